@@ -1,0 +1,1 @@
+"""Tune game bots by self-play."""

@@ -1,0 +1,1 @@
+"""Parameters, players, matches, results and the Game protocol."""

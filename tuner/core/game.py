@@ -1,0 +1,73 @@
+"""The Game protocol, and the optional protocols beside it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, Protocol, TextIO, runtime_checkable
+
+from tuner.core.matches import Match, RefereeFailure, Result
+from tuner.core.players import Player
+from tuner.core.recording import Recording
+
+
+class Game(Protocol):
+    """Plays batches of matches. Picklable, and safe to call from several threads at once."""
+
+    name: str
+    seats: tuple[int, ...]
+    """The numbers of seats that this run plays with."""
+    workers: Literal["threads", "processes"] = "threads"
+    seeded: bool = True
+    """False where the seed cannot reach the game."""
+    known_to_vary: bool = False
+    """True where other seeds are known to give other games, so equal results are no copies."""
+
+    def identity(self) -> dict[str, Any]:
+        """What decides its results, as JSON. A run is refused if this changes."""
+
+    def prepare(self, players: Sequence[Player]) -> None:
+        """Compile, build or look up what these players need. Raises InputError if it cannot.
+
+        The coordinator calls it before a run, with the players known by then. `play` must also
+        work without it: on a remote worker, and for the same bots with other values.
+        """
+        return
+
+    def play(self, matches: Sequence[Match]) -> Sequence[Result | RefereeFailure]:
+        """One outcome for each match, which depends on its seed and its players alone."""
+
+    def abort(self) -> None:
+        """End the programs of all games in flight, at once. Their outcomes are never read."""
+        return
+
+
+class Verification(NamedTuple):
+    steps: int
+    matched: int
+    games: int
+    endings_matched: int
+    first_difference: str | None
+    """The game, the step and what differs."""
+
+
+@runtime_checkable
+class Recorder(Protocol):
+    def record(self, match: Match) -> Recording:
+        """Play the very game that `play` would, and keep every turn."""
+
+
+@runtime_checkable
+class ReplayReader(Protocol):
+    def read_replay(self, path: Path) -> Recording:
+        """Read a replay that the game's official engine wrote."""
+
+
+@runtime_checkable
+class Verifier(Protocol):
+    def verify(self, path: Path) -> Verification:
+        """Check the simulator against games recorded by the official engine."""
+
+
+@runtime_checkable
+class Speaker(Protocol):
+    def speak(self, player: Player, incoming: TextIO, outgoing: TextIO) -> None:
+        """Play one game as a bot, over the official protocol."""

@@ -1,0 +1,189 @@
+"""Parameters: declared once, and the source of search spaces, validation, help and labels."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import KW_ONLY, dataclass
+from enum import IntEnum
+from numbers import Real
+from typing import Any, Literal, get_args, get_type_hints
+
+from tuner.core.errors import InputError, unknown
+
+Value = bool | int | float | str
+Values = Mapping[str, Value]
+
+SWITCH = (False, True)
+SWITCH_WORDS = {"true": True, "on": True, "1": True, "false": False, "off": False, "0": False}
+
+
+@dataclass(frozen=True)
+class Tune:
+    """Marks a number in a NamedTuple: `falloff: Annotated[float, Tune(1, 4, "Help")] = 2.0`."""
+
+    low: float
+    high: float
+    help: str = ""
+    _: KW_ONLY
+    log: bool = False
+    limits: tuple[float, float] | None = None
+    """The legal values, where they reach further than the range worth searching."""
+    usual: bool = False
+    """Tuned when a study lists no parameters. Where none is marked, all are."""
+    min_seats: int = 2
+    """Has no effect in games with fewer seats than this."""
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Marks a bool or an IntEnum in a NamedTuple. Users write a member's name in lower case."""
+
+    help: str = ""
+    _: KW_ONLY
+    usual: bool = False
+    min_seats: int = 2
+
+
+@dataclass(frozen=True)
+class Param:
+    """A number searched from `low` to `high`, or one of `choices`."""
+
+    name: str
+    default: Value
+    low: float = 0.0
+    high: float = 0.0
+    _: KW_ONLY
+    choices: tuple[Value, ...] = ()
+    log: bool = False
+    limits: tuple[float, float] | None = None
+    help: str = ""
+    usual: bool = False
+    min_seats: int = 2
+
+    def __post_init__(self) -> None:
+        if not self.choices:
+            self._check_range()
+        self.coerce(self.default)
+
+    @property
+    def kind(self) -> Literal["float", "int", "choice"]:
+        if self.choices:
+            return "choice"
+        return "int" if isinstance(self.default, int) else "float"
+
+    @property
+    def legal(self) -> tuple[float, float]:
+        """The least and the greatest value that a player may have."""
+        return self.limits or (self.low, self.high)
+
+    def coerce(self, raw: object) -> Value:
+        """A value or its text as this parameter's type. Refuses an illegal one."""
+        if self.choices:
+            return self._choose(raw)
+        number = to_number(raw, self.name)
+        least, greatest = self.legal
+        if not least <= number <= greatest:
+            raise InputError(
+                f"{self.name} = {number:.10g} is out of range: "
+                f"use a value from {least:.10g} to {greatest:.10g}."
+            )
+        if self.kind == "float":
+            return number
+        if not number.is_integer():
+            raise InputError(f"{self.name} takes a whole number, not {number:.10g}.")
+        return int(number)
+
+    def describe_range(self) -> str:
+        if self.choices:
+            return " | ".join(map(format_value, self.choices))
+        return f"{self.low:g} to {self.high:g}{' (log)' if self.log else ''}"
+
+    def _choose(self, raw: object) -> Value:
+        text = format_value(raw) if isinstance(raw, Value) else str(raw)
+        if self.choices == SWITCH and text.lower() in SWITCH_WORDS:
+            return SWITCH_WORDS[text.lower()]
+        for choice in self.choices:
+            if text == format_value(choice) or (raw == choice and not isinstance(raw, bool)):
+                return choice
+        raise unknown("value", text, map(format_value, self.choices), f"for {self.name}")
+
+    def _check_range(self) -> None:
+        low, high = (
+            to_number(self.low, f"{self.name}.low"),
+            to_number(self.high, f"{self.name}.high"),
+        )
+        if low > high:
+            raise InputError(f"{self.name}: low ({low:g}) is above high ({high:g}). Swap them.")
+        if self.log and low <= 0:
+            raise InputError(f"{self.name}: a log scale needs low above 0, not {low:g}.")
+        self.coerce(low)
+        self.coerce(high)
+
+
+def to_number(raw: object, name: str) -> float:
+    """A finite number, from a number or its text."""
+    if isinstance(raw, bool) or not isinstance(raw, Real | str):
+        raise InputError(f"{name} takes a number, not {raw!r}.")
+    try:
+        number = float(raw)
+    except (ValueError, OverflowError):
+        hint = " Write decimals with a point, as in 2.5." if "," in str(raw) else ""
+        raise InputError(f"{name} takes a number, not {raw!r}.{hint}") from None
+    if not math.isfinite(number):
+        raise InputError(f"{name} takes a finite number, not {raw}.")
+    return number
+
+
+def format_value(value: Value) -> str:
+    """A value as users write it, and as bots receive it. Reads back exactly."""
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def find_param(
+    params: Iterable[Param], name: str, where: str = "", kind: str = "parameter"
+) -> Param:
+    by_name = {param.name: param for param in params}
+    if name not in by_name:
+        raise unknown(kind, name, by_name, where)
+    return by_name[name]
+
+
+def fill_values(
+    params: tuple[Param, ...], given: Mapping[str, object], where: str = "", kind: str = "parameter"
+) -> dict[str, Value]:
+    """Every parameter's value in declaration order: the given one, checked, or the default."""
+    values = {param.name: param.default for param in params}
+    for name, raw in given.items():
+        values[name] = find_param(params, name, where, kind).coerce(raw)
+    return values
+
+
+def declared_params(declaration: Any) -> tuple[Param, ...]:
+    """The parameters of a NamedTuple whose fields are annotated with `Tune` or `Choice`."""
+    hints = get_type_hints(declaration, include_extras=True)
+    return tuple(
+        _declared_param(name, hints[name], declaration._field_defaults.get(name))
+        for name in declaration._fields
+    )
+
+
+def _declared_param(name: str, hint: object, default: Any) -> Param:
+    kind, mark = (*get_args(hint), None, None)[:2]
+    if default is not None and isinstance(mark, Tune | Choice):
+        shared: dict[str, Any] = {
+            "help": mark.help,
+            "usual": mark.usual,
+            "min_seats": mark.min_seats,
+        }
+        if isinstance(mark, Tune) and kind in (int, float):
+            return Param(
+                name, kind(default), mark.low, mark.high, log=mark.log, limits=mark.limits, **shared
+            )
+        if isinstance(mark, Choice) and kind is bool:
+            return Param(name, bool(default), choices=SWITCH, **shared)
+        if isinstance(mark, Choice) and isinstance(kind, type) and issubclass(kind, IntEnum):
+            names = tuple(member.name.lower() for member in kind)
+            return Param(name, kind(default).name.lower(), choices=names, **shared)
+    raise InputError(
+        f"Declare {name} as `Annotated[float, Tune(low, high, help)] = default` (or int), "
+        "or as `Annotated[bool, Choice(help)] = default` (or an IntEnum)."
+    )

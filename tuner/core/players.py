@@ -1,0 +1,40 @@
+"""Bots, and players: bots with values."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from tuner.core.params import Param, Value, fill_values
+
+
+@dataclass(frozen=True)
+class Bot:
+    """Something with parameters. Compiled strategies and users' commands extend it."""
+
+    name: str
+    params: tuple[Param, ...]
+
+    def identity(self) -> dict[str, Any]:
+        """What decides how it plays, values aside, as JSON. A run is refused if this changes."""
+        return {"name": self.name}
+
+    def player(self, values: Mapping[str, object] | None = None, name: str = "") -> "Player":
+        """This bot with the given values, checked, and the defaults for the rest."""
+        filled = fill_values(self.params, values or {}, f"of {self.name}")
+        return Player(name or self.name, self, tuple(filled.items()))
+
+
+@dataclass(frozen=True)
+class Player:
+    """A bot with a value for every parameter. Frozen and picklable; made by `Bot.player`."""
+
+    name: str
+    bot: Bot
+    items: tuple[tuple[str, Value], ...]
+
+    @property
+    def values(self) -> dict[str, Value]:
+        return dict(self.items)
+
+    def with_values(self, values: Mapping[str, object], name: str = "") -> "Player":
+        return self.bot.player({**self.values, **values}, name or self.name)

@@ -1,0 +1,1 @@
+"""Seatings, blocks and the parallel runner."""

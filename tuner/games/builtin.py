@@ -1,0 +1,52 @@
+"""What a built-in game declares, beyond the Game protocol."""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+from tuner.core.errors import InputError
+from tuner.core.game import Game
+from tuner.core.params import Param, declared_params, fill_values
+from tuner.core.players import Player
+from tuner.games.compiled.strategy import NoParams, Strategy
+
+
+class BuiltinGame(Game):
+    """Creating one compiles nothing, and it holds no kernel or buffer, so it pickles."""
+
+    known_to_vary = True
+
+    summary: ClassVar[str]
+    version: ClassVar[int]
+    """Raised whenever a change to the rules or to a built-in strategy can change a result."""
+    allowed_seats: ClassVar[tuple[int, ...]]
+    """The first is the default."""
+    Rules: ClassVar[Any] = NoParams
+    """A NamedTuple, declared as parameters are, of the numbers that a study may override."""
+    strategies: ClassVar[tuple[Strategy, ...]]
+    """The first is the one that is tuned by default."""
+    pool: ClassVar[tuple[str, ...]] = ()
+    """The strategies against which a self-play recommendation is checked."""
+    presets: ClassVar[tuple[Player, ...]] = ()
+    """Named players: a strategy with other values than its defaults."""
+    hosts_programs: ClassVar[bool] = False
+    """Whether users' programs can take a seat, over the official protocol."""
+
+    def __init__(
+        self, seats: tuple[int, ...] = (), rules: Mapping[str, object] | None = None
+    ) -> None:
+        self.seats = seats or self.allowed_seats[:1]
+        for count in self.seats:
+            if count not in self.allowed_seats:
+                allowed = " or ".join(map(str, self.allowed_seats))
+                raise InputError(f"{self.name} is for {allowed} players, not {count}.")
+        self.rules = fill_values(self.rule_params(), rules or {}, f"of {self.name}", "rule")
+
+    @classmethod
+    def rule_params(cls) -> tuple[Param, ...]:
+        return declared_params(cls.Rules)
+
+    def identity(self) -> dict[str, Any]:
+        """Rules at their defaults are left out, so that a release may add a rule."""
+        defaults = {param.name: param.default for param in self.rule_params()}
+        changed = {name: value for name, value in self.rules.items() if value != defaults[name]}
+        return {"name": self.name, "version": self.version, "rules": changed}

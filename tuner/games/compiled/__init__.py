@@ -1,0 +1,1 @@
+"""What the compiled games share: kernels, their cache, random streams and strategies."""

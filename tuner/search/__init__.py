@@ -1,0 +1,1 @@
+"""The duel sampler, and Optuna's own samplers behind the same seam."""

@@ -1,0 +1,1 @@
+"""Study files, the tuning loop, confirmation, matches, sweeps, leagues and importance."""
