@@ -1,0 +1,1 @@
+"""Users' referees, commands and Python functions."""

@@ -1,0 +1,175 @@
+"""From a recipe and values to something that can be started: files written, program built."""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from tuner.core.errors import InputError
+from tuner.core.params import Values, format_value
+from tuner.external import shelf
+from tuner.external.markers import MarkedSource
+from tuner.external.process import Launch, describe_exit, describe_start_error, run_program
+from tuner.external.program_files import CODE_SUFFIXES, require_scripts
+from tuner.external.templates import Words, fill, placeholders, require_program
+
+BUILD_SECONDS = 600.0
+MAX_BUILD_OUTPUT = 4000
+MAX_LINKS = 200
+MAX_REMEMBERED = 1000
+PRODUCT_SUFFIXES = frozenset({".class", ".o", ".hi", ".pyc"})
+"""A compiler may write these beside the source, and must not write through a link."""
+
+Pairs = tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True)
+class Recipe:
+    folder: Path
+    run: Words
+    env: Pairs = ()
+    build: Words = ()
+    build_env: Pairs = ()
+    source_path: Path | None = None
+    source: MarkedSource | None = field(default=None, hash=False)
+    """As it was read at the start, so that an edit during a run changes no candidate."""
+    built_in: tuple[str, ...] = ()
+    """The parameters that the source or the build depend on."""
+    fixed_file: str | None = None
+    """The name under which the bot reads its values, in its working folder."""
+    files: Pairs = ()
+    """The user's program files, and their hashes."""
+    literal: bool = False
+
+
+class BuildFailed(InputError):
+    def __init__(self, name: str, reason: str, command: str, output: str) -> None:
+        super().__init__(name, reason, command, output)
+        self.name, self.reason, self.command, self.output = name, reason, command, output
+
+    def __str__(self) -> str:
+        head = f"The build of {self.name} failed: it {self.reason}.\nCommand: {self.command}"
+        return f"{head}\n{self.output}".rstrip()
+
+
+_failed_builds: dict[object, tuple[str, str, str]] = {}
+"""So that a candidate's every game does not fail to build it again. Never kept on disk."""
+
+
+def launch(recipe: Recipe, values: Values, name: str) -> Launch:
+    if recipe.literal:
+        return Launch(recipe.run, dict(recipe.env), recipe.folder)
+    texts = {key: format_value(value) for key, value in values.items()}
+    texts |= {f"{key}:d": str(int(on)) for key, on in values.items() if isinstance(on, bool)}
+    templates = (*recipe.run, *recipe.build, *dict(recipe.env + recipe.build_env).values())
+    if "params_file" in placeholders(templates):
+        texts["params_file"] = str(_params_folder(values) / "params.json")
+    if recipe.build or recipe.source:
+        texts |= _paths(recipe, _built_folder(recipe, texts, values, name))
+    return Launch(
+        tuple(fill(word, texts) for word in recipe.run),
+        {key: fill(text, texts) for key, text in recipe.env},
+        _own_folder(recipe, recipe.fixed_file, values) if recipe.fixed_file else recipe.folder,
+    )
+
+
+def forget_failed_builds() -> None:
+    """A new run tries again: the user may have mended what the key cannot see."""
+    _failed_builds.clear()
+
+
+def _as_json(values: Values) -> str:
+    return json.dumps(dict(values), indent=2) + "\n"
+
+
+def _params_folder(values: Values) -> Path:
+    content = _as_json(values)
+    return shelf.fetch(content, lambda folder: (folder / "params.json").write_text(content))
+
+
+def _own_folder(recipe: Recipe, file_name: str, values: Values) -> Path:
+    """A likeness of the study's folder, in which one file is this candidate's own."""
+    named = {Path(word).parts[0] for word in recipe.run if Path(word).parts}
+    others = _neighbours(recipe.folder / file_name, named)
+
+    def make(folder: Path) -> None:
+        (folder / file_name).write_text(_as_json(values))
+        for other in others:
+            (folder / other.name).symlink_to(other)
+
+    return shelf.fetch((recipe.folder, recipe.run, recipe.files, file_name, _as_json(values)), make)
+
+
+def _paths(recipe: Recipe, folder: Path) -> dict[str, str]:
+    paths = {"program": str(folder / "program")}
+    if recipe.source_path:
+        paths["source"] = str(folder / "source" / recipe.source_path.name)
+    return paths
+
+
+def _built_folder(recipe: Recipe, texts: dict[str, str], values: Values, name: str) -> Path:
+    built_values = tuple((key, texts[key]) for key in recipe.built_in)
+    key = (recipe.folder, recipe.source_path, recipe.files, recipe.build, recipe.build_env)
+    key_with_values = (*key, built_values)
+
+    def make(folder: Path) -> None:
+        if failure := _failed_builds.get(key_with_values):
+            folder.rmdir()
+            raise BuildFailed(name, *failure)
+        _write_source(recipe, values, folder)
+        if recipe.build and (failure := _build(recipe, texts | _paths(recipe, folder), name)):
+            if len(_failed_builds) >= MAX_REMEMBERED:
+                forget_failed_builds()
+            _failed_builds[key_with_values] = failure
+            raise BuildFailed(name, *failure)
+
+    return shelf.fetch(key_with_values, make)
+
+
+def _write_source(recipe: Recipe, values: Values, folder: Path) -> None:
+    """The copy has links to the original's neighbours, which it may include or import."""
+    if recipe.source is None or recipe.source_path is None:
+        return
+    copy = Path(_paths(recipe, folder)["source"])
+    copy.parent.mkdir()
+    copy.write_bytes(recipe.source.with_values(values))
+    copy.chmod(0o700)
+    for other in _neighbours(recipe.source_path, {Path(key).name for key, _ in recipe.files}):
+        if other.suffix not in PRODUCT_SUFFIXES and other.name != recipe.source_path.stem:
+            (copy.parent / other.name).symlink_to(other)
+
+
+def _neighbours(path: Path, needed: set[str]) -> list[Path]:
+    """In a folder full of replays, the ones that a program is most likely to want."""
+    others = [
+        other
+        for other in path.parent.iterdir()
+        if other.name in needed or not other.name.startswith((".", "__pycache__"))
+        if other.name != path.name
+    ]
+    others.sort(key=lambda p: (p.name not in needed, p.suffix not in CODE_SUFFIXES, not p.is_dir()))
+    return others[:MAX_LINKS]
+
+
+def _build(recipe: Recipe, texts: dict[str, str], name: str) -> tuple[str, str, str] | None:
+    """None, or the reason, the command line and the output of its failure."""
+    command = Launch(
+        tuple(fill(word, texts) for word in recipe.build),
+        {key: fill(text, texts) for key, text in recipe.build_env},
+        recipe.folder,
+    )
+    require_program(command.argv[0], command.cwd, f"The build of {name}", command.env)
+    require_scripts(command.argv, command.cwd, f"The build of {name}")
+    try:
+        finished = run_program(command, BUILD_SECONDS, spare_daemons=True)
+    except OSError as error:
+        return describe_start_error(command, error), command.command_line, ""
+    if finished.status is None:
+        reason = f"did not end in {BUILD_SECONDS:g} s"
+    elif finished.status:
+        reason = describe_exit(finished.status)
+    elif not any(Path(texts["program"]).parent.glob("program*")):
+        reason = "wrote no {program}"
+    else:
+        return None
+    output = finished.stdout[-MAX_BUILD_OUTPUT:].decode(errors="replace") + finished.stderr_tail
+    return reason, command.command_line, output[-MAX_BUILD_OUTPUT:]

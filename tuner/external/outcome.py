@@ -1,0 +1,20 @@
+"""What a game written in Python may return in place of a plain list of scores."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The end of one game.
+
+    >>> Outcome([12, None], failed=[1], tags={"map": "small"}).failed
+    [1]
+    """
+
+    scores: Sequence[float | None]
+    """By seat, higher being better. A failed seat may have None."""
+    failed: Collection[int] = ()
+    """The seats, from 0, whose bot crashed or ran out of time. They come last."""
+    tags: Mapping[str, object] = field(default_factory=dict)
+    """Facts with few values, such as the map's size, by which results are split."""

@@ -1,0 +1,107 @@
+"""The user's program files behind a command, and their hashes.
+
+Data files are left out: a command may as well name a log that it writes as a map that it reads.
+"""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+from pathlib import Path
+
+from tuner.core.errors import InputError
+from tuner.external.templates import is_file, placeholders
+
+C_SUFFIXES = frozenset({".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp"})
+SCRIPT_SUFFIXES = frozenset({".py", ".js", ".mjs", ".ts", ".rb", ".pl", ".php", ".lua", ".sh"})
+CODE_SUFFIXES = (
+    C_SUFFIXES
+    | SCRIPT_SUFFIXES
+    | {".rs", ".go", ".java", ".kt", ".scala", ".cs", ".hs", ".ml", ".swift", ".zig", ".d", ".jl"}
+    | {".jar", ".class", ".dll", ".exe", ".so", ".wasm", ".pyz"}
+)
+_PROGRAM_STARTS = (b"#!", b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
+_INTERPRETER = re.compile(r"(?:python|pypy|node|ruby|perl|php|lua|sh|bash)[\d.]*")
+_INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*"([^"\n]+)"', re.MULTILINE)
+_MODULE = re.compile(r"^[ \t]*(?:pub )?mod (\w+);", re.MULTILINE)
+_IMPORT = re.compile(
+    r"^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+(\([^()]*\)|[\w., \t]+)", re.MULTILINE
+)
+
+
+def hash_bytes(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:24]
+
+
+def hash_files(paths: Iterable[Path], folder: Path) -> dict[str, str]:
+    """These files and the local ones that they include or import, by their path from the folder."""
+    hashes: dict[str, str] = {}
+    seen = set()
+    waiting = [(path, path.parent) for path in paths]
+    while waiting:
+        path, root = waiting.pop()
+        if (real := path.resolve()) in seen:
+            continue
+        seen.add(real)
+        try:
+            content = path.read_bytes()
+        except OSError as error:
+            raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+        hashes[file_key(path, folder)] = hash_bytes(content)
+        waiting += [(used, root) for used in _used_by(path, content, root) if is_file(used)]
+    return dict(sorted(hashes.items()))
+
+
+def file_key(path: Path, folder: Path) -> str:
+    return os.path.normpath(path.relative_to(folder) if path.is_relative_to(folder) else path)
+
+
+def named_programs(words: Sequence[str], folder: Path) -> Iterator[Path]:
+    """The programs that a command names, also in `--jar=a.jar` and `-cp a.jar:b.jar`."""
+    for place, word in enumerate(words):
+        if place == 0 and "/" not in word:
+            continue  # Found on the PATH: the system's, not the user's.
+        names = dict.fromkeys([word, *re.split(r"[=:\s]", word)])
+        if place and words[place - 1] == "-m":
+            names[f"{word.replace('.', '/')}.py"] = None
+        yield from (folder / name for name in names if _is_program(folder / name))
+
+
+def require_scripts(words: Sequence[str], folder: Path, owner: str) -> None:
+    """An interpreter starts well and then misses its script, which would look like a crash."""
+    is_interpreter = _INTERPRETER.fullmatch(Path(words[0]).name)
+    for before, word in pairwise(words):
+        is_script = is_interpreter and before == words[0] and Path(word).suffix in SCRIPT_SUFFIXES
+        wanted = is_script or before == "-jar"
+        if wanted and not placeholders([word]) and not is_file(folder / word):
+            raise InputError(f"{owner} needs {word}, which does not exist (from {folder}).")
+
+
+def _is_program(path: Path) -> bool:
+    if not is_file(path) or not os.access(path, os.R_OK):
+        return False
+    with path.open("rb") as file:
+        return path.suffix in CODE_SUFFIXES or file.read(4).startswith(_PROGRAM_STARTS)
+
+
+def _used_by(path: Path, content: bytes, root: Path) -> Iterator[Path]:
+    if path.suffix not in C_SUFFIXES | {".rs", ".py"}:
+        return
+    text = content.decode(errors="replace").lstrip("\ufeff")
+    if path.suffix in C_SUFFIXES:
+        yield from (base / name for name in _INCLUDE.findall(text) for base in (path.parent, root))
+    elif path.suffix == ".rs":
+        for name in _MODULE.findall(text):
+            yield from (path.parent / f"{name}.rs", path.parent / name / "mod.rs")
+    else:
+        for package, names in _IMPORT.findall(text):
+            base = path.parent if package.startswith(".") else root
+            for name in re.findall(r"[\w.]+", names) or [""]:
+                yield from _module_files(base, f"{package}.{name}")
+
+
+def _module_files(base: Path, dotted: str) -> Iterator[Path]:
+    for part in filter(None, dotted.split(".")):
+        base /= part
+        yield from (base.with_suffix(".py"), base / "__init__.py")

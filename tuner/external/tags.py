@@ -1,0 +1,35 @@
+"""From a game's free-form metadata to the few short facts that are stored with each result."""
+
+import re
+from collections.abc import Iterable
+from numbers import Real
+
+from tuner.core.matches import Tags
+
+MAX_TAGS = 8
+MAX_LENGTH = 40
+
+_DECIMAL = re.compile(r"-?\d{1,15}\.0*")
+
+
+def to_tags(facts: Iterable[tuple[object, object]]) -> Tags:
+    """Seeds, long texts and nested data differ in every game, so nothing could be split by them."""
+    tags: dict[str, str] = {}
+    for name, value in facts:
+        text = _as_text(value)
+        fits = isinstance(name, str) and _is_short(name) and _is_short(text)
+        if fits and "seed" not in str(name).lower() and (len(tags) < MAX_TAGS or name in tags):
+            tags[str(name)] = text
+    return tuple(sorted(tags.items()))
+
+
+def _as_text(value: object) -> str:
+    """24, 24.0 and "24" are one value."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    text = str(value).strip() if isinstance(value, str | Real) else ""
+    return text.partition(".")[0] if _DECIMAL.fullmatch(text) else text
+
+
+def _is_short(text: str) -> bool:
+    return 0 < len(text) <= MAX_LENGTH and text.isprintable()

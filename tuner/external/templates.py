@@ -1,0 +1,85 @@
+"""Command templates. They are cut into words first and filled second, so values stay values."""
+
+import os
+import re
+import shlex
+import shutil
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from tuner.core.errors import InputError
+
+Words = tuple[str, ...]
+
+_NAME = r"[^\W\d][\w.-]*(?::\w+)?"
+_PLACEHOLDER = re.compile(rf"\{{(?P<literal>\{{{_NAME}\}})\}}|(?<!\$)\{{(?P<name>{_NAME})\}}")
+_QUOTED = re.compile(r"""\\.|'[^']*'|"(?:[^"\\]|\\.)*\"""", re.DOTALL)
+_OPERATOR = re.compile(r"(?<!\S)(?:&&?|\|\|?|[12&]?>>?|<)|;(?!\S)|&&|\$\(|`")
+_SETTING = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL | re.ASCII)
+
+
+def split_command(text: str, what: str) -> tuple[Words, dict[str, str]]:
+    """A command's words, quoted as in a shell, and the NAME=value settings in front of them."""
+    if "\0" in text:
+        raise InputError(f"{what} holds a NUL character. Remove it.")
+    text = text.replace("\\\n", " ")
+    try:
+        words = shlex.split(text)
+    except ValueError as error:
+        raise InputError(f"Cannot read {what} ({str(error).lower()}): {text}") from None
+    if operator := _OPERATOR.search(_QUOTED.sub("_", text)):
+        raise InputError(
+            f"{what} uses {operator[0]!r}, but commands run without a shell: {text}\n"
+            "Put those steps into a script, and name the script here."
+        )
+    settings = {}
+    while words and (setting := _SETTING.fullmatch(words[0])):
+        settings[setting[1]] = setting[2]
+        del words[0]
+    if not words or not words[0]:
+        raise InputError(f"{what} names no program.")
+    return tuple(map(_expand_home, words)), settings
+
+
+def _expand_home(word: str) -> str:
+    return str(Path.home()) + word[1:] if word.startswith("~/") else word
+
+
+def placeholders(words: Iterable[str]) -> list[str]:
+    """The names in braces, in order. `{{name}}`, `${name}` and other braces are plain text."""
+    found = (match["name"] for word in words for match in _PLACEHOLDER.finditer(word))
+    return list(dict.fromkeys(name for name in found if name))
+
+
+def fill(word: str, texts: Mapping[str, str]) -> str:
+    return _PLACEHOLDER.sub(lambda match: match["literal"] or texts[match["name"]], word)
+
+
+def require_program(word: str, folder: Path, owner: str, env: Mapping[str, str]) -> None:
+    """Raise InputError unless a command that starts with this word can start in this folder."""
+    path = folder / word
+    if "/" not in word:
+        entries = env.get("PATH", os.environ.get("PATH", os.defpath)).split(os.pathsep)
+        if shutil.which(word, path=os.pathsep.join(str(folder / entry) for entry in entries)):
+            return
+        mend = f"Write ./{word} for the file in {folder}." if is_file(path) else "Install it."
+        raise InputError(f"{owner} needs the program {word!r}, which is not on the PATH. {mend}")
+    if not is_file(path):
+        raise InputError(
+            f"{owner} needs the program {word!r}, which does not exist (from {folder}). "
+            "Build it or mend the path; a path with spaces needs quotation marks."
+        )
+    if not os.access(path, os.X_OK):
+        raise InputError(f"{owner} cannot run {word}. Allow it: chmod +x {shlex.quote(str(path))}")
+    with path.open("rb") as file:
+        first_line = file.readline(256)
+    if first_line.startswith(b"#!") and first_line.endswith(b"\r\n"):
+        raise InputError(f"{owner} cannot run {word}: save it with Unix line endings.")
+
+
+def is_file(path: Path) -> bool:
+    """Also for words that are no path at all, such as a script too long to be a name."""
+    try:
+        return path.is_file()
+    except (OSError, ValueError):
+        return False
