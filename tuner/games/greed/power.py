@@ -1,0 +1,46 @@
+"""Real powers of lanes by polynomials: several times faster than libm, and the same everywhere."""
+
+from tuner.games.compiled.kernels import inlined
+from tuner.games.greed.lanes import Lanes, exponent, greatest, least, mantissa, two_to
+
+# Chebyshev interpolants for t from -0.5 to 0.5, the constant term first.
+LOG2 = (
+    0.5849625,
+    0.96182082,
+    -0.32061304,
+    0.14172474,
+    -0.07079686,
+    0.04390748,
+    -0.024568535,
+)  # log2(1.5 + t)
+EXP2 = (1, 0.69312105, 0.24022349, 0.055921976, 0.0096663685)  # 2 ** t
+
+# Adding this to a float32 leaves no bits for its fraction, so it rounds to a whole number.
+ROUNDER = 1.5 * 2**23
+# Results stay within 2 ** -80 and 2 ** 80, which leaves room to weigh and to sum them.
+WIDEST_EXPONENT = 80.0
+
+
+@inlined
+def power(base: Lanes, degree: float) -> Lanes:
+    """`base ** degree` for a positive base. The relative error is under 2e-5 for degrees to 5."""
+    return _exp2(least(greatest(_log2(base) * degree, -WIDEST_EXPONENT), WIDEST_EXPONENT))
+
+
+@inlined
+def _log2(number: Lanes) -> Lanes:
+    t = mantissa(number) - 1.5
+    squared = t * t
+    # Terms are paired (Estrin's scheme), so that the processor can work on several at once.
+    low = (LOG2[0] + LOG2[1] * t) + (LOG2[2] + LOG2[3] * t) * squared
+    high = (LOG2[4] + LOG2[5] * t) + LOG2[6] * squared
+    return (exponent(number) + low) + high * (squared * squared)
+
+
+@inlined
+def _exp2(number: Lanes) -> Lanes:
+    whole = (number + ROUNDER) - ROUNDER
+    t = number - whole
+    squared = t * t
+    high = (EXP2[2] + EXP2[3] * t) + EXP2[4] * squared
+    return ((EXP2[0] + EXP2[1] * t) + high * squared) * two_to(whole)
