@@ -36,7 +36,7 @@ _DECLARATIONS = [
     for pattern in (
         rf"#\s*define\s+{_NAME}\s+\(?{_VALUE}\)?",
         rf"(?:(?:const|var)\s+)?(?!const\b|var\b|static\b){_NAME}{_GO_TYPE}\s*=\s*{_VALUE}",
-        rf"(?:[^=,]*?[\s.$*&])??{_NAME}\s*(?::(?!:)[^=,]*)?=\s*{_VALUE}",
+        rf"(?:[^=,]*?(?:[\s.$*&]|::))??{_NAME}\s*(?::(?!:)[^=,]*)?=\s*{_VALUE}",
         rf"[^=,]*\s{_NAME}\s*[{{(]\s*{_VALUE}\s*[}})]",
         rf"""["']?{_NAME}["']?\s*:\s*{_VALUE}""",
     )
