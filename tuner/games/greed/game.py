@@ -5,12 +5,22 @@ from typing import Any
 
 from tuner.core.matches import Match, Result
 from tuner.core.players import Player
+from tuner.core.recording import Recording
 from tuner.games.builtin import BuiltinGame
 from tuner.games.greed import rules as rulebook
 from tuner.games.greed.batch import compile_strategy, play_matches
 from tuner.games.greed.loop import compiled_loop
+from tuner.games.greed.recording import record_match
 from tuner.games.greed.state import check_rules, new_world
+from tuner.games.greed.strategies.bump import bump
+from tuner.games.greed.strategies.charges import charges
+from tuner.games.greed.strategies.claim import claim
 from tuner.games.greed.strategies.gravity import gravity
+from tuner.games.greed.strategies.nearest import nearest
+from tuner.games.greed.strategies.stalker import stalker
+from tuner.games.greed.strategies.starter import starter
+from tuner.games.greed.strategies.thief import thief
+from tuner.games.greed.strategies.zones import zones
 
 
 class Greed(BuiltinGame):
@@ -21,7 +31,8 @@ class Greed(BuiltinGame):
     version = 1
     allowed_seats = (2,)
     Rules = rulebook.Rules
-    strategies = (gravity,)
+    strategies = (gravity, starter, nearest, claim, bump, zones, thief, charges, stalker)
+    pool = tuple(strategy.name for strategy in strategies[1:])
 
     def __init__(
         self, seats: tuple[int, ...] = (), rules: Mapping[str, object] | None = None
@@ -36,6 +47,9 @@ class Greed(BuiltinGame):
 
     def play(self, matches: Sequence[Match]) -> list[Result]:
         return play_matches(new_world(self._numbers()), matches)
+
+    def record(self, match: Match) -> Recording:
+        return record_match(new_world(self._numbers()), match)
 
     def _numbers(self) -> rulebook.Rules:
         values: dict[str, Any] = self.rules

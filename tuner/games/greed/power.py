@@ -1,7 +1,7 @@
 """Real powers of lanes by polynomials: several times faster than libm, and the same everywhere."""
 
 from tuner.games.compiled.kernels import inlined
-from tuner.games.greed.lanes import Lanes, exponent, greatest, least, mantissa, two_to
+from tuner.games.greed.lanes import Lanes, exponent, mantissa, two_to
 
 # Chebyshev interpolants for t from -0.5 to 0.5, the constant term first.
 LOG2 = (
@@ -17,14 +17,15 @@ EXP2 = (1, 0.69312105, 0.24022349, 0.055921976, 0.0096663685)  # 2 ** t
 
 # Adding this to a float32 leaves no bits for its fraction, so it rounds to a whole number.
 ROUNDER = 1.5 * 2**23
-# Results stay within 2 ** -80 and 2 ** 80, which leaves room to weigh and to sum them.
-WIDEST_EXPONENT = 80.0
 
 
 @inlined
 def power(base: Lanes, degree: float) -> Lanes:
-    """`base ** degree` for a positive base. The relative error is under 2e-5 for degrees to 5."""
-    return _exp2(least(greatest(_log2(base) * degree, -WIDEST_EXPONENT), WIDEST_EXPONENT))
+    """`base ** degree`, to a relative error of 2e-5 for degrees from -5 to 5.
+
+    The base must be positive, and the result between 1e-37 and 1e37.
+    """
+    return _exp2(_log2(base) * degree)
 
 
 @inlined

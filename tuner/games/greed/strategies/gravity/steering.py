@@ -24,9 +24,10 @@ from tuner.games.greed.plugin import ENEMY, ME, Numbers, View, side_of, unpack
 from tuner.games.greed.power import power
 from tuner.games.greed.strategies.gravity.params import GravityParams
 
-TINY = 1e-12
-"""A floor that keeps a force finite at distance 0, where it has no direction and counts as none."""
-NUDGE = 1e-3
+CLOSEST = 1e-3
+"""The share of the reference distance below which a force stops growing, so that none overflows.
+At distance 0 it has no direction, and counts as none."""
+NUDGE = 0.01
 """Metres by which collectors on one spot are taken to differ, so that they part."""
 
 
@@ -58,7 +59,7 @@ def _fade(squared_distance: Lanes, falloff: float, reference: float) -> Lanes:
     With every falloff at 2 this is the original's inverse square, times a factor that all forces
     share. The reference keeps them in balance when one falloff changes.
     """
-    squared = greatest(squared_distance * (1 / (reference * reference)), TINY)
+    squared = greatest(squared_distance * (1 / (reference * reference)), CLOSEST**2)
     if falloff == 2:
         return 1 / (squared * root(squared))
     return power(squared, -(falloff + 1) / 2)
