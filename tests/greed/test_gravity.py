@@ -219,7 +219,7 @@ def test_an_attack_starts_20_ahead_and_goes_on_until_behind():
 
 def test_a_steady_income_is_forecast_exactly():
     position = alone(income=2)
-    position.play(turns=200, attack_margin=10_000)
+    position.play(turns=200, poke=False)
     report = position.sides[0]["report"]
     assert report["forecast_time"] == 199 / 4 + 17
     assert (report["forecast_low"], report["forecast_high"]) == pytest.approx((534, 534))
