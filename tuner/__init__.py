@@ -1,1 +1,45 @@
-"""Tune game bots by self-play."""
+"""Tune game bots by self-play, and confirm the gain on fresh games.
+
+`__all__` is the public API. It is imported on first use, which keeps the command line quick.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from tuner.api.results import LeagueResult, MatchResult, StudyResult, SweepResult
+    from tuner.api.running import league, match, sweep, tune
+    from tuner.api.stored import load
+    from tuner.core.errors import InputError, RunError, TunerError
+    from tuner.external.outcome import Outcome
+
+__all__ = [
+    "InputError",
+    "LeagueResult",
+    "MatchResult",
+    "Outcome",
+    "RunError",
+    "StudyResult",
+    "SweepResult",
+    "TunerError",
+    "league",
+    "load",
+    "match",
+    "sweep",
+    "tune",
+]
+
+_HOMES = ("core.errors", "external.outcome", "api.results", "api.stored", "api.running")
+
+
+def __getattr__(name: str) -> Any:
+    if name in __all__:
+        for home in _HOMES:
+            module = importlib.import_module(f"{__name__}.{home}")
+            if hasattr(module, name):
+                return getattr(module, name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

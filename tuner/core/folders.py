@@ -1,4 +1,4 @@
-"""Where compiled kernels and built programs are kept between runs."""
+"""Where runs, compiled kernels and built programs are kept."""
 
 import os
 import tempfile
@@ -6,6 +6,8 @@ from functools import cache
 from pathlib import Path
 
 from platformdirs import user_cache_path
+
+DEFAULT_DB = "studies/tuner.db"
 
 
 @cache

@@ -34,11 +34,15 @@ NUMBA_SETTINGS = ("BOUNDSCHECK", "OPT", "LOOP_VECTORIZE", "SLP_VECTORIZE", "DEBU
 
 def cache_for(function: Callable[..., Any]) -> NullCache:
     """Users' own kernels and closures are not cached: we cannot know all they depend on."""
-    source = Path(function.__code__.co_filename).resolve()
-    if function.__closure__ or not source.is_relative_to(GAMES):
-        return NullCache()
-    folder = _folder(source.relative_to(GAMES).parts[0])
+    package = game_folder(function)
+    folder = None if package is None or function.__closure__ else _folder(package)
     return NullCache() if folder is None else CheckedCache(folder, function)
+
+
+def game_folder(function: Callable[..., Any]) -> str | None:
+    """The folder under games/ that defines a function; None for a user's."""
+    source = Path(function.__code__.co_filename).resolve()
+    return source.relative_to(GAMES).parts[0] if source.is_relative_to(GAMES) else None
 
 
 class CheckedCache(NullCache):

@@ -6,7 +6,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 
-from tuner.games.compiled.cache import cache_for
+from tuner.games.compiled.cache import cache_for, game_folder
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -44,6 +44,8 @@ def with_signature(function: Function, signature: Any) -> Function:
 def _jit(function: Function, **options: object) -> Function:
     if numba.config.DISABLE_JIT:
         return function
+    if game_folder(function) is None:  # A slip in a user's own code must not corrupt memory.
+        options["boundscheck"] = True
     dispatcher = numba.njit(nogil=True, error_model="numpy", **options)(function)
     dispatcher._cache = cache_for(function)
     return cast(Function, dispatcher)

@@ -1,0 +1,1 @@
+"""The public functions, and results that know their tables and plots."""

@@ -1,0 +1,82 @@
+"""The command line: parse, call the library, print. The library is imported by each command."""
+
+import logging
+import os
+import signal
+import sys
+from typing import Annotated
+
+import typer
+
+from tuner.cli import games, pages, playing, setups, stored
+from tuner.cli.terminal import complain
+from tuner.core.errors import InputError, TunerError
+
+FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+
+app = typer.Typer(
+    help="Tune game bots by self-play, and confirm the gain on fresh games.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+for module in (playing, stored, pages, setups, games):
+    app.add_typer(module.commands)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"tuner {version('tuner')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        complain("Note", record.getMessage())
+
+
+def run(arguments: list[str]) -> int:
+    """Run one command, and return its exit status."""
+    logger, notices = logging.getLogger("tuner"), _Notices()
+    logger.addHandler(notices)
+    try:
+        app(arguments, prog_name="tuner")
+    except TunerError as error:
+        complain("Error", str(error))
+        return BAD_INPUT if isinstance(error, InputError) else FAILED
+    except OSError as error:
+        complain("Error", str(error))
+        return FAILED
+    except SystemExit as stop:
+        if stop.code == INTERRUPTED and arguments[:1] in (["tune"], ["sweep"], ["league"]):
+            complain("Interrupted", "the finished games are kept. The same command resumes.")
+        return stop.code if isinstance(stop.code, int) else FAILED
+    finally:
+        logger.removeHandler(notices)
+    return 0
+
+
+def main() -> None:
+    # The workers are the parallelism: idle BLAS threads would only spin beside them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # As under nohup.
+        signal.signal(signal.SIGHUP, signal.default_int_handler)
+    try:
+        sys.exit(run(sys.argv[1:]))
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)

@@ -1,0 +1,169 @@
+"""Commands that play games: tune, match, sweep and league."""
+
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+import tuner
+from tuner.cli import options as opt
+from tuner.core.folders import DEFAULT_DB
+
+commands = Typer()
+
+
+@commands.command()
+def tune(
+    source: opt.Source,
+    name: opt.Name = None,
+    games: Annotated[
+        int | None, Option(metavar="N", help="The whole budget. Default: 20000.")
+    ] = None,
+    confirm: Annotated[
+        int | None, Option(metavar="N", help="Games of it for the confirmation. Default: 15%.")
+    ] = None,
+    only: Annotated[str | None, Option(metavar="P,Q", help="Tune just these parameters.")] = None,
+    sampler: Annotated[
+        str | None, Option(metavar="S", help="duel (the default), tpe, cmaes or random.")
+    ] = None,
+    start_from: Annotated[
+        str | None, Option("--from", metavar="@NAME", help="Start at another study's values.")
+    ] = None,
+    time: Annotated[
+        str | None, Option(metavar="8h", help="Pick --games from a measured rate.")
+    ] = None,
+    db: opt.Db = DEFAULT_DB,
+    jobs: opt.Jobs = None,
+    seed: opt.Seed = None,
+    cluster: opt.Cluster = None,
+    as_json: opt.Json = False,
+) -> None:
+    """Search for better values, and confirm them on fresh games.
+
+    Run again, it resumes. With more --games, it goes on.
+    """
+    from tuner.cli.views import present
+
+    study = tuner.tune(
+        source,
+        name=name,
+        games=games,
+        confirm=confirm,
+        time=time,
+        only=only,
+        sampler=sampler,
+        start_from=start_from,
+        seed=seed,
+        db=db,
+        jobs=jobs,
+        cluster=cluster,
+        progress=True,
+    )
+    present(study, as_json)
+
+
+@commands.command()
+def match(
+    source: opt.Source,
+    players: opt.Players,
+    games: Annotated[
+        int | None, Option(metavar="N", help="Default: 1000, or at most 100000 with --sprt.")
+    ] = None,
+    sprt: opt.SprtBounds = None,
+    scale: opt.Scale = "logistic",
+    alpha: opt.Alpha = 0.05,
+    beta: opt.Beta = 0.05,
+    db: opt.Db = DEFAULT_DB,
+    jobs: opt.Jobs = None,
+    seed: opt.Seed = None,
+    cluster: opt.Cluster = None,
+    as_json: opt.Json = False,
+) -> None:
+    """Measure the first player against the others."""
+    from tuner.cli.views import present
+
+    result = tuner.match(
+        source,
+        *players,
+        games=games,
+        sprt=sprt,
+        scale=scale,
+        alpha=alpha,
+        beta=beta,
+        seed=seed,
+        db=db,
+        jobs=jobs,
+        cluster=cluster,
+        progress=True,
+    )
+    present(result, as_json)
+
+
+@commands.command()
+def sweep(
+    source: opt.Source,
+    axes: Annotated[
+        list[str], Argument(metavar="P=VALUES [Q=VALUES]", help="1,2,3 or START:STOP:STEP.")
+    ],
+    name: opt.Name = None,
+    games: Annotated[int | None, Option(metavar="N", help="For each value. Default: 1000.")] = None,
+    plot: opt.Plot = None,
+    db: opt.Db = DEFAULT_DB,
+    jobs: opt.Jobs = None,
+    seed: opt.Seed = None,
+    cluster: opt.Cluster = None,
+    as_json: opt.Json = False,
+) -> None:
+    """Play each value, or a grid, against the defaults."""
+    from tuner.cli.plots import plotting
+    from tuner.cli.views import present
+    from tuner.study.grid import parse_axes
+
+    with plotting(plot) as save:
+        result = tuner.sweep(
+            source,
+            parse_axes(axes),
+            name=name,
+            games=games,
+            seed=seed,
+            db=db,
+            jobs=jobs,
+            cluster=cluster,
+            progress=True,
+        )
+        present(result, as_json)
+        save(result)
+
+
+@commands.command()
+def league(
+    source: opt.Source,
+    players: Annotated[
+        list[str] | None, Argument(metavar="[PLAYER...]", help=f"{opt.PLAYER_HELP} Default: all.")
+    ] = None,
+    name: opt.Name = None,
+    games: Annotated[int | None, Option(metavar="N", help="For each pair. Default: 200.")] = None,
+    plot: opt.Plot = None,
+    db: opt.Db = DEFAULT_DB,
+    jobs: opt.Jobs = None,
+    seed: opt.Seed = None,
+    cluster: opt.Cluster = None,
+    as_json: opt.Json = False,
+) -> None:
+    """Rate every player against every other."""
+    from tuner.cli.plots import plotting
+    from tuner.cli.views import present
+
+    with plotting(plot) as save:
+        result = tuner.league(
+            source,
+            *players or (),
+            name=name,
+            games=games,
+            seed=seed,
+            db=db,
+            jobs=jobs,
+            cluster=cluster,
+            progress=True,
+        )
+        present(result, as_json)
+        save(result)

@@ -1,0 +1,158 @@
+"""Commands on stored runs: show, importance, export and delete."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option, Typer
+
+import tuner
+from tuner.cli import options as opt
+from tuner.cli.terminal import complain, print_json, print_table, say
+from tuner.core.errors import InputError
+from tuner.core.folders import DEFAULT_DB
+
+if TYPE_CHECKING:
+    from tuner.api.results import StudyResult
+
+commands = Typer()
+
+
+@commands.command()
+def show(
+    name: Annotated[str | None, Argument(metavar="[NAME]", help="A stored run.")] = None,
+    failures: Annotated[
+        bool, Option("--failures", help="List its failures, with commands that replay them.")
+    ] = False,
+    db: opt.Db = DEFAULT_DB,
+    as_json: opt.Json = False,
+) -> None:
+    """List the stored runs, or show one."""
+    from tuner.api.plain import plain
+    from tuner.cli.views import failure_text, present
+
+    if name is None:
+        if failures:
+            raise InputError("--failures needs the name of a run.")
+        _list_runs(db, as_json)
+    elif not failures:
+        present(tuner.load(name, db=db), as_json)
+    elif as_json:
+        print_json({"name": name, "failures": plain(tuner.load(name, db=db).failures)})
+    else:
+        say(*[*map(failure_text, tuner.load(name, db=db).failures)] or ["No game failed."])
+
+
+@commands.command()
+def importance(
+    name: opt.RunName, plot: opt.Plot = None, db: opt.Db = DEFAULT_DB, as_json: opt.Json = False
+) -> None:
+    """Show how much each of a study's parameters matters."""
+    from tuner.api.stored import load_study
+    from tuner.cli.plots import plotting
+    from tuner.cli.views import print_importance
+
+    with plotting(plot) as save:
+        found = load_study(name, db).importance()
+        if as_json:
+            print_json(found.to_dict())
+        else:
+            print_importance(found)
+        save(found)
+
+
+@commands.command()
+def export(
+    name: opt.RunName,
+    format: Annotated[
+        str, Option(metavar="json|toml|env|args|csv", help="csv holds the trials.")
+    ] = "json",
+    write: Annotated[bool, Option("--write", help="Put the values into the bot's source.")] = False,
+    db: opt.Db = DEFAULT_DB,
+    as_json: opt.Json = False,
+) -> None:
+    """Print the values that a study recommends."""
+    from tuner.api.stored import load_study
+
+    if as_json and format != "json":
+        raise InputError(f"Give --json or --format {format}, not both.")
+    study = load_study(name, db)
+    text = study.export(format)
+    if study.verdict != "improved":
+        state = f"its verdict is {study.verdict}" if study.verdict else "it is unfinished"
+        complain("Warning", f"{name!r} has not shown that these values are better: {state}.")
+    if write:
+        _write_back(study)
+    sys.stdout.write(text)
+
+
+@commands.command()
+def delete(
+    name: opt.RunName,
+    yes: Annotated[bool, Option("--yes", "-y", help="Do not ask.")] = False,
+    db: opt.Db = DEFAULT_DB,
+    as_json: opt.Json = False,
+) -> None:
+    """Remove a stored run, after asking."""
+    from tuner.store.database import Database
+    from tuner.store.log import Log
+    from tuner.study.runs import delete_run, stored_run
+
+    with stored_run(Database(db), name) as run:
+        question = f"Delete the {run.kind} {name!r} and its {Log(run).games():,} games?"
+    is_deleted = yes or _agrees(question)
+    if is_deleted:
+        delete_run(Database(db), name)
+    if as_json:
+        print_json({"name": name, "deleted": is_deleted})
+    else:
+        say(f"{'Deleted' if is_deleted else 'Kept'} {name!r}.")
+
+
+def _agrees(question: str) -> bool:
+    print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
+    answer = sys.stdin.readline()
+    if not answer:
+        raise InputError("There was no answer, so nothing is deleted. In a script, give --yes.")
+    return answer.strip().lower() in ("y", "yes")
+
+
+def _list_runs(db: str, as_json: bool) -> None:
+    from tuner.api.plain import plain
+    from tuner.store.database import Database
+    from tuner.study.details import summaries
+
+    runs = summaries(Database(db))
+    if as_json:
+        print_json({"runs": plain(runs)})
+    elif not runs:
+        say(f"{db} holds no runs yet. `tuner tune` starts one.")
+    else:
+        print_table(
+            ["Name", "Kind", "Game", ">Games", "State", "Started (UTC)"],
+            (
+                [
+                    *(run.name, run.kind, run.game, f"{run.games:,}"),
+                    run.verdict or ("finished" if run.finished else "unfinished"),
+                    run.created[:16].replace("T", " "),
+                ]
+                for run in runs
+            ),
+        )
+
+
+def _write_back(study: "StudyResult") -> None:
+    from tuner.external.markers import marked_params, write_back
+    from tuner.study.details import marked_source
+
+    source = marked_source(study)
+    if source is None:
+        raise InputError(
+            f"{study.name!r} has no source file to write to: --write needs source under [bot], "
+            "with constants marked `tune LOW..HIGH`."
+        )
+    marked = {param.name for param in marked_params(Path(source))}
+    changed = write_back(Path(source), {n: v for n, v in study.params.items() if n in marked})
+    complain("Note", f"Wrote {', '.join(changed) or 'nothing new'} to {source}.")
+    if unmarked := [name for name in study.params if name not in marked]:
+        complain("Warning", f"Not marked in the source, so not written: {', '.join(unmarked)}.")

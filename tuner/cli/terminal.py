@@ -1,0 +1,47 @@
+"""Printing. Users' text is never read as markup, nor sent to the terminal as control codes."""
+
+import json
+import re
+import sys
+from collections.abc import Iterable, Sequence
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+PIPE_WIDTH = 400
+
+
+def say(*lines: str) -> None:
+    for line in lines:
+        print(_harmless(line))
+
+
+def complain(kind: str, message: str) -> None:
+    print(f"{kind}: {_harmless(message)}", file=sys.stderr)
+
+
+def print_json(content: object) -> None:
+    print(json.dumps(content, indent=2, allow_nan=False))
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """A heading that starts with > aligns its column to the right."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for heading in header:
+        title = Text(heading.removeprefix(">"))
+        table.add_column(
+            title, justify="right" if heading.startswith(">") else "left", overflow="fold"
+        )
+    for row in rows:
+        table.add_row(*(Text(_harmless(str(cell))) for cell in row))
+    console = Console(width=None if sys.stdout.isatty() else PIPE_WIDTH)
+    with console.capture() as captured:
+        console.print(table)
+    print("\n".join(line.rstrip() for line in captured.get().splitlines()), end="\n\n")
+
+
+def _harmless(text: str) -> str:
+    return _CONTROL.sub("\ufffd", text.replace("\r\n", "\n"))

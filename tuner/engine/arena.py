@@ -1,0 +1,121 @@
+"""The runner: cuts contests into batches, and watches for a referee that keeps failing."""
+
+from collections import defaultdict
+from collections.abc import Container, Generator, Iterator, Sequence
+from contextlib import closing
+from itertools import groupby, islice
+
+from tuner.core.errors import RunError
+from tuner.engine.blocks import Block, Contest, Order
+from tuner.engine.seeds import Seeds
+from tuner.engine.workers import Workers
+
+STREAK = 6
+"""So many dropped blocks in a row stop a contest. A time-out counts twice: it is slow to learn."""
+MAX_BATCH_GAMES = 2000
+WAVE_BATCHES = 100
+"""Batches for each worker between pauses, which bound the results waiting for the coordinator."""
+
+
+class RefereeDown(RunError):
+    """A run of dropped blocks in one contest."""
+
+    def __init__(self, contest: Contest, blocks: Sequence[Block]) -> None:
+        self.blocks = blocks
+        failure = blocks[-1].faults[-1][1]
+        names = " against ".join(player.name for player in contest.players)
+        attempts = sum(len(block.faults) for block in blocks)
+        lines = [f"The referee failed {attempts} times in a row ({names}): {failure.reason}"]
+        lines += [f"Command: {failure.command}"] if failure.command else []
+        lines += [failure.detail.rstrip()] if failure.detail.strip() else []
+        super().__init__("\n".join(lines))
+
+
+class Arena:
+    def __init__(self, workers: Workers, seeds: Seeds) -> None:
+        self.game = workers.game
+        self.workers = workers
+        self._seeds = seeds
+        self._seconds_per_game: float | None = None
+
+    def play(
+        self, contests: Sequence[Contest], done: Sequence[Container[int]] | None = None
+    ) -> Generator[list[Block], None, None]:
+        """The blocks not yet done, in batches, as they finish.
+
+        A dropped block is held back until its contest shows life again. So those that end in
+        RefereeDown never count, and a resumed run plays them once the referee is mended.
+        """
+        held: dict[int, list[Block]] = defaultdict(list)
+        with closing(self._finished(contests, done or [()] * len(contests))) as batches:
+            for batch in batches:
+                ready: list[Block] = []
+                for block in batch:
+                    if block.results:
+                        ready += [*held.pop(block.contest, ()), block]
+                        continue
+                    streak = held[block.contest]
+                    streak.append(block)
+                    if _is_hopeless(streak, contests[block.contest]):
+                        yield ready
+                        raise RefereeDown(contests[block.contest], streak)
+                yield ready
+        yield [block for streak in held.values() for block in streak]
+
+    def _finished(
+        self, contests: Sequence[Contest], done: Sequence[Container[int]]
+    ) -> Generator[list[Block], None, None]:
+        batches = self._batches(contests, done)
+        while first := next(batches, None):
+            with closing(self.workers.run(self._wave(first, batches))) as finished:
+                for blocks, seconds in finished:
+                    self._time(seconds, sum(len(contests[b.contest].seatings) for b in blocks))
+                    yield blocks
+
+    def _wave(self, first: list[Order], rest: Iterator[list[Order]]) -> Iterator[list[Order]]:
+        """Slow games need no pause: they cannot outrun the coordinator."""
+        yield first
+        for count, orders in enumerate(rest):
+            yield orders
+            is_fast = (self._seconds_per_game or 1.0) < self.workers.batch_seconds[0]
+            if is_fast and count >= WAVE_BATCHES * self.workers.count:
+                return
+
+    def _batches(
+        self, contests: Sequence[Contest], done: Sequence[Container[int]]
+    ) -> Iterator[list[Order]]:
+        def waiting() -> Iterator[tuple[int, int]]:
+            for place, contest in enumerate(contests):
+                yield from ((place, n) for n in range(contest.blocks) if n not in done[place])
+
+        left, queue = sum(1 for _ in waiting()), waiting()
+        games_per_block = max((len(contest.seatings) for contest in contests), default=1)
+        while taken := list(islice(queue, self._batch_blocks(left, games_per_block))):
+            left -= len(taken)
+            yield [
+                self._order(place, contests[place], [number for _, number in group])
+                for place, group in groupby(taken, key=lambda item: item[0])
+            ]
+
+    def _order(self, place: int, contest: Contest, numbers: list[int]) -> Order:
+        lineups = tuple(tuple(contest.players[p] for p in seating) for seating in contest.seatings)
+        return Order(place, lineups, tuple((n, self._seeds[contest.start + n]) for n in numbers))
+
+    def _batch_blocks(self, left: int, games_per_block: int) -> int:
+        """Batches shrink towards the end, so that no worker waits long for the last one."""
+        if self._seconds_per_game is None:
+            return 1
+        least, most = (
+            min(seconds / self._seconds_per_game, MAX_BATCH_GAMES) / games_per_block
+            for seconds in self.workers.batch_seconds
+        )
+        return max(1, int(min(most, max(least, left / (3 * self.workers.count)))))
+
+    def _time(self, seconds: float, games: int) -> None:
+        latest = max(seconds / games, 1e-9)
+        self._seconds_per_game = (latest + (self._seconds_per_game or latest)) / 2
+
+
+def _is_hopeless(streak: Sequence[Block], contest: Contest) -> bool:
+    weight = sum(1 + block.faults[-1][1].timed_out for block in streak)
+    return weight >= STREAK or len(streak) == contest.blocks

@@ -1,0 +1,89 @@
+"""Blocks, and the work that a worker does: play a batch of them."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from tuner.core.game import Game
+from tuner.core.matches import Match, RefereeFailure, Result, failed_last
+from tuner.core.players import Player
+from tuner.engine.seatings import Seatings
+
+RETRIES = 2
+
+
+@dataclass(frozen=True)
+class Contest:
+    """Blocks between the same players in the same seatings, each on a seed of its own."""
+
+    players: tuple[Player, ...]
+    seatings: Seatings
+    start: int
+    """The place of block 0 in the run's sequence of seeds."""
+    blocks: int
+
+
+class Block(NamedTuple):
+    contest: int
+    """Its contest's place among those being played."""
+    number: int
+    seed: int
+    results: tuple[Result, ...]
+    """One for each seating, or none at all if the block was dropped."""
+    faults: tuple[tuple[int, RefereeFailure], ...] = ()
+    """Each attempt that gave no result, with the place of its seating."""
+
+
+class Order(NamedTuple):
+    """Some blocks of one contest, for a worker to play."""
+
+    contest: int
+    lineups: tuple[tuple[Player, ...], ...]
+    seeds: tuple[tuple[int, int], ...]
+    """Each block's number and seed."""
+
+
+class Batch(NamedTuple):
+    blocks: list[Block]
+    seconds: float
+
+
+def play_batch(game: Game, orders: Sequence[Order]) -> Batch:
+    started = time.perf_counter()
+    blocks = [block for order in orders for block in _play_order(game, order)]
+    return Batch(blocks, time.perf_counter() - started)
+
+
+def _play_order(game: Game, order: Order) -> list[Block]:
+    matches = [Match(seed, lineup) for _, seed in order.seeds for lineup in order.lineups]
+    outcomes = game.play(matches)
+    size = len(order.lineups)
+    blocks = []
+    for place, (number, seed) in enumerate(order.seeds):
+        games = slice(place * size, (place + 1) * size)
+        blocks.append(
+            Block(order.contest, number, seed, *_settle(game, matches[games], outcomes[games]))
+        )
+    return blocks
+
+
+def _settle(
+    game: Game, matches: Sequence[Match], outcomes: Sequence[Result | RefereeFailure]
+) -> tuple[tuple[Result, ...], tuple[tuple[int, RefereeFailure], ...]]:
+    """Retry the games of a block that gave no result, and put failed bots last."""
+    results: list[Result] = []
+    faults: list[tuple[int, RefereeFailure]] = []
+    for place, outcome in enumerate(outcomes):
+        retries = RETRIES
+        while isinstance(outcome, RefereeFailure):
+            faults.append((place, outcome))
+            if outcome.timed_out or not retries:  # A hang would cost its whole time-out again.
+                return (), tuple(faults)
+            retries -= 1
+            outcome = game.play([matches[place]])[0]
+        if outcome.failures:
+            failed = {failure.seat for failure in outcome.failures}
+            outcome = outcome._replace(ranks=failed_last(outcome.ranks, failed))
+        results.append(outcome)
+    return tuple(results), tuple(faults)

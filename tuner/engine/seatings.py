@@ -1,0 +1,48 @@
+"""Who sits where in the games of a block, and what each player scores there."""
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+Seating = tuple[int, ...]
+"""For each seat, the place of its player in the contest's list."""
+Seatings = tuple[Seating, ...]
+Ranks = tuple[int, ...]
+
+
+def balanced(players: Sequence[int], seat_counts: Iterable[int]) -> Seatings:
+    """Distinct seatings that give each player each seat equally often, for each table size."""
+    seatings: list[Seating] = []
+    for seats in seat_counts:
+        for shift in range(len(players)):
+            row = sorted(players[(seat + shift) % len(players)] for seat in range(seats))
+            seatings += [tuple(row[turn:] + row[:turn]) for turn in range(seats)]
+    return tuple(dict.fromkeys(seatings))
+
+
+def duels(players: Iterable[int], rivals: Iterable[int], seat_counts: Sequence[int]) -> Seatings:
+    """Each of the players against each of the rivals, two at a time."""
+    pairs = [(player, rival) for rival in rivals for player in players]
+    return tuple(seating for pair in pairs for seating in balanced(pair, seat_counts))
+
+
+@lru_cache(maxsize=65536)
+def game_score(seating: Seating, ranks: Ranks, player: int) -> float:
+    """The share of other players' seats that a player outranked, a tie counting half."""
+    own = [rank for rank, sitter in zip(ranks, seating, strict=True) if sitter == player]
+    others = [rank for rank, sitter in zip(ranks, seating, strict=True) if sitter != player]
+    return sum(seat_score(rank, others) for rank in own) / len(own)
+
+
+def seat_score(rank: int, others: Sequence[int]) -> float:
+    return sum((rank < other) + (rank == other) / 2 for other in others) / len(others)
+
+
+@lru_cache(maxsize=4096)
+def block_scores(seatings: Seatings, ranks: tuple[Ranks, ...]) -> tuple[float, ...]:
+    """Each player's mean score over the games of a block in which it sat."""
+    scores: list[list[float]] = [[] for _ in range(1 + max(map(max, seatings)))]
+    for seating, game_ranks in zip(seatings, ranks, strict=True):
+        for player in set(seating):
+            scores[player].append(game_score(seating, game_ranks, player))
+    # Rounded, so that equal scores are equal whatever the order of their sum.
+    return tuple(round(sum(own) / len(own), 12) for own in scores)

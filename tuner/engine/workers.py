@@ -1,0 +1,115 @@
+"""The workers: joblib's threads, its processes, or a Dask cluster."""
+
+import logging
+import threading
+import time
+import warnings
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import joblib
+
+from tuner.core.errors import InputError, RunError
+from tuner.core.game import Game
+from tuner.core.players import Player
+from tuner.engine.blocks import Batch, Order, play_batch
+
+log = logging.getLogger(__name__)
+
+MAX_JOBS = 1024
+ABORT_SECONDS = 5.0
+
+
+@dataclass(frozen=True)
+class Hardware:
+    """Where to play: on so many of this machine's cores (None for all), or on a cluster."""
+
+    jobs: int | None = None
+    cluster: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.jobs is not None and not (
+            isinstance(self.jobs, int) and 1 <= self.jobs <= MAX_JOBS
+        ):
+            raise InputError(f"--jobs takes a whole number from 1 to {MAX_JOBS}, not {self.jobs}.")
+
+
+class Workers:
+    """Plays batches on this machine, and hands them back as they finish."""
+
+    batch_seconds = (0.01, 0.2)
+    """The least work worth sending, and the most that an interruption should lose."""
+
+    def __init__(self, game: Game, count: int) -> None:
+        self.game = game
+        self._count = count
+        self._playing: set[int] = set()
+
+    @property
+    def count(self) -> int:
+        return self._count
+
+    def run(self, batches: Iterable[Sequence[Order]]) -> Generator[Batch, None, None]:
+        """Leaving the iteration early, for whatever reason, ends the games in flight."""
+        stop = threading.Event()
+        finished = self._parallel()(self._task(orders, stop) for orders in batches)
+        try:
+            # Not `yield from`: the workers must be told to stop before joblib's own clean-up.
+            for batch in finished:  # noqa: UP028
+                yield batch
+        except BaseException as error:
+            stop.set()
+            self._abort()
+            if isinstance(error, joblib.externals.loky.BrokenProcessPool):
+                raise RunError(
+                    "A worker process died, through a crash or a lack of memory in the game's "
+                    "code. The finished games are kept."
+                ) from error
+            raise
+        finally:
+            with warnings.catch_warnings(action="ignore"):  # joblib regrets the unread batches.
+                finished.close()
+
+    def _parallel(self) -> Any:
+        backend = "threading" if self.game.workers == "threads" else "loky"
+        return joblib.Parallel(self.count, backend, "generator_unordered", batch_size=1)
+
+    def _task(self, orders: Sequence[Order], stop: threading.Event) -> Any:
+        if self.game.workers == "threads":
+            return joblib.delayed(self._play_on_thread)(orders, stop)
+        return joblib.delayed(play_batch)(self.game, orders)
+
+    def _play_on_thread(self, orders: Sequence[Order], stop: threading.Event) -> Batch:
+        self._playing.add(threading.get_ident())
+        try:
+            return Batch([], 0.0) if stop.is_set() else play_batch(self.game, orders)
+        finally:
+            self._playing.discard(threading.get_ident())
+
+    def _abort(self) -> None:
+        """A thread cannot be killed, so end its programs until it has left its batch."""
+        deadline = time.monotonic() + ABORT_SECONDS
+        self.game.abort()
+        while self._playing and time.monotonic() < deadline:
+            time.sleep(0.01)
+            self.game.abort()
+
+
+@contextmanager
+def hire(game: Game, players: Sequence[Player], hardware: Hardware) -> Iterator[Workers]:
+    """Workers that are ready for this game and these players' bots."""
+    game.prepare(players)
+    if not game.seeded:
+        log.warning(
+            "The referee takes no {seed}, so games are unpaired: seats still rotate, "
+            "but each game has luck of its own, and a run cannot be repeated exactly."
+        )
+    cores = joblib.cpu_count()
+    if hardware.jobs and hardware.jobs > cores:
+        log.warning(
+            f"--jobs {hardware.jobs} exceeds the {cores} usable cores. "
+            "That is no faster, and bots that play against a clock may time out."
+        )
+    yield Workers(game, hardware.jobs or cores)

@@ -1,0 +1,82 @@
+"""Recommended values and trials as text for other programs. Values stay data in each format."""
+
+import csv
+import io
+import json
+import re
+import shlex
+from collections.abc import Callable, Sequence
+
+from tuner.core.errors import unknown
+from tuner.core.params import Values, format_value
+from tuner.study import details
+from tuner.study.records import Study
+
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
+
+
+def export_text(study: Study, format: str) -> str:
+    if format == "csv":
+        return _as_csv(*trial_table(study))
+    if format not in WRITERS:
+        raise unknown("format", format, [*WRITERS, "csv"])
+    return WRITERS[format](study.params)
+
+
+def trial_table(study: Study) -> tuple[list[str], list[list[object]]]:
+    """The header and one row for each trial. A column of ours gives way to a parameter's name."""
+    trials = details.trials(study)
+    names = [param.name for param in study.space]
+    extras = list(dict.fromkeys(key for trial in trials for key in trial.attributes))
+    own = [f"trial:{key}" if key in names else key for key in ("number", "elo", *extras)]
+    rows: list[list[object]] = [
+        [t.number, t.elo, *map(t.params.get, names), *map(t.attributes.get, extras)] for t in trials
+    ]
+    return [*own[:2], *names, *own[2:]], rows
+
+
+def _as_json(values: Values) -> str:
+    return json.dumps(dict(values), indent=2) + "\n"
+
+
+def _as_toml(values: Values) -> str:
+    def literal(value: object) -> str:
+        return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+
+    return "".join(
+        f"{name if re.fullmatch(r'[A-Za-z0-9_-]+', name) else literal(name)} = {literal(value)}\n"
+        for name, value in values.items()
+    )
+
+
+def _as_env(values: Values) -> str:
+    return "".join(
+        f"{re.sub('[^A-Z0-9]', '_', name.upper())}={shlex.quote(format_value(value))}\n"
+        for name, value in values.items()
+    )
+
+
+def _as_args(values: Values) -> str:
+    words = [word for name, value in values.items() for word in (f"--{name}", format_value(value))]
+    return shlex.join(words) + "\n"
+
+
+def _as_csv(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
+    text = io.StringIO()
+    csv.writer(text).writerows([map(_csv_cell, row) for row in (header, *rows)])
+    return text.getvalue()
+
+
+def _csv_cell(value: object) -> object:
+    """A spreadsheet would run text that looks like a formula."""
+    if isinstance(value, str) and value.lstrip(" ").startswith(FORMULA_STARTS):
+        return f"'{value}"
+    return format_value(value) if isinstance(value, bool) else value
+
+
+WRITERS: dict[str, Callable[[Values], str]] = {
+    "json": _as_json,
+    "toml": _as_toml,
+    "env": _as_env,
+    "args": _as_args,
+}

@@ -1,0 +1,1 @@
+"""SQLite: Optuna's tables, and our log of games beside them."""

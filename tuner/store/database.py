@@ -1,0 +1,211 @@
+"""The database file: opening it safely, transactions, locks, and errors in plain words."""
+
+import hashlib
+import os
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from tuner.core.errors import InputError, RunError, TunerError
+from tuner.store.schema import FORMAT, TABLES
+
+MEMORY = ":memory:"
+BUSY_SECONDS = 60.0
+OPTUNA_TABLES = {"studies", "trials", "version_info"}
+
+
+class Database:
+    """One SQLite file, or MEMORY. Nothing is created or changed before `writing`."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = None if path == MEMORY else Path(path).expanduser().resolve()
+        self.label = os.fspath(path)
+        self._connection = None if self.path else self._connect("memory")
+
+    @contextmanager
+    def reading(self) -> Iterator[bool]:
+        """One consistent view, also while a run writes. Yields whether our tables exist."""
+        if self._connection is not None:
+            yield self._check()
+        elif not self._exists():
+            yield False
+        else:
+            with self._opened(self._reading_mode()) as connection:
+                with self._explained():
+                    connection.execute("BEGIN")
+                yield self._check()
+
+    @contextmanager
+    def writing(self, run_name: str) -> Iterator[None]:
+        """Open as the only writer of one run, creating the file and its tables if need be."""
+        if self.path is None:
+            self._create_tables()
+            yield
+            return
+        self.check_writable()
+        with self._opened("rwc") as connection:
+            with self._lock("creation", BUSY_SECONDS), self._explained():
+                connection.execute("PRAGMA journal_mode = WAL")
+                connection.execute("PRAGMA synchronous = NORMAL")
+                self._create_tables()
+            with self._lock(f"run {run_name}", 0):
+                yield
+
+    def check_writable(self) -> None:
+        if self.path is None:
+            return
+        with self.reading() as ours:
+            if ours:
+                self._check_integrity()
+        folder = next(parent for parent in self.path.parents if parent.exists())
+        if not folder.is_dir():
+            raise InputError(f"Cannot create {self.label}: {folder} is not a folder.")
+        for target in (folder, self.path):
+            if target.exists() and not os.access(target, os.W_OK):
+                raise InputError(
+                    f"Cannot write to {self.label}: {target} is read-only. Choose another --db."
+                )
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        """All or nothing. A transaction inside another is part of it."""
+        connection = self._connection
+        assert connection is not None, "the database is not open"
+        if connection.in_transaction:
+            yield connection
+            return
+        with self._explained(), connection:
+            connection.execute("BEGIN IMMEDIATE")
+            yield connection
+
+    def rows(self, query: str, *arguments: object) -> Iterator[Any]:
+        assert self._connection is not None, "the database is not open"
+        with self._explained():
+            cursor = self._connection.execute(query, arguments)
+            while chunk := cursor.fetchmany(1000):
+                yield from chunk
+
+    def value(self, query: str, *arguments: object) -> Any:
+        """The first column of the first row, or None."""
+        rows: Sequence[Any] = list(self.rows(query, *arguments))
+        return rows[0][0] if rows else None
+
+    def tables(self) -> set[str]:
+        return {name for (name,) in self.rows("SELECT name FROM sqlite_master WHERE type='table'")}
+
+    def _exists(self) -> bool:
+        assert self.path is not None
+        try:
+            if self.path.exists() and not self.path.is_file():
+                raise InputError(f"{self.label} is not a file. --db takes a path such as runs.db.")
+            return self.path.exists()
+        except OSError as error:
+            raise InputError(f"Cannot open {self.label}: {error.strerror}.") from None
+
+    def _reading_mode(self) -> str:
+        """Only a writable connection tidies the WAL files away, and only a folder can hold them."""
+        assert self.path is not None
+        if os.access(self.path.parent, os.W_OK):
+            return "rw" if os.access(self.path, os.W_OK) else "ro"
+        return "ro" if Path(f"{self.path}-wal").exists() else "ro&immutable=1"
+
+    def _connect(self, mode: str) -> sqlite3.Connection:
+        address = f"{self.path.as_uri()}?mode={mode}" if self.path else MEMORY
+        connection = sqlite3.connect(address, BUSY_SECONDS, isolation_level=None, uri=True)
+        connection.execute("PRAGMA foreign_keys = ON")
+        return connection
+
+    @contextmanager
+    def _opened(self, mode: str) -> Iterator[sqlite3.Connection]:
+        assert self.path is not None
+        try:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            connection = self._connect(mode)
+        except (OSError, sqlite3.Error) as error:
+            raise InputError(f"Cannot open {self.label}: {error}. Choose another --db.") from None
+        self._connection = connection
+        try:
+            with closing(connection):
+                yield connection
+        finally:
+            self._connection = None
+
+    def _check(self) -> bool:
+        """Whether our tables exist. Refuses a file that is neither ours, Optuna's nor empty."""
+        tables = self.tables()
+        if "tuner_meta" not in tables:
+            if tables and not tables >= OPTUNA_TABLES:
+                raise InputError(
+                    f"{self.label} is another program's database, not tuner's. Choose another --db."
+                )
+            return False
+        found = self.value("SELECT value FROM tuner_meta WHERE key = 'format'")
+        if found != str(FORMAT):
+            raise InputError(
+                f"{self.label} has format {found}, and this release reads format {FORMAT}. "
+                "It comes from a newer release: upgrade tuner, or choose another --db."
+            )
+        return True
+
+    def _check_integrity(self) -> None:
+        verdict = self.value("PRAGMA quick_check(1)")
+        if verdict != "ok":
+            raise self._damaged(verdict.splitlines()[-1])
+
+    def _create_tables(self) -> None:
+        with self.transaction() as connection:
+            if not self._check():
+                for statement in TABLES:
+                    connection.execute(statement)
+
+    @contextmanager
+    def _lock(self, subject: str, seconds: float) -> Iterator[None]:
+        """The system lets go of it when the process ends, however it ends."""
+        folder = Path(f"{self.path}.locks")
+        lock = FileLock(folder / hashlib.sha256(subject.encode()).hexdigest()[:16])
+        try:
+            folder.mkdir(exist_ok=True)
+            lock.acquire(timeout=seconds)
+        except Timeout:
+            raise InputError(
+                f"The {subject} in {self.label} is already running in another process. "
+                "Wait for it, stop it, or choose another --name."
+            ) from None
+        except OSError as error:
+            raise InputError(f"Cannot write to {folder}: {error.strerror}.") from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            raise self._explain(error) from error
+
+    def _explain(self, error: sqlite3.DatabaseError) -> TunerError:
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        if code == sqlite3.SQLITE_NOTADB:
+            return InputError(f"{self.label} is not a tuner database. Choose another --db.")
+        if code == sqlite3.SQLITE_CORRUPT:
+            return self._damaged(str(error))
+        if code in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN):
+            return InputError(f"Cannot write to {self.label}: {error}. Choose another --db.")
+        mend = {
+            sqlite3.SQLITE_FULL: " The disk is full: free some space.",
+            sqlite3.SQLITE_IOERR: " The disk may be full: free some space.",
+            sqlite3.SQLITE_BUSY: " Another program is writing to it: close that program.",
+        }.get(code, "")
+        return RunError(f"Cannot use {self.label}: {error}.{mend}")
+
+    def _damaged(self, how: str) -> InputError:
+        return InputError(
+            f"{self.label} is damaged ({how}), and was left as it is. Restore a copy, "
+            "salvage it with the sqlite3 shell's .recover, or choose another --db."
+        )

@@ -1,0 +1,221 @@
+"""The log of one run: its contests, their blocks and their failures. All else follows from it."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from tuner.core.matches import Tags
+from tuner.core.tally import Tally
+from tuner.engine.blocks import Block
+from tuner.engine.failures import Failure, failures_of
+from tuner.engine.seatings import Ranks, Seatings, block_scores
+from tuner.store.runs import Run, to_json
+
+DETAILED_FAILURES = 10
+"""Standard error is kept for so many failures of a contest; the command, for all of them."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A contest that is about to be logged."""
+
+    purpose: str
+    names: tuple[str, ...]
+    seatings: Seatings
+    blocks: int
+    subject: Any = None
+    """JSON from which the contest's players can be made again."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Entry(Plan):
+    """A contest in the log."""
+
+    id: int
+    stage: int
+    round: int
+    start: int
+    blamed: tuple[int, ...] | None
+    """Once it is given up: the players under whom the referee kept failing."""
+    copies: bool
+    """Its blocks repeat one another, so they are worth one block."""
+
+
+class Log:
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self._database = run.database
+
+    def entries(self, round_number: int | None = None) -> list[Entry]:
+        query = """SELECT purpose, names, seatings, blocks, subject, id, stage, round, start,
+            blamed, copies FROM tuner_contests WHERE run = ? AND round = coalesce(?, round)
+            ORDER BY start"""
+        return [_entry(*row) for row in self._database.rows(query, self.run.id, round_number)]
+
+    def add_round(self, stage: int, round_number: int, plans: Iterable[Plan]) -> list[Entry]:
+        """Log a round before it is played. Each contest takes the next unused seeds."""
+        with self._database.transaction() as connection:
+            start = self._database.value(
+                "SELECT coalesce(max(start + blocks), 0) FROM tuner_contests WHERE run = ?",
+                self.run.id,
+            )
+            for plan in plans:
+                where = (self.run.id, stage, round_number, start, plan.purpose, plan.blocks)
+                connection.execute(
+                    """INSERT INTO tuner_contests (run, stage, round, start, purpose, blocks,
+                    names, seatings, subject) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+                    (*where, *map(to_json, (plan.names, plan.seatings, plan.subject))),
+                )
+                start += plan.blocks
+        return self.entries(round_number)
+
+    def add_blocks(self, entries: Sequence[Entry], blocks: Sequence[Block]) -> None:
+        with self._database.transaction() as connection:
+            tags = {_tags_of(block) for block in blocks}
+            tag_ids = {content: _tags_id(connection, content) for content in tags}
+            connection.executemany(
+                "INSERT INTO tuner_blocks VALUES (?, ?, ?, ?, ?, ?)",
+                [
+                    (entries[b.contest].id, b.number, b.seed, *_outcome(b), tag_ids[_tags_of(b)])
+                    for b in blocks
+                ],
+            )
+            self.add_failures(entries, blocks)
+
+    def add_failures(self, entries: Sequence[Entry], blocks: Sequence[Block]) -> None:
+        with self._database.transaction() as connection:
+            for block in blocks:
+                entry = entries[block.contest]
+                for failure in failures_of(block, entry.seatings):
+                    detail = failure.detail if self._has_room_for_detail(entry) else ""
+                    connection.execute(
+                        "INSERT INTO tuner_failures VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                        (entry.id, *failure._replace(detail=detail)),
+                    )
+
+    def give_up(self, entry: Entry, blamed: Sequence[int]) -> None:
+        """Close a contest. The blocks that it still lacks count as dropped."""
+        with self._database.transaction() as connection:
+            connection.execute(
+                "UPDATE tuner_contests SET blamed = ? WHERE id = ?", (to_json(blamed), entry.id)
+            )
+
+    def mark_copies(self, entry: Entry) -> None:
+        with self._database.transaction() as connection:
+            connection.execute("UPDATE tuner_contests SET copies = 1 WHERE id = ?", (entry.id,))
+
+    def done(self, entry: Entry) -> range | set[int]:
+        """The numbers of the blocks that need no playing."""
+        count = self._database.value(
+            "SELECT count(*) FROM tuner_blocks WHERE contest = ?", entry.id
+        )
+        if entry.blamed is not None or count == entry.blocks:
+            return range(entry.blocks)
+        query = "SELECT number FROM tuner_blocks WHERE contest = ?"
+        return {number for (number,) in self._database.rows(query, entry.id)}
+
+    def games(self) -> int:
+        """All games with a result."""
+        query = """SELECT coalesce(sum(json_array_length(seatings) * (SELECT count(ranks)
+            FROM tuner_blocks WHERE contest = tuner_contests.id)), 0)
+            FROM tuner_contests WHERE run = ?"""
+        return int(self._database.value(query, self.run.id))
+
+    def tally(self, entry: Entry) -> Tally:
+        tally = Tally(len(entry.seatings))
+        query = "SELECT ranks, count(*) FROM tuner_blocks WHERE contest = ? GROUP BY ranks"
+        for ranks, count in self._database.rows(query, entry.id):
+            if ranks is None:
+                tally.dropped += count
+            else:
+                tally.blocks[block_scores(entry.seatings, _ranks(ranks))] += count
+        if entry.blamed is not None:
+            tally.dropped = entry.blocks - tally.blocks.total()
+        query = """SELECT player, count(*), sum(timed_out) FROM tuner_failures
+            WHERE contest = ? GROUP BY player"""
+        for player, count, timeouts in self._database.rows(query, entry.id):
+            if player is None:
+                tally.referee_failures, tally.timeouts = count, timeouts
+            else:
+                tally.failures[player] = count
+        return tally
+
+    def all_alike(self, entry: Entry) -> bool:
+        """Whether it has several blocks, all with the same ranks, scores and tags."""
+        played = "FROM tuner_blocks WHERE contest = ? AND ranks IS NOT NULL LIMIT 2"
+        blocks = list(self._database.rows(f"SELECT number {played}", entry.id))
+        kinds = list(self._database.rows(f"SELECT DISTINCT ranks, scores, tags {played}", entry.id))
+        return len(blocks) > len(kinds)
+
+    def outcomes(self, entry: Entry) -> Iterator[tuple[tuple[Ranks, ...], tuple[Tags, ...], int]]:
+        """Each way that its blocks ended, as the games' ranks and tags, and how often."""
+        query = """SELECT ranks, content, count(*) FROM tuner_blocks
+            LEFT JOIN tuner_tags ON tuner_tags.id = tags
+            WHERE contest = ? AND ranks IS NOT NULL GROUP BY ranks, tags"""
+        for ranks, content, count in self._database.rows(query, entry.id):
+            games = json.loads(content) if content else [{}] * len(entry.seatings)
+            yield _ranks(ranks), tuple(tuple(tags.items()) for tags in games), count
+
+    def contests_with_failures(self) -> set[int]:
+        query = """SELECT id FROM tuner_contests WHERE run = ?
+            AND EXISTS (SELECT 1 FROM tuner_failures WHERE contest = id)"""
+        return {number for (number,) in self._database.rows(query, self.run.id)}
+
+    def failures(self, entry: Entry) -> Iterator[Failure]:
+        query = """SELECT block, game, seed, player, timed_out, reason, command, detail
+            FROM tuner_failures WHERE contest = ? ORDER BY block, game, rowid"""
+        return (Failure(*row) for row in self._database.rows(query, entry.id))
+
+    def _has_room_for_detail(self, entry: Entry) -> bool:
+        query = "SELECT 1 FROM tuner_failures WHERE contest = ? LIMIT 1 OFFSET ?"
+        return self._database.value(query, entry.id, DETAILED_FAILURES - 1) is None
+
+
+def _entry(*row: Any) -> Entry:
+    purpose, names, seatings, blocks, subject, number, stage, round_, start, blamed, copies = row
+    return Entry(
+        purpose,
+        tuple(json.loads(names)),
+        tuple(map(tuple, json.loads(seatings))),
+        blocks,
+        json.loads(subject),
+        id=number,
+        stage=stage,
+        round=round_,
+        start=start,
+        blamed=None if blamed is None else tuple(json.loads(blamed)),
+        copies=bool(copies),
+    )
+
+
+def _outcome(block: Block) -> tuple[str | None, str | None]:
+    if not block.results:
+        return None, None
+    ranks = tuple(result.ranks for result in block.results)
+    return _ranks_text(ranks), to_json([result.scores for result in block.results])
+
+
+def _tags_of(block: Block) -> tuple[Tags, ...]:
+    return tuple(result.tags for result in block.results)
+
+
+def _tags_id(connection: sqlite3.Connection, games: tuple[Tags, ...]) -> int | None:
+    """Blocks mostly share their tags, so each list of them is stored once."""
+    if not any(games):
+        return None
+    content = (to_json([dict(tags) for tags in games]),)
+    connection.execute("INSERT OR IGNORE INTO tuner_tags (content) VALUES (?)", content)
+    return int(
+        connection.execute("SELECT id FROM tuner_tags WHERE content = ?", content).fetchone()[0]
+    )
+
+
+_ranks_text = lru_cache(maxsize=4096)(to_json)
+
+
+@lru_cache(maxsize=4096)
+def _ranks(text: str) -> tuple[Ranks, ...]:
+    return tuple(map(tuple, json.loads(text)))

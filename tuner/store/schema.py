@@ -1,0 +1,61 @@
+"""Our tables. docs/storage.md describes them; a change needs a new FORMAT and a migration."""
+
+FORMAT = 1
+
+TABLES = (
+    "CREATE TABLE tuner_meta (key TEXT PRIMARY KEY, value TEXT NOT NULL)",
+    """CREATE TABLE tuner_runs (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        uuid TEXT NOT NULL UNIQUE,
+        name TEXT NOT NULL UNIQUE,
+        kind TEXT NOT NULL,
+        created TEXT NOT NULL,
+        fingerprint TEXT NOT NULL,
+        description TEXT NOT NULL
+    )""",
+    """CREATE TABLE tuner_notes (
+        run INTEGER NOT NULL REFERENCES tuner_runs ON DELETE CASCADE,
+        topic TEXT NOT NULL,
+        number INTEGER NOT NULL,
+        content TEXT NOT NULL,
+        PRIMARY KEY (run, topic, number)
+    )""",
+    """CREATE TABLE tuner_contests (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        run INTEGER NOT NULL REFERENCES tuner_runs ON DELETE CASCADE,
+        stage INTEGER NOT NULL,
+        round INTEGER NOT NULL,
+        start INTEGER NOT NULL,
+        purpose TEXT NOT NULL,
+        names TEXT NOT NULL,
+        seatings TEXT NOT NULL,
+        blocks INTEGER NOT NULL,
+        subject TEXT NOT NULL,
+        blamed TEXT,
+        copies INTEGER NOT NULL DEFAULT 0,
+        UNIQUE (run, start)
+    )""",
+    """CREATE TABLE tuner_blocks (
+        contest INTEGER NOT NULL REFERENCES tuner_contests ON DELETE CASCADE,
+        number INTEGER NOT NULL,
+        seed INTEGER NOT NULL,
+        ranks TEXT,
+        scores TEXT,
+        tags INTEGER,
+        PRIMARY KEY (contest, number)
+    ) WITHOUT ROWID""",
+    "CREATE TABLE tuner_tags (id INTEGER PRIMARY KEY, content TEXT NOT NULL UNIQUE)",
+    """CREATE TABLE tuner_failures (
+        contest INTEGER NOT NULL REFERENCES tuner_contests ON DELETE CASCADE,
+        block INTEGER NOT NULL,
+        game INTEGER NOT NULL,
+        seed INTEGER NOT NULL,
+        player INTEGER,
+        timed_out INTEGER NOT NULL,
+        reason TEXT NOT NULL,
+        command TEXT NOT NULL,
+        detail TEXT NOT NULL
+    )""",
+    "CREATE INDEX tuner_failures_by_contest ON tuner_failures (contest)",
+    f"INSERT INTO tuner_meta VALUES ('format', '{FORMAT}')",
+)

@@ -1,0 +1,208 @@
+"""The Optuna study that mirrors a run.
+
+Optuna defines the tables, but we insert the rows: its `add_trial` costs as much as 40 games of a
+fast engine, and cannot share a transaction with our log. A test holds these rows to Optuna's own.
+"""
+
+import json
+import sqlite3
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import datetime
+from functools import cache
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from tuner.core.errors import InputError
+from tuner.store.database import Database
+from tuner.store.runs import Run
+
+if TYPE_CHECKING:
+    from optuna.trial import FrozenTrial
+
+OPTUNA_SCHEMA = 12
+OWNER_KEY = "tuner:run"
+ROUNDS_KEY = "tuner:rounds"
+TRIAL_TABLES = (
+    "trial_params",
+    "trial_values",
+    "trial_user_attributes",
+    "trial_system_attributes",
+    "trial_intermediate_values",
+    "trial_heartbeats",
+)
+STUDY_TABLES = (
+    "trials",
+    "study_directions",
+    "study_user_attributes",
+    "study_system_attributes",
+    "studies",
+)
+
+
+class Trial(NamedTuple):
+    number: int
+    elo: float | None
+    params: dict[str, Any]
+    attributes: dict[str, Any]
+    """With `round`, the round in which it played."""
+
+
+class Mirror:
+    """Optuna reuses the ids of deleted studies, so ours is known by the run's UUID."""
+
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._database = run.database
+
+    def create(self) -> None:
+        """Make the study if it is missing. After `optuna delete-study`, the log refills it."""
+        with self._database.transaction() as connection:
+            _ensure_tables(self._database, connection)
+            if self._study_id() is not None:
+                return
+            name = self._run.name
+            if self._database.value("SELECT 1 FROM studies WHERE study_name = ?", name):
+                raise InputError(
+                    f"{self._database.label} holds an Optuna study named {name!r} that tuner "
+                    "did not make. Choose another --name or --db."
+                )
+            study = connection.execute("INSERT INTO studies (study_name) VALUES (?)", (name,))
+            _insert(
+                connection,
+                "study_directions (study_id, objective, direction)",
+                [(study.lastrowid, 0, "MAXIMIZE")],
+            )
+            self._set(connection, study.lastrowid, OWNER_KEY, self._run.uuid)
+
+    def rounds(self) -> int:
+        """The rounds before this number are mirrored."""
+        query = "SELECT value_json FROM study_system_attributes WHERE study_id = ? AND key = ?"
+        return int(self._database.value(query, self._study_id(), ROUNDS_KEY) or 0)
+
+    def add_round(self, number: int, trials: "Sequence[FrozenTrial]") -> None:
+        with self._database.transaction() as connection:
+            study = self._study_id()
+            if study is None:  # Deleted under us. The next run of the command makes it again.
+                return
+            first = self._database.value("SELECT count(*) FROM trials WHERE study_id = ?", study)
+            for offset, trial in enumerate(trials):
+                _insert_trial(connection, study, first + offset, trial, number)
+            self._set(connection, study, ROUNDS_KEY, number + 1)
+
+    def trials(self) -> list[Trial]:
+        study = self._study_id()
+        if study is None:
+            return []
+        params: dict[int, dict[str, Any]] = defaultdict(dict)
+        attributes: dict[int, dict[str, Any]] = defaultdict(dict)
+        ours = "JOIN trials USING (trial_id) WHERE study_id = ?"
+        query = (
+            f"SELECT number, param_name, param_value, distribution_json FROM trial_params {ours}"
+        )
+        for number, name, value, distribution in self._database.rows(query, study):
+            params[number][name] = _distribution(distribution).to_external_repr(value)
+        query = f"SELECT number, key, value_json FROM trial_user_attributes {ours}"
+        for number, key, value in self._database.rows(query, study):
+            attributes[number][key] = json.loads(value)
+        query = """SELECT number, value FROM trials LEFT JOIN trial_values USING (trial_id)
+            WHERE study_id = ? ORDER BY number"""
+        rows = self._database.rows(query, study)
+        return [Trial(number, elo, params[number], attributes[number]) for number, elo in rows]
+
+    def delete(self) -> None:
+        with self._database.transaction() as connection:
+            study = self._study_id()
+            if study is None:
+                return
+            ours = "trial_id IN (SELECT trial_id FROM trials WHERE study_id = ?)"
+            for table in TRIAL_TABLES:
+                connection.execute(f"DELETE FROM {table} WHERE {ours}", (study,))
+            for table in STUDY_TABLES:
+                connection.execute(f"DELETE FROM {table} WHERE study_id = ?", (study,))
+
+    def _study_id(self) -> int | None:
+        if "studies" not in self._database.tables():
+            return None
+        query = """SELECT study_id FROM study_system_attributes JOIN studies USING (study_id)
+            WHERE key = ? AND value_json = ? ORDER BY study_id"""
+        found: int | None = self._database.value(query, OWNER_KEY, json.dumps(self._run.uuid))
+        return found
+
+    @staticmethod
+    def _set(connection: sqlite3.Connection, study: int | None, key: str, value: object) -> None:
+        connection.execute(
+            "REPLACE INTO study_system_attributes (study_id, key, value_json) VALUES (?, ?, ?)",
+            (study, key, json.dumps(value)),
+        )
+
+
+def _insert_trial(
+    connection: sqlite3.Connection, study: int, number: int, trial: "FrozenTrial", round_number: int
+) -> None:
+    from optuna.distributions import distribution_to_json
+
+    now = datetime.now().isoformat(" ", "microseconds")
+    row = connection.execute(
+        """INSERT INTO trials (study_id, number, state, datetime_start, datetime_complete)
+        VALUES (?, ?, ?, ?, ?)""",
+        (study, number, trial.state.name, now, now),
+    ).lastrowid
+    _insert(
+        connection,
+        "trial_params (trial_id, param_name, param_value, distribution_json)",
+        [
+            (row, name, shape.to_internal_repr(trial.params[name]), distribution_to_json(shape))
+            for name, shape in trial.distributions.items()
+        ],
+    )
+    _insert(
+        connection,
+        "trial_values (trial_id, objective, value, value_type)",
+        [(row, 0, value, "FINITE") for value in trial.values or ()],
+    )
+    attributes = {**trial.user_attrs, "round": round_number}
+    _insert(
+        connection,
+        "trial_user_attributes (trial_id, key, value_json)",
+        [(row, key, json.dumps(value)) for key, value in attributes.items()],
+    )
+
+
+def _insert(connection: sqlite3.Connection, target: str, rows: Sequence[tuple[Any, ...]]) -> None:
+    if rows:
+        connection.executemany(
+            f"INSERT INTO {target} VALUES ({','.join('?' * len(rows[0]))})", rows
+        )
+
+
+def _ensure_tables(database: Database, connection: sqlite3.Connection) -> None:
+    if "version_info" not in database.tables():
+        for statement in _optuna_tables():
+            connection.execute(statement)
+    found = database.value("SELECT schema_version FROM version_info")
+    if found != OPTUNA_SCHEMA or "trial_heartbeats" not in database.tables():
+        raise InputError(
+            f"The Optuna tables in {database.label} come from another release of Optuna. "
+            "Run `optuna storage upgrade` on it, or choose another --db."
+        )
+
+
+@cache
+def _optuna_tables() -> tuple[str, ...]:
+    """The statements that make an empty Optuna database, to be run in one transaction of ours."""
+    from optuna.storages import RDBStorage
+    from sqlalchemy.pool import StaticPool
+
+    scratch = sqlite3.connect(":memory:")
+    options = {"creator": lambda: scratch, "poolclass": StaticPool}
+    storage = RDBStorage("sqlite://", engine_kwargs=options)
+    statements = tuple(s for s in scratch.iterdump() if s.startswith(("CREATE", "INSERT")))
+    storage.engine.dispose()
+    return statements
+
+
+@cache
+def _distribution(text: str) -> Any:
+    from optuna.distributions import json_to_distribution
+
+    return json_to_distribution(text)

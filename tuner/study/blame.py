@@ -1,0 +1,53 @@
+"""When the referee fails, control games tell whether a candidate's values are the cause."""
+
+import math
+from collections.abc import Sequence
+
+from tuner.core.players import Player
+from tuner.core.tally import Tally
+from tuner.engine.arena import Arena
+from tuner.store.log import Entry
+from tuner.study.controls import dropped_blocks
+
+TRIAGE_BLOCKS = 2
+SUSPECT_SHARE = 0.03
+"""Below this share of dropped blocks, control games cost more than they could tell."""
+EXPECTED_DROPS = 6
+TELLING_DROPS = 3
+
+WITHDRAWN = (
+    "The referee keeps failing or hanging with the best values found, and not with the defaults. "
+    "Those values are withdrawn, and the defaults are recommended."
+)
+DEFAULTS_FAIL = (
+    "The dropped games gather on the defaults, so the games that remain are no fair sample."
+)
+
+
+def fails_always(arena: Arena, player: Player, opponents: Sequence[Player]) -> bool:
+    return dropped_blocks(arena, player, opponents, TRIAGE_BLOCKS) == TRIAGE_BLOCKS
+
+
+def culprits(
+    arena: Arena, players: Sequence[Player], defaults: Player, opponents: Sequence[Player]
+) -> list[int]:
+    """The places of a contest's candidates that fail without the other's help."""
+    return [
+        place
+        for place, player in enumerate(players)
+        if player not in (defaults, *opponents) and fails_always(arena, player, opponents)
+    ]
+
+
+def drops_gather_on(
+    arena: Arena, arms: Sequence[Player], opponents: Sequence[Player], entry: Entry, tally: Tally
+) -> int | None:
+    """The arm of a confirmation with which the referee drops blocks, if just one of them does."""
+    if entry.blamed:
+        return entry.blamed[0]
+    share = tally.dropped / entry.blocks
+    if share < SUSPECT_SHARE or arms[0].items == arms[1].items:
+        return None
+    blocks = math.ceil(EXPECTED_DROPS / share)
+    drops = [dropped_blocks(arena, arm, opponents, blocks) for arm in arms]
+    return drops.index(max(drops)) if max(drops) >= TELLING_DROPS and min(drops) == 0 else None

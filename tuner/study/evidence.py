@@ -1,0 +1,66 @@
+"""From a tally to an estimate, and what a reader should know before trusting it."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from tuner.core.tally import Tally
+from tuner.stats.elo import Estimate, estimate, paired_gain
+from tuner.stats.sample import Sample
+
+ALPHA = 0.05
+COPIES = (
+    "Every block gave the very same result, and so does a bot against itself. The games repeat "
+    "each other, so they count as one block. Pass {seed} to the game, or give it some randomness."
+)
+ALL_LEVEL = "Every block was level: the players may be identical, or their parameters ignored."
+DECISIVE_SHARE = 0.02
+
+
+def without_copies(tally: Tally, copies: bool) -> Tally:
+    """The blocks that are evidence: all of them, or one where they repeat each other."""
+    return Tally(tally.games_per_block, Counter(list(tally.blocks)[:1])) if copies else tally
+
+
+def sample_of(tally: Tally, player: int = 0) -> Sample:
+    return Sample.from_histogram(tally.histogram(player), tally.games_per_block)
+
+
+def strength(tally: Tally, alpha: float = ALPHA) -> Estimate:
+    """The first player against the rest."""
+    return estimate(sample_of(tally), alpha)
+
+
+def arm(tally: Tally, player: int, alpha: float = ALPHA) -> Estimate:
+    """One of the two players that each played half of every block, against the same opponents."""
+    histogram = tally.histogram(player)
+    return estimate(Sample.from_histogram(histogram, tally.games_per_block // 2), alpha)
+
+
+def gain_between_arms(tally: Tally, alpha: float = ALPHA) -> Estimate:
+    pairs: Counter[tuple[float, float]] = Counter()
+    for scores, count in sorted(tally.blocks.items()):
+        pairs[scores[0], scores[1]] += count
+    return paired_gain(pairs, tally.games_per_block, alpha)
+
+
+def failure_warnings(names: Sequence[str], tally: Tally) -> list[str]:
+    games = max(tally.games + tally.dropped * tally.games_per_block, 1)
+    decisive = max(DECISIVE_SHARE, abs(tally.score() - 0.5) / 2) * games
+    lines = []
+    for player, count in sorted(tally.failures.items()):
+        weight = " That is often enough to decide the result." if count >= decisive else ""
+        lines.append(
+            f"{names[player]} failed (a crash, a time-out or an illegal reply) in {count:,} of "
+            f"{tally.games:,} games, and was ranked last in them.{weight}"
+        )
+    if tally.referee_failures:
+        lines.append(
+            f"The referee gave no result {tally.referee_failures:,} times, "
+            f"which dropped {tally.dropped:,} blocks."
+        )
+    if tally.timeouts * tally.games_per_block >= DECISIVE_SHARE * games:
+        lines.append(
+            f"{tally.timeouts:,} games timed out: often enough to decide the result. "
+            "Raise timeout under [game], or lower --jobs."
+        )
+    return lines

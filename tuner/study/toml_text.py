@@ -1,0 +1,93 @@
+"""Reading TOML as people save and type it."""
+
+import codecs
+import re
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from tuner.core.errors import InputError
+
+MAX_BYTES = 1_000_000
+MAX_QUOTED = 100
+
+# Comments and literal strings are matched too, so that a quotation mark in them opens nothing.
+_TOKENS = re.compile(
+    r"""#.*|'''[\s\S]*?'''|'[^'\n]*'|\"\"\"[\s\S]*?\"\"\"|"(?P<basic>(?:[^"\\\n]|\\.)*)\""""
+)
+_ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|.)")
+_HINTS = (
+    (r"=\s*[-+]?\d{1,3}(,\d{3})+\s*(#|$)", "Write 100000 or 100_000, and decimals with a point."),
+    (r"=\s*[-+]?\d+,\d", "That is a decimal comma. Write decimals with a point, as in 2.5."),
+    (r"[\u201c\u201d\u2018\u2019]", "Use straight quotation marks, not curly ones."),
+    (r"\u00a0", "It holds a no-break space. Use an ordinary one."),
+    (r"\u2212|\u2013", "Write a minus sign as a hyphen: -1."),
+    (r"=\s*[-+]?\.\d", "Write a 0 before the point, as in 0.5."),
+    (r"=\s*(True|False|TRUE|FALSE)\b", "Write true and false in lower case."),
+    (r"=\s*(?!true|false|nan|inf)[A-Za-z.]", "Put text in quotation marks."),
+)
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    if len(content) > MAX_BYTES:
+        raise InputError(f"{path} is over {MAX_BYTES:,} bytes, the limit for a study file.")
+    text = re.sub(r"\r+\n?", "\n", _decode(content, path)).rstrip("\x1a")
+    _refuse_windows_paths(text, path)
+    try:
+        return tomllib.loads(text)
+    except (RecursionError, ValueError) as error:
+        raise _explain(error, text, path) from None
+
+
+def _decode(content: bytes, path: Path) -> str:
+    if content.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        encodings = ["utf-32"]
+    elif content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        encodings = ["utf-16"]
+    elif b"\0" in content[:2]:
+        encodings = ["utf-16-be" if content[0] == 0 else "utf-16-le"]
+    else:
+        encodings = ["utf-8", "cp1252"]
+    for encoding in encodings:
+        try:
+            text = content.decode(encoding).lstrip("\ufeff")
+        except UnicodeError:
+            continue
+        if "\0" not in text:
+            return text
+    raise InputError(f"{path} is not a text file. A study file is TOML, saved as UTF-8.")
+
+
+def _refuse_windows_paths(text: str, path: Path) -> None:
+    r"""TOML would read "bots\new" as holding a line break, and say nothing."""
+    for token in _TOKENS.finditer(text):
+        for escape in _ESCAPE.findall(token["basic"] or ""):
+            if len(escape) == 1 and escape not in '"\\':
+                raise _at_line(
+                    path,
+                    text,
+                    text.count("\n", 0, token.start()) + 1,
+                    "In double quotes a backslash is an escape, which breaks a Windows path. "
+                    "Use forward slashes, or single quotes.",
+                )
+
+
+def _explain(error: Exception, text: str, path: Path) -> InputError:
+    if isinstance(error, RecursionError):
+        return InputError(f"{path} is nested too deeply to be a study file.")
+    cause, _, place = str(error).partition(" (at ")
+    found = re.match(r"line (\d+)", place)
+    number = int(found[1]) if found else text.rstrip("\n").count("\n") + 1
+    line = text.split("\n")[number - 1]
+    hint = next((hint for pattern, hint in _HINTS if re.search(pattern, line)), "")
+    return _at_line(path, text, number, f"{cause}. {hint}".strip())
+
+
+def _at_line(path: Path, text: str, number: int, problem: str) -> InputError:
+    line = text.split("\n")[number - 1].strip()[:MAX_QUOTED]
+    return InputError(f"{path}, line {number}: {problem}\n    {line}")
