@@ -1,0 +1,1 @@
+"""Elo, intervals, sequential tests and ratings: pure functions."""

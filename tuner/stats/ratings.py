@@ -1,0 +1,58 @@
+"""Ratings for a league: the Bradley-Terry model, with intervals from the blocks' own spread."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from tuner.stats.bounds import critical_value
+from tuner.stats.elo import ELO_PER_LOGIT
+from tuner.stats.sample import Sample
+
+LEVEL_BLOCKS = 0.5
+"""Added to each pairing, so that a player who wins everything has a finite rating."""
+EXTRA_SPREAD = 0.25
+"""One won or lost block's variance, added to each pairing, so that no interval has zero width."""
+PRIOR_PRECISION = (ELO_PER_LOGIT / 5000) ** 2
+"""Places players that no games connect. Too weak to move any others."""
+MOST_STEPS = 100
+
+
+@dataclass(frozen=True)
+class Rating:
+    elo: float
+    elo_low: float
+    elo_high: float
+
+
+def rate(players: int, results: Mapping[tuple[int, int], Sample]) -> list[Rating]:
+    """Each player's Elo above the mean, with a 95% interval. A sample is from its first's side."""
+    played = {pair: sample for pair, sample in sorted(results.items()) if sample.blocks}
+    sides = np.zeros((len(played), players))
+    for row, (first, second) in enumerate(played):
+        sides[row, first], sides[row, second] = 1, -1
+    samples = played.values()
+    blocks = np.array([sample.blocks + LEVEL_BLOCKS for sample in samples])
+    points = np.array([sample.blocks * sample.mean + LEVEL_BLOCKS / 2 for sample in samples])
+    spread = np.array([sample.blocks * sample.variance + EXTRA_SPREAD for sample in samples])
+    prior = PRIOR_PRECISION * np.eye(players)
+
+    logits = np.zeros(players)
+    for _ in range(MOST_STEPS):
+        expected = 1 / (1 + np.exp(-sides @ logits))
+        information = (sides.T * (blocks * expected * (1 - expected))) @ sides + prior
+        step = np.linalg.solve(information, sides.T @ (points - blocks * expected) - prior @ logits)
+        longest = np.abs(step).max(initial=0)
+        logits += step / max(1, longest)
+        if longest < 1e-9:
+            break
+
+    # The sandwich estimate, of each rating less the mean.
+    influence = (np.eye(players) - 1 / players) @ np.linalg.inv(information)
+    variances = np.diag(influence @ ((sides.T * spread) @ sides + prior) @ influence.T)
+    reaches = critical_value(0.05) * ELO_PER_LOGIT * np.sqrt(variances.clip(0))
+    elos = ELO_PER_LOGIT * (logits - logits.mean()) + 0.0
+    return [
+        Rating(elo, elo - reach, elo + reach)
+        for elo, reach in zip(elos.tolist(), reaches.tolist(), strict=True)
+    ]

@@ -1,0 +1,76 @@
+"""Results as counts of blocks by score: what every statistic here starts from."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from numbers import Integral
+
+from tuner.core.errors import InputError
+
+TRINOMIAL = (0.0, 0.5, 1.0)
+PENTANOMIAL = (0.0, 0.25, 0.5, 0.75, 1.0)
+LARGEST_COUNT = 10**12
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Independent blocks, from one player's side."""
+
+    values: tuple[float, ...]
+    """Each bin's score, rising from 0 to 1."""
+    counts: tuple[int, ...]
+    games_per_block: int
+
+    @classmethod
+    def from_counts(cls, counts: Sequence[int]) -> "Sample":
+        """From losses, draws and wins, or from the pairs that scored 0, 0.5, 1, 1.5 and 2."""
+        if len(counts) not in (len(TRINOMIAL), len(PENTANOMIAL)):
+            raise InputError(
+                "Give 3 counts (losses, draws, wins) or 5 (pairs that scored 0, 0.5, 1, 1.5, 2), "
+                f"not {len(counts)}."
+            )
+        for count in counts:
+            whole = isinstance(count, Integral) and not isinstance(count, bool)
+            if not whole or not 0 <= count <= LARGEST_COUNT:
+                raise InputError(f"A count is a whole number from 0 to 10^12, not {count!r}.")
+        if not any(counts):
+            raise InputError("There are no games: give at least one count above 0.")
+        values, games = (TRINOMIAL, 1) if len(counts) == len(TRINOMIAL) else (PENTANOMIAL, 2)
+        return cls(values, tuple(map(int, counts)), games)
+
+    @classmethod
+    def from_histogram(cls, histogram: Mapping[float, int], games_per_block: int) -> "Sample":
+        """From the number of blocks with each score. There may be none."""
+        for score in histogram:
+            if not 0 <= score <= 1:
+                raise InputError(f"A block's score lies from 0 to 1, not at {score}.")
+        usual = {1: TRINOMIAL, 2: PENTANOMIAL}.get(games_per_block, (0.0, 1.0))
+        values = tuple(sorted({*usual, *histogram}))
+        return cls(values, tuple(histogram.get(value, 0) for value in values), games_per_block)
+
+    @property
+    def blocks(self) -> int:
+        return sum(self.counts)
+
+    @property
+    def games(self) -> int:
+        return self.blocks * self.games_per_block
+
+    @property
+    def occupied(self) -> list[tuple[float, int]]:
+        """The score and the count of each bin that is not empty."""
+        return [(value, n) for value, n in zip(self.values, self.counts, strict=True) if n]
+
+    @property
+    def mean(self) -> float:
+        """A half where there are no blocks."""
+        if not self.blocks:
+            return 0.5
+        return sum(value * count for value, count in self.occupied) / self.blocks
+
+    @property
+    def variance(self) -> float:
+        """Of one block's score, without the N - 1 correction, as fishtest has it."""
+        if len(self.occupied) < 2:
+            return 0.0
+        mean = self.mean
+        return sum((value - mean) ** 2 * count for value, count in self.occupied) / self.blocks

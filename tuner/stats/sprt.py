@@ -1,0 +1,112 @@
+"""The generalized sequential probability ratio test, as fishtest and fastchess run it."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from tuner.core.errors import InputError, unknown
+from tuner.stats.elo import NELO_PER_DEVIATION, score_of
+from tuner.stats.sample import Sample
+from tuner.stats.tilting import tilt
+
+SCALES = ("logistic", "normalized")
+EMPTY_BIN = 0.001
+"""What an empty bin counts for, so that every hypothesis stays possible."""
+LARGEST_ELO = 2000
+MOST_REFITS = 50
+SETTLED = 1e-9
+
+Decision = Literal["H0", "H1", "undecided"]
+
+
+@dataclass(frozen=True)
+class Sprt:
+    """H0: the lead is `elo0`. H1: it is `elo1`."""
+
+    elo0: float
+    elo1: float
+    scale: str = "logistic"
+    alpha: float = 0.05
+    """The chance of accepting H1 where H0 holds."""
+    beta: float = 0.05
+    """The chance of accepting H0 where H1 holds."""
+
+    def __post_init__(self) -> None:
+        if self.scale not in SCALES:
+            raise unknown("scale", self.scale, SCALES)
+        for elo in (self.elo0, self.elo1):
+            if not abs(elo) <= LARGEST_ELO:
+                raise InputError(
+                    f"An SPRT bound lies from -{LARGEST_ELO} to {LARGEST_ELO} Elo, not at {elo:g}."
+                )
+        if self.elo0 >= self.elo1:
+            raise InputError(
+                f"The SPRT's first bound ({self.elo0:g}) must be below its second "
+                f"({self.elo1:g}), as in 0,10."
+            )
+        for name, risk in (("alpha", self.alpha), ("beta", self.beta)):
+            if not 0 < risk < 0.5:
+                raise InputError(f"{name} must lie between 0 and 0.5, as 0.05 does, not {risk:g}.")
+
+    @property
+    def lower(self) -> float:
+        return math.log(self.beta / (1 - self.alpha))
+
+    @property
+    def upper(self) -> float:
+        return math.log((1 - self.beta) / self.alpha)
+
+    def llr(self, sample: Sample) -> float:
+        """The log-likelihood ratio of H1 to H0."""
+        if not sample.blocks:
+            return 0.0
+        counts = [count or EMPTY_BIN for count in sample.counts]
+        total = sum(counts)
+        seen = [count / total for count in counts]
+        under_h0, under_h1 = (self._likeliest(sample, seen, elo) for elo in (self.elo0, self.elo1))
+        terms = zip(counts, under_h0, under_h1, strict=True)
+        return sum(count * math.log(q1 / q0) for count, q0, q1 in terms)
+
+    def decide(self, llr: float) -> Decision:
+        if llr >= self.upper:
+            return "H1"
+        return "H0" if llr <= self.lower else "undecided"
+
+    def _likeliest(self, sample: Sample, seen: list[float], elo: float) -> list[float]:
+        """The distribution over the bins that has this Elo and best explains the counts."""
+        if self.scale == "logistic":
+            return _tilted(seen, [value - score_of(elo) for value in sample.values])
+        deviations = elo * math.sqrt(sample.games_per_block) / NELO_PER_DEVIATION
+        fitted = _first_guess(sample.values, deviations)
+        for _ in range(MOST_REFITS):
+            previous, fitted = fitted, _tilted(seen, _offsets(sample.values, fitted, deviations))
+            if math.dist(previous, fitted) < SETTLED:
+                break
+        return fitted
+
+
+def _tilted(seen: Sequence[float], offsets: Sequence[float]) -> list[float]:
+    tilted = tilt(seen, offsets)
+    return [share / (1 + tilted * offset) for share, offset in zip(seen, offsets, strict=True)]
+
+
+def _offsets(values: Sequence[float], shares: Sequence[float], deviations: float) -> list[float]:
+    """The condition "the mean lies so many deviations above a half", made linear at `shares`."""
+    bins = list(zip(values, shares, strict=True))
+    mean = sum(value * share for value, share in bins) / sum(shares)
+    spread = math.sqrt(sum((value - mean) ** 2 * share for value, share in bins) / sum(shares))
+    return [
+        value - 0.5 - deviations * spread / 2 * (1 + ((value - mean) / spread) ** 2)
+        for value in values
+    ]
+
+
+def _first_guess(values: Sequence[float], deviations: float) -> list[float]:
+    """Uniform, as the peers start, but leaning to one end where that could never meet the bound."""
+    shares = [1.0] * len(values)
+    while True:
+        offsets = _offsets(values, shares, deviations)
+        if min(offsets) < 0 < max(offsets):
+            return shares
+        shares[-1 if deviations > 0 else 0] *= 2
