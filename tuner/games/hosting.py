@@ -1,0 +1,99 @@
+"""Users' programs in the seats of a built-in game: starting, asking, failing and closing them."""
+
+import time
+from collections.abc import Iterable
+from contextlib import ExitStack
+from typing import Self
+
+from tuner.core.matches import BotFailure, Match
+from tuner.core.players import Player
+from tuner.external.commands import BuildFailed, Command, check_program, launch
+from tuner.external.process import BotFault, BotProcess, end_all
+
+__all__ = ["Programs", "check_programs", "end_all", "has_programs", "is_program"]
+
+
+def is_program(player: Player) -> bool:
+    return isinstance(player.bot, Command)
+
+
+def has_programs(match: Match) -> bool:
+    return any(map(is_program, match.players))
+
+
+def check_programs(players: Iterable[Player]) -> None:
+    """For `prepare`: raise InputError if a program is missing, or its build fails."""
+    for player in filter(is_program, players):
+        check_program(player)
+
+
+class Programs:
+    """The programs of one match, which run for the length of a `with` block.
+
+    A seat fails at most once, and its program is closed at that moment.
+    """
+
+    def __init__(self, match: Match) -> None:
+        self._players = {
+            seat: player for seat, player in enumerate(match.players) if is_program(player)
+        }
+        self._running: dict[int, BotProcess] = {}
+        self._failures: dict[int, BotFailure] = {}
+        self._closing = ExitStack()
+
+    def __enter__(self) -> Self:
+        launches = {}
+        for seat, player in self._players.items():  # All builds first: no bot waits through one.
+            try:
+                launches[seat] = launch(player)
+            except BuildFailed as error:
+                self._failures[seat] = BotFailure(seat, error.reason, error.command, error.output)
+            except OSError as error:
+                self._failures[seat] = BotFailure(seat, f"could not be prepared: {error}")
+        with ExitStack() as started:
+            for seat, how in launches.items():
+                self._running[seat] = started.enter_context(BotProcess(how))
+            self._closing = started.pop_all()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._closing.close()
+
+    def __contains__(self, seat: int) -> bool:
+        """Whether a program has this seat, running or not."""
+        return seat in self._players
+
+    @property
+    def failures(self) -> tuple[BotFailure, ...]:
+        return tuple(sorted(self._failures.values()))
+
+    def ask(self, seat: int, text: str, lines: int, seconds: float, when: str) -> list[str] | None:
+        """Send the text as it is, and read that many lines. None if the seat has failed.
+
+        `when` ends the reason of a failure, as in "on turn 3".
+        """
+        if seat not in self._running:
+            return None
+        program = self._running[seat]
+        deadline = time.monotonic() + seconds
+        try:
+            program.send(text, seconds)
+            return [program.read_line(deadline - time.monotonic()) for _ in range(lines)]
+        except BotFault as fault:
+            late = fault.reason.startswith("timed out")  # Name the limit, not what was left of it.
+            reason = f"timed out: no answer in {seconds:g} s" if late else fault.reason
+            self.fail(seat, f"{reason} {when}")
+            return None
+
+    def fail(self, seat: int, reason: str) -> None:
+        """Count a failure, such as an answer that breaks the protocol."""
+        if program := self._running.get(seat):
+            self._failures[seat] = BotFailure(
+                seat, reason, program.command_line, program.stderr_tail
+            )
+            self.dismiss(seat)
+
+    def dismiss(self, seat: int) -> None:
+        """Close a program that is out of the game through no fault."""
+        if program := self._running.pop(seat, None):
+            program.__exit__()
