@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
 REGISTRY = {
     "greed": "tuner.games.greed.game:Greed",
+    "rift": "tuner.games.rift.game:Rift",
 }
 
 
