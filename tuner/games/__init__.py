@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 REGISTRY = {
     "greed": "tuner.games.greed.game:Greed",
     "rift": "tuner.games.rift.game:Rift",
+    "halite2": "tuner.games.halite2.game:Halite2",
 }
 
 

@@ -1,0 +1,65 @@
+"""Positions as plain rows: how replays and the protocol get into a state, and out of it."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from tuner.games.halite2.production import add_planet
+from tuner.games.halite2.state import NOBODY, Status
+
+
+class ShipRow(NamedTuple):
+    id: int
+    owner: int
+    x: float
+    y: float
+    health: int
+    status: int
+    planet: int
+    countdown: int
+
+
+class PlanetRow(NamedTuple):
+    id: int
+    health: int
+    owner: int
+    attached: int
+    production: int
+
+
+def place_planets(state: Any, circles: Iterable[tuple[float, float, float]]) -> None:
+    """Replace the map by new planets, each given as x, y and radius."""
+    state["planet_count"] = 0
+    for x, y, radius in circles:
+        add_planet(state, x, y, radius)
+
+
+def set_position(state: Any, ships: Sequence[ShipRow], planets: Iterable[PlanetRow]) -> None:
+    """The ships in increasing id, and the living planets. The caller has checked their ids."""
+    state["ship_count"] = len(ships)
+    state["ships"][list(ShipRow._fields)][: len(ships)] = [tuple(ship) for ship in ships]
+    for player in range(state["player_count"]):
+        state["players"][player]["ships"] = sum(ship.owner == player for ship in ships)
+    changing = state["planets"][list(PlanetRow._fields[1:])]
+    changing[:] = (0, NOBODY, 0, 0)
+    for planet in planets:
+        changing[planet.id] = planet[1:]
+
+
+def ships_of(state: Any) -> list[ShipRow]:
+    rows = state["ships"][list(ShipRow._fields)][: state["ship_count"]].tolist()
+    return [
+        ship._replace(planet=0) if ship.status == Status.UNDOCKED else ship
+        for ship in map(ShipRow._make, rows)
+    ]
+
+
+def planets_of(state: Any) -> list[PlanetRow]:
+    """The living ones."""
+    rows = state["planets"][list(PlanetRow._fields[1:])][: state["planet_count"]].tolist()
+    planets = [PlanetRow(number, *row) for number, row in enumerate(rows)]
+    return [planet for planet in planets if planet.health > 0]
+
+
+def circles_of(state: Any) -> list[tuple[float, float, float]]:
+    """Each planet's x, y and radius, the dead included."""
+    return list(state["planets"][["x", "y", "radius"]][: state["planet_count"]].tolist())

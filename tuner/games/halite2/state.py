@@ -1,0 +1,124 @@
+"""The constants of the official engine, and the records that hold one game."""
+
+from enum import IntEnum
+from typing import Any
+
+import numpy as np
+
+from tuner.games.compiled.streams import RANDOM_FIELD
+
+SHIPS_PER_PLAYER = 3
+MAX_TURNS = 300
+MAX_SPEED = 7
+SHIP_RADIUS = 0.5
+SHIP_HEALTH = 255
+WEAPON_RANGE = 6.0  # Between centres.
+WEAPON_DAMAGE = 64
+DOCK_RADIUS = 4.0  # From hull to surface.
+DOCK_TURNS = 5
+PRODUCTIVITY = 6  # For each docked ship and turn.
+SHIP_PRICE = 72
+RESOURCES_PER_RADIUS = 144
+SPAWN_RADIUS = 2
+
+MAX_PLAYERS = 4
+MAX_PLANETS = 32  # The generator makes 26 at most.
+# The largest map has at most 4 * 3 + 22 * 6 docking spots, so it spawns 12 ships a turn at most.
+MAX_SHIPS = 3712
+MAX_BERTHS = (2 * SPAWN_RADIUS + 1) ** 2
+GRID_SIDE = 32
+MEMORY_SIZE = 1 << 18
+NOBODY = -1
+
+
+class Status(IntEnum):
+    UNDOCKED = 0
+    DOCKING = 1
+    DOCKED = 2
+    UNDOCKING = 3
+
+
+class Action(IntEnum):
+    NONE = 0
+    THRUST = 1
+    DOCK = 2
+    UNDOCK = 3
+
+
+class Fault(IntEnum):
+    """Why a seat is ejected."""
+
+    NONE = 0
+    ILLEGAL_ORDER = 1
+    CRASH = 2
+
+
+def record(*fields: tuple[Any, ...]) -> np.dtype[np.void]:
+    return np.dtype(list(fields), align=True)
+
+
+def wholes(names: str) -> list[tuple[str, str]]:
+    return [(name, "i8") for name in names.split()]
+
+
+def reals(names: str) -> list[tuple[str, str]]:
+    return [(name, "f8") for name in names.split()]
+
+
+def flags(names: str) -> list[tuple[str, str]]:
+    return [(name, "?") for name in names.split()]
+
+
+POINT = record(*reals("x y"))
+
+SHIP = record(
+    *reals("x y"),
+    *wholes("id owner health status"),  # A health of 0 marks a ship that died in this turn.
+    *wholes("planet countdown docked_in"),  # They mean nothing while it is undocked.
+    # The rest holds only within a turn.
+    *reals("vx vy incoming"),  # `incoming` sums the shares of one volley.
+    *wholes("targets contends next_in_cell"),
+    *flags("fired"),
+)
+
+PLANET = record(
+    *reals("x y radius"),
+    *wholes("health spots owner attached docked production"),  # A dead planet has no health.
+    *wholes("berth_count"),
+    ("berths", POINT, (MAX_BERTHS,)),  # Where its ships appear, the preferred point first.
+    *flags("just_claimed frozen"),  # They hold only within a turn.
+)
+
+PLAYER = record(*wholes("ships spawned damage_dealt out_in_turn tie_break"))
+
+SHOT = record(*reals("x y target_x target_y"), *wholes("owner"))
+
+STATE = record(
+    *wholes("width height player_count turn turn_limit"),  # `turn` counts the turns played.
+    *wholes("ship_count planet_count next_id"),
+    RANDOM_FIELD,
+    *flags("over"),
+    ("players", PLAYER, (MAX_PLAYERS,)),
+    ("planets", PLANET, (MAX_PLANETS,)),  # By id.
+    ("ships", SHIP, (MAX_SHIPS,)),  # The living, in increasing id.
+    # What the last turn looked like, for replays: one shot a ship, and where ships died.
+    *wholes("shot_count wreck_count"),
+    ("shots", SHOT, (MAX_SHIPS,)),
+    ("wrecks", POINT, (MAX_SHIPS,)),
+    # The rules' scratch space.
+    ("cells", "i8", (GRID_SIDE, GRID_SIDE)),
+    ("dockers", "i8", (MAX_SHIPS,)),
+)
+
+# An `early` dock order is handled before its player's others. The official engine leaves that
+# order to a hash table, so a check against its replays has to be told.
+ORDER = record(*wholes("action speed angle planet"), *flags("early"))
+
+SEAT = record(
+    *wholes("player fault ship_count"),
+    *wholes("answered"),  # The last turn, from 1, for which its orders are in.
+    RANDOM_FIELD,
+    *flags("deciding"),  # Still set after its strategy has raised.
+    ("orders", ORDER, (MAX_SHIPS,)),  # By the ship's place in the state.
+    ("memory", "f8", (MEMORY_SIZE,)),
+)
