@@ -1,8 +1,26 @@
+import json
+import os
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 
-SHARED = Path(__file__).resolve().parents[2] / "shared"
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+from tests.arenas import HILL, HILL_STUDY
+from tuner.cli import run
+from tuner.games import REGISTRY
+
+TESTS = Path(__file__).resolve().parent
+SHARED = TESTS.parents[1] / "shared"
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Each game's tests go to one worker, so that it is compiled once."""
+    for item in items:
+        game = next((name for name in REGISTRY if name in item.nodeid), None)
+        item.add_marker(pytest.mark.xdist_group(game or item.path.relative_to(TESTS).as_posix()))
 
 
 @pytest.fixture(scope="session")
@@ -11,3 +29,36 @@ def shared():
     if not SHARED.is_dir():
         pytest.skip("the reference data in ../shared is absent")
     return SHARED
+
+
+class Ran(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.status == 0, self.err
+        return json.loads(self.out, parse_constant=pytest.fail)
+
+
+@pytest.fixture
+def command(capsys, tmp_path, monkeypatch):
+    """Runs a tuner command in this process, in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def run_command(*words):
+        capsys.readouterr()
+        status = run([str(word) for word in words])
+        return Ran(status, *capsys.readouterr())
+
+    return run_command
+
+
+@pytest.fixture
+def hill(tmp_path, monkeypatch):
+    """The study file of a quick game with known strengths, in the working directory."""
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "arena.py").write_text(HILL)
+    (tmp_path / "hill.toml").write_text(HILL_STUDY)
+    return tmp_path / "hill.toml"

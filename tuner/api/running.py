@@ -12,7 +12,7 @@ from tuner.api.stored import Db, read_result
 from tuner.core.errors import InputError
 from tuner.core.folders import DEFAULT_DB
 from tuner.core.params import to_number
-from tuner.engine.workers import Hardware
+from tuner.engine.hardware import Hardware
 from tuner.report.progress import watching
 from tuner.stats.sprt import Sprt
 from tuner.store.database import Database

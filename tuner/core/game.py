@@ -24,6 +24,10 @@ class Game(Protocol):
     def identity(self) -> dict[str, Any]:
         """What decides its results, as JSON. A run is refused if this changes."""
 
+    def files(self) -> Sequence[Path]:
+        """The user's files that a remote worker must see too, by their absolute paths."""
+        return ()
+
     def prepare(self, players: Sequence[Player]) -> None:
         """Compile, build or look up what these players need. Raises InputError if it cannot.
 

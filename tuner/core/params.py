@@ -12,6 +12,7 @@ from tuner.core.errors import InputError, unknown
 Value = bool | int | float | str
 Values = Mapping[str, Value]
 
+MAX_SEATS = 8
 SWITCH = (False, True)
 SWITCH_WORDS = {"true": True, "on": True, "1": True, "false": False, "off": False, "0": False}
 
@@ -30,7 +31,8 @@ class Tune:
     usual: bool = False
     """Tuned when a study lists no parameters. Where none is marked, all are."""
     min_seats: int = 2
-    """Has no effect in games with fewer seats than this."""
+    max_seats: int = MAX_SEATS
+    """It has an effect only in games with a number of seats between these two."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,7 @@ class Choice:
     _: KW_ONLY
     usual: bool = False
     min_seats: int = 2
+    max_seats: int = MAX_SEATS
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,7 @@ class Param:
     help: str = ""
     usual: bool = False
     min_seats: int = 2
+    max_seats: int = MAX_SEATS
 
     def __post_init__(self) -> None:
         if not self.choices:
@@ -173,6 +177,7 @@ def _declared_param(name: str, hint: object, default: Any) -> Param:
             "help": mark.help,
             "usual": mark.usual,
             "min_seats": mark.min_seats,
+            "max_seats": mark.max_seats,
         }
         if isinstance(mark, Tune) and kind in (int, float):
             return Param(

@@ -1,7 +1,8 @@
 """Bots, and players: bots with values."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from tuner.core.params import Param, Value, fill_values
@@ -17,6 +18,10 @@ class Bot:
     def identity(self) -> dict[str, Any]:
         """What decides how it plays, values aside, as JSON. A run is refused if this changes."""
         return {"name": self.name}
+
+    def files(self) -> Sequence[Path]:
+        """The user's files that a remote worker must see too, by their absolute paths."""
+        return ()
 
     def player(self, values: Mapping[str, object] | None = None, name: str = "") -> "Player":
         """This bot with the given values, checked, and the defaults for the rest."""

@@ -1,39 +1,18 @@
-"""The workers: joblib's threads, its processes, or a Dask cluster."""
+"""The workers: joblib's threads or processes."""
 
-import logging
 import threading
 import time
 import warnings
-from collections.abc import Generator, Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Generator, Iterable, Sequence
 from typing import Any
 
 import joblib
 
-from tuner.core.errors import InputError, RunError
+from tuner.core.errors import RunError
 from tuner.core.game import Game
-from tuner.core.players import Player
 from tuner.engine.blocks import Batch, Order, play_batch
 
-log = logging.getLogger(__name__)
-
-MAX_JOBS = 1024
 ABORT_SECONDS = 5.0
-
-
-@dataclass(frozen=True)
-class Hardware:
-    """Where to play: on so many of this machine's cores (None for all), or on a cluster."""
-
-    jobs: int | None = None
-    cluster: str | None = None
-
-    def __post_init__(self) -> None:
-        if self.jobs is not None and not (
-            isinstance(self.jobs, int) and 1 <= self.jobs <= MAX_JOBS
-        ):
-            raise InputError(f"--jobs takes a whole number from 1 to {MAX_JOBS}, not {self.jobs}.")
 
 
 class Workers:
@@ -44,12 +23,8 @@ class Workers:
 
     def __init__(self, game: Game, count: int) -> None:
         self.game = game
-        self._count = count
+        self.count = count
         self._playing: set[int] = set()
-
-    @property
-    def count(self) -> int:
-        return self._count
 
     def run(self, batches: Iterable[Sequence[Order]]) -> Generator[Batch, None, None]:
         """Leaving the iteration early, for whatever reason, ends the games in flight."""
@@ -95,21 +70,3 @@ class Workers:
         while self._playing and time.monotonic() < deadline:
             time.sleep(0.01)
             self.game.abort()
-
-
-@contextmanager
-def hire(game: Game, players: Sequence[Player], hardware: Hardware) -> Iterator[Workers]:
-    """Workers that are ready for this game and these players' bots."""
-    game.prepare(players)
-    if not game.seeded:
-        log.warning(
-            "The referee takes no {seed}, so games are unpaired: seats still rotate, "
-            "but each game has luck of its own, and a run cannot be repeated exactly."
-        )
-    cores = joblib.cpu_count()
-    if hardware.jobs and hardware.jobs > cores:
-        log.warning(
-            f"--jobs {hardware.jobs} exceeds the {cores} usable cores. "
-            "That is no faster, and bots that play against a clock may time out."
-        )
-    yield Workers(game, hardware.jobs or cores)

@@ -135,7 +135,7 @@ def make_brief(setup: Setup, request: Request, database: Database, stored: Run |
     return Brief(
         setup,
         request,
-        setup.listing.space(request.only, max(setup.game.seats)),
+        setup.listing.space(request.only, setup.game.seats),
         _inherited(setup, request.start_from, database),
         opponents,
         () if opponents else _pool(setup),

@@ -12,9 +12,9 @@ from tuner.core.tally import Tally
 from tuner.engine.arena import Arena
 from tuner.engine.blocks import Block, Contest
 from tuner.engine.failures import failures_of
+from tuner.engine.hardware import hire
 from tuner.engine.seatings import Seatings, balanced, block_scores, duels
 from tuner.engine.seeds import Seeds
-from tuner.engine.workers import hire
 from tuner.stats.sprt import Sprt
 from tuner.study import evidence
 from tuner.study.budget import whole_blocks

@@ -12,9 +12,9 @@ from tuner.core.errors import InputError
 from tuner.core.players import Player
 from tuner.core.tally import Tally
 from tuner.engine.arena import Arena
+from tuner.engine.hardware import hire
 from tuner.engine.seatings import Seatings, duels
 from tuner.engine.seeds import Seeds
-from tuner.engine.workers import hire
 from tuner.store.log import Entry, Log, Plan
 from tuner.store.runs import Run
 from tuner.study import evidence, fingerprint

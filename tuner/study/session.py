@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from tuner.core.players import Player
 from tuner.engine.arena import Arena, RefereeDown
 from tuner.engine.blocks import Contest
-from tuner.engine.workers import Hardware
+from tuner.engine.hardware import Hardware
 from tuner.store.database import Database
 from tuner.store.log import Entry, Log
 from tuner.study.controls import seeds_matter

@@ -8,7 +8,7 @@ from typing import Any
 
 from tuner.core.errors import InputError, unknown
 from tuner.core.game import Game
-from tuner.core.params import Param
+from tuner.core.params import MAX_SEATS, Param
 from tuner.core.players import Bot, Player
 from tuner.games import REGISTRY, game_class
 from tuner.study.roster import RESERVED, Roster
@@ -19,7 +19,6 @@ from tuner.study.toml_text import read_toml
 Source = str | os.PathLike[str] | Mapping[str, Any]
 """A built-in game's name, the path of a study file, or a study file's tables."""
 
-MAX_SEATS = 8
 KEYS_BY_KIND = {
     "name": {"rules"},
     "referee": {"result", "timeout", "negative_is_failure", "bot_file"},

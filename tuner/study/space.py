@@ -29,17 +29,20 @@ class Listing:
     fixed: tuple[str, ...] = ()
     """Listed with a bare value, which is now their default."""
 
-    def space(self, only: Sequence[str], most_seats: int) -> tuple[Param, ...]:
+    def space(self, only: Sequence[str], seats: Sequence[int]) -> tuple[Param, ...]:
         """The parameters to tune, in the order of their declaration."""
         asked = {find_param(self.params, name).name for name in only or self.tuned}
         free = [param for param in self.params if param.name not in self.fixed]
         names = asked or {p.name for p in free if p.usual} or {p.name for p in free}
         space = []
         for param in self.params:
-            if param.name in names and param.min_seats <= most_seats:
+            matters = any(param.min_seats <= count <= param.max_seats for count in seats)
+            if param.name in names and matters:
                 space.append(param)
             elif param.name in asked:
-                log.warning(f"{param.name} only matters with {param.min_seats} players: not tuned.")
+                log.warning(
+                    f"{param.name} has no effect with this many players, so it is not tuned."
+                )
         if not any(len(param.choices) > 1 or param.low < param.high for param in space):
             raise InputError("There is nothing to tune. Give a parameter a range under [params].")
         return tuple(space)

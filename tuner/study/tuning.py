@@ -6,8 +6,8 @@ from itertools import groupby
 from tuner.core.params import Value
 from tuner.core.players import Player
 from tuner.engine.arena import Arena, RefereeDown
+from tuner.engine.hardware import hire
 from tuner.engine.seeds import Seeds
-from tuner.engine.workers import hire
 from tuner.search.seam import Pairing, Search
 from tuner.store.log import Entry, Log, Plan
 from tuner.store.runs import Run

@@ -38,6 +38,9 @@ class Strategy(Bot):
     def identity(self) -> dict[str, Any]:
         return {"name": self.name} | ({"source": self.source_hash} if self.source_hash else {})
 
+    def files(self) -> list[Path]:
+        return [Path(self.origin)] if self.source_hash else []
+
     def __reduce__(self) -> tuple[Any, ...]:
         """Kernels do not travel: a worker loads the strategy from where it is defined."""
         if self.source_hash:

@@ -1,0 +1,92 @@
+from collections import Counter
+
+import pytest
+
+from tuner.core.game import Game
+from tuner.core.matches import BotFailure, RefereeFailure, Result
+from tuner.core.players import Bot
+from tuner.engine.arena import Arena, RefereeDown
+from tuner.engine.blocks import Contest
+from tuner.engine.seeds import Seeds
+from tuner.engine.workers import Workers
+
+PLAYERS = (Bot("a", ()).player(), Bot("b", ()).player())
+SEEDS = Seeds("test")
+WIN = Result((0, 1), (1, 0))
+
+
+class Scripted(Game):
+    name, seats = "scripted", (2,)
+
+    def __init__(self, outcome):
+        self.outcome = outcome
+        self.attempts = Counter()
+        self.aborted = False
+
+    def identity(self):
+        return {}
+
+    def play(self, matches):
+        self.attempts.update(matches)
+        return [self.outcome(match, self.attempts[match]) for match in matches]
+
+    def abort(self):
+        self.aborted = True
+
+
+def batches(game, blocks, jobs=1, done=()):
+    contest = Contest(PLAYERS, ((0, 1), (1, 0)), 0, blocks)
+    return Arena(Workers(game, jobs), SEEDS).play([contest], [done])
+
+
+def play(*arguments, **options):
+    return sorted(block for batch in batches(*arguments, **options) for block in batch)
+
+
+@pytest.mark.parametrize("jobs", [1, 3])
+def test_each_waiting_block_is_played_once(jobs):
+    game = Scripted(lambda match, attempt: WIN)
+    blocks = play(game, 3000, jobs, done={1, 2})
+    assert [block.number for block in blocks] == [0, *range(3, 3000)]
+    assert all(block.seed == SEEDS[block.number] for block in blocks)
+    assert set(game.attempts.values()) == {1}
+
+
+def test_no_block_is_lost_between_waves(monkeypatch):
+    monkeypatch.setattr("tuner.engine.arena.WAVE_BATCHES", 1)
+    monkeypatch.setattr("tuner.engine.arena.MAX_BATCH_GAMES", 10)
+    blocks = play(Scripted(lambda match, attempt: WIN), 101, jobs=2)
+    assert [block.number for block in blocks] == list(range(101))
+
+
+def test_a_failed_bot_is_last_whatever_the_game_says():
+    game = Scripted(lambda match, attempt: WIN._replace(failures=(BotFailure(0, "crashed"),)))
+    assert play(game, 1)[0].results[0].ranks == (1, 0)
+
+
+def test_a_passing_failure_is_retried_and_counted():
+    game = Scripted(lambda match, attempt: WIN if attempt > 1 else RefereeFailure("busy"))
+    (block,) = play(game, 1)
+    assert block.results == (WIN, WIN)
+    assert len(block.faults) == 2
+
+
+def test_one_lost_game_drops_its_whole_block():
+    def outcome(match, attempt):
+        is_lost = match.seed == SEEDS[4] and match.players[0].name == "b"
+        return RefereeFailure("bad map") if is_lost else WIN
+
+    blocks = play(Scripted(outcome), 10)
+    assert [len(block.results) for block in blocks] == [2, 2, 2, 2, 0, 2, 2, 2, 2, 2]
+
+
+def test_a_run_of_failures_stops_and_keeps_only_what_came_before():
+    good = {SEEDS[number] for number in range(5)}
+    failure = RefereeFailure("exit 1", "./referee", "no map")
+    game = Scripted(lambda match, attempt: WIN if match.seed in good else failure)
+    kept = []
+    with pytest.raises(RefereeDown, match=r"exit 1\nCommand: ./referee\nno map"):
+        for batch in batches(game, 1000):
+            kept += batch
+    assert [block.number for block in kept] == [0, 1, 2, 3, 4]
+    assert game.aborted

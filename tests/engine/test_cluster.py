@@ -1,0 +1,122 @@
+"""A real scheduler and real worker processes, on loopback."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+
+import tuner
+from tests.arenas import logged_games, start, wait_for_blocks
+from tuner.engine import remote
+
+distributed = pytest.importorskip("distributed")
+
+
+class Cluster(ExitStack):
+    def __init__(self, folder):
+        super().__init__()
+        self.folder = folder
+        file = folder / "scheduler.json"
+        self.scheduler = self._run(
+            "scheduler",
+            "--port",
+            "0",
+            "--dashboard-address",
+            "127.0.0.1:0",
+            "--scheduler-file",
+            file,
+        )
+        while not (file.exists() and file.read_text().endswith("}")):
+            assert self.scheduler.poll() is None
+            time.sleep(0.05)
+        self.address = json.loads(file.read_text())["address"]
+
+    def add_worker(self, **env):
+        options = ["--nthreads", "1", "--no-nanny", "--dashboard-address", "127.0.0.1:0"]
+        return self._run("worker", self.address, *options, HILL_PAUSE="0.002", **env)
+
+    def wait_for(self, workers):
+        with distributed.Client(self.address, set_as_default=False) as client:
+            client.wait_for_workers(workers, timeout=120)
+
+    def _run(self, *words, **env):
+        process = subprocess.Popen(
+            [
+                sys.executable,
+                "-m",
+                "dask",
+                *map(str, words),
+                "--host",
+                "127.0.0.1",
+                "--no-dashboard",
+            ],
+            cwd=self.folder,
+            env=os.environ | env,
+            stderr=subprocess.DEVNULL,
+        )
+        self.callback(process.wait)
+        self.callback(process.kill)
+        return process
+
+
+@pytest.fixture
+def cluster(tmp_path_factory):
+    with Cluster(tmp_path_factory.mktemp("cluster")) as running:
+        yield running
+
+
+def test_the_result_is_the_local_one_though_workers_die_and_join(cluster, hill):
+    doomed, _ = cluster.add_worker(), cluster.add_worker()
+    local = tuner.tune(hill, games=2000, jobs=1, db="local.db")
+    cluster.wait_for(2)
+    run = start(
+        "tune", hill, "--games", 2000, "--cluster", cluster.address, "--db", "far.db", "--json"
+    )
+    wait_for_blocks(Path("far.db"), 400, run)
+    doomed.kill()
+    cluster.add_worker()
+    out, err = run.communicate(timeout=120)
+    assert run.returncode == 0, err
+    assert json.loads(out) == local.to_dict()
+    assert logged_games("far.db") == logged_games("local.db")
+
+    sprt = {"sprt": (0, 30), "seed": 3}
+    far = tuner.match(hill, "bot:x=0.6", "bot", cluster=cluster.address, **sprt)
+    assert far == tuner.match(hill, "bot:x=0.6", "bot", jobs=1, **sprt)
+
+    run = start("tune", hill, "--games", 200_000, "--cluster", cluster.address, "--db", "lost.db")
+    wait_for_blocks(Path("lost.db"), 20, run)
+    cluster.scheduler.kill()
+    _, err = run.communicate(timeout=120)
+    assert run.returncode == 1
+    assert "connection to the cluster was lost" in err
+    assert "Traceback" not in err
+
+
+def test_a_worker_with_another_release_is_refused_before_any_game(cluster, hill, tmp_path):
+    other = tmp_path / "other" / "tuner"
+    shutil.copytree(remote.PACKAGE, other)
+    with (other / "engine" / "blocks.py").open("a") as file:
+        file.write("# Another release.\n")
+    cluster.add_worker(PYTHONPATH=str(other.parent))
+    cluster.wait_for(1)
+    with pytest.raises(tuner.InputError, match="Install the same one there"):
+        tuner.tune(hill, games=200, cluster=cluster.address)
+    assert not Path("studies").exists()
+
+
+def test_a_worker_must_see_the_same_files(hill):
+    manifest = (remote.release(), ((str(hill), remote.file_hash(str(hill))),))
+    remote.check(manifest)
+    hill.write_text("changed")
+    with pytest.raises(tuner.InputError, match=r"has another .*hill\.toml"):
+        remote.check(manifest)
+    hill.unlink()
+    with pytest.raises(tuner.InputError, match=r"cannot see .*hill\.toml"):
+        remote.check(manifest)

@@ -1,0 +1,50 @@
+from collections import Counter
+
+import pytest
+
+from tuner.core.matches import MAX_SEED
+from tuner.engine.seatings import balanced, block_scores, duels, game_score
+from tuner.engine.seeds import Seeds
+
+
+def spelled(seatings):
+    return {"".join("ABCD"[player] for player in seating) for seating in seatings}
+
+
+def test_the_seatings_of_small_tables():
+    assert spelled(balanced([0, 1], [2])) == {"AB", "BA"}
+    assert spelled(balanced([0, 1, 2], [3])) == {"ABC", "BCA", "CAB"}
+    assert spelled(balanced([0, 1], [3])) == {"AAB", "ABA", "BAA", "ABB", "BBA", "BAB"}
+    assert spelled(duels([0, 1], [2], [2])) == {"AC", "CA", "BC", "CB"}
+
+
+@pytest.mark.parametrize("seats", range(2, 9))
+def test_every_player_has_every_seat_equally_often(seats):
+    for players in range(2, seats + 1):
+        seatings = balanced(range(players), [seats])
+        counts = Counter(pair for seating in seatings for pair in enumerate(seating))
+        assert len(counts) == seats * players
+        assert len(set(counts.values())) == 1
+        assert len(set(seatings)) == len(seatings)
+
+
+def test_a_players_own_copies_do_not_count():
+    # A holds first and last place: it beats B once and loses to B once.
+    assert game_score((0, 0, 1), (0, 2, 1), 0) == 0.5
+    assert game_score((0, 0, 1), (0, 1, 2), 0) == 1
+    assert game_score((0, 1, 2), (1, 1, 0), 0) == 0.25
+
+
+def test_a_block_scores_each_player_over_its_own_games():
+    seatings = ((0, 2), (2, 0), (1, 2), (2, 1))
+    assert block_scores(seatings, ((0, 1), (0, 0), (1, 0), (0, 1))) == (0.75, 0, 0.625)
+
+
+def test_seeds_never_repeat_and_stay_in_range():
+    seeds = Seeds("key")
+    drawn = [seeds[place] for place in (*range(100_000), *range(MAX_SEED - 1000, MAX_SEED))]
+    assert len(set(drawn)) == len(drawn)
+    assert min(drawn) >= 1
+    assert max(drawn) <= MAX_SEED
+    assert sum(seed % 2 for seed in drawn) / len(drawn) == pytest.approx(0.5, abs=0.01)
+    assert not set(drawn[:100]) & {Seeds("other")[place] for place in range(100)}

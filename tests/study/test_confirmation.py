@@ -1,0 +1,61 @@
+from collections import Counter
+
+import pytest
+
+from tuner.core.errors import InputError
+from tuner.core.tally import Tally
+from tuner.study.budget import BlockSizes, parse_duration, whole_blocks
+from tuner.study.confirmation import judge
+
+
+def pairs(lost, level, won, dropped=0):
+    return Tally(2, Counter({(0, 1): lost, (0.5, 0.5): level, (1, 0): won}), dropped=dropped)
+
+
+def verdict(tally, stage=0):
+    return judge(tally, stage, has_arms=False, copies=False)[0]
+
+
+def test_the_verdict_follows_the_interval():
+    # Won minus lost over the root of their sum: 30 / 15.2 = 1.98 deviations, and 26 / 15 = 1.73.
+    assert verdict(pairs(100, 200, 130)) == "improved"
+    assert verdict(pairs(130, 200, 100)) == "worse"
+    assert verdict(pairs(100, 200, 126)) == "not_shown"
+
+
+def test_a_later_stage_asks_for_more():
+    assert verdict(pairs(100, 200, 130), stage=1) == "not_shown"
+
+
+def test_dropped_blocks_that_could_overturn_a_verdict_void_it():
+    assert verdict(pairs(100, 200, 160, dropped=5)) == "improved"
+    found, reason = judge(pairs(100, 200, 160, dropped=40), 0, has_arms=False, copies=False)
+    assert found == "not_shown"
+    assert "dropped 40 blocks" in reason
+
+
+@pytest.mark.parametrize("sizes", [BlockSizes(2, 2, 32), BlockSizes(6, 12, 0), BlockSizes(4, 4, 8)])
+@pytest.mark.parametrize("blocks", [14, 15, 333, 100_000])
+def test_a_split_spends_the_budget_exactly(sizes, blocks):
+    split = sizes.split(blocks * sizes.search, None)
+    spent = split.search_blocks * sizes.search + split.confirm_blocks * sizes.confirm
+    assert spent + split.pool_blocks * sizes.pool == blocks * sizes.search
+
+
+def test_rounding_to_blocks_says_so(caplog):
+    assert whole_blocks(100, 4) == 25
+    assert not caplog.text
+    assert whole_blocks(100, 6) == 17
+    assert "rounded to 102" in caplog.text
+
+
+def test_durations():
+    assert [parse_duration(text) for text in ("8h", "1h30m", "1.5 M", "2d")] == [
+        28800,
+        5400,
+        90,
+        172800,
+    ]
+    for text in ("8", "0s", "-1h", "h", "1,5h"):
+        with pytest.raises(InputError, match="--time"):
+            parse_duration(text)

@@ -1,0 +1,122 @@
+"""Workers on a Dask cluster, through joblib's backend. They only play: nothing else moves."""
+
+import pickle
+import threading
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from concurrent.futures import CancelledError
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import distributed
+import joblib
+from joblib._dask import DaskDistributedBackend
+
+from tuner.core.errors import InputError, RunError
+from tuner.core.game import Game
+from tuner.core.players import Player
+from tuner.engine import remote
+from tuner.engine.blocks import Batch, Order
+from tuner.engine.workers import Workers
+
+CONNECT_SECONDS = 10
+FIRST_WORKER_SECONDS = 30
+LOST = (OSError, CancelledError, distributed.client.ClosedClientError)
+
+
+class _Backend(DaskDistributedBackend):
+    """joblib's own would play here when the cluster has one thread, and hang on a lost task."""
+
+    def effective_n_jobs(self, n_jobs: int) -> int:
+        return max(2, n_jobs)
+
+    def submit(self, func: Any, callback: Any = None) -> Any:
+        future = super().submit(func, callback)
+        future.add_done_callback(lambda done: done.exception() and callback(done.exception()))
+        return future
+
+
+class ClusterWorkers(Workers):
+    batch_seconds = (0.04, 0.5)
+
+    def __init__(self, client: Any, game: Game, manifest: remote.Manifest) -> None:
+        super().__init__(game, 1)
+        self._client = client
+        self._manifest = manifest
+        self._backend = _Backend(client=client)
+        self._recount()
+
+    def run(self, batches: Iterable[Sequence[Order]]) -> Generator[Batch, None, None]:
+        try:
+            self._recount()
+            yield from super().run(batches)
+        except distributed.KilledWorker as error:
+            raise RunError(
+                "The same games killed several workers in turn. See the workers' logs. "
+                "The finished games are kept."
+            ) from error
+        except LOST as error:
+            raise RunError(
+                "The connection to the cluster was lost. "
+                "The finished games are kept, and the same command resumes."
+            ) from error
+
+    def _recount(self) -> None:
+        self.count = max(1, sum(self._client.nthreads().values()))
+
+    def _parallel(self) -> Any:
+        """Extra batches wait on the workers: they hide the round trip, and feed a newcomer."""
+        return joblib.Parallel(
+            self.count, self._backend, "generator_unordered", batch_size=1, pre_dispatch="3*n_jobs"
+        )
+
+    def _task(self, orders: Sequence[Order], stop: threading.Event) -> Any:
+        # As bytes, which joblib never scatters: scattered data would die with its worker.
+        return joblib.delayed(remote.play)(self._manifest, pickle.dumps((self.game, orders)))
+
+    def _abort(self) -> None:
+        with suppress(*LOST):
+            if self._client.status == "running":
+                keys = list(self._client.futures)
+                self._client.cancel([distributed.Future(key, self._client) for key in keys])
+                self._client.run(remote.abort, pickle.dumps(self.game), on_error="ignore")
+
+
+@contextmanager
+def connect(address: str, game: Game, players: Sequence[Player]) -> Iterator[Workers]:
+    paths = {*game.files(), *(path for player in players for path in player.bot.files())}
+    files = tuple((path, remote.file_hash(path)) for path in sorted(map(str, paths)))
+    manifest = (remote.release(), files)
+    with _client(address) as client:
+        _prepare_workers(client, manifest, pickle.dumps((game, players)))
+        yield ClusterWorkers(client, game, manifest)
+
+
+def _client(address: str) -> Any:
+    try:
+        if not address.strip():
+            raise ValueError("the address is empty")
+        return distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"Cannot reach a Dask scheduler at {address!r}: {error}. "
+            "Start one with `dask scheduler`, and give the address that it prints."
+        ) from None
+
+
+def _prepare_workers(client: Any, manifest: remote.Manifest, payload: bytes) -> None:
+    try:
+        client.wait_for_workers(1, timeout=FIRST_WORKER_SECONDS)
+    except TimeoutError:
+        raise InputError(
+            f"The cluster has no worker. Start some with `dask worker {client.scheduler.address}`."
+        ) from None
+    for address, outcome in client.run(remote.release, on_error="return").items():
+        if isinstance(outcome, ImportError):
+            raise InputError(f"The worker {address} has no tuner ({outcome}). Install it there.")
+    preparing = [
+        client.submit(
+            remote.prepare, manifest, payload, workers=address, allow_other_workers=True, pure=False
+        )
+        for address in client.nthreads()
+    ]
+    client.gather(preparing)
