@@ -1,0 +1,76 @@
+"""Results as the models read them, and the logistic regression that they share."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from tuner.core.params import Values
+from tuner.core.tally import Tally
+from tuner.search.cube import Array, Cube, Points
+from tuner.search.seam import Pairing
+from tuner.stats.elo import ELO_PER_LOGIT
+
+MOST_LOGIT = 3.0
+PRIOR_BLOCKS = 20
+"""The weight of the guess that games are independent and never drawn."""
+LEAST_DISPERSION = 0.05
+
+
+class Evidence(NamedTuple):
+    """Contests, one in each row."""
+
+    first: Points
+    second: Points
+    is_duel: Array
+    """1 where `second` played, and 0 where opponents did and `second` means nothing."""
+    blocks: Array
+    games: Array
+    score: Array
+    """The first's mean."""
+    spread: Array
+    """The variance of its blocks' scores."""
+
+    def joined(self, other: "Evidence") -> "Evidence":
+        counts = map(np.concatenate, zip(self[2:], other[2:], strict=True))
+        return Evidence(self.first.joined(other.first), self.second.joined(other.second), *counts)
+
+    def dispersion(self, expected: Array) -> float:
+        """The variance of scores, as a multiple of that of independent wins and losses.
+
+        Draws and more seats lower it, and games of a block that repeat each other raise it.
+        """
+        seen = np.sum(self.blocks * (self.spread + (self.score - expected) ** 2))
+        independent = np.sum(self.blocks**2 / self.games * expected * (1 - expected))
+        guess = PRIOR_BLOCKS * 0.25 * self.blocks.sum() / max(1, self.games.sum()) or 1
+        return max(LEAST_DISPERSION, float((seen + guess) / (independent + guess)))
+
+    def linearised(self, elo: Array) -> tuple[Array, Array]:
+        """Each contest as a noisy measurement in Elo, and its variance, around a fitted lead."""
+        logits = np.clip(elo / ELO_PER_LOGIT, -MOST_LOGIT, MOST_LOGIT)
+        expected = 1 / (1 + np.exp(-logits))
+        slope = expected * (1 - expected)
+        measured = ELO_PER_LOGIT * (logits + (self.score - expected) / slope)
+        return measured, ELO_PER_LOGIT**2 * self.dispersion(expected) / (self.games * slope)
+
+
+def gather(
+    cube: Cube, reference: Values | None, history: Sequence[tuple[Pairing, Tally]]
+) -> Evidence:
+    """`reference` is the defaults, or None where a pairing without a second played opponents."""
+    played = [(pairing, tally) for pairing, tally in history if tally.games]
+    seconds = [pairing.second or reference for pairing, _ in played]
+    firsts = [pairing.first for pairing, _ in played]
+    rows = [(tally.blocks.total(), tally.games, *_moments(tally)) for _, tally in played]
+    return Evidence(
+        cube.encode(firsts),
+        cube.encode([second or first for first, second in zip(firsts, seconds, strict=True)]),
+        np.array([second is not None for second in seconds], dtype=float),
+        *np.array(rows, dtype=float).reshape(-1, 4).T,
+    )
+
+
+def _moments(tally: Tally) -> tuple[float, float]:
+    histogram, mean = tally.histogram(), tally.score()
+    squares = sum((score - mean) ** 2 * count for score, count in histogram.items())
+    return mean, squares / histogram.total()

@@ -1,0 +1,177 @@
+"""How much each parameter matters, from a logistic regression over all of a search's games."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import chdtri
+
+from tuner.core.params import Param, Value, Values
+from tuner.core.tally import Tally
+from tuner.search.cube import Array, Cube, Points, from_unit, to_unit
+from tuner.search.evidence import Evidence, gather
+from tuner.search.seam import Pairing
+from tuner.stats.bounds import critical_value
+from tuner.stats.elo import ELO_PER_LOGIT
+
+MEANING = (
+    "Elo at stake is the typical change in strength when a parameter moves a tenth of its range "
+    "from the recommended value (an integer at least one step, a choice to another); "
+    "'not detected' does not mean that it has no effect."
+)
+MOVE = 0.1
+FALSE_ALARMS = 0.01
+NUMBER_DEVIATION = 30 * ELO_PER_LOGIT
+"""The prior for slopes and curvatures over a whole range: weak, and centred on no effect."""
+OFFSET_DEVIATION = 1000.0
+CURVE_POINTS = 41
+UNEXPLORED = 0.02
+"""The share of games at each end that a curve leaves out."""
+REFITS = 6
+Z = critical_value(0.05)
+
+
+@dataclass(frozen=True)
+class Curve:
+    """Elo above the recommended value, the other parameters staying put, with a 95% band."""
+
+    values: tuple[Value, ...]
+    elo: tuple[float, ...]
+    low: tuple[float, ...]
+    high: tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class Effect:
+    name: str
+    elo: float
+    """See MEANING."""
+    elo_low: float
+    elo_high: float
+    detected: bool
+    """Whether a Wald test at the 1% level finds any effect."""
+    curve: Curve
+
+
+def fit_importance(
+    space: tuple[Param, ...],
+    centre: Values,
+    reference: Values | None,
+    history: Sequence[tuple[Pairing, Tally]],
+) -> list[Effect]:
+    """Every parameter's effect around `centre`, most important first.
+
+    `reference` is the defaults where a pairing without a second played them, and None where it
+    played opponents.
+    """
+    cube = Cube(space)
+    fit = _Fit(cube, centre, gather(cube, reference, history))
+    effects = [
+        fit.effect(param)
+        if param in cube.numbers + cube.choices
+        else Effect(param.name, 0.0, 0.0, 0.0, False, _flat(centre[param.name]))
+        for param in space
+    ]
+    return sorted(effects, key=lambda effect: (-effect.elo, -effect.detected))
+
+
+def _flat(value: Value) -> Curve:
+    return Curve((value,), (0.0,), (0.0,), (0.0,))
+
+
+class _Fit:
+    """A slope and a curvature for each number, and an offset for each other choice."""
+
+    def __init__(self, cube: Cube, centre: Values, evidence: Evidence) -> None:
+        self._cube, self._centre, self._evidence = cube, centre, evidence
+        self._origin = cube.encode([centre])
+        self._owners = np.array(
+            [p.name for p in cube.numbers] * 2
+            + [p.name for p in cube.choices for _ in p.choices[1:]]
+            + [""]
+        )
+        design = self._features(evidence.first)
+        design -= evidence.is_duel[:, None] * self._features(evidence.second)
+        design[:, -1] = 1 - evidence.is_duel
+        deviations = np.full(len(self._owners), OFFSET_DEVIATION)
+        deviations[: 2 * len(cube.numbers)] = NUMBER_DEVIATION
+        self._weights = np.zeros(len(deviations))
+        misfit = 0.0
+        for _ in range(REFITS):
+            measured, variance = evidence.linearised(design @ self._weights)
+            weighted = design.T / (variance + misfit)
+            self._covariance = np.linalg.inv(weighted @ design + np.diag(deviations**-2))
+            self._weights = self._covariance @ weighted @ measured
+            misfit = _misfit(measured - design @ self._weights, variance, len(deviations))
+
+    def effect(self, param: Param) -> Effect:
+        own = self._owners == param.name
+        weights, covariance = self._weights[own], self._covariance[np.ix_(own, own)]
+        wald = weights @ np.linalg.solve(covariance, weights)
+        detected = bool(wald > chdtri(len(weights), FALSE_ALARMS))
+
+        moves = self._responses(param, self._moves(param))[:, own]
+        changes, doubt = moves @ weights, moves @ covariance @ moves.T
+        draws = np.random.default_rng(0).standard_normal((2000, len(weights)))
+        errors = draws @ np.linalg.cholesky(covariance).T @ moves.T
+        size = np.sqrt(np.mean(changes**2))
+        reach = np.quantile(np.sqrt(np.mean(errors**2, axis=1)), 0.95)
+        # Noise adds its own square to that of any change, so that much is taken off.
+        elo = np.sqrt(max(0.0, size**2 - np.trace(doubt) / len(moves)))
+        low = min(elo, max(0.0, size - reach))
+        return Effect(
+            param.name, float(elo), float(low), float(size + reach), detected, self._curve(param)
+        )
+
+    def _moves(self, param: Param) -> list[Value]:
+        here = self._centre[param.name]
+        if param.choices:
+            return [choice for choice in param.choices if choice != here]
+        unit = to_unit(param, float(here))
+        down, up = from_unit(param, unit - MOVE), from_unit(param, unit + MOVE)
+        if param.kind == "int":
+            down, up = min(down, int(here) - 1), max(up, int(here) + 1)
+        # At an edge, only the move into the range counts.
+        room = [unit >= MOVE and down >= param.low, unit <= 1 - MOVE and up <= param.high]
+        return [
+            value for value, fits in zip((down, up), room, strict=True) if fits or not any(room)
+        ]
+
+    def _curve(self, param: Param) -> Curve:
+        values = list(param.choices) or self._explored(param)
+        rows = self._responses(param, values)
+        elo = rows @ self._weights + 0.0
+        reach = Z * np.sqrt(np.sum(rows @ self._covariance * rows, axis=1).clip(0))
+        return Curve(tuple(values), *(tuple(y.tolist()) for y in (elo, elo - reach, elo + reach)))
+
+    def _explored(self, param: Param) -> list[Value]:
+        axis, evidence = self._cube.numbers.index(param), self._evidence
+        ends = [self._origin.numbers[0, axis]]
+        if len(evidence.games):
+            units = np.append(evidence.first.numbers[:, axis], evidence.second.numbers[:, axis])
+            games, shares = np.tile(evidence.games, 2), [UNEXPLORED, 1 - UNEXPLORED]
+            ends += list(np.quantile(units, shares, weights=games, method="inverted_cdf"))
+        grid = np.linspace(min(ends), max(ends), CURVE_POINTS)
+        return [*sorted({from_unit(param, unit) for unit in grid.tolist()})]
+
+    def _responses(self, param: Param, values: Sequence[Value]) -> Array:
+        rows = [{**self._centre, param.name: value} for value in values]
+        return self._features(self._cube.encode(rows))
+
+    def _features(self, points: Points) -> Array:
+        u = points.numbers - self._origin.numbers
+        offsets = [
+            np.delete(np.eye(len(param.choices)), own, axis=1)[column]
+            for param, own, column in zip(
+                self._cube.choices, self._origin.choices[0], points.choices.T, strict=True
+            )
+        ]
+        return np.hstack([u, u**2, *offsets, np.zeros((len(u), 1))])
+
+
+def _misfit(residuals: Array, variances: Array, coefficients: int) -> float:
+    """The variance in Elo that the games' noise does not explain, such as interactions'."""
+    if len(residuals) <= coefficients:
+        return 0.0
+    excess = np.sum(residuals**2 / variances) - (len(residuals) - coefficients)
+    return max(0.0, float(excess / np.sum(1 / variances)))
