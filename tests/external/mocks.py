@@ -57,3 +57,16 @@ def is_gone(pid: int) -> bool:
 def assert_all_end(path: Path) -> None:
     assert pids_in(path)
     wait_until(lambda: all(map(is_gone, pids_in(path))))
+
+
+def study(folder, *, referee=REFEREE, bot='echo "$1"', command=None, game="", rest=""):
+    """A study file whose bot, by default, is as strong as its parameter."""
+    script(folder / "referee", referee)
+    script(folder / "bot", bot)
+    path = folder / "mock.toml"
+    path.write_text(
+        f'[game]\nreferee = "{command or "./referee {p1} {p2} {seed}"}"\n{game}\n'
+        '[bot]\nrun = "./bot {power}"\n'
+        f"[params]\npower = {{ default = 20, low = 0, high = 100 }}\n{rest}"
+    )
+    return path

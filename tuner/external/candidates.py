@@ -1,6 +1,7 @@
 """From a recipe and values to something that can be started: files written, program built."""
 
 import json
+import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from tuner.external.templates import Words, fill, placeholders, require_program
 
 BUILD_SECONDS = 600.0
 MAX_BUILD_OUTPUT = 4000
+TIME = "build_seconds"
 MAX_LINKS = 200
 MAX_REMEMBERED = 1000
 PRODUCT_SUFFIXES = frozenset({".class", ".o", ".hi", ".pyc"})
@@ -58,11 +60,7 @@ _failed_builds: dict[object, tuple[str, str, str]] = {}
 def launch(recipe: Recipe, values: Values, name: str) -> Launch:
     if recipe.literal:
         return Launch(recipe.run, dict(recipe.env), recipe.folder)
-    texts = {key: format_value(value) for key, value in values.items()}
-    texts |= {f"{key}:d": str(int(on)) for key, on in values.items() if isinstance(on, bool)}
-    templates = (*recipe.run, *recipe.build, *dict(recipe.env + recipe.build_env).values())
-    if "params_file" in placeholders(templates):
-        texts["params_file"] = str(_params_folder(values) / "params.json")
+    texts = _texts(recipe, values)
     if recipe.build or recipe.source:
         texts |= _paths(recipe, _built_folder(recipe, texts, values, name))
     return Launch(
@@ -72,9 +70,23 @@ def launch(recipe: Recipe, values: Values, name: str) -> Launch:
     )
 
 
+def build_seconds(recipe: Recipe, values: Values, name: str) -> float:
+    """How long this candidate took to build, whenever that was."""
+    return float((_built_folder(recipe, _texts(recipe, values), values, name) / TIME).read_text())
+
+
 def forget_failed_builds() -> None:
     """A new run tries again: the user may have mended what the key cannot see."""
     _failed_builds.clear()
+
+
+def _texts(recipe: Recipe, values: Values) -> dict[str, str]:
+    texts = {key: format_value(value) for key, value in values.items()}
+    texts |= {f"{key}:d": str(int(on)) for key, on in values.items() if isinstance(on, bool)}
+    settings = (text for _, text in recipe.env + recipe.build_env)
+    if "params_file" in placeholders([*recipe.run, *recipe.build, *settings]):
+        texts["params_file"] = str(_params_folder(values) / "params.json")
+    return texts
 
 
 def _as_json(values: Values) -> str:
@@ -115,12 +127,14 @@ def _built_folder(recipe: Recipe, texts: dict[str, str], values: Values, name: s
         if failure := _failed_builds.get(key_with_values):
             folder.rmdir()
             raise BuildFailed(name, *failure)
+        started = time.perf_counter()
         _write_source(recipe, values, folder)
         if recipe.build and (failure := _build(recipe, texts | _paths(recipe, folder), name)):
             if len(_failed_builds) >= MAX_REMEMBERED:
                 forget_failed_builds()
             _failed_builds[key_with_values] = failure
             raise BuildFailed(name, *failure)
+        (folder / TIME).write_text(str(time.perf_counter() - started))
 
     return shelf.fetch(key_with_values, make)
 

@@ -1,13 +1,13 @@
 """Bots that are commands: what they declare, checked before anything runs."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from tuner.core.errors import InputError, unknown
-from tuner.core.params import SWITCH, Param, Values
+from tuner.core.params import SWITCH, Param
 from tuner.core.players import Bot, Player
 from tuner.external import candidates
 from tuner.external.candidates import BuildFailed, Recipe
@@ -48,9 +48,12 @@ class Command(Bot):
     def source(self) -> Path | None:
         return self.recipe.source_path
 
-    def needs_build(self, names: Values | tuple[str, ...]) -> bool:
+    def needs_build(self, names: Iterable[str]) -> bool:
         """Whether new values for these parameters cost a run of the build command."""
         return bool(self.recipe.build) and not set(self.recipe.built_in).isdisjoint(names)
+
+    def build_seconds(self, player: Player) -> float:
+        return candidates.build_seconds(self.recipe, player.values, player.name)
 
     def identity(self) -> dict[str, Any]:
         return {**dict(self.written), "files": dict(self.recipe.files)}

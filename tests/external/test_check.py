@@ -1,0 +1,91 @@
+import pytest
+
+from tests.external.mocks import REFEREE, script, study
+from tuner.core.errors import InputError
+from tuner.study.check import check_setup
+from tuner.study.setup import load_setup
+from tuner.study.template import write_template
+
+
+def check(path):
+    return check_setup(load_setup(path), 1)
+
+
+def complaints(report):
+    return {f.topic: f"{f.status}: {f.message}" for f in report.findings if f.status != "ok"}
+
+
+def test_a_sound_set_up_and_its_time(folder):
+    report = check(study(folder, referee=f"sleep 0.02\n{REFEREE}", rest="[search]\ngames = 500"))
+    assert report.ok and complaints(report) == {}
+    assert report.seconds == pytest.approx(500 / report.games_per_second)
+    assert report.seconds > 500 * 0.02
+
+
+@pytest.mark.parametrize(
+    ("mock", "topic", "words"),
+    [
+        ({"referee": "echo null; echo null; echo oops >&2"}, "referee", "oops"),
+        ({"referee": "sleep 99", "game": "timeout = 0.1"}, "referee", "did not end"),
+        ({"referee": "echo '###Input 0'"}, "referee", "old ### style"),
+        ({"bot": "echo Traceback >&2; exit 1"}, "players", "Traceback"),
+        ({"rest": '[players.old]\nrun = "false"'}, "players", "old failed in 4 of 4"),
+        ({"referee": "sleep 0.01; $1; $2"}, "seed", "The seed has no effect"),
+        ({"referee": "sleep 0.01; $1; $2", "command": "./referee {players}"}, "seed", "no {seed}"),
+    ],
+)
+def test_problems(folder, mock, topic, words):
+    report = check(study(folder, **mock))
+    assert not report.ok and list(complaints(report)) == [topic]
+    assert complaints(report)[topic].startswith("problem") and words in complaints(report)[topic]
+
+
+@pytest.mark.parametrize(
+    ("mock", "topic", "words"),
+    [
+        ({"bot": "echo 5"}, "parameters", "power had no effect"),
+        ({"bot": '[ "$1" -lt 100 ] && echo "$1"'}, "parameters", "With power = 100, a game failed"),
+        ({"referee": "echo >> games; wc -l < games; $2"}, "seed", "same seed gave another"),
+        ({"command": "./referee {p1} {p2}"}, "seed", "unpaired"),
+    ],
+)
+def test_warnings(folder, mock, topic, words):
+    slow_enough = f"sleep 0.01\n{mock.get('referee', REFEREE)}"
+    report = check(study(folder, **mock | {"referee": slow_enough}))
+    assert report.ok and list(complaints(report)) == [topic]
+    assert words in complaints(report)[topic]
+
+
+def test_a_mirror_match_that_always_ties_is_no_dead_seed(folder):
+    referee = "sleep 0.01; echo $(($($1) * ($3 % 7) > $($2) * ($3 % 7))); echo 0"
+    assert complaints(check(study(folder, referee=referee))) == {}
+
+
+def test_builds_count_in_the_estimate(folder):
+    script(folder / "referee", f"sleep 0.01\n{REFEREE}")
+    script(folder / "build", 'sleep 0.1; cp "$1" "$2"')
+    script(folder / "bot.sh", "POWER=5 # tune 0..9\necho $POWER")
+    game = {"referee": f"'{folder}/referee' {{players}} {{seed}}"}
+    build = f"'{folder}/build' {{source}} {{program}}"
+    bot = {"source": str(folder / "bot.sh"), "build": build, "run": "{program}"}
+    report = check({"game": game, "bot": bot})
+    assert report.seconds > report.build_seconds >= 10 * 0.1
+
+
+def test_a_missing_program_costs_no_game(folder):
+    path = study(folder, referee="touch played")
+    (folder / "bot").unlink()
+    with pytest.raises(InputError, match=r"'\./bot', which does not exist"):
+        check(path)
+    assert not (folder / "played").exists()
+
+
+def test_the_template_runs(folder, quick_python):
+    assert complaints(check(write_template(folder)[0])) == {}
+
+
+def test_the_template_overwrites_nothing(folder):
+    (folder / "example_bot.py").write_text("mine")
+    with pytest.raises(InputError, match=r"example_bot\.py exists"):
+        write_template(folder)
+    assert [path.read_text() for path in folder.iterdir()] == ["mine"]
