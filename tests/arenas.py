@@ -53,8 +53,8 @@ def logged_games(db):
     """Every block, in a form that is equal for two runs that played the same games."""
     return query(
         db,
-        """SELECT start, number, seed, subject, ranks, scores FROM tuner_blocks
-        JOIN tuner_contests ON id = contest ORDER BY start, number""",
+        """SELECT start, number, seed, json_remove(subject, '$.memo'), ranks, scores
+        FROM tuner_blocks JOIN tuner_contests ON id = contest ORDER BY start, number""",
     )
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option, Typer
 
 from tuner.cli import options as opt
-from tuner.cli.terminal import print_json, print_table, say
+from tuner.cli.terminal import complain, print_json, print_table, say
 from tuner.core.errors import InputError, RunError
 from tuner.core.folders import DEFAULT_DB
 
@@ -64,7 +64,9 @@ def verify(
             f"{found.matched:,} of {found.steps:,} steps match, "
             f"and {found.endings_matched:,} of {found.games:,} endings."
         )
-    if found.first_difference:
+    if found.first_difference and found.within_rounding:
+        complain("Note", f"Rounding in the recordings explains this: {found.first_difference}")
+    elif found.first_difference:
         raise RunError(f"The first difference: {found.first_difference}")
 
 

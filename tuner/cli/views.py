@@ -39,7 +39,12 @@ def print_importance(importance: Importance) -> None:
     print_table(
         ["Parameter", ">Elo at stake", "95% interval", "Effect"],
         (
-            [e.name, f"{e.elo:.1f}", interval(e), "detected" if e.detected else "not detected"]
+            [
+                e.name,
+                f"{e.elo:.1f}",
+                interval(e).replace("+", ""),
+                "detected" if e.detected else "not detected",
+            ]
             for e in importance
         ),
     )

@@ -51,6 +51,8 @@ class Verification(NamedTuple):
     endings_matched: int
     first_difference: str | None
     """The game, the step and what differs."""
+    within_rounding: bool = False
+    """Steps differ, but only as the rounded numbers in the recordings must be expected to."""
 
 
 @runtime_checkable

@@ -40,9 +40,7 @@ class Listing:
             if param.name in names and matters:
                 space.append(param)
             elif param.name in asked:
-                log.warning(
-                    f"{param.name} has no effect with this many players, so it is not tuned."
-                )
+                log.warning(f"{param.name} has no effect with this many players: not tuned.")
         if not any(len(param.choices) > 1 or param.low < param.high for param in space):
             raise InputError("There is nothing to tune. Give a parameter a range under [params].")
         return tuple(space)
