@@ -1,14 +1,17 @@
 """What a Halite II strategy is written with.
 
-A strategy is a function `(state, me, values)`, compiled by Numba. It reads `state` and gives orders
-through `me`. Ships are numbered from 0 to `ship_count(state) - 1` afresh in each turn, in order of
-their lasting ids. Planets keep their numbers, dead or alive. A number out of range raises
-IndexError, and a strategy that raises is ejected.
+A strategy is a function `(view, values)`, compiled by Numba. It reads the game and gives orders
+through the functions here; what is inside `view` may change.
+
+Ships are numbered from 0 to `ship_count(view) - 1` afresh in each turn, in order of their lasting
+ids. Planets keep their numbers, dead or alive. A number out of range raises IndexError,
+and a strategy that raises is ejected.
 """
 
 from functools import partial
 from typing import Any
 
+from tuner.core.params import Choice, Tune
 from tuner.games.compiled.kernels import inlined, kernel
 from tuner.games.compiled.packing import unpack
 from tuner.games.compiled.strategy import declare_strategy
@@ -20,7 +23,9 @@ from tuner.games.halite2.state import MAX_SPEED, NOBODY, Action, Fault, Status
 __all__ = [
     "MAX_SPEED",
     "NOBODY",
+    "Choice",
     "Status",
+    "Tune",
     "bearing",
     "can_dock",
     "dock",
@@ -59,133 +64,133 @@ strategy = partial(declare_strategy, "halite2")
 
 
 @inlined
-def turn(state: Any) -> int:
+def turn(view: Any) -> int:
     """The turn being decided, from 1."""
-    return state["turn"] + 1
+    return view.state["turn"] + 1
 
 
 @inlined
-def map_size(state: Any) -> tuple[int, int]:
-    return state["width"], state["height"]
+def map_size(view: Any) -> tuple[int, int]:
+    return view.state["width"], view.state["height"]
 
 
 @inlined
-def player_count(state: Any) -> int:
+def player_count(view: Any) -> int:
     """At the start of the game."""
-    return state["player_count"]
+    return view.state["player_count"]
 
 
 @inlined
-def my_player(me: Any) -> int:
-    return me["player"]
+def my_player(view: Any) -> int:
+    return view.seat["player"]
 
 
 @inlined
-def ship_count(state: Any) -> int:
+def ship_count(view: Any) -> int:
     """The living ships of all players."""
-    return state["ship_count"]
+    return view.state["ship_count"]
 
 
 @inlined
-def ship_id(state: Any, ship: int) -> int:
-    return _ship(state, ship)["id"]
+def ship_id(view: Any, ship: int) -> int:
+    return _ship(view, ship)["id"]
 
 
 @inlined
-def ship_owner(state: Any, ship: int) -> int:
-    return _ship(state, ship)["owner"]
+def ship_owner(view: Any, ship: int) -> int:
+    return _ship(view, ship)["owner"]
 
 
 @inlined
-def ship_position(state: Any, ship: int) -> tuple[float, float]:
-    found = _ship(state, ship)
+def ship_position(view: Any, ship: int) -> tuple[float, float]:
+    found = _ship(view, ship)
     return found["x"], found["y"]
 
 
 @inlined
-def ship_health(state: Any, ship: int) -> int:
-    return _ship(state, ship)["health"]
+def ship_health(view: Any, ship: int) -> int:
+    return _ship(view, ship)["health"]
 
 
 @inlined
-def ship_status(state: Any, ship: int) -> int:
+def ship_status(view: Any, ship: int) -> int:
     """A `Status`."""
-    return _ship(state, ship)["status"]
+    return _ship(view, ship)["status"]
 
 
 @inlined
-def ship_planet(state: Any, ship: int) -> int:
+def ship_planet(view: Any, ship: int) -> int:
     """The planet that it is attached to, or NOBODY."""
-    found = _ship(state, ship)
+    found = _ship(view, ship)
     return NOBODY if found["status"] == Status.UNDOCKED else found["planet"]
 
 
 @inlined
-def ship_countdown(state: Any, ship: int) -> int:
+def ship_countdown(view: Any, ship: int) -> int:
     """The turns of docking or undocking that are left."""
-    return _ship(state, ship)["countdown"]
+    return _ship(view, ship)["countdown"]
 
 
 @inlined
-def planet_count(state: Any) -> int:
+def planet_count(view: Any) -> int:
     """The dead included."""
-    return state["planet_count"]
+    return view.state["planet_count"]
 
 
 @inlined
-def planet_position(state: Any, planet: int) -> tuple[float, float]:
-    found = _planet(state, planet)
+def planet_position(view: Any, planet: int) -> tuple[float, float]:
+    found = _planet(view, planet)
     return found["x"], found["y"]
 
 
 @inlined
-def planet_radius(state: Any, planet: int) -> float:
-    return _planet(state, planet)["radius"]
+def planet_radius(view: Any, planet: int) -> float:
+    return _planet(view, planet)["radius"]
 
 
 @inlined
-def planet_health(state: Any, planet: int) -> int:
+def planet_health(view: Any, planet: int) -> int:
     """0 once it has exploded."""
-    return _planet(state, planet)["health"]
+    return _planet(view, planet)["health"]
 
 
 @inlined
-def planet_owner(state: Any, planet: int) -> int:
+def planet_owner(view: Any, planet: int) -> int:
     """A player, or NOBODY."""
-    return _planet(state, planet)["owner"]
+    return _planet(view, planet)["owner"]
 
 
 @inlined
-def planet_spots(state: Any, planet: int) -> int:
-    return _planet(state, planet)["spots"]
+def planet_spots(view: Any, planet: int) -> int:
+    return _planet(view, planet)["spots"]
 
 
 @inlined
-def planet_attached(state: Any, planet: int) -> int:
+def planet_attached(view: Any, planet: int) -> int:
     """The spots that are taken, by ships that are docking, docked or undocking."""
-    return _planet(state, planet)["attached"]
+    return _planet(view, planet)["attached"]
 
 
 @inlined
-def planet_production(state: Any, planet: int) -> int:
+def planet_production(view: Any, planet: int) -> int:
     """What it has saved toward its next ship, which costs 72."""
-    return _planet(state, planet)["production"]
+    return _planet(view, planet)["production"]
 
 
 @inlined
-def can_dock(state: Any, ship: int, planet: int) -> bool:
+def can_dock(view: Any, ship: int, planet: int) -> bool:
     """Whether the planet is alive and in docking range. It may still be full, or an enemy's."""
-    found, target = _ship(state, ship), _planet(state, planet)
+    found, target = _ship(view, ship), _planet(view, planet)
     return target["health"] > 0 and in_docking_range(target, found["x"], found["y"])
 
 
 @inlined
-def thrust(me: Any, ship: int, speed: int, angle: int) -> None:
+def thrust(view: Any, ship: int, speed: int, angle: int) -> None:
     """A whole speed from 0 to 7 and a whole angle in degrees: anything else ejects the player.
 
     Here and below, a ship's last order counts, and orders for others' ships are ignored.
     """
-    order = _order(me, ship)
+    order = _order(view, ship)
     in_range = 0 <= speed <= MAX_SPEED and -LARGEST_ANGLE < angle < LARGEST_ANGLE
     if in_range and speed == int(speed) and angle == int(angle):
         order["action"], order["speed"], order["angle"] = (
@@ -194,48 +199,48 @@ def thrust(me: Any, ship: int, speed: int, angle: int) -> None:
             int(angle) % 360,
         )
     else:
-        me["fault"] = Fault.ILLEGAL_ORDER
+        view.seat["fault"] = Fault.ILLEGAL_ORDER
 
 
 @inlined
-def dock(me: Any, ship: int, planet: int) -> None:
-    order = _order(me, ship)
+def dock(view: Any, ship: int, planet: int) -> None:
+    order = _order(view, ship)
     order["action"], order["planet"] = Action.DOCK, planet
 
 
 @inlined
-def undock(me: Any, ship: int) -> None:
-    _order(me, ship)["action"] = Action.UNDOCK
+def undock(view: Any, ship: int) -> None:
+    _order(view, ship)["action"] = Action.UNDOCK
 
 
 @inlined
-def memory(me: Any) -> Any:
+def memory(view: Any) -> Any:
     """262,144 floats of the seat's own, which start at zero and last for the game."""
-    return me["memory"]
+    return view.seat["memory"]
 
 
 @inlined
-def random(me: Any) -> float:
+def random(view: Any) -> float:
     """The next number in [0, 1) of the seat's own stream."""
-    return uniform(me)
+    return uniform(view.seat)
 
 
 @inlined
-def _ship(state: Any, ship: int) -> Any:
-    if not 0 <= ship < state["ship_count"]:
+def _ship(view: Any, ship: int) -> Any:
+    if not 0 <= ship < view.state["ship_count"]:
         raise IndexError("There is no ship with that number.")
-    return state["ships"][ship]
+    return view.state["ships"][ship]
 
 
 @inlined
-def _planet(state: Any, planet: int) -> Any:
-    if not 0 <= planet < state["planet_count"]:
+def _planet(view: Any, planet: int) -> Any:
+    if not 0 <= planet < view.state["planet_count"]:
         raise IndexError("There is no planet with that number.")
-    return state["planets"][planet]
+    return view.state["planets"][planet]
 
 
 @inlined
-def _order(me: Any, ship: int) -> Any:
-    if not 0 <= ship < me["ship_count"]:
+def _order(view: Any, ship: int) -> Any:
+    if not 0 <= ship < view.state["ship_count"]:
         raise IndexError("There is no ship with that number.")
-    return me["orders"][ship]
+    return view.seat["orders"][ship]

@@ -1,7 +1,7 @@
 """The constants of the official engine, and the records that hold one game."""
 
 from enum import IntEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -115,10 +115,17 @@ STATE = record(
 ORDER = record(*wholes("action speed angle planet"), *flags("early"))
 
 SEAT = record(
-    *wholes("player fault ship_count"),
+    *wholes("player fault"),
     *wholes("answered"),  # The last turn, from 1, for which its orders are in.
     RANDOM_FIELD,
     *flags("deciding"),  # Still set after its strategy has raised.
     ("orders", ORDER, (MAX_SHIPS,)),  # By the ship's place in the state.
     ("memory", "f8", (MEMORY_SIZE,)),
 )
+
+
+class View(NamedTuple):
+    """What a strategy is handed."""
+
+    state: Any
+    seat: Any

@@ -17,10 +17,10 @@ from tuner.games.compiled.strategy import Strategy, packed_values
 from tuner.games.compiled.streams import seed_stream
 from tuner.games.halite2.maps import map_size
 from tuner.games.halite2.rules import STILL_IN, open_game, ranks, step
-from tuner.games.halite2.state import MAX_PLAYERS, MAX_TURNS, SEAT, STATE, Action, Fault
+from tuner.games.halite2.state import MAX_PLAYERS, MAX_TURNS, SEAT, STATE, Action, Fault, View
 
 _STATE, _SEAT, _VALUES = numba.from_dtype(STATE), numba.from_dtype(SEAT), types.float64[::1]
-DECIDE = types.none(_STATE, _SEAT, _VALUES)
+DECIDE = types.none(types.NamedTuple((_STATE, _SEAT), View), _VALUES)
 _PLAY_TURNS = types.none(
     _STATE,
     _SEAT[::1],
@@ -80,7 +80,7 @@ class Table:
     def decide(self, index: int) -> None:
         """Have one seat's strategy give its orders, without playing the turn."""
         clear_orders(self.state, self.seats[index])
-        self._kernels[index](self.state, self.seats[index], self._values[index])
+        self._kernels[index](View(self.state, self.seats[index]), self._values[index])
 
     def eject(self, failure: BotFailure) -> None:
         """The seat loses all its ships in the coming turn."""
@@ -114,7 +114,7 @@ def compiled(strategy: Strategy) -> Any:
         return with_signature(strategy.decide, DECIDE)
     except (NumbaError, TypeError) as error:
         raise InputError(
-            f"The strategy {strategy.name} does not compile. It must take (state, me, values), "
+            f"The strategy {strategy.name} does not compile. It must take (view, values), "
             f"return nothing, and use only what Numba supports:\n{error}"
         ) from None
 
@@ -129,13 +129,13 @@ def _take_seat(state: Any, seat: Any, index: int) -> None:
 @inlined
 def clear_orders(state: Any, seat: Any) -> None:
     """Begin a seat's orders for the coming turn."""
-    seat["answered"], seat["ship_count"] = state["turn"] + 1, state["ship_count"]
+    seat["answered"] = state["turn"] + 1
     for index in range(state["ship_count"]):
         seat["orders"][index]["action"], seat["orders"][index]["early"] = Action.NONE, False
 
 
 @kernel
-def _keep_orders(state: Any, me: Any, values: Any) -> None:
+def _keep_orders(view: View, values: Any) -> None:
     """Stands in for a seat whose orders come from outside."""
 
 
@@ -149,7 +149,7 @@ def _ask(state: Any, seat: Any, decide: Any, values: Any) -> None:
     if _is_in(state, seat) and seat["answered"] <= state["turn"]:
         clear_orders(state, seat)
         seat["deciding"] = True
-        decide(state, seat, values)
+        decide(View(state, seat), values)
         seat["deciding"] = False
 
 

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from tuner.games.compiled.kernels import inlined, kernel
-from tuner.games.greed.lanes import LANES, least, spread, store
+from tuner.games.compiled.lanes import LANES, least, spread, store
 from tuner.games.halite2.geometry import length
 from tuner.games.halite2.production import spawn_point
 from tuner.games.halite2.state import (

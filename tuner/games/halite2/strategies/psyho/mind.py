@@ -5,7 +5,7 @@ from enum import IntEnum
 from typing import Any
 
 from tuner.games.compiled.kernels import inlined, kernel
-from tuner.games.greed.lanes import LANES, bits, last_lane, least, load, spread, store
+from tuner.games.compiled.lanes import LANES, bits, last_lane, least, load, spread, store
 from tuner.games.halite2.geometry import length
 from tuner.games.halite2.state import (
     DOCK_TURNS,
@@ -75,9 +75,10 @@ SPAWN = record(*reals("x y"), *wholes("turns"), *flags("ours"))
 BODY = record(*singles("x y vx vy room"))
 BODIES = record(*wholes("count"), ("bodies", BODY, (ROOM,)))
 SEARCH = record(
-    *singles("target_x target_y ring left right top bottom margin home home_sign gap_wanted"),
+    *singles("ring left right top bottom margin home home_sign gap_wanted"),
     *wholes("top_speed bearing"),
     *flags("avoid cluster has_bait"),
+    ("target", BODY),  # Its room is its distance.
     ("bait", BODY),
     *[
         (name, BODIES)

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from tuner.games.compiled.kernels import inlined, kernel
-from tuner.games.greed.lanes import LANES, load, root, spread, store, where
+from tuner.games.compiled.lanes import LANES, load, root, spread, store, where
 from tuner.games.halite2.docking import in_docking_range
 from tuner.games.halite2.geometry import length
 from tuner.games.halite2.state import DOCK_RADIUS, MAX_SPEED, NOBODY

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from tuner.games.compiled.kernels import inlined, kernel
-from tuner.games.greed.lanes import (
+from tuner.games.compiled.lanes import (
     LANES,
     Lanes,
     bits,
@@ -20,6 +20,7 @@ from tuner.games.greed.lanes import (
     last_lane,
     least,
     load,
+    magnitude,
     root,
     spread,
     store,
@@ -41,16 +42,14 @@ FIRST: Any = np.int64(0)  # For a plain 0, Numba would compile the callee once m
 NODES = LANES**3
 
 
-def _tree() -> tuple[Any, Any, Any, Any]:
-    """Each lane's angle and velocity, and each node's slack."""
-    angles, speeds = np.zeros((2, NODES, LANES), np.int64)
-    slacks = np.zeros(NODES, np.float32)
+def _tree() -> tuple[Any, Any, Any]:
+    """Each lane's middle angle, and each node's speed and half the width of its lanes."""
+    angles = np.zeros((NODES, LANES), np.int16)
+    speeds, half_widths = np.zeros(NODES, np.float32), np.zeros(NODES, np.uint8)
 
     def fill(node: int, speed: int, first: int, last: int, widths: tuple[int, ...]) -> None:
         width = widths[0]
-        speeds[node] = speed
-        if width > 1:
-            slacks[node] = speed * math.radians(width // 2) + ROUNDING
+        speeds[node], half_widths[node] = speed, width // 2
         for lane in range(LANES):
             start = first + lane * width
             angles[node, lane] = min(start + width // 2, last)
@@ -59,11 +58,15 @@ def _tree() -> tuple[Any, Any, Any, Any]:
 
     for speed in range(1, MAX_SPEED + 1):
         fill(speed, speed, 0, 359, (ARC_DEGREES, SLICE_DEGREES, 1))
-    vx, vy = ((speeds * table[angles]).astype(np.float32).ravel() for table in (COSINES, SINES))
-    return angles.astype(np.int16).ravel(), vx, vy, slacks
+    return angles.ravel(), speeds, half_widths
 
 
-ANGLES, VELOCITIES_X, VELOCITIES_Y, SLACKS = _tree()
+ANGLES, SPEEDS, HALF_WIDTHS = _tree()
+VELOCITIES_X = (SPEEDS.repeat(LANES) * COSINES[ANGLES]).astype(np.float32)
+VELOCITIES_Y = (SPEEDS.repeat(LANES) * SINES[ANGLES]).astype(np.float32)
+SLACKS = np.where(HALF_WIDTHS, SPEEDS * (HALF_WIDTHS * np.pi / 180) + ROUNDING, 0).astype(
+    np.float32
+)
 
 
 @kernel
@@ -120,7 +123,7 @@ def node_costs(search: Any, params: Any, node: int, column: Any, start: int) -> 
     slack = SLACKS[node]
     room_x = least(vx - search["left"], search["right"] - vx) + slack
     room_y = least(vy - search["top"], search["bottom"] - vy) + slack
-    cost = _base_cost(search, params, vx, vy, slack)
+    cost = _base_cost(search, params, node, vx, vy)
     for index in range(search["prey"]["count"]):
         in_range = _distance(search["prey"]["bodies"][index], vx, vy) - slack < WEAPON_RANGE
         cost -= where(in_range, params["prey_bonus"], 0.0)
@@ -169,11 +172,25 @@ def _approach(body: Any, vx: Lanes, vy: Lanes) -> tuple[Lanes, Lanes]:
 
 
 @inlined
-def _base_cost(search: Any, params: Any, vx: Lanes, vy: Lanes, slack: float) -> Lanes:
+def _distance_range(search: Any, node: int, vx: Lanes, vy: Lanes) -> tuple[Lanes, Lanes]:
+    """The least and greatest distance of the target from each arc or slice, by the cosine rule."""
+    x, y, distance = search["target"]["x"], search["target"]["y"], search["target"]["room"]
+    speed, cosine, sine = SPEEDS[node], COSINES[HALF_WIDTHS[node]], SINES[HALF_WIDTHS[node]]
+    along, across = vx * x + vy * y, magnitude(vx * y - vy * x) * sine
+    aligned, squares = speed * distance, speed * speed + distance * distance
+    most = where(along < aligned * cosine, along * cosine + across, aligned)
+    fewest = where(along > -aligned * cosine, along * cosine - across, -aligned)
+    near = root(greatest(squares - ROUNDING - most * 2.0, 0.0)) - ROUNDING
+    return greatest(near, 0.0), root(squares + ROUNDING - fewest * 2.0) + ROUNDING
+
+
+@inlined
+def _base_cost(search: Any, params: Any, node: int, vx: Lanes, vy: Lanes) -> Lanes:
     """Under threat, Psyho adds 20,000 to every move. It is left out, for float32's sake."""
-    dx, dy = vx - search["target_x"], vy - search["target_y"]
-    distance = root(dx * dx + dy * dy)
-    near, far = greatest(distance - slack, 0.0), distance + slack
+    if SLACKS[node]:
+        near, far = _distance_range(search, node, vx, vy)
+    else:
+        near = far = _distance(search["target"], vx, vy)
     threatened = search["threats"]["count"] + search["spawns"]["count"] > 0
     ring = spread(search["ring"])
     if search["ring"] > 0:

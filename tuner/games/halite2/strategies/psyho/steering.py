@@ -57,7 +57,13 @@ def steer(state: Any, mind: Any, unit: Any, goal: Goal) -> bool:
 def describe(state: Any, mind: Any, unit: Any, goal: Goal) -> None:
     search, params = mind["search"], mind["params"]
     x, y, ours = unit["x"], unit["y"], unit["owner"] == mind["player"]
-    search["target_x"], search["target_y"], search["ring"] = goal.x - x, goal.y - y, goal.ring
+    target = search["target"]
+    target["x"], target["y"], target["room"] = (
+        goal.x - x,
+        goal.y - y,
+        length(goal.x - x, goal.y - y),
+    )
+    search["ring"] = goal.ring
     search["bearing"] = bearing(goal.x - x, goal.y - y)
     search["top_speed"] = int(min(goal.top_speed, MAX_SPEED))
     search["avoid"], search["cluster"], search["has_bait"] = goal.avoid, goal.cluster, False

@@ -4,7 +4,7 @@ from typing import Any
 
 from tuner.games.compiled.kernels import inlined, kernel
 from tuner.games.halite2.plugin import strategy
-from tuner.games.halite2.state import Action
+from tuner.games.halite2.state import Action, View
 from tuner.games.halite2.strategies.psyho.bait import plan_baits
 from tuner.games.halite2.strategies.psyho.features import (
     forecast_spawns,
@@ -22,8 +22,9 @@ from tuner.games.halite2.strategies.psyho.rush import defend_against_rush
 
 
 @strategy(PsyhoParams, author="Psyho")
-def psyho(state: Any, me: Any, values: Any) -> None:
+def psyho(view: View, values: Any) -> None:
     """The runner-up: greedy orders, a search over all moves, and no fight without an advantage."""
+    state, me = view
     mind = mind_of(me)
     mind["params"] = values.view(PARAMS)[0]
     survey(state, me, mind)
