@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tuner.games.compiled.kernels import kernel
-from tuner.games.greed.lanes import LANES, load, store
+from tuner.games.compiled.lanes import LANES, load, store
 from tuner.games.greed.power import power
 
 

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-import numba
 import numpy as np
 from numba.core.errors import NumbaError
 
@@ -34,8 +33,6 @@ def compile_strategy(bot: Bot) -> Any:
         raise InputError(f"{bot.name} is not a strategy for greed. `tuner games greed` lists them.")
     if len(bot.params) > MAX_PARAMS:
         raise InputError(f"{bot.name} has {len(bot.params)} parameters: the most is {MAX_PARAMS}.")
-    if bot.source_hash and not numba.config.DISABLE_JIT:
-        bot.decide.targetoptions["boundscheck"] = True  # Of the arrays that a user makes.
     try:
         return with_signature(bot.decide, STRATEGY_SIGNATURE)
     except (NumbaError, TypeError) as error:

@@ -1,8 +1,7 @@
 """The rules of coins and collectors."""
 
 from tuner.games.compiled.kernels import inlined
-from tuner.games.compiled.streams import uniform
-from tuner.games.greed.lanes import (
+from tuner.games.compiled.lanes import (
     LANES,
     Lanes,
     bits,
@@ -15,6 +14,7 @@ from tuner.games.greed.lanes import (
     store,
     where,
 )
+from tuner.games.compiled.streams import uniform
 from tuner.games.greed.state import COIN_KINDS, Side, World
 
 FAR = 10_000.0

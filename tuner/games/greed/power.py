@@ -1,7 +1,7 @@
 """Real powers of lanes by polynomials: several times faster than libm, and the same everywhere."""
 
 from tuner.games.compiled.kernels import inlined
-from tuner.games.greed.lanes import Lanes, exponent, mantissa, two_to
+from tuner.games.compiled.lanes import Lanes, exponent, mantissa, two_to
 
 # Chebyshev interpolants for t from -0.5 to 0.5, the constant term first.
 LOG2 = (

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from tuner.core.errors import InputError
+from tuner.games.compiled.lanes import LANES
 from tuner.games.compiled.streams import RANDOM_FIELD
-from tuner.games.greed.lanes import LANES
 from tuner.games.greed.rules import MAX_COINS, Rules, Unit
 
 World = Any

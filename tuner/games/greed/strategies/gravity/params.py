@@ -52,7 +52,7 @@ class GravityParams(NamedTuple):
         float, Tune(1, 4, "Power by which a wall's push fades", limits=POWERS, usual=True)
     ] = 2.0
     enemy_attraction: Annotated[
-        float, Tune(-3, 3, "Pull of an enemy collector; below 0, a push", limits=(-1000, 1000))
+        float, Tune(-1, 0.1, "Pull of an enemy collector; below 0, a push", limits=(-1000, 1000))
     ] = 0.0
     enemy_falloff: Annotated[
         float, Tune(1, 4, "Power by which an enemy's pull fades", limits=POWERS)

@@ -6,8 +6,7 @@ One lane is one collector, so each sum runs in a fixed order.
 from typing import Any, NamedTuple
 
 from tuner.games.compiled.kernels import inlined, kernel
-from tuner.games.greed.economy import squared_distance_to_nearest
-from tuner.games.greed.lanes import (
+from tuner.games.compiled.lanes import (
     LANES,
     Lanes,
     greatest,
@@ -20,6 +19,7 @@ from tuner.games.greed.lanes import (
     store,
     where,
 )
+from tuner.games.greed.economy import squared_distance_to_nearest
 from tuner.games.greed.plugin import ENEMY, ME, Numbers, View, side_of, unpack
 from tuner.games.greed.power import power
 from tuner.games.greed.strategies.gravity.params import GravityParams

@@ -1,6 +1,6 @@
 """Eight float32 numbers as one value, so that vector code reads like scalar code.
 
-LLVM's loop vectoriser gives up on loops of five collectors or ten coins. Here the vectors are
+LLVM's loop vectoriser gives up on loops of five or ten rounds. Here the vectors are
 explicit. Each operation is exact IEEE arithmetic in every lane, so results are the same on any
 processor, whatever its vector width. A plain number beside lanes counts for all eight.
 
