@@ -164,11 +164,12 @@ def test_a_users_other_optuna_studies_are_left_alone(hill, command):
     url = f"sqlite:///{DB}"
     theirs = optuna.create_study(storage=url, study_name="theirs")
     theirs.optimize(lambda trial: trial.suggest_float("x", 0, 1), n_trials=3)
-    before = theirs.trials
+    before, content = theirs.trials, DB.read_bytes()
 
     refused = command(*tune_words(hill, 200), "--name", "theirs")
     assert refused.status == 2
     assert "did not make" in refused.err
+    assert DB.read_bytes() == content
     assert command(*tune_words(hill, 200)).json["games"] == 200
     assert command("delete", "theirs", "--yes", "--db", DB).status == 2
     assert command("delete", "hill", "--yes", "--db", DB).status == 0

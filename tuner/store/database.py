@@ -95,6 +95,8 @@ class Database:
         return rows[0][0] if rows else None
 
     def tables(self) -> set[str]:
+        if self._connection is None:  # Reading a file that does not exist yet.
+            return set()
         return {name for (name,) in self.rows("SELECT name FROM sqlite_master WHERE type='table'")}
 
     def _exists(self) -> bool:

@@ -57,15 +57,13 @@ class Mirror:
     def create(self) -> None:
         """Make the study if it is missing. After `optuna delete-study`, the log refills it."""
         with self._database.transaction() as connection:
-            _ensure_tables(self._database, connection)
             if self._study_id() is not None:
                 return
             name = self._run.name
-            if self._database.value("SELECT 1 FROM studies WHERE study_name = ?", name):
-                raise InputError(
-                    f"{self._database.label} holds an Optuna study named {name!r} that tuner "
-                    "did not make. Choose another --name or --db."
-                )
+            check_room(self._database, name)
+            if "version_info" not in self._database.tables():
+                for statement in _optuna_tables():
+                    connection.execute(statement)
             study = connection.execute("INSERT INTO studies (study_name) VALUES (?)", (name,))
             _insert(
                 connection,
@@ -136,6 +134,24 @@ class Mirror:
         )
 
 
+def check_room(database: Database, name: str) -> None:
+    """Refuse a new study where a user's own Optuna tables cannot take it."""
+    tables = database.tables()
+    if "version_info" not in tables:
+        return
+    found = database.value("SELECT schema_version FROM version_info")
+    if found != OPTUNA_SCHEMA or not tables >= set(TRIAL_TABLES):
+        raise InputError(
+            f"The Optuna tables in {database.label} come from another release of Optuna. "
+            "Run `optuna storage upgrade` on it, or choose another --db."
+        )
+    if database.value("SELECT 1 FROM studies WHERE study_name = ?", name):
+        raise InputError(
+            f"{database.label} holds an Optuna study named {name!r} that tuner did not make. "
+            "Choose another --name or --db."
+        )
+
+
 def _insert_trial(
     connection: sqlite3.Connection, study: int, number: int, trial: "FrozenTrial", round_number: int
 ) -> None:
@@ -172,18 +188,6 @@ def _insert(connection: sqlite3.Connection, target: str, rows: Sequence[tuple[An
     if rows:
         connection.executemany(
             f"INSERT INTO {target} VALUES ({','.join('?' * len(rows[0]))})", rows
-        )
-
-
-def _ensure_tables(database: Database, connection: sqlite3.Connection) -> None:
-    if "version_info" not in database.tables():
-        for statement in _optuna_tables():
-            connection.execute(statement)
-    found = database.value("SELECT schema_version FROM version_info")
-    if found != OPTUNA_SCHEMA or "trial_heartbeats" not in database.tables():
-        raise InputError(
-            f"The Optuna tables in {database.label} come from another release of Optuna. "
-            "Run `optuna storage upgrade` on it, or choose another --db."
         )
 
 

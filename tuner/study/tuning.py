@@ -11,7 +11,7 @@ from tuner.engine.seeds import Seeds
 from tuner.search.seam import Pairing, Search
 from tuner.store.log import Entry, Log, Plan
 from tuner.store.runs import Run
-from tuner.store.trials import Mirror
+from tuner.store.trials import Mirror, check_room
 from tuner.study import blame, stages
 from tuner.study.brief import Brief, Request, make_brief
 from tuner.study.budget import measure_rate
@@ -35,6 +35,8 @@ def tune(setup: Setup, request: Request, venue: Venue) -> str:
     check_resumable(stored, "study", fingerprint)
     with database.reading():
         planned = stages.read_stages(stored) if stored else []
+        if stored is None:
+            check_room(database, name)
     seconds = stages.asked_seconds(brief, planned)
     if seconds is None:
         added = stages.next_stage(brief, name, planned, stages.asked_games(brief), None)
