@@ -7,13 +7,16 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from tuner.api.results import LeagueResult, MatchResult, StudyResult, SweepResult
+    from tuner.api.comparison import Comparison, compare
+    from tuner.api.results import Importance, LeagueResult, MatchResult, StudyResult, SweepResult
     from tuner.api.running import league, match, sweep, tune
     from tuner.api.stored import load
     from tuner.core.errors import InputError, RunError, TunerError
     from tuner.external.outcome import Outcome
 
 __all__ = [
+    "Comparison",
+    "Importance",
     "InputError",
     "LeagueResult",
     "MatchResult",
@@ -22,6 +25,7 @@ __all__ = [
     "StudyResult",
     "SweepResult",
     "TunerError",
+    "compare",
     "league",
     "load",
     "match",
@@ -29,7 +33,14 @@ __all__ = [
     "tune",
 ]
 
-_HOMES = ("core.errors", "external.outcome", "api.results", "api.stored", "api.running")
+_HOMES = (
+    "core.errors",
+    "external.outcome",
+    "api.results",
+    "api.stored",
+    "api.comparison",
+    "api.running",
+)
 
 
 def __getattr__(name: str) -> Any:

@@ -1,11 +1,21 @@
-"""What the public functions return: a run's figures, with its tables and plots."""
+"""What the public functions return: a run's figures, with its tables, plots and report.
 
+A `plot` method draws on `ax`, or else on a new pyplot figure, and returns the axes.
+"""
+
+import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tuner.api.plain import plain
-from tuner.report import exports
+from tuner.api.showing import draw, draw_all, to_frame, write_page
+from tuner.report import exports, reports, summaries
+from tuner.report.document import fragment
+from tuner.report.figures import contests, studies
+from tuner.report.figures.shapes import Plot
+from tuner.report.files import PathLike
 from tuner.study import details
 from tuner.study.failures import FailureReport
 from tuner.study.leagues import League
@@ -15,6 +25,8 @@ from tuner.study.splits import Split
 from tuner.study.sweeps import Sweep
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from numpy.typing import NDArray
     from pandas import DataFrame
 
     from tuner.study.importance import Effect
@@ -27,6 +39,7 @@ class Importance:
     name: str
     params: "tuple[Effect, ...]"
     meaning: str
+    _study: Study = field(repr=False, compare=False)
 
     def __iter__(self) -> "Iterator[Effect]":
         return iter(self.params)
@@ -35,7 +48,17 @@ class Importance:
         return dict(plain(self))
 
     def to_frame(self) -> "DataFrame":
-        return _frame([plain(effect, without=("curve",)) for effect in self.params])
+        return to_frame([plain(effect, without=("curve",)) for effect in self.params])
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """A bar for each parameter. A new figure also has the main response curves."""
+        return draw(self._plot(), ax)
+
+    def _plot(self) -> Plot:
+        return studies.importance_plot(self._study, self.params, self.meaning)
+
+    def _repr_html_(self) -> str:
+        return fragment(summaries.of_importance(self.name, self.params, self.meaning))
 
 
 class StudyResult(Study):
@@ -52,7 +75,7 @@ class StudyResult(Study):
     def to_frame(self) -> "DataFrame":
         """One row for each trial. Its Elo guided the search, and is no confirmed gain."""
         header, rows = exports.trial_table(self)
-        return _frame(rows, header)
+        return to_frame(rows, header)
 
     def export(self, format: str = "json") -> str:
         """The recommended values as json, toml, env or args; or the trials as csv."""
@@ -61,7 +84,7 @@ class StudyResult(Study):
     def importance(self) -> Importance:
         from tuner.study.importance import MEANING
 
-        return Importance(self.name, tuple(details.effects(self)), MEANING)
+        return Importance(self.name, tuple(details.effects(self)), MEANING, self)
 
     @property
     def splits(self) -> tuple[Split, ...]:
@@ -72,6 +95,36 @@ class StudyResult(Study):
     def failures(self) -> tuple[FailureReport, ...]:
         return tuple(details.failures(self))
 
+    def plot_importance(self, ax: "Axes | None" = None) -> "Axes":
+        return self.importance().plot(ax)
+
+    def plot_responses(
+        self, *params: str, ax: "Axes | Sequence[Axes] | None" = None
+    ) -> "NDArray[Any]":
+        """Strength along each of these parameters, or all, with an array of one Axes for each.
+
+        `ax` is as many axes, or one subplot to divide.
+        """
+        return draw_all(studies.responses_plot(self, details.effects(self), params), ax)
+
+    def plot_progress(self, param: str | None = None, *, ax: "Axes | None" = None) -> "Axes":
+        """Over the games: the trials and confirmations, or one parameter's best value so far."""
+        checkpoints = details.checkpoints(self)
+        if param is not None:
+            return draw(studies.path_plot(self, checkpoints, param), ax)
+        return draw(studies.progress_plot(self, checkpoints, details.trials(self)), ax)
+
+    def plot_values(self, ax: "Axes | None" = None) -> "Axes":
+        """Where the default and the recommended values lie in their ranges."""
+        return draw(studies.values_plot(self), ax)
+
+    def report(self, path: PathLike) -> Path:
+        """Write the whole report as one HTML file."""
+        return write_page(path, lambda: reports.study_page(self), self.source)
+
+    def _repr_html_(self) -> str:
+        return fragment(summaries.of_study(self))
+
 
 class MatchResult(MatchRecord):
     def to_dict(self) -> dict[str, Any]:
@@ -79,7 +132,21 @@ class MatchResult(MatchRecord):
 
     def to_frame(self) -> "DataFrame":
         """One row for each player."""
-        return _frame(plain(self.players))
+        return to_frame(plain(self.players))
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """The first player's Elo: in all, and by opponent, seat and tag."""
+        return draw(self._plot(), ax)
+
+    def report(self, path: PathLike) -> Path:
+        """Write the whole report as one HTML file."""
+        return write_page(path, lambda: reports.match_page(self))
+
+    def _plot(self) -> Plot:
+        return contests.match_plot(self)
+
+    def _repr_html_(self) -> str:
+        return fragment(summaries.of_match(self))
 
 
 class SweepResult(Sweep):
@@ -91,11 +158,25 @@ class SweepResult(Sweep):
         figures = [plain(row, without=("params",)) for row in self.rows]
         header = [*self.axes, *(f"row:{key}" if key in self.axes else key for key in figures[0])]
         pairs = zip(self.rows, figures, strict=True)
-        return _frame([[*row.params.values(), *own.values()] for row, own in pairs], header)
+        return to_frame([[*row.params.values(), *own.values()] for row, own in pairs], header)
 
     @property
     def failures(self) -> tuple[FailureReport, ...]:
         return tuple(details.failures(self))
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """A curve with its band, or a heat map for two parameters."""
+        return draw(self._plot(), ax)
+
+    def report(self, path: PathLike) -> Path:
+        """Write the whole report as one HTML file."""
+        return write_page(path, lambda: reports.sweep_page(self), self.source)
+
+    def _plot(self) -> Plot:
+        return contests.sweep_plot(self)
+
+    def _repr_html_(self) -> str:
+        return fragment(summaries.of_sweep(self))
 
 
 class LeagueResult(League):
@@ -104,14 +185,31 @@ class LeagueResult(League):
 
     def to_frame(self) -> "DataFrame":
         """One row for each player, strongest first."""
-        return _frame(plain(self.players))
+        return to_frame(plain(self.players))
 
     @property
     def failures(self) -> tuple[FailureReport, ...]:
         return tuple(details.failures(self))
 
+    def cross_frame(self) -> "DataFrame":
+        """Each row's score against each column, from 0 to 1; NaN where they have not met."""
+        names = list(self.cross_table)
+        rows = [[own.get(name, math.nan) for name in names] for own in self.cross_table.values()]
+        return to_frame(rows, names).set_axis(names)
 
-def _frame(rows: Sequence[Any], header: Sequence[str] | None = None) -> "DataFrame":
-    from pandas import DataFrame
+    def plot_cross_table(self, ax: "Axes | None" = None) -> "Axes":
+        return draw(contests.cross_table_plot(self), ax)
 
-    return DataFrame(rows, columns=header)
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """The ratings, with their intervals."""
+        return draw(self._plot(), ax)
+
+    def report(self, path: PathLike) -> Path:
+        """Write the whole report as one HTML file."""
+        return write_page(path, lambda: reports.league_page(self), self.source)
+
+    def _plot(self) -> Plot:
+        return contests.league_plot(self)
+
+    def _repr_html_(self) -> str:
+        return fragment(summaries.of_league(self))

@@ -1,5 +1,100 @@
 """Commands that write pages and figures: compare, report and watch."""
 
-from typer import Typer
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+import tuner
+from tuner.cli import options as opt
+from tuner.cli.plots import plotting
+from tuner.cli.terminal import complain, print_json, print_table, say
+from tuner.core.errors import InputError
+from tuner.core.folders import DEFAULT_DB
+from tuner.report.files import PAGE_SUFFIXES, check_output, file_stem
 
 commands = Typer()
+
+
+@commands.command()
+def compare(
+    names: Annotated[list[str], Argument(metavar="NAME NAME...", help="Studies, or sweeps.")],
+    plot: opt.Plot = None,
+    db: opt.Db = DEFAULT_DB,
+    as_json: opt.Json = False,
+) -> None:
+    """Set studies side by side, or overlay sweeps."""
+    with plotting(plot, db) as save:
+        comparison = tuner.compare(*names, db=db)
+        for warning in comparison.warnings:
+            complain("Warning", warning)
+        if as_json:
+            print_json(comparison.to_dict())
+        else:
+            summary = comparison._summary()
+            print_table(summary.table.header, summary.table.rows)
+            say(summary.about, *summary.verdict)
+        save(comparison)
+
+
+@commands.command()
+def report(
+    name: opt.RunName,
+    page: Annotated[
+        str | None, Option("-o", "--output", metavar="PAGE", help="Default: NAME-report.html.")
+    ] = None,
+    db: opt.Db = DEFAULT_DB,
+    as_json: opt.Json = False,
+) -> None:
+    """Write all about a run, finished or not, as one HTML file."""
+    page = f"{file_stem(name)}-report.html" if page is None else page
+    path = tuner.load(name, db=db).report(page)
+    complain("Saved", page)
+    if as_json:
+        print_json({"name": name, "page": str(path)})
+
+
+@commands.command()
+def watch(
+    source: opt.Source,
+    players: Annotated[
+        list[str],
+        Argument(
+            metavar="PLAYER PLAYER... | FILE",
+            help=f"By seat: {opt.PLAYER_HELP} Or a replay from the game's official engine.",
+        ),
+    ],
+    page: Annotated[
+        str | None, Option("-o", "--output", metavar="PAGE", help="Default: GAME-SEED.html.")
+    ] = None,
+    seed: Annotated[
+        int | None, Option(metavar="N", help="The game's own seed, as in a failure. Default: 1.")
+    ] = None,
+    db: opt.Db = DEFAULT_DB,
+    as_json: opt.Json = False,
+) -> None:
+    """Write one game as an HTML replay."""
+    from tuner.api.replays import read_replay, record_game
+    from tuner.api.showing import write_page
+    from tuner.report.replay import outcome_line, replay_page, seat_results
+
+    inputs = (source, db, *players)
+    if page is not None:
+        check_output(page, PAGE_SUFFIXES, inputs)
+    if len(players) > 1:
+        recording = record_game(source, players, seed, db)
+    else:
+        recording = read_replay(source, players[0])
+        if seed is not None:
+            raise InputError("A replay file has its own seed. Leave out --seed.")
+    page = page or f"{file_stem(recording.game)}-{file_stem(str(recording.seed))}.html"
+    path = write_page(page, lambda: replay_page(recording), *inputs)
+    seats, turns = seat_results(recording), len(recording.frames) - 1
+    for seat in seats:
+        if seat["failure"] is not None:
+            complain("Failure", f"{seat['name']}: {seat['failure']}")
+    if as_json:
+        about = {"game": recording.game, "seed": recording.seed, "turns": turns}
+        print_json({**about, "players": seats, "page": str(path)})
+    else:
+        say(f"{recording.game}, seed {recording.seed}, {turns:,} turns. {outcome_line(recording)}")
+    complain("Saved", page)

@@ -2,10 +2,29 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING
+
+from tuner.cli.terminal import complain
+from tuner.report.files import PLOT_SUFFIXES, check_output
+
+if TYPE_CHECKING:
+    from tuner.api.showing import Plottable
 
 
 @contextmanager
-def plotting(path: str | None) -> Iterator[Callable[[Any], None]]:
-    """Yields a function that saves a result's plot."""
-    yield lambda result: None if path is None else result.plot().figure.savefig(path)
+def plotting(path: str | None, *inputs: str) -> Iterator["Callable[[Plottable], None]"]:
+    """Refuses a bad path at once, and yields a function that saves a result's plot.
+
+    `inputs` are the files that the command needs, such as its database.
+    """
+    if path is not None:
+        check_output(path, PLOT_SUFFIXES, inputs)
+
+    def save(result: "Plottable") -> None:
+        if path is not None:
+            from tuner.api.showing import write_plot
+
+            write_plot(path, result)
+            complain("Saved", path)
+
+    yield save

@@ -1,0 +1,130 @@
+"""Stored runs side by side."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from typing import TYPE_CHECKING, Any
+
+from tuner.api.results import StudyResult, SweepResult
+from tuner.api.showing import draw, to_frame
+from tuner.api.stored import Db, load
+from tuner.core.errors import InputError
+from tuner.core.folders import DEFAULT_DB
+from tuner.report import summaries
+from tuner.report.document import Summary, fragment
+from tuner.report.figures.contests import sweeps_plot
+from tuner.report.figures.shapes import Plot
+from tuner.report.figures.studies import studies_plot
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from pandas import DataFrame
+
+MOST_RUNS = 8
+"""As many as there are colours to tell them apart."""
+STUDY_COLUMNS = ("name", "games", "verdict", "elo", "elo_low", "elo_high")
+SWEEP_COLUMNS = ("name", "games", "score", "elo", "elo_low", "elo_high", "near_best")
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Studies, or sweeps, in the order given."""
+
+    runs: tuple[StudyResult | SweepResult, ...]
+    warnings: tuple[str, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"runs": [run.to_dict() for run in self.runs], "warnings": list(self.warnings)}
+
+    def to_frame(self) -> "DataFrame":
+        """A row for each study, with its confirmation, or for each cell of each sweep."""
+        rows = [
+            (
+                [s.name, s.games, s.verdict]
+                + [getattr(s.confirmation, key, None) for key in STUDY_COLUMNS[3:]],
+                s.params,
+            )
+            for s in self._studies
+        ] + [
+            ([sweep.name, *(getattr(row, key) for key in SWEEP_COLUMNS[1:])], row.params)
+            for sweep in self._sweeps
+            for row in sweep.rows
+        ]
+        names = list(dict.fromkeys(name for _, values in rows for name in values))
+        own = STUDY_COLUMNS if self._studies else SWEEP_COLUMNS
+        header = [*(f"run:{key}" if key in names else key for key in own), *names]
+        return to_frame([[*figures, *map(values.get, names)] for figures, values in rows], header)
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Sweeps overlaid, or studies' confirmations above their values.
+
+        Where that takes several panels, `ax` is divided and the first is returned.
+        """
+        return draw(self._plot(), ax)
+
+    @property
+    def _studies(self) -> list[StudyResult]:
+        return [run for run in self.runs if isinstance(run, StudyResult)]
+
+    @property
+    def _sweeps(self) -> list[SweepResult]:
+        return [run for run in self.runs if isinstance(run, SweepResult)]
+
+    def _plot(self) -> Plot:
+        return studies_plot(self._studies) if self._studies else sweeps_plot(self._sweeps)
+
+    def _summary(self) -> Summary:
+        if self._studies:
+            return summaries.of_studies(self._studies, self.warnings)
+        return summaries.of_sweeps(self._sweeps, self.warnings)
+
+    def _repr_html_(self) -> str:
+        return fragment(self._summary())
+
+
+def compare(*runs: str | StudyResult | SweepResult, db: Db = DEFAULT_DB) -> Comparison:
+    """Set studies, or sweeps, side by side. Each is a stored run's name, or a result."""
+    if not 2 <= len(runs) <= MOST_RUNS:
+        raise InputError(f"A comparison takes from 2 to {MOST_RUNS} runs, not {len(runs)}.")
+    found = []
+    for given in runs:
+        run = load(given, db=db) if isinstance(given, str) else given
+        if not isinstance(run, StudyResult | SweepResult):
+            what = f"the league {given!r}" if isinstance(given, str) else f"a {type(run).__name__}"
+            raise InputError(f"Only studies and sweeps can be compared, not {what}.")
+        found.append(run)
+    kinds = {type(run): run.name for run in reversed(found)}
+    if len(kinds) > 1:
+        raise InputError(
+            f"{kinds[StudyResult]!r} is a study and {kinds[SweepResult]!r} is a sweep. "
+            "Compare studies with studies, and sweeps with sweeps."
+        )
+    names = [run.name for run in found]
+    if repeated := [name for name in names if names.count(name) > 1]:
+        raise InputError(f"{repeated[0]!r} is given twice. Compared runs need different names.")
+    return Comparison(tuple(found), _warnings(found))
+
+
+def _warnings(runs: Sequence[StudyResult | SweepResult]) -> tuple[str, ...]:
+    lines = []
+    for first, second in combinations(runs, 2):
+        if difference := _difference(first, second):
+            lines.append(
+                f"{first.name} and {second.name} have different {difference}, "
+                "so their Elo figures are not on one scale."
+            )
+    for run in runs:
+        if not (run.verdict if isinstance(run, StudyResult) else run.finished):
+            lines.append(f"{run.name} is unfinished.")
+        lines += [f"{run.name}: {warning}" for warning in run.warnings]
+    return tuple(lines)
+
+
+def _difference(first: StudyResult | SweepResult, second: StudyResult | SweepResult) -> str | None:
+    if first.game != second.game:
+        return "games"
+    if any(second.defaults.get(name, value) != value for name, value in first.defaults.items()):
+        return "defaults"
+    if getattr(first, "opponents", ()) != getattr(second, "opponents", ()):
+        return "opponents"
+    return None

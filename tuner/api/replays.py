@@ -1,0 +1,71 @@
+"""Recording one game, or reading one that an official engine recorded."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import cycle, islice
+from pathlib import Path
+
+from tuner.api.stored import Db
+from tuner.core.errors import InputError
+from tuner.core.game import Recorder, ReplayReader
+from tuner.core.matches import MAX_SEED, Match, failed_last
+from tuner.core.recording import Recording
+from tuner.games import REGISTRY
+from tuner.store.database import Database
+from tuner.study.players import resolve_players
+from tuner.study.setup import Setup, load_setup
+
+DEFAULT_SEED = 1
+
+
+def record_game(source: str, players: Sequence[str], seed: int | None, db: Db) -> Recording:
+    """The game that the engine scores for this seed, with the players in this order of seats."""
+    seed = DEFAULT_SEED if seed is None else seed
+    if not 1 <= seed <= MAX_SEED:
+        raise InputError(f"A game's seed is a whole number from 1 to {MAX_SEED}, not {seed}.")
+    is_builtin = source in REGISTRY
+    setup = load_setup(
+        {"game": {"name": source, "players": len(players)}} if is_builtin else source
+    )
+    game = setup.game
+    if not isinstance(game, Recorder):
+        raise InputError(
+            f"{source} cannot be watched: only a built-in game records its turns. "
+            "Use your game's own viewer."
+        )
+    cast = resolve_players(replace(setup, source=source), players, Database(db))
+    seated = tuple(islice(cycle(cast), _seats(setup, len(cast))))
+    try:
+        game.prepare(cast)
+        return _as_scored(game.record(Match(seed, seated)))
+    except BaseException:
+        game.abort()
+        raise
+
+
+def read_replay(source: str, file: str) -> Recording:
+    game = load_setup(source).game
+    two_players = f"give one player for each seat, as in `tuner watch {source} PLAYER PLAYER`"
+    if not isinstance(game, ReplayReader):
+        mend = f"To play a game, {two_players}." if isinstance(game, Recorder) else ""
+        raise InputError(f"{source} reads no replay files. {mend or 'Use its own viewer.'}")
+    path = os.path.expanduser(file)  # noqa: PTH111 - Path's methods raise on odd names.
+    if not os.path.isfile(path):  # noqa: PTH113
+        raise InputError(f"There is no replay file {file!r}. To play a game, {two_players}.")
+    return _as_scored(game.read_replay(Path(path)))
+
+
+def _seats(setup: Setup, players: int) -> int:
+    """The smallest of the study's tables that seats them all."""
+    most = max(setup.game.seats)
+    if players > most:
+        raise InputError(f"{setup.source} has {most} seats, too few for {players} players.")
+    return min(seats for seats in setup.game.seats if seats >= players)
+
+
+def _as_scored(recording: Recording) -> Recording:
+    """With failed bots last, as the engine ranks them."""
+    result = recording.result
+    ranks = failed_last(result.ranks, {failure.seat for failure in result.failures})
+    return replace(recording, result=result._replace(ranks=ranks))

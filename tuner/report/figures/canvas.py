@@ -1,0 +1,180 @@
+"""Laying a plot out: on a new figure, on the user's axes, or straight into a file's bytes."""
+
+import io
+import math
+import textwrap
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
+
+from tuner.core.errors import InputError
+from tuner.report.figures import style
+from tuner.report.figures.drawing import Key, draw_curves, draw_forest, draw_settings, y_span
+from tuner.report.figures.heat import draw_heat
+from tuner.report.figures.shapes import Curves, Forest, Heat, Panel, Plot, Settings
+from tuner.report.figures.style import QUIET, SMALL, font
+
+# Lengths are in inches.
+WIDTH, WIDE, NARROW = 7.2, 12.0, 5.0
+MARGIN = 0.14
+ROW = 0.29
+SMALL_PANEL = 2.15
+KEY_ROW = 0.22
+TITLE, SUBTITLE = 13.0, 9.5
+"""In points."""
+PNG_DPI = 200
+MOST_PIXELS = 16_000
+
+SAVING: dict[Any, Any] = {
+    "svg.fonttype": "none",  # Text stays text.
+    "svg.hashsalt": "tuner",  # The same plot gives the same bytes.
+    "pdf.fonttype": 42,  # Publishers refuse Type 3 fonts.
+}
+UNDATED: dict[str, dict[str, None]] = {
+    "png": {},
+    "svg": dict.fromkeys(("Date", "Creator", "Format", "Type")),
+    "pdf": {"CreationDate": None},
+}
+
+
+def show(plot: Plot, ax: Axes | Sequence[Axes] | None = None) -> list[Axes]:
+    """One Axes for each panel. A new figure is pyplot's, so notebooks and `plt.show` find it."""
+    if ax is None:
+        from matplotlib import pyplot
+
+        return _lay_out(pyplot.figure(), plot, None)
+    axes = _given_axes(ax, len(plot.panels))
+    key = _draw_panels(axes, plot.panels, style.LONGEST_LABEL)
+    style.legend(axes[0], key, loc="best", frameon=True, edgecolor="none")
+    if len(axes) == 1:
+        axes[0].set_title(style.fitted(plot.title, 60), loc="left", weight="bold", **font(11))
+    return axes
+
+
+def render(plot: Plot, format: str, width: float | None = None) -> bytes:
+    """Without pyplot, so it needs no display and leaves no figure behind."""
+    defaults = {k: v for k, v in matplotlib.rcParamsDefault.items() if not k.startswith("backend")}
+    content = io.BytesIO()
+    with matplotlib.rc_context(defaults | SAVING), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        figure = Figure()
+        _lay_out(figure, plot, width)
+        dpi = min(PNG_DPI, MOST_PIXELS / figure.get_figheight())
+        figure.savefig(content, format=format, dpi=dpi, metadata=UNDATED[format])
+    return content.getvalue()
+
+
+def _lay_out(figure: Figure, plot: Plot, width: float | None) -> list[Axes]:
+    columns = _columns(plot.panels)
+    width = width or (WIDE if plot.beside else {1: WIDTH, 2: 9.0}.get(columns, 10.5))
+    heights = [_height(panel, columns, width) for panel in plot.panels[::columns]]
+    body = max(sum(heights), SMALL_PANEL * math.ceil(len(plot.beside) / 2))
+    # The engine comes first: without one, a colour bar would split the grid.
+    figure.set(facecolor="white", size_inches=(width, body), layout_engine="constrained")
+    if plot.beside:
+        halves = figure.add_gridspec(1, 2, width_ratios=(1, 1.15), wspace=0.06)
+        axes = [figure.add_subplot(halves[0])]
+        small = _subdivide(figure, halves[1], len(plot.beside), 1 if len(plot.beside) < 3 else 2)
+    else:
+        grid = figure.add_gridspec(len(heights), columns, height_ratios=heights)
+        axes, small = [figure.add_subplot(grid[n]) for n in range(len(plot.panels))], []
+    longest = style.LONGEST_LABEL if width > NARROW and not plot.beside else 26 if small else 18
+    key = _draw_panels(axes, plot.panels, longest) + _draw_panels(small, plot.beside, longest)
+    _surround(figure, plot, key if plot.has_key else [])
+    return axes
+
+
+def _surround(figure: Figure, plot: Plot, key: Key) -> None:
+    """Make the figure taller, by its titles above and its legend and footnote below."""
+    width, body = figure.get_size_inches()
+    title, title_height = _paragraph(plot.title, TITLE, width * 0.86)
+    subtitle, subtitle_height = _paragraph(plot.subtitle, SUBTITLE, width)
+    footnote, footnote_height = _paragraph(plot.footnote, SMALL, width)
+    key_columns = _key_columns(key, width)
+    head = MARGIN + title_height + subtitle_height
+    foot = footnote_height + MARGIN / 2 * bool(footnote)
+    key_height = KEY_ROW * math.ceil(len(key) / key_columns) + 0.08 * bool(key)
+    height = head + body + key_height + foot
+    figure.set_size_inches(width, height)
+    room = (0, (foot + key_height) / height, 1, body / height)
+    figure.set_layout_engine(ConstrainedLayoutEngine(w_pad=0.1, h_pad=0.08, rect=room))
+
+    def write(text: str, top: float, **looks: Any) -> None:
+        if text:
+            figure.text(MARGIN / width, 1 - top / height, text, va="top", linespacing=1.3, **looks)
+
+    write(title, MARGIN, weight="bold", **font(TITLE))
+    write(subtitle, MARGIN + title_height, **font(SUBTITLE, QUIET))
+    write(footnote, height - foot, **font(SMALL, QUIET))
+    anchor = (0.5, foot / height)
+    style.legend(figure, key, loc="lower center", bbox_to_anchor=anchor, ncols=key_columns)
+
+
+def _paragraph(text: str, points: float, width: float) -> tuple[str, float]:
+    """Wrapped to the width, with its height."""
+    letters = int((width - 2 * MARGIN) * 72 / (0.55 * points))
+    words = [style.fitted(word, min(letters, 48)) for word in text.split(" ")]
+    lines = textwrap.wrap(" ".join(words), letters, max_lines=6, placeholder=" \u2026")
+    return "\n".join(lines), (len(lines) * 1.4 * points / 72 + 0.04) * bool(lines)
+
+
+def _key_columns(key: Key, width: float) -> int:
+    sizes = sorted((0.42 + 0.066 * min(len(label), 48) for label, _ in key), reverse=True)
+    return max([1, *(n for n in range(1, len(key) + 1) if sum(sizes[:n]) < width)])
+
+
+def _draw_panels(axes: Sequence[Axes], panels: Sequence[Panel], longest: int) -> Key:
+    """Curves of the same quantity share a scale, so that their heights can be compared."""
+    key: Key = []
+    for ax, panel in zip(axes, panels, strict=True):
+        if isinstance(panel, Forest):
+            key += draw_forest(ax, panel, longest)
+        elif isinstance(panel, Settings):
+            key += draw_settings(ax, panel, longest)
+        elif isinstance(panel, Heat):
+            key += draw_heat(ax, panel)
+        else:
+            alike = [other for other in panels if isinstance(other, Curves) and other.y == panel.y]
+            key += draw_curves(ax, panel, y_span(alike))
+    return list(dict(key).items())
+
+
+def _columns(panels: Sequence[Panel]) -> int:
+    if not all(isinstance(panel, Curves) for panel in panels):
+        return 1
+    return len(panels) if len(panels) < 3 else 2 if len(panels) == 4 else 3
+
+
+def _height(panel: Panel, columns: int, width: float) -> float:
+    if isinstance(panel, Forest):
+        return 0.8 + ROW * max(len(panel.rows), 1.5)
+    if isinstance(panel, Settings):
+        return 0.8 + max(ROW, 0.13 * len(panel.names)) * len(panel.rows)
+    if isinstance(panel, Heat):
+        slant = 0.05 * min(24, max(map(len, panel.x.categories)))
+        return min(1.0 + 0.5 * max(len(panel.cells), 3), width * 0.85) + slant
+    return max(SMALL_PANEL + 0.2, 0.5 * width / columns)
+
+
+def _given_axes(ax: Axes | Sequence[Axes], count: int) -> list[Axes]:
+    axes = list(np.ravel(np.array(ax, dtype=object)))
+    if not all(isinstance(each, Axes) for each in axes):
+        raise InputError(f"ax takes matplotlib axes, not {type(ax).__name__}.")
+    if len(axes) >= count:
+        return axes[:count]
+    if len(axes) != 1 or axes[0].get_subplotspec() is None:
+        raise InputError(f"This plot has {count} panels: give as many axes, or one subplot.")
+    figure, place = axes[0].figure, axes[0].get_subplotspec()
+    axes[0].remove()
+    return _subdivide(figure, place, count, math.ceil(math.sqrt(count)))
+
+
+def _subdivide(figure: Figure, place: Any, count: int, columns: int) -> list[Axes]:
+    grid = place.subgridspec(math.ceil(count / columns), columns)
+    return [figure.add_subplot(grid[n]) for n in range(count)]

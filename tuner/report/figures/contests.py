@@ -1,0 +1,219 @@
+"""The plots of sweeps, leagues and matches."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from statistics import median
+
+import numpy as np
+
+from tuner.core.params import Value
+from tuner.report.figures.shapes import (
+    Axis,
+    Cell,
+    Curves,
+    Forest,
+    Heat,
+    Line,
+    Mark,
+    Panel,
+    Plot,
+    Point,
+    Row,
+    Tone,
+)
+from tuner.report.wording import HasElo, elo_with_interval, short
+from tuner.study.leagues import League
+from tuner.study.matches import MatchRecord
+from tuner.study.splits import Split
+from tuner.study.sweeps import Sweep, SweepRow
+
+AGAINST_DEFAULTS = "Elo against the defaults"
+NEAR_BEST = "cannot be told apart from the best"
+LEAST_REACH, HOPELESS = 10.0, 250.0
+"""In Elo."""
+LOG_RATIO = 50
+"""Values that span more than this, and crowd at the low end, get a log scale."""
+
+
+def sweep_plot(sweep: Sweep) -> Plot:
+    games = sorted({row.games for row in sweep.rows})
+    each = f"{games[0]:,}" if len(games) == 1 else f"{games[0]:,} to {games[-1]:,}"
+    title = f"{sweep.game}: strength by {' and '.join(sweep.axes)}"
+    unfinished = "" if sweep.finished else " Unfinished."
+    if len(sweep.axes) == 1:
+        subtitle = f"{each} games for each value, with 95% intervals.{unfinished}"
+        return Plot(title, subtitle + _highest(sweep), [_curves([sweep], [0], named=False)])
+    reaches = [
+        (row.elo_high - row.elo_low) / 2
+        for row in sweep.rows
+        if row.elo_low is not None and row.elo_high is not None
+    ]
+    typical = f" A typical 95% interval is \u00b1{median(reaches):.0f} Elo." if reaches else ""
+    subtitle = f"{each} games for each cell.{typical}{unfinished}"
+    return Plot(title, subtitle, [_heat(sweep, _reach([sweep]))])
+
+
+def sweeps_plot(sweeps: Sequence[Sweep]) -> Plot:
+    """Sweeps of the same parameter share a panel, and all panels share a scale."""
+    by_parameter: dict[str, list[int]] = {}
+    for place, sweep in enumerate(sweeps):
+        if len(sweep.axes) == 1:
+            by_parameter.setdefault(next(iter(sweep.axes)), []).append(place)
+    grids = [sweep for sweep in sweeps if len(sweep.axes) == 2]
+    panels: list[Panel] = [
+        _curves([sweeps[place] for place in places], places, named=True)
+        for places in by_parameter.values()
+    ]
+    panels += [_heat(sweep, _reach(grids), sweep.name) for sweep in grids]
+    games = ", ".join(dict.fromkeys(sweep.game for sweep in sweeps))
+    swept = ", ".join(dict.fromkeys(name for sweep in sweeps for name in sweep.axes))
+    subtitle = "Each sweep against its own defaults, with 95% intervals."
+    return Plot(f"{games}: strength by {swept}", subtitle, panels)
+
+
+def league_plot(league: League) -> Plot:
+    rows = [elo_row(p.name, p) if p.games else Row(p.name, note="no games") for p in league.players]
+    subtitle = f"{_extent(league)} Ratings average 0, with 95% intervals."
+    return Plot(f"{league.game}: league ratings", subtitle, [Forest(rows, "Rating (Elo)")])
+
+
+def cross_table_plot(league: League) -> Plot:
+    names = [player.name for player in league.players]
+
+    def cell(score: float | None) -> Cell | None:
+        return None if score is None else Cell(100 * score, f"{100 * score:.0f}")
+
+    cells = [[cell(league.cross_table[name].get(rival)) for rival in names] for name in names]
+    heat = Heat(cells, Axis("Opponent", names), Axis("Player", names), "Score (%)", 50, 50)
+    subtitle = f"{_extent(league)} Each row's score against each column; a tie counts half."
+    return Plot(f"{league.game}: cross table", subtitle, [heat])
+
+
+def match_plot(match: MatchRecord) -> Plot:
+    first, *others = [player.name for player in match.players]
+    rows = [elo_row("All games", match, 1)._replace(is_heading=True), *split_rows(match.splits)]
+    subtitle = f"{elo_with_interval(match)} in {match.games:,} games."
+    was_stopped = match.sprt is not None and match.sprt.decision != "undecided"
+    footnote = "An SPRT chose when to stop, so trust its decision over the intervals." * was_stopped
+    title = f"{first} against {', '.join(others)}"
+    return Plot(title, subtitle, [Forest(rows, "Elo of the first player")], footnote)
+
+
+def telling_splits(splits: Sequence[Split]) -> list[Split]:
+    """A grouping with one group would only repeat the total."""
+    groups = [list(own) for _, own in groupby(splits, lambda split: split.by)]
+    return [split for group in groups if len(group) > 1 for split in group]
+
+
+def split_rows(splits: Sequence[Split]) -> list[Row]:
+    rows = []
+    for by, own in groupby(telling_splits(splits), lambda split: split.by):
+        rows.append(Row(f"By {by.removeprefix('tag:')}", is_heading=True))
+        rows += [elo_row(split.value, split) for split in own]
+    return rows
+
+
+def elo_row(label: str, found: HasElo, tone: Tone = 0) -> Row:
+    note = f"{_whole(found.elo)}  ({_range(found)})"
+    return Row(label, found.elo, found.elo_low, found.elo_high, note, tone)
+
+
+def is_number(value: Value) -> bool:
+    return not isinstance(value, bool | str)
+
+
+def _curves(sweeps: Sequence[Sweep], tones: Sequence[int], named: bool) -> Curves:
+    (name,) = sweeps[0].axes
+    values = [value for sweep in sweeps for value in sweep.axes[name]]
+    defaults = list(dict.fromkeys(sweep.defaults[name] for sweep in sweeps))
+    is_numeric = all(map(is_number, [*values, *defaults]))
+    categories = [] if is_numeric else list(dict.fromkeys(map(str, [*values, *defaults])))
+
+    def place(value: Value) -> float:
+        return float(value) if is_numeric else categories.index(str(value))
+
+    def line(sweep: Sweep, tone: int) -> Line:
+        points = [
+            Point(place(row.params[name]), row.elo, row.elo_low, row.elo_high, row.near_best)
+            for row in sweep.rows
+            if row.games
+        ]
+        points.sort(key=lambda point: point.x)
+        label = sweep.name if named else NEAR_BEST
+        return Line(label, points, "measured" if is_numeric else "apart", tone)
+
+    xs = sorted(map(place, [*values, *defaults]))
+    is_log = is_numeric and 0 < LOG_RATIO * xs[0] < xs[-1] and median(xs) < xs[-1] / 5
+    texts = {str(value): short(value) for value in (*values, *defaults)}
+    is_whole = all(isinstance(value, int) for value in values)
+    return Curves(
+        [line(sweep, tone) for sweep, tone in zip(sweeps, tones, strict=True)],
+        Axis(name, [texts[each] for each in categories], is_log, is_whole, (xs[0], xs[-1])),
+        Axis(AGAINST_DEFAULTS),
+        [Mark("default" if named else f"default: {short(d)}", place(d)) for d in defaults],
+        [Mark("", 0)],
+        hollow="below its sweep's best" if named else "below the best",
+    )
+
+
+def _heat(sweep: Sweep, reach: float, title: str = "") -> Heat:
+    across, up = sweep.axes
+    xs, ys = (_ordered(sweep.axes[name]) for name in sweep.axes)
+    by_values = {(row.params[across], row.params[up]): row for row in sweep.rows}
+
+    def cell(row: SweepRow) -> Cell | None:
+        return Cell(row.elo, _whole(row.elo), _range(row), row.near_best) if row.games else None
+
+    column, row = _position(sweep.defaults[across], xs), _position(sweep.defaults[up], ys)
+    return Heat(
+        [[cell(by_values[x, y]) for x in xs] for y in reversed(ys)],
+        Axis(across, [*map(short, xs)]),
+        Axis(up, [*map(short, reversed(ys))]),
+        AGAINST_DEFAULTS,
+        centre=0,
+        reach=reach,
+        default=None if column is None or row is None else (column, len(ys) - 1 - row),
+        mark=NEAR_BEST,
+        title=title,
+    )
+
+
+def _ordered(values: list[Value]) -> list[Value]:
+    return sorted(values, key=float) if all(map(is_number, values)) else values
+
+
+def _position(value: Value, values: list[Value]) -> float | None:
+    """Between two cells for a number that lies between theirs."""
+    if value in values:
+        return values.index(value)
+    if is_number(value) and float(values[0]) < float(value) < float(values[-1]):
+        return float(np.interp(float(value), [*map(float, values)], range(len(values))))
+    return None
+
+
+def _reach(sweeps: Sequence[Sweep]) -> float:
+    """The colours stop short of hopeless cells, which would wash out the contenders."""
+    elos = [row.elo for sweep in sweeps for row in sweep.rows]
+    return max(LEAST_REACH, *elos, min(-min(elos), HOPELESS))
+
+
+def _highest(sweep: Sweep) -> str:
+    if not sweep.games:
+        return ""
+    best = max((row for row in sweep.rows if row.games), key=lambda row: row.score)
+    (value,) = best.params.values()
+    return f" Highest at {short(value)}: {_whole(best.elo)} Elo ({_range(best)})."
+
+
+def _extent(league: League) -> str:
+    return f"{league.games:,} games{'' if league.finished else ', unfinished'}."
+
+
+def _whole(elo: float) -> str:
+    return f"{elo:+z.0f}".replace("-", "\u2212")
+
+
+def _range(found: HasElo) -> str:
+    low = "\u2212\u221e" if found.elo_low is None else _whole(found.elo_low)
+    high = "+\u221e" if found.elo_high is None else _whole(found.elo_high)
+    return f"{low} to {high}"

@@ -1,0 +1,237 @@
+"""The plots of studies. Only what a confirmation measured is called a gain."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from tuner.core.errors import InputError
+from tuner.core.params import Param, Value, find_param
+from tuner.report.figures.contests import elo_row, is_number, split_rows
+from tuner.report.figures.shapes import (
+    Axis,
+    Curves,
+    Forest,
+    Line,
+    Mark,
+    Plot,
+    Point,
+    Row,
+    Setting,
+    Settings,
+    Tone,
+)
+from tuner.report.wording import elo_with_interval, short
+from tuner.store.trials import Trial
+from tuner.study.details import Checkpoint
+from tuner.study.records import Study
+from tuner.study.splits import Split
+
+if TYPE_CHECKING:
+    from tuner.study.importance import Effect
+
+CURVES_BESIDE = 6
+VERDICT_TONES: dict[str | None, Tone] = {"improved": "good", "worse": "bad"}
+ESTIMATES = "Estimated from the search's games, with 95% intervals, and not confirmed."
+OUTSIDE = 0.12
+"""How far beyond its range, as a share of it, a value that lies outside is drawn at most."""
+
+
+def headline(study: Study) -> str:
+    gain = study.confirmation
+    if gain is None:
+        return f"Unfinished, after {study.games:,} of {study.budget:,} games: nothing is confirmed."
+    if not gain.games:
+        return "No gain is shown: the confirmation has no game that counts."
+    verdict = {"improved": "Confirmed gain", "worse": "Confirmed loss"}.get(
+        study.verdict or "", "No gain is shown"
+    )
+    found = elo_with_interval(gain, gain.confidence)
+    return f"{verdict}: {found} over the defaults, on {gain.games:,} fresh games."
+
+
+def importance_plot(study: Study, effects: "Sequence[Effect]", meaning: str) -> Plot:
+    rows = [
+        Row(e.name, e.elo, e.elo_low, e.elo_high, _change(study, e.name), _tone(e)) for e in effects
+    ]
+    key = {"effect detected" if e.detected else "not detected": _tone(e) for e in effects}
+    bars = Forest(rows if study.games else [Row(e.name) for e in effects], "Elo at stake")
+    shown = [effect for effect in effects if effect.detected][:CURVES_BESIDE] or effects[:2]
+    if len(shown) % 2 and 1 < len(shown) < len(effects):  # Fills the last row.
+        shown = [*shown, next(effect for effect in effects if effect not in shown)]
+    return Plot(
+        f"{study.name}: which parameters matter",
+        headline(study),
+        [replace(bars, bars=True, key=list(key.items()), notes="default \u2192 found")],
+        f"{meaning} {ESTIMATES}",
+        [_response(study, effect) for effect in shown if study.games],
+    )
+
+
+def responses_plot(study: Study, effects: "Sequence[Effect]", names: Sequence[str] = ()) -> Plot:
+    by_name = {effect.name: effect for effect in effects}
+    chosen = [by_name[_tuned(study, name).name] for name in names] or effects
+    return Plot(
+        f"{study.name}: response curves",
+        f"Strength as one parameter moves and the others stay as recommended. {ESTIMATES}",
+        [_response(study, effect) for effect in chosen],
+    )
+
+
+def progress_plot(study: Study, checkpoints: Sequence[Checkpoint], trials: Sequence[Trial]) -> Plot:
+    by_round: dict[int, list[float]] = defaultdict(list)
+    for trial in trials:
+        if trial.elo is not None:
+            by_round[trial.attributes["round"]].append(trial.elo)
+    rounds = [
+        Point(point.games, *np.quantile(by_round[point.round], [0.5, 0.1, 0.9]).tolist())
+        for point in checkpoints
+        if by_round[point.round]
+    ]
+    lines = [Line("trials, unconfirmed: median and 10\u201390%", rounds, "fitted")]
+    for verdict in dict.fromkeys(stage.verdict for stage in study.stages):
+        points = [
+            Point(stage.budget, gain.elo, gain.elo_low, gain.elo_high)
+            for stage in study.stages
+            if stage.verdict == verdict and (gain := stage.confirmation) and gain.games
+        ]
+        if points:
+            label = f"confirmation: {str(verdict).replace('_', ' ')}"
+            lines.append(Line(label, points, "apart", VERDICT_TONES.get(verdict, "muted")))
+    curves = Curves(lines, _games(study), Axis("Elo against the defaults"), levels=[Mark("", 0)])
+    footnote = (
+        "Trials probe around the best values, so most are weaker than those. "
+        "Only a confirmation measures the gain."
+    )
+    return Plot(f"{study.name}: progress", headline(study), [curves], footnote)
+
+
+def path_plot(study: Study, checkpoints: Sequence[Checkpoint], name: str) -> Plot:
+    """What the search would have recommended for one parameter, round by round."""
+    param, default = _tuned(study, name), study.defaults[name]
+    choices = list(dict.fromkeys([*param.choices, default])) if param.choices else []
+    points = [Point(c.games, _at(c.params[name], choices), None, None) for c in checkpoints]
+    span = None if choices else (param.low, param.high)
+    y = Axis(name, [*map(short, choices)], param.log, param.kind == "int", span)
+    line = Line("best value so far", points, "bare")
+    curves = Curves([line], _games(study), y, levels=[Mark("default", _at(default, choices))])
+    return Plot(f"{study.name}: {name} during the search", headline(study), [curves])
+
+
+def values_plot(study: Study) -> Plot:
+    rows = [
+        Setting(
+            p.name,
+            _share(p, study.defaults[p.name]),
+            [_share(p, study.params[p.name])],
+            _change(study, p.name),
+        )
+        for p in study.space
+    ]
+    settings = Settings(rows, ["recommended" if study.verdict else "best so far"])
+    return Plot(f"{study.name}: default and recommended values", headline(study), [settings])
+
+
+def splits_plot(study: Study, splits: Sequence[Split]) -> Plot:
+    rivals = "opponents" if study.opponents else "defaults"
+    return Plot(
+        f"{study.name}: the confirmation, split",
+        "With 95% intervals. Of many groups, some will stand out by chance.",
+        [Forest(split_rows(splits), f"Elo of the recommended values against the {rivals}")],
+    )
+
+
+def pool_plot(study: Study) -> Plot:
+    rows = [elo_row(c.opponent, c, "bad" if c.worse else 0) for c in study.pool]
+    return Plot(
+        f"{study.name}: against other strategies",
+        "The recommended values and the defaults played the same seeds. With 95% intervals.",
+        [Forest(rows, "Elo of the recommended values, less that of the defaults")],
+    )
+
+
+def studies_plot(studies: Sequence[Study]) -> Plot:
+    def gain(study: Study, place: int) -> Row:
+        if study.confirmation is None or not study.confirmation.games:
+            return Row(study.name, note="not confirmed" if study.verdict else "unfinished")
+        row = elo_row(study.name, study.confirmation, place)
+        return row._replace(note=f"{row.note}  {str(study.verdict).replace('_', ' ')}")
+
+    gains = [gain(study, place) for place, study in enumerate(studies)]
+    names = dict.fromkeys(param.name for study in studies for param in study.space)
+    return Plot(
+        "Studies side by side",
+        "Each on fresh games against its own defaults. Intervals are 95%, or wider after a retry.",
+        [
+            Forest(gains, "Elo over the defaults, in the confirmation"),
+            Settings([_setting(studies, name) for name in names], [s.name for s in studies]),
+        ],
+    )
+
+
+def _setting(studies: Sequence[Study], name: str) -> Setting:
+    """On the range, and with the default, of the first study that tunes it."""
+    first, param = next((s, p) for s in studies for p in s.space if p.name == name)
+    values = [study.params.get(name) for study in studies]
+    shares = [
+        _share(param, value)
+        if value is not None and (value in param.choices if param.choices else is_number(value))
+        else None
+        for value in values
+    ]
+    note = ", ".join("\u2013" if value is None else short(value) for value in values)
+    return Setting(name, _share(param, first.defaults[name]), shares, note)
+
+
+def _response(study: Study, effect: "Effect") -> Curves:
+    param, curve = _tuned(study, effect.name), effect.curve
+    default, best = study.defaults[param.name], study.params[param.name]
+    choices = list(dict.fromkeys([*param.choices, default, best])) if param.choices else []
+    places = [_at(value, choices) for value in curve.values]
+    points = [*map(Point, places, curve.elo, curve.low, curve.high)] if study.games else []
+    marks = [Mark("default", _at(default, choices))]
+    marks.append(Mark("recommended" if study.verdict else "best so far", _at(best, choices), 1))
+    xs = [*(point.x for point in points), *(mark.at for mark in marks)]
+    is_log = param.log and 0 < 8 * min(xs) < max(xs)
+    x = Axis(param.name, [*map(short, choices)], is_log, param.kind == "int", (min(xs), max(xs)))
+    line = Line("", points, "apart" if choices else "fitted", _tone(effect))
+    return Curves([line], x, Axis("Elo vs. recommended"), marks, [Mark("", 0)])
+
+
+def _tuned(study: Study, name: str) -> Param:
+    if not isinstance(name, str):
+        raise InputError(f"Give a parameter's name, not {type(name).__name__}. Axes go in ax=.")
+    return find_param(study.space, name, f"among those that {study.name} tunes")
+
+
+def _games(study: Study) -> Axis:
+    return Axis("Games played", whole=True, span=(0, study.budget))
+
+
+def _tone(effect: "Effect") -> Tone:
+    return 0 if effect.detected else "muted"
+
+
+def _change(study: Study, name: str) -> str:
+    return f"{short(study.defaults[name])} \u2192 {short(study.params[name])}"
+
+
+def _at(value: Value, choices: Sequence[Value]) -> float:
+    return choices.index(value) if choices else float(value)
+
+
+def _share(param: Param, value: Value) -> float:
+    """A value's place in the searched range, from 0 to 1."""
+    if param.choices:
+        if value not in param.choices:
+            return -OUTSIDE
+        low, high, at = 0.0, len(param.choices) - 1.0, float(param.choices.index(value))
+    else:
+        low, high, at = param.low, param.high, float(value)
+    if param.log:
+        low, high, at = (math.log(max(number, 1e-300)) for number in (low, high, at))
+    share = (at - low) / (high - low) if high > low else 0.5
+    return min(max(share, -OUTSIDE), 1 + OUTSIDE)

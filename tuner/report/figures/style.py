@@ -1,0 +1,88 @@
+"""The one style of all figures. It is set on each artist, so matplotlib's settings stay as is."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.font_manager import get_font_names
+
+from tuner.report.figures.shapes import Tone
+
+INK, QUIET, RULE, GRID = "#1c2430", "#5b6575", "#aab1bc", "#e8ebef"
+PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#6f4e9c", "#333333")
+"""Mostly Okabe and Ito's, which colour-blind readers can tell apart."""
+MARKERS = "osD^vPX"
+TONES = {"good": "#00805d", "bad": "#c2410c", "muted": "#8b94a2"}
+NORMAL, SMALL = 10.0, 8.5
+"""Font sizes, in points."""
+LONGEST_LABEL = 36
+WIDE_FONTS = ("Noto Sans CJK JP", "Noto Sans CJK SC", "WenQuanYi Zen Hei", "Arial Unicode MS")
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+
+
+def color(tone: Tone) -> str:
+    return PALETTE[tone % len(PALETTE)] if isinstance(tone, int) else TONES[tone]
+
+
+def marker(tone: Tone) -> str:
+    return MARKERS[tone % len(MARKERS)] if isinstance(tone, int) else MARKERS[0]
+
+
+def font(size: float = NORMAL, ink: str = INK) -> dict[str, Any]:
+    """Text is drawn as it is written: never as mathtext or TeX."""
+    plain = {"parse_math": False, "usetex": False}
+    return {"fontsize": size, "color": ink, "fontfamily": _families(), **plain}
+
+
+def fitted(text: str, longest: int = LONGEST_LABEL) -> str:
+    """One printable line. Long names mostly differ at their ends, so the middle gives way."""
+    text = _UNPRINTABLE.sub("\ufffd", text)
+    if len(text) <= longest:
+        return text
+    head = (longest - 1) // 2
+    return f"{text[:head]}\u2026{text[head + 1 - longest :]}"
+
+
+def distinct(texts: Sequence[str], longest: int = LONGEST_LABEL) -> list[str]:
+    """Fitted, and numbered where different names would then look the same."""
+    originals: dict[str, list[str]] = {}
+    for text in dict.fromkeys(texts):
+        originals.setdefault(fitted(text, longest), []).append(text)
+    numbered = {
+        text: label if len(own) == 1 else f"{label} ({number})"
+        for label, own in originals.items()
+        for number, text in enumerate(own, 1)
+    }
+    return [numbered[text] for text in texts]
+
+
+def frame(ax: Axes, grid: str | None) -> None:
+    ax.set_facecolor("white")
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.spines[["left", "bottom"]].set_color(RULE)
+    ax.tick_params(color=RULE, labelcolor=INK, labelsize=SMALL + 0.5, length=3)
+    ax.set_axisbelow(True)
+    ax.grid(False)
+    if grid:
+        (ax.xaxis if grid == "x" else ax.yaxis).grid(True, color=GRID, linewidth=0.8)
+
+
+def legend(owner: Any, entries: Sequence[tuple[str, Artist]], **where: Any) -> None:
+    """Labels go in afterwards, since matplotlib drops those that start with an underscore."""
+    if not entries:
+        return
+    handles = [handle for _, handle in entries]
+    looks = {"frameon": False, "fontsize": SMALL, "handlelength": 1.6, "columnspacing": 1.4}
+    box = owner.legend(handles, ["-"] * len(handles), **looks | where)
+    labels = distinct([label for label, _ in entries], 44)
+    for text, label in zip(box.get_texts(), labels, strict=True):
+        text.set(text=label, **font(SMALL))
+
+
+@cache
+def _families() -> list[str]:
+    installed = set(get_font_names())
+    return ["DejaVu Sans", *(name for name in WIDE_FONTS if name in installed), "sans-serif"]

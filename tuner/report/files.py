@@ -1,0 +1,90 @@
+"""Output files: checked before the work, written whole or not at all, and never over an input."""
+
+import os
+import re
+import stat
+import tempfile
+import uuid
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from tuner.core.errors import InputError, RunError
+
+PathLike = str | os.PathLike[str]
+
+PLOT_SUFFIXES = (".png", ".svg", ".pdf")
+PAGE_SUFFIXES = (".html", ".htm")
+SQLITE_HEADER = b"SQLite format 3\0"
+LONGEST_NAME = 255
+"""In bytes, on all common file systems."""
+
+
+def check_output(
+    path: PathLike, suffixes: Sequence[str], inputs: Iterable[PathLike | None] = ()
+) -> Path:
+    """The file that `path` leads to, if it can be written. Creates nothing."""
+    given = os.fspath(path)
+    if not given.lower().endswith(tuple(suffixes)):
+        endings = f"{', '.join(suffixes[:-1])} or {suffixes[-1]}"
+        raise InputError(f"Cannot write {given!r}: its name must end in {endings}.")
+    try:
+        target = _resolved(given)
+        problem = _problem(target, suffixes, inputs)
+    except (OSError, ValueError) as error:
+        problem = getattr(error, "strerror", None) or str(error)
+    if problem:
+        raise InputError(f"Cannot write {given!r}: {problem}. Choose another path.")
+    return target
+
+
+def write_output(target: Path, content: bytes) -> None:
+    """A reader finds the old file or the new one, never a part."""
+    draft = target.with_name(f".tuner-{uuid.uuid4().hex}.tmp")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            draft.write_bytes(content)
+            if target.exists():
+                draft.chmod(stat.S_IMODE(target.stat().st_mode))
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise RunError(f"Cannot write {target}: {error.strerror}.") from None
+
+
+def file_stem(name: str) -> str:
+    """A run's name as a file's, in the working directory whatever the name holds."""
+    return re.sub(r"[^\w.-]+", "_", name)[:50].strip("._-") or "run"
+
+
+def _resolved(path: PathLike) -> Path:
+    # Unlike Path's methods, these raise neither on an unknown user nor on a loop of links.
+    return Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111
+
+
+def _problem(
+    target: Path, suffixes: Sequence[str], inputs: Iterable[PathLike | None]
+) -> str | None:
+    if any(len(os.fsencode(part)) > LONGEST_NAME for part in target.parts):
+        return "the name is too long"
+    if not target.name.lower().endswith(tuple(suffixes)):
+        return f"it is a link to {target}"
+    if target in [_resolved(path) for path in inputs if path]:
+        return "the run itself needs that file"
+    if target.exists():
+        if not target.is_file():
+            return "it is not a file"
+        with target.open("rb") as old:
+            if old.read(len(SQLITE_HEADER)) == SQLITE_HEADER:
+                return "it is a database"
+        if not os.access(target, os.W_OK):
+            return "it is read-only"
+    folder = next(parent for parent in target.parents if parent.exists())
+    if not folder.is_dir():
+        return f"{folder} is not a folder"
+    try:
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError:
+        return f"no file can be made in {folder}"
+    return None
