@@ -153,6 +153,10 @@ def test_logs_are_no_program_files(folder):
     assert launch(bot.player()).argv[-1] == "{x}"
 
 
+def test_a_cluster_is_told_of_the_source_and_the_build_script(folder):
+    assert built_bot(folder).files() == [folder / "bot.sh", folder / "build.sh"]
+
+
 def test_commands_are_values(folder):
     bot = built_bot(folder)
     assert {pickle.loads(pickle.dumps(bot)), built_bot(folder)} == {bot}

@@ -107,6 +107,7 @@ def test_neighbours_are_imported_and_fingerprinted_for_each_study(tmp_path):
         (place / "rules.py").write_text(f"BONUS = {bonus}")
         made = game(place, "return [BONUS, 0]", "from rules import BONUS")
         assert made.play([MATCH])[0].scores == (bonus, 0)
+        assert made.files() == [place / "arena.py", place / "rules.py"]
         identities.append(made.identity()["files"])
     assert identities[0]["arena.py"] == identities[1]["arena.py"]
     assert identities[0]["rules.py"] != identities[1]["rules.py"]

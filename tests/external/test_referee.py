@@ -40,6 +40,7 @@ def test_a_normal_game(folder):
     referee = game(folder, f"echo 'Picked up JAVA_TOOL_OPTIONS' >&2\n{REFEREE}")
     result = play(referee, echo(folder, 0), echo(folder, 500), seed=1)  # Its luck is 7919.
     assert result == ((1, 0), (41, 578), (), (("size", "24"),))
+    assert referee.files() == [folder / "referee"]
 
 
 @pytest.mark.parametrize("start", ["$1; $2", 'sh -c "$1"; sh -c "$2"', 'cd /; "$1"; "$2"'])

@@ -55,6 +55,9 @@ class Command(Bot):
     def build_seconds(self, player: Player) -> float:
         return candidates.build_seconds(self.recipe, player.values, player.name)
 
+    def files(self) -> list[Path]:
+        return [self.recipe.folder / key for key, _ in self.recipe.files]
+
     def identity(self) -> dict[str, Any]:
         return {**dict(self.written), "files": dict(self.recipe.files)}
 

@@ -45,7 +45,7 @@ class FunctionGame(Game):
         file_name, _, self._function = target.rpartition(":")
         if not file_name or not self._function.isidentifier():
             raise InputError(f'function takes a file and a name, as in "arena.py:play": {target!r}')
-        folder = folder.absolute()
+        self._folder = folder = folder.absolute()
         self._path = folder / Path(file_name).expanduser()
         if not is_file(self._path):
             raise InputError(f"The game's file {self._path} does not exist.")
@@ -56,6 +56,9 @@ class FunctionGame(Game):
 
     def identity(self) -> dict[str, Any]:
         return {"function": self.name, "files": self._files}
+
+    def files(self) -> list[Path]:
+        return [self._folder / key for key in self._files]
 
     def prepare(self, players: Sequence[Player]) -> None:
         with prints_to_stderr():

@@ -66,16 +66,20 @@ class RefereeGame(Game):
         self._negative_is_failure = negative_is_failure
         self._bot_file = bot_file
         self._told_of_lists = False
+        self._files = hash_files(named_programs(self._command.words, self._folder), self._folder)
         self._identity = {
             "referee": command,
             "result": result,
             "negative_is_failure": negative_is_failure,
-            "files": hash_files(named_programs(self._command.words, self._folder), self._folder),
+            "files": self._files,
         }
 
     def identity(self) -> dict[str, Any]:
         """Without the time-out, so that a run that it stopped can go on with a longer one."""
         return self._identity
+
+    def files(self) -> list[Path]:
+        return [self._folder / key for key in self._files]
 
     def prepare(self, players: Sequence[Player]) -> None:
         words = self._command.words
