@@ -13,7 +13,7 @@ from tuner.core.players import Player
 from tuner.core.recording import Recording
 from tuner.games import hosting
 from tuner.games.builtin import BuiltinGame
-from tuner.games.compiled.packing import pack, unpack
+from tuner.games.compiled.packing import Numbers, pack, unpack
 from tuner.games.compiled.strategy import packed_values
 from tuner.games.rift import replay, speaker, state
 from tuner.games.rift.loop import OUTCOME, compiled, game_loop
@@ -80,10 +80,7 @@ def _play_compiled(rules: state.Rules, matches: Sequence[Match]) -> list[Result]
     kernels: list[Any] = [compiled(strategy) for strategy in lineup]
     kernels += kernels[:1] * (state.MAX_PLAYERS - seats)
     seeds = np.array([match.seed for match in matches], np.int64)
-    values = np.zeros((len(matches), seats, max(len(strategy.params) for strategy in lineup)))
-    for number, match in enumerate(matches):
-        for seat, player in enumerate(match.players):
-            values[number, seat, : len(lineup[seat].params)] = packed_values(player)
+    values = _values(matches, max(len(strategy.params) for strategy in lineup))
     outcomes = np.zeros(len(matches), OUTCOME)
     play_games, game = game_loop(), state.new_game(rules)
     results: list[Result] = []
@@ -100,3 +97,13 @@ def _play_compiled(rules: state.Rules, matches: Sequence[Match]) -> list[Result]
             if not results[-1].failures:
                 raise raised
     return results
+
+
+def _values(matches: Sequence[Match], width: int) -> Numbers:
+    """By game, seat and parameter. Players are told apart by id, since hashing one is slow."""
+    players = {id(player): player for match in matches for player in match.players}
+    rows = np.zeros((len(players), width))
+    for row, player in zip(rows, players.values(), strict=True):
+        row[: len(player.items)] = packed_values(player)
+    places = {key: place for place, key in enumerate(players)}
+    return rows[np.array([[places[id(player)] for player in match.players] for match in matches])]

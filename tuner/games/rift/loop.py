@@ -6,7 +6,6 @@ from typing import Any
 import numba
 import numpy as np
 from numba import types
-from numba.core.errors import NumbaError
 
 from tuner.core.errors import InputError
 from tuner.games.compiled.kernels import kernel, with_signature
@@ -31,7 +30,7 @@ def compiled(strategy: Strategy) -> Any:
         raise InputError(f"{strategy.name} is a strategy for {strategy.game}, not for rift.")
     try:
         return with_signature(strategy.decide, _DECIDE)
-    except (NumbaError, TypeError) as error:
+    except Exception as error:  # Not all are NumbaErrors: a misspelt name is an AttributeError.
         raise InputError(
             f"The strategy {strategy.name} does not compile. It takes (game, values) and "
             f"returns nothing. Numba says:\n{error}"

@@ -20,7 +20,7 @@ ANY_STACK = range(10**4)
 
 def speak(rules: Rules, player: Player, incoming: TextIO, outgoing: TextIO) -> None:
     """Answer until the input ends: the protocol has no last message."""
-    decide, values = compiled(strategy_of(player)), packed_values(player)
+    decide, values = compiled(strategy_of(player)), packed_values(player).copy()
     reader = _Reader(incoming)
     if reader.at_end():
         return

@@ -54,7 +54,7 @@ class Table:
         self._programs = Programs(match)
         self._raised: list[BotFailure] = []
         self._strategies = {
-            seat: (compiled(strategy_of(player)), packed_values(player))
+            seat: (compiled(strategy_of(player)), packed_values(player).copy())
             for seat, player in enumerate(match.players)
             if seat not in self._programs
         }

@@ -1,5 +1,6 @@
 """grmel's constants. "Ours" marks a default that the write-up does not give."""
 
+from dataclasses import replace
 from enum import IntEnum
 from typing import Annotated, NamedTuple
 
@@ -11,12 +12,13 @@ class Measure(IntEnum):
     PER_ZONE = 1
 
 
-def _power(high: float, meaning: str, seats: int = 2) -> Tune:
-    return Tune(1, high, meaning, log=True, limits=(0.1, 1000), usual=True, min_seats=seats)
+def _power(high: float, meaning: str, only_seats: int | None = None) -> Tune:
+    power = Tune(1, high, meaning, log=True, limits=(0.1, 1000), usual=True)
+    return replace(power, min_seats=only_seats, max_seats=only_seats) if only_seats else power
 
 
-def _share(high: float, meaning: str, *, usual: bool = True, seats: int = 2) -> Tune:
-    return Tune(0, high, meaning, limits=(0, 100), usual=usual, min_seats=seats)
+def _share(high: float, meaning: str, min_seats: int = 2) -> Tune:
+    return Tune(0, high, meaning, limits=(0, 100), usual=True, min_seats=min_seats)
 
 
 def _damping(meaning: str) -> Tune:
@@ -48,7 +50,7 @@ class GrmelParams(NamedTuple):
         float, _share(1, "A safe own zone's share of the best value next door (ours)")
     ] = 0.5
     move_power: Annotated[float, _power(40, "How sharply moves favour the best zone")] = 10.0
-    buy_power_2p: Annotated[float, _power(60, "How sharply purchases do, with 2 players")] = 20.0
+    buy_power_2p: Annotated[float, _power(60, "How sharply purchases do, with 2 players", 2)] = 20.0
     buy_power_3p: Annotated[float, _power(40, "How sharply purchases do, with 3", 3)] = 5.0
     buy_power_4p: Annotated[float, _power(40, "How sharply purchases do, with 4", 4)] = 5.0
     damping: Annotated[float, _damping("Factor on a zone's value once chosen (ours)")] = 0.5
@@ -57,7 +59,7 @@ class GrmelParams(NamedTuple):
         int,
         Tune(0, 6, "Links added to the way to a zone without platinum (ours)", limits=(0, 100)),
     ] = 2
-    first_power_2p: Annotated[float, _power(80, "The first turn's power, with 2 players")] = 40.0
+    first_power_2p: Annotated[float, _power(80, "The first turn's power, with 2 players", 2)] = 40.0
     first_power_3p: Annotated[float, _power(20, "The first turn's power, with 3", 3)] = 7.0
     first_power_4p: Annotated[float, _power(20, "The first turn's power, with 4", 4)] = 3.0
     continent_measure: Annotated[
@@ -77,14 +79,17 @@ class GrmelParams(NamedTuple):
         int, Tune(3, 7, "Zones in the largest small island (ours)", limits=(0, 30))
     ] = 7
     island_first_factor: Annotated[
-        float, _share(1, "Factor on small islands on the first turn (ours)", usual=False)
+        float,
+        Tune(
+            0, 1, "Factor on small islands on the first turn (ours)", limits=(0, 100), max_seats=2
+        ),
     ] = 0.5
     fallback_after_turn: Annotated[
         int,
         Tune(1, 20, "Turns before it may retreat to the islands", limits=(1, 1000), min_seats=3),
     ] = 4
     losing_income_ratio: Annotated[
-        float, _share(1, "It retreats below this share of the best income (ours)", seats=3)
+        float, _share(1, "It retreats below this share of the best income (ours)", min_seats=3)
     ] = 0.5
     fallback_island_factor: Annotated[
         float,

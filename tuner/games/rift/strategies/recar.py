@@ -10,6 +10,7 @@ import numpy as np
 
 from tuner.games.compiled.kernels import inlined, kernel
 from tuner.games.compiled.packing import unpack
+from tuner.games.compiled.streams import uniform
 from tuner.games.rift.orders import clear_orders, order_purchase
 from tuner.games.rift.plugin import affordable, strategy
 from tuner.games.rift.rules import accept_answer, resolve_turn, score
@@ -49,6 +50,9 @@ def recar(game: Any, values: Any) -> None:
     if game["players"] == 2 and game["turn"] == 1 and params.opening_candidates > 1:
         _open_duel(game, future, plan, params)
     else:
+        if game["turn"] == 1:  # Without chance, two copies would buy alike and destroy each other.
+            for zone in range(ZONES):
+                plan["weight"][zone] *= 1.0 - params.opening_noise * uniform(game)
         act(game, plan, params)
     bought = (game["stock"][me] - game["unspent"][me]) // POD_PRICE
     game["memory"][me, OWN_PODS] = game["pods_owned"][me] + bought

@@ -5,33 +5,51 @@ from typing import Annotated, NamedTuple
 from tuner.core.params import Choice, Tune
 
 
+def _opening(low: int, high: int, meaning: str, most: int) -> Tune:
+    return Tune(low, high, meaning, limits=(1, most), max_seats=2)
+
+
 class RecarParams(NamedTuple):
     opening_candidates: Annotated[
-        int, Tune(1, 40, "Placements tried before a duel; 1 turns the search off", limits=(1, 200))
+        int, _opening(1, 40, "Placements tried before a duel; 1 turns the search off", 200)
     ] = 20
-    opening_horizon: Annotated[
-        int, Tune(5, 50, "Turns in a trial of two placements", limits=(1, 200))
-    ] = 30
+    opening_horizon: Annotated[int, _opening(5, 50, "Turns in a trial of two placements", 200)] = 30
     opening_income_lead: Annotated[
-        int, Tune(2, 20, "The lead in income that wins a trial", limits=(1, 120))
+        int, _opening(2, 20, "The lead in income that wins a trial", 120)
     ] = 8
     opening_opponents: Annotated[
-        int, Tune(1, 39, "Others that each placement meets, made even (ours)", limits=(1, 199))
+        int, _opening(1, 39, "Others that each placement meets, made even (ours)", 199)
     ] = 39
     opening_sample_power: Annotated[
         float,
         Tune(
-            1, 8, "How sharply placements favour rich zones (ours)", limits=(0.1, 100), usual=True
+            1,
+            20,
+            "How sharply placements favour rich zones (ours)",
+            log=True,
+            limits=(0.1, 100),
+            usual=True,
+            max_seats=2,
         ),
-    ] = 2.0
+    ] = 8.0
     opening_max_stack: Annotated[
-        int, Tune(1, 3, "Most PODs to a zone in a drawn placement (ours)", limits=(1, 100))
+        int, _opening(1, 3, "Most PODs to a zone in a drawn placement (ours)", 100)
     ] = 2
+    opening_noise: Annotated[
+        float,
+        Tune(
+            0,
+            1,
+            "Most of a zone's value lost by chance, in an opening without search (ours)",
+            usual=True,
+            min_seats=3,
+        ),
+    ] = 0.5
     predict_enemies: Annotated[bool, Choice("Foresee enemy orders with its own policy")] = True
     distrust: Annotated[
         float,
         Tune(0, 1, "Share of enemies in reach guarded against all the same (ours)", usual=True),
-    ] = 0.0
+    ] = 0.5
     abandon_hopeless: Annotated[bool, Choice("Spend nothing on a zone that cannot be held")] = True
     defend_by_move_first: Annotated[bool, Choice("Move defenders in before buying any")] = True
     defend_min_platinum: Annotated[
