@@ -30,7 +30,7 @@ class Rift(BuiltinGame):
     allowed_seats = (2, 3, 4)
     Rules = state.Rules
     strategies = (grmel, recar, greedy)
-    pool = ("grmel", "greedy")
+    pool = ("grmel", "recar", "greedy")
     hosts_programs = True
 
     def prepare(self, players: Sequence[Player]) -> None:
