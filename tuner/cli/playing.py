@@ -118,7 +118,7 @@ def sweep(
     from tuner.cli.views import present
     from tuner.study.grid import parse_axes
 
-    with plotting(plot) as save:
+    with plotting(plot, db, source) as save:
         result = tuner.sweep(
             source,
             parse_axes(axes),
@@ -153,7 +153,7 @@ def league(
     from tuner.cli.plots import plotting
     from tuner.cli.views import present
 
-    with plotting(plot) as save:
+    with plotting(plot, db, source) as save:
         result = tuner.league(
             source,
             *players or (),

@@ -52,7 +52,7 @@ def importance(
     from tuner.cli.plots import plotting
     from tuner.cli.views import print_importance
 
-    with plotting(plot) as save:
+    with plotting(plot, db) as save:
         found = load_study(name, db).importance()
         if as_json:
             print_json(found.to_dict())
