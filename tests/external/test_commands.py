@@ -3,6 +3,7 @@ import os
 import pickle
 import shlex
 import shutil
+import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
@@ -16,6 +17,7 @@ from tuner.core.params import SWITCH, Param
 from tuner.external import shelf
 from tuner.external.commands import check_program, launch, make_command, plain_command, write_back
 from tuner.external.process import Interrupted, end_all, run_program
+from tuner.external.shelf import shelf_root
 from tuner.external.templates import fill, split_command
 
 PYTHON = shlex.quote(sys.executable)
@@ -32,7 +34,8 @@ def output(player):
 
 def built_bot(folder, build='echo built >> builds; cp "$1" "$2"'):
     script(folder / "bot.sh", 'POWER=3 # tune 1..9\necho "$POWER" "$@"')
-    script(folder / "build.sh", build)
+    if not (folder / "build.sh").exists():
+        script(folder / "build.sh", build)
     return make_command(
         "bot",
         run="{program} {depth}",
@@ -106,6 +109,30 @@ def test_each_candidate_is_built_once_even_in_parallel(folder):
     assert outputs == [f"{v['POWER']} {v['depth']}\n" for v in values]
     assert (folder / "builds").read_text().count("built") == 2
     assert bot.needs_build(("POWER",)) and not bot.needs_build(("depth",))
+
+
+def test_a_later_run_builds_again_only_if_some_code_changed(folder):
+    for edited, builds in (("notes.txt", 1), ("game.log", 1), ("Makefile", 2), ("hidden.h", 3)):
+        (folder / edited).write_text("new")
+        launch(built_bot(folder).player())
+        assert (folder / "builds").read_text().count("built") == builds
+
+
+def test_a_build_left_by_a_killed_run_is_never_used(own_shelf):
+    crash = (
+        "import os, pathlib, sys; from tuner.external import shelf;"
+        "shelf.shelf_root = lambda: pathlib.Path(sys.argv[1]);"
+        "shelf.fetch('key', lambda folder: ((folder / 'half').touch(), os._exit(9)))"
+    )
+    assert subprocess.run([sys.executable, "-c", crash, own_shelf]).returncode == 9
+    made = shelf.fetch("key", lambda folder: (folder / "whole").touch())
+    assert [path.name for path in made.iterdir()] == ["whole"]
+
+
+def test_a_cache_with_spaces_in_its_path_is_not_used_for_candidates(folder, tmp_path, monkeypatch):
+    monkeypatch.setattr(shelf, "cache_root", lambda: folder)
+    monkeypatch.setattr(shelf.tempfile, "gettempdir", lambda: str(tmp_path))
+    assert shelf_root.__wrapped__() == tmp_path / f"tuner-{os.getuid()}" / "candidates"
 
 
 def test_an_interrupted_build_is_never_used(folder):

@@ -40,6 +40,8 @@ class Recipe:
     """The name under which the bot reads its values, in its working folder."""
     files: Pairs = ()
     """The user's program files, and their hashes."""
+    stamp: str = ""
+    """Of the other code in the folder: an edit there makes the cached builds stale."""
     literal: bool = False
 
 
@@ -121,7 +123,7 @@ def _paths(recipe: Recipe, folder: Path) -> dict[str, str]:
 def _built_folder(recipe: Recipe, texts: dict[str, str], values: Values, name: str) -> Path:
     built_values = tuple((key, texts[key]) for key in recipe.built_in)
     key = (recipe.folder, recipe.source_path, recipe.files, recipe.build, recipe.build_env)
-    key_with_values = (*key, built_values)
+    key_with_values = (*key, recipe.stamp, built_values)
 
     def make(folder: Path) -> None:
         if failure := _failed_builds.get(key_with_values):

@@ -14,6 +14,7 @@ from tuner.external.candidates import BuildFailed, Recipe
 from tuner.external.markers import read_source, write_back
 from tuner.external.process import Launch
 from tuner.external.program_files import (
+    code_stamp,
     file_key,
     hash_bytes,
     hash_files,
@@ -101,6 +102,7 @@ def make_command(
             if key in marked_names or key in building or "params_file" in building
         ),
         fixed_file=_checked_file_name(name, params_file),
+        stamp=code_stamp(folder, source_path) if build or source else "",
     )
     _check_files_are_used(name, recipe, running, building)
     _check_reach(name, recipe, by_name, running | building)

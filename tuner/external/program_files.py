@@ -7,7 +7,8 @@ import hashlib
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from contextlib import suppress
+from itertools import islice, pairwise
 from pathlib import Path
 
 from tuner.core.errors import InputError
@@ -21,6 +22,9 @@ CODE_SUFFIXES = (
     | {".rs", ".go", ".java", ".kt", ".scala", ".cs", ".hs", ".ml", ".swift", ".zig", ".d", ".jl"}
     | {".jar", ".class", ".dll", ".exe", ".so", ".wasm", ".pyz"}
 )
+BUILD_FILES = frozenset({"Makefile", "makefile", "CMakeLists.txt", "Cargo.toml", "go.mod"})
+PRODUCT_FOLDERS = frozenset({"target", "node_modules", "__pycache__", "site-packages"})
+MAX_FOLDERS = 200
 _PROGRAM_STARTS = (b"#!", b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
 _INTERPRETER = re.compile(r"(?:python|pypy|node|ruby|perl|php|lua|sh|bash)[\d.]*")
 _INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*"([^"\n]+)"', re.MULTILINE)
@@ -51,6 +55,19 @@ def hash_files(paths: Iterable[Path], folder: Path) -> dict[str, str]:
         hashes[file_key(path, folder)] = hash_bytes(content)
         waiting += [(used, root) for used in _used_by(path, content, root) if is_file(used)]
     return dict(sorted(hashes.items()))
+
+
+def code_stamp(folder: Path, but: Path | None) -> str:
+    """Changes when any code in the folder does. A build may read files that no command names."""
+    stamps = []
+    for parent, folders, names in islice(os.walk(folder), MAX_FOLDERS):
+        folders[:] = sorted(f for f in folders if f[0] != "." and f not in PRODUCT_FOLDERS)
+        for path in (Path(parent, name) for name in sorted(names)):
+            is_code = path.suffix in CODE_SUFFIXES or path.name in BUILD_FILES
+            if is_code and path != but and not path.name.startswith("tuner_"):
+                with suppress(OSError):
+                    stamps.append((path, path.stat().st_size, path.stat().st_mtime_ns))
+    return hash_bytes(ascii(stamps).encode())
 
 
 def file_key(path: Path, folder: Path) -> str:
