@@ -1,5 +1,6 @@
 """The duel method: probe around a centre, fit a surface, move to its top and resize."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -7,31 +8,52 @@ import numpy as np
 from tuner.core.params import Value, Values
 from tuner.search.cube import Array, Cube, Points, from_unit, to_unit
 from tuner.search.evidence import Evidence, gather
+from tuner.search.posterior import one_thread
 from tuner.search.surface import Region, Surface
+from tuner.stats.elo import elo_of
 
+FIRST_WIDTH, FIRST_CURVATURE = 0.12, 2500.0
+ROOMY_AXES = 6
+"""With more numbers than this, each is expected to matter less and is probed more narrowly."""
 LEAST_WIDTH, MOST_WIDTH = 0.005, 0.3
+LEAST_INTEGER_WIDTH = 0.6
+"""In steps."""
 RESIZE = 1.3
+"""The most that a width changes in a round."""
+AXIS_LOSS, PROBE_LOSS = 20.0, 200.0
+"""The Elo that a probe may lose along one axis, and along all. Wider probes show more, but blur."""
+SHARPEN_FROM_GAMES = 2000
+LOSS_AT_END = 0.6
+CHOICE_BOLDNESS = 2.0
+MOST_CONTESTS = 720
+BLIND_GAMES = 20
+MOST_ELO = 1200.0
 GRID = np.linspace(-1, 1, 81)
 
 
 class Climber:
-    def __init__(self, cube: Cube, start: Values, against_opponents: bool) -> None:
+    def __init__(self, cube: Cube, start: Values, defaults: Values) -> None:
         self._cube = cube
-        self._against_opponents = against_opponents
         axes = len(cube.numbers)
-        crowding = min(1, 6 / max(1, axes))
-        origin, curvature = cube.encode([start]), 2500 * crowding
+        room = min(1, ROOMY_AXES / max(1, axes))
+        origin, curvature = cube.encode([start]), FIRST_CURVATURE * room
         self._least_curvature = curvature / 100
         self._region = Region(
             centre=origin,
-            widths=self._legal_widths(np.full(axes, 0.12 * crowding**0.5), origin),
+            widths=self._legal_widths(np.full(axes, FIRST_WIDTH * room**0.5), origin),
             curvatures=np.full(axes, curvature),
             first_curvature=curvature,
             start=origin,
+            defaults=cube.encode([defaults]),
             sizes=tuple(len(param.choices) for param in cube.choices),
         )
-        self._evidence = gather(cube, None, [])
-        self._surface = Surface(self._region, self._evidence, np.zeros(0), 1)
+        self._games = 0.0
+        self._evidence = gather(cube, [])
+        self._surface = Surface(self._region, self._evidence, np.zeros(0))
+
+    @property
+    def intransitivity(self) -> float:
+        return float(self._surface.intransitivity)
 
     def probes(self, rng: np.random.Generator, pairs: int) -> list[dict[str, Value]]:
         """Twice `pairs` sets of values. Each odd one lies opposite the one before it."""
@@ -40,58 +62,75 @@ class Climber:
         signs = np.repeat(rng.permuted(balanced, axis=0), 2, axis=0)
         signs[1::2] *= -1
         numbers = region.centre.numbers + signs * region.widths * rng.uniform(0.7, 1.3, signs.shape)
+        # Without this noise an integer's central value would never play.
         numbers += self._cube.steps(region.centre.numbers[0]) * rng.uniform(-0.5, 0.5, signs.shape)
-        noise = 2 * rng.standard_normal((2 * pairs, sum(region.sizes)))
+        noise = CHOICE_BOLDNESS * rng.standard_normal((2 * pairs, sum(region.sizes)))
         return self._cube.decode(Points(numbers, self._surface.best_choices(noise)))
 
-    def narrow(self) -> None:
-        """The first probes were far too weak: look closer."""
+    def rescale(self, factor: float) -> None:
+        """Look so many times further, and expect a landscape that is gentler to match."""
         region = self._region
         self._region = replace(
             region,
-            widths=self._legal_widths(region.widths / 2, region.centre),
-            curvatures=region.curvatures * 4,
-            first_curvature=region.first_curvature * 4,
+            widths=self._legal_widths(region.widths * factor, region.centre),
+            curvatures=np.maximum(region.curvatures / factor**2, self._least_curvature),
+            first_curvature=max(region.first_curvature / factor**2, self._least_curvature),
         )
 
-    def learn(self, news: Evidence) -> None:
+    def learn(self, news: Evidence, progress: float) -> None:
+        """Take in a round. `progress` is the share of the stage that is spent."""
         if not len(news.games):
             return
-        self._evidence = self._evidence.joined(news)
-        region = self._region
-        leads = np.concatenate([self._surface.leads, np.zeros(len(news.games))])
-        self._surface = surface = Surface(region, self._evidence, leads, 2)
-        centre = self._top(legal=False)
-        curvatures = np.maximum(
-            np.sqrt(region.curvatures * surface.curvatures), self._least_curvature
-        )
-        loss = min(30, (150 if self._against_opponents else 800) / max(1, len(curvatures)))
-        loss *= (2000 / max(2000, self._evidence.games.sum())) ** 0.25
+        self._games += news.games.sum()
+        evidence = self._evidence.joined(news)
+        leads = np.concatenate([self._surface.leads, _first_guesses(news)])
+        kept = np.sort(np.argsort(evidence.games, kind="stable")[-MOST_CONTESTS:])
+        self._evidence = evidence.take(kept)
+        with one_thread():
+            self._surface = Surface(self._region, self._evidence, leads[kept])
+        region, centre = self._region, self._top(legal=False)
+        curvatures = np.sqrt(region.curvatures * self._surface.curvatures)
+        curvatures = np.maximum(curvatures, self._least_curvature)
+        loss = min(AXIS_LOSS, PROBE_LOSS / max(1, len(curvatures))) * LOSS_AT_END**progress
+        loss *= min(1, SHARPEN_FROM_GAMES / self._games) ** 0.25
         widths = np.clip(np.sqrt(loss / curvatures), region.widths / RESIZE, region.widths * RESIZE)
         self._region = replace(
             region, centre=centre, widths=self._legal_widths(widths, centre), curvatures=curvatures
         )
+        if news.games.sum() >= BLIND_GAMES and not news.spread.any() and not np.ptp(news.score):
+            self.rescale(RESIZE)  # Every block ended alike, so there is nothing to see from here.
 
     def best(self) -> dict[str, Value]:
+        if not self._games:
+            return self._cube.decode(self._region.start)[0]
         return self._cube.decode(self._top(legal=True))[0]
 
-    def leads(self, rows: list[Values], over: Values) -> list[float]:
-        """The model's estimate of each set's Elo above another's."""
-        elo = self._surface.elo(self._cube.encode([over, *rows]))
-        return np.clip(elo[1:] - elo[0], -1200, 1200).tolist()
+    def elo(self, rows: Sequence[Values], over: Values | None = None) -> list[float]:
+        """The model's estimates, against other values or else against the reference."""
+        elo = self._surface.elo(self._cube.encode(rows))
+        if over is not None:
+            elo -= self._surface.elo(self._cube.encode([over]))
+        return elo.clip(-MOST_ELO, MOST_ELO).round(3).tolist()
 
     def _top(self, legal: bool) -> Points:
+        """The surface's best point among those that the probes surround."""
         region = self._surface.region
         centre = region.centre.numbers[0]
         reach = np.maximum(region.widths, self._cube.steps(centre))
         grids = list(np.clip(centre[:, None] + reach[:, None] * GRID, 0, 1))
         for axis in np.flatnonzero(self._cube.is_integer & legal):
             param = self._cube.numbers[axis]
-            whole = sorted({from_unit(param, unit) for unit in grids[axis]})
+            whole = sorted({from_unit(param, unit) for unit in grids[axis].tolist()})
             grids[axis] = np.array([to_unit(param, value) for value in whole])
         choices = self._surface.best_choices(np.zeros((1, sum(region.sizes))))
         return Points(self._surface.best_numbers(grids)[None], choices)
 
     def _legal_widths(self, widths: Array, centre: Points) -> Array:
-        least = np.maximum(LEAST_WIDTH, 0.6 * self._cube.steps(centre.numbers[0]))
+        least = np.maximum(LEAST_WIDTH, LEAST_INTEGER_WIDTH * self._cube.steps(centre.numbers[0]))
         return np.maximum(np.minimum(widths, MOST_WIDTH), least)
+
+
+def _first_guesses(news: Evidence) -> Array:
+    """Level for a duel, and the round's mean for a probe against the reference."""
+    games = news.games * (1 - news.is_duel)
+    return (1 - news.is_duel) * elo_of((games @ news.score + 1) / (games.sum() + 2))

@@ -28,6 +28,9 @@ class Points(NamedTuple):
             np.vstack([self.numbers, other.numbers]), np.vstack([self.choices, other.choices])
         )
 
+    def take(self, rows: Indices) -> "Points":
+        return Points(self.numbers[rows], self.choices[rows])
+
 
 class Cube:
     def __init__(self, space: Sequence[Param]) -> None:

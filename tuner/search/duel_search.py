@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from functools import reduce
 from operator import add
 
+import numpy as np
 from optuna.trial import FrozenTrial
 
-from tuner.core.params import Values
 from tuner.core.tally import Tally
 from tuner.search.climber import Climber
 from tuner.search.cube import Cube
 from tuner.search.evidence import gather
 from tuner.search.rounds import round_rng, share
 from tuner.search.seam import Pairing, Problem, Recommendation
-from tuner.search.trials import distributions_of, finished_trial, raw_counts
-from tuner.stats.elo import elo_of
+from tuner.search.trials import distributions_of, finished_trial, measured_elo, raw_counts
+from tuner.stats.elo import score_of
 
 ROUNDS = 24
 WIDTH = 20
@@ -24,90 +24,108 @@ LEAST_ROUND = 10
 CALIBRATIONS = 5
 CALIBRATION_SHARE = 1 / 8
 LEAST_CALIBRATION = 4
-TOO_WEAK = -300
+TOO_WEAK = -280
 """Elo against the start, below which the first probes lie too far out."""
+LEAST_ANCHORS, MOST_ANCHORS = 0.3, 0.8
+"""The share of pairings against the defaults, where duels can be trusted and where they cannot."""
+FULL_ANCHORS_FROM_GAMES = 4000
+"""Fewer games than this could not show that duels mislead, so fewer are spent on the question."""
 
 
 class DuelSearch:
     def __init__(self, problem: Problem) -> None:
         self._problem = problem
         self._cube = Cube(problem.space)
-        self._climber = Climber(self._cube, problem.start, problem.against_opponents)
         self._defaults = {param.name: param.default for param in problem.space}
-        self._calibrations_left = CALIBRATIONS
-        self._rounds = self._rounds_in_stage = self._blocks_left = 0
+        self._climber = Climber(self._cube, problem.start, self._defaults)
+        self._calibrations_left = CALIBRATIONS if self._cube.numbers else 0
+        self._rounds = self._rounds_in_stage = 0
+        self._spent = self._stage_begin = self._stage_end = 0
+        """In blocks, from the study's beginning."""
         self._last: list[tuple[Pairing, Tally]] = []
 
     def extend(self, blocks: int) -> None:
-        self._blocks_left, self._rounds_in_stage = blocks, 0
+        self._stage_begin, self._stage_end = self._spent, self._spent + blocks
+        self._rounds_in_stage = 0
 
     def ask(self) -> Sequence[Pairing]:
-        if not self._blocks_left:
+        left = self._stage_end - self._spent
+        if left <= 0:
             return []
-        width = min(WIDTH, int(self._blocks_left * CALIBRATION_SHARE))
+        rng = round_rng(self._problem.seed, self._rounds)
+        width = min(WIDTH, int(left * CALIBRATION_SHARE))
         if self._calibrations_left and width >= LEAST_CALIBRATION:
-            return self._calibration(width)
-        rounds = max(1, min(ROUNDS - self._rounds_in_stage, self._blocks_left // LEAST_ROUND))
-        blocks = self._blocks_left // rounds
+            return self._calibration(rng, width)
+        # A short extension of a long study keeps to rounds that can tell the model something.
+        least = max(LEAST_ROUND, self._stage_begin // (2 * ROUNDS))
+        blocks = left // max(1, min(ROUNDS - self._rounds_in_stage, left // least))
         sizes = share(blocks, min(WIDTH, blocks))
-        if self._problem.against_opponents:
-            probes = self._probes((len(sizes) + 1) // 2)
-            return [Pairing(probe, None, size) for probe, size in zip(probes, sizes, strict=False)]
-        probes = self._probes(len(sizes))
-        return [Pairing(*duel) for duel in zip(probes[::2], probes[1::2], sizes, strict=True)]
+        anchors = self._anchors(len(sizes))
+        alone = self._climber.probes(rng, (anchors + 1) // 2)[:anchors]
+        paired = self._climber.probes(rng, len(sizes) - anchors)
+        firsts, seconds = [*alone, *paired[::2]], [*[None] * anchors, *paired[1::2]]
+        return [Pairing(*contest) for contest in zip(firsts, seconds, sizes, strict=True)]
 
     def tell(self, pairings: Sequence[Pairing], tallies: Sequence[Tally]) -> None:
         self._last = list(zip(pairings, tallies, strict=True))
         self._rounds += 1
-        self._blocks_left = max(0, self._blocks_left - sum(pairing.blocks for pairing in pairings))
+        self._spent += sum(pairing.blocks for pairing in pairings)
         if pairings[0].memo.get("calibration"):
             self._calibrate(tallies)
             return
         self._calibrations_left = 0
         self._rounds_in_stage += 1
-        self._climber.learn(gather(self._cube, None, self._last))
+        progress = (self._spent - self._stage_begin) / (self._stage_end - self._stage_begin)
+        self._climber.learn(gather(self._cube, self._last), progress)
 
     def last_trials(self) -> Sequence[FrozenTrial]:
-        sides: list[tuple[Values, dict[str, float]]] = []
+        against_opponents = self._problem.against_opponents
+        distributions, trials = distributions_of(self._problem.space), []
         for place, (pairing, tally) in enumerate(self._last):
-            sides.append((pairing.first, raw_counts(tally) | {"duel": place}))
-            if pairing.second is not None and pairing.second != self._problem.start:
-                sides.append((pairing.second, raw_counts(tally, 1) | {"duel": place}))
-        leads = self._climber.leads([values for values, _ in sides], self._defaults)
-        distributions = distributions_of(self._problem.space)
-        return [
-            finished_trial(distributions, values, elo, attributes)
-            for (values, attributes), elo in zip(sides, leads, strict=True)
-        ]
+            sides = [pairing.first]
+            if pairing.second is not None and not pairing.memo.get("calibration"):
+                sides.append(pairing.second)
+            elos = self._climber.elo(sides, self._defaults if against_opponents else None)
+            if pairing.second is None and not against_opponents and tally.games:
+                elos = [measured_elo(tally)]
+            for side, (values, elo) in enumerate(zip(sides, elos, strict=True)):
+                partner = {} if pairing.second is None else {"duel": place}
+                attributes = raw_counts(tally, side) | partner
+                trials.append(finished_trial(distributions, values, elo, attributes))
+        return trials
 
     def recommend(self) -> Recommendation:
         values = self._climber.best()
         return Recommendation(values, self._cube.at_edge(values))
 
-    def _probes(self, pairs: int) -> Sequence[Values]:
-        return self._climber.probes(round_rng(self._problem.seed, self._rounds), pairs)
+    def _anchors(self, width: int) -> int:
+        """How many of a round's pairings play the reference."""
+        if self._problem.against_opponents:
+            return width
+        games = self._stage_end * self._problem.games_per_block
+        wanted = LEAST_ANCHORS + (MOST_ANCHORS - LEAST_ANCHORS) * self._climber.intransitivity
+        # Games against the defaults say little once nearly all of them go one way.
+        score = score_of(self._climber.elo([self._climber.best()])[0])
+        wanted *= min(1, games / FULL_ANCHORS_FROM_GAMES, 6 * score * (1 - score))
+        return min(width // 2 * 2, 2 * max(1, round(wanted * width / 2)))
 
-    def _calibration(self, width: int) -> list[Pairing]:
+    def _calibration(self, rng: np.random.Generator, width: int) -> list[Pairing]:
         """Probes against the start, or both against the opponents."""
         start, memo = self._problem.start, {"calibration": True}
-        probes = self._probes(width)[::2]
+        probes = self._climber.probes(rng, width)[::2]
         if not self._problem.against_opponents:
-            return [Pairing(probe, start, 1, memo) for probe in probes]
+            rival = None if start == self._defaults else start
+            return [Pairing(probe, rival, 1, memo) for probe in probes]
         half = width // 2
         return [Pairing(start, None, half, memo), *(Pairing(p, None, 1) for p in probes[half:])]
 
     def _calibrate(self, tallies: Sequence[Tally]) -> None:
         if self._problem.against_opponents:
-            lead = _rough_elo(tallies[1:]) - _rough_elo(tallies[:1])
+            lead = measured_elo(reduce(add, tallies[1:])) - measured_elo(tallies[0])
         else:
-            lead = _rough_elo(tallies)
+            lead = measured_elo(reduce(add, tallies))
         if lead < TOO_WEAK:
-            self._climber.narrow()
+            self._climber.rescale(0.5)
             self._calibrations_left -= 1
         else:
             self._calibrations_left = 0
-
-
-def _rough_elo(tallies: Sequence[Tally]) -> float:
-    total = reduce(add, tallies)
-    return elo_of((total.score() * total.games + 0.25) / (total.games + 0.5))

@@ -1,13 +1,12 @@
-"""Results as the models read them, and the logistic regression that they share."""
+"""Results as the models read them."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from tuner.core.params import Values
 from tuner.core.tally import Tally
-from tuner.search.cube import Array, Cube, Points
+from tuner.search.cube import Array, Cube, Indices, Points
 from tuner.search.seam import Pairing
 from tuner.stats.elo import ELO_PER_LOGIT
 
@@ -23,7 +22,7 @@ class Evidence(NamedTuple):
     first: Points
     second: Points
     is_duel: Array
-    """1 where `second` played, and 0 where opponents did and `second` means nothing."""
+    """1 where `second` played, and 0 where the reference did and `second` means nothing."""
     blocks: Array
     games: Array
     score: Array
@@ -34,6 +33,10 @@ class Evidence(NamedTuple):
     def joined(self, other: "Evidence") -> "Evidence":
         counts = map(np.concatenate, zip(self[2:], other[2:], strict=True))
         return Evidence(self.first.joined(other.first), self.second.joined(other.second), *counts)
+
+    def take(self, rows: Indices) -> "Evidence":
+        counts = (column[rows] for column in self[2:])
+        return Evidence(self.first.take(rows), self.second.take(rows), *counts)
 
     def dispersion(self, expected: Array) -> float:
         """The variance of scores, as a multiple of that of independent wins and losses.
@@ -54,18 +57,14 @@ class Evidence(NamedTuple):
         return measured, ELO_PER_LOGIT**2 * self.dispersion(expected) / (self.games * slope)
 
 
-def gather(
-    cube: Cube, reference: Values | None, history: Sequence[tuple[Pairing, Tally]]
-) -> Evidence:
-    """`reference` is the defaults, or None where a pairing without a second played opponents."""
+def gather(cube: Cube, history: Sequence[tuple[Pairing, Tally]]) -> Evidence:
+    """The contests that have a result."""
     played = [(pairing, tally) for pairing, tally in history if tally.games]
-    seconds = [pairing.second or reference for pairing, _ in played]
-    firsts = [pairing.first for pairing, _ in played]
     rows = [(tally.blocks.total(), tally.games, *_moments(tally)) for _, tally in played]
     return Evidence(
-        cube.encode(firsts),
-        cube.encode([second or first for first, second in zip(firsts, seconds, strict=True)]),
-        np.array([second is not None for second in seconds], dtype=float),
+        cube.encode([pairing.first for pairing, _ in played]),
+        cube.encode([pairing.second or pairing.first for pairing, _ in played]),
+        np.array([pairing.second is not None for pairing, _ in played], dtype=float),
         *np.array(rows, dtype=float).reshape(-1, 4).T,
     )
 

@@ -3,6 +3,7 @@
 import base64
 import json
 import lzma
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -19,8 +20,7 @@ from tuner.core.tally import Tally
 from tuner.search.cube import Cube, Points
 from tuner.search.rounds import round_rng, share
 from tuner.search.seam import Pairing, Problem, Recommendation, SamplerFactory
-from tuner.search.trials import distributions_of, finished_trial, raw_counts
-from tuner.stats.elo import elo_of
+from tuner.search.trials import distributions_of, finished_trial, measured_elo, raw_counts
 
 RACERS = 16
 MOST_TRIALS = 400
@@ -37,7 +37,7 @@ class Style:
     recombine: bool = False
     """Recommend the weighted mean of the last round's better half, as CMA-ES moves."""
     games_per_trial: int | None = None
-    """By default about 20 in a stage of 2,000 games, and 125 in one of 20,000."""
+    """By default about 13 in a stage of 2,000 games, and 80 in one of 20,000."""
 
 
 @dataclass
@@ -47,9 +47,7 @@ class _Candidate:
 
     @property
     def merit(self) -> float:
-        """Its score, drawn towards a half where it has few games."""
-        games = self.tally.games
-        return (self.tally.score() * games + 0.5) / (games + 1) if games else 0.0
+        return measured_elo(self.tally) if self.tally.games else -math.inf
 
 
 class OptunaSearch:
@@ -120,7 +118,7 @@ class OptunaSearch:
             finished_trial(
                 self._distributions,
                 played.values,
-                elo_of(played.merit) if played.tally.games else None,
+                played.merit if played.tally.games else None,
                 raw_counts(played.tally),
             )
             for played in self._last

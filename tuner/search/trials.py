@@ -13,6 +13,7 @@ from optuna.trial import FrozenTrial, TrialState, create_trial
 
 from tuner.core.params import Param, Values
 from tuner.core.tally import Tally
+from tuner.stats.elo import elo_of
 
 Distributions = dict[str, BaseDistribution]
 
@@ -32,6 +33,11 @@ def finished_trial(
         distributions=distributions,
         user_attrs=attributes,
     )
+
+
+def measured_elo(tally: Tally) -> float:
+    """With one drawn game added, so that it is finite and few games count for less."""
+    return elo_of((tally.score() * tally.games + 0.5) / (tally.games + 1))
 
 
 def raw_counts(tally: Tally, player: int = 0) -> dict[str, Any]:

@@ -1,23 +1,25 @@
 """How much each parameter matters, from a logistic regression over all of a search's games."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import chdtri
+from scipy.special import chdtrc, chdtri
 
 from tuner.core.params import Param, Value, Values
 from tuner.core.tally import Tally
-from tuner.search.cube import Array, Cube, Points, from_unit, to_unit
+from tuner.search.cube import Array, Cube, Indices, Points, from_unit, to_unit
 from tuner.search.evidence import Evidence, gather
+from tuner.search.posterior import one_thread
 from tuner.search.seam import Pairing
 from tuner.stats.bounds import critical_value
 from tuner.stats.elo import ELO_PER_LOGIT
 
 MEANING = (
     "Elo at stake is the typical change in strength when a parameter moves a tenth of its range "
-    "from the recommended value (an integer at least one step, a choice to another); "
-    "'not detected' does not mean that it has no effect."
+    "from the recommended value (an integer at least one step, a choice to another); it is 0 where "
+    "no effect was detected, and the interval says how large one could still be."
 )
 MOVE = 0.1
 FALSE_ALARMS = 0.01
@@ -28,6 +30,7 @@ CURVE_POINTS = 41
 UNEXPLORED = 0.02
 """The share of games at each end that a curve leaves out."""
 REFITS = 6
+DIRECTIONS = 2000
 Z = critical_value(0.05)
 
 
@@ -65,14 +68,30 @@ def fit_importance(
     played opponents.
     """
     cube = Cube(space)
-    fit = _Fit(cube, centre, gather(cube, reference, history))
-    effects = [
-        fit.effect(param)
-        if param in cube.numbers + cube.choices
-        else Effect(param.name, 0.0, 0.0, 0.0, False, _flat(centre[param.name]))
-        for param in space
-    ]
-    return sorted(effects, key=lambda effect: (-effect.elo, -effect.detected))
+    with one_thread():
+        fit = _Fit(
+            cube, centre, gather(cube, [*history, *_level_with_itself(cube, reference, history)])
+        )
+    varied = sorted(cube.numbers + cube.choices, key=fit.p_value)
+    effects = sorted(map(fit.effect, varied), key=lambda effect: -effect.elo)
+    fixed = [param.name for param in space if param not in varied]
+    return effects + [Effect(name, 0.0, 0.0, 0.0, False, _flat(centre[name])) for name in fixed]
+
+
+def _level_with_itself(
+    cube: Cube, defaults: Values | None, history: Sequence[tuple[Pairing, Tally]]
+) -> list[tuple[Pairing, Tally]]:
+    """The defaults would score a half against themselves, which is worth one contest."""
+    if defaults is None or not history:
+        return []
+    units = cube.encode([defaults]).numbers
+    if np.any(units != units.clip(0, 1)) or any(
+        defaults[p.name] not in p.choices for p in cube.choices
+    ):
+        return []
+    pairing, tally = history[-1]
+    level = Tally(tally.games_per_block, Counter({(0.5, 0.5): pairing.blocks}))
+    return [(Pairing(defaults, None, pairing.blocks), level)]
 
 
 def _flat(value: Value) -> Curve:
@@ -104,24 +123,27 @@ class _Fit:
             self._weights = self._covariance @ weighted @ measured
             misfit = _misfit(measured - design @ self._weights, variance, len(deviations))
 
-    def effect(self, param: Param) -> Effect:
-        own = self._owners == param.name
-        weights, covariance = self._weights[own], self._covariance[np.ix_(own, own)]
-        wald = weights @ np.linalg.solve(covariance, weights)
-        detected = bool(wald > chdtri(len(weights), FALSE_ALARMS))
+    def p_value(self, param: Param) -> float:
+        """Of Wald's test that all of a parameter's coefficients are zero."""
+        _, weights, covariance = self._own(param)
+        return float(chdtrc(len(weights), weights @ np.linalg.solve(covariance, weights)))
 
+    def effect(self, param: Param) -> Effect:
+        own, weights, covariance = self._own(param)
         moves = self._responses(param, self._moves(param))[:, own]
-        changes, doubt = moves @ weights, moves @ covariance @ moves.T
-        draws = np.random.default_rng(0).standard_normal((2000, len(weights)))
-        errors = draws @ np.linalg.cholesky(covariance).T @ moves.T
-        size = np.sqrt(np.mean(changes**2))
-        reach = np.quantile(np.sqrt(np.mean(errors**2, axis=1)), 0.95)
-        # Noise adds its own square to that of any change, so that much is taken off.
-        elo = np.sqrt(max(0.0, size**2 - np.trace(doubt) / len(moves)))
-        low = min(elo, max(0.0, size - reach))
-        return Effect(
-            param.name, float(elo), float(low), float(size + reach), detected, self._curve(param)
-        )
+        # The estimate, then points on the edge of the coefficients' 95% confidence region.
+        directions = np.random.default_rng(0).standard_normal((DIRECTIONS, len(weights)))
+        directions /= np.linalg.norm(directions, axis=1, keepdims=True)
+        edge = np.sqrt(chdtri(len(weights), 0.05)) * directions @ np.linalg.cholesky(covariance).T
+        sizes = np.sqrt(np.mean((np.vstack([weights, weights + edge]) @ moves.T) ** 2, axis=1))
+        detected = self.p_value(param) < FALSE_ALARMS
+        elo, low = (float(sizes[0]), float(sizes.min())) if detected else (0.0, 0.0)
+        return Effect(param.name, elo, low, float(sizes.max()), detected, self._curve(param))
+
+    def _own(self, param: Param) -> tuple[Indices, Array, Array]:
+        """The places of a parameter's coefficients, their estimates and their covariance."""
+        own = np.flatnonzero(self._owners == param.name)
+        return own, self._weights[own], self._covariance[np.ix_(own, own)]
 
     def _moves(self, param: Param) -> list[Value]:
         here = self._centre[param.name]
