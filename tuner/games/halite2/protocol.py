@@ -71,9 +71,10 @@ def read_state(line: str) -> Position:
         for _ in range(_whole(words, MAX_SHIPS + 1 - len(ships))):
             number, x, y, health = _whole(words), _real(words), _real(words), _whole(words)
             _real(words), _real(words)  # The velocity is always zero, like the cooldown below.
-            docking = _whole(words, len(Status)), _whole(words, MAX_PLANETS), _whole(words)
-            _whole(words)
-            ships.append(ShipRow(number, owner, x, y, health, *docking))
+            status, planet = _whole(words, len(Status)), _whole(words, MAX_PLANETS)
+            countdown, _cooldown = _whole(words), _whole(words)
+            planet = 0 if status == Status.UNDOCKED else planet
+            ships.append(ShipRow(number, owner, x, y, health, status, planet, countdown))
     planets, circles = [], []
     for _ in range(_whole(words, MAX_PLANETS + 1)):
         number, x, y, health = _whole(words, MAX_PLANETS), _real(words), _real(words), _whole(words)

@@ -13,7 +13,15 @@ from tuner.core.matches import BotFailure
 from tuner.games.halite2 import state as constants
 from tuner.games.halite2.maps import PLANETS_PER_PLAYER
 from tuner.games.halite2.positions import PlanetRow, ShipRow, place_planets, set_position
-from tuner.games.halite2.state import MAX_PLANETS, MAX_SHIPS, MAX_TURNS, NOBODY, Action, Status
+from tuner.games.halite2.state import (
+    MAX_BERTHS,
+    MAX_PLANETS,
+    MAX_SHIPS,
+    MAX_TURNS,
+    NOBODY,
+    Action,
+    Status,
+)
 from tuner.games.halite2.table import Table, clear_orders
 
 MAX_REPLAY_BYTES = 256 << 20
@@ -69,11 +77,15 @@ class PlanetNow(TypedDict):
 class Entity(TypedDict):
     type: str
     id: Count
+    owner: NotRequired[Count]
 
 
 class Event(TypedDict):
     event: str
     entity: Entity
+    time: NotRequired[float]
+    targets: NotRequired[list[Entity]]
+    participants: NotRequired[list[Entity]]
 
 
 class Frame(TypedDict):
@@ -183,8 +195,8 @@ def _inconsistency(replay: Replay) -> str | None:
         named = {planet.id for planet in living} | {ship.planet for ship in ships}
         if not (owners <= players and named <= planets):
             return f"frame {number} names a player or a planet that does not exist"
-        if len(ships) > MAX_SHIPS:
-            return f"frame {number} has over {MAX_SHIPS} ships"
+        if len(ships) + MAX_BERTHS * len(living) > MAX_SHIPS:
+            return f"frame {number} has too many ships ({len(ships):,})"
     return None
 
 

@@ -1,13 +1,11 @@
 """One game in progress: its state, its seats, and the loop that asks strategies for orders."""
 
 from collections.abc import Sequence
-from functools import cache
 from typing import Any
 
 import numba
 import numpy as np
 from numba import types
-from numba.core.errors import NumbaError
 
 from tuner.core.errors import InputError
 from tuner.core.matches import BotFailure, Result
@@ -102,7 +100,6 @@ class Table:
         )
 
 
-@cache
 def compiled(strategy: Strategy) -> Any:
     """The strategy's kernel, ready to be called."""
     if strategy.game != "halite2":
@@ -112,7 +109,7 @@ def compiled(strategy: Strategy) -> Any:
         )
     try:
         return with_signature(strategy.decide, DECIDE)
-    except (NumbaError, TypeError) as error:
+    except Exception as error:  # Numba lets plain errors through, such as AttributeError.
         raise InputError(
             f"The strategy {strategy.name} does not compile. It must take (view, values), "
             f"return nothing, and use only what Numba supports:\n{error}"

@@ -2,16 +2,20 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from tuner.core.errors import InputError
 from tuner.core.game import Verification
 from tuner.games.halite2 import replays
 from tuner.games.halite2.positions import circles_of, planets_of, ships_of
 from tuner.games.halite2.replays import Frame, Playback, Replay, planet_rows, ship_rows
+from tuner.games.halite2.rounding import close, explained_by_rounding
 from tuner.games.halite2.rules import last_frame_alive, merits, step
 
-TOLERANCE = 1e-9  # The official engine keeps positions in 80 bits.
+
+class Difference(NamedTuple):
+    text: str
+    by_rounding: bool = False
 
 
 def verify(path: Path) -> Verification:
@@ -20,19 +24,24 @@ def verify(path: Path) -> Verification:
     if not paths:
         raise InputError(f"{path} holds no .hlt file. Name a replay, or a folder of replays.")
     steps = matched = endings = 0
-    differences: list[str] = []
+    differences: list[Difference] = []
     for file in paths:
         replay = replays.read(file)
         by_step, overall = compare(replay)
         steps += len(replay["moves"])
         matched += len(replay["moves"]) - len(by_step)
         endings += overall is None
-        differences += [f"{file.name}, step {number}: {text}" for number, text in by_step.items()]
-        differences += [f"{file.name}: {overall}"] if overall else []
-    return Verification(steps, matched, len(paths), endings, next(iter(differences), None))
+        for number, found in by_step.items():
+            differences.append(found._replace(text=f"{file.name}, step {number}: {found.text}"))
+        if overall:
+            differences.append(Difference(f"{file.name}: {overall}"))
+    if not differences:
+        return Verification(steps, matched, len(paths), endings, None)
+    first = min(differences, key=lambda difference: difference.by_rounding)  # A real one, if any.
+    return Verification(steps, matched, len(paths), endings, first.text, first.by_rounding)
 
 
-def compare(replay: Replay) -> tuple[dict[int, str], str | None]:
+def compare(replay: Replay) -> tuple[dict[int, Difference], str | None]:
     """What differs in each step that does, and what differs in the map or the ending."""
     playback = Playback(replay)
     state, frames = playback.table.state, replay["frames"]
@@ -46,14 +55,15 @@ def compare(replay: Replay) -> tuple[dict[int, str], str | None]:
         playback.give_orders(number)
         step(state, playback.table.seats)
         if difference := _frame_difference(state, frames[number + 1]):
-            by_step[number] = difference
+            by_rounding = explained_by_rounding(state, frames[number], frames[number + 1])
+            by_step[number] = Difference(difference, by_rounding)
     return by_step, overall or _ending_difference(state, replay)
 
 
 def _map_difference(state: Any, replay: Replay) -> str | None:
     ours = [number for circle in circles_of(state) for number in circle]
     theirs = [number for p in replay["planets"] for number in (p["x"], p["y"], p["r"])]
-    if len(ours) != len(theirs) or not all(map(_close, ours, theirs)):
+    if len(ours) != len(theirs) or not all(map(close, ours, theirs)):
         return f"seed {replay['seed']} gives other planets than the replay has"
     difference = _frame_difference(state, replay["frames"][0])
     return difference and f"at the start, {difference}"
@@ -71,7 +81,7 @@ def _row_difference(kind: str, ours: Sequence[Any], theirs: Sequence[Any]) -> st
         return f"{kind} {number} exists only {'here' if number in our_ids else 'in the replay'}"
     for our, their in zip(ours, theirs, strict=False):
         for field, here, there in zip(our._fields, our, their, strict=True):
-            if not _close(here, there):
+            if not close(here, there):
                 return f"{kind} {our.id} has {field} {here}, and {there} in the replay"
     return None
 
@@ -94,7 +104,3 @@ def _ending_difference(state: Any, replay: Replay) -> str | None:
             if here != theirs[name]:
                 return f"player {player} has {name} {here}, and {theirs[name]} in the replay"
     return None
-
-
-def _close(here: float, there: float) -> bool:
-    return abs(here - there) <= TOLERANCE

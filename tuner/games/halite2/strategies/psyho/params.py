@@ -10,16 +10,17 @@ import numpy as np
 from tuner.core.params import Choice, Tune
 
 LARGEST = 100_000
+ANY_SIZE, ANY_SIGN = (0, LARGEST), (-LARGEST, LARGEST)
 LONGEST_FORECAST = 30
 
 
 def size(low: float, high: float, help: str, *, usual: bool = False, seats: int = 2) -> Tune:
     """Never negative: the bounds of the move search and the cache of orders rely on that."""
-    return Tune(low, high, help, limits=(0, LARGEST), usual=usual, min_seats=seats)
+    return Tune(low, high, help, limits=ANY_SIZE, usual=usual, min_seats=seats)
 
 
 def signed(low: float, high: float, help: str, *, usual: bool = False, seats: int = 2) -> Tune:
-    return Tune(low, high, help, limits=(-LARGEST, LARGEST), usual=usual, min_seats=seats)
+    return Tune(low, high, help, limits=ANY_SIGN, usual=usual, min_seats=seats)
 
 
 # fmt: off
@@ -55,7 +56,7 @@ class PsyhoParams(NamedTuple):
     safety_turns: Annotated[int, Tune(0, LONGEST_FORECAST, "Turns ahead in which spawns count toward safety")] = 10
     safety_handicap: Annotated[float, signed(-10, 30, "Added to a friend's distance in the safety count", usual=True)] = 10.0
     safety_docked_radius: Annotated[float, size(0, 80, "A ship alone is unsafe this near a docked enemy")] = 45.0
-    safe_margin_2p: Annotated[int, signed(-2, 4, "Safety needed to dock before fighting, 2 players", usual=True)] = 2
+    safe_margin_2p: Annotated[int, Tune(-2, 4, "Safety needed to dock before fighting, 2 players", limits=ANY_SIGN, usual=True, max_seats=2)] = 2
     safe_margin_4p: Annotated[int, signed(-2, 4, "Safety needed to dock before fighting, 4 players", seats=4)] = 1
 
     # The worth of targets.
@@ -89,8 +90,8 @@ class PsyhoParams(NamedTuple):
     engage_edge: Annotated[float, size(0, 30, "Width of that edge")] = 10.0
     lone_cap: Annotated[int, size(1, 5, "Most ships sent after a lone enemy", usual=True)] = 2
     early_cap: Annotated[int, size(1, 8, "Most ships sent after another enemy, early on", usual=True)] = 3
-    late_cap_2p: Annotated[int, size(2, 12, "The same later, 2 players", usual=True)] = 7
-    late_cap_4p: Annotated[int, size(2, 12, "The same later, 4 players", seats=4)] = 5
+    late_cap_2p: Annotated[int, Tune(2, 12, "Most ships sent after another enemy later, 2 players", limits=ANY_SIZE, usual=True, max_seats=2)] = 7
+    late_cap_4p: Annotated[int, size(2, 12, "Most ships sent after another enemy later, 4 players", seats=4)] = 5
     late_turn: Annotated[int, size(20, 150, "Turn at which the later caps begin")] = 60
     hit_and_run_radius: Annotated[float, size(5, 50, "An attacker with no friend this near is alone")] = 30.0
     hide_value: Annotated[float, size(2000, 6000, "Value of hiding", seats=4)] = 5000.0
@@ -103,7 +104,7 @@ class PsyhoParams(NamedTuple):
     rush_turns: Annotated[int, size(5, 40, "Turn at which rush defence ends")] = 20
     ban_radius: Annotated[float, size(0, 70, "Do not dock with a whole enemy fleet this near", usual=True)] = 43.0
     ban_radius_per_turn: Annotated[float, size(0, 10, "Added for each turn of an enemy's countdown")] = 7.0
-    ban_radius_2p: Annotated[float, signed(-10, 30, "Added with 2 players")] = 10.0
+    ban_radius_2p: Annotated[float, Tune(-10, 30, "Added with 2 players", limits=ANY_SIGN, max_seats=2)] = 10.0
     ban_turns: Annotated[int, size(1, 25, "Turns for which that ban lasts")] = 10
     wait_radius: Annotated[float, size(30, 110, "Put off docking with an undocked enemy fleet this near")] = 80.0
     undock_nearest: Annotated[float, size(20, 80, "Undock when a rusher's first ship is this near")] = 52.0

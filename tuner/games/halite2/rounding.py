@@ -1,0 +1,72 @@
+"""The two outcomes that hang on the official engine's rounding, which no replay settles."""
+
+import math
+from collections import defaultdict
+from fractions import Fraction
+from typing import Any
+
+from tuner.games.halite2.positions import ShipRow, planets_of, ships_of
+from tuner.games.halite2.production import SPAWN_SHIP_CLEARANCE
+from tuner.games.halite2.replays import Frame, planet_rows, ship_rows
+from tuner.games.halite2.state import WEAPON_DAMAGE
+
+TOLERANCE = 1e-9  # The official engine keeps positions in 80 bits.
+
+
+def close(here: float, there: float) -> bool:
+    return abs(here - there) <= TOLERANCE
+
+
+def explained_by_rounding(state: Any, before: Frame, after: Frame) -> bool:
+    """Whether all that parts the state from `after` is a marginal damage sum or spawn point."""
+    ours, theirs = ships_of(state), ship_rows(after)
+    if len(ours) != len(theirs) or planets_of(state) != planet_rows(after):
+        return False
+    old, marginal = {ship.id for ship in ship_rows(before)}, _marginal_victims(before)
+    for our, their in zip(ours, theirs, strict=True):
+        if our.id in marginal and abs(our.health - their.health) == 1:
+            our = our._replace(health=their.health)
+        if our.id not in old and _is_marginal_spawn(state, our, their, theirs):
+            our = our._replace(x=their.x, y=their.y)
+        if not all(map(close, our, their)):
+            return False
+    return True
+
+
+def _marginal_victims(frame: Frame) -> set[int]:
+    """Ships that took shares such as thirds, which add up to a whole number or just miss it."""
+    volleys: dict[tuple[int, float | None], list[Fraction]] = defaultdict(list)
+    for event in frame.get("events", []):
+        crowd = event.get("participants", [])
+        shots = [event.get("targets", [])]
+        shots += [
+            [other for other in crowd if other.get("owner") != one.get("owner")] for one in crowd
+        ]
+        for targets in shots:
+            for target in targets:
+                volley = volleys[target["id"], event.get("time")]
+                volley.append(Fraction(WEAPON_DAMAGE, len(targets)))
+    return {
+        ship
+        for (ship, _), shares in volleys.items()
+        if sum(shares).denominator == 1 and any(float(share) != share for share in shares)
+    }
+
+
+def _is_marginal_spawn(state: Any, our: ShipRow, their: ShipRow, ships: list[ShipRow]) -> bool:
+    """Two berths are equally central, or a ship is exactly on the better one's limit."""
+    points = [(our.x, our.y), (their.x, their.y)]
+    planets = state["planets"][: state["planet_count"]]
+    if not any(all(_is_berth(planet, point) for point in points) for planet in planets):
+        return False
+    centre = (state["width"] / 2, state["height"] / 2)
+    better, worse = sorted(points, key=lambda point: math.dist(point, centre))
+    return close(math.dist(better, centre), math.dist(worse, centre)) or any(
+        close(math.dist(better, (ship.x, ship.y)), SPAWN_SHIP_CLEARANCE) for ship in ships
+    )
+
+
+def _is_berth(planet: Any, point: tuple[float, float]) -> bool:
+    offset = (point[0] - planet["x"], point[1] - planet["y"])
+    berths = planet["berths"][: planet["berth_count"]].tolist()
+    return any(math.dist(berth, offset) <= TOLERANCE for berth in berths)
