@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from tuner.report.document import Summary, Table
+from tuner.report.figures.contests import labels_of
 from tuner.report.figures.studies import ESTIMATES
 from tuner.report.wording import (
     HasElo,
@@ -49,7 +50,12 @@ def of_study(study: Study) -> Summary:
 
 def of_importance(name: str, effects: "Sequence[Effect]", meaning: str) -> Summary:
     rows = [
-        [e.name, f"{e.elo:.1f}", interval(e), "detected" if e.detected else "not detected"]
+        [
+            e.name,
+            f"{e.elo:.1f}",
+            f"{e.elo_low:.1f} to {e.elo_high:.1f}",
+            "detected" if e.detected else "not detected",
+        ]
         for e in effects
     ]
     found = f"An effect is detected for {sum(e.detected for e in effects)} of {len(effects)}."
@@ -58,9 +64,10 @@ def of_importance(name: str, effects: "Sequence[Effect]", meaning: str) -> Summa
 
 
 def of_sweep(sweep: Sweep) -> Summary:
+    labels = {name: dict(zip(own, labels_of(own), strict=True)) for name, own in sweep.axes.items()}
     rows = [
         [
-            *map(short, row.params.values()),
+            *(labels[name][value] for name, value in row.params.items()),
             f"{row.games:,}",
             *([f"{row.score:.1%}", *elo_cells(row)] if row.games else ["", "", ""]),
             "yes" if row.near_best and row.games else "",

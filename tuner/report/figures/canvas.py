@@ -2,7 +2,6 @@
 
 import io
 import math
-import textwrap
 import warnings
 from collections.abc import Sequence
 from typing import Any
@@ -15,7 +14,14 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from tuner.core.errors import InputError
 from tuner.report.figures import style
-from tuner.report.figures.drawing import Key, draw_curves, draw_forest, draw_settings, y_span
+from tuner.report.figures.drawing import (
+    LONGEST_CATEGORY,
+    Key,
+    draw_curves,
+    draw_forest,
+    draw_settings,
+    y_span,
+)
 from tuner.report.figures.heat import draw_heat
 from tuner.report.figures.shapes import Curves, Forest, Heat, Panel, Plot, Settings
 from tuner.report.figures.style import QUIET, SMALL, font
@@ -24,6 +30,8 @@ from tuner.report.figures.style import QUIET, SMALL, font
 WIDTH, WIDE, NARROW = 7.2, 12.0, 5.0
 MARGIN = 0.14
 ROW = 0.29
+LETTER = 0.075
+LEAST_PLOT = 3.6
 SMALL_PANEL = 2.15
 KEY_ROW = 0.22
 TITLE, SUBTITLE = 13.0, 9.5
@@ -72,9 +80,11 @@ def render(plot: Plot, format: str, width: float | None = None) -> bytes:
 
 def _lay_out(figure: Figure, plot: Plot, width: float | None) -> list[Axes]:
     columns = _columns(plot.panels)
-    width = width or (WIDE if plot.beside else {1: WIDTH, 2: 9.0}.get(columns, 10.5))
+    usual = WIDE if plot.beside else {1: WIDTH, 2: 9.0}.get(columns, 10.5)
+    width = width or max(usual, _width_of_rows(plot.panels))
     heights = [_height(panel, columns, width) for panel in plot.panels[::columns]]
     body = max(sum(heights), SMALL_PANEL * math.ceil(len(plot.beside) / 2))
+    body += max(map(_slant, [*plot.panels, *plot.beside]))
     # The engine comes first: without one, a colour bar would split the grid.
     figure.set(facecolor="white", size_inches=(width, body), layout_engine="constrained")
     if plot.beside:
@@ -93,7 +103,7 @@ def _lay_out(figure: Figure, plot: Plot, width: float | None) -> list[Axes]:
 def _surround(figure: Figure, plot: Plot, key: Key) -> None:
     """Make the figure taller, by its titles above and its legend and footnote below."""
     width, body = figure.get_size_inches()
-    title, title_height = _paragraph(plot.title, TITLE, width * 0.86)
+    title, title_height = _paragraph(plot.title, TITLE, width, "bold")
     subtitle, subtitle_height = _paragraph(plot.subtitle, SUBTITLE, width)
     footnote, footnote_height = _paragraph(plot.footnote, SMALL, width)
     key_columns = _key_columns(key, width)
@@ -116,11 +126,13 @@ def _surround(figure: Figure, plot: Plot, key: Key) -> None:
     style.legend(figure, key, loc="lower center", bbox_to_anchor=anchor, ncols=key_columns)
 
 
-def _paragraph(text: str, points: float, width: float) -> tuple[str, float]:
+def _paragraph(text: str, points: float, width: float, weight: str = "normal") -> tuple[str, float]:
     """Wrapped to the width, with its height."""
-    letters = int((width - 2 * MARGIN) * 72 / (0.55 * points))
-    words = [style.fitted(word, min(letters, 48)) for word in text.split(" ")]
-    lines = textwrap.wrap(" ".join(words), letters, max_lines=6, placeholder=" \u2026")
+    room = 0.97 * (width - 2 * MARGIN)  # Hinted text runs a little wider than its outlines.
+    letters = int(room * 72 / (0.5 * points))
+    while style.inches_of(style.wrapped(text, letters), points, weight) > room:
+        letters = int(0.95 * letters)
+    lines = style.wrapped(text, letters).splitlines()
     return "\n".join(lines), (len(lines) * 1.4 * points / 72 + 0.04) * bool(lines)
 
 
@@ -157,9 +169,22 @@ def _height(panel: Panel, columns: int, width: float) -> float:
     if isinstance(panel, Settings):
         return 0.8 + max(ROW, 0.13 * len(panel.names)) * len(panel.rows)
     if isinstance(panel, Heat):
-        slant = 0.05 * min(24, max(map(len, panel.x.categories)))
-        return min(1.0 + 0.5 * max(len(panel.cells), 3), width * 0.85) + slant
-    return max(SMALL_PANEL + 0.2, 0.5 * width / columns)
+        return min(1.1 + 0.5 * max(len(panel.cells), 3), width * 0.85)
+    return max(SMALL_PANEL + 0.2, (0.5 if columns == 1 else 0.7) * width / columns)
+
+
+def _slant(panel: Panel) -> float:
+    """The height that long names take under the axis."""
+    names = panel.x.categories if isinstance(panel, Curves | Heat) else ()
+    return 0.045 * min(LONGEST_CATEGORY, max(map(len, names), default=0))
+
+
+def _width_of_rows(panels: Sequence[Panel]) -> float:
+    """Enough that labels on the left and notes on the right leave room to plot."""
+    rows = [row for panel in panels if isinstance(panel, Forest | Settings) for row in panel.rows]
+    label = max((len(row.label) for row in rows), default=0)
+    note = max((len(row.note) for row in rows), default=0)
+    return LEAST_PLOT + LETTER * (min(label, style.LONGEST_LABEL) + min(note, style.LONGEST_LABEL))
 
 
 def _given_axes(ax: Axes | Sequence[Axes], count: int) -> list[Axes]:

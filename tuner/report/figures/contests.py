@@ -6,7 +6,7 @@ from statistics import median
 
 import numpy as np
 
-from tuner.core.params import Value
+from tuner.core.params import Value, format_value
 from tuner.report.figures.shapes import (
     Axis,
     Cell,
@@ -38,10 +38,10 @@ LOG_RATIO = 50
 def sweep_plot(sweep: Sweep) -> Plot:
     games = sorted({row.games for row in sweep.rows})
     each = f"{games[0]:,}" if len(games) == 1 else f"{games[0]:,} to {games[-1]:,}"
-    title = f"{sweep.game}: strength by {' and '.join(sweep.axes)}"
+    title = f"Strength by {' and '.join(sweep.axes)}"
     unfinished = "" if sweep.finished else " Unfinished."
     if len(sweep.axes) == 1:
-        subtitle = f"{each} games for each value, with 95% intervals.{unfinished}"
+        subtitle = f"{each} games of {sweep.game} for each value, with 95% intervals.{unfinished}"
         return Plot(title, subtitle + _highest(sweep), [_curves([sweep], [0], named=False)])
     reaches = [
         (row.elo_high - row.elo_low) / 2
@@ -49,7 +49,7 @@ def sweep_plot(sweep: Sweep) -> Plot:
         if row.elo_low is not None and row.elo_high is not None
     ]
     typical = f" A typical 95% interval is \u00b1{median(reaches):.0f} Elo." if reaches else ""
-    subtitle = f"{each} games for each cell.{typical}{unfinished}"
+    subtitle = f"{each} games of {sweep.game} for each cell.{typical}{unfinished}"
     return Plot(title, subtitle, [_heat(sweep, _reach([sweep]))])
 
 
@@ -67,14 +67,14 @@ def sweeps_plot(sweeps: Sequence[Sweep]) -> Plot:
     panels += [_heat(sweep, _reach(grids), sweep.name) for sweep in grids]
     games = ", ".join(dict.fromkeys(sweep.game for sweep in sweeps))
     swept = ", ".join(dict.fromkeys(name for sweep in sweeps for name in sweep.axes))
-    subtitle = "Each sweep against its own defaults, with 95% intervals."
-    return Plot(f"{games}: strength by {swept}", subtitle, panels)
+    subtitle = f"Games of {games}. Each sweep against its own defaults, with 95% intervals."
+    return Plot(f"Strength by {swept}", subtitle, panels)
 
 
 def league_plot(league: League) -> Plot:
     rows = [elo_row(p.name, p) if p.games else Row(p.name, note="no games") for p in league.players]
     subtitle = f"{_extent(league)} Ratings average 0, with 95% intervals."
-    return Plot(f"{league.game}: league ratings", subtitle, [Forest(rows, "Rating (Elo)")])
+    return Plot("League ratings", subtitle, [Forest(rows, "Rating (Elo)")])
 
 
 def cross_table_plot(league: League) -> Plot:
@@ -86,7 +86,7 @@ def cross_table_plot(league: League) -> Plot:
     cells = [[cell(league.cross_table[name].get(rival)) for rival in names] for name in names]
     heat = Heat(cells, Axis("Opponent", names), Axis("Player", names), "Score (%)", 50, 50)
     subtitle = f"{_extent(league)} Each row's score against each column; a tie counts half."
-    return Plot(f"{league.game}: cross table", subtitle, [heat])
+    return Plot("Cross table", subtitle, [heat])
 
 
 def match_plot(match: MatchRecord) -> Plot:
@@ -116,6 +116,12 @@ def split_rows(splits: Sequence[Split]) -> list[Row]:
 def elo_row(label: str, found: HasElo, tone: Tone = 0) -> Row:
     note = f"{_whole(found.elo)}  ({_range(found)})"
     return Row(label, found.elo, found.elo_low, found.elo_high, note, tone)
+
+
+def labels_of(values: Sequence[Value]) -> list[str]:
+    """Short, unless two values would then read the same."""
+    labels = [*map(short, values)]
+    return labels if len(set(labels)) == len(labels) else [*map(format_value, values)]
 
 
 def is_number(value: Value) -> bool:
@@ -167,8 +173,8 @@ def _heat(sweep: Sweep, reach: float, title: str = "") -> Heat:
     column, row = _position(sweep.defaults[across], xs), _position(sweep.defaults[up], ys)
     return Heat(
         [[cell(by_values[x, y]) for x in xs] for y in reversed(ys)],
-        Axis(across, [*map(short, xs)]),
-        Axis(up, [*map(short, reversed(ys))]),
+        Axis(across, labels_of(xs)),
+        Axis(up, labels_of(ys[::-1])),
         AGAINST_DEFAULTS,
         centre=0,
         reach=reach,
@@ -186,7 +192,9 @@ def _position(value: Value, values: list[Value]) -> float | None:
     """Between two cells for a number that lies between theirs."""
     if value in values:
         return values.index(value)
-    if is_number(value) and float(values[0]) < float(value) < float(values[-1]):
+    if all(map(is_number, [value, *values])) and float(values[0]) < float(value) < float(
+        values[-1]
+    ):
         return float(np.interp(float(value), [*map(float, values)], range(len(values))))
     return None
 
@@ -206,7 +214,7 @@ def _highest(sweep: Sweep) -> str:
 
 
 def _extent(league: League) -> str:
-    return f"{league.games:,} games{'' if league.finished else ', unfinished'}."
+    return f"{league.games:,} games of {league.game}{'' if league.finished else ', unfinished'}."
 
 
 def _whole(elo: float) -> str:

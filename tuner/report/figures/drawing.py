@@ -17,7 +17,7 @@ Key = list[tuple[str, Artist]]
 
 BAR_ALPHA = 0.3
 MOST_DOTS = 60
-MOST_CATEGORIES = 24
+MOST_CATEGORIES = LONGEST_CATEGORY = 24
 LEAST_SPAN = 1.0
 """In Elo: an axis is never so short that rounding would look like an effect."""
 
@@ -30,7 +30,7 @@ def draw_forest(ax: Axes, forest: Forest, longest: int) -> Key:
         left = 0.0
     ax.axvline(0, color=QUIET, linewidth=0.9)
     for y, row in enumerate(rows):
-        _note(ax, y, row.note)
+        _note(ax, y, row.note, longest)
         if row.value is None:
             continue
         ink = color(row.tone)
@@ -42,7 +42,7 @@ def draw_forest(ax: Axes, forest: Forest, longest: int) -> Key:
         if forest.bars:
             ax.barh(y, row.value, 0.66, color=color(row.tone), alpha=BAR_ALPHA, linewidth=0)
         _dot(ax, row.value, y, ink, "o", 6.5)
-    _note(ax, -0.75, forest.notes, weight="bold")
+    _note(ax, -0.75, forest.notes, longest, weight="bold")
     _label_rows(ax, [row.label for row in rows], longest)
     for row, label in zip(rows, ax.get_yticklabels(), strict=True):
         label.set_fontweight("bold" if row.is_heading else "normal")
@@ -62,7 +62,7 @@ def draw_settings(ax: Axes, settings: Settings, longest: int) -> Key:
                 height = y + _dodge(place, count, 0.5)
                 ax.plot([row.default, value], [height] * 2, color=color(place), linewidth=1.4)
                 _dot(ax, value, height, color(place), style.marker(place), 6)
-        _note(ax, y, row.note)
+        _note(ax, y, row.note, longest)
     _label_rows(ax, [row.label for row in settings.rows], longest)
     ax.set_xticks([0, 0.5, 1], ["low", "middle", "high"], **font(SMALL + 0.5))
     ax.set_xlabel("Place in the searched range", **font())
@@ -124,7 +124,7 @@ def label_categories(ax: Axes, which: str, names: Sequence[str], inches: float) 
     """As many as fit the axis, slanted where they are long."""
     step = -(-len(names) // max(2, min(MOST_CATEGORIES, int(inches * 5)))) or 1
     places = range(0, len(names), step)
-    labels = style.distinct(names, 24)[::step]
+    labels = style.distinct(names, LONGEST_CATEGORY if inches > 3 or which == "y" else 12)[::step]
     looks = font(SMALL + 0.5)
     if which == "x" and (max(map(len, labels)) + 1) * len(labels) > 12 * inches:
         looks |= {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
@@ -157,7 +157,7 @@ def _draw_line(ax: Axes, line: Line, shift: float, bottom: float, top: float) ->
 def _set_axis(ax: Axes, which: str, axis: Axis) -> None:
     own = ax.xaxis if which == "x" else ax.yaxis
     inches = (ax.bbox.width if which == "x" else ax.bbox.height) / ax.figure.dpi
-    own.set_label_text(style.fitted(axis.label, max(30, int(inches * 15))), **font())
+    own.set_label_text(style.wrapped(axis.label, max(24, int(inches * 10))), **font())
     if axis.categories:
         label_categories(ax, which, axis.categories, inches)
         return
@@ -167,8 +167,10 @@ def _set_axis(ax: Axes, which: str, axis: Axis) -> None:
         own.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 60 * low else (1,), numticks=5))
         own.set_minor_locator(NullLocator())
     else:
-        bins = min(8, max(4, round(inches * (1.3 if which == "x" else 2.9))))
-        own.set_major_locator(MaxNLocator(bins, steps=[1, 2, 2.5, 5, 10], integer=axis.whole))
+        # Across, the room is known only once the labels have taken theirs.
+        bins: Any = "auto" if which == "x" else min(8, max(4, round(inches * 2.9)))
+        steps = [1, 2, 5, 10]
+        own.set_major_locator(MaxNLocator(bins, steps=steps, integer=axis.whole, min_n_ticks=3))
 
     def tick_text(number: float, _: object) -> str:
         size = abs(number) if axis.log else max(map(abs, own.get_view_interval()))
@@ -187,7 +189,7 @@ def _label_rows(ax: Axes, labels: Sequence[str], longest: int) -> None:
     ax.spines["bottom"].set_color(RULE)
 
 
-def _note(ax: Axes, y: float, text: str, **looks: Any) -> None:
+def _note(ax: Axes, y: float, text: str, longest: int, **looks: Any) -> None:
     if text:
         where: dict[str, Any] = {
             "xycoords": ax.get_yaxis_transform(),
@@ -196,7 +198,12 @@ def _note(ax: Axes, y: float, text: str, **looks: Any) -> None:
             **looks,
         }
         ax.annotate(
-            style.fitted(text, 40), (1, y), (8, 0), va="center", **where, **font(SMALL, QUIET)
+            style.fitted(text, max(longest + 4, 26)),
+            (1, y),
+            (8, 0),
+            va="center",
+            **where,
+            **font(SMALL, QUIET),
         )
 
 

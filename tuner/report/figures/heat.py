@@ -10,7 +10,7 @@ from matplotlib.patches import Patch, Rectangle
 
 from tuner.report.figures import style
 from tuner.report.figures.drawing import Key, label_categories
-from tuner.report.figures.shapes import Heat
+from tuner.report.figures.shapes import Cell, Heat
 from tuner.report.figures.style import INK, SMALL, font
 
 COLORS = LinearSegmentedColormap.from_list(
@@ -65,7 +65,7 @@ def _write_cells(ax: Axes, heat: Heat, room: tuple[float, float]) -> None:
         for x, cell in enumerate(row):
             if cell is None:
                 continue
-            ink = "white" if abs(cell.value - heat.centre) > DARK * heat.reach else INK
+            ink = _ink(heat, cell)
             where: dict[str, Any] = {"textcoords": "offset points", "ha": "center", "va": "center"}
             has_detail = bool(cell.detail) and fits(ROOM_FOR_DETAIL)
             size = SMALL + 0.5 if room[0] > 0.5 else SMALL - 1.5
@@ -74,17 +74,22 @@ def _write_cells(ax: Axes, heat: Heat, room: tuple[float, float]) -> None:
                 ax.annotate(cell.detail, (x, y), (0, -6), **where, **font(SMALL - 2.3, ink))
 
 
+def _ink(heat: Heat, cell: Cell) -> str:
+    return "white" if abs(cell.value - heat.centre) > DARK * heat.reach else INK
+
+
 def _mark_cells(ax: Axes, heat: Heat) -> Key:
     key: Key = []
     outline: dict[str, Any] = {"fill": False, "edgecolor": INK, "linewidth": 1.1}
     marked = [
-        (x, y)
+        (x, y, cell)
         for y, row in enumerate(heat.cells)
         for x, cell in enumerate(row)
         if cell and cell.is_marked
     ]
-    for x, y in marked:
-        ax.add_artist(Rectangle((x - 0.46, y - 0.46), 0.92, 0.92, **outline))
+    for x, y, cell in marked:
+        looks: dict[str, Any] = outline | {"edgecolor": _ink(heat, cell)}
+        ax.add_artist(Rectangle((x - 0.45, y - 0.44), 0.9, 0.88, **looks))
     if marked:
         key.append((heat.mark, Patch(**outline)))
     if heat.default:
@@ -98,5 +103,5 @@ def _mark_cells(ax: Axes, heat: Heat) -> Key:
         x_at, y_at = heat.default
         ax.plot(x_at, len(heat.cells) - 0.5, marker="^", clip_on=False, **pointer)
         ax.plot(-0.5, y_at, marker=">", clip_on=False, **pointer)
-        key.append(("default", Line2D([], [], marker="^", **pointer)))
+        key.append(("default values", Line2D([], [], marker="^", **pointer)))
     return key

@@ -92,16 +92,23 @@ def progress_plot(study: Study, checkpoints: Sequence[Checkpoint], trials: Seque
         if by_round[point.round]
     ]
     lines = [Line("trials, unconfirmed: median and 10\u201390%", rounds, "fitted")]
+    # Optuna's samplers rate a trial by whom it played, and the duel sampler by its model.
+    is_raw = bool(study.opponents) and study.sampler != "duel"
     for verdict in dict.fromkeys(stage.verdict for stage in study.stages):
         points = [
-            Point(stage.budget, gain.elo, gain.elo_low, gain.elo_high)
+            Point(stage.budget, own.elo, own.elo_low, own.elo_high)
             for stage in study.stages
             if stage.verdict == verdict and (gain := stage.confirmation) and gain.games
+            if (own := gain.recommended if is_raw else gain)
         ]
         if points:
             label = f"confirmation: {str(verdict).replace('_', ' ')}"
             lines.append(Line(label, points, "apart", VERDICT_TONES.get(verdict, "muted")))
-    curves = Curves(lines, _games(study), Axis("Elo against the defaults"), levels=[Mark("", 0)])
+    levels = [Mark("", 0)]
+    if is_raw and (last := study.confirmation) and last.games and last.default:
+        levels.append(Mark("the defaults", last.default.elo))
+    y = Axis(f"Elo against the {'opponents' if is_raw else 'defaults'}")
+    curves = Curves(lines, _games(study), y, levels=levels)
     footnote = (
         "Trials probe around the best values, so most are weaker than those. "
         "Only a confirmation measures the gain."

@@ -1,13 +1,15 @@
 """The one style of all figures. It is set on each artist, so matplotlib's settings stay as is."""
 
 import re
+import textwrap
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.font_manager import get_font_names
+from matplotlib.font_manager import FontProperties, get_font_names
+from matplotlib.textpath import text_to_path
 
 from tuner.report.figures.shapes import Tone
 
@@ -44,6 +46,19 @@ def fitted(text: str, longest: int = LONGEST_LABEL) -> str:
         return text
     head = (longest - 1) // 2
     return f"{text[:head]}\u2026{text[head + 1 - longest :]}"
+
+
+def wrapped(text: str, letters: int) -> str:
+    """In lines of at most so many letters. A word that is longer is fitted."""
+    words = [fitted(word, min(letters, 48)) for word in text.split(" ")]
+    return textwrap.fill(" ".join(words), letters, max_lines=6, placeholder=" \u2026")
+
+
+def inches_of(text: str, size: float, weight: Any = "normal") -> float:
+    """The width of its longest line."""
+    properties = FontProperties(family=_families(), size=size, weight=weight)
+    measure = text_to_path.get_text_width_height_descent
+    return max((measure(line, properties, False)[0] for line in text.splitlines()), default=0) / 72
 
 
 def distinct(texts: Sequence[str], longest: int = LONGEST_LABEL) -> list[str]:
