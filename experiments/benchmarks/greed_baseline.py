@@ -297,7 +297,8 @@ def play(games: int, falloffs: Any, random: Any) -> Any:
 
     `falloffs` has a row for each seat: of coins, of friends and of walls.
     """
-    results, sides, coins = np.zeros((games, 3)), np.zeros(2, SIDE), np.zeros(R.coin_cap, COIN)
+    results, coins = np.zeros((games, 3)), np.zeros(R.coin_cap, COIN)
+    sides: Any = np.zeros(2, SIDE)
     first, second = sides[0], sides[1]
     for game in range(games):
         for side in sides:

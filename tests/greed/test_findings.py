@@ -45,6 +45,11 @@ def test_what_the_author_rejected_loses(change):
     assert interval(scores(gravity.player(change), CHAMPION, 600))[1] < 0.5
 
 
+def test_the_tuned_preset_beats_the_champion():
+    (tuned,) = Greed.presets
+    assert interval(scores(tuned, CHAMPION, 1000))[0] > 0.55
+
+
 @pytest.mark.parametrize("opponent", Greed.strategies[1:], ids=lambda bot: bot.name)
 def test_the_champion_beats_the_pool(opponent):
     assert interval(scores(CHAMPION, opponent.player(), 100))[0] > 0.5

@@ -43,8 +43,8 @@ function draw(context, scene, frame, colors) {
   }
 
   function drawCoin([x, y, value]) {
-    context.fillStyle = value < 2 ? "#b87333" : value < 3 ? "#c9ced6" : value < 5 ? "#ffd24a" : "#e879f9";
-    circle(...place(x, y), 0.25 + 0.28 * Math.sqrt(Math.min(value, 10)));
+    context.fillStyle = "#ffe66d";
+    polygon(...place(x, y), 0.55 * Math.sqrt(Math.min(value, 10)), 4, 0);
     context.fill();
   }
 

@@ -10,6 +10,7 @@ from tuner.games.builtin import BuiltinGame
 from tuner.games.greed import rules as rulebook
 from tuner.games.greed.batch import compile_strategy, play_matches
 from tuner.games.greed.loop import compiled_loop
+from tuner.games.greed.presets import GRAVITY_TUNED
 from tuner.games.greed.recording import record_match
 from tuner.games.greed.state import check_rules, new_world
 from tuner.games.greed.strategies.bump import bump
@@ -33,6 +34,7 @@ class Greed(BuiltinGame):
     Rules = rulebook.Rules
     strategies = (gravity, starter, nearest, claim, bump, zones, thief, charges, stalker)
     pool = tuple(strategy.name for strategy in strategies[1:])
+    presets = (GRAVITY_TUNED,)
 
     def __init__(
         self, seats: tuple[int, ...] = (), rules: Mapping[str, object] | None = None

@@ -14,9 +14,9 @@ from tuner.games.greed.state import SEATS, Side, World
 MARGIN = 4.0
 """Metres drawn around the arena."""
 LEGEND = (
-    "Rings are collectors and their reach; dots are coins, larger for more gold. Fighters: circle "
-    "soldier, square knight, cross caster, triangle griffin, hexagon captain; a green halo is a "
-    "heal. They all walk one line, and are fanned out here to be seen."
+    "Rings are collectors and their reach; diamonds are coins, larger for more gold. Fighters: "
+    "circle soldier, square knight, cross caster, triangle griffin, hexagon captain; a green "
+    "halo is a heal. They all walk one line, and are fanned out here to be seen."
 )
 CAPTIONS = {
     Behaviour.WAIT: "waiting",
