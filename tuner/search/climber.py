@@ -12,7 +12,7 @@ from tuner.search.posterior import one_thread
 from tuner.search.surface import Region, Surface
 from tuner.stats.elo import elo_of
 
-FIRST_WIDTH, FIRST_CURVATURE = 0.12, 2500.0
+FIRST_WIDTH, FIRST_CURVATURE = 0.11, 3200.0
 ROOMY_AXES = 6
 """With more numbers than this, each is expected to matter less and is probed more narrowly."""
 LEAST_WIDTH, MOST_WIDTH = 0.005, 0.3
@@ -20,10 +20,10 @@ LEAST_INTEGER_WIDTH = 0.6
 """In steps."""
 RESIZE = 1.3
 """The most that a width changes in a round."""
-AXIS_LOSS, PROBE_LOSS = 20.0, 200.0
+AXIS_LOSS, PROBE_LOSS = 17.0, 210.0
 """The Elo that a probe may lose along one axis, and along all. Wider probes show more, but blur."""
 SHARPEN_FROM_GAMES = 2000
-LOSS_AT_END = 0.6
+LOSS_AT_END = 0.5
 CHOICE_BOLDNESS = 2.0
 MOST_CONTESTS = 720
 BLIND_GAMES = 20
@@ -106,10 +106,12 @@ class Climber:
         return self._cube.decode(self._top(legal=True))[0]
 
     def elo(self, rows: Sequence[Values], over: Values | None = None) -> list[float]:
-        """The model's estimates, against other values or else against the reference."""
+        """The model's estimates against other values, or else the defaults as a reference."""
         elo = self._surface.elo(self._cube.encode(rows))
         if over is not None:
             elo -= self._surface.elo(self._cube.encode([over]))
+        elif self._evidence.is_duel.all():  # Nothing has measured the surface's level.
+            elo -= self._surface.elo(self._region.defaults)
         return elo.clip(-MOST_ELO, MOST_ELO).round(3).tolist()
 
     def _top(self, legal: bool) -> Points:

@@ -28,8 +28,8 @@ TOO_WEAK = -280
 """Elo against the start, below which the first probes lie too far out."""
 LEAST_ANCHORS, MOST_ANCHORS = 0.3, 0.8
 """The share of pairings against the defaults, where duels can be trusted and where they cannot."""
-FULL_ANCHORS_FROM_GAMES = 4000
-"""Fewer games than this could not show that duels mislead, so fewer are spent on the question."""
+ANCHORS_FROM_GAMES = 2000
+"""Fewer games could not show that duels mislead. The share is in full from three times as many."""
 
 
 class DuelSearch:
@@ -106,8 +106,8 @@ class DuelSearch:
         wanted = LEAST_ANCHORS + (MOST_ANCHORS - LEAST_ANCHORS) * self._climber.intransitivity
         # Games against the defaults say little once nearly all of them go one way.
         score = score_of(self._climber.elo([self._climber.best()])[0])
-        wanted *= min(1, games / FULL_ANCHORS_FROM_GAMES, 6 * score * (1 - score))
-        return min(width // 2 * 2, 2 * max(1, round(wanted * width / 2)))
+        wanted *= min(1, (games / ANCHORS_FROM_GAMES - 1) / 2, 6 * score * (1 - score))
+        return 2 * min(width // 2, max(games > ANCHORS_FROM_GAMES, round(wanted * width / 2)))
 
     def _calibration(self, rng: np.random.Generator, width: int) -> list[Pairing]:
         """Probes against the start, or both against the opponents."""

@@ -17,7 +17,7 @@ CHOICE_DISTANCE = 0.3
 REFERENCE_DEVIATION = 350.0
 START_LOSS = 80.0
 """The Elo by which the start is expected to fall short, which sets the prior for slopes."""
-CUBIC, CROSS = 0.15, 0.4
+CUBIC, CROSS = 0.12, 0.4
 """Prior deviations, as shares of the curvature."""
 CYCLES = (0.0, 0.15, 0.5)
 """Hypotheses for the strength of intransitivity, as shares of the first curvature."""
@@ -59,6 +59,9 @@ class Surface:
         design -= evidence.is_duel[:, None] * self._features(evidence.second)
         measured, variance = evidence.linearised(leads)
         variance += self._misfit(evidence.first) + evidence.is_duel * self._misfit(evidence.second)
+        # A duel measures the slope at its midpoint, and counts less as the centre leaves it.
+        travelled = (evidence.first.numbers + evidence.second.numbers) / 2 - region.centre.numbers
+        variance += evidence.is_duel * (travelled**2 @ region.curvatures) ** 2
 
         offsets = np.arange(len(mean) - sum(region.sizes), len(mean))
         watched = np.concatenate([np.arange(axes, 2 * axes), offsets])

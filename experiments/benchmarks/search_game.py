@@ -1,0 +1,51 @@
+"""The landscapes as a function game, so that the benchmarks go through the real tuning loop."""
+
+from functools import cache, lru_cache
+from typing import Any
+
+import tuner
+from experiments.benchmarks.landscapes import NAMED, Landscape, random_landscape
+from tuner.stats.elo import score_of
+
+FLAT = -len(NAMED) - 1
+"""The number of a landscape whose parameters do nothing."""
+MASK = 2**64 - 1
+
+
+@cache
+def landscape(number: int) -> Landscape:
+    """Negative numbers are the named landscapes, and the others random ones."""
+    if number == FLAT:
+        return Landscape("flat", (0.5, 0.3, 0.7, 0.5), lambda x: 0.0)
+    return NAMED[number] if number < 0 else random_landscape(number)
+
+
+def play(seats: list[dict[str, Any]], seed: int) -> list[float]:
+    chance, key = _chance(*(tuple(seat.items()) for seat in seats))
+    return [1, 0] if _uniform(key + seed) < chance else [0, 1]
+
+
+def tune(number: int, **options: Any) -> tuner.StudyResult:
+    params: dict[str, Any] = {"landscape": number}
+    for param in landscape(number).space:
+        params[param.name] = {"default": param.default, "low": param.low, "high": param.high}
+    source = {"game": {"function": f"{__file__}:play"}, "params": params}
+    return tuner.tune(source, db=":memory:", jobs=1, progress=False, **options)
+
+
+@lru_cache(maxsize=256)
+def _chance(*seats: tuple[tuple[str, Any], ...]) -> tuple[float, int]:
+    """That the first seat wins, and a key that gives each seating luck of its own."""
+    first, second = map(dict, seats)
+    own = landscape(first["landscape"])
+    return score_of(own.regret(second) - own.regret(first)), hash(
+        (*first.values(), *second.values())
+    )
+
+
+def _uniform(key: int) -> float:
+    """SplitMix64: seeding a generator would cost more than all the rest of a game."""
+    key = key * 0x9E3779B97F4A7C15 & MASK
+    key = (key ^ key >> 30) * 0xBF58476D1CE4E5B9 & MASK
+    key = (key ^ key >> 27) * 0x94D049BB133111EB & MASK
+    return (key ^ key >> 31) / 2**64

@@ -1,0 +1,28 @@
+"""What the search benchmarks share: finished runs kept in a file, and means with their errors."""
+
+import json
+import statistics
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+
+class Runs:
+    """Lets a long benchmark be interrupted. Delete the file after changing a search."""
+
+    def __init__(self, path: Path | None) -> None:
+        self._path = path
+        lines = path.read_text().splitlines() if path and path.exists() else []
+        self._known: dict[str, Any] = dict(map(json.loads, lines))
+
+    def result(self, key: str, run: Callable[[], Any]) -> Any:
+        if key not in self._known:
+            self._known[key] = run()
+            if self._path:
+                with self._path.open("a") as file:
+                    print(json.dumps([key, self._known[key]]), file=file)
+        return self._known[key]
+
+
+def mean_and_error(numbers: Sequence[float]) -> tuple[float, float]:
+    return statistics.mean(numbers), statistics.stdev(numbers) / len(numbers) ** 0.5

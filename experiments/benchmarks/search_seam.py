@@ -1,0 +1,36 @@
+"""Drives a search on a landscape with binomial draws: no engine and no store, so it is quick."""
+
+from collections import Counter
+from collections.abc import Callable
+
+import numpy as np
+
+from tuner.core.params import Values
+from tuner.core.tally import Tally
+from tuner.search.seam import Pairing, Search
+from tuner.stats.elo import score_of
+
+History = list[tuple[Pairing, Tally]]
+
+
+def pairs_tally(rng: np.random.Generator, lead: float, blocks: int) -> Tally:
+    """Blocks of two independent games, which the first player leads by so many Elo."""
+    win = score_of(lead)
+    counts = rng.multinomial(blocks, [(1 - win) ** 2, 2 * win * (1 - win), win**2]).tolist()
+    return Tally(2, Counter({(k / 2, 1 - k / 2): n for k, n in enumerate(counts) if n}))
+
+
+def spend(
+    search: Search, blocks: int, elo: Callable[[Values], float], reference: float, seed: int
+) -> History:
+    """Play one stage. `reference` is the Elo of the defaults, or of the opponents."""
+    rng, history = np.random.default_rng(seed), History()
+    search.extend(blocks)
+    while pairings := search.ask():
+        leads = [elo(p.first) - (elo(p.second) if p.second else reference) for p in pairings]
+        tallies = [
+            pairs_tally(rng, lead, p.blocks) for lead, p in zip(leads, pairings, strict=True)
+        ]
+        search.tell(pairings, tallies)
+        history += zip(pairings, tallies, strict=True)
+    return history
