@@ -19,7 +19,7 @@ WITHOUT = {
 }
 """How to turn each point off, and the numbers of players with which it is measured."""
 
-experiment = Experiment(__doc__, games=2400)
+experiment = Experiment(__doc__, games=1600)
 figure = Figure(figsize=(10, 4), layout="constrained")
 for axes, players in zip(figure.subplots(1, 2, sharey=True), (2, 4), strict=True):
     for row, (point, (change, counts)) in enumerate(WITHOUT.items()):
