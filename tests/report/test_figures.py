@@ -12,6 +12,7 @@ import tuner
 from tests.report.hostile import LONG, MATH, POLICIES
 from tuner.report.figures import style
 from tuner.report.figures.canvas import render
+from tuner.study.records import PoolCheck
 
 PLOTS = {
     "curve": lambda runs, ax: runs.curve.plot(ax),
@@ -119,6 +120,12 @@ def test_only_a_confirmed_gain_is_called_one(runs):
     assert "gain" not in " ".join(texts(runs.curve.plot())).lower().split()
 
 
+def test_a_gain_is_never_shown_without_a_loss_against_the_pool(runs):
+    pool = (PoolCheck("rival", 200, 0.3, 0.8, -388, -500, -280, worse=True),)
+    titles = replace(runs.study, pool=pool).plot_importance().figure.texts
+    assert "Worse than the defaults against rival." in titles[1].get_text().replace("\n", " ")
+
+
 def test_importance_bars_are_the_effects_most_important_on_top(runs):
     found = runs.study.importance()
     ax = found.plot()
@@ -136,6 +143,15 @@ def test_responses_take_as_many_axes_or_divide_one(runs):
         runs.study.plot_responses(ax=pair)
     with pytest.raises(tuner.InputError, match="Did you mean 'depth'"):
         runs.study.plot_responses("dept")
+
+
+def test_axes_that_share_a_scale_keep_both_plots_in_view(runs):
+    _, (left, right) = pyplot.subplots(1, 2, sharey=True)
+    runs.curve.plot(left)
+    runs.choices.plot(right)
+    bottom, top = left.get_ylim()
+    rows = [*runs.curve.rows, *runs.choices.rows]
+    assert all(bottom < row.elo_low < row.elo_high < top for row in rows)
 
 
 def test_the_cross_frame_holds_each_score_from_both_sides(runs):

@@ -99,11 +99,12 @@ def _search(study: Study) -> list[Section]:
         summaries.of_importance(study.name, effects, MEANING).table, folded="As a table"
     )
     names = [effect.name for effect in effects[:MOST_TILES]]
-    responses = [studies.responses_plot(study, effects, [name]) for name in names]
+    responses = studies.response_tiles(study, effects[:MOST_TILES])
     paths = [studies.path_plot(study, checkpoints, name) for name in names]
     key = (
+        f"Strength as one parameter moves and the others stay as recommended. {studies.ESTIMATES} "
         "The dashed line is the default, and the dotted line the recommended value. A curve is "
-        "grey where no effect was detected. Each has its own scale."
+        "grey where no effect was detected."
     )
     if len(effects) > len(names):
         key += f" These are the {len(names)} most important of {len(effects)}."
@@ -111,7 +112,7 @@ def _search(study: Study) -> list[Section]:
     settling = "The best value so far of each parameter, across its range. The default is dashed."
     return [
         Section("Importance", [_picture(studies.importance_plot(study, effects, MEANING)), table]),
-        Section("Response curves", [Text(f"{responses[0].subtitle} {key}"), Tiles(responses)]),
+        Section("Response curves", [Text(key), Tiles(responses)]),
         Section("Progress", [_picture(progress), Text(settling), Tiles(paths)]),
     ]
 

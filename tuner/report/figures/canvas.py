@@ -32,6 +32,7 @@ MARGIN = 0.14
 ROW = 0.29
 LETTER = 0.075
 LEAST_PLOT = 3.6
+BESIDE = 5.8
 SMALL_PANEL = 2.15
 KEY_ROW = 0.22
 TITLE, SUBTITLE = 13.0, 9.5
@@ -59,9 +60,15 @@ def show(plot: Plot, ax: Axes | Sequence[Axes] | None = None) -> list[Axes]:
         return _lay_out(pyplot.figure(), plot, None)
     axes = _given_axes(ax, len(plot.panels))
     key = _draw_panels(axes, plot.panels, style.LONGEST_LABEL)
-    style.legend(axes[0], key, loc="best", frameon=True, edgecolor="none")
+    is_full = bool(key) and not isinstance(plot.panels[0], Curves)  # No corner is left empty.
+    if is_full:
+        above = {"loc": "lower left", "bbox_to_anchor": (0, 1), "borderaxespad": 0.1}
+        style.legend(axes[0], key, ncols=len(key), **above)
+    else:
+        style.legend(axes[0], key, loc="best", frameon=True, edgecolor="none")
     if len(axes) == 1:
-        axes[0].set_title(style.fitted(plot.title, 60), loc="left", weight="bold", **font(11))
+        title, pad = style.fitted(plot.title, 60), 22 if is_full else 6
+        axes[0].set_title(title, loc="left", pad=pad, weight="bold", **font(11))
     return axes
 
 
@@ -81,7 +88,7 @@ def render(plot: Plot, format: str, width: float | None = None) -> bytes:
 def _lay_out(figure: Figure, plot: Plot, width: float | None) -> list[Axes]:
     columns = _columns(plot.panels)
     usual = WIDE if plot.beside else {1: WIDTH, 2: 9.0}.get(columns, 10.5)
-    width = width or max(usual, _width_of_rows(plot.panels))
+    width = width or max(usual, _width_of_rows(plot.panels) + BESIDE * bool(plot.beside))
     heights = [_height(panel, columns, width) for panel in plot.panels[::columns]]
     body = max(sum(heights), SMALL_PANEL * math.ceil(len(plot.beside) / 2))
     body += max(map(_slant, [*plot.panels, *plot.beside]))

@@ -15,6 +15,8 @@ from tuner.report.figures.style import QUIET, RULE, SMALL, color, font
 
 Key = list[tuple[str, Artist]]
 
+SMALL_AXIS = 3.0
+"""In inches."""
 BAR_ALPHA = 0.3
 MOST_DOTS = 60
 MOST_CATEGORIES = LONGEST_CATEGORY = 24
@@ -28,6 +30,7 @@ def draw_forest(ax: Axes, forest: Forest, longest: int) -> Key:
     left, right = _limits([0.0, *(n for row in rows for n in (row.value, row.low, row.high))])
     if forest.bars and all(min(row.value or 0, row.low or 0) >= 0 for row in rows):
         left = 0.0
+    left, right = _with_earlier(ax, "x", left, right)
     ax.axvline(0, color=QUIET, linewidth=0.9)
     for y, row in enumerate(rows):
         _note(ax, y, row.note, longest)
@@ -78,7 +81,7 @@ def draw_curves(ax: Axes, curves: Curves, span: tuple[float, float] | None = Non
     style.frame(ax, "y")
     _set_axis(ax, "x", curves.x)
     _set_axis(ax, "y", curves.y)
-    bottom, top = span or y_span([curves])
+    bottom, top = _with_earlier(ax, "y", *span or y_span([curves]))
     key: Key = []
     for place, line in enumerate(curves.lines):
         shift = _dodge(place, len(curves.lines), 0.4) if curves.x.categories else 0.0
@@ -124,7 +127,9 @@ def label_categories(ax: Axes, which: str, names: Sequence[str], inches: float) 
     """As many as fit the axis, slanted where they are long."""
     step = -(-len(names) // max(2, min(MOST_CATEGORIES, int(inches * 5)))) or 1
     places = range(0, len(names), step)
-    labels = style.distinct(names, LONGEST_CATEGORY if inches > 3 or which == "y" else 12)[::step]
+    labels = style.distinct(
+        names, LONGEST_CATEGORY if inches >= SMALL_AXIS or which == "y" else 12
+    )[::step]
     looks = font(SMALL + 0.5)
     if which == "x" and (max(map(len, labels)) + 1) * len(labels) > 12 * inches:
         looks |= {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
@@ -157,7 +162,11 @@ def _draw_line(ax: Axes, line: Line, shift: float, bottom: float, top: float) ->
 def _set_axis(ax: Axes, which: str, axis: Axis) -> None:
     own = ax.xaxis if which == "x" else ax.yaxis
     inches = (ax.bbox.width if which == "x" else ax.bbox.height) / ax.figure.dpi
-    own.set_label_text(style.wrapped(axis.label, max(24, int(inches * 10))), **font())
+    # The layout makes no room for a label that is longer than its axis.
+    letters = 22 if which == "x" and inches < SMALL_AXIS else max(25, int(inches * 10))
+    is_tight = which == "x" and inches < SMALL_AXIS and len(axis.label) > 19
+    looks = font(SMALL) if is_tight else font()
+    own.set_label_text(style.wrapped(axis.label, letters), **looks)
     if axis.categories:
         label_categories(ax, which, axis.categories, inches)
         return
@@ -179,6 +188,15 @@ def _set_axis(ax: Axes, which: str, axis: Axis) -> None:
         return text.replace("-", "\u2212")
 
     own.set_major_formatter(FuncFormatter(tick_text))
+
+
+def _with_earlier(ax: Axes, which: str, low: float, high: float) -> tuple[float, float]:
+    """Limits that keep in view what is already drawn on this axis, or on one that shares it."""
+    shared = ax.get_shared_x_axes() if which == "x" else ax.get_shared_y_axes()
+    if not any(sibling.has_data() for sibling in shared.get_siblings(ax)):
+        return low, high
+    earlier = ax.get_xlim() if which == "x" else ax.get_ylim()
+    return min(low, *earlier), max(high, *earlier)
 
 
 def _label_rows(ax: Axes, labels: Sequence[str], longest: int) -> None:

@@ -16,6 +16,8 @@ from tuner.report.figures.style import INK, SMALL, font
 COLORS = LinearSegmentedColormap.from_list(
     "tuner", ["#a63603", "#f0a268", "#f7f7f5", "#7db8dc", "#08519c"]
 ).with_extremes(bad="#d9dde3")
+MANY_CELLS = 25
+"""Along one side."""
 DARK = 0.68
 """The share of the colours' reach beyond which text is white."""
 ROOM_FOR_TEXT, ROOM_FOR_DETAIL = (0.3, 0.17), (0.62, 0.36)
@@ -34,7 +36,7 @@ def draw_heat(ax: Axes, heat: Heat) -> Key:
         cmap=COLORS,
         norm=Normalize(heat.centre - heat.reach, heat.centre + heat.reach),
         edgecolors="white",
-        linewidth=0.8 if max(rows, columns) <= 25 else 0,
+        linewidth=0.8 if max(rows, columns) <= MANY_CELLS else 0,
     )
     ax.set_ylim(rows - 0.5, -0.5)
     is_cut = any(value < heat.centre - heat.reach for row in values for value in row)
@@ -80,7 +82,8 @@ def _ink(heat: Heat, cell: Cell) -> str:
 
 def _mark_cells(ax: Axes, heat: Heat) -> Key:
     key: Key = []
-    outline: dict[str, Any] = {"fill": False, "edgecolor": INK, "linewidth": 1.1}
+    width = 1.1 if max(len(heat.cells), len(heat.cells[0])) <= MANY_CELLS else 0.4
+    outline: dict[str, Any] = {"fill": False, "edgecolor": INK, "linewidth": width}
     marked = [
         (x, y, cell)
         for y, row in enumerate(heat.cells)

@@ -34,6 +34,8 @@ if TYPE_CHECKING:
     from tuner.study.importance import Effect
 
 CURVES_BESIDE = 6
+BARS_TO_A_CURVE = 7
+"""In height. Beside many bars, more curves fill the room."""
 VERDICT_TONES: dict[str | None, Tone] = {"improved": "good", "worse": "bad"}
 ESTIMATES = "Estimated from the search's games, with 95% intervals, and not confirmed."
 OUTSIDE = 0.12
@@ -50,7 +52,10 @@ def headline(study: Study) -> str:
         study.verdict or "", "No gain is shown"
     )
     found = elo_with_interval(gain, gain.confidence)
-    return f"{verdict}: {found} over the defaults, on {gain.games:,} fresh games."
+    line = f"{verdict}: {found} over the defaults, on {gain.games:,} fresh games."
+    if rivals := [check.opponent for check in study.pool if check.worse]:
+        line += f" Worse than the defaults against {', '.join(rivals)}."
+    return line
 
 
 def importance_plot(study: Study, effects: "Sequence[Effect]", meaning: str) -> Plot:
@@ -59,9 +64,9 @@ def importance_plot(study: Study, effects: "Sequence[Effect]", meaning: str) -> 
     ]
     key = {"effect detected" if e.detected else "not detected": _tone(e) for e in effects}
     bars = Forest(rows if study.games else [Row(e.name) for e in effects], "Elo at stake")
-    shown = [effect for effect in effects if effect.detected][:CURVES_BESIDE] or effects[:2]
-    if len(shown) % 2 and 1 < len(shown) < len(effects):  # Fills the last row.
-        shown = [*shown, next(effect for effect in effects if effect not in shown)]
+    detected = min(sum(effect.detected for effect in effects), CURVES_BESIDE)
+    pairs = max(1, math.ceil(detected / 2), len(effects) // BARS_TO_A_CURVE)
+    shown = effects[: 2 * pairs]
     return Plot(
         f"{study.name}: which parameters matter",
         headline(study),
@@ -79,6 +84,14 @@ def responses_plot(study: Study, effects: "Sequence[Effect]", names: Sequence[st
         f"Strength as one parameter moves and the others stay as recommended. {ESTIMATES}",
         [_response(study, effect) for effect in chosen],
     )
+
+
+def response_tiles(study: Study, effects: "Sequence[Effect]") -> list[Plot]:
+    """A plot for each, all on one scale: on its own, noise would look like an effect."""
+    ends = [end for effect in effects for end in (*effect.curve.low, *effect.curve.high)]
+    panels = [_response(study, effect) for effect in effects]
+    span = (min(ends), max(ends))
+    return [Plot("", "", [replace(p, y=replace(p.y, span=span))]) for p in panels]
 
 
 def progress_plot(study: Study, checkpoints: Sequence[Checkpoint], trials: Sequence[Trial]) -> Plot:
@@ -155,7 +168,8 @@ def pool_plot(study: Study) -> Plot:
     rows = [elo_row(c.opponent, c, "bad" if c.worse else 0) for c in study.pool]
     return Plot(
         f"{study.name}: against other strategies",
-        "The recommended values and the defaults played the same seeds. With 95% intervals.",
+        "The recommended values and the defaults played the same seeds. With 95% intervals; "
+        "red is clearly worse, allowing for the number of opponents.",
         [Forest(rows, "Elo of the recommended values, less that of the defaults")],
     )
 
