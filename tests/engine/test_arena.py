@@ -5,8 +5,9 @@ import pytest
 from tuner.core.game import Game
 from tuner.core.matches import BotFailure, RefereeFailure, Result
 from tuner.core.players import Bot
-from tuner.engine.arena import Arena, RefereeDown
-from tuner.engine.blocks import Contest
+from tuner.engine.arena import Arena
+from tuner.engine.blocks import Block, Contest
+from tuner.engine.drops import Drops, RefereeDown
 from tuner.engine.seeds import Seeds
 from tuner.engine.workers import Workers
 
@@ -90,3 +91,21 @@ def test_a_run_of_failures_stops_and_keeps_only_what_came_before():
             kept += batch
     assert [block.number for block in kept] == [0, 1, 2, 3, 4]
     assert game.aborted
+
+
+def test_a_streak_goes_by_number_and_not_by_finishing_order():
+    def block(number, is_dropped):
+        faults = ((0, RefereeFailure("bad map")),)
+        return Block(0, number, 1, (), faults) if is_dropped else Block(0, number, 1, (WIN,))
+
+    drops = Drops(Contest(PLAYERS, ((0, 1),), 0, 20), done=())
+    assert [drops.add(block(number, True)) for number in range(0, 20, 2)] == [[]] * 10
+    counted = [b.number for number in range(1, 20, 2) for b in drops.add(block(number, False))]
+    assert (sorted(counted), drops.down) == (list(range(20)), None)
+
+    drops = Drops(Contest(PLAYERS, ((0, 1),), 0, 20), done=())
+    for dropped, good in zip((8, 3, 5, 7, 4, 6), range(10, 16), strict=True):
+        assert drops.down is None
+        drops.add(block(good, False))
+        drops.add(block(dropped, True))
+    assert [b.number for b in drops.down.blocks] == [3, 4, 5, 6, 7, 8]

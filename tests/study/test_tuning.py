@@ -160,3 +160,21 @@ def test_copies_of_one_game_give_no_verdict(hill):
     assert study.verdict == "not_shown"
     assert "repeat" in study.reason
     assert (study.confirmation.elo_low or 0) <= 0
+
+
+def test_bad_seeds_do_not_stop_a_study_nor_make_it_depend_on_the_jobs(hill):
+    trap = "    assert random.Random(seed).random() > 0.2\n    luck ="
+    hill.with_name("arena.py").write_text(HILL.replace("    luck =", trap))
+    one, two = (tune(hill, games=400, seed=2, jobs=jobs, db=f"{jobs}.db") for jobs in (1, 2))
+    assert one == two
+    assert one.verdict is not None
+    assert 280 < one.games < 360
+
+
+def test_a_short_outage_costs_a_confirmation_only_a_few_blocks(hill):
+    trap = "    assert not 1750 < next(CALLS) <= 1790\n    luck ="
+    source = HILL.replace("    luck =", trap) + "import itertools\nCALLS = itertools.count()\n"
+    hill.with_name("arena.py").write_text(source)
+    study = tune(hill, games=2000)
+    assert study.failures
+    assert study.confirmation.games >= 300 - 2 * 14

@@ -148,7 +148,7 @@ def make_sprt(
     if bounds is None:
         Sprt(0, 1, scale, alpha, beta)  # A mistyped option is refused even where it is unused.
         return None
-    parts = bounds.split(",") if isinstance(bounds, str) else list(bounds)
+    parts = list(bounds) if isinstance(bounds, tuple | list) else str(bounds).split(",")
     if len(parts) != 2:
         raise InputError(f"--sprt takes two Elo bounds, as in 0,5, not {bounds!r}.")
     elo0, elo1 = (to_number(part, "--sprt") for part in parts)

@@ -117,6 +117,8 @@ class Param:
         )
         if low > high:
             raise InputError(f"{self.name}: low ({low:g}) is above high ({high:g}). Swap them.")
+        if math.isinf(high - low):
+            raise InputError(f"{self.name}: the range from {low:g} to {high:g} is too wide.")
         if self.log and low <= 0:
             raise InputError(f"{self.name}: a log scale needs low above 0, not {low:g}.")
         self.coerce(low)

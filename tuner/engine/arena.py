@@ -1,34 +1,17 @@
-"""The runner: cuts contests into batches, and watches for a referee that keeps failing."""
+"""The runner: cuts contests into batches that keep the workers busy."""
 
-from collections import defaultdict
 from collections.abc import Container, Generator, Iterator, Sequence
 from contextlib import closing
 from itertools import groupby, islice
 
-from tuner.core.errors import RunError
 from tuner.engine.blocks import Block, Contest, Order
+from tuner.engine.drops import Drops
 from tuner.engine.seeds import Seeds
 from tuner.engine.workers import Workers
 
-STREAK = 6
-"""So many dropped blocks in a row stop a contest. A time-out counts twice: it is slow to learn."""
 MAX_BATCH_GAMES = 2000
 WAVE_BATCHES = 100
 """Batches for each worker between pauses, which bound the results waiting for the coordinator."""
-
-
-class RefereeDown(RunError):
-    """A run of dropped blocks in one contest."""
-
-    def __init__(self, contest: Contest, blocks: Sequence[Block]) -> None:
-        self.blocks = blocks
-        failure = blocks[-1].faults[-1][1]
-        names = " against ".join(player.name for player in contest.players)
-        attempts = sum(len(block.faults) for block in blocks)
-        lines = [f"The referee failed {attempts} times in a row ({names}): {failure.reason}"]
-        lines += [f"Command: {failure.command}"] if failure.command else []
-        lines += [failure.detail.rstrip()] if failure.detail.strip() else []
-        super().__init__("\n".join(lines))
 
 
 class Arena:
@@ -41,26 +24,15 @@ class Arena:
     def play(
         self, contests: Sequence[Contest], done: Sequence[Container[int]] | None = None
     ) -> Generator[list[Block], None, None]:
-        """The blocks not yet done, in batches, as they finish.
-
-        A dropped block is held back until its contest shows life again. So those that end in
-        RefereeDown never count, and a resumed run plays them once the referee is mended.
-        """
-        held: dict[int, list[Block]] = defaultdict(list)
-        with closing(self._finished(contests, done or [()] * len(contests))) as batches:
+        """The blocks not yet done, in batches, as they finish. Raises RefereeDown."""
+        done = done or [()] * len(contests)
+        drops = [Drops(contest, own) for contest, own in zip(contests, done, strict=True)]
+        with closing(self._finished(contests, done)) as batches:
             for batch in batches:
-                ready: list[Block] = []
+                yield [ready for block in batch for ready in drops[block.contest].add(block)]
                 for block in batch:
-                    if block.results:
-                        ready += [*held.pop(block.contest, ()), block]
-                        continue
-                    streak = held[block.contest]
-                    streak.append(block)
-                    if _is_hopeless(streak, contests[block.contest]):
-                        yield ready
-                        raise RefereeDown(contests[block.contest], streak)
-                yield ready
-        yield [block for streak in held.values() for block in streak]
+                    if down := drops[block.contest].down:
+                        raise down
 
     def _finished(
         self, contests: Sequence[Contest], done: Sequence[Container[int]]
@@ -114,8 +86,3 @@ class Arena:
     def _time(self, seconds: float, games: int) -> None:
         latest = max(seconds / games, 1e-9)
         self._seconds_per_game = (latest + (self._seconds_per_game or latest)) / 2
-
-
-def _is_hopeless(streak: Sequence[Block], contest: Contest) -> bool:
-    weight = sum(1 + block.faults[-1][1].timed_out for block in streak)
-    return weight >= STREAK or len(streak) == contest.blocks

@@ -4,6 +4,8 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from functools import partial
+from importlib.util import find_spec
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
@@ -81,10 +83,13 @@ class _Bar(Monitor):
 @contextmanager
 def watching(progress: bool | None) -> Iterator[Monitor]:
     """None shows progress only in a terminal or a notebook."""
-    console = Console(stderr=True, markup=False, highlight=False, emoji=False)
+    literal = partial(Console, stderr=True, markup=False, highlight=False, emoji=False)
+    console = literal()
     if not (console.is_terminal or console.is_jupyter if progress is None else progress):
         yield Monitor()
         return
+    if console.is_jupyter and find_spec("ipywidgets") is None:  # Rich's bar needs it there.
+        console = literal(force_jupyter=False, force_terminal=False)
     bar = _Bar(console)
     try:
         yield bar

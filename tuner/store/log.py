@@ -97,7 +97,7 @@ class Log:
                     )
 
     def give_up(self, entry: Entry, blamed: Sequence[int]) -> None:
-        """Close a contest. The blocks that it still lacks count as dropped."""
+        """Close a contest. It counts as wholly dropped: how far it had come is mere timing."""
         with self._database.transaction() as connection:
             connection.execute(
                 "UPDATE tuner_contests SET blamed = ? WHERE id = ?", (to_json(blamed), entry.id)
@@ -121,7 +121,7 @@ class Log:
         """All games with a result."""
         query = """SELECT coalesce(sum(json_array_length(seatings) * (SELECT count(ranks)
             FROM tuner_blocks WHERE contest = tuner_contests.id)), 0)
-            FROM tuner_contests WHERE run = ?"""
+            FROM tuner_contests WHERE run = ? AND blamed IS NULL"""
         return int(self._database.value(query, self.run.id))
 
     def tally(self, entry: Entry) -> Tally:
@@ -133,7 +133,7 @@ class Log:
             else:
                 tally.blocks[block_scores(entry.seatings, _ranks(ranks))] += count
         if entry.blamed is not None:
-            tally.dropped = entry.blocks - tally.blocks.total()
+            tally = Tally(len(entry.seatings), dropped=entry.blocks)
         query = """SELECT player, count(*), sum(timed_out) FROM tuner_failures
             WHERE contest = ? GROUP BY player"""
         for player, count, timeouts in self._database.rows(query, entry.id):
@@ -144,10 +144,10 @@ class Log:
         return tally
 
     def all_alike(self, entry: Entry) -> bool:
-        """Whether it has several blocks, all with the same ranks, scores and tags."""
+        """Whether it has several blocks, all with the same ranks and scores."""
         played = "FROM tuner_blocks WHERE contest = ? AND ranks IS NOT NULL LIMIT 2"
         blocks = list(self._database.rows(f"SELECT number {played}", entry.id))
-        kinds = list(self._database.rows(f"SELECT DISTINCT ranks, scores, tags {played}", entry.id))
+        kinds = list(self._database.rows(f"SELECT DISTINCT ranks, scores {played}", entry.id))
         return len(blocks) > len(kinds)
 
     def outcomes(self, entry: Entry) -> Iterator[tuple[tuple[Ranks, ...], tuple[Tags, ...], int]]:

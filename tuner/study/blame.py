@@ -6,10 +6,12 @@ from collections.abc import Sequence
 from tuner.core.players import Player
 from tuner.core.tally import Tally
 from tuner.engine.arena import Arena
+from tuner.engine.drops import STREAK
 from tuner.store.log import Entry
 from tuner.study.controls import dropped_blocks
 
-TRIAGE_BLOCKS = 2
+PATIENCE = 3
+"""So many streaks that nobody is to blame for are dropped, before their contest is given up."""
 SUSPECT_SHARE = 0.03
 """Below this share of dropped blocks, control games cost more than they could tell."""
 EXPECTED_DROPS = 6
@@ -25,7 +27,8 @@ DEFAULTS_FAIL = (
 
 
 def fails_always(arena: Arena, player: Player, opponents: Sequence[Player]) -> bool:
-    return dropped_blocks(arena, player, opponents, TRIAGE_BLOCKS) == TRIAGE_BLOCKS
+    """One good block clears a player. It takes a whole streak to rule out a few bad seeds."""
+    return all(dropped_blocks(arena, player, opponents, count) == count for count in (1, STREAK))
 
 
 def culprits(

@@ -147,6 +147,8 @@ def make_brief(setup: Setup, request: Request, database: Database, stored: Run |
 def _inherited(setup: Setup, start_from: str | None, database: Database) -> dict[str, Value]:
     if start_from is None:
         return {}
+    if not isinstance(start_from, str):
+        raise InputError("start_from takes the name of a stored study.")
     other = recommended_by(setup, start_from.removeprefix("@"), database)
     if other.bot.name != setup.bot.bot.name:
         raise InputError(f"{start_from} tuned {other.bot.name}, not {setup.bot.bot.name}.")

@@ -6,6 +6,7 @@ import time
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from numbers import Integral
 
 from tuner.core.errors import InputError
 from tuner.core.players import Player
@@ -75,11 +76,11 @@ class BlockSizes:
 
 def whole_blocks(games: int, block: int, flag: str = "--games", least: int = 1) -> int:
     """The nearest number of blocks. Says so if that changes the number of games."""
-    if isinstance(games, bool) or not isinstance(games, int):
+    if isinstance(games, bool) or not isinstance(games, Integral):
         raise InputError(f"{flag} takes a whole number, not {games!r}.")
     if games > MAX_GAMES:
         raise InputError(f"{flag} {games} is over the limit of {MAX_GAMES:,} games.")
-    blocks = max((2 * games + block) // (2 * block), int(games > 0))
+    blocks = max((2 * int(games) + block) // (2 * block), int(games > 0))
     if blocks < least:
         raise InputError(f"{flag} {games} is too small: it takes at least {least * block} games.")
     if blocks * block != games:
@@ -90,7 +91,7 @@ def whole_blocks(games: int, block: int, flag: str = "--games", least: int = 1) 
 def parse_duration(text: str) -> float:
     """Seconds, from a text such as 8h, 90m or 1h30m."""
     part = r"(\d{1,9}(?:\.\d+)?)\s*([dhms])\s*"
-    if re.fullmatch(f"(?:{part})+", cleaned := text.strip().lower()):
+    if re.fullmatch(f"(?:{part})+", cleaned := str(text).strip().lower()):
         seconds = sum(float(n) * UNIT_SECONDS[unit] for n, unit in re.findall(part, cleaned))
         if seconds > 0:
             return seconds

@@ -1,7 +1,6 @@
 """The verdict on a recommendation, from fresh games alone."""
 
-from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from tuner.core.tally import Tally
@@ -49,12 +48,10 @@ def judge(tally: Tally, stage: int, has_arms: bool, copies: bool) -> tuple[Verdi
     if copies:
         return "not_shown", evidence.COPIES
     verdict = _by_interval(confirm(tally, stage, has_arms))
-    if verdict != "not_shown" and tally.dropped:
-        # Dropped blocks need not be a fair sample, so a verdict must hold whatever they held.
-        contrary = (0.0, 1.0) if verdict == "improved" else (1.0, 0.0)
-        worst = tally + Tally(tally.games_per_block, Counter({contrary: tally.dropped}))
-        if _by_interval(confirm(worst, stage, has_arms)) != verdict:
-            return "not_shown", (
+    if verdict == "not_shown" and tally.dropped:
+        at_face_value = _by_interval(confirm(replace(tally, dropped=0), stage, has_arms))
+        if at_face_value != verdict or tally.dropped > tally.blocks.total():
+            return verdict, (
                 f"The referee dropped {tally.dropped:,} blocks of the confirmation: "
                 "enough to overturn its result."
             )

@@ -5,8 +5,9 @@ from contextlib import closing
 
 from tuner.core.matches import MAX_SEED
 from tuner.core.players import Player
-from tuner.engine.arena import Arena, RefereeDown
+from tuner.engine.arena import Arena
 from tuner.engine.blocks import Block, Contest
+from tuner.engine.drops import RefereeDown
 from tuner.engine.seatings import duels
 
 MAX_CONTROL_BLOCKS = 200
@@ -22,7 +23,7 @@ def seeds_matter(arena: Arena, players: Sequence[Player]) -> bool:
     """
     for player in players[:2]:
         blocks = _play(arena, player, (), VARIATION_BLOCKS)
-        if len({outcome_of(block) for block in blocks}) > 1:
+        if len({standings_of(block) for block in blocks}) > 1:
             return True
     return False
 
@@ -37,8 +38,13 @@ def outcome_of(block: Block) -> tuple[object, ...]:
     return tuple((result.ranks, result.scores, result.tags) for result in block.results)
 
 
+def standings_of(block: Block) -> tuple[object, ...]:
+    """Without the tags: one that holds a time would make copies look like different games."""
+    return tuple((result.ranks, result.scores) for result in block.results)
+
+
 def _play(arena: Arena, player: Player, opponents: Sequence[Player], blocks: int) -> list[Block]:
-    """The blocks that gave a result."""
+    """The blocks that gave a result; none if the referee went down."""
     players = (player, *(opponents or (player,)))
     seatings = duels([0], range(1, len(players)), arena.game.seats)
     played: list[Block] = []
@@ -47,5 +53,5 @@ def _play(arena: Arena, player: Player, opponents: Sequence[Player], blocks: int
             for batch in batches:
                 played += [block for block in batch if block.results]
     except RefereeDown:
-        pass
+        return []
     return played

@@ -1,7 +1,8 @@
 """From a tally to an estimate, and what a reader should know before trusting it."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from tuner.core.tally import Tally
 from tuner.stats.elo import Estimate, estimate, paired_gain
@@ -25,9 +26,18 @@ def sample_of(tally: Tally, player: int = 0) -> Sample:
     return Sample.from_histogram(tally.histogram(player), tally.games_per_block)
 
 
+def extremes(tally: Tally) -> tuple[Tally, Tally]:
+    """Had the first player lost every dropped block to the second, and had it won them all."""
+    worst, best = (
+        Tally(tally.games_per_block, tally.blocks + Counter({scores: tally.dropped}))
+        for scores in ((0.0, 1.0), (1.0, 0.0))
+    )
+    return worst, best
+
+
 def strength(tally: Tally, alpha: float = ALPHA) -> Estimate:
     """The first player against the rest."""
-    return estimate(sample_of(tally), alpha)
+    return _allowing_for_drops(lambda own: estimate(sample_of(own), alpha), tally)
 
 
 def arm(tally: Tally, player: int, alpha: float = ALPHA) -> Estimate:
@@ -37,10 +47,23 @@ def arm(tally: Tally, player: int, alpha: float = ALPHA) -> Estimate:
 
 
 def gain_between_arms(tally: Tally, alpha: float = ALPHA) -> Estimate:
-    pairs: Counter[tuple[float, float]] = Counter()
-    for scores, count in sorted(tally.blocks.items()):
-        pairs[scores[0], scores[1]] += count
-    return paired_gain(pairs, tally.games_per_block, alpha)
+    def gain(own: Tally) -> Estimate:
+        pairs: Counter[tuple[float, float]] = Counter()
+        for scores, count in sorted(own.blocks.items()):
+            pairs[scores[0], scores[1]] += count
+        return paired_gain(pairs, own.games_per_block, alpha)
+
+    return _allowing_for_drops(gain, tally)
+
+
+def _allowing_for_drops(measure: Callable[[Tally], Estimate], tally: Tally) -> Estimate:
+    """Dropped blocks need not be a fair sample, so the interval holds whatever they held."""
+    found = measure(tally)
+    if not (tally.dropped and tally.blocks):
+        return found
+    worst, best = map(measure, extremes(tally))
+    los = min(max(worst.los, 0.5), best.los)
+    return replace(found, elo_low=worst.elo_low, elo_high=best.elo_high, los=los)
 
 
 def failure_warnings(names: Sequence[str], tally: Tally) -> list[str]:
@@ -57,6 +80,8 @@ def failure_warnings(names: Sequence[str], tally: Tally) -> list[str]:
         lines.append(
             f"The referee gave no result {tally.referee_failures:,} times, "
             f"which dropped {tally.dropped:,} blocks."
+            + " Intervals and tests allow for any result in those."
+            * bool(tally.dropped)
         )
     if tally.timeouts * tally.games_per_block >= DECISIVE_SHARE * games:
         lines.append(

@@ -7,12 +7,12 @@ from itertools import combinations
 
 from tuner.core.errors import InputError
 from tuner.core.players import Player
-from tuner.stats.ratings import rate
+from tuner.stats.ratings import Rating, rate
 from tuner.store.database import Database
 from tuner.store.runs import Run
 from tuner.study import evidence
 from tuner.study.matches import MAX_PLAYERS
-from tuner.study.schedule import Schedule, duel_warnings, read_duels
+from tuner.study.schedule import Duel, Schedule, duel_warnings, read_duels
 from tuner.study.setup import Setup
 
 DEFAULT_GAMES = 200
@@ -80,14 +80,9 @@ def read_league(run: Run) -> League:
             failures[name] += duel.tally.failures[place]
             if duel.tally.games:
                 scores[name, duel.names[1 - place]] = duel.tally.score(place)
-    samples = {
-        (names.index(duel.names[0]), names.index(duel.names[1])): evidence.sample_of(duel.evidence)
-        for duel in played
-        if duel.tally.games
-    }
     standings = [
         Standing(name, games[name], rating.elo, rating.elo_low, rating.elo_high, failures[name])
-        for name, rating in zip(names, rate(len(names), samples), strict=True)
+        for name, rating in zip(names, _ratings(names, played), strict=True)
     ]
     standings.sort(key=lambda standing: -standing.elo)
     order = [standing.name for standing in standings]
@@ -105,3 +100,27 @@ def read_league(run: Run) -> League:
         warnings=duel_warnings(played),
         _database=run.database,
     )
+
+
+def _ratings(names: list[str], played: Sequence[Duel]) -> list[Rating]:
+    """A player's interval allows for its having lost, or won, all of its dropped blocks."""
+    tallies = {
+        (names.index(duel.names[0]), names.index(duel.names[1])): duel.evidence
+        for duel in played
+        if duel.tally.games
+    }
+
+    def rated(player: int | None = None, has_won: bool = False) -> list[Rating]:
+        samples = {
+            pair: evidence.sample_of(
+                evidence.extremes(own)[has_won == (player == pair[0])] if player in pair else own
+            )
+            for pair, own in tallies.items()
+        }
+        return rate(len(names), samples)
+
+    ratings = rated()
+    for player in {member for pair, own in tallies.items() if own.dropped for member in pair}:
+        worst, best = rated(player, False)[player], rated(player, True)[player]
+        ratings[player] = Rating(ratings[player].elo, worst.elo_low, best.elo_high)
+    return ratings

@@ -18,7 +18,7 @@ from tuner.engine.seeds import Seeds
 from tuner.stats.sprt import Sprt
 from tuner.study import evidence
 from tuner.study.budget import whole_blocks
-from tuner.study.controls import outcome_of, seeds_matter
+from tuner.study.controls import seeds_matter, standings_of
 from tuner.study.failures import FailureReport, report_of
 from tuner.study.session import Monitor, Venue
 from tuner.study.setup import Setup
@@ -207,14 +207,18 @@ class _Match:
             return False
         tally.blocks[block_scores(seatings, tuple(result.ranks for result in block.results))] += 1
         if len(self._outcomes) < 2:
-            self._outcomes.add(outcome_of(block))
+            self._outcomes.add(standings_of(block))
         if self._sprt is None or block.number + 1 < self._next_look:
             return False
         self._next_look = block.number + 2 + block.number // LOOK_EVERY
         return self._sprt.decide(self._llr(self._sprt)) != "undecided"
 
     def _llr(self, test: Sprt) -> float:
-        return test.llr(evidence.sample_of(self.tally))
+        """Dropped blocks count against whichever hypothesis leads."""
+        if not self.tally.dropped:
+            return test.llr(evidence.sample_of(self.tally))
+        least, most = (test.llr(evidence.sample_of(t)) for t in evidence.extremes(self.tally))
+        return min(max(least, 0.0), most)
 
     def _split(self, blocks: Sequence[Block]) -> None:
         endings = Counter(

@@ -1,7 +1,7 @@
 """Players that may come from the database: `@NAME` is what a stored study recommends."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Sequence
 from pathlib import Path
 
 from tuner.core.errors import InputError
@@ -15,9 +15,11 @@ log = logging.getLogger(__name__)
 
 
 def resolve_players(
-    setup: Setup, texts: Iterable[str], database: Database, folder: Path | None = None
+    setup: Setup, texts: Sequence[str], database: Database, folder: Path | None = None
 ) -> tuple[Player, ...]:
     """Paths in the texts are relative to `folder`, by default the working directory."""
+    if wrong := [text for text in texts if not isinstance(text, str)]:
+        raise InputError(f'Give each player as a text, such as "@NAME", not {wrong[0]!r}.')
     return tuple(
         recommended_by(setup, text[1:], database)
         if text.startswith("@")

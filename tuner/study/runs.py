@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from importlib.metadata import version
 from itertools import chain, count
+from numbers import Integral
 from typing import Any
 
 from tuner.core.errors import InputError
@@ -27,6 +28,8 @@ def stored_run(database: Database, name: str, kind: str | None = None) -> Iterat
     _check_name(name)
     with database.reading() as has_tables:
         run = get_run(database, name, has_tables)
+        if kind is not None and run.kind != kind:  # Its default name may have been taken.
+            run = find_run(database, f"{name}-{kind}") or run
         if kind is not None and run.kind != kind:
             others = ", ".join(other.name for other in all_runs(database) if other.kind == kind)
             mend = f" Choose from {others}." if others else ""
@@ -61,9 +64,9 @@ def choose_name(
 def choose_seed(given: int | None, stored: Run | None = None) -> int:
     if given is None:
         return int(stored.fingerprint["seed"]) if stored else DEFAULT_SEED
-    if isinstance(given, bool) or not isinstance(given, int) or not 0 <= given < 2**63:
-        raise InputError(f"The seed is a whole number from 0 to 2^63 - 1, not {given}.")
-    return given
+    if isinstance(given, bool) or not isinstance(given, Integral) or not 0 <= given < 2**63:
+        raise InputError(f"The seed is a whole number from 0 to 2^63 - 1, not {given!r}.")
+    return int(given)
 
 
 def check_resumable(run: Run | None, kind: str, fingerprint: Mapping[str, Any]) -> None:
@@ -103,5 +106,9 @@ def versions() -> dict[str, str]:
 
 
 def _check_name(name: str) -> None:
-    if not (0 < len(name) <= MAX_NAME and name.isprintable() and name.strip()):
+    if not (
+        isinstance(name, str) and len(name) <= MAX_NAME and name.isprintable() and name.strip()
+    ):
         raise InputError(f"A run's name is 1 to {MAX_NAME} printable characters, not {name!r}.")
+    if name.startswith("@"):
+        raise InputError(f"Write {name[1:]!r} here: a leading @ makes a player of a study.")

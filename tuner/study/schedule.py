@@ -104,7 +104,7 @@ def read_duels(run: Run) -> list[Duel]:
     for entry in log.entries():
         by_pair.setdefault(entry.subject, []).append(entry)
     return [
-        Duel(own[0].names, reduce(add, map(log.tally, own)), all(entry.copies for entry in own))
+        Duel(own[0].names, reduce(add, map(log.tally, own)), any(entry.copies for entry in own))
         for own in by_pair.values()
     ]
 

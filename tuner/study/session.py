@@ -5,8 +5,9 @@ from contextlib import closing
 from dataclasses import dataclass
 
 from tuner.core.players import Player
-from tuner.engine.arena import Arena, RefereeDown
+from tuner.engine.arena import Arena
 from tuner.engine.blocks import Contest
+from tuner.engine.drops import RefereeDown
 from tuner.engine.hardware import Hardware
 from tuner.store.database import Database
 from tuner.store.log import Entry, Log

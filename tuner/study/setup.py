@@ -48,7 +48,7 @@ def load_setup(source: Source) -> Setup:
     text = os.fspath(source)
     if text in REGISTRY:
         return _build(StudyFile(game=GameTable(name=text)), Path.cwd(), text, text)
-    path = Path(text).expanduser()
+    path = Path(os.path.expanduser(text))  # noqa: PTH111 - Path's raises on an unknown user.
     if not os.path.exists(path):  # noqa: PTH110 - Path.exists raises on a name that is too long.
         if not path.suffix and len(path.parts) <= 1:
             raise unknown("game", text, [*REGISTRY, *map(str, Path().glob("*.toml"))])

@@ -1,11 +1,13 @@
 """The tuning loop. Run again, it tells the sampler what the log holds, and goes on from there."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import groupby
 
 from tuner.core.params import Value
 from tuner.core.players import Player
-from tuner.engine.arena import Arena, RefereeDown
+from tuner.engine.arena import Arena
+from tuner.engine.drops import RefereeDown
 from tuner.engine.hardware import hire
 from tuner.engine.seeds import Seeds
 from tuner.search.seam import Pairing, Search
@@ -178,6 +180,7 @@ class _Tuning:
 
     def _play(self, entries: list[Entry], players: Sequence[tuple[Player, ...]]) -> list[Entry]:
         """Play a round to its end, giving up the contests in which the referee keeps failing."""
+        streaks: Counter[int] = Counter()
         while True:
             try:
                 self._session.play(entries, players)
@@ -188,8 +191,12 @@ class _Tuning:
                 if blame.fails_always(arena, brief.defaults, brief.opponents):
                     raise
                 blamed = blame.culprits(arena, players[place], brief.defaults, brief.opponents)
-                self._log.give_up(entries[place], blamed)
-                entries = self._log.entries(entries[0].round)
+                streaks[place] += 1
+                if blamed or streaks[place] > blame.PATIENCE:
+                    self._log.give_up(entries[place], blamed)
+                    entries = self._log.entries(entries[0].round)
+                else:  # An outage that has passed, or bad seeds. Its failures are logged already.
+                    self._log.add_blocks(entries, [b._replace(faults=()) for b in down.blocks])
 
 
 def _names(players: Sequence[Player]) -> tuple[str, ...]:

@@ -1,0 +1,76 @@
+"""Telling a few dropped blocks from a referee that is down."""
+
+from collections.abc import Container, Sequence
+
+from tuner.core.errors import RunError
+from tuner.engine.blocks import Block, Contest
+
+STREAK = 6
+"""So many dropped blocks in a row stop a contest. A time-out counts twice: it is slow to learn."""
+
+
+class RefereeDown(RunError):
+    """A run of dropped blocks in one contest."""
+
+    def __init__(self, contest: Contest, blocks: Sequence[Block]) -> None:
+        self.blocks = blocks
+        failure = blocks[-1].faults[-1][1]
+        names = " against ".join(player.name for player in contest.players)
+        attempts = sum(len(block.faults) for block in blocks)
+        lines = [f"The referee failed {attempts} times in a row ({names}): {failure.reason}"]
+        lines += [f"Command: {failure.command}"] if failure.command else []
+        lines += [failure.detail.rstrip()] if failure.detail.strip() else []
+        super().__init__("\n".join(lines))
+
+
+class Drops:
+    """Holds one contest's dropped blocks back until the blocks on both sides have a result.
+
+    So those that end in RefereeDown never count, and a resumed run plays them again. "In a row"
+    goes by the blocks' numbers: failures finish first, so the order of finishing varies with jobs.
+    """
+
+    def __init__(self, contest: Contest, done: Container[int]) -> None:
+        self._contest = contest
+        self._done = done
+        self._held: dict[int, Block] = {}
+        self._first_open = 0
+        self._finished_early: set[int] = set()
+        self.down: RefereeDown | None = None
+
+    def add(self, block: Block) -> list[Block]:
+        """The blocks that now count."""
+        self._finish(block.number)
+        ready = [block] if block.results else []
+        if not block.results:
+            self._held[block.number] = block
+        for number in (block.number - 1, block.number, block.number + 1) if self._held else ():
+            if number in self._held:
+                ready += self._release(self._streak_around(number))
+        return ready
+
+    def _release(self, streak: list[Block]) -> list[Block]:
+        weight = sum(1 + block.faults[-1][1].timed_out for block in streak)
+        if weight >= STREAK or len(streak) == self._contest.blocks:
+            self.down = RefereeDown(self._contest, streak)
+        elif self._is_finished(streak[0].number - 1) and self._is_finished(streak[-1].number + 1):
+            return [self._held.pop(block.number) for block in streak]
+        return []
+
+    def _streak_around(self, number: int) -> list[Block]:
+        first = last = number
+        while first - 1 in self._held:
+            first -= 1
+        while last + 1 in self._held:
+            last += 1
+        return [self._held[member] for member in range(first, last + 1)]
+
+    def _finish(self, number: int) -> None:
+        self._finished_early.add(number)
+        while self._first_open in self._finished_early or self._first_open in self._done:
+            self._finished_early.discard(self._first_open)
+            self._first_open += 1
+
+    def _is_finished(self, number: int) -> bool:
+        is_waiting = self._first_open <= number < self._contest.blocks
+        return not is_waiting or number in self._finished_early or number in self._done
