@@ -10,6 +10,7 @@ import pytest
 from tests.halite2.golden import golden_results
 from tuner.core.matches import Match
 from tuner.games.halite2.game import Halite2
+from tuner.games.halite2.presets import PSYHO_TUNED
 from tuner.games.halite2.strategies.baselines import rusher, settler
 from tuner.games.halite2.strategies.psyho.strategy import psyho
 from tuner.games.halite2.table import Table
@@ -52,6 +53,10 @@ def wins(opponent, games):
 def test_psyho_beats_the_baselines():
     assert wins(settler.player(), 100) >= 98
     assert wins(rusher.player(), 100) >= 75
+
+
+def test_the_tuned_preset_beats_the_published_values():
+    assert wins(PSYHO_TUNED, 60) < 30
 
 
 def test_the_opening_scatter_stops_copies_from_mirroring_each_other():
@@ -111,6 +116,9 @@ def test_a_recording_is_the_game_that_play_gives_and_is_tagged():
     game, match = Halite2((4,)), Match(6, (PSYHO, settler.player(), PSYHO, rusher.player()))
     recording = game.record(match)
     assert [recording.result] == game.play([match])
-    assert dict(recording.result.tags) == {"map": "{}x{}".format(*recording.size), "players": "4"}
+    assert dict(recording.result.tags) == {
+        "map_size": "{}x{}".format(*recording.size),
+        "players": "4",
+    }
     assert tuple(line[-1] for line in recording.charts[1].lines) == recording.result.scores
     assert len(json.dumps(recording.frames)) < 3_000_000

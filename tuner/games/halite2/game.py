@@ -14,6 +14,7 @@ from tuner.games.compiled.strategy import Strategy
 from tuner.games.halite2 import film, speaking, verification
 from tuner.games.halite2 import rules as rulebook
 from tuner.games.halite2.hosted import play_by_turns
+from tuner.games.halite2.presets import PSYHO_TUNED
 from tuner.games.halite2.strategies.baselines import rusher, settler
 from tuner.games.halite2.strategies.psyho.strategy import psyho
 from tuner.games.halite2.table import Table, compiled
@@ -29,6 +30,7 @@ class Halite2(BuiltinGame):
     Rules = rulebook.Rules
     strategies = (psyho, settler, rusher)
     pool = ("settler", "rusher")
+    presets = (PSYHO_TUNED,)
     hosts_programs = True
 
     def prepare(self, players: Sequence[Player]) -> None:

@@ -96,7 +96,7 @@ class Table:
             ranks(state),
             tuple(state["players"]["spawned"][:count].tolist()),
             (*self.failures, *(BotFailure(int(seat), ILLEGAL_THRUST) for seat in illegal)),
-            (("map", f"{state['width']}x{state['height']}"), ("players", str(count))),
+            (("map_size", f"{state['width']}x{state['height']}"), ("players", str(count))),
         )
 
 
