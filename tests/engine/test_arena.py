@@ -1,3 +1,4 @@
+import random
 from collections import Counter
 
 import pytest
@@ -109,3 +110,16 @@ def test_a_streak_goes_by_number_and_not_by_finishing_order():
         drops.add(block(good, False))
         drops.add(block(dropped, True))
     assert [b.number for b in drops.down.blocks] == [3, 4, 5, 6, 7, 8]
+
+
+def test_blocks_that_go_out_game_by_game_come_back_the_same(monkeypatch):
+    def outcome(match, attempt):
+        luck = random.Random(f"{match.seed} {match.players[0].name}")
+        is_lost = attempt <= luck.choice((0, 0, 0, 0, 1, 9))
+        return RefereeFailure("lost") if is_lost else Result((0, 1), (luck.random(), 0))
+
+    whole = play(Scripted(outcome), 40)
+    monkeypatch.setattr(Arena, "_is_worth_sharing", lambda arena, left: True)
+    monkeypatch.setattr("tuner.engine.arena.MAX_BATCH_GAMES", 1)
+    assert play(Scripted(outcome), 40, jobs=3) == whole
+    assert {len(block.results) for block in whole} == {0, 2}

@@ -4,7 +4,7 @@ from collections.abc import Container, Generator, Iterator, Sequence
 from contextlib import closing
 from itertools import groupby, islice
 
-from tuner.engine.blocks import Block, Contest, Order
+from tuner.engine.blocks import Block, Contest, Order, join_parts
 from tuner.engine.drops import Drops
 from tuner.engine.seeds import Seeds
 from tuner.engine.workers import Workers
@@ -38,11 +38,18 @@ class Arena:
         self, contests: Sequence[Contest], done: Sequence[Container[int]]
     ) -> Generator[list[Block], None, None]:
         batches = self._batches(contests, done)
+        parts: dict[tuple[int, int], list[Block]] = {}
         while first := next(batches, None):
             with closing(self.workers.run(self._wave(first, batches))) as finished:
                 for blocks, seconds in finished:
-                    self._time(seconds, sum(len(contests[b.contest].seatings) for b in blocks))
-                    yield blocks
+                    if blocks[0].part is None:
+                        self._time(seconds, sum(len(contests[b.contest].seatings) for b in blocks))
+                        yield blocks
+                        continue
+                    key = (blocks[0].contest, blocks[0].number)
+                    parts.setdefault(key, []).extend(blocks)
+                    if len(parts[key]) == len(contests[key[0]].seatings):
+                        yield [join_parts(parts.pop(key))]
 
     def _wave(self, first: list[Order], rest: Iterator[list[Order]]) -> Iterator[list[Order]]:
         """Slow games need no pause: they cannot outrun the coordinator."""
@@ -64,10 +71,14 @@ class Arena:
         games_per_block = max((len(contest.seatings) for contest in contests), default=1)
         while taken := list(islice(queue, self._batch_blocks(left, games_per_block))):
             left -= len(taken)
-            yield [
+            orders = [
                 self._order(place, contests[place], [number for _, number in group])
                 for place, group in groupby(taken, key=lambda item: item[0])
             ]
+            if len(taken) == 1 and self._is_worth_sharing(left):
+                yield from ([order] for order in orders[0].game_by_game())
+            else:
+                yield orders
 
     def _order(self, place: int, contest: Contest, numbers: list[int]) -> Order:
         lineups = tuple(tuple(contest.players[p] for p in seating) for seating in contest.seatings)
@@ -82,6 +93,11 @@ class Arena:
             for seconds in self.workers.batch_seconds
         )
         return max(1, int(min(most, max(least, left / (3 * self.workers.count)))))
+
+    def _is_worth_sharing(self, left: int) -> bool:
+        """The last blocks of slow games go out game by game, or the other workers would idle."""
+        is_slow = (self._seconds_per_game or 0.0) >= self.workers.batch_seconds[0]
+        return is_slow and self.workers.count > max(left, 1)
 
     def _time(self, seconds: float, games: int) -> None:
         latest = max(seconds / games, 1e-9)

@@ -33,6 +33,8 @@ class Block(NamedTuple):
     """One for each seating, or none at all if the block was dropped."""
     faults: tuple[tuple[int, RefereeFailure], ...] = ()
     """Each attempt that gave no result, with the place of its seating."""
+    part: int | None = None
+    """Where it is just one game of a block: the place of that game's seating."""
 
 
 class Order(NamedTuple):
@@ -42,6 +44,10 @@ class Order(NamedTuple):
     lineups: tuple[tuple[Player, ...], ...]
     seeds: tuple[tuple[int, int], ...]
     """Each block's number and seed."""
+    part: int | None = None
+
+    def game_by_game(self) -> "list[Order]":
+        return [self._replace(lineups=(own,), part=part) for part, own in enumerate(self.lineups)]
 
 
 class Batch(NamedTuple):
@@ -55,6 +61,17 @@ def play_batch(game: Game, orders: Sequence[Order]) -> Batch:
     return Batch(blocks, time.perf_counter() - started)
 
 
+def join_parts(parts: Sequence[Block]) -> Block:
+    """The very block that one worker would have made of these games."""
+    whole = parts[0]._replace(results=(), faults=(), part=None)
+    for place, part in enumerate(sorted(parts, key=lambda part: part.part or 0)):
+        faults = (*whole.faults, *((place, fault) for _, fault in part.faults))
+        if not part.results:
+            return whole._replace(results=(), faults=faults)
+        whole = whole._replace(results=whole.results + part.results, faults=faults)
+    return whole
+
+
 def _play_order(game: Game, order: Order) -> list[Block]:
     matches = [Match(seed, lineup) for _, seed in order.seeds for lineup in order.lineups]
     outcomes = game.play(matches)
@@ -62,9 +79,8 @@ def _play_order(game: Game, order: Order) -> list[Block]:
     blocks = []
     for place, (number, seed) in enumerate(order.seeds):
         games = slice(place * size, (place + 1) * size)
-        blocks.append(
-            Block(order.contest, number, seed, *_settle(game, matches[games], outcomes[games]))
-        )
+        results, faults = _settle(game, matches[games], outcomes[games])
+        blocks.append(Block(order.contest, number, seed, results, faults, order.part))
     return blocks
 
 
