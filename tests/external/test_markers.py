@@ -39,6 +39,7 @@ def params(text):
         ("X = False  # tune", Param("X", False, choices=SWITCH)),
         ('const char *X = "a"; // tune a | b', Param("X", "a", choices=("a", "b"))),
         ("auto X = P::A; // tune P::A|P::B", Param("X", "P::A", choices=("P::A", "P::B"))),
+        ("int X = 2; /// tune 1..9 (log)", Param("X", 2, 1, 9, log=True)),
         ("X = 9  # tune 1..8", Param("X", 9, 1, 8, limits=(1, 9))),
     ],
 )
@@ -55,6 +56,8 @@ def test_declarations(line, expected):
         "int x = 1; // tuned 0..2",
         'puts("X = 1; // tune 0..2");',
         "run(); // fortune 0..2",
+        "play(); // Tune 2 of the album",
+        "// Tune 3 things: depth, width and greed.",
     ],
 )
 def test_lines_that_mark_nothing(line):
@@ -68,6 +71,13 @@ def test_lines_that_mark_nothing(line):
         ("int A = 1, B = 2; // tune 0..9", "one constant"),
         ("int X = 0x10; // tune 0..99", "one constant"),
         ("int X = 1; // tune 0-9", "Write the range"),
+        ("int X = 1; // TUNE 0..9", "start its comment"),
+        ("int X = 1; // @tune 0..9", "start its comment"),
+        ("int X = 1; // tune(0, 9)", "start its comment"),
+        ("X = 1  # tune from 0 to 9", "start its comment"),
+        ("#define X 1 // depth, tune 0..9", "start its comment"),
+        ("int X = 1; // depth // tune 0..9", "start its comment"),
+        ("// tune 0..9\nint X = 1;", "line 1: A marker goes after its constant"),
         ("int X = 1; // tune", "Write the range"),
         ("double X = 1; // tune 0,5..1,5", "Write the range"),
         ("double X = 1; // tune 0..1,5", "Write the range"),

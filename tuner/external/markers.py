@@ -18,11 +18,15 @@ MAX_CODE = 1000
 _NUMBER = r"[-+]?(?:\d(?:[_']?\d)*(?:\.(?!\.)(?:\d(?:[_']?\d)*)?)?|\.\d+)(?:[eE][-+]?\d+)?"
 _WORD = r"[\w.:+-]+"
 _LINE = re.compile(r"[^\r\n]+")
-_MARKER = re.compile(r"(?://|#|/\*|--)[ \t]*tune(?::|(?!\S))(?P<spec>.*)")
+_MARKER = re.compile(r"(?://+|#+|/\*+|--)[ \t]*tune(?::|(?!\S))(?P<spec>.*)")
+_COMMENT = re.compile(r"//|/\*|--|#(?!\s*define\b)")
+_NEAR_MARKER = re.compile(r"\btune\b[\s:=(\[]*(?:from\s+)?[-+.]*\d", re.IGNORECASE)
+_LONE_MARKER = re.compile(rf"(?://+|#+|/\*+|--)\s*tune:?\s+{_NUMBER}\s*\.\.")
 _COMMENTED_OUT = re.compile(r"//|/\*|\*\s|--|#(?!\s*define\b)")
 _STRING = re.compile(r""""(?:[^"\\]|\\.)*"|(?<!\d)'(?:[^'\\]|\\.)*'""")
+_LOG = r"(?P<log>,?\s+(?:log(?:arithmic)?|\(log\)))"
 _RANGE = re.compile(
-    rf"(?P<low>{_NUMBER})\s*\.\.=?\s*(?P<high>{_NUMBER})(?P<log>,?\s+log)?(?:[:,]?\s+(?P<help>.*))?"
+    rf"(?P<low>{_NUMBER})\s*\.\.=?\s*(?P<high>{_NUMBER}){_LOG}?(?:[:,]?\s+(?P<help>.*))?"
 )
 _CHOICES = re.compile(rf"(?P<choices>{_WORD}(?:\s*\|\s*{_WORD})+)(?:\s+(?P<help>.*))?")
 _VALUE = (
@@ -145,7 +149,7 @@ def write_back(source_path: Path, values: Values) -> list[str]:
 def _markers(text: str, file_name: str) -> Iterator[Marker]:
     names = set()
     for line in _LINE.finditer(text):
-        if "tune" not in line[0]:
+        if "tune" not in line[0].lower():
             continue
         code = line[0].lstrip("\ufeff")
         try:
@@ -164,7 +168,12 @@ def _markers(text: str, file_name: str) -> Iterator[Marker]:
 def _read_line(line: str, offset: int) -> Marker | None:
     outside_strings = _STRING.sub(lambda string: "_" * len(string[0]), line[:MAX_CODE])
     comment = _MARKER.search(outside_strings)
-    if not comment or _COMMENTED_OUT.match(line.lstrip()):
+    if _LONE_MARKER.match(line.lstrip()):
+        raise InputError("A marker goes after its constant, on the same line.")
+    if _COMMENTED_OUT.match(line.lstrip()):
+        return None
+    _refuse_near_marker(line, outside_strings, comment)
+    if not comment:
         return None
     code = line[: comment.start()]
     spec = _printable(line[comment.start("spec") :]).strip().removesuffix("*/").strip()
@@ -189,6 +198,20 @@ def _read_line(line: str, offset: int) -> Marker | None:
     choices = tuple(dict.fromkeys(re.findall(_WORD, listed["choices"])))
     param = Param(found["name"], found[part], choices=choices, help=listed["help"] or "")
     return Marker(param, *place, "text" if part == "text" else "word")
+
+
+def _refuse_near_marker(line: str, outside_strings: str, marker: re.Match[str] | None) -> None:
+    """A constant whose marker is misspelled would silently go untuned."""
+    comment = _COMMENT.search(outside_strings)
+    if not comment or not _NEAR_MARKER.search(outside_strings, comment.end()):
+        return
+    if marker and marker.start() == comment.start() and marker["spec"].split()[:1] != ["from"]:
+        return
+    if any(pattern.fullmatch(line[: comment.start()]) for pattern in _DECLARATIONS):
+        raise InputError(
+            "To tune this constant, start its comment as in `tune 0..1`. "
+            "If it is not meant to be tuned, reword the comment."
+        )
 
 
 def _number_param(found: re.Match[str], spec: str) -> Param:
