@@ -40,6 +40,7 @@ def params(text):
         ('const char *X = "a"; // tune a | b', Param("X", "a", choices=("a", "b"))),
         ("auto X = P::A; // tune P::A|P::B", Param("X", "P::A", choices=("P::A", "P::B"))),
         ("int X = 2; /// tune 1..9 (log)", Param("X", 2, 1, 9, log=True)),
+        ("const int X = 1e3; // tune 100..1e4", Param("X", 1000, 100, 10000)),
         ("X = 9  # tune 1..8", Param("X", 9, 1, 8, limits=(1, 9))),
     ],
 )
@@ -71,6 +72,7 @@ def test_lines_that_mark_nothing(line):
         ("int A = 1, B = 2; // tune 0..9", "one constant"),
         ("int X = 0x10; // tune 0..99", "one constant"),
         ("int X = 1; // tune 0-9", "Write the range"),
+        ("int X = 010; // tune 0..99", "octal"),
         ("int X = 1; // TUNE 0..9", "start its comment"),
         ("int X = 1; // @tune 0..9", "start its comment"),
         ("int X = 1; // tune(0, 9)", "start its comment"),

@@ -236,8 +236,10 @@ def _numbers(found: re.Match[str], others: list[str]) -> list[float]:
     whole = [bool(re.fullmatch(r"[-+]?\d+", text)) for text in texts]
     around = found.string[: found.start("name")] + " " + found.string[found.end("name") :]
     suffix = found["suffix"].lstrip("_").lower()
-    if _FLOAT_TYPE.search(around) or suffix.startswith(("f", "d", "m")) or not whole[0]:
+    if _FLOAT_TYPE.search(around) or suffix.startswith(("f", "d", "m")):
         return [float(text) for text in texts]
+    if re.fullmatch(r"[-+]?0\d+", texts[0]):
+        raise InputError(f"{found['name']} may be read as octal. Remove its leading zero.")
     if all(whole):
         return [int(text) for text in texts]
     if not suffix and not _WHOLE_TYPE.search(around):
