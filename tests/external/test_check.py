@@ -89,3 +89,10 @@ def test_the_template_overwrites_nothing(folder):
     with pytest.raises(InputError, match=r"example_bot\.py exists"):
         write_template(folder)
     assert [path.read_text() for path in folder.iterdir()] == ["mine"]
+
+
+def test_a_tag_that_always_differs_hides_no_dead_seed_or_parameter(folder):
+    referee = "sleep 0.01; echo 3; echo 1; echo time=$$"
+    found = complaints(check(study(folder, referee=referee)))
+    assert found["seed"].startswith("problem: The seed has no effect")
+    assert "power had no effect" in found["parameters"]

@@ -14,13 +14,13 @@ from tuner.core.params import Param, Value, format_value
 from tuner.core.players import Player
 from tuner.engine.arena import Arena
 from tuner.engine.blocks import Block, Order
+from tuner.engine.hardware import Hardware, hire
 from tuner.engine.seatings import duels
 from tuner.engine.seeds import Seeds
-from tuner.engine.hardware import Hardware, hire
 from tuner.engine.workers import Workers
 from tuner.external.commands import Command
 from tuner.study.budget import CONFIRM_SHARE, measure_rate
-from tuner.study.controls import outcome_of
+from tuner.study.controls import standings_of
 from tuner.study.setup import Setup
 from tuner.study.stages import DEFAULT_GAMES
 
@@ -259,7 +259,7 @@ class _Trial:
 
 
 def _differ(first: Block, second: Block) -> bool:
-    return bool(first.results and second.results) and outcome_of(first) != outcome_of(second)
+    return bool(first.results and second.results) and standings_of(first) != standings_of(second)
 
 
 def _has_failure(block: Block) -> bool:
