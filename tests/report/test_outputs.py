@@ -116,3 +116,28 @@ def test_runs_on_different_scales_are_compared_with_a_warning(runs):
 def test_what_cannot_be_compared_is_refused(command, runs, names, cause):
     ran = command("compare", *names, "--db", runs.db)
     assert ran.status == 2 and cause in ran.err
+
+
+@pytest.mark.parametrize(
+    ("game", "fixed", "difference"),
+    [
+        ({}, 1, None),
+        ({"players": 3}, 1, "numbers of seats"),
+        ({"referee": "sh -c 'echo 2; echo 1' {players} {seed}"}, 1, "referees"),
+        ({}, 2, "defaults"),
+    ],
+)
+def test_all_that_moves_the_scale_is_named(tmp_path, monkeypatch, game, fixed, difference):
+    monkeypatch.chdir(tmp_path)
+
+    def sweep(name, game, fixed):
+        source = {
+            "game": {"referee": "sh -c 'seq $#' {seed} {players}"} | game,
+            "bot": {"run": "true {x} {y}"},
+            "params": {"x": {"default": 1, "low": 0, "high": 2}, "y": fixed},
+        }
+        return tuner.sweep(source, {"x": [0]}, name=name, games=6, db=":memory:", jobs=1)
+
+    warnings = tuner.compare(sweep("a", {}, 1), sweep("b", game, fixed)).warnings
+    found = [line for line in warnings if "one scale" in line]
+    assert [f"different {difference}" in line for line in found] == [True] * bool(difference)

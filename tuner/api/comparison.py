@@ -15,6 +15,7 @@ from tuner.report.document import Summary, fragment
 from tuner.report.figures.contests import sweeps_plot
 from tuner.report.figures.shapes import Plot
 from tuner.report.figures.studies import studies_plot
+from tuner.study.runs import stored_run
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -107,8 +108,11 @@ def compare(*runs: str | StudyResult | SweepResult, db: Db = DEFAULT_DB) -> Comp
 
 def _warnings(runs: Sequence[StudyResult | SweepResult]) -> tuple[str, ...]:
     lines = []
+    yardsticks = {run.name: _yardstick(run) for run in runs}
     for first, second in combinations(runs, 2):
-        if difference := _difference(first, second):
+        ours, theirs = yardsticks[first.name], yardsticks[second.name]
+        differences = (key for key in ours if key in theirs and ours[key] != theirs[key])
+        if difference := next(differences, None):
             lines.append(
                 f"{first.name} and {second.name} have different {difference}, "
                 "so their Elo figures are not on one scale."
@@ -120,11 +124,20 @@ def _warnings(runs: Sequence[StudyResult | SweepResult]) -> tuple[str, ...]:
     return tuple(lines)
 
 
-def _difference(first: StudyResult | SweepResult, second: StudyResult | SweepResult) -> str | None:
-    if first.game != second.game:
-        return "games"
-    if any(second.defaults.get(name, value) != value for name, value in first.defaults.items()):
-        return "defaults"
-    if getattr(first, "opponents", ()) != getattr(second, "opponents", ()):
-        return "opponents"
-    return None
+def _yardstick(run: StudyResult | SweepResult) -> dict[str, object]:
+    """What a run's Elo is measured against, by the words that a warning has for it."""
+    try:
+        with stored_run(run._database, run.name) as stored:
+            fingerprint = stored.fingerprint
+    except InputError:  # A result outlives its deleted run.
+        return {"games": run.game}
+    game, bot = fingerprint["game"], fingerprint.get("bot") or fingerprint["players"]["default"]
+    return {
+        "games": run.game,
+        "numbers of seats": game["players"],
+        "rules": game.get("rules"),
+        "referees or versions of the game": game,
+        "bots": {key: value for key, value in bot.items() if key != "values"},
+        "defaults": bot["values"],
+        "opponents": fingerprint.get("opponents"),
+    }
