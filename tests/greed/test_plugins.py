@@ -17,6 +17,7 @@ EXAMPLE = Path(__file__).parents[2] / "studies" / "greed_plugin.py"
 SOURCE = """
 from typing import Annotated, NamedTuple
 import numpy as np
+from tuner.games.greed import plugin as greed
 from tuner.games.greed.plugin import *
 
 class Params(NamedTuple):
@@ -44,6 +45,10 @@ def peeker(view, values):
 @strategy()
 def untyped(view, values):
     open("file")
+
+@strategy()
+def misspelt(view, values):
+    greed.purchase(view, Unit.SOLDIER)
 
 @strategy()
 def one_argument(view):
@@ -99,7 +104,10 @@ def test_an_order_cannot_be_seen_until_the_next_turn(load):
     assert seen == [30, 1]
 
 
-@pytest.mark.parametrize(("name", "message"), [("untyped", "open"), ("one_argument", "argument")])
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [("untyped", "open"), ("misspelt", "purchase"), ("one_argument", "argument")],
+)
 def test_a_strategy_that_does_not_compile_is_bad_input(load, name, message):
     with pytest.raises(InputError, match=f"(?s){name} does not compile.*Numba says.*{message}"):
         Greed().prepare([load(name).player()])

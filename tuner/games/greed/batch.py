@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
-from numba.core.errors import NumbaError
 
 from tuner.core.errors import InputError
 from tuner.core.matches import BotFailure, Match, Result
@@ -35,7 +34,7 @@ def compile_strategy(bot: Bot) -> Any:
         raise InputError(f"{bot.name} has {len(bot.params)} parameters: the most is {MAX_PARAMS}.")
     try:
         return with_signature(bot.decide, STRATEGY_SIGNATURE)
-    except (NumbaError, TypeError) as error:
+    except Exception as error:  # Not all are NumbaErrors: a misspelt name is an AttributeError.
         raise InputError(
             f"The strategy {bot.name} does not compile. It must take (view, values), return "
             f"nothing, and keep to the Python that Numba supports. Numba says:\n{error}"
