@@ -40,6 +40,7 @@ GOLDEN = {
 
 PLUGIN = '''
 import math
+import numpy as np
 from tuner.games.rift import plugin as rift
 
 @rift.strategy()
@@ -57,6 +58,11 @@ def brittle(game, values):
     rift.buy(game, 1, 5)
     if rift.turn(game) == 2 and rift.platinum(game, 5) > 0:
         rift.owner(game, 10**9)
+
+@rift.strategy()
+def fickle(game, values):
+    if np.random.random() < 0.5:
+        raise ValueError("unlucky")
 
 @rift.strategy()
 def misspelt(game, values):
@@ -148,6 +154,13 @@ def test_a_strategy_that_raises_fails_in_that_game_alone(plugin):
     assert 0 < len(failures) < len(matches)
     assert all(failure.seat == 1 and "IndexError" in failure.reason for failure in failures)
     assert results == [Rift().record(match).result for match in matches]
+
+
+def test_a_strategy_that_raises_by_chance_fails_too(plugin):
+    matches = [Match(seed, (greedy.player(), plugin("fickle"))) for seed in range(1, 101)]
+    results = Rift(rules={"turn_limit": 1}).play(matches)
+    failures = {failure[:2] for result in results for failure in result.failures}
+    assert failures == {(1, "raised ValueError('unlucky') on turn 1")}
 
 
 def test_a_strategy_that_does_not_compile_is_refused(plugin):

@@ -8,7 +8,7 @@ from typing import Any, TextIO
 import numpy as np
 
 from tuner.core.game import Verification
-from tuner.core.matches import Match, Result
+from tuner.core.matches import BotFailure, Match, Result
 from tuner.core.players import Player
 from tuner.core.recording import Recording
 from tuner.games import hosting
@@ -93,9 +93,10 @@ def _play_compiled(rules: state.Rules, matches: Sequence[Match]) -> list[Result]
         over = outcomes[start : start + np.count_nonzero(outcomes["turns"][start:])]
         results += map(result_of, over["scores"][:, :seats].tolist(), over["layout"].tolist())
         if raised:  # Play that game again turn by turn, where the seat to blame is put out.
-            results.append(Table(rules, matches[len(results)]).play())
-            if not results[-1].failures:
-                raise raised
+            again = Table(rules, matches[len(results)]).play()
+            # A strategy that draws from np.random need not raise a second time.
+            failure = BotFailure(int(game["me"]), f"raised {raised!r} on turn {game['turn']}")
+            results.append(again if again.failures else again._replace(failures=(failure,)))
     return results
 
 
