@@ -41,6 +41,8 @@ def faulty(view, values):
 def peeker(view, values):
     move(view, 0, Point(1.0, 2.0))
     remember(view, 0, destination(view, ME, 0).x)
+    remember(view, 1, turn(view))
+    remember(view, MEMORY_SLOTS - 1, now(view))
 
 @strategy()
 def untyped(view, values):
@@ -102,6 +104,13 @@ def test_an_order_cannot_be_seen_until_the_next_turn(load):
         position.play(load("peeker").player())
         seen.append(position.sides[0]["memory"][0])
     assert seen == [30, 1]
+
+
+def test_turns_count_from_one_and_seconds_from_zero(load):
+    position = Position()
+    position.collector(0, 30, 30)
+    position.play(load("peeker").player(), turns=3)
+    assert position.sides[0]["memory"][[1, -1]].tolist() == [3, 0.5]
 
 
 @pytest.mark.parametrize(

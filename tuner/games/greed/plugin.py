@@ -1,7 +1,8 @@
 """All that a Greed strategy may use. docs/strategies.md is the manual.
 
 A strategy is called once a turn as `decide(view, values)`. It reads the game through the functions
-here, never through `view` itself, whose layout may change. `who` is ME or ENEMY.
+here, never through `view` itself, whose layout may change. `who` is ME or ENEMY. Only the names in
+`__all__` are stable.
 """
 
 import math
@@ -20,11 +21,11 @@ from tuner.games.greed.rules import Unit
 from tuner.games.greed.state import MEMORY_SLOTS, UNIT_KINDS, Side
 
 __all__ = [
-    "ENEMY", "ME", "Behaviour", "Choice", "Coin", "Fighter", "Numbers", "Point", "Tune", "Unit",
-    "View", "arena", "army_size", "army_worth", "base", "base_damage", "built", "buy", "coin",
-    "coin_count", "collector", "count", "damage", "destination", "distance", "fighter", "gold",
-    "kernel", "move", "now", "price", "random", "recall", "remember", "report_behaviour",
-    "report_forecast", "spent", "strategy", "turn", "unpack",
+    "ENEMY", "ME", "MEMORY_SLOTS", "Behaviour", "Choice", "Coin", "Fighter", "Numbers", "Point",
+    "Tune", "Unit", "View", "arena", "army_size", "army_worth", "base", "base_damage", "built",
+    "buy", "coin", "coin_count", "collector", "count", "damage", "destination", "distance",
+    "fighter", "gold", "kernel", "move", "now", "price", "random", "recall", "remember",
+    "report_behaviour", "report_forecast", "spent", "strategy", "turn", "unpack",
 ]  # fmt: skip
 
 strategy = partial(declare_strategy, "greed")
@@ -88,8 +89,8 @@ def _kind(unit: int) -> int:
 
 @inlined
 def turn(view: View) -> int:
-    """The number of turns played."""
-    return view["turn"]
+    """The turn being decided, from 1."""
+    return view["turn"] + 1
 
 
 @inlined

@@ -27,7 +27,7 @@ def forecast_enemy_strength(view: View, params: Any) -> float:
     """
     worth = spent(view, ENEMY) + gold(view, ENEMY)
     if (
-        turn(view) == 0
+        turn(view) == 1
         or turn(view) == recall(view, Slot.LAST_SAMPLE_TURN) + params.sample_interval
     ):
         _add_sample(view, float(worth), params.history_length)
