@@ -60,6 +60,13 @@ def brittle(game, values):
         rift.owner(game, 10**9)
 
 @rift.strategy()
+def counter(view, values):
+    """Buys on a zone that spells out the players, its own id and the turn."""
+    number = 10 * rift.player_count(view) + rift.my_player(view)
+    rift.remember(view, rift.MEMORY_SLOTS - 1, number + 100 * rift.turn(view))
+    rift.buy(view, 1, rift.recall(view, rift.MEMORY_SLOTS - 1))
+
+@rift.strategy()
 def fickle(game, values):
     if np.random.random() < 0.5:
         raise ValueError("unlucky")
@@ -145,6 +152,11 @@ def test_illegal_orders_of_a_users_strategy_are_skipped(plugin):
     match = Match(3, (plugin("reckless"),) * 2)
     frames = Rift(rules={"turn_limit": 2}).record(match).frames
     assert [(frame["purchases"], frame["moves"]) for frame in frames[1:]] == [([1], []), ([2], [])]
+
+
+def test_a_users_strategy_knows_the_players_its_seat_and_the_turn(plugin):
+    frames = Rift(rules={"turn_limit": 1}).record(Match(3, (plugin("counter"),) * 3)).frames
+    assert frames[1]["pods"] == [[130, 1, 0, 0], [131, 0, 1, 0], [132, 0, 0, 1]]
 
 
 def test_a_strategy_that_raises_fails_in_that_game_alone(plugin):

@@ -13,7 +13,7 @@ from tuner.games.compiled.strategy import Strategy
 from tuner.games.compiled.streams import seed_stream
 from tuner.games.rift.platinum import lay_platinum
 from tuner.games.rift.rules import accept_answer, resolve_turn, score, start_game
-from tuner.games.rift.state import GAME, MAX_PLAYERS, MEMORY, ZONES, Ending, whole
+from tuner.games.rift.state import GAME, MAX_PLAYERS, MEMORY_SLOTS, ZONES, Ending, whole
 
 OUTCOME = np.dtype([("scores", np.int64, MAX_PLAYERS), ("layout", np.int64), ("turns", np.int64)])
 """`turns` is 0 until the game is over."""
@@ -32,7 +32,7 @@ def compiled(strategy: Strategy) -> Any:
         return with_signature(strategy.decide, _DECIDE)
     except Exception as error:  # Not all are NumbaErrors: a misspelt name is an AttributeError.
         raise InputError(
-            f"The strategy {strategy.name} does not compile. It takes (game, values) and "
+            f"The strategy {strategy.name} does not compile. It takes (view, values) and "
             f"returns nothing. Numba says:\n{error}"
         ) from None
 
@@ -66,7 +66,7 @@ def wake_strategies(game: Any) -> None:
     for seat in range(MAX_PLAYERS):
         seed_stream(game, digest, 1 + seat)
         game["streams"][seat] = game["random"]
-        for slot in range(MEMORY):
+        for slot in range(MEMORY_SLOTS):
             game["memory"][seat, slot] = 0.0
     game["me"] = MAX_PLAYERS - 1
 

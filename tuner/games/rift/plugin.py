@@ -1,7 +1,7 @@
 """All that a strategy for Platinum Rift needs. These names are stable; the record's fields are not.
 
     @rift.strategy(MyParams)
-    def mine(game, values):
+    def mine(view, values):
         params = rift.unpack(MyParams, values)
         ...
 
@@ -16,18 +16,20 @@ from typing import Any
 from tuner.core.params import Choice, Tune
 from tuner.games.compiled import streams
 from tuner.games.compiled.kernels import inlined, kernel
-from tuner.games.compiled.packing import unpack
+from tuner.games.compiled.packing import Numbers, unpack
 from tuner.games.compiled.strategy import declare_strategy
 from tuner.games.rift import orders
-from tuner.games.rift.state import MEMORY, NEUTRAL, POD_PRICE, ZONES, whole
+from tuner.games.rift.state import MEMORY_SLOTS, NEUTRAL, POD_PRICE, ZONES, whole
 
 __all__ = [
-    "MEMORY",
+    "MEMORY_SLOTS",
     "NEUTRAL",
     "POD_PRICE",
     "ZONES",
     "Choice",
+    "Numbers",
     "Tune",
+    "View",
     "affordable",
     "buy",
     "continent",
@@ -36,13 +38,13 @@ __all__ = [
     "income",
     "kernel",
     "may_buy",
-    "me",
     "move",
+    "my_player",
     "neighbour",
     "owner",
     "planned",
     "platinum",
-    "players",
+    "player_count",
     "pods",
     "random",
     "recall",
@@ -56,133 +58,135 @@ __all__ = [
 
 strategy = partial(declare_strategy, "rift")
 
-
-@inlined
-def me(game: Any) -> int:
-    return game["me"]
+View = Any
 
 
 @inlined
-def players(game: Any) -> int:
-    return game["players"]
+def my_player(view: View) -> int:
+    return view["me"]
 
 
 @inlined
-def turn(game: Any) -> int:
+def player_count(view: View) -> int:
+    return view["players"]
+
+
+@inlined
+def turn(view: View) -> int:
     """From 1."""
-    return game["turn"]
+    return view["turn"]
 
 
 @inlined
-def stock(game: Any) -> int:
+def stock(view: View) -> int:
     """Our platinum at the start of the turn."""
-    return game["stock"][game["me"]]
+    return view["stock"][view["me"]]
 
 
 @inlined
-def affordable(game: Any) -> int:
+def affordable(view: View) -> int:
     """The PODs that we can still buy this turn."""
-    return game["unspent"][game["me"]] // POD_PRICE
+    return view["unspent"][view["me"]] // POD_PRICE
 
 
 @inlined
-def income(game: Any, player: int) -> int:
-    return game["income"][_below(player, game["players"])]
+def income(view: View, player: int) -> int:
+    return view["income"][_below(player, view["players"])]
 
 
 @inlined
-def platinum(game: Any, zone: int) -> int:
-    return game["platinum"][_below(zone, ZONES)]
+def platinum(view: View, zone: int) -> int:
+    return view["platinum"][_below(zone, ZONES)]
 
 
 @inlined
-def owner(game: Any, zone: int) -> int:
+def owner(view: View, zone: int) -> int:
     """A player, or NEUTRAL."""
-    return game["owner"][_below(zone, ZONES)]
+    return view["owner"][_below(zone, ZONES)]
 
 
 @inlined
-def continent(game: Any, zone: int) -> int:
+def continent(view: View, zone: int) -> int:
     """A number that connected zones share, from 0."""
-    return whole(game["continent"][_below(zone, ZONES)])
+    return whole(view["continent"][_below(zone, ZONES)])
 
 
 @inlined
-def degree(game: Any, zone: int) -> int:
+def degree(view: View, zone: int) -> int:
     """The number of neighbours."""
-    return whole(game["degree"][_below(zone, ZONES)])
+    return whole(view["degree"][_below(zone, ZONES)])
 
 
 @inlined
-def neighbour(game: Any, zone: int, side: int) -> int:
-    """For `side` in `range(degree(game, zone))`."""
-    return whole(game["neighbours"][_below(zone, ZONES), _below(side, degree(game, zone))])
+def neighbour(view: View, zone: int, side: int) -> int:
+    """For `side` in `range(degree(view, zone))`."""
+    return whole(view["neighbours"][_below(zone, ZONES), _below(side, degree(view, zone))])
 
 
 @inlined
-def pods(game: Any, player: int, zone: int) -> int:
+def pods(view: View, player: int, zone: int) -> int:
     """At the start of the turn."""
-    return game["pods"][_below(player, game["players"]), _below(zone, ZONES)]
+    return view["pods"][_below(player, view["players"]), _below(zone, ZONES)]
 
 
 @inlined
-def enemy_pods(game: Any, zone: int) -> int:
+def enemy_pods(view: View, zone: int) -> int:
     """The largest stack of any one enemy, which is what a fight there must overcome."""
     largest = 0
-    for player in range(game["players"]):
-        if player != game["me"]:
-            largest = max(largest, pods(game, player, zone))
+    for player in range(view["players"]):
+        if player != view["me"]:
+            largest = max(largest, pods(view, player, zone))
     return largest
 
 
 @inlined
-def unmoved(game: Any, zone: int) -> int:
+def unmoved(view: View, zone: int) -> int:
     """Our PODs that can still be ordered out of the zone."""
-    return game["unmoved"][game["me"], _below(zone, ZONES)]
+    return view["unmoved"][view["me"], _below(zone, ZONES)]
 
 
 @inlined
-def planned(game: Any, zone: int) -> int:
+def planned(view: View, zone: int) -> int:
     """Our PODs on the zone once the orders given so far are obeyed."""
-    return game["planned"][game["me"], _below(zone, ZONES)]
+    return view["planned"][view["me"], _below(zone, ZONES)]
 
 
 @inlined
-def may_buy(game: Any, zone: int) -> bool:
-    return orders.may_buy(game, game["me"], _below(zone, ZONES))
+def may_buy(view: View, zone: int) -> bool:
+    return orders.may_buy(view, view["me"], _below(zone, ZONES))
 
 
 @kernel
-def move(game: Any, count: int, source: int, target: int) -> bool:
+def move(view: View, count: int, source: int, target: int) -> bool:
     """Order a move, and say whether it is legal. An illegal one is skipped."""
     if not (1 <= count < 2**31 and 0 <= source < ZONES and 0 <= target < ZONES):  # Or NaN.
         return False
-    return orders.order_move(game, game["me"], whole(count), whole(source), whole(target))
+    return orders.order_move(view, view["me"], whole(count), whole(source), whole(target))
 
 
 @kernel
-def buy(game: Any, count: int, zone: int) -> int:
+def buy(view: View, count: int, zone: int) -> int:
     """Order a purchase, and say how many PODs it gets: 0 if it is illegal."""
     if not (count >= 1 and 0 <= zone < ZONES):  # Or NaN.
         return 0
-    return orders.order_purchase(game, game["me"], whole(min(count, 2**31)), whole(zone))
+    return orders.order_purchase(view, view["me"], whole(min(count, 2**31)), whole(zone))
 
 
 @inlined
-def random(game: Any) -> float:
+def random(view: View) -> float:
     """The next number in [0, 1) from this seat's own stream."""
-    return streams.uniform(game)
+    return streams.uniform(view)
 
 
 @inlined
-def remember(game: Any, slot: int, number: float) -> None:
-    """Keep a number for later turns. There are MEMORY slots, which start at 0."""
-    game["memory"][game["me"], _below(slot, MEMORY)] = number
+def remember(view: View, slot: int, number: float) -> None:
+    """Keep a number for later turns. Every slot starts a game at 0."""
+    view["memory"][view["me"], _below(slot, MEMORY_SLOTS)] = number
 
 
 @inlined
-def recall(game: Any, slot: int) -> float:
-    return game["memory"][game["me"], _below(slot, MEMORY)]
+def recall(view: View, slot: int) -> float:
+    return view["memory"][view["me"], _below(slot, MEMORY_SLOTS)]
 
 
 @inlined

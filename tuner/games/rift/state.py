@@ -21,7 +21,7 @@ NEUTRAL = -1
 
 SIDES = 6
 MAX_CONTINENTS = 8
-MEMORY = 256
+MEMORY_SLOTS = 256
 """The numbers that each seat's strategy can keep from turn to turn."""
 NOWHERE = ZONES
 """Fills up lists of neighbours, so that a loop over all six sides needs no test."""
@@ -89,7 +89,7 @@ GAME = np.dtype(
         ("timed_out", FLAG, MAX_PLAYERS),
         ("extinct", FLAG, MAX_PLAYERS),
         ("streams", np.uint64, MAX_PLAYERS),
-        ("memory", np.float64, (MAX_PLAYERS, MEMORY)),
+        ("memory", np.float64, (MAX_PLAYERS, MEMORY_SLOTS)),
         # The game as a whole.
         ("players", np.int64),
         ("continents", np.int64),
