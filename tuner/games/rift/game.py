@@ -25,7 +25,7 @@ from tuner.games.rift.table import Table, result_of, strategy_of
 
 class Rift(BuiltinGame):
     name = "rift"
-    summary = "Platinum Rift: buy and move PODs to own the most of a hex map of the world"
+    summary = "CodinGame, 2014: buy and move PODs to own the most zones of a hex map."
     version = 1
     allowed_seats = (2, 3, 4)
     Rules = state.Rules

@@ -36,7 +36,7 @@ BUILD_LIST = (_S, _S, _S, _C, _C, _G, _K, _S, _C, _S, _C, _G, _S, _C, _S, _K)
 
 @kernel
 def choose_purchase(view: View, values: Numbers) -> None:
-    """A behaviour that cannot afford its choice keeps control, and buys nothing."""
+    """Lack of gold never passes the turn to a later behaviour: the gold is saved."""
     params = unpack(GravityParams, values)
     behaviour = _behaviour_in_control(view, params)
     remember(view, Slot.IS_ATTACKING, behaviour == Behaviour.ATTACK)
