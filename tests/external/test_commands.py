@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from tests.external.mocks import pids_in, script, seeded, wait_until
 from tuner.core.errors import InputError
 from tuner.core.params import SWITCH, Param
-from tuner.external import shelf
+from tuner.external import candidates, shelf
 from tuner.external.commands import check_program, launch, make_command, plain_command, write_back
 from tuner.external.process import Interrupted, end_all, run_program
 from tuner.external.shelf import shelf_root
@@ -92,6 +92,22 @@ def test_a_marked_script_needs_no_build_and_finds_its_neighbours(folder):
     (folder / "helper.py").write_text("Y = 10")
     bot = make_command("bot", run=f"{PYTHON} -S {{source}}", source="bot.py", folder=folder)
     assert output(bot.player({"X": 5})) == "15\n"
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"run": "sh {source}", "source": "bot.sh"},
+        {"run": "sh bot.sh", "params_file": "config.json"},
+    ],
+)
+def test_a_cached_candidate_finds_a_file_that_was_added_later(folder, keys):
+    (folder / "bot.sh").write_text('X=1 # tune 0..9\ncat "$(dirname "$0")/book.txt"')
+    player = make_command("bot", folder=folder, **keys).player()
+    launch(player)
+    (folder / "book.txt").write_text("e4")
+    candidates.look_afresh()
+    assert output(player) == "e4"
 
 
 def test_the_study_file_wins_over_a_marker(folder):

@@ -2,6 +2,8 @@
 
 import json
 import time
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -57,6 +59,8 @@ class BuildFailed(InputError):
 
 _failed_builds: dict[object, tuple[str, str, str]] = {}
 """So that a candidate's every game does not fail to build it again. Never kept on disk."""
+_linked: set[Path] = set()
+"""The candidates' folders whose links this run has brought up to date."""
 
 
 def launch(recipe: Recipe, values: Values, name: str) -> Launch:
@@ -77,9 +81,10 @@ def build_seconds(recipe: Recipe, values: Values, name: str) -> float:
     return float((_built_folder(recipe, _texts(recipe, values), values, name) / TIME).read_text())
 
 
-def forget_failed_builds() -> None:
-    """A new run tries again: the user may have mended what the key cannot see."""
+def look_afresh() -> None:
+    """A new run builds and links again: the user may have mended what the key cannot see."""
     _failed_builds.clear()
+    _linked.clear()
 
 
 def _texts(recipe: Recipe, values: Values) -> dict[str, str]:
@@ -103,14 +108,13 @@ def _params_folder(values: Values) -> Path:
 def _own_folder(recipe: Recipe, file_name: str, values: Values) -> Path:
     """A likeness of the study's folder, in which one file is this candidate's own."""
     named = {Path(word).parts[0] for word in recipe.run if Path(word).parts}
-    others = _neighbours(recipe.folder / file_name, named)
-
-    def make(folder: Path) -> None:
-        (folder / file_name).write_text(_as_json(values))
-        for other in others:
-            (folder / other.name).symlink_to(other)
-
-    return shelf.fetch((recipe.folder, recipe.run, recipe.files, file_name, _as_json(values)), make)
+    content = _as_json(values)
+    key = (recipe.folder, recipe.run, recipe.files, file_name, content)
+    folder = shelf.fetch(key, lambda folder: (folder / file_name).write_text(content))
+    if (real := folder.resolve()) not in _linked:
+        _link(_neighbours(recipe.folder / file_name, named), folder)
+        _linked.add(real)
+    return folder
 
 
 def _paths(recipe: Recipe, folder: Path) -> dict[str, str]:
@@ -133,25 +137,42 @@ def _built_folder(recipe: Recipe, texts: dict[str, str], values: Values, name: s
         _write_source(recipe, values, folder)
         if recipe.build and (failure := _build(recipe, texts | _paths(recipe, folder), name)):
             if len(_failed_builds) >= MAX_REMEMBERED:
-                forget_failed_builds()
+                _failed_builds.clear()
             _failed_builds[key_with_values] = failure
             raise BuildFailed(name, *failure)
         (folder / TIME).write_text(str(time.perf_counter() - started))
 
-    return shelf.fetch(key_with_values, make)
+    folder = shelf.fetch(key_with_values, make)
+    if recipe.source_path and (real := folder.resolve()) not in _linked:
+        _link_source(recipe, folder)
+        _linked.add(real)
+    return folder
 
 
 def _write_source(recipe: Recipe, values: Values, folder: Path) -> None:
-    """The copy has links to the original's neighbours, which it may include or import."""
     if recipe.source is None or recipe.source_path is None:
         return
     copy = Path(_paths(recipe, folder)["source"])
     copy.parent.mkdir()
     copy.write_bytes(recipe.source.with_values(values))
     copy.chmod(0o700)
-    for other in _neighbours(recipe.source_path, {Path(key).name for key, _ in recipe.files}):
-        if other.suffix not in PRODUCT_SUFFIXES and other.name != recipe.source_path.stem:
-            (copy.parent / other.name).symlink_to(other)
+    _link_source(recipe, folder)
+
+
+def _link_source(recipe: Recipe, folder: Path) -> None:
+    """The copy has links to the original's neighbours, which it may include, import or read."""
+    assert recipe.source_path is not None
+    others = _neighbours(recipe.source_path, {Path(key).name for key, _ in recipe.files})
+    stem = recipe.source_path.stem
+    wanted = (p for p in others if p.suffix not in PRODUCT_SUFFIXES and p.name != stem)
+    _link(wanted, folder / "source")
+
+
+def _link(paths: Iterable[Path], folder: Path) -> None:
+    """Also into a cached folder, which knows nothing of the files that came after it."""
+    for path in paths:
+        with suppress(FileExistsError):
+            (folder / path.name).symlink_to(path)
 
 
 def _neighbours(path: Path, needed: set[str]) -> list[Path]:

@@ -12,7 +12,7 @@ from tuner.core.errors import InputError, unknown
 from tuner.core.game import Game
 from tuner.core.matches import BotFailure, Match, RefereeFailure, Result, ranks_from_scores
 from tuner.core.players import Player
-from tuner.external.candidates import forget_failed_builds
+from tuner.external.candidates import look_afresh
 from tuner.external.commands import BuildFailed, check_program, launch
 from tuner.external.process import (
     Finished,
@@ -86,7 +86,7 @@ class RefereeGame(Game):
         if not placeholders(words[:1]):
             require_program(words[0], self._folder, "The referee", self._command.env)
         require_scripts(words, self._folder, "The referee")
-        forget_failed_builds()
+        look_afresh()
         for player in players:
             check_program(player)
 
