@@ -2,6 +2,8 @@ import pytest
 
 from tests.external.mocks import REFEREE, script, study
 from tuner.core.errors import InputError
+from tuner.external.commands import launch
+from tuner.report.exports import WRITERS
 from tuner.study.check import check_setup
 from tuner.study.setup import load_setup
 from tuner.study.template import write_template
@@ -82,6 +84,12 @@ def test_a_missing_program_costs_no_game(folder):
 
 def test_the_template_runs(folder, quick_python):
     assert complaints(check(write_template(folder)[0])) == {}
+
+
+def test_the_example_bot_takes_what_export_prints(folder):
+    setup = load_setup(write_template(folder)[0])
+    exported = WRITERS["args"](setup.bot.values).split()
+    assert list(launch(setup.bot).argv[2:]) == exported
 
 
 def test_the_template_overwrites_nothing(folder):

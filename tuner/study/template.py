@@ -37,7 +37,7 @@ timeout = 120      # Seconds for one game.
 #   function = "arena.py:play"
 
 [bot]
-run = "python3 example_bot.py --share {share} --skip-below {skip_below}"
+run = "python3 example_bot.py --share {share} --skip_below {skip_below}"
 
 # Or through the environment:
 #   env = { BOT_SHARE = "{share}" }
@@ -97,7 +97,7 @@ BOT = '''\
 import sys
 
 options = dict(zip(sys.argv[1::2], sys.argv[2::2]))
-share, skip_below = float(options["--share"]), int(options["--skip-below"])
+share, skip_below = float(options["--share"]), int(options["--skip_below"])
 for worth in map(int, input().split()):
     print(share * worth if worth >= skip_below else 0)
 '''
