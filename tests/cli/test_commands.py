@@ -148,3 +148,7 @@ def test_bad_input_exits_2_and_changes_nothing(command, line, message):
     assert (ran.status, ran.out) == (2, "")
     assert message.lower() in ran.err.lower()
     assert not list(Path().iterdir())
+
+
+def test_a_rout_is_worded_as_a_bound(command):
+    assert "in 44 games: at least +" in command("stats", "0,0,44").out

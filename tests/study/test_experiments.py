@@ -143,3 +143,9 @@ def test_neither_a_clock_in_a_tag_nor_one_more_block_hides_copies(hill):
     assert tuner.match(hill, "bot:x=0.9", "bot", games=200, jobs=1).elo_low < 0
     for games in (200, 202):
         assert tuner.sweep(hill, {"x": [0.9]}, games=games, jobs=1).rows[0].elo_low < 0
+
+
+def test_a_tag_that_differs_in_every_block_groups_nothing(hill):
+    hill.with_name("arena.py").write_text(HILL.replace("tags={", 'tags={"turns": seed % 997, '))
+    splits = tuner.match(hill, "bot:x=0.5", "bot", games=40, jobs=1).splits
+    assert {split.by for split in splits} == {"opponent", "seat", "tag:map"}

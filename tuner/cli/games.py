@@ -86,7 +86,10 @@ def bot(
     if not isinstance(setup.game, Speaker):
         raise InputError(f"{setup.game.name} has no official protocol to speak.")
     (speaker,) = resolve_players(setup, [player], Database(db))
-    setup.game.speak(speaker, sys.stdin, sys.stdout)
+    try:
+        setup.game.speak(speaker, sys.stdin, sys.stdout)
+    except UnicodeDecodeError:
+        raise InputError("The input is not the game's protocol: it is not even text.") from None
 
 
 def _describe(name: str) -> dict[str, Any]:

@@ -35,7 +35,10 @@ def interval(found: HasElo) -> str:
 
 
 def elo_with_interval(found: HasElo, confidence: float = 0.95) -> str:
-    return f"{signed(found.elo)} Elo ({100 * confidence:.6g}% interval: {interval(found)})"
+    level = f"{100 * confidence:.6g}%"
+    if (found.elo_low is None) != (found.elo_high is None):  # In a rout only the bound is a fact.
+        return f"{interval(found)} Elo ({level} interval)"
+    return f"{signed(found.elo)} Elo ({level} interval: {interval(found)})"
 
 
 def verdict_lines(study: Study) -> list[str]:
@@ -49,7 +52,9 @@ def verdict_lines(study: Study) -> list[str]:
     lines = [f"Verdict: {study.verdict}."]
     if gain.games:
         found = elo_with_interval(gain, gain.confidence)
-        lines[0] += f" {found} over the defaults, on {gain.games:,} fresh games."
+        lines[0] += (
+            f" {found[0].upper()}{found[1:]} over the defaults, on {gain.games:,} fresh games."
+        )
     if gain.recommended and gain.default and gain.games:
         lines.append(
             f"Against {', '.join(study.opponents)}, the recommended values score "

@@ -55,7 +55,7 @@ def judge(tally: Tally, stage: int, has_arms: bool, copies: bool) -> tuple[Verdi
                 f"The referee dropped {tally.dropped:,} blocks of the confirmation: "
                 "enough to overturn its result."
             )
-    if tally.blocks and all(scores[0] == scores[1] for scores in tally.blocks):
+    if tally.blocks and not tally.failures and all(a == b for a, b, *_ in tally.blocks):
         return "not_shown", evidence.ALL_LEVEL
     return verdict, None
 

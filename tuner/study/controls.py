@@ -34,10 +34,6 @@ def dropped_blocks(arena: Arena, player: Player, opponents: Sequence[Player], bl
     return blocks - len(_play(arena, player, opponents, blocks))
 
 
-def outcome_of(block: Block) -> tuple[object, ...]:
-    return tuple((result.ranks, result.scores, result.tags) for result in block.results)
-
-
 def standings_of(block: Block) -> tuple[object, ...]:
     """Without the tags: one that holds a time would make copies look like different games."""
     return tuple((result.ranks, result.scores) for result in block.results)

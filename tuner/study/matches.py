@@ -154,7 +154,7 @@ class _Match:
         counted = evidence.without_copies(tally, copies)
         found = evidence.strength(counted)
         warnings = evidence.failure_warnings(self._names, tally)
-        warnings += [evidence.ALL_LEVEL] if found.all_level else []
+        warnings += [evidence.ALL_LEVEL] if found.all_level and not tally.failures else []
         warnings += [evidence.COPIES] if copies else []
         test = self._sprt
         return MatchRecord(

@@ -11,6 +11,8 @@ from tuner.stats.sample import Sample
 
 MAX_TAG_VALUES = 30
 """A tag with more values than this is a measurement, not a way to group games."""
+FEW_VALUES, MIN_BLOCKS = 6, 3
+"""So is one with more than a few values and hardly any blocks for each."""
 
 Group = tuple[str, str]
 
@@ -53,12 +55,17 @@ class Splitter:
         return tuple(
             _split(by, value, values[value])
             for by, values in sorted(self._groups.items())
-            if self._is_grouping(by)
+            if self._is_grouping(by) and not _is_too_thin(by, values)
             for value in sorted(values, key=_natural_order)
         )
 
     def _is_grouping(self, by: str) -> bool:
         return len(self._groups[by]) <= MAX_TAG_VALUES or not by.startswith("tag:")
+
+
+def _is_too_thin(by: str, values: dict[str, Counter[tuple[float, ...]]]) -> bool:
+    blocks = sum(own.total() for own in values.values())
+    return by.startswith("tag:") and len(values) > FEW_VALUES and blocks < MIN_BLOCKS * len(values)
 
 
 def _split(by: str, value: str, blocks: Counter[tuple[float, ...]]) -> Split:
