@@ -44,6 +44,11 @@ def strength(values):
     )
 
 
+def contests(pairings):
+    """Without memos: CMA-ES pickles an array that it has not filled yet, so their bytes vary."""
+    return [(pairing.first, pairing.second, pairing.blocks) for pairing in pairings]
+
+
 def genetic(seed):
     return optuna.samplers.NSGAIISampler(population_size=10, seed=seed)
 
@@ -87,7 +92,7 @@ def test_a_search_rebuilt_from_its_log_goes_on_exactly(sampler):
                 resumed.extend(stages[stage])
                 begun = stage
             if number >= cut:
-                assert list(resumed.ask()) == pairings
+                assert contests(resumed.ask()) == contests(pairings)
             resumed.tell(pairings, tallies)
         assert resumed.recommend() == unbroken.recommend()
 
