@@ -18,11 +18,11 @@ class Params(NamedTuple):
 @halite.strategy(Params)
 def clumsy(view, values):
     """Counts its turns, and slips in the third."""
-    halite.memory(view)[0] += 1
-    if halite.memory(view)[0] == halite.turn(view) == 3:
+    halite.remember(view, 0, halite.recall(view, 0) + 1)
+    if halite.recall(view, 0) == halite.turn(view) == 3:
         slip = halite.unpack(Params, values).slip
         halite.ship_health(view, halite.ship_count(view) if slip == 1 else 0)
-        halite.memory(view)[10**7 if slip == 2 else 1] = halite.random(view)
+        halite.remember(view, halite.MEMORY_SLOTS if slip == 2 else 1, halite.random(view))
         halite.thrust(view, 0, 8.0 if slip == 3 else 1.0, float("nan") if slip == 4 else -90.0)
         if slip == 5:
             halite.dock(view, 0, 10**9)
@@ -35,9 +35,10 @@ def test_a_slip_costs_that_game_and_no_other():
     reasons = {
         slip: [f.reason for f in r.failures] for slip, r in zip(SLIPS, results, strict=False)
     }
-    assert reasons["none"] == reasons["planet"] == []
+    assert reasons["none"] == []
+    assert "no planet" in reasons["planet"][0]
     assert reasons["ship"] == ["raised IndexError: There is no ship with that number."]
-    assert "IndexError" in reasons["memory"][0]
+    assert "no memory slot" in reasons["memory"][0]
     assert "whole speed" in reasons["speed"][0]
     assert "whole angle" in reasons["nan"][0]
     assert all(result.ranks == (1, 0) for result in results)

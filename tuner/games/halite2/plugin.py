@@ -13,25 +13,27 @@ from typing import Any
 
 from tuner.core.params import Choice, Tune
 from tuner.games.compiled.kernels import inlined, kernel
-from tuner.games.compiled.packing import unpack
+from tuner.games.compiled.packing import Numbers, unpack
 from tuner.games.compiled.strategy import declare_strategy
 from tuner.games.compiled.streams import uniform
 from tuner.games.halite2.docking import in_docking_range
 from tuner.games.halite2.geometry import bearing
-from tuner.games.halite2.state import MAX_SPEED, NOBODY, Action, Fault, Status
+from tuner.games.halite2.state import MAX_SPEED, MEMORY_SLOTS, NOBODY, Action, Fault, Status, View
 
 __all__ = [
     "MAX_SPEED",
+    "MEMORY_SLOTS",
     "NOBODY",
     "Choice",
+    "Numbers",
     "Status",
     "Tune",
+    "View",
     "bearing",
     "can_dock",
     "dock",
     "kernel",
     "map_size",
-    "memory",
     "my_player",
     "planet_attached",
     "planet_count",
@@ -43,6 +45,8 @@ __all__ = [
     "planet_spots",
     "player_count",
     "random",
+    "recall",
+    "remember",
     "ship_count",
     "ship_countdown",
     "ship_health",
@@ -64,128 +68,128 @@ strategy = partial(declare_strategy, "halite2")
 
 
 @inlined
-def turn(view: Any) -> int:
+def turn(view: View) -> int:
     """The turn being decided, from 1."""
     return view.state["turn"] + 1
 
 
 @inlined
-def map_size(view: Any) -> tuple[int, int]:
+def map_size(view: View) -> tuple[int, int]:
     return view.state["width"], view.state["height"]
 
 
 @inlined
-def player_count(view: Any) -> int:
+def player_count(view: View) -> int:
     """At the start of the game."""
     return view.state["player_count"]
 
 
 @inlined
-def my_player(view: Any) -> int:
+def my_player(view: View) -> int:
     return view.seat["player"]
 
 
 @inlined
-def ship_count(view: Any) -> int:
+def ship_count(view: View) -> int:
     """The living ships of all players."""
     return view.state["ship_count"]
 
 
 @inlined
-def ship_id(view: Any, ship: int) -> int:
+def ship_id(view: View, ship: int) -> int:
     return _ship(view, ship)["id"]
 
 
 @inlined
-def ship_owner(view: Any, ship: int) -> int:
+def ship_owner(view: View, ship: int) -> int:
     return _ship(view, ship)["owner"]
 
 
 @inlined
-def ship_position(view: Any, ship: int) -> tuple[float, float]:
+def ship_position(view: View, ship: int) -> tuple[float, float]:
     found = _ship(view, ship)
     return found["x"], found["y"]
 
 
 @inlined
-def ship_health(view: Any, ship: int) -> int:
+def ship_health(view: View, ship: int) -> int:
     return _ship(view, ship)["health"]
 
 
 @inlined
-def ship_status(view: Any, ship: int) -> int:
+def ship_status(view: View, ship: int) -> int:
     """A `Status`."""
     return _ship(view, ship)["status"]
 
 
 @inlined
-def ship_planet(view: Any, ship: int) -> int:
+def ship_planet(view: View, ship: int) -> int:
     """The planet that it is attached to, or NOBODY."""
     found = _ship(view, ship)
     return NOBODY if found["status"] == Status.UNDOCKED else found["planet"]
 
 
 @inlined
-def ship_countdown(view: Any, ship: int) -> int:
+def ship_countdown(view: View, ship: int) -> int:
     """The turns of docking or undocking that are left."""
     return _ship(view, ship)["countdown"]
 
 
 @inlined
-def planet_count(view: Any) -> int:
+def planet_count(view: View) -> int:
     """The dead included."""
     return view.state["planet_count"]
 
 
 @inlined
-def planet_position(view: Any, planet: int) -> tuple[float, float]:
+def planet_position(view: View, planet: int) -> tuple[float, float]:
     found = _planet(view, planet)
     return found["x"], found["y"]
 
 
 @inlined
-def planet_radius(view: Any, planet: int) -> float:
+def planet_radius(view: View, planet: int) -> float:
     return _planet(view, planet)["radius"]
 
 
 @inlined
-def planet_health(view: Any, planet: int) -> int:
+def planet_health(view: View, planet: int) -> int:
     """0 once it has exploded."""
     return _planet(view, planet)["health"]
 
 
 @inlined
-def planet_owner(view: Any, planet: int) -> int:
+def planet_owner(view: View, planet: int) -> int:
     """A player, or NOBODY."""
     return _planet(view, planet)["owner"]
 
 
 @inlined
-def planet_spots(view: Any, planet: int) -> int:
+def planet_spots(view: View, planet: int) -> int:
     return _planet(view, planet)["spots"]
 
 
 @inlined
-def planet_attached(view: Any, planet: int) -> int:
+def planet_attached(view: View, planet: int) -> int:
     """The spots that are taken, by ships that are docking, docked or undocking."""
     return _planet(view, planet)["attached"]
 
 
 @inlined
-def planet_production(view: Any, planet: int) -> int:
+def planet_production(view: View, planet: int) -> int:
     """What it has saved toward its next ship, which costs 72."""
     return _planet(view, planet)["production"]
 
 
 @inlined
-def can_dock(view: Any, ship: int, planet: int) -> bool:
+def can_dock(view: View, ship: int, planet: int) -> bool:
     """Whether the planet is alive and in docking range. It may still be full, or an enemy's."""
     found, target = _ship(view, ship), _planet(view, planet)
     return target["health"] > 0 and in_docking_range(target, found["x"], found["y"])
 
 
 @inlined
-def thrust(view: Any, ship: int, speed: int, angle: int) -> None:
+def thrust(view: View, ship: int, speed: int, angle: int) -> None:
     """A whole speed from 0 to 7 and a whole angle in degrees: anything else ejects the player.
 
     Here and below, a ship's last order counts, and orders for others' ships are ignored.
@@ -203,44 +207,58 @@ def thrust(view: Any, ship: int, speed: int, angle: int) -> None:
 
 
 @inlined
-def dock(view: Any, ship: int, planet: int) -> None:
+def dock(view: View, ship: int, planet: int) -> None:
+    _planet(view, planet)
     order = _order(view, ship)
     order["action"], order["planet"] = Action.DOCK, planet
 
 
 @inlined
-def undock(view: Any, ship: int) -> None:
+def undock(view: View, ship: int) -> None:
     _order(view, ship)["action"] = Action.UNDOCK
 
 
 @inlined
-def memory(view: Any) -> Any:
-    """262,144 floats of the seat's own, which start at zero and last for the game."""
-    return view.seat["memory"]
+def remember(view: View, slot: int, number: float) -> None:
+    """Keep a number for later turns, in a slot from 0 to MEMORY_SLOTS - 1."""
+    view.seat["memory"][_slot(slot)] = number
 
 
 @inlined
-def random(view: Any) -> float:
+def recall(view: View, slot: int) -> float:
+    """Each slot starts a game at 0."""
+    return view.seat["memory"][_slot(slot)]
+
+
+@inlined
+def random(view: View) -> float:
     """The next number in [0, 1) of the seat's own stream."""
     return uniform(view.seat)
 
 
 @inlined
-def _ship(view: Any, ship: int) -> Any:
+def _ship(view: View, ship: int) -> Any:
     if not 0 <= ship < view.state["ship_count"]:
         raise IndexError("There is no ship with that number.")
     return view.state["ships"][ship]
 
 
 @inlined
-def _planet(view: Any, planet: int) -> Any:
+def _planet(view: View, planet: int) -> Any:
     if not 0 <= planet < view.state["planet_count"]:
         raise IndexError("There is no planet with that number.")
     return view.state["planets"][planet]
 
 
 @inlined
-def _order(view: Any, ship: int) -> Any:
+def _order(view: View, ship: int) -> Any:
     if not 0 <= ship < view.state["ship_count"]:
         raise IndexError("There is no ship with that number.")
     return view.seat["orders"][ship]
+
+
+@inlined
+def _slot(slot: int) -> int:
+    if not 0 <= slot < MEMORY_SLOTS:
+        raise IndexError("There is no memory slot with that number.")
+    return slot

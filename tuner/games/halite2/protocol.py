@@ -119,7 +119,7 @@ def write_commands(state: Any, seat: Any) -> str:
             continue
         if action == Action.THRUST:
             commands.append(f"t {ship} {speed} {angle}")
-        elif action == Action.DOCK and 0 <= planet < MAX_PLANETS:
+        elif action == Action.DOCK:
             commands.append(f"d {ship} {planet}")
         elif action == Action.UNDOCK:
             commands.append(f"u {ship}")

@@ -27,7 +27,7 @@ MAX_PLANETS = 32  # The generator makes 26 at most.
 MAX_SHIPS = 3712
 MAX_BERTHS = (2 * SPAWN_RADIUS + 1) ** 2
 GRID_SIDE = 32
-MEMORY_SIZE = 1 << 18
+MEMORY_SLOTS = 1 << 18
 NOBODY = -1
 
 
@@ -120,7 +120,7 @@ SEAT = record(
     RANDOM_FIELD,
     *flags("deciding"),  # Still set after its strategy has raised.
     ("orders", ORDER, (MAX_SHIPS,)),  # By the ship's place in the state.
-    ("memory", "f8", (MEMORY_SIZE,)),
+    ("memory", "f8", (MEMORY_SLOTS,)),
 )
 
 

@@ -1,12 +1,21 @@
 """Two simple opponents, written with the plug-in accessors alone."""
 
 import math
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, NamedTuple
 
 from tuner.core.params import Tune
 from tuner.games.halite2 import plugin as game
 from tuner.games.halite2.geometry import COSINES, SINES, closest_approach, length
-from tuner.games.halite2.plugin import MAX_SPEED, NOBODY, Status, kernel, strategy, unpack
+from tuner.games.halite2.plugin import (
+    MAX_SPEED,
+    NOBODY,
+    Numbers,
+    Status,
+    View,
+    kernel,
+    strategy,
+    unpack,
+)
 
 SHIP_CLEARANCE = 1.05  # Between centres.
 PLANET_CLEARANCE = 0.6  # From the surface.
@@ -28,7 +37,7 @@ class RusherParams(NamedTuple):
 
 
 @strategy(SettlerParams)
-def settler(view: Any, values: Any) -> None:
+def settler(view: View, values: Numbers) -> None:
     """Docks at the nearest planet with a free spot, and attacks only when there is none."""
     params = unpack(SettlerParams, values)
     _forget_plans(view)
@@ -46,7 +55,7 @@ def settler(view: Any, values: Any) -> None:
 
 
 @strategy(RusherParams)
-def rusher(view: Any, values: Any) -> None:
+def rusher(view: View, values: Numbers) -> None:
     """Never docks: flies at the nearest enemy, and prefers one that is docked."""
     params = unpack(RusherParams, values)
     _forget_plans(view)
@@ -56,20 +65,20 @@ def rusher(view: Any, values: Any) -> None:
 
 
 @kernel
-def _forget_plans(view: Any) -> None:
+def _forget_plans(view: View) -> None:
     """The memory holds each ship's velocity for this turn, x and then y."""
     for place in range(2 * game.ship_count(view)):
-        game.memory(view)[place] = 0.0
+        game.remember(view, place, 0.0)
 
 
 @kernel
-def _is_ours_and_free(view: Any, ship: int) -> bool:
+def _is_ours_and_free(view: View, ship: int) -> bool:
     ours = game.ship_owner(view, ship) == game.my_player(view)
     return ours and game.ship_status(view, ship) == Status.UNDOCKED
 
 
 @kernel
-def _nearest_open_planet(view: Any, ship: int) -> int:
+def _nearest_open_planet(view: View, ship: int) -> int:
     x, y = game.ship_position(view, ship)
     best, least = NOBODY, math.inf
     for planet in range(game.planet_count(view)):
@@ -88,7 +97,7 @@ def _nearest_open_planet(view: Any, ship: int) -> int:
 
 
 @kernel
-def _attack(view: Any, ship: int, gap: float, docked_bonus: float) -> None:
+def _attack(view: View, ship: int, gap: float, docked_bonus: float) -> None:
     x, y = game.ship_position(view, ship)
     target_x, target_y, least = x, y, math.inf
     for enemy in range(game.ship_count(view)):
@@ -103,7 +112,7 @@ def _attack(view: Any, ship: int, gap: float, docked_bonus: float) -> None:
 
 
 @kernel
-def _fly(view: Any, ship: int, target_x: float, target_y: float, gap: float) -> None:
+def _fly(view: View, ship: int, target_x: float, target_y: float, gap: float) -> None:
     """Toward a point, to stop `gap` short of it, swerving as little as will avoid a collision."""
     x, y = game.ship_position(view, ship)
     speed = min(MAX_SPEED, math.ceil(length(target_x - x, target_y - y) - gap))
@@ -114,13 +123,14 @@ def _fly(view: Any, ship: int, target_x: float, target_y: float, gap: float) -> 
         angle = (straight + (attempt // 2) * (SWERVE_STEP if attempt % 2 else -SWERVE_STEP)) % 360
         vx, vy = speed * COSINES[angle], speed * SINES[angle]
         if _is_clear(view, ship, vx, vy):
-            game.memory(view)[2 * ship], game.memory(view)[2 * ship + 1] = vx, vy
+            game.remember(view, 2 * ship, vx)
+            game.remember(view, 2 * ship + 1, vy)
             game.thrust(view, ship, speed, angle)
             return
 
 
 @kernel
-def _is_clear(view: Any, ship: int, vx: float, vy: float) -> bool:
+def _is_clear(view: View, ship: int, vx: float, vy: float) -> bool:
     x, y = game.ship_position(view, ship)
     width, height = game.map_size(view)
     if not (0 <= x + vx < width and 0 <= y + vy < height):
@@ -131,12 +141,12 @@ def _is_clear(view: Any, ship: int, vx: float, vy: float) -> bool:
         near = abs(x - planet_x) < room + MAX_SPEED and game.planet_health(view, planet) > 0
         if near and closest_approach(x - planet_x, y - planet_y, vx, vy) < room:
             return False
-    plans = game.memory(view)
     for other in range(game.ship_count(view)):
         other_x, other_y = game.ship_position(view, other)
         dx, dy = x - other_x, y - other_y
         if max(abs(dx), abs(dy)) < SHIP_REACH and other != ship:
-            gap = closest_approach(dx, dy, vx - plans[2 * other], vy - plans[2 * other + 1])
+            other_vx, other_vy = game.recall(view, 2 * other), game.recall(view, 2 * other + 1)
+            gap = closest_approach(dx, dy, vx - other_vx, vy - other_vy)
             if gap < min(SHIP_CLEARANCE, length(dx, dy)):
                 return False
     return True

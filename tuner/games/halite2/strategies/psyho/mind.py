@@ -11,7 +11,7 @@ from tuner.games.halite2.state import (
     DOCK_TURNS,
     MAX_PLANETS,
     MAX_SHIPS,
-    MEMORY_SIZE,
+    MEMORY_SLOTS,
     flags,
     reals,
     record,
@@ -112,7 +112,7 @@ MIND = record(
     ("search", SEARCH),
 )
 MIND_SIZE = MIND.itemsize // 8
-assert MIND_SIZE <= MEMORY_SIZE
+assert MIND_SIZE <= MEMORY_SLOTS
 
 
 @inlined
