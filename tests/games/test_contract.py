@@ -2,6 +2,7 @@
 
 import pickle
 import re
+import shlex
 from pathlib import Path
 
 import pytest
@@ -65,3 +66,12 @@ def test_nothing_outside_games_imports_or_names_it(name):
     outside = [p for p in package.rglob("*.py") if not p.is_relative_to(package / "games")]
     pattern = re.compile(rf"""games\.{name}\b|["']{name}["']""")
     assert [path.name for path in outside if pattern.search(path.read_text())] == []
+
+
+@pytest.mark.parametrize("name", [name for name in REGISTRY if game_class(name).hosts_programs])
+def test_a_hosted_programs_failure_comes_with_a_command_that_replays_it(name, command):
+    rival = game_class(name).strategies[-1].name
+    failure = tuner.match(name, "exec:sh -c 'read line; exit 3'", rival, games=2).failures[0]
+    replay = command(*shlex.split(failure.command)[1:], "--json").json
+    assert replay["seed"] == failure.seed
+    assert [seat["failure"] for seat in replay["players"]] == [failure.reason, None]

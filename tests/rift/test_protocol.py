@@ -88,10 +88,11 @@ def test_bad_input_to_a_bot_is_named(alter, message):
         Rift().speak(grmel.player(), io.StringIO(alter(sent)), io.StringIO())
 
 
-def test_input_that_is_not_text_is_refused():
-    incoming = io.TextIOWrapper(io.BytesIO(b"\xff\xfe\n"), "utf-8")
-    with pytest.raises(InputError, match="not text"):
-        Rift().speak(greedy.player(), incoming, io.StringIO())
+def test_input_that_is_not_text_is_refused(command, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"\xff\xfe\n"), "utf-8"))
+    ran = command("bot", "rift", "grmel")
+    assert ran.status == 2
+    assert "not text" in ran.err
 
 
 def program(*words):

@@ -89,7 +89,7 @@ def bot(
     try:
         setup.game.speak(speaker, sys.stdin, sys.stdout)
     except UnicodeDecodeError:
-        raise InputError("The input is not the game's protocol: it is not even text.") from None
+        raise InputError("The input is not text. Let a referee run this command.") from None
 
 
 def _describe(name: str) -> dict[str, Any]:

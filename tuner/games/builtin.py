@@ -1,12 +1,15 @@
 """What a built-in game declares, beyond the Game protocol."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any, ClassVar
 
 from tuner.core.errors import InputError
 from tuner.core.game import Game
 from tuner.core.params import Param, declared_params, fill_values
 from tuner.core.players import Player
+from tuner.external.process import end_all
+from tuner.games.compiled.packing import pack, unpack
 from tuner.games.compiled.strategy import NoParams, Strategy
 
 
@@ -44,6 +47,15 @@ class BuiltinGame(Game):
     @classmethod
     def rule_params(cls) -> tuple[Param, ...]:
         return declared_params(cls.Rules)
+
+    @cached_property
+    def numbers(self) -> Any:
+        """The rules as their NamedTuple, which kernels take."""
+        return unpack(self.Rules, pack(self.Rules, self.rules))
+
+    def abort(self) -> None:
+        if self.hosts_programs:
+            end_all()
 
     def identity(self) -> dict[str, Any]:
         """Rules at their defaults are left out, so that a release may add a rule."""

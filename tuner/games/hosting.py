@@ -1,16 +1,17 @@
 """Users' programs in the seats of a built-in game: starting, asking, failing and closing them."""
 
+import shlex
 import time
 from collections.abc import Iterable
 from contextlib import ExitStack
 from typing import Self
 
 from tuner.core.matches import BotFailure, Match
+from tuner.core.params import format_value
 from tuner.core.players import Player
 from tuner.external.commands import BuildFailed, Command, check_program, launch
-from tuner.external.process import BotFault, BotProcess, end_all
-
-__all__ = ["Programs", "check_programs", "end_all", "has_programs", "is_program"]
+from tuner.external.process import BotFault, BotProcess
+from tuner.games.compiled.strategy import Strategy
 
 
 def is_program(player: Player) -> bool:
@@ -33,11 +34,14 @@ class Programs:
     A seat fails at most once, and its program is closed at that moment.
     """
 
-    def __init__(self, match: Match) -> None:
+    def __init__(self, game: str, match: Match) -> None:
+        self._game = game
+        self._match = match
         self._players = {
             seat: player for seat, player in enumerate(match.players) if is_program(player)
         }
         self._running: dict[int, BotProcess] = {}
+        self._command_lines: dict[int, str] = {}
         self._failures: dict[int, BotFailure] = {}
         self._closing = ExitStack()
 
@@ -53,6 +57,7 @@ class Programs:
         with ExitStack() as started:
             for seat, how in launches.items():
                 self._running[seat] = started.enter_context(BotProcess(how))
+                self._command_lines[seat] = how.command_line
             self._closing = started.pop_all()
         return self
 
@@ -88,12 +93,31 @@ class Programs:
     def fail(self, seat: int, reason: str) -> None:
         """Count a failure, such as an answer that breaks the protocol."""
         if program := self._running.get(seat):
-            self._failures[seat] = BotFailure(
-                seat, reason, program.command_line, program.stderr_tail
-            )
+            self._failures[seat] = BotFailure(seat, reason, self._replay(), program.stderr_tail)
             self.dismiss(seat)
 
     def dismiss(self, seat: int) -> None:
         """Close a program that is out of the game through no fault."""
         if program := self._running.pop(seat, None):
             program.__exit__()
+
+    def _replay(self) -> str:
+        """The command that plays this match again, under the game's default rules."""
+        seats = [
+            f"exec:sh -c {shlex.quote(self._command_lines[seat])}"
+            if seat in self._command_lines
+            else _spelled(player)
+            for seat, player in enumerate(self._match.players)
+        ]
+        return shlex.join(["tuner", "watch", self._game, *seats, "--seed", str(self._match.seed)])
+
+
+def _spelled(player: Player) -> str:
+    """A strategy and its values as a PLAYER that needs no study file."""
+    bot = player.bot
+    name = f"{bot.origin}:{bot.name}" if isinstance(bot, Strategy) and bot.files() else bot.name
+    changed = [
+        item for item, own in zip(player.items, bot.params, strict=True) if item[1] != own.default
+    ]
+    values = ",".join(f"{key}={format_value(value)}" for key, value in changed)
+    return f"{name}:{values}" if values else name

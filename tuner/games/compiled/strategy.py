@@ -4,17 +4,20 @@ import hashlib
 import importlib
 import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from tuner.core.errors import InputError, unknown
+from tuner.core.matches import Match
 from tuner.core.params import declared_params
 from tuner.core.players import Bot, Player
-from tuner.games.compiled.kernels import kernel
+from tuner.games.compiled.kernels import kernel, with_signature
 from tuner.games.compiled.packing import Numbers, pack
 
 
@@ -66,6 +69,30 @@ def declare_strategy(
         )
 
     return decorate
+
+
+def kernel_of(bot: Bot, game: str, signature: Any) -> Any:
+    """A strategy's kernel, compiled for the signature that its game calls it with."""
+    if not isinstance(bot, Strategy) or bot.game != game:
+        raise InputError(f"{bot.name} is no strategy for {game}. `tuner games {game}` lists them.")
+    try:
+        return with_signature(bot.decide, signature)
+    except Exception as error:  # Not all are NumbaErrors: a misspelt name is an AttributeError.
+        raise InputError(
+            f"The strategy {bot.name} does not compile. It must take (view, values), return "
+            f"nothing, and keep to the Python that Numba supports. Numba says:\n{error}"
+        ) from None
+
+
+def values_table(matches: Sequence[Match], width: int) -> tuple[Numbers, list[list[int]]]:
+    """A row of values for each distinct player, and each match's rows by seat."""
+    # By identity: hashing a player takes a good part of the time of a game.
+    players = {id(player): player for match in matches for player in match.players}
+    table = np.zeros((len(players), width))
+    for row, player in zip(table, players.values(), strict=True):
+        row[: len(player.items)] = packed_values(player)
+    places = {key: place for place, key in enumerate(players)}
+    return table, [[places[id(player)] for player in match.players] for match in matches]
 
 
 @lru_cache(maxsize=256)

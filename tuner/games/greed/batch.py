@@ -8,10 +8,8 @@ import numpy as np
 
 from tuner.core.errors import InputError
 from tuner.core.matches import BotFailure, Match, Result
-from tuner.core.players import Bot, Player
-from tuner.games.compiled.kernels import with_signature
-from tuner.games.compiled.packing import Numbers
-from tuner.games.compiled.strategy import Strategy, packed_values
+from tuner.core.players import Bot
+from tuner.games.compiled.strategy import kernel_of, values_table
 from tuner.games.greed.loop import FIXTURE, STRATEGY_SIGNATURE, compiled_loop
 from tuner.games.greed.state import MAX_PARAMS, MAX_TURNS, World
 
@@ -28,17 +26,9 @@ ENDINGS = {
 
 def compile_strategy(bot: Bot) -> Any:
     """A bot's kernel, ready for the loop."""
-    if not isinstance(bot, Strategy) or bot.game != "greed":
-        raise InputError(f"{bot.name} is not a strategy for greed. `tuner games greed` lists them.")
     if len(bot.params) > MAX_PARAMS:
         raise InputError(f"{bot.name} has {len(bot.params)} parameters: the most is {MAX_PARAMS}.")
-    try:
-        return with_signature(bot.decide, STRATEGY_SIGNATURE)
-    except Exception as error:  # Not all are NumbaErrors: a misspelt name is an AttributeError.
-        raise InputError(
-            f"The strategy {bot.name} does not compile. It must take (view, values), return "
-            f"nothing, and keep to the Python that Numba supports. Numba says:\n{error}"
-        ) from None
+    return kernel_of(bot, "greed", STRATEGY_SIGNATURE)
 
 
 def play_matches(world: World, matches: Sequence[Match]) -> list[Result]:
@@ -71,13 +61,10 @@ class _Group:
         self.world = world
         self.kernels = [compile_strategy(player.bot) for player in matches[0].players]
         self.failures: dict[int, BotFailure] = {}
-        # By identity: hashing a player takes a good part of the time of a game.
-        players = {id(player): player for match in matches for player in match.players}
-        rows = {key: row for row, key in enumerate(players)}
-        self.values = _table_of_values(list(players.values()))
+        self.values, rows = values_table(matches, MAX_PARAMS)
         self.fixtures = np.zeros(len(matches), FIXTURE)
         self.fixtures["seed"] = [match.seed for match in matches]
-        self.fixtures["players"] = [(rows[id(a)], rows[id(b)]) for _, (a, b) in matches]
+        self.fixtures["players"] = rows
 
     def play(self, turns: int) -> None:
         """A strategy that raises forfeits that game, and the rest go on."""
@@ -111,10 +98,3 @@ class _Group:
         fixture["collected"] = self.world["sides"]["collected"]
         reason = f"{type(error).__name__}: {error}"
         self.failures[index] = BotFailure(seat, reason, detail=f"On turn {self.world['turn']}.")
-
-
-def _table_of_values(players: Sequence[Player]) -> Numbers:
-    table = np.zeros((len(players), MAX_PARAMS))
-    for row, player in zip(table, players, strict=True):
-        row[: len(player.items)] = packed_values(player)
-    return table

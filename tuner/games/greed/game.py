@@ -1,7 +1,6 @@
 """Greed, as the layers above see it."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from tuner.core.matches import Match, Result
 from tuner.core.players import Player
@@ -40,7 +39,7 @@ class Greed(BuiltinGame):
         self, seats: tuple[int, ...] = (), rules: Mapping[str, object] | None = None
     ) -> None:
         super().__init__(seats, rules)
-        check_rules(self._numbers())
+        check_rules(self.numbers)
 
     def prepare(self, players: Sequence[Player]) -> None:
         for player in players:
@@ -48,11 +47,7 @@ class Greed(BuiltinGame):
         compiled_loop()
 
     def play(self, matches: Sequence[Match]) -> list[Result]:
-        return play_matches(new_world(self._numbers()), matches)
+        return play_matches(new_world(self.numbers), matches)
 
     def record(self, match: Match) -> Recording:
-        return record_match(new_world(self._numbers()), match)
-
-    def _numbers(self) -> rulebook.Rules:
-        values: dict[str, Any] = self.rules
-        return rulebook.Rules(**values)
+        return record_match(new_world(self.numbers), match)

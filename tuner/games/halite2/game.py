@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TextIO
 
 from tuner.core.game import Verification
 from tuner.core.matches import Match, Result
@@ -44,7 +44,7 @@ class Halite2(BuiltinGame):
         table.play(1)
 
     def play(self, matches: Sequence[Match]) -> list[Result]:
-        table, rules = Table(), self._numbers()
+        table, rules = Table(), self.numbers
         results = []
         for match in matches:
             if hosting.has_programs(match):
@@ -56,13 +56,10 @@ class Halite2(BuiltinGame):
                 results.append(table.result())
         return results
 
-    def abort(self) -> None:
-        hosting.end_all()
-
     def record(self, match: Match) -> Recording:
         table = Table()
         frames = film.Film(table.state)
-        result = play_by_turns(table, match, self._numbers(), frames.keep_frame)
+        result = play_by_turns(table, match, self.numbers, frames.keep_frame)
         return frames.recording(match.seed, [player.name for player in match.players], result)
 
     def read_replay(self, path: Path) -> Recording:
@@ -73,7 +70,3 @@ class Halite2(BuiltinGame):
 
     def speak(self, player: Player, incoming: TextIO, outgoing: TextIO) -> None:
         speaking.speak(player, incoming, outgoing)
-
-    def _numbers(self) -> rulebook.Rules:
-        values: dict[str, Any] = self.rules
-        return rulebook.Rules(**values)

@@ -17,7 +17,7 @@ def play_by_turns(
     table.open(match.seed, len(match.players), rules.max_turns)
     table.seat(match.players)
     watch()
-    with Programs(match) as programs:
+    with Programs("halite2", match) as programs:
         hosted = [seat for seat in range(len(match.players)) if seat in programs]
         for seat in hosted:
             greeting = f"{seat}\n{state['width']} {state['height']} \n{write_state(state)}"

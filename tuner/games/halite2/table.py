@@ -7,11 +7,10 @@ import numba
 import numpy as np
 from numba import types
 
-from tuner.core.errors import InputError
 from tuner.core.matches import BotFailure, Result
 from tuner.core.players import Player
 from tuner.games.compiled.kernels import inlined, kernel, with_signature
-from tuner.games.compiled.strategy import Strategy, packed_values
+from tuner.games.compiled.strategy import Strategy, kernel_of, packed_values
 from tuner.games.compiled.streams import seed_stream
 from tuner.games.halite2.maps import map_size
 from tuner.games.halite2.rules import STILL_IN, open_game, ranks, step
@@ -102,18 +101,7 @@ class Table:
 
 def compiled(strategy: Strategy) -> Any:
     """The strategy's kernel, ready to be called."""
-    if strategy.game != "halite2":
-        raise InputError(
-            f"{strategy.name} is a strategy for {strategy.game}, not for halite2. "
-            "Declare it with `strategy` from tuner.games.halite2.plugin."
-        )
-    try:
-        return with_signature(strategy.decide, DECIDE)
-    except Exception as error:  # Numba lets plain errors through, such as AttributeError.
-        raise InputError(
-            f"The strategy {strategy.name} does not compile. It must take (view, values), "
-            f"return nothing, and use only what Numba supports:\n{error}"
-        ) from None
+    return kernel_of(strategy, "halite2", DECIDE)
 
 
 @kernel

@@ -13,8 +13,7 @@ from tuner.core.players import Player
 from tuner.core.recording import Recording
 from tuner.games import hosting
 from tuner.games.builtin import BuiltinGame
-from tuner.games.compiled.packing import Numbers, pack, unpack
-from tuner.games.compiled.strategy import packed_values
+from tuner.games.compiled.strategy import values_table
 from tuner.games.rift import replay, speaker, state
 from tuner.games.rift.loop import OUTCOME, compiled, game_loop
 from tuner.games.rift.strategies.greedy import greedy
@@ -41,7 +40,7 @@ class Rift(BuiltinGame):
         game_loop()
 
     def play(self, matches: Sequence[Match]) -> list[Result]:
-        rules = self._rules()
+        rules = self.numbers
         results = {}
         lineups = defaultdict(list)
         for number, match in enumerate(matches):
@@ -55,11 +54,8 @@ class Rift(BuiltinGame):
             results.update(zip(numbers, played, strict=True))
         return [results[number] for number in range(len(matches))]
 
-    def abort(self) -> None:
-        hosting.end_all()
-
     def record(self, match: Match) -> Recording:
-        return replay.record(self._rules(), match)
+        return replay.record(self.numbers, match)
 
     def verify(self, path: Path) -> Verification:
         from tuner.games.rift.verify import verify  # Late: it imports pydantic.
@@ -67,10 +63,7 @@ class Rift(BuiltinGame):
         return verify(path)
 
     def speak(self, player: Player, incoming: TextIO, outgoing: TextIO) -> None:
-        speaker.speak(self._rules(), player, incoming, outgoing)
-
-    def _rules(self) -> state.Rules:
-        return unpack(state.Rules, pack(state.Rules, self.rules))
+        speaker.speak(self.numbers, player, incoming, outgoing)
 
 
 def _play_compiled(rules: state.Rules, matches: Sequence[Match]) -> list[Result]:
@@ -80,7 +73,8 @@ def _play_compiled(rules: state.Rules, matches: Sequence[Match]) -> list[Result]
     kernels: list[Any] = [compiled(strategy) for strategy in lineup]
     kernels += kernels[:1] * (state.MAX_PLAYERS - seats)
     seeds = np.array([match.seed for match in matches], np.int64)
-    values = _values(matches, max(len(strategy.params) for strategy in lineup))
+    table, rows = values_table(matches, max(len(strategy.params) for strategy in lineup))
+    values = table[np.array(rows)]
     outcomes = np.zeros(len(matches), OUTCOME)
     play_games, game = game_loop(), state.new_game(rules)
     results: list[Result] = []
@@ -98,13 +92,3 @@ def _play_compiled(rules: state.Rules, matches: Sequence[Match]) -> list[Result]
             failure = BotFailure(int(game["me"]), f"raised {raised!r} on turn {game['turn']}")
             results.append(again if again.failures else again._replace(failures=(failure,)))
     return results
-
-
-def _values(matches: Sequence[Match], width: int) -> Numbers:
-    """By game, seat and parameter. Players are told apart by id, since hashing one is slow."""
-    players = {id(player): player for match in matches for player in match.players}
-    rows = np.zeros((len(players), width))
-    for row, player in zip(rows, players.values(), strict=True):
-        row[: len(player.items)] = packed_values(player)
-    places = {key: place for place, key in enumerate(players)}
-    return rows[np.array([[places[id(player)] for player in match.players] for match in matches])]

@@ -7,9 +7,8 @@ import numba
 import numpy as np
 from numba import types
 
-from tuner.core.errors import InputError
 from tuner.games.compiled.kernels import kernel, with_signature
-from tuner.games.compiled.strategy import Strategy
+from tuner.games.compiled.strategy import Strategy, kernel_of
 from tuner.games.compiled.streams import seed_stream
 from tuner.games.rift.platinum import lay_platinum
 from tuner.games.rift.rules import accept_answer, resolve_turn, score, start_game
@@ -26,15 +25,7 @@ _HASH_MASK = 2**55 - 1
 
 def compiled(strategy: Strategy) -> Any:
     """A strategy's kernel, ready to be called."""
-    if strategy.game != "rift":
-        raise InputError(f"{strategy.name} is a strategy for {strategy.game}, not for rift.")
-    try:
-        return with_signature(strategy.decide, _DECIDE)
-    except Exception as error:  # Not all are NumbaErrors: a misspelt name is an AttributeError.
-        raise InputError(
-            f"The strategy {strategy.name} does not compile. It takes (view, values) and "
-            f"returns nothing. Numba says:\n{error}"
-        ) from None
+    return kernel_of(strategy, "rift", _DECIDE)
 
 
 @cache

@@ -42,10 +42,7 @@ class _Reader:
         self._next: tuple[int, str] | None = None
 
     def at_end(self) -> bool:
-        try:
-            self._next = self._next or next(self._lines, None)
-        except UnicodeDecodeError:
-            raise InputError("The input is not text. Let a referee run this command.") from None
+        self._next = self._next or next(self._lines, None)
         return self._next is None
 
     def numbers(self, meaning: str, *legal: range) -> list[int]:

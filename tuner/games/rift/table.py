@@ -51,7 +51,7 @@ class Table:
         self.game = new_game(rules)
         self._rules = rules
         self._match = match
-        self._programs = Programs(match)
+        self._programs = Programs("rift", match)
         self._raised: list[BotFailure] = []
         self._strategies = {
             seat: (compiled(strategy_of(player)), packed_values(player).copy())
