@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from tuner.core.tally import Tally
+from tuner.core.wording import counted
 from tuner.stats.elo import Estimate
 from tuner.study import evidence
 
@@ -52,7 +53,7 @@ def judge(tally: Tally, stage: int, has_arms: bool, copies: bool) -> tuple[Verdi
         at_face_value = _by_interval(confirm(replace(tally, dropped=0), stage, has_arms))
         if at_face_value != verdict or tally.dropped > tally.blocks.total():
             return verdict, (
-                f"The referee dropped {tally.dropped:,} blocks of the confirmation: "
+                f"The referee dropped {counted(tally.dropped, 'block')} of the confirmation: "
                 "enough to overturn its result."
             )
     if tally.blocks and not tally.failures and all(a == b for a, b, *_ in tally.blocks):

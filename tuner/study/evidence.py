@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from tuner.core.tally import Tally
+from tuner.core.wording import counted
 from tuner.stats.elo import Estimate, estimate, paired_gain
 from tuner.stats.sample import Sample
 
@@ -78,14 +79,14 @@ def failure_warnings(names: Sequence[str], tally: Tally) -> list[str]:
         )
     if tally.referee_failures:
         lines.append(
-            f"The referee gave no result {tally.referee_failures:,} times, "
-            f"which dropped {tally.dropped:,} blocks."
+            f"The referee gave no result {counted(tally.referee_failures, 'time')}, "
+            f"which dropped {counted(tally.dropped, 'block')}."
             + " Intervals and tests allow for any result in those."
             * bool(tally.dropped)
         )
     if tally.timeouts * tally.games_per_block >= DECISIVE_SHARE * games:
         lines.append(
-            f"{tally.timeouts:,} games timed out: often enough to decide the result. "
+            f"{counted(tally.timeouts, 'game')} timed out: often enough to decide the result. "
             "Raise timeout under [game], or lower --jobs."
         )
     return lines

@@ -7,6 +7,7 @@ from typing import Any
 
 from tuner.core.params import Param, Value
 from tuner.core.tally import Tally
+from tuner.core.wording import counted
 from tuner.store.database import Database
 from tuner.store.log import Entry, Log
 from tuner.store.runs import Run
@@ -149,8 +150,9 @@ def _failure_warnings(log: Log, entries: list[Entry], final: list[Entry]) -> lis
     if searched:
         total = reduce(add, searched)
         lines.append(
-            f"During the search, bots failed {total.failures.total():,} times and the referee "
-            f"{total.referee_failures:,} times. `tuner show {log.run.name} --failures` lists them."
+            f"During the search, bots failed {counted(total.failures.total(), 'time')} and the "
+            f"referee {counted(total.referee_failures, 'time')}. "
+            f"`tuner show {log.run.name} --failures` lists them."
         )
     for entry in final:
         if entry.purpose == "confirm":

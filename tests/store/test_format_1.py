@@ -1,0 +1,69 @@
+"""A database that the first release wrote, with what that release showed for each of its runs.
+
+The files in format_1/ stand for what users have stored: never write them again. shown.json
+leaves out the warnings, whose wording may change.
+"""
+
+import json
+import shutil
+from pathlib import Path
+
+import optuna
+import pytest
+
+from tests.arenas import logged_games, query
+
+FIXTURE = Path(__file__).with_name("format_1")
+SHOWN = json.loads((FIXTURE / "shown.json").read_text())
+DB = ("--db", "tuner.db")
+
+
+@pytest.fixture
+def db(tmp_path):
+    shutil.copytree(FIXTURE, tmp_path, dirs_exist_ok=True)
+    return tmp_path / "tuner.db"
+
+
+def assert_holds(now, then):
+    """A release may add keys."""
+    if isinstance(then, dict):
+        for key, value in then.items():
+            assert_holds(now[key], value)
+    elif isinstance(then, list):
+        for pair in zip(now, then, strict=True):
+            assert_holds(*pair)
+    else:
+        assert now == (pytest.approx(then) if isinstance(then, float) else then)
+
+
+def test_the_fixture_is_in_format_1(db):
+    assert query(db, "SELECT value FROM tuner_meta WHERE key = 'format'") == [("1",)]
+
+
+@pytest.mark.parametrize("name", SHOWN)
+def test_each_run_shows_what_it_showed(db, command, name):
+    assert_holds(command("show", name, *DB, "--json").json, SHOWN[name])
+
+
+def test_optuna_and_the_report_open_a_study(db, command):
+    trials = optuna.load_study(study_name="extended", storage=f"sqlite:///{db}").trials
+    assert sum(trial.user_attrs["games"] for trial in trials) > 300
+    assert command("report", "extended", *DB, "-o", "page.html").status == 0
+    assert "improved" in Path("page.html").read_text().lower()
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("interrupted", ["tune", "hill.toml"]),
+        ("extended", ["tune", "hill.toml", "--games", 1000]),
+        ("sweep", ["sweep", "hill.toml", "x=0.1,0.5,0.9", "--games", 60]),
+        ("league", ["league", "hill.toml", "bot", "bot:risky=true", "bot:x=0.7", "--games", 60]),
+        ("greed", ["tune", "greed", "--only", "falloff,lookahead", "--games", 400]),
+    ],
+)
+def test_each_run_goes_on_and_keeps_its_games(db, command, name, words):
+    before = logged_games(db)
+    result = command(*words, "--name", name, *DB, "--jobs", 1, "--json").json
+    assert result.get("verdict", "none is due") is not None
+    assert set(before) < set(logged_games(db))
