@@ -1,17 +1,19 @@
-"""Threads, start-up and memory of the harness, through the command line. Needs an idle machine."""
+"""Threads and start-up of the harness, through the command line. Needs an idle machine."""
 
 import os
 import statistics
 import subprocess
 import sys
 import time
-from typing import Any, NamedTuple
+from concurrent.futures import ProcessPoolExecutor
+from typing import NamedTuple
 
 import tuner
 
 PLAYERS = ("greed", "gravity:falloff=2.37", "gravity")
-ROUNDS = 5
-GAMES = 6000
+ROUNDS = 11
+GAMES = 12_000
+STARTS = 5
 
 
 class Cost(NamedTuple):
@@ -32,23 +34,38 @@ def cost_of(*words: object) -> Cost:
     return Cost(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, peak)
 
 
-def games_per_second(games: int = GAMES, **where: Any) -> float:
+def games_per_second(jobs: int, games: int = GAMES) -> float:
     started = time.perf_counter()
-    tuner.match(*PLAYERS, games=games, progress=False, **where)
+    tuner.match(*PLAYERS, games=games, jobs=jobs, progress=False)
     return games / (time.perf_counter() - started)
 
 
-def main() -> None:
-    games_per_second(100)
-    rates = [(games_per_second(jobs=1), games_per_second(jobs=2)) for _ in range(ROUNDS)]
-    one, two = (statistics.median(column) for column in zip(*rates, strict=True))
-    ratio = statistics.median(second / first for first, second in rates)
-    print(f"Games a second: {one:,.0f} on one thread, {two:,.0f} on two: {ratio:.2f} times")
+def compare_threads() -> None:
+    """Two processes that share nothing show what the machine's second core can give at most."""
+    games_per_second(1, 100)
+    with ProcessPoolExecutor(2) as apart:
 
+        def two_processes() -> float:
+            return sum(apart.map(games_per_second, [1, 1], [GAMES // 2] * 2))
+
+        two_processes()
+        rounds = [
+            (games_per_second(1), games_per_second(2), two_processes()) for _ in range(ROUNDS)
+        ]
+    print(f"One thread: {statistics.median(rates[0] for rates in rounds):,.0f} games a second")
+    for place, label in ((1, "Two threads"), (2, "Two separate processes")):
+        ratios = [rates[place] / rates[0] for rates in rounds]
+        print(
+            f"{label}: {statistics.median(ratios):.2f} times "
+            f"(median of {ROUNDS} rounds, from {min(ratios):.2f} to {max(ratios):.2f})"
+        )
+
+
+def main() -> None:
+    compare_threads()
     for label, words in (("--help", ["--help"]), ("Warm match", ["match", *PLAYERS, "--games", 2])):
-        costs = [cost_of(*words) for _ in range(ROUNDS)]
-        seconds = statistics.median(cost.seconds for cost in costs)
-        print(f"{label}: {seconds:.2f} s, {costs[0].peak_megabytes:.0f} MB")
+        seconds = statistics.median(cost_of(*words).seconds for _ in range(STARTS))
+        print(f"{label}: {seconds:.2f} s")
 
 
 if __name__ == "__main__":
