@@ -1,5 +1,6 @@
 """The command line: parse, call the library, print. The library is imported by each command."""
 
+import gc
 import logging
 import os
 import signal
@@ -72,6 +73,9 @@ def run(arguments: list[str]) -> int:
 def main() -> None:
     # The workers are the parallelism: idle BLAS threads would only spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Importing Numba makes objects that live to the end. Scanning them again and again, and at
+    # exit, would take a quarter of a short command's time.
+    gc.set_threshold(20_000)
     signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # As under nohup.
@@ -80,3 +84,5 @@ def main() -> None:
         sys.exit(run(sys.argv[1:]))
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
+    finally:
+        gc.freeze()
