@@ -1,5 +1,7 @@
 """Workers on a Dask cluster, through joblib's backend. They only play: nothing else moves."""
 
+import asyncio
+import logging
 import pickle
 import threading
 from collections.abc import Generator, Iterable, Iterator, Sequence
@@ -21,6 +23,7 @@ from tuner.engine.workers import Workers
 CONNECT_SECONDS = 10
 FIRST_WORKER_SECONDS = 30
 LOST = (OSError, CancelledError, distributed.client.ClosedClientError)
+DASK_LOGGERS = ("distributed.client", "tornado.application")
 
 
 class _Backend(DaskDistributedBackend):
@@ -86,9 +89,27 @@ def connect(address: str, game: Game, players: Sequence[Player]) -> Iterator[Wor
     paths = {*game.files(), *(path for player in players for path in player.bot.files())}
     files = tuple((path, remote.file_hash(path)) for path in sorted(map(str, paths)))
     manifest = (remote.release(), files)
-    with _client(address) as client:
+    with _without_connection_tracebacks(), _client(address) as client:
         _prepare_workers(client, manifest, pickle.dumps((game, players)))
         yield ClusterWorkers(client, game, manifest)
+
+
+@contextmanager
+def _without_connection_tracebacks() -> Iterator[None]:
+    """Dask logs one for each request that a lost scheduler cuts short. The run says it once."""
+
+    def is_about_something_else(record: logging.LogRecord) -> bool:
+        error = record.exc_info[1] if record.exc_info else None
+        return not isinstance(error, (*LOST, asyncio.CancelledError))
+
+    loggers = [logging.getLogger(name) for name in DASK_LOGGERS]
+    for logger in loggers:
+        logger.addFilter(is_about_something_else)
+    try:
+        yield
+    finally:
+        for logger in loggers:
+            logger.removeFilter(is_about_something_else)
 
 
 def _client(address: str) -> Any:
