@@ -19,7 +19,7 @@ from tuner.search.seam import Problem, Search
 LABELS = {"duel": "duel", "spsa": "SPSA", "cmaes": "CMA-ES", "tpe": "TPE"}
 CONFIRM = 20
 """Games beyond the budget. Regret is known exactly, so the confirmation hardly matters."""
-NAMED_SEEDS = 2
+NAMED_SEEDS = 10
 
 Regrets = dict[tuple[str, int], list[float]]
 
@@ -75,7 +75,7 @@ def plot(regrets: Regrets, methods: list[str], path: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("methods", nargs="*", default=list(LABELS))
-    parser.add_argument("--landscapes", type=int, default=30)
+    parser.add_argument("--landscapes", type=int, default=120)
     parser.add_argument("--keep", type=Path, help="a file in which to keep finished runs")
     parser.add_argument("--plot", type=Path)
     options = parser.parse_args()

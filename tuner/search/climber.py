@@ -12,18 +12,22 @@ from tuner.search.posterior import one_thread
 from tuner.search.surface import Region, Surface
 from tuner.stats.elo import elo_of
 
-FIRST_WIDTH, FIRST_CURVATURE = 0.11, 3200.0
+FIRST_WIDTH, FIRST_CURVATURE = 0.12, 1600.0
 ROOMY_AXES = 6
 """With more numbers than this, each is expected to matter less and is probed more narrowly."""
 LEAST_WIDTH, MOST_WIDTH = 0.005, 0.3
 LEAST_INTEGER_WIDTH = 0.6
 """In steps."""
+SHIFT = 0.35
+"""In widths. Duels whose midpoints all lay at the centre would show slopes, but no curvature."""
 RESIZE = 1.3
 """The most that a width changes in a round."""
-AXIS_LOSS, PROBE_LOSS = 17.0, 210.0
+AXIS_LOSS, PROBE_LOSS = 15.0, 190.0
 """The Elo that a probe may lose along one axis, and along all. Wider probes show more, but blur."""
 SHARPEN_FROM_GAMES = 2000
-LOSS_AT_END = 0.5
+LOSS_AT_END = 0.35
+ADAPTATION = 0.25
+"""How far the expected curvatures move towards the fitted ones in a round, in logarithms."""
 CHOICE_BOLDNESS = 2.0
 MOST_CONTESTS = 720
 BLIND_GAMES = 20
@@ -61,7 +65,8 @@ class Climber:
         balanced = np.resize([1.0, -1.0], pairs)[:, None] * rng.choice([1, -1], axes)
         signs = np.repeat(rng.permuted(balanced, axis=0), 2, axis=0)
         signs[1::2] *= -1
-        numbers = region.centre.numbers + signs * region.widths * rng.uniform(0.7, 1.3, signs.shape)
+        shifts = np.repeat(rng.uniform(-SHIFT, SHIFT, (pairs, axes)), 2, axis=0)
+        numbers = region.centre.numbers + (signs + shifts) * region.widths
         # Without this noise an integer's central value would never play.
         numbers += self._cube.steps(region.centre.numbers[0]) * rng.uniform(-0.5, 0.5, signs.shape)
         noise = CHOICE_BOLDNESS * rng.standard_normal((2 * pairs, sum(region.sizes)))
@@ -89,7 +94,7 @@ class Climber:
         with one_thread():
             self._surface = Surface(self._region, self._evidence, leads[kept])
         region, centre = self._region, self._top(legal=False)
-        curvatures = np.sqrt(region.curvatures * self._surface.curvatures)
+        curvatures = region.curvatures ** (1 - ADAPTATION) * self._surface.curvatures**ADAPTATION
         curvatures = np.maximum(curvatures, self._least_curvature)
         loss = min(AXIS_LOSS, PROBE_LOSS / max(1, len(curvatures))) * LOSS_AT_END**progress
         loss *= min(1, SHARPEN_FROM_GAMES / self._games) ** 0.25

@@ -26,7 +26,7 @@ CALIBRATION_SHARE = 1 / 8
 LEAST_CALIBRATION = 4
 TOO_WEAK = -280
 """Elo against the start, below which the first probes lie too far out."""
-LEAST_ANCHORS, MOST_ANCHORS = 0.3, 0.8
+LEAST_ANCHORS, MOST_ANCHORS = 0.2, 0.8
 """The share of pairings against the defaults, where duels can be trusted and where they cannot."""
 ANCHORS_FROM_GAMES = 2000
 """Fewer games could not show that duels mislead. The share is in full from three times as many."""

@@ -8,8 +8,12 @@ from tuner.search.cube import Array, Indices, Points
 from tuner.search.evidence import Evidence
 from tuner.search.posterior import blend
 
-MISFIT = 0.3
+MISFIT = 0.2
 """The model's error at a point, as a share of the Elo that curvature alone loses there."""
+STALENESS = 0.3
+"""A duel's error, as a share of the Elo that curvature alone loses at its midpoint."""
+THIRD_ORDER, FOURTH_ORDER = 0.036, 0.0033
+"""Prior deviations of the terms that the polynomial leaves out, where curvature loses 1 Elo."""
 OTHER_CHOICE_MISFIT = 15.0
 CHOICE_MEAN, CHOICE_DEVIATION = -30.0, 70.0
 CHOICE_DISTANCE = 0.3
@@ -17,13 +21,13 @@ CHOICE_DISTANCE = 0.3
 REFERENCE_DEVIATION = 350.0
 START_LOSS = 80.0
 """The Elo by which the start is expected to fall short, which sets the prior for slopes."""
-CUBIC, CROSS = 0.12, 0.4
+CUBIC, CROSS = 0.1, 0.45
 """Prior deviations, as shares of the curvature."""
 CYCLES = (0.0, 0.15, 0.5)
 """Hypotheses for the strength of intransitivity, as shares of the first curvature."""
-CAUTION = 0.3
-"""Standard deviations added to each curvature, to shorten moves that the games hardly support."""
-SWEEPS = 5
+MOVE_CAUTION, PROBE_CAUTION = 0.9, 0.1
+"""Standard deviations added to each curvature, to shorten steps that the games hardly support."""
+SWEEPS = 10
 
 
 @dataclass(frozen=True)
@@ -45,7 +49,8 @@ class Surface:
     """Elo against the reference, which is the defaults or the opponents.
 
     With u = x - centre, it is a level plus the sums of g u - c u^2 + t u^3 / width, of b u u' and
-    of the choices' offsets. A duel between a and b shows the difference of their Elo, plus
+    of the choices' offsets. Other terms of the third and fourth order count as correlated noise.
+    A duel between a and b shows the difference of their Elo, plus
     (a - defaults)' S (b - defaults) for an unknown antisymmetric S: rock, paper, scissors.
     """
 
@@ -58,43 +63,36 @@ class Surface:
         design = self._features(evidence.first)
         design -= evidence.is_duel[:, None] * self._features(evidence.second)
         measured, variance = evidence.linearised(leads)
-        variance += self._misfit(evidence.first) + evidence.is_duel * self._misfit(evidence.second)
-        # A duel measures the slope at its midpoint, and counts less as the centre leaves it.
-        travelled = (evidence.first.numbers + evidence.second.numbers) / 2 - region.centre.numbers
-        variance += evidence.is_duel * (travelled**2 @ region.curvatures) ** 2
+        variance += self._misfit(evidence.first)
+        variance += evidence.is_duel * (self._misfit(evidence.second) + self._staleness(evidence))
 
-        offsets = np.arange(len(mean) - sum(region.sizes), len(mean))
-        watched = np.concatenate([np.arange(axes, 2 * axes), offsets])
-        expected, cycles = design @ mean, self._cycles(evidence)
-        posterior = blend(design * deviation, measured - expected, variance, cycles, watched)
+        expected, remainder = design @ mean, self._remainder(evidence)
+        hypotheses = [remainder + cycles for cycles in self._cycles(evidence)]
+        bends = axes + len(self._pairs[0])
+        watched = np.r_[axes : axes + bends, len(mean) - sum(region.sizes) : len(mean)]
+        posterior = blend(design * deviation, measured - expected, variance, hypotheses, watched)
         covariance = posterior.covariance * np.outer(deviation[watched], deviation[watched])
         self.leads = expected + posterior.fitted
         self.intransitivity = 1 - posterior.chances[0]
         """The chance that duels mislead about strength against the defaults."""
         self._weights = mean + deviation * posterior.weights
-        self._choice_spread = np.linalg.cholesky(covariance[axes:, axes:])
-        doubt = np.sqrt(np.diag(covariance)[:axes])
-        self.curvatures = np.maximum(self._weights[axes : 2 * axes], 0) + CAUTION * doubt
+        self._choice_spread = np.linalg.cholesky(covariance[bends:, bends:])
+        self._bend_covariance = covariance[:bends, :bends]
+        self.curvatures = np.diag(self._bowl(PROBE_CAUTION))
 
     def elo(self, points: Points) -> Array:
         return self._features(points) @ self._weights
 
     def best_numbers(self, grids: list[Array]) -> Array:
-        """The best point of a grid, by sweeps along the axes."""
-        axes, centre, weights = self._axes, self.region.centre.numbers[0], self._weights
-        slopes, cubics = weights[:axes], weights[2 * axes : 3 * axes] / self.region.widths
-        cross = np.zeros((axes, axes))
-        cross[self._pairs] = weights[3 * axes : 3 * axes + len(self._pairs[0])]
-        cross += cross.T
+        """The top of the surface's quadratic part on a grid, by sweeps along the axes."""
+        centre, bowl = self.region.centre.numbers[0], self._bowl(MOVE_CAUTION)
         moves = [grid - middle for grid, middle in zip(grids, centre, strict=True)]
-        alone = [
-            u * (slopes[axis] + u * (u * cubics[axis] - self.curvatures[axis]))
-            for axis, u in enumerate(moves)
-        ]
-        best = np.zeros(axes)
+        best = np.zeros(self._axes)
         for _ in range(SWEEPS):
             for axis, u in enumerate(moves):
-                best[axis] = u[np.argmax(alone[axis] + u * (cross[axis] @ best))]
+                best[axis] = 0
+                slope = self._weights[axis] - 2 * bowl[axis] @ best
+                best[axis] = u[np.argmax(u * (slope - u * bowl[axis, axis]))]
         return centre + best
 
     def best_choices(self, noise: Array) -> Indices:
@@ -106,10 +104,29 @@ class Surface:
             best[:, column] = offsets[:, end - sizes[column] : end].argmax(1)
         return best
 
+    def _bowl(self, caution: float) -> Array:
+        """A matrix B such that a move u loses u'Bu: the fitted one, made to lose in any direction.
+
+        Each principal curvature is at least 0, plus `caution` times its standard deviation.
+        """
+        axes, scale = self._axes, np.sqrt(self.region.curvatures)
+        fitted = np.zeros((axes, axes))
+        fitted[self._pairs] = -self._weights[2 * axes : 2 * axes + len(self._pairs[0])] / 2
+        fitted += fitted.T + np.diag(self._weights[axes : 2 * axes])
+        principal, directions = np.linalg.eigh(fitted / np.outer(scale, scale))
+        along = self._bends(directions.T / scale)
+        doubt = np.sqrt(np.sum(along @ self._bend_covariance * along, axis=1).clip(0))
+        directions *= scale[:, None]
+        return (directions * (principal.clip(0) + caution * doubt)) @ directions.T
+
+    def _bends(self, u: Array) -> Array:
+        """The features of the second order."""
+        left, right = self._pairs
+        return np.hstack([-u * u, u[:, left] * u[:, right]])
+
     def _features(self, points: Points) -> Array:
         u = points.numbers - self.region.centre.numbers
-        left, right = self._pairs
-        powers = [u, -u * u, u * u * u / self.region.widths, u[:, left] * u[:, right]]
+        powers = [u, self._bends(u), u * u * u / self.region.widths]
         return np.hstack([*powers, np.ones((len(u), 1)), *self._indicators(points)])
 
     def _indicators(self, points: Points) -> list[Array]:
@@ -124,8 +141,8 @@ class Surface:
         parts = [
             (0, 2 * np.sqrt(START_LOSS * h / axes) + 2 * h * travelled),
             (region.first_curvature, np.maximum(h, region.first_curvature)),
-            (0, CUBIC * h),
             (0, CROSS * np.sqrt(h[left] * h[right] / max(1, axes / 4))),
+            (0, CUBIC * h),
             (0, np.array([REFERENCE_DEVIATION])),
             *((CHOICE_MEAN * other, np.full(len(other), CHOICE_DEVIATION)) for other in others),
         ]
@@ -137,6 +154,29 @@ class Surface:
         losses = self.region.curvatures * (points.numbers - self.region.centre.numbers) ** 2
         changed = points.choices != self.region.centre.choices
         return MISFIT**2 * np.sum(losses**2, 1) + OTHER_CHOICE_MISFIT**2 * changed.sum(1)
+
+    def _staleness(self, evidence: Evidence) -> Array:
+        """A duel measures the slope at its midpoint, and counts less as the centre leaves it."""
+        midpoints = (evidence.first.numbers + evidence.second.numbers) / 2
+        losses = (midpoints - self.region.centre.numbers) ** 2 @ self.region.curvatures
+        return (STALENESS * losses) ** 2
+
+    def _remainder(self, evidence: Evidence) -> Array:
+        """The covariance between the contests of all third and fourth powers and products."""
+        region = self.region
+        first, second = (
+            (side.numbers - region.centre.numbers) * np.sqrt(region.curvatures)
+            for side in (evidence.first, evidence.second)
+        )
+        second *= evidence.is_duel[:, None]
+
+        def between(a: Array, b: Array) -> Array:
+            products = a @ b.T
+            return products * products * products * (THIRD_ORDER**2 + FOURTH_ORDER**2 * products)
+
+        mixed = between(first, second)
+        own = between(first, first) + between(second, second)
+        return (own - mixed - mixed.T) / max(1, self._axes)
 
     def _cycles(self, evidence: Evidence) -> list[Array | float]:
         """The covariance that S adds between the contests, under each hypothesis."""
