@@ -8,7 +8,7 @@ import math
 from experiments.benchmarks.landscapes import NAMED
 from experiments.benchmarks.search_game import FLAT, landscape, tune
 
-STUDIES, GAMES = 200, 1_000
+STUDIES, GAMES = 1_000, 1_000
 RANKINGS, RANKING_GAMES = 40, 20_000
 SPARSE = [own.name for own in NAMED].index("sparse10") - len(NAMED)
 REAL = {"x0", "x3", "x5", "x8"}
