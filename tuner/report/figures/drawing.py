@@ -178,8 +178,9 @@ def _set_axis(ax: Axes, which: str, axis: Axis) -> None:
     else:
         # Across, the room is known only once the labels have taken theirs.
         bins: Any = "auto" if which == "x" else min(8, max(4, round(inches * 2.9)))
-        steps = [1, 2, 5, 10]
-        own.set_major_locator(MaxNLocator(bins, steps=steps, integer=axis.whole, min_n_ticks=3))
+        # Insisting on a third tick across can bring six, whose labels then collide.
+        steps, least = [1, 2, 5, 10], 2 if which == "x" else 3
+        own.set_major_locator(MaxNLocator(bins, steps=steps, integer=axis.whole, min_n_ticks=least))
 
     def tick_text(number: float, _: object) -> str:
         size = abs(number) if axis.log else max(map(abs, own.get_view_interval()))
