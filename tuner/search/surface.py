@@ -79,13 +79,14 @@ class Surface:
         self._choice_spread = np.linalg.cholesky(covariance[bends:, bends:])
         self._bend_covariance = covariance[:bends, :bends]
         self.curvatures = np.diag(self._bowl(PROBE_CAUTION))
+        self._move_bowl = self._bowl(MOVE_CAUTION)
 
     def elo(self, points: Points) -> Array:
         return self._features(points) @ self._weights
 
     def best_numbers(self, grids: list[Array]) -> Array:
         """The top of the surface's quadratic part on a grid, by sweeps along the axes."""
-        centre, bowl = self.region.centre.numbers[0], self._bowl(MOVE_CAUTION)
+        centre, bowl = self.region.centre.numbers[0], self._move_bowl
         moves = [grid - middle for grid, middle in zip(grids, centre, strict=True)]
         best = np.zeros(self._axes)
         for _ in range(SWEEPS):
