@@ -1,7 +1,8 @@
-"""A database that the first release wrote, with what that release showed for each of its runs.
+"""Databases that the first release wrote, with what that release showed for each of their runs.
 
-The files in format_1/ stand for what users have stored: never write them again. shown.json
-leaves out the warnings, whose wording may change.
+The files in format_1/ and format_1_unfinished/ stand for what users have stored: never write them
+again. shown.json leaves out the warnings, whose wording may change. ended.json is what that
+release showed after it had resumed each run to its end.
 """
 
 import json
@@ -15,6 +16,9 @@ from tests.arenas import logged_games, query
 
 FIXTURE = Path(__file__).with_name("format_1")
 SHOWN = json.loads((FIXTURE / "shown.json").read_text())
+UNFINISHED = Path(__file__).with_name("format_1_unfinished")
+SHOWN_UNFINISHED = json.loads((UNFINISHED / "shown.json").read_text())
+ENDED = json.loads((UNFINISHED / "ended.json").read_text())
 DB = ("--db", "tuner.db")
 
 
@@ -22,6 +26,12 @@ DB = ("--db", "tuner.db")
 def db(tmp_path):
     shutil.copytree(FIXTURE, tmp_path, dirs_exist_ok=True)
     return tmp_path / "tuner.db"
+
+
+@pytest.fixture
+def unfinished_db(db):
+    shutil.copytree(UNFINISHED, db.parent, dirs_exist_ok=True)
+    return db
 
 
 def assert_holds(now, then):
@@ -65,5 +75,32 @@ def test_optuna_and_the_report_open_a_study(db, command):
 def test_each_run_goes_on_and_keeps_its_games(db, command, name, words):
     before = logged_games(db)
     result = command(*words, "--name", name, *DB, "--jobs", 1, "--json").json
-    assert result.get("verdict", "none is due") is not None
+    if result["kind"] == "study":
+        assert result["verdict"] in ("improved", "not_shown", "worse")
+        assert 0.95 * result["budget"] <= result["games"] <= result["budget"]
+    else:
+        assert result["finished"]
+        assert 0.95 * 180 <= result["games"] <= 180  # The game drops one seed in 97.
+    assert result["games"] > SHOWN[name]["games"]
     assert set(before) < set(logged_games(db))
+
+
+@pytest.mark.parametrize("name", SHOWN_UNFINISHED)
+def test_each_unfinished_run_shows_what_it_showed(unfinished_db, command, name):
+    assert_holds(command("show", name, *DB, "--json").json, SHOWN_UNFINISHED[name])
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("duel", ["tune", "hill.toml"]),
+        ("cmaes", ["tune", "hill.toml", "--only", "x,depth"]),
+        ("marked", ["tune", "marked.toml"]),
+        ("presets", ["league", "greed", "gravity", "gravity_tuned", "thief"]),
+    ],
+)
+def test_each_unfinished_run_ends_as_it_did_in_its_release(unfinished_db, command, name, words):
+    before = logged_games(unfinished_db)
+    result = command(*words, "--name", name, *DB, "--jobs", 1, "--json").json
+    assert_holds(result, ENDED[name])
+    assert set(before) < set(logged_games(unfinished_db))
