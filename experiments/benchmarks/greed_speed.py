@@ -21,7 +21,7 @@ GAMES = 500
 """In each round, by each implementation."""
 FALLOFFS = ((2.37, 2.1, 1.9), (1.7, 1.9, 2.1))
 """By seat: of coins, of friends and of walls."""
-MOST_STANDARD_ERRORS = 4
+MAX_STANDARD_ERRORS = 4
 
 NAMES = ("falloff", "friend_falloff", "wall_falloff")
 PLAYERS = tuple(gravity.player(dict(zip(NAMES, row, strict=True))) for row in FALLOFFS)
@@ -53,7 +53,7 @@ def are_the_same_game(baseline: NDArray[np.float64], engine: NDArray[np.float64]
     for (name, old), new in zip(measures(baseline).items(), measures(engine).values(), strict=True):
         z = (new.mean() - old.mean()) / np.sqrt((old.var() + new.var()) / len(new))
         print(f"{name:30}{old.mean():10.2f}{new.mean():10.2f}{z:7.1f}")
-        is_same = is_same and abs(z) < MOST_STANDARD_ERRORS
+        is_same = is_same and abs(z) < MAX_STANDARD_ERRORS
     return is_same
 
 

@@ -14,7 +14,7 @@ from experiments.benchmarks.landscapes import NAMED
 from experiments.benchmarks.search_game import landscape, tune
 from experiments.benchmarks.search_rivals import BEST, BUDGETS, builder
 from experiments.benchmarks.search_runs import Runs, mean_and_error
-from tuner.search.seam import Problem, Search
+from tuner.search.interface import Problem, Search
 
 LABELS = {"duel": "duel", "spsa": "SPSA", "cmaes": "CMA-ES", "tpe": "TPE"}
 CONFIRM = 20
@@ -30,7 +30,7 @@ def regret(method: str, games: int, number: int, seed: int) -> float:
     def rival(_: object, problem: Problem) -> Search:
         return builder(method, BEST[method, games])(problem)
 
-    with nullcontext() if method == "duel" else patch("tuner.study.brief.make_search", rival):
+    with nullcontext() if method == "duel" else patch("tuner.study.tuning.spec.make_search", rival):
         result = tune(number, games=games + CONFIRM, confirm=CONFIRM, seed=seed)
     return landscape(number).regret(result.params)
 

@@ -17,11 +17,11 @@ from optuna.trial import FrozenTrial
 from experiments.benchmarks.landscapes import Landscape, random_landscape
 from experiments.benchmarks.search_seam import spend
 from tuner.core.tally import Tally
-from tuner.search.cube import Array, Cube, Points
-from tuner.search.optuna_search import OptunaSearch, Style
+from tuner.search.interface import Pairing, Problem, Recommendation, Search
+from tuner.search.optuna_search import OptunaSearch, SearchSettings
 from tuner.search.rounds import round_rng, share
-from tuner.search.samplers import CMAES_STYLE, cmaes_sampler
-from tuner.search.seam import Pairing, Problem, Recommendation, Search
+from tuner.search.samplers import CMAES_SETTINGS, cmaes_sampler
+from tuner.search.unit_space import Array, Points, UnitSpace
 
 BUDGETS = (2_000, 20_000)
 
@@ -33,13 +33,13 @@ class Spsa:
     ALPHA, GAMMA, OFFSET = 0.602, 0.101, 0.1
 
     def __init__(self, problem: Problem, c_end: float, r_end: float) -> None:
-        self._cube, self._seed, self._c_end, self._r_end = (
-            Cube(problem.space),
+        self._unit_space, self._seed, self._c_end, self._r_end = (
+            UnitSpace(problem.space),
             problem.seed,
             c_end,
             r_end,
         )
-        self._centre = self._cube.encode([problem.start]).numbers
+        self._centre = self._unit_space.encode([problem.start]).numbers
         self._round = 0
 
     def extend(self, blocks: int) -> None:
@@ -78,17 +78,17 @@ class Spsa:
         )
 
     def _values(self, numbers: Array) -> list[dict]:
-        return self._cube.decode(Points(numbers, np.zeros((len(numbers), 0), dtype=np.intp)))
+        return self._unit_space.decode(Points(numbers, np.zeros((len(numbers), 0), dtype=np.intp)))
 
 
 def cmaes(problem: Problem, sigma: float, games_per_trial: int) -> Search:
-    style = replace(CMAES_STYLE, games_per_trial=games_per_trial)
-    return OptunaSearch(problem, partial(cmaes_sampler, problem, sigma=sigma), style)
+    settings = replace(CMAES_SETTINGS, games_per_trial=games_per_trial)
+    return OptunaSearch(problem, partial(cmaes_sampler, problem, sigma=sigma), settings)
 
 
 def tpe(problem: Problem, race_share: float, games_per_trial: int) -> Search:
-    style = Style(race_share=race_share, games_per_trial=games_per_trial)
-    return OptunaSearch(problem, lambda seed: TPESampler(seed=seed), style)
+    settings = SearchSettings(race_share=race_share, games_per_trial=games_per_trial)
+    return OptunaSearch(problem, lambda seed: TPESampler(seed=seed), settings)
 
 
 RIVALS: dict[str, Callable[..., Search]] = {"spsa": Spsa, "cmaes": cmaes, "tpe": tpe}

@@ -7,7 +7,7 @@ import numpy as np
 
 from tuner.core.params import Values
 from tuner.core.tally import Tally
-from tuner.search.seam import Pairing, Search
+from tuner.search.interface import Pairing, Search
 from tuner.stats.elo import score_of
 
 History = list[tuple[Pairing, Tally]]

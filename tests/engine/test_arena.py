@@ -6,9 +6,9 @@ import pytest
 from tuner.core.game import Game
 from tuner.core.matches import BotFailure, RefereeFailure, Result
 from tuner.core.players import Bot
-from tuner.engine.arena import Arena
 from tuner.engine.blocks import Block, Contest
-from tuner.engine.drops import Drops, RefereeDown
+from tuner.engine.drops import DroppedBlocks, RefereeDown
+from tuner.engine.runner import Runner
 from tuner.engine.seeds import Seeds
 from tuner.engine.workers import Workers
 
@@ -38,7 +38,7 @@ class Scripted(Game):
 
 def batches(game, blocks, jobs=1, done=()):
     contest = Contest(PLAYERS, ((0, 1), (1, 0)), 0, blocks)
-    return Arena(Workers(game, jobs), SEEDS).play([contest], [done])
+    return Runner(Workers(game, jobs), SEEDS).play([contest], [done])
 
 
 def play(*arguments, **options):
@@ -55,8 +55,8 @@ def test_each_waiting_block_is_played_once(jobs):
 
 
 def test_no_block_is_lost_between_waves(monkeypatch):
-    monkeypatch.setattr("tuner.engine.arena.WAVE_BATCHES", 1)
-    monkeypatch.setattr("tuner.engine.arena.MAX_BATCH_GAMES", 10)
+    monkeypatch.setattr("tuner.engine.runner.WAVE_BATCHES", 1)
+    monkeypatch.setattr("tuner.engine.runner.MAX_BATCH_GAMES", 10)
     blocks = play(Scripted(lambda match, attempt: WIN), 101, jobs=2)
     assert [block.number for block in blocks] == list(range(101))
 
@@ -99,12 +99,12 @@ def test_a_streak_goes_by_number_and_not_by_finishing_order():
         faults = ((0, RefereeFailure("bad map")),)
         return Block(0, number, 1, (), faults) if is_dropped else Block(0, number, 1, (WIN,))
 
-    drops = Drops(Contest(PLAYERS, ((0, 1),), 0, 20), done=())
+    drops = DroppedBlocks(Contest(PLAYERS, ((0, 1),), 0, 20), done=())
     assert [drops.add(block(number, True)) for number in range(0, 20, 2)] == [[]] * 10
     counted = [b.number for number in range(1, 20, 2) for b in drops.add(block(number, False))]
     assert (sorted(counted), drops.down) == (list(range(20)), None)
 
-    drops = Drops(Contest(PLAYERS, ((0, 1),), 0, 20), done=())
+    drops = DroppedBlocks(Contest(PLAYERS, ((0, 1),), 0, 20), done=())
     for dropped, good in zip((8, 3, 5, 7, 4, 6), range(10, 16), strict=True):
         assert drops.down is None
         drops.add(block(good, False))
@@ -119,7 +119,7 @@ def test_blocks_that_go_out_game_by_game_come_back_the_same(monkeypatch):
         return RefereeFailure("lost") if is_lost else Result((0, 1), (luck.random(), 0))
 
     whole = play(Scripted(outcome), 40)
-    monkeypatch.setattr(Arena, "_is_worth_sharing", lambda arena, left: True)
-    monkeypatch.setattr("tuner.engine.arena.MAX_BATCH_GAMES", 1)
+    monkeypatch.setattr(Runner, "_is_worth_sharing", lambda runner, left: True)
+    monkeypatch.setattr("tuner.engine.runner.MAX_BATCH_GAMES", 1)
     assert play(Scripted(outcome), 40, jobs=3) == whole
     assert {len(block.results) for block in whole} == {0, 2}

@@ -8,14 +8,14 @@ import pytest
 
 from tests.external.mocks import script
 from tuner.cli import run
-from tuner.external import shelf
+from tuner.external.bots import cache
 
 
 @pytest.fixture(autouse=True)
 def own_shelf(tmp_path_factory, monkeypatch):
     """Each test builds its candidates afresh, and none lands in the user's cache."""
     root = tmp_path_factory.mktemp("shelf")
-    monkeypatch.setattr(shelf, "shelf_root", lambda: root)
+    monkeypatch.setattr(cache, "cache_folder", lambda: root)
     return root
 
 

@@ -2,11 +2,11 @@ import pytest
 
 from tests.external.mocks import REFEREE, script, study
 from tuner.core.errors import InputError
-from tuner.external.commands import launch
+from tuner.external.bots.commands import launch
 from tuner.report.exports import WRITERS
-from tuner.study.check import check_setup
-from tuner.study.setup import load_setup
-from tuner.study.template import write_template
+from tuner.study.analysis.check import check_setup
+from tuner.study.config.setup import load_setup
+from tuner.study.config.template import write_template
 
 
 def check(path):

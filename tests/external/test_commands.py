@@ -14,11 +14,17 @@ from hypothesis import strategies as st
 from tests.external.mocks import pids_in, script, seeded, wait_until
 from tuner.core.errors import InputError
 from tuner.core.params import SWITCH, Param
-from tuner.external import candidates, shelf
-from tuner.external.commands import check_program, launch, make_command, plain_command, write_back
-from tuner.external.process import Interrupted, end_all, run_program
-from tuner.external.shelf import shelf_root
-from tuner.external.templates import fill, split_command
+from tuner.external.bots import build, cache
+from tuner.external.bots.cache import cache_folder
+from tuner.external.bots.commands import (
+    check_program,
+    launch,
+    make_command,
+    plain_command,
+    write_back,
+)
+from tuner.external.process.run import Interrupted, end_all, run_program
+from tuner.external.process.templates import fill, split_command
 
 PYTHON = shlex.quote(sys.executable)
 GREED = Param("greed", 0.35, 0.0, 1.0)
@@ -106,7 +112,7 @@ def test_a_cached_candidate_finds_a_file_that_was_added_later(folder, keys):
     player = make_command("bot", folder=folder, **keys).player()
     launch(player)
     (folder / "book.txt").write_text("e4")
-    candidates.look_afresh()
+    build.reset_builds()
     assert output(player) == "e4"
 
 
@@ -141,14 +147,14 @@ def test_a_build_left_by_a_killed_run_is_never_used(own_shelf):
         "shelf.fetch('key', lambda folder: ((folder / 'half').touch(), os._exit(9)))"
     )
     assert subprocess.run([sys.executable, "-c", crash, own_shelf]).returncode == 9
-    made = shelf.fetch("key", lambda folder: (folder / "whole").touch())
+    made = cache.get_or_create("key", lambda folder: (folder / "whole").touch())
     assert [path.name for path in made.iterdir()] == ["whole"]
 
 
 def test_a_cache_with_spaces_in_its_path_is_not_used_for_candidates(folder, tmp_path, monkeypatch):
-    monkeypatch.setattr(shelf, "cache_root", lambda: folder)
-    monkeypatch.setattr(shelf.tempfile, "gettempdir", lambda: str(tmp_path))
-    assert shelf_root.__wrapped__() == tmp_path / f"tuner-{os.getuid()}" / "candidates"
+    monkeypatch.setattr(cache, "cache_root", lambda: folder)
+    monkeypatch.setattr(cache.tempfile, "gettempdir", lambda: str(tmp_path))
+    assert cache_folder.__wrapped__() == tmp_path / f"tuner-{os.getuid()}" / "candidates"
 
 
 def test_an_interrupted_build_is_never_used(folder):
@@ -250,10 +256,10 @@ def test_missing_programs(folder, command, message):
 
 
 def test_pruning_removes_the_oldest_and_never_what_is_in_use(own_shelf):
-    entries = [shelf.fetch(key, lambda folder: None).parent for key in range(4)]
+    entries = [cache.get_or_create(key, lambda folder: None).parent for key in range(4)]
     for age, entry in enumerate(entries[:3]):
         os.utime(entry, (age, age))
-    shelf.prune(own_shelf, 2 * shelf.MIN_ENTRY_BYTES)
+    cache.prune(own_shelf, 2 * cache.MIN_ENTRY_BYTES)
     assert set(own_shelf.iterdir()) == set(entries[2:])
-    shelf.prune(own_shelf, 0)
+    cache.prune(own_shelf, 0)
     assert list(own_shelf.iterdir()) == entries[3:]

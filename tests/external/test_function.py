@@ -8,7 +8,7 @@ from tuner.core.errors import InputError
 from tuner.core.matches import Match, RefereeFailure
 from tuner.core.params import Param
 from tuner.core.players import Bot
-from tuner.external.function import FunctionGame
+from tuner.external.functions.game import FunctionGame
 
 BOT = Bot("bot", (Param("x", 1, 0, 9),))
 MATCH = Match(7, (BOT.player(), BOT.player({"x": 4})))

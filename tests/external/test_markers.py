@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from tests.external.mocks import seeded
 from tuner.core.errors import InputError
 from tuner.core.params import SWITCH, Param
-from tuner.external.markers import marked_params, parse_source, write_back
+from tuner.external.bots.markers import marked_params, parse_source, write_back
 
 
 def params(text):

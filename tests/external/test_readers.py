@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.external.mocks import seeded
-from tuner.external.json_values import json_values
-from tuner.external.readers import FORMATS, Unreadable, read_output
+from tuner.external.referees.formats import FORMATS, Unreadable, read_output
+from tuner.external.referees.json_values import json_values
 from tuner.external.tags import to_tags
 
 

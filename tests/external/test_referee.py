@@ -9,9 +9,9 @@ from tests.external.mocks import REFEREE, script
 from tuner.core.errors import InputError
 from tuner.core.matches import Match, RefereeFailure
 from tuner.core.params import Param
-from tuner.external.commands import make_command, plain_command
-from tuner.external.referee import RefereeGame
-from tuner.external.referee_command import RefereeCommand
+from tuner.external.bots.commands import make_command, plain_command
+from tuner.external.referees.command import RefereeCommand
+from tuner.external.referees.game import RefereeGame
 
 POWER = Param("power", 1, 0, 1000)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.external.mocks import script, study
-from tuner.external.markers import marked_params
+from tuner.external.bots.markers import marked_params
 
 STUDIES = Path(__file__).parents[2] / "studies"
 needs_kaggle = pytest.mark.skipif(

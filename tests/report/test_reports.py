@@ -9,7 +9,7 @@ import pytest
 
 import tuner
 from tests.report.hostile import FORMULA, MATH, SCRIPT, STUDY
-from tuner.study.session import Session
+from tuner.study.runs.logged_play import LoggedPlay
 
 SCROLLS_SIDEWAYS = "document.documentElement.scrollWidth > window.innerWidth"
 BROKEN_IMAGES = "[...document.images].filter((image) => !image.naturalWidth).length"
@@ -62,14 +62,14 @@ def test_the_other_results_have_reports_too(runs, visit, tmp_path, kind, rows):
 
 
 def stop_after(monkeypatch, rounds):
-    play, left = Session.play, iter(range(rounds))
+    play, left = LoggedPlay.play, iter(range(rounds))
 
     def play_or_stop(*arguments):
         if next(left, None) is None:
             raise KeyboardInterrupt
         play(*arguments)
 
-    monkeypatch.setattr(Session, "play", play_or_stop)
+    monkeypatch.setattr(LoggedPlay, "play", play_or_stop)
 
 
 @pytest.mark.parametrize("rounds", [0, 3])

@@ -11,8 +11,8 @@ from tests.search.test_searches import problem_of
 from tuner.core.errors import InputError
 from tuner.core.params import SWITCH, Param
 from tuner.search.duel import DuelSampler
+from tuner.search.interface import Problem
 from tuner.search.samplers import make_search
-from tuner.search.seam import Problem
 from tuner.stats.elo import score_of
 
 PLANE = (Param("x", 0.3, 0, 1), Param("y", 0.3, 0, 1))

@@ -9,7 +9,7 @@ from experiments.benchmarks.search_seam import spend
 from tests.search.test_searches import MIXED, problem_of, strength
 from tuner.core.params import Param
 from tuner.search.samplers import make_search
-from tuner.study.importance import fit_importance
+from tuner.study.analysis.importance import fit_importance
 
 
 def study_of(space, elo, blocks, sampler="duel", opponents=False, seed=1):

@@ -12,8 +12,8 @@ from experiments.benchmarks.search_seam import pairs_tally, spend
 from tuner.core.errors import InputError
 from tuner.core.params import SWITCH, Param
 from tuner.core.tally import Tally
+from tuner.search.interface import Pairing, Problem
 from tuner.search.samplers import SAMPLER_NAMES, make_search
-from tuner.search.seam import Pairing, Problem
 
 NUMBERS = (
     Param("share", 0.4, 0, 1),

@@ -151,13 +151,13 @@ def make_overwritten(hill):
 )
 def test_a_file_that_we_cannot_use_is_left_as_it_is(hill, command, make, cause):
     make(hill)
-    before, listing = DB.read_bytes(), sorted(Path().rglob("*"))
+    before, param_set = DB.read_bytes(), sorted(Path().rglob("*"))
     for words in (tune_words(hill, 400), ("show", "hill", "--db", DB)):
         ran = command(*words)
         assert (ran.status, ran.out) == (2, "")
         assert cause in ran.err
     assert DB.read_bytes() == before
-    assert sorted(Path().rglob("*")) == listing
+    assert sorted(Path().rglob("*")) == param_set
 
 
 def test_a_users_other_optuna_studies_are_left_alone(hill, command):

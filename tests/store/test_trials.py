@@ -5,7 +5,7 @@ import tuner
 from tests.arenas import query
 from tuner.store.database import Database
 from tuner.store.runs import create_run
-from tuner.store.trials import Mirror
+from tuner.store.trials import OptunaTrials
 
 
 def test_our_rows_are_those_that_optuna_writes(tmp_path):
@@ -28,7 +28,7 @@ def test_our_rows_are_those_that_optuna_writes(tmp_path):
     optuna.create_study(storage=url, study_name="s", direction="maximize").add_trials(trials)
     database = Database(ours)
     with database.writing("s"):
-        mirror = Mirror(create_run(database, "s", "study", {}, {}))
+        mirror = OptunaTrials(create_run(database, "s", "study", {}, {}))
         mirror.create()
         mirror.add_round(0, trials)
         assert [trial.params for trial in mirror.trials()] == [trial.params for trial in trials]

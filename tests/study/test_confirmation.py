@@ -4,8 +4,8 @@ import pytest
 
 from tuner.core.errors import InputError
 from tuner.core.tally import Tally
-from tuner.study.budget import BlockSizes, parse_duration, whole_blocks
-from tuner.study.confirmation import judge
+from tuner.study.runs.budget import BlockSizes, parse_duration, whole_blocks
+from tuner.study.tuning.confirmation import judge
 
 
 def pairs(lost, level, won, dropped=0):

@@ -4,7 +4,7 @@ import pytest
 
 import tuner
 from tests.arenas import HILL, HILL_STUDY, logged_games, true_gain
-from tuner.study.session import Monitor
+from tuner.study.runs.logged_play import Monitor
 
 
 def test_a_match_measures_the_true_gain_and_splits_it(hill):

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from tests.arenas import HILL_STUDY
 from tuner.core.errors import InputError
-from tuner.study.budget import parse_duration
-from tuner.study.grid import expand_grid, parse_axes
-from tuner.study.setup import load_setup
+from tuner.study.config.setup import load_setup
+from tuner.study.runs.budget import parse_duration
+from tuner.study.tournaments.grid import expand_grid, parse_axes
 
 seeded = settings(
     derandomize=True,
@@ -34,7 +34,7 @@ games = 4000
 
 def meaning(path):
     setup = load_setup(path)
-    return repr((setup.listing, setup.bot.items, setup.search))
+    return repr((setup.param_set, setup.bot.items, setup.search))
 
 
 @pytest.mark.parametrize(
@@ -63,7 +63,7 @@ def test_any_way_of_saving_means_the_same(hill, content):
 
 def test_the_kinds_of_parameter(hill):
     hill.write_text(CLEAN)
-    space = load_setup(hill).listing.space((), [2])
+    space = load_setup(hill).param_set.space((), [2])
     assert [(param.name, param.kind) for param in space] == [
         ("x", "float"),
         ("y", "float"),
@@ -115,7 +115,7 @@ def test_a_mangled_file_is_read_or_refused(hill, data):
     new = "".join(data.draw(st.lists(pieces, max_size=3)))
     hill.write_text(CLEAN[:at] + new + CLEAN[at + data.draw(st.integers(0, 6)) :])
     with suppress(InputError):
-        for param in load_setup(hill).listing.params:
+        for param in load_setup(hill).param_set.params:
             assert param.coerce(param.default) == param.default
 
 
@@ -130,7 +130,7 @@ ENTRY = st.dictionaries(
 def test_any_parameter_entry_is_read_or_refused(hill, entry):
     with suppress(InputError):
         setup = load_setup({"game": {"function": "arena.py:play"}, "params": {"x": entry}})
-        (param,) = setup.listing.params
+        (param,) = setup.param_set.params
         assert param.choices or param.low <= param.default <= param.high
 
 
@@ -139,7 +139,7 @@ def test_any_parameter_entry_is_read_or_refused(hill, entry):
 def test_any_player_axis_or_duration_is_read_or_refused(hill, text):
     setup = load_setup(hill)
     with suppress(InputError):
-        assert 0 <= setup.roster.parse(f"bot:{text}", Path()).values["x"] <= 1
+        assert 0 <= setup.registry.parse(f"bot:{text}", Path()).values["x"] <= 1
     with suppress(InputError):
         assert all(0 <= x <= 1 for x in expand_grid(setup.bot.bot, parse_axes([f"x={text}"]))["x"])
     with suppress(InputError):

@@ -3,7 +3,7 @@ import pytest
 
 import tuner
 from tests.arenas import HILL, HILL_STUDY, logged_games, query, true_gain
-from tuner.study.session import Monitor
+from tuner.study.runs.logged_play import Monitor
 
 DB = "studies/tuner.db"
 
@@ -131,10 +131,10 @@ def test_a_fixed_value_holds_on_both_sides(hill):
 
 
 def test_time_picks_a_budget_once(hill, monkeypatch):
-    monkeypatch.setattr("tuner.study.tuning.measure_rate", lambda *arguments: 10.0)
+    monkeypatch.setattr("tuner.study.tuning.loop.measure_rate", lambda *arguments: 10.0)
     study = tune(hill, time="2m")
     assert study.games == 1000  # 85% of 1,200, to two figures.
-    monkeypatch.setattr("tuner.study.tuning.measure_rate", lambda *arguments: 30.0)
+    monkeypatch.setattr("tuner.study.tuning.loop.measure_rate", lambda *arguments: 30.0)
     assert tune(hill, time="2m") == study
 
 

@@ -5,23 +5,23 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import TYPE_CHECKING, Any
 
+from tuner.api.output import draw, to_frame
 from tuner.api.results import StudyResult, SweepResult
-from tuner.api.showing import draw, to_frame
 from tuner.api.stored import Db, load
 from tuner.core.errors import InputError
-from tuner.core.folders import DEFAULT_DB
+from tuner.core.files import DEFAULT_DB
 from tuner.report import summaries
 from tuner.report.document import Summary, fragment
 from tuner.report.figures.contests import sweeps_plot
 from tuner.report.figures.shapes import Plot
 from tuner.report.figures.studies import studies_plot
-from tuner.study.runs import stored_run
+from tuner.study.runs.lifecycle import stored_run
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from pandas import DataFrame
 
-MOST_RUNS = 8
+MAX_RUNS = 8
 """As many as there are colours to tell them apart."""
 STUDY_COLUMNS = ("name", "games", "verdict", "elo", "elo_low", "elo_high")
 SWEEP_COLUMNS = ("name", "games", "score", "elo", "elo_low", "elo_high", "near_best")
@@ -85,8 +85,8 @@ class Comparison:
 
 def compare(*runs: str | StudyResult | SweepResult, db: Db = DEFAULT_DB) -> Comparison:
     """Set studies, or sweeps, side by side. Each is a stored run's name, or a result."""
-    if not 2 <= len(runs) <= MOST_RUNS:
-        raise InputError(f"A comparison takes from 2 to {MOST_RUNS} runs, not {len(runs)}.")
+    if not 2 <= len(runs) <= MAX_RUNS:
+        raise InputError(f"A comparison takes from 2 to {MAX_RUNS} runs, not {len(runs)}.")
     found = []
     for given in runs:
         run = load(given, db=db) if isinstance(given, str) else given
@@ -108,9 +108,9 @@ def compare(*runs: str | StudyResult | SweepResult, db: Db = DEFAULT_DB) -> Comp
 
 def _warnings(runs: Sequence[StudyResult | SweepResult]) -> tuple[str, ...]:
     lines = []
-    yardsticks = {run.name: _yardstick(run) for run in runs}
+    baselines = {run.name: _baseline(run) for run in runs}
     for first, second in combinations(runs, 2):
-        ours, theirs = yardsticks[first.name], yardsticks[second.name]
+        ours, theirs = baselines[first.name], baselines[second.name]
         differences = (key for key in ours if key in theirs and ours[key] != theirs[key])
         if difference := next(differences, None):
             lines.append(
@@ -124,7 +124,7 @@ def _warnings(runs: Sequence[StudyResult | SweepResult]) -> tuple[str, ...]:
     return tuple(lines)
 
 
-def _yardstick(run: StudyResult | SweepResult) -> dict[str, object]:
+def _baseline(run: StudyResult | SweepResult) -> dict[str, object]:
     """What a run's Elo is measured against, by the words that a warning has for it."""
     try:
         with stored_run(run._database, run.name) as stored:

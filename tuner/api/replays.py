@@ -13,8 +13,8 @@ from tuner.core.matches import MAX_SEED, Match, failed_last
 from tuner.core.recording import Recording
 from tuner.games import REGISTRY
 from tuner.store.database import Database
-from tuner.study.players import resolve_players
-from tuner.study.setup import Setup, load_setup
+from tuner.study.config.setup import Setup, load_setup
+from tuner.study.runs.stored_players import resolve_players
 
 DEFAULT_SEED = 1
 
@@ -34,10 +34,10 @@ def record_game(source: str, players: Sequence[str], seed: int | None, db: Db) -
             f"{source} cannot be watched: only a built-in game records its turns. "
             "Use your game's own viewer."
         )
-    cast = resolve_players(replace(setup, source=source), players, Database(db))
-    seated = tuple(islice(cycle(cast), _seats(setup, len(cast))))
+    resolved = resolve_players(replace(setup, source=source), players, Database(db))
+    seated = tuple(islice(cycle(resolved), _seats(setup, len(resolved))))
     try:
-        game.prepare(cast)
+        game.prepare(resolved)
         return _as_scored(game.record(Match(seed, seated)))
     except BaseException:
         game.abort()

@@ -9,27 +9,27 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from tuner.api.plain import plain
-from tuner.api.showing import draw, draw_all, to_frame, write_page
+from tuner.api.json_data import to_json_data
+from tuner.api.output import draw, draw_all, to_frame, write_page
 from tuner.report import exports, reports, summaries
 from tuner.report.document import fragment
 from tuner.report.figures import contests, studies
 from tuner.report.figures.shapes import Plot
 from tuner.report.files import PathLike
-from tuner.study import details
-from tuner.study.failures import FailureReport
-from tuner.study.leagues import League
-from tuner.study.matches import MatchRecord
-from tuner.study.records import Study
-from tuner.study.splits import Split
-from tuner.study.sweeps import Sweep
+from tuner.study.analysis import details
+from tuner.study.runs.failures import FailureReport
+from tuner.study.runs.splits import Split
+from tuner.study.tournaments.leagues import League
+from tuner.study.tournaments.matches import MatchRecord
+from tuner.study.tournaments.sweeps import Sweep
+from tuner.study.tuning.records import Study
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from numpy.typing import NDArray
     from pandas import DataFrame
 
-    from tuner.study.importance import Effect
+    from tuner.study.analysis.importance import Effect
 
 
 @dataclass(frozen=True)
@@ -45,10 +45,10 @@ class Importance:
         return iter(self.params)
 
     def to_dict(self) -> dict[str, Any]:
-        return dict(plain(self))
+        return dict(to_json_data(self))
 
     def to_frame(self) -> "DataFrame":
-        return to_frame([plain(effect, without=("curve",)) for effect in self.params])
+        return to_frame([to_json_data(effect, without=("curve",)) for effect in self.params])
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """A bar for each parameter. A new figure also has the main response curves."""
@@ -70,7 +70,7 @@ class StudyResult(Study):
             else {"low": p.low, "high": p.high, "log": p.log}
             for p in self.space
         }
-        return {"kind": "study", **plain(self, without=("space",)), "space": ranges}
+        return {"kind": "study", **to_json_data(self, without=("space",)), "space": ranges}
 
     def to_frame(self) -> "DataFrame":
         """One row for each trial. Its Elo guided the search, and is no confirmed gain."""
@@ -82,7 +82,7 @@ class StudyResult(Study):
         return exports.export_text(self, format)
 
     def importance(self) -> Importance:
-        from tuner.study.importance import MEANING
+        from tuner.study.analysis.importance import MEANING
 
         return Importance(self.name, tuple(details.effects(self)), MEANING, self)
 
@@ -128,11 +128,11 @@ class StudyResult(Study):
 
 class MatchResult(MatchRecord):
     def to_dict(self) -> dict[str, Any]:
-        return dict(plain(self))
+        return dict(to_json_data(self))
 
     def to_frame(self) -> "DataFrame":
         """One row for each player."""
-        return to_frame(plain(self.players))
+        return to_frame(to_json_data(self.players))
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """The first player's Elo: in all, and by opponent, seat and tag."""
@@ -151,11 +151,11 @@ class MatchResult(MatchRecord):
 
 class SweepResult(Sweep):
     def to_dict(self) -> dict[str, Any]:
-        return {"kind": "sweep", **plain(self)}
+        return {"kind": "sweep", **to_json_data(self)}
 
     def to_frame(self) -> "DataFrame":
         """One row for each cell: its values, then its figures."""
-        figures = [plain(row, without=("params",)) for row in self.rows]
+        figures = [to_json_data(row, without=("params",)) for row in self.rows]
         header = [*self.axes, *(f"row:{key}" if key in self.axes else key for key in figures[0])]
         pairs = zip(self.rows, figures, strict=True)
         return to_frame([[*row.params.values(), *own.values()] for row, own in pairs], header)
@@ -181,11 +181,11 @@ class SweepResult(Sweep):
 
 class LeagueResult(League):
     def to_dict(self) -> dict[str, Any]:
-        return {"kind": "league", **plain(self)}
+        return {"kind": "league", **to_json_data(self)}
 
     def to_frame(self) -> "DataFrame":
         """One row for each player, strongest first."""
-        return to_frame(plain(self.players))
+        return to_frame(to_json_data(self.players))
 
     @property
     def failures(self) -> tuple[FailureReport, ...]:

@@ -10,24 +10,24 @@ from typing import TYPE_CHECKING
 from tuner.api.results import LeagueResult, MatchResult, StudyResult, SweepResult
 from tuner.api.stored import Db, read_result
 from tuner.core.errors import InputError
-from tuner.core.folders import DEFAULT_DB
+from tuner.core.files import DEFAULT_DB
 from tuner.core.params import to_number
-from tuner.engine.hardware import Hardware
-from tuner.report.progress import watching
+from tuner.engine.worker_options import WorkerOptions
+from tuner.report.progress import progress_monitor
 from tuner.stats.sprt import Sprt
 from tuner.store.database import Database
-from tuner.study.grid import Grid
-from tuner.study.leagues import default_entrants, league_schedule
-from tuner.study.matches import play_match
-from tuner.study.players import resolve_opponents, resolve_players
-from tuner.study.runs import choose_seed
-from tuner.study.schedule import play_schedule
-from tuner.study.session import Venue
-from tuner.study.setup import Source, load_setup
-from tuner.study.sweeps import sweep_schedule
+from tuner.study.config.setup import Source, load_setup
+from tuner.study.runs.lifecycle import choose_seed
+from tuner.study.runs.logged_play import RunContext
+from tuner.study.runs.stored_players import resolve_opponents, resolve_players
+from tuner.study.tournaments.grid import Grid
+from tuner.study.tournaments.leagues import default_players, league_schedule
+from tuner.study.tournaments.matches import play_match
+from tuner.study.tournaments.schedule import play_schedule
+from tuner.study.tournaments.sweeps import sweep_schedule
 
 if TYPE_CHECKING:
-    from tuner.search.seam import SamplerFactory
+    from tuner.search.interface import SamplerFactory
 
 
 def tune(
@@ -53,14 +53,14 @@ def tune(
     a measured rate. `sampler` is duel, tpe, cmaes or random, or a function from a seed to an Optuna
     sampler. `start_from` names a study at whose values to start.
     """
-    from tuner.study import tuning
-    from tuner.study.brief import Request
+    from tuner.study.tuning import loop
+    from tuner.study.tuning.spec import TuneOptions
 
-    request = Request(name, games, confirm, time, _names(only), sampler, start_from, seed)
-    with watching(progress) as monitor:
-        venue = Venue(Database(db), Hardware(jobs, cluster), monitor)
-        name = tuning.tune(load_setup(source), request, venue)
-    result: StudyResult = read_result(venue.database, name)
+    options = TuneOptions(name, games, confirm, time, _names(only), sampler, start_from, seed)
+    with progress_monitor(progress) as monitor:
+        context = RunContext(Database(db), WorkerOptions(jobs, cluster), monitor)
+        name = loop.tune(load_setup(source), options, context)
+    result: StudyResult = read_result(context.database, name)
     return result
 
 
@@ -85,10 +85,10 @@ def match(
     test = make_sprt(sprt, scale, alpha, beta)
     setup = load_setup(source)
     seed = choose_seed(setup.search.seed if seed is None else seed)
-    with watching(progress) as monitor:
-        venue = Venue(Database(db), Hardware(jobs, cluster), monitor)
-        cast = resolve_players(setup, players, venue.database)
-        return MatchResult(**vars(play_match(setup, cast, games, test, seed, venue)))
+    with progress_monitor(progress) as monitor:
+        context = RunContext(Database(db), WorkerOptions(jobs, cluster), monitor)
+        entrants = resolve_players(setup, players, context.database)
+        return MatchResult(**vars(play_match(setup, entrants, games, test, seed, context)))
 
 
 def sweep(
@@ -109,10 +109,10 @@ def sweep(
     plays `games` games.
     """
     setup = load_setup(source)
-    with watching(progress) as monitor:
-        venue = Venue(Database(db), Hardware(jobs, cluster), monitor)
-        name = play_schedule(setup, sweep_schedule(setup, grid), name, games, seed, venue)
-    result: SweepResult = read_result(venue.database, name)
+    with progress_monitor(progress) as monitor:
+        context = RunContext(Database(db), WorkerOptions(jobs, cluster), monitor)
+        name = play_schedule(setup, sweep_schedule(setup, grid), name, games, seed, context)
+    result: SweepResult = read_result(context.database, name)
     return result
 
 
@@ -132,13 +132,13 @@ def league(
     Without players: those that the study file names, or else all of the game's own.
     """
     setup = load_setup(source)
-    with watching(progress) as monitor:
-        venue = Venue(Database(db), Hardware(jobs, cluster), monitor)
-        cast = resolve_players(setup, players, venue.database) or default_entrants(
-            setup, resolve_opponents(setup, venue.database)
+    with progress_monitor(progress) as monitor:
+        context = RunContext(Database(db), WorkerOptions(jobs, cluster), monitor)
+        entrants = resolve_players(setup, players, context.database) or default_players(
+            setup, resolve_opponents(setup, context.database)
         )
-        name = play_schedule(setup, league_schedule(cast), name, games, seed, venue)
-    result: LeagueResult = read_result(venue.database, name)
+        name = play_schedule(setup, league_schedule(entrants), name, games, seed, context)
+    result: LeagueResult = read_result(context.database, name)
     return result
 
 

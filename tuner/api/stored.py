@@ -4,12 +4,12 @@ import os
 from typing import Any
 
 from tuner.api.results import LeagueResult, StudyResult, SweepResult
-from tuner.core.folders import DEFAULT_DB
+from tuner.core.files import DEFAULT_DB
 from tuner.store.database import Database
-from tuner.study.leagues import read_league
-from tuner.study.records import read_study
-from tuner.study.runs import stored_run
-from tuner.study.sweeps import read_sweep
+from tuner.study.runs.lifecycle import stored_run
+from tuner.study.tournaments.leagues import read_league
+from tuner.study.tournaments.sweeps import read_sweep
+from tuner.study.tuning.records import read_study
 
 Db = str | os.PathLike[str]
 

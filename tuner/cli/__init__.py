@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from tuner.cli import games, pages, playing, setups, stored
-from tuner.cli.terminal import complain
+from tuner.cli.terminal import print_notice
 from tuner.core.errors import InputError, TunerError
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
@@ -46,7 +46,7 @@ def _root(
 
 class _Notices(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        complain("Note", record.getMessage())
+        print_notice("Note", record.getMessage())
 
 
 def run(arguments: list[str]) -> int:
@@ -56,14 +56,14 @@ def run(arguments: list[str]) -> int:
     try:
         app(arguments, prog_name="tuner")
     except TunerError as error:
-        complain("Error", str(error))
+        print_notice("Error", str(error))
         return BAD_INPUT if isinstance(error, InputError) else FAILED
     except OSError as error:
-        complain("Error", str(error))
+        print_notice("Error", str(error))
         return FAILED
     except SystemExit as stop:
         if stop.code == INTERRUPTED and arguments[:1] in (["tune"], ["sweep"], ["league"]):
-            complain("Interrupted", "the finished games are kept. The same command resumes.")
+            print_notice("Interrupted", "the finished games are kept. The same command resumes.")
         return stop.code if isinstance(stop.code, int) else FAILED
     finally:
         logger.removeHandler(notices)

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option, Typer
 
 from tuner.cli import options as opt
-from tuner.cli.terminal import complain, print_json, print_table, say
+from tuner.cli.terminal import print_json, print_lines, print_notice, print_table
 from tuner.core.errors import InputError, RunError
-from tuner.core.folders import DEFAULT_DB
+from tuner.core.files import DEFAULT_DB
 
 if TYPE_CHECKING:
     from tuner.core.params import Param
@@ -38,7 +38,7 @@ def games(
         print_json(_describe(game))
     elif rules:
         _print_params("Rule", _describe(game)["rules"])
-        say("A study file overrides them under [game.rules].")
+        print_lines("A study file overrides them under [game.rules].")
     else:
         _print_strategies(_describe(game))
 
@@ -60,12 +60,12 @@ def verify(
     if as_json:
         print_json(found._asdict())
     else:
-        say(
+        print_lines(
             f"{found.matched:,} of {found.steps:,} steps match, "
             f"and {found.endings_matched:,} of {found.games:,} endings."
         )
     if found.first_difference and found.within_rounding:
-        complain("Note", f"Rounding in the recordings explains this: {found.first_difference}")
+        print_notice("Note", f"Rounding in the recordings explains this: {found.first_difference}")
     elif found.first_difference:
         raise RunError(f"The first difference: {found.first_difference}")
 
@@ -77,17 +77,17 @@ def bot(
     db: opt.Db = DEFAULT_DB,
 ) -> None:
     """Play as a bot, over the game's official protocol."""
-    from tuner.core.game import Speaker
+    from tuner.core.game import ProtocolBot
     from tuner.store.database import Database
-    from tuner.study.players import resolve_players
-    from tuner.study.setup import load_setup
+    from tuner.study.config.setup import load_setup
+    from tuner.study.runs.stored_players import resolve_players
 
     setup = load_setup(game)
-    if not isinstance(setup.game, Speaker):
+    if not isinstance(setup.game, ProtocolBot):
         raise InputError(f"{setup.game.name} has no official protocol to speak.")
-    (speaker,) = resolve_players(setup, [player], Database(db))
+    (resolved,) = resolve_players(setup, [player], Database(db))
     try:
-        setup.game.speak(speaker, sys.stdin, sys.stdout)
+        setup.game.run_as_bot(resolved, sys.stdin, sys.stdout)
     except UnicodeDecodeError:
         raise InputError("The input is not text. Let a referee run this command.") from None
 
@@ -137,19 +137,19 @@ def _print_games(games: list[dict[str, Any]]) -> None:
             for game in games
         ),
     )
-    say("`tuner games GAME` lists the parameters.")
+    print_lines("`tuner games GAME` lists the parameters.")
 
 
 def _print_strategies(game: dict[str, Any]) -> None:
-    say(f"{game['name']}: {game['summary']}", "")
+    print_lines(f"{game['name']}: {game['summary']}", "")
     for strategy in game["strategies"]:
         author = f" ({strategy['author']})" if strategy["author"] else ""
-        say(f"{strategy['name']}{author}: {strategy['help']}", "")
+        print_lines(f"{strategy['name']}{author}: {strategy['help']}", "")
         if strategy["params"]:
             _print_params("Parameter", strategy["params"])
     for preset in game["presets"]:
-        say(f"{preset['name']}: {preset['strategy']} with tuned values.", "")
-    say("* Tuned unless a study lists others. Where none is marked, all are.")
+        print_lines(f"{preset['name']}: {preset['strategy']} with tuned values.", "")
+    print_lines("* Tuned unless a study lists others. Where none is marked, all are.")
 
 
 def _print_params(heading: str, params: list[dict[str, Any]]) -> None:

@@ -7,9 +7,9 @@ from typer import Argument, Option, Typer
 import tuner
 from tuner.cli import options as opt
 from tuner.cli.plots import plotting
-from tuner.cli.terminal import complain, print_json, print_table, say
+from tuner.cli.terminal import print_json, print_lines, print_notice, print_table
 from tuner.core.errors import InputError
-from tuner.core.folders import DEFAULT_DB
+from tuner.core.files import DEFAULT_DB
 from tuner.report.files import PAGE_SUFFIXES, check_output, file_stem
 
 commands = Typer()
@@ -26,13 +26,13 @@ def compare(
     with plotting(plot, db) as save:
         comparison = tuner.compare(*names, db=db)
         for warning in comparison.warnings:
-            complain("Warning", warning)
+            print_notice("Warning", warning)
         if as_json:
             print_json(comparison.to_dict())
         else:
             summary = comparison._summary()
             print_table(summary.table.header, summary.table.rows)
-            say(summary.about, *summary.verdict)
+            print_lines(summary.about, *summary.verdict)
         save(comparison)
 
 
@@ -48,7 +48,7 @@ def report(
     """Write all about a run, finished or not, as one HTML file."""
     page = f"{file_stem(name)}-report.html" if page is None else page
     path = tuner.load(name, db=db).report(page)
-    complain("Saved", page)
+    print_notice("Saved", page)
     if as_json:
         print_json({"name": name, "page": str(path)})
 
@@ -73,8 +73,8 @@ def watch(
     as_json: opt.Json = False,
 ) -> None:
     """Write one game as an HTML replay."""
+    from tuner.api.output import write_page
     from tuner.api.replays import read_replay, record_game
-    from tuner.api.showing import write_page
     from tuner.report.replay import outcome_line, replay_page, seat_results
 
     inputs = (source, db, *players)
@@ -91,10 +91,12 @@ def watch(
     seats, turns = seat_results(recording), len(recording.frames) - 1
     for seat in seats:
         if seat["failure"] is not None:
-            complain("Failure", f"{seat['name']}: {seat['failure']}")
+            print_notice("Failure", f"{seat['name']}: {seat['failure']}")
     if as_json:
         about = {"game": recording.game, "seed": recording.seed, "turns": turns}
         print_json({**about, "players": seats, "page": str(path)})
     else:
-        say(f"{recording.game}, seed {recording.seed}, {turns:,} turns. {outcome_line(recording)}")
-    complain("Saved", page)
+        print_lines(
+            f"{recording.game}, seed {recording.seed}, {turns:,} turns. {outcome_line(recording)}"
+        )
+    print_notice("Saved", page)

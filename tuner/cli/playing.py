@@ -6,7 +6,7 @@ from typer import Argument, Option, Typer
 
 import tuner
 from tuner.cli import options as opt
-from tuner.core.folders import DEFAULT_DB
+from tuner.core.files import DEFAULT_DB
 
 commands = Typer()
 
@@ -116,7 +116,7 @@ def sweep(
     """Play each value, or a grid, against the defaults."""
     from tuner.cli.plots import plotting
     from tuner.cli.views import present
-    from tuner.study.grid import parse_axes
+    from tuner.study.tournaments.grid import parse_axes
 
     with plotting(plot, db, source) as save:
         result = tuner.sweep(

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from tuner.cli.terminal import complain
+from tuner.cli.terminal import print_notice
 from tuner.report.files import PLOT_SUFFIXES, check_output
 
 if TYPE_CHECKING:
-    from tuner.api.showing import Plottable
+    from tuner.api.output import Plottable
 
 
 @contextmanager
@@ -22,9 +22,9 @@ def plotting(path: str | None, *inputs: str) -> Iterator["Callable[[Plottable], 
 
     def save(result: "Plottable") -> None:
         if path is not None:
-            from tuner.api.showing import write_plot
+            from tuner.api.output import write_plot
 
             write_plot(path, result)
-            complain("Saved", path)
+            print_notice("Saved", path)
 
     yield save

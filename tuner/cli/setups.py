@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Exit, Typer
 
 from tuner.cli import options as opt
-from tuner.cli.terminal import complain, print_json, say
+from tuner.cli.terminal import print_json, print_lines, print_notice
 from tuner.core.errors import InputError
 
 commands = Typer()
@@ -19,37 +19,39 @@ def init(
     as_json: opt.Json = False,
 ) -> None:
     """Write a commented study file that runs."""
-    from tuner.study.template import write_template
+    from tuner.study.config.template import write_template
 
     written = [str(path) for path in write_template(Path(folder))]
     if as_json:
         print_json({"files": written})
     else:
         study = next(path for path in written if path.endswith(".toml"))
-        say(f"Wrote {', '.join(written)}.", f"Next: tuner check {study}, then tuner tune {study}")
+        print_lines(
+            f"Wrote {', '.join(written)}.", f"Next: tuner check {study}, then tuner tune {study}"
+        )
 
 
 @commands.command()
 def check(source: opt.Source, jobs: opt.Jobs = None, as_json: opt.Json = False) -> None:
     """Try a set-up before a long run. Exits 2 if it finds a problem."""
-    from tuner.api.plain import plain
-    from tuner.study.check import check_setup
-    from tuner.study.setup import load_setup
+    from tuner.api.json_data import to_json_data
+    from tuner.study.analysis.check import check_setup
+    from tuner.study.config.setup import load_setup
 
     report = check_setup(load_setup(source), jobs)
     for finding in report.findings:
         if finding.status != "ok":
-            complain(finding.status.capitalize(), finding.message)
+            print_notice(finding.status.capitalize(), finding.message)
         elif not as_json:
-            say(f"OK: {finding.message}")
+            print_lines(f"OK: {finding.message}")
     if as_json:
-        print_json(plain(report))
+        print_json(to_json_data(report))
     elif report.seconds is not None:
         rate = f"{report.games_per_second:,.1f} games a second"
         total = timedelta(seconds=round(report.seconds))
         builds = timedelta(seconds=round(report.build_seconds))
         detail = f", {builds} of it in builds" if builds else ""
-        say(f"At {rate}, {report.games:,} games take about {total}{detail}.")
+        print_lines(f"At {rate}, {report.games:,} games take about {total}{detail}.")
     if not report.ok:
         raise Exit(2)
 
@@ -66,13 +68,13 @@ def stats(
     as_json: opt.Json = False,
 ) -> None:
     """Work out the statistics of results from elsewhere."""
-    from tuner.api.plain import plain
+    from tuner.api.json_data import to_json_data
     from tuner.api.running import make_sprt
     from tuner.report.wording import elo_with_interval, signed, sprt_line
     from tuner.stats.elo import estimate
     from tuner.stats.sample import Sample
-    from tuner.study.evidence import ALL_LEVEL
-    from tuner.study.matches import SprtResult
+    from tuner.study.runs.estimates import ALL_LEVEL
+    from tuner.study.tournaments.matches import SprtResult
 
     try:
         numbers = [int(part) for part in counts.strip("[] ").split(",")]
@@ -82,11 +84,11 @@ def stats(
     found, test = estimate(sample), make_sprt(sprt, scale, alpha, beta)
     tested = test and SprtResult.of(test, test.llr(sample))
     if found.all_level:
-        complain("Warning", ALL_LEVEL)
+        print_notice("Warning", ALL_LEVEL)
     if as_json:
-        print_json(plain(found) | {"sprt": plain(tested)})
+        print_json(to_json_data(found) | {"sprt": to_json_data(tested)})
         return
-    say(
+    print_lines(
         f"Score {found.score:.2%} in {found.games:,} games: {elo_with_interval(found)}.",
         f"Normalized Elo {signed(found.nelo)}, likelihood of superiority {found.los:.1%}.",
         *([sprt_line(tested)] if tested else []),

@@ -8,9 +8,9 @@ from typer import Argument, Option, Typer
 
 import tuner
 from tuner.cli import options as opt
-from tuner.cli.terminal import complain, print_json, print_table, say
+from tuner.cli.terminal import print_json, print_lines, print_notice, print_table
 from tuner.core.errors import InputError
-from tuner.core.folders import DEFAULT_DB
+from tuner.core.files import DEFAULT_DB
 
 if TYPE_CHECKING:
     from tuner.api.results import StudyResult
@@ -28,7 +28,7 @@ def show(
     as_json: opt.Json = False,
 ) -> None:
     """List the stored runs, or show one."""
-    from tuner.api.plain import plain
+    from tuner.api.json_data import to_json_data
     from tuner.cli.views import failure_text, present
 
     if name is None:
@@ -38,9 +38,9 @@ def show(
     elif not failures:
         present(tuner.load(name, db=db), as_json)
     elif as_json:
-        print_json({"name": name, "failures": plain(tuner.load(name, db=db).failures)})
+        print_json({"name": name, "failures": to_json_data(tuner.load(name, db=db).failures)})
     else:
-        say(*[*map(failure_text, tuner.load(name, db=db).failures)] or ["No game failed."])
+        print_lines(*[*map(failure_text, tuner.load(name, db=db).failures)] or ["No game failed."])
 
 
 @commands.command()
@@ -80,7 +80,7 @@ def export(
     text = study.export(format)
     if study.verdict != "improved":
         state = f"its verdict is {study.verdict}" if study.verdict else "it is unfinished"
-        complain("Warning", f"{name!r} has not shown that these values are better: {state}.")
+        print_notice("Warning", f"{name!r} has not shown that these values are better: {state}.")
     if write:
         _write_back(study)
     sys.stdout.write(text)
@@ -96,7 +96,7 @@ def delete(
     """Remove a stored run, after asking."""
     from tuner.store.database import Database
     from tuner.store.log import Log
-    from tuner.study.runs import delete_run, stored_run
+    from tuner.study.runs.lifecycle import delete_run, stored_run
 
     with stored_run(Database(db), name) as run:
         question = f"Delete the {run.kind} {name!r} and its {Log(run).games():,} games?"
@@ -106,7 +106,7 @@ def delete(
     if as_json:
         print_json({"name": name, "deleted": is_deleted})
     else:
-        say(f"{'Deleted' if is_deleted else 'Kept'} {name!r}.")
+        print_lines(f"{'Deleted' if is_deleted else 'Kept'} {name!r}.")
 
 
 def _agrees(question: str) -> bool:
@@ -118,15 +118,15 @@ def _agrees(question: str) -> bool:
 
 
 def _list_runs(db: str, as_json: bool) -> None:
-    from tuner.api.plain import plain
+    from tuner.api.json_data import to_json_data
     from tuner.store.database import Database
-    from tuner.study.details import summaries
+    from tuner.study.analysis.details import summaries
 
     runs = summaries(Database(db))
     if as_json:
-        print_json({"runs": plain(runs)})
+        print_json({"runs": to_json_data(runs)})
     elif not runs:
-        say(f"{db} holds no runs yet. `tuner tune` starts one.")
+        print_lines(f"{db} holds no runs yet. `tuner tune` starts one.")
     else:
         print_table(
             ["Name", "Kind", "Game", ">Games", "State", "Started (UTC)"],
@@ -142,8 +142,8 @@ def _list_runs(db: str, as_json: bool) -> None:
 
 
 def _write_back(study: "StudyResult") -> None:
-    from tuner.external.markers import marked_params, write_back
-    from tuner.study.details import marked_source
+    from tuner.external.bots.markers import marked_params, write_back
+    from tuner.study.analysis.details import marked_source
 
     source = marked_source(study)
     if source is None:
@@ -153,6 +153,6 @@ def _write_back(study: "StudyResult") -> None:
         )
     marked = {param.name for param in marked_params(Path(source))}
     changed = write_back(Path(source), {n: v for n, v in study.params.items() if n in marked})
-    complain("Note", f"Wrote {', '.join(changed) or 'nothing new'} to {source}.")
+    print_notice("Note", f"Wrote {', '.join(changed) or 'nothing new'} to {source}.")
     if unmarked := [name for name in study.params if name not in marked]:
-        complain("Warning", f"Not marked in the source, so not written: {', '.join(unmarked)}.")
+        print_notice("Warning", f"Not marked in the source, so not written: {', '.join(unmarked)}.")

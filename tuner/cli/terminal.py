@@ -9,12 +9,12 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 PIPE_WIDTH = 400
 
 
-def say(*lines: str) -> None:
+def print_lines(*lines: str) -> None:
     for line in lines:
         print(_harmless(line))
 
 
-def complain(kind: str, message: str) -> None:
+def print_notice(kind: str, message: str) -> None:
     print(f"{kind}: {_harmless(message)}", file=sys.stderr)
 
 

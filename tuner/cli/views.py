@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from tuner.api.results import Importance, LeagueResult, MatchResult, StudyResult, SweepResult
-from tuner.cli.terminal import complain, print_json, print_table, say
+from tuner.cli.terminal import print_json, print_lines, print_notice, print_table
 from tuner.report.wording import (
     HasElo,
     elo_with_interval,
@@ -13,8 +13,8 @@ from tuner.report.wording import (
     sprt_line,
     verdict_lines,
 )
-from tuner.study.failures import FailureReport
-from tuner.study.splits import Split
+from tuner.study.runs.failures import FailureReport
+from tuner.study.runs.splits import Split
 
 ELO_COLUMNS = (">Elo", "95% interval")
 FAILURES_SHOWN = 3
@@ -22,7 +22,7 @@ FAILURES_SHOWN = 3
 
 def present(result: StudyResult | MatchResult | SweepResult | LeagueResult, as_json: bool) -> None:
     for warning in result.warnings:
-        complain("Warning", warning)
+        print_notice("Warning", warning)
     if as_json:
         print_json(result.to_dict())
     elif isinstance(result, StudyResult):
@@ -48,7 +48,7 @@ def print_importance(importance: Importance) -> None:
             for e in importance
         ),
     )
-    say(importance.meaning)
+    print_lines(importance.meaning)
 
 
 def failure_text(failure: FailureReport) -> str:
@@ -62,7 +62,9 @@ def elo_cells(found: HasElo) -> tuple[str, str]:
 
 
 def _study(study: StudyResult) -> None:
-    say(f"Study {study.name}: {study.games:,} games of {study.game}, {study.sampler} sampler.", "")
+    print_lines(
+        f"Study {study.name}: {study.games:,} games of {study.game}, {study.sampler} sampler.", ""
+    )
     ranges = {param.name: param.describe_range() for param in study.space}
     print_table(
         ["Parameter", ">Default", ">Recommended", "Range"],
@@ -77,29 +79,31 @@ def _study(study: StudyResult) -> None:
             ([c.opponent, c.games, f"{c.default_score:.1%}", f"{c.score:.1%}"] for c in study.pool),
         )
     _splits(study.splits)
-    say(*verdict_lines(study))
+    print_lines(*verdict_lines(study))
 
 
 def _match(match: MatchResult) -> None:
     for failure in match.failures[:FAILURES_SHOWN]:
-        complain("Failure", failure_text(failure))
+        print_notice("Failure", failure_text(failure))
     print_table(
         ["Player", ">Score", ">Failures"],
         ([player.name, f"{player.score:.1%}", player.failures] for player in match.players),
     )
     _splits(match.splits)
-    say(
+    print_lines(
         f"{match.players[0].name}: {elo_with_interval(match)} in {match.games:,} games.",
         f"Normalized Elo {signed(match.nelo)}, likelihood of superiority {match.los:.1%}.",
     )
     if match.sprt:
-        say(sprt_line(match.sprt))
+        print_lines(sprt_line(match.sprt))
         if match.sprt.decision != "undecided":
-            say("The test stopped on a favourable moment, so trust its decision over the interval.")
+            print_lines(
+                "The test stopped on a favourable moment, so trust its decision over the interval."
+            )
 
 
 def _sweep(sweep: SweepResult) -> None:
-    say(f"Sweep {sweep.name}: {_extent(sweep)}, against the defaults.", "")
+    print_lines(f"Sweep {sweep.name}: {_extent(sweep)}, against the defaults.", "")
     print_table(
         [*(f">{name}" for name in sweep.axes), ">Games", ">Score", *ELO_COLUMNS, "Near best"],
         (
@@ -111,11 +115,11 @@ def _sweep(sweep: SweepResult) -> None:
             for row in sweep.rows
         ),
     )
-    say("Near best: these games cannot tell the row apart from the best one.")
+    print_lines("Near best: these games cannot tell the row apart from the best one.")
 
 
 def _league(league: LeagueResult) -> None:
-    say(f"League {league.name}: {_extent(league)}.", "")
+    print_lines(f"League {league.name}: {_extent(league)}.", "")
     ranked = list(enumerate(league.players, 1))
     print_table(
         [">#", "Player", ">Games", *ELO_COLUMNS, ">Failures"],

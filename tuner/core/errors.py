@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-MOST_NAMES_LISTED = 12
+MAX_NAMES_LISTED = 12
 
 
 class TunerError(Exception):
@@ -27,5 +27,5 @@ def unknown(kind: str, name: str, known: Iterable[str], where: str = "") -> Inpu
         return InputError(f"{message} Did you mean {by_folded_name[nearest[0]]!r}?")
     if not names:
         return InputError(f"{message} There are none.")
-    more = ", ..." if len(names) > MOST_NAMES_LISTED else "."
-    return InputError(f"{message} Choose from {', '.join(names[:MOST_NAMES_LISTED])}{more}")
+    more = ", ..." if len(names) > MAX_NAMES_LISTED else "."
+    return InputError(f"{message} Choose from {', '.join(names[:MAX_NAMES_LISTED])}{more}")

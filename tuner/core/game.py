@@ -74,6 +74,6 @@ class Verifier(Protocol):
 
 
 @runtime_checkable
-class Speaker(Protocol):
-    def speak(self, player: Player, incoming: TextIO, outgoing: TextIO) -> None:
+class ProtocolBot(Protocol):
+    def run_as_bot(self, player: Player, incoming: TextIO, outgoing: TextIO) -> None:
         """Play one game as a bot, over the official protocol."""

@@ -37,7 +37,7 @@ class Block(NamedTuple):
     """Where it is just one game of a block: the place of that game's seating."""
 
 
-class Order(NamedTuple):
+class WorkItem(NamedTuple):
     """Some blocks of one contest, for a worker to play."""
 
     contest: int
@@ -46,7 +46,7 @@ class Order(NamedTuple):
     """Each block's number and seed."""
     part: int | None = None
 
-    def game_by_game(self) -> "list[Order]":
+    def game_by_game(self) -> "list[WorkItem]":
         return [self._replace(lineups=(own,), part=part) for part, own in enumerate(self.lineups)]
 
 
@@ -55,7 +55,7 @@ class Batch(NamedTuple):
     seconds: float
 
 
-def play_batch(game: Game, orders: Sequence[Order]) -> Batch:
+def play_batch(game: Game, orders: Sequence[WorkItem]) -> Batch:
     started = time.perf_counter()
     blocks = [block for order in orders for block in _play_order(game, order)]
     return Batch(blocks, time.perf_counter() - started)
@@ -72,7 +72,7 @@ def join_parts(parts: Sequence[Block]) -> Block:
     return whole
 
 
-def _play_order(game: Game, order: Order) -> list[Block]:
+def _play_order(game: Game, order: WorkItem) -> list[Block]:
     matches = [Match(seed, lineup) for _, seed in order.seeds for lineup in order.lineups]
     outcomes = game.play(matches)
     size = len(order.lineups)

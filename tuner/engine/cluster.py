@@ -17,7 +17,7 @@ from tuner.core.errors import InputError, RunError
 from tuner.core.game import Game
 from tuner.core.players import Player
 from tuner.engine import remote
-from tuner.engine.blocks import Batch, Order
+from tuner.engine.blocks import Batch, WorkItem
 from tuner.engine.workers import Workers
 
 CONNECT_SECONDS = 10
@@ -48,7 +48,7 @@ class ClusterWorkers(Workers):
         self._backend = _Backend(client=client)
         self._recount()
 
-    def run(self, batches: Iterable[Sequence[Order]]) -> Generator[Batch, None, None]:
+    def run(self, batches: Iterable[Sequence[WorkItem]]) -> Generator[Batch, None, None]:
         try:
             self._recount()
             yield from super().run(batches)
@@ -72,7 +72,7 @@ class ClusterWorkers(Workers):
             self.count, self._backend, "generator_unordered", batch_size=1, pre_dispatch="3*n_jobs"
         )
 
-    def _task(self, orders: Sequence[Order], stop: threading.Event) -> Any:
+    def _task(self, orders: Sequence[WorkItem], stop: threading.Event) -> Any:
         # As bytes, which joblib never scatters: scattered data would die with its worker.
         return joblib.delayed(remote.play)(self._manifest, pickle.dumps((self.game, orders)))
 

@@ -5,7 +5,7 @@ from collections.abc import Container, Sequence
 from tuner.core.errors import RunError
 from tuner.engine.blocks import Block, Contest
 
-STREAK = 6
+DROP_STREAK = 6
 """So many dropped blocks in a row stop a contest. A time-out counts twice: it is slow to learn."""
 
 
@@ -23,7 +23,7 @@ class RefereeDown(RunError):
         super().__init__("\n".join(lines))
 
 
-class Drops:
+class DroppedBlocks:
     """Holds one contest's dropped blocks back until the blocks on both sides have a result.
 
     So those that end in RefereeDown never count, and a resumed run plays them again. "In a row"
@@ -51,7 +51,7 @@ class Drops:
 
     def _release(self, streak: list[Block]) -> list[Block]:
         weight = sum(1 + block.faults[-1][1].timed_out for block in streak)
-        if weight >= STREAK or len(streak) == self._contest.blocks:
+        if weight >= DROP_STREAK or len(streak) == self._contest.blocks:
             self.down = RefereeDown(self._contest, streak)
         elif self._is_finished(streak[0].number - 1) and self._is_finished(streak[-1].number + 1):
             return [self._held.pop(block.number) for block in streak]

@@ -10,7 +10,7 @@ import joblib
 
 from tuner.core.errors import RunError
 from tuner.core.game import Game
-from tuner.engine.blocks import Batch, Order, play_batch
+from tuner.engine.blocks import Batch, WorkItem, play_batch
 
 ABORT_SECONDS = 5.0
 
@@ -26,7 +26,7 @@ class Workers:
         self.count = count
         self._playing: set[int] = set()
 
-    def run(self, batches: Iterable[Sequence[Order]]) -> Generator[Batch, None, None]:
+    def run(self, batches: Iterable[Sequence[WorkItem]]) -> Generator[Batch, None, None]:
         """Leaving the iteration early, for whatever reason, ends the games in flight."""
         stop = threading.Event()
         finished = self._parallel()(self._task(orders, stop) for orders in batches)
@@ -51,12 +51,12 @@ class Workers:
         backend = "threading" if self.game.workers == "threads" else "loky"
         return joblib.Parallel(self.count, backend, "generator_unordered", batch_size=1)
 
-    def _task(self, orders: Sequence[Order], stop: threading.Event) -> Any:
+    def _task(self, orders: Sequence[WorkItem], stop: threading.Event) -> Any:
         if self.game.workers == "threads":
             return joblib.delayed(self._play_on_thread)(orders, stop)
         return joblib.delayed(play_batch)(self.game, orders)
 
-    def _play_on_thread(self, orders: Sequence[Order], stop: threading.Event) -> Batch:
+    def _play_on_thread(self, orders: Sequence[WorkItem], stop: threading.Event) -> Batch:
         self._playing.add(threading.get_ident())
         try:
             return Batch([], 0.0) if stop.is_set() else play_batch(self.game, orders)

@@ -12,7 +12,7 @@ from itertools import islice, pairwise
 from pathlib import Path
 
 from tuner.core.errors import InputError
-from tuner.external.templates import is_file, placeholders
+from tuner.external.process.templates import is_file, placeholders
 
 C_SUFFIXES = frozenset({".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp"})
 SCRIPT_SUFFIXES = frozenset({".py", ".js", ".mjs", ".ts", ".rb", ".pl", ".php", ".lua", ".sh"})

@@ -8,7 +8,7 @@ from tuner.core.errors import InputError
 from tuner.core.game import Game
 from tuner.core.params import Param, declared_params, fill_values
 from tuner.core.players import Player
-from tuner.external.process import end_all
+from tuner.external.process.run import end_all
 from tuner.games.compiled.packing import pack, unpack
 from tuner.games.compiled.strategy import NoParams, Strategy
 

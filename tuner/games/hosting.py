@@ -9,8 +9,8 @@ from typing import Self
 from tuner.core.matches import BotFailure, Match
 from tuner.core.params import format_value
 from tuner.core.players import Player
-from tuner.external.commands import BuildFailed, Command, check_program, launch
-from tuner.external.process import BotFault, BotProcess
+from tuner.external.bots.commands import BuildFailed, Command, check_program, launch
+from tuner.external.process.run import BotFault, BotProcess
 from tuner.games.compiled.strategy import Strategy
 
 

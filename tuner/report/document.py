@@ -45,13 +45,13 @@ class Tiles:
     plots: Sequence[Plot]
 
 
-Block = Text | Table | Code | Picture | Tiles
+Element = Text | Table | Code | Picture | Tiles
 
 
 @dataclass(frozen=True)
 class Section:
     heading: str
-    blocks: Sequence[Block]
+    elements: Sequence[Element]
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ def page(summary: Summary, sections: Sequence[Section]) -> str:
     return fill(
         "report.html",
         summary=summary,
-        sections=[section for section in sections if section.blocks],
+        sections=[section for section in sections if section.elements],
         picture=_picture,
         tile=_tile,
         style=asset("report.css"),

@@ -9,8 +9,8 @@ from collections.abc import Callable, Sequence
 
 from tuner.core.errors import unknown
 from tuner.core.params import Values, format_value
-from tuner.study import details
-from tuner.study.records import Study
+from tuner.study.analysis import details
+from tuner.study.tuning.records import Study
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 

@@ -15,7 +15,7 @@ PathLike = str | os.PathLike[str]
 PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 PAGE_SUFFIXES = (".html", ".htm")
 SQLITE_HEADER = b"SQLite format 3\0"
-LONGEST_NAME = 255
+MAX_NAME_BYTES = 255
 """In bytes, on all common file systems."""
 
 
@@ -66,7 +66,7 @@ def _resolved(path: PathLike) -> Path:
 def _problem(
     target: Path, suffixes: Sequence[str], inputs: Iterable[PathLike | None]
 ) -> str | None:
-    if any(len(os.fsencode(part)) > LONGEST_NAME for part in target.parts):
+    if any(len(os.fsencode(part)) > MAX_NAME_BYTES for part in target.parts):
         return "the name is too long"
     if not target.name.lower().endswith(tuple(suffixes)):
         return f"it is a link to {target}"

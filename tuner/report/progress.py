@@ -10,7 +10,7 @@ from importlib.util import find_spec
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 
-from tuner.study.session import Monitor
+from tuner.study.runs.logged_play import Monitor
 
 LINE_SECONDS = 15.0
 """Between lines, where standard error is a file or a pipe."""
@@ -81,7 +81,7 @@ class _Bar(Monitor):
 
 
 @contextmanager
-def watching(progress: bool | None) -> Iterator[Monitor]:
+def progress_monitor(progress: bool | None) -> Iterator[Monitor]:
     """None shows progress only in a terminal or a notebook."""
     literal = partial(Console, stderr=True, markup=False, highlight=False, emoji=False)
     console = literal()

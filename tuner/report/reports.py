@@ -5,25 +5,25 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from tuner.report import summaries
-from tuner.report.document import Block, Code, Picture, Section, Table, Text, Tiles, page
+from tuner.report.document import Code, Element, Picture, Section, Table, Text, Tiles, page
 from tuner.report.exports import WRITERS
 from tuner.report.figures import contests, studies
 from tuner.report.figures.shapes import Plot
 from tuner.report.summaries import ELO_COLUMNS, elo_cells
 from tuner.report.wording import interval, signed
-from tuner.study import details
-from tuner.study.failures import FailureReport
-from tuner.study.leagues import League
-from tuner.study.matches import KEPT_FAILURES, MatchRecord
-from tuner.study.records import Study
-from tuner.study.splits import Split
-from tuner.study.sweeps import Sweep
+from tuner.study.analysis import details
+from tuner.study.runs.failures import FailureReport
+from tuner.study.runs.splits import Split
+from tuner.study.tournaments.leagues import League
+from tuner.study.tournaments.matches import KEPT_FAILURES, MatchRecord
+from tuner.study.tournaments.sweeps import Sweep
+from tuner.study.tuning.records import Study
 
-MOST_TILES = 24
+MAX_TILES = 24
 """Small plots are drawn for so many of the most important parameters."""
 FAILURES_SHOWN = 10
 FAILURES_COUNTED = 100_000
-LONGEST_REASON = 200
+MAX_REASON = 200
 FORMATS = {"toml": "TOML", "json": "JSON", "args": "Arguments", "env": "Environment"}
 
 
@@ -31,7 +31,7 @@ def study_page(study: Study) -> str:
     summary = summaries.of_study(study)
     pasted = [Code(FORMATS[key], WRITERS[key](study.params), key != "toml") for key in FORMATS]
     caution = [Text("No confirmation has shown these values to be better than the defaults.")]
-    values: list[Block] = [*caution * (study.verdict != "improved"), summary.table, *pasted]
+    values: list[Element] = [*caution * (study.verdict != "improved"), summary.table, *pasted]
     last = study.stages[-1]
     commands = [stage.command for stage in study.stages]
     return page(
@@ -76,7 +76,7 @@ def league_page(league: League) -> str:
 
 def match_page(match: MatchRecord) -> str:
     summary = summaries.of_match(match)
-    splits: list[Block] = [_picture(contests.match_plot(match)), _split_table(match.splits)]
+    splits: list[Element] = [_picture(contests.match_plot(match)), _split_table(match.splits)]
     return page(
         summary,
         [
@@ -88,7 +88,7 @@ def match_page(match: MatchRecord) -> str:
 
 
 def _search(study: Study) -> list[Section]:
-    from tuner.study.importance import MEANING
+    from tuner.study.analysis.importance import MEANING
 
     checkpoints = details.checkpoints(study)
     if not checkpoints:
@@ -98,8 +98,8 @@ def _search(study: Study) -> list[Section]:
     table = replace(
         summaries.of_importance(study.name, effects, MEANING).table, folded="As a table"
     )
-    names = [effect.name for effect in effects[:MOST_TILES]]
-    responses = studies.response_tiles(study, effects[:MOST_TILES])
+    names = [effect.name for effect in effects[:MAX_TILES]]
+    responses = studies.response_tiles(study, effects[:MAX_TILES])
     paths = [studies.path_plot(study, checkpoints, name) for name in names]
     key = (
         f"Strength as one parameter moves and the others stay as recommended. {studies.ESTIMATES} "
@@ -117,7 +117,7 @@ def _search(study: Study) -> list[Section]:
     ]
 
 
-def _confirmation(study: Study) -> list[Block]:
+def _confirmation(study: Study) -> list[Element]:
     splits = details.splits(study)
     if not splits:
         return [Text("This needs the games of a finished confirmation.")]
@@ -134,7 +134,7 @@ def _split_table(splits: Sequence[Split]) -> Table:
     return Table(["By", "Group", ">Games", ">Score", *ELO_COLUMNS], rows, "As a table")
 
 
-def _pool(study: Study) -> list[Block]:
+def _pool(study: Study) -> list[Element]:
     rows = [
         [c.opponent, f"{c.games:,}", f"{c.default_score:.1%}", f"{c.score:.1%}", *elo_cells(c)]
         for c in study.pool
@@ -143,7 +143,7 @@ def _pool(study: Study) -> list[Block]:
     return [Picture(studies.pool_plot(study)), Table(header, rows)] if rows else []
 
 
-def _stages(study: Study) -> list[Block]:
+def _stages(study: Study) -> list[Element]:
     rows = [
         [
             *(str(number), f"{stage.budget:,}", stage.verdict or "unfinished"),
@@ -168,7 +168,7 @@ def _failures(failures: Sequence[FailureReport], limit: int) -> Section:
         return Section("Failures", [Text("No game failed.")])
 
     def kind(failure: FailureReport) -> tuple[str, str]:
-        return failure.player or "the referee", failure.reason[:LONGEST_REASON]
+        return failure.player or "the referee", failure.reason[:MAX_REASON]
 
     counts = Counter(map(kind, failures))
     first = {kind(failure): failure for failure in reversed(failures)}
@@ -189,8 +189,11 @@ def _failures(failures: Sequence[FailureReport], limit: int) -> Section:
 
 def _reproduction(commands: Sequence[str], seed: int, versions: Mapping[str, str]) -> Section:
     releases = ", ".join(f"{name} {version}" for name, version in versions.items())
-    blocks: list[Block] = [Code("Command", "\n".join(commands)), Text(f"Seed {seed}; {releases}.")]
-    return Section("Reproduce", blocks)
+    elements: list[Element] = [
+        Code("Command", "\n".join(commands)),
+        Text(f"Seed {seed}; {releases}."),
+    ]
+    return Section("Reproduce", elements)
 
 
 def _picture(plot: Plot) -> Picture:

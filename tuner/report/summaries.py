@@ -15,13 +15,13 @@ from tuner.report.wording import (
     sprt_line,
     verdict_lines,
 )
-from tuner.study.leagues import League
-from tuner.study.matches import MatchRecord
-from tuner.study.records import Study
-from tuner.study.sweeps import Sweep
+from tuner.study.tournaments.leagues import League
+from tuner.study.tournaments.matches import MatchRecord
+from tuner.study.tournaments.sweeps import Sweep
+from tuner.study.tuning.records import Study
 
 if TYPE_CHECKING:
-    from tuner.study.importance import Effect
+    from tuner.study.analysis.importance import Effect
 
 ELO_COLUMNS = (">Elo", ">95% interval")
 UNFINISHED = "Unfinished: run the same command to go on."

@@ -3,8 +3,8 @@
 from typing import Protocol
 
 from tuner.core.params import Value, format_value
-from tuner.study.matches import SprtResult
-from tuner.study.records import Study
+from tuner.study.tournaments.matches import SprtResult
+from tuner.study.tuning.records import Study
 
 
 class HasElo(Protocol):

@@ -17,19 +17,19 @@ from optuna.trial import FrozenTrial, TrialState
 from tuner.core.errors import InputError
 from tuner.core.params import Values
 from tuner.core.tally import Tally
-from tuner.search.cube import Cube, Points
+from tuner.search.interface import Pairing, Problem, Recommendation, SamplerFactory
 from tuner.search.rounds import round_rng, share
-from tuner.search.seam import Pairing, Problem, Recommendation, SamplerFactory
 from tuner.search.trials import distributions_of, finished_trial, measured_elo, raw_counts
+from tuner.search.unit_space import Points, UnitSpace
 
 RACERS = 16
-MOST_TRIALS = 400
+MAX_TRIALS = 400
 TRANSIENT_KEYS = ("tpe:relative_params", "fixed_params")
 """System attributes that nobody reads once their trial has finished."""
 
 
 @dataclass(frozen=True)
-class Style:
+class SearchSettings:
     width: int = 10
     """Trials in a round."""
     race_share: float = 0.4
@@ -51,9 +51,9 @@ class _Candidate:
 
 
 class OptunaSearch:
-    def __init__(self, problem: Problem, factory: SamplerFactory, style: Style) -> None:
-        self._problem, self._factory, self._style = problem, factory, style
-        self._cube = Cube(problem.space)
+    def __init__(self, problem: Problem, factory: SamplerFactory, settings: SearchSettings) -> None:
+        self._problem, self._factory, self._settings = problem, factory, settings
+        self._unit_space = UnitSpace(problem.space)
         self._distributions = distributions_of(problem.space)
         self._rounds = 0
         self._storage = InMemoryStorage()
@@ -74,15 +74,15 @@ class OptunaSearch:
         self._last: list[_Candidate] = []
 
     def extend(self, blocks: int) -> None:
-        style, games_per_block = self._style, self._problem.games_per_block
-        race = int(blocks * style.race_share)
+        settings, games_per_block = self._settings, self._problem.games_per_block
+        race = int(blocks * settings.race_share)
         games = (blocks - race) * games_per_block
-        wanted = games / style.games_per_trial if style.games_per_trial else 22 * games**0.2
-        trials = max(1, min(int(wanted), blocks - race, MOST_TRIALS))
+        wanted = games / settings.games_per_trial if settings.games_per_trial else 22 * games**0.2
+        trials = max(1, min(int(wanted), blocks - race, MAX_TRIALS))
         # The start plays alone, so that the sampler knows the space from its first round.
         widths = [] if self._candidates else [1]
-        rounds, rest = divmod(trials - len(widths), style.width)
-        widths += [style.width] * rounds or [rest] * bool(rest)
+        rounds, rest = divmod(trials - len(widths), settings.width)
+        widths += [settings.width] * rounds or [rest] * bool(rest)
         fields = [n for n in (RACERS, 8, 4, 2) if n <= min(sum(widths), race // 4)]
         sizes = iter(share(blocks - race * bool(fields), sum(widths)))
         self._sampling = [[next(sizes) for _ in range(width)] for width in widths] if blocks else []
@@ -127,11 +127,11 @@ class OptunaSearch:
     def recommend(self) -> Recommendation:
         if not any(candidate.tally.games for candidate in self._candidates):
             values = dict(self._problem.start)
-        elif self._style.recombine and len(self._last) >= self._style.width:
-            values = self._cube.decode(self._recombined())[0]
+        elif self._settings.recombine and len(self._last) >= self._settings.width:
+            values = self._unit_space.decode(self._recombined())[0]
         else:
             values = dict(self._candidates[self._ranked()[0]].values)
-        return Recommendation(values, self._cube.at_edge(values))
+        return Recommendation(values, self._unit_space.at_edge(values))
 
     def _ranked(self) -> list[int]:
         field = self._racers or range(len(self._candidates))
@@ -140,7 +140,7 @@ class OptunaSearch:
     def _recombined(self) -> Points:
         parents = sorted(self._last, key=lambda c: -c.merit)[: len(self._last) // 2]
         weights = np.log((len(parents) + 0.5) / np.arange(1, len(parents) + 1))
-        points = self._cube.encode([parent.values for parent in parents])
+        points = self._unit_space.encode([parent.values for parent in parents])
         votes = [np.bincount(column, weights).argmax() for column in points.choices.T]
         mean = np.average(points.numbers, axis=0, weights=weights)
         return Points(mean[None], np.array([votes], dtype=np.intp))

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.linalg import cho_solve, cholesky, solve_triangular
 from threadpoolctl import ThreadpoolController
 
-from tuner.search.cube import Array, Indices
+from tuner.search.unit_space import Array, Indices
 
 LOG_PRIOR_STEP = 1.0
 """Each hypothesis starts out e times less likely than the one before it."""
@@ -25,7 +25,7 @@ class Posterior(NamedTuple):
     """Of the watched weights, under the likeliest hypothesis."""
 
 
-def blend(
+def fit_posterior(
     design: Array,
     measured: Array,
     variance: Array,

@@ -3,14 +3,14 @@
 import math
 from statistics import NormalDist
 
+from tuner.stats.constrained_mle import lagrange_multiplier
 from tuner.stats.sample import Sample
-from tuner.stats.tilting import tilt
 
 NORMAL = NormalDist()
 LEVEL = 0.5
-FEWEST_DECISIVE = 30
+MIN_DECISIVE = 30
 """Blocks that are not level, below which the normal approximation flatters."""
-FEWEST_UNUSUAL = 5
+MIN_UNUSUAL = 5
 """Blocks outside the fullest bin, below which the variance is a guess."""
 SCORE_MARGIN = 0.001
 HALVINGS = 48
@@ -49,7 +49,7 @@ def superiority(sample: Sample) -> float:
 
 def _is_ordinary(sample: Sample) -> bool:
     decisive = sum(count for value, count in sample.occupied if value != LEVEL)
-    return decisive >= FEWEST_DECISIVE and sample.blocks - max(sample.counts) >= FEWEST_UNUSUAL
+    return decisive >= MIN_DECISIVE and sample.blocks - max(sample.counts) >= MIN_UNUSUAL
 
 
 def _standard_error(sample: Sample) -> float:
@@ -79,7 +79,7 @@ def _chance_below(bins: list[tuple[float, int]], mean: float) -> float:
     offsets = [-mean, *(value - mean for value, _ in bins)]
     if max(offsets) <= 0:
         return 1.0
-    tilted = tilt(counts, offsets)
+    tilted = lagrange_multiplier(counts, offsets)
     shifts = [(count, tilted * offset) for count, offset in zip(counts, offsets, strict=True)]
     root = math.sqrt(max(0.0, 2 * sum(count * math.log1p(shift) for count, shift in shifts)))
     if root < 1e-4:  # The formula is 0 / 0 at the centre.

@@ -10,7 +10,7 @@ from tuner.stats.sample import Sample
 
 ELO_PER_LOGIT = 400 / math.log(10)
 NELO_PER_DEVIATION = 800 / math.log(10)
-LEAST_SCORE = 1e-15
+MIN_SCORE = 1e-15
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Estimate:
 
 def elo_of(score: float) -> float:
     """Logistic Elo. Finite even for a score of 0 or 1."""
-    return ELO_PER_LOGIT * math.log(max(score, LEAST_SCORE) / max(1 - score, LEAST_SCORE))
+    return ELO_PER_LOGIT * math.log(max(score, MIN_SCORE) / max(1 - score, MIN_SCORE))
 
 
 def score_of(elo: float) -> float:

@@ -15,7 +15,7 @@ EXTRA_SPREAD = 0.25
 """One won or lost block's variance, added to each pairing, so that no interval has zero width."""
 PRIOR_PRECISION = (ELO_PER_LOGIT / 5000) ** 2
 """Places players that no games connect. Too weak to move any others."""
-MOST_STEPS = 100
+MAX_STEPS = 100
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ def rate(players: int, results: Mapping[tuple[int, int], Sample]) -> list[Rating
     prior = PRIOR_PRECISION * np.eye(players)
 
     logits = np.zeros(players)
-    for _ in range(MOST_STEPS):
+    for _ in range(MAX_STEPS):
         expected = 1 / (1 + np.exp(-sides @ logits))
         information = (sides.T * (blocks * expected * (1 - expected))) @ sides + prior
         step = np.linalg.solve(information, sides.T @ (points - blocks * expected) - prior @ logits)

@@ -8,7 +8,7 @@ from tuner.core.errors import InputError
 
 TRINOMIAL = (0.0, 0.5, 1.0)
 PENTANOMIAL = (0.0, 0.25, 0.5, 0.75, 1.0)
-LARGEST_COUNT = 10**12
+MAX_COUNT = 10**12
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Sample:
             )
         for count in counts:
             whole = isinstance(count, Integral) and not isinstance(count, bool)
-            if not whole or not 0 <= count <= LARGEST_COUNT:
+            if not whole or not 0 <= count <= MAX_COUNT:
                 raise InputError(f"A count is a whole number from 0 to 10^12, not {count!r}.")
         if not any(counts):
             raise InputError("There are no games: give at least one count above 0.")

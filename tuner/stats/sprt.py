@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from typing import Literal
 
 from tuner.core.errors import InputError, unknown
+from tuner.stats.constrained_mle import lagrange_multiplier
 from tuner.stats.elo import NELO_PER_DEVIATION, score_of
 from tuner.stats.sample import Sample
-from tuner.stats.tilting import tilt
 
 SCALES = ("logistic", "normalized")
 EMPTY_BIN = 0.001
 """What an empty bin counts for, so that every hypothesis stays possible."""
-LARGEST_ELO = 2000
-MOST_REFITS = 50
+MAX_ELO = 2000
+MAX_REFITS = 50
 SETTLED = 1e-9
 
 Decision = Literal["H0", "H1", "undecided"]
@@ -36,9 +36,9 @@ class Sprt:
         if self.scale not in SCALES:
             raise unknown("scale", self.scale, SCALES)
         for elo in (self.elo0, self.elo1):
-            if not abs(elo) <= LARGEST_ELO:
+            if not abs(elo) <= MAX_ELO:
                 raise InputError(
-                    f"An SPRT bound lies from -{LARGEST_ELO} to {LARGEST_ELO} Elo, not at {elo:g}."
+                    f"An SPRT bound lies from -{MAX_ELO} to {MAX_ELO} Elo, not at {elo:g}."
                 )
         if self.elo0 >= self.elo1:
             raise InputError(
@@ -79,7 +79,7 @@ class Sprt:
             return _tilted(seen, [value - score_of(elo) for value in sample.values])
         deviations = elo * math.sqrt(sample.games_per_block) / NELO_PER_DEVIATION
         fitted = _first_guess(sample.values, deviations)
-        for _ in range(MOST_REFITS):
+        for _ in range(MAX_REFITS):
             previous, fitted = fitted, _tilted(seen, _offsets(sample.values, fitted, deviations))
             if math.dist(previous, fitted) < SETTLED:
                 break
@@ -87,7 +87,7 @@ class Sprt:
 
 
 def _tilted(seen: Sequence[float], offsets: Sequence[float]) -> list[float]:
-    tilted = tilt(seen, offsets)
+    tilted = lagrange_multiplier(seen, offsets)
     return [share / (1 + tilted * offset) for share, offset in zip(seen, offsets, strict=True)]
 
 

@@ -19,7 +19,7 @@ DETAILED_FAILURES = 10
 
 
 @dataclass(frozen=True)
-class Plan:
+class PlannedContest:
     """A contest that is about to be logged."""
 
     purpose: str
@@ -31,7 +31,7 @@ class Plan:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Entry(Plan):
+class LoggedContest(PlannedContest):
     """A contest in the log."""
 
     id: int
@@ -49,13 +49,15 @@ class Log:
         self.run = run
         self._database = run.database
 
-    def entries(self, round_number: int | None = None) -> list[Entry]:
+    def entries(self, round_number: int | None = None) -> list[LoggedContest]:
         query = """SELECT purpose, names, seatings, blocks, subject, id, stage, round, start,
             blamed, copies FROM tuner_contests WHERE run = ? AND round = coalesce(?, round)
             ORDER BY start"""
         return [_entry(*row) for row in self._database.rows(query, self.run.id, round_number)]
 
-    def add_round(self, stage: int, round_number: int, plans: Iterable[Plan]) -> list[Entry]:
+    def add_round(
+        self, stage: int, round_number: int, plans: Iterable[PlannedContest]
+    ) -> list[LoggedContest]:
         """Log a round before it is played. Each contest takes the next unused seeds."""
         with self._database.transaction() as connection:
             start = self._database.value(
@@ -72,7 +74,7 @@ class Log:
                 start += plan.blocks
         return self.entries(round_number)
 
-    def add_blocks(self, entries: Sequence[Entry], blocks: Sequence[Block]) -> None:
+    def add_blocks(self, entries: Sequence[LoggedContest], blocks: Sequence[Block]) -> None:
         with self._database.transaction() as connection:
             tags = {_tags_of(block) for block in blocks}
             tag_ids = {content: _tags_id(connection, content) for content in tags}
@@ -85,7 +87,7 @@ class Log:
             )
             self.add_failures(entries, blocks)
 
-    def add_failures(self, entries: Sequence[Entry], blocks: Sequence[Block]) -> None:
+    def add_failures(self, entries: Sequence[LoggedContest], blocks: Sequence[Block]) -> None:
         with self._database.transaction() as connection:
             for block in blocks:
                 entry = entries[block.contest]
@@ -96,18 +98,18 @@ class Log:
                         (entry.id, *failure._replace(detail=detail)),
                     )
 
-    def give_up(self, entry: Entry, blamed: Sequence[int]) -> None:
+    def give_up(self, entry: LoggedContest, blamed: Sequence[int]) -> None:
         """Close a contest. It counts as wholly dropped: how far it had come is mere timing."""
         with self._database.transaction() as connection:
             connection.execute(
                 "UPDATE tuner_contests SET blamed = ? WHERE id = ?", (to_json(blamed), entry.id)
             )
 
-    def mark_copies(self, entry: Entry) -> None:
+    def mark_copies(self, entry: LoggedContest) -> None:
         with self._database.transaction() as connection:
             connection.execute("UPDATE tuner_contests SET copies = 1 WHERE id = ?", (entry.id,))
 
-    def done(self, entry: Entry) -> range | set[int]:
+    def done(self, entry: LoggedContest) -> range | set[int]:
         """The numbers of the blocks that need no playing."""
         count = self._database.value(
             "SELECT count(*) FROM tuner_blocks WHERE contest = ?", entry.id
@@ -124,7 +126,7 @@ class Log:
             FROM tuner_contests WHERE run = ? AND blamed IS NULL"""
         return int(self._database.value(query, self.run.id))
 
-    def tally(self, entry: Entry) -> Tally:
+    def tally(self, entry: LoggedContest) -> Tally:
         tally = Tally(len(entry.seatings))
         query = "SELECT ranks, count(*) FROM tuner_blocks WHERE contest = ? GROUP BY ranks"
         for ranks, count in self._database.rows(query, entry.id):
@@ -143,14 +145,16 @@ class Log:
                 tally.failures[player] = count
         return tally
 
-    def all_alike(self, entry: Entry) -> bool:
+    def all_alike(self, entry: LoggedContest) -> bool:
         """Whether it has several blocks, all with the same ranks and scores."""
         played = "FROM tuner_blocks WHERE contest = ? AND ranks IS NOT NULL LIMIT 2"
         blocks = list(self._database.rows(f"SELECT number {played}", entry.id))
         kinds = list(self._database.rows(f"SELECT DISTINCT ranks, scores {played}", entry.id))
         return len(blocks) > len(kinds)
 
-    def outcomes(self, entry: Entry) -> Iterator[tuple[tuple[Ranks, ...], tuple[Tags, ...], int]]:
+    def outcomes(
+        self, entry: LoggedContest
+    ) -> Iterator[tuple[tuple[Ranks, ...], tuple[Tags, ...], int]]:
         """Each way that its blocks ended, as the games' ranks and tags, and how often."""
         query = """SELECT ranks, content, count(*) FROM tuner_blocks
             LEFT JOIN tuner_tags ON tuner_tags.id = tags
@@ -164,19 +168,19 @@ class Log:
             AND EXISTS (SELECT 1 FROM tuner_failures WHERE contest = id)"""
         return {number for (number,) in self._database.rows(query, self.run.id)}
 
-    def failures(self, entry: Entry) -> Iterator[Failure]:
+    def failures(self, entry: LoggedContest) -> Iterator[Failure]:
         query = """SELECT block, game, seed, player, timed_out, reason, command, detail
             FROM tuner_failures WHERE contest = ? ORDER BY block, game, rowid"""
         return (Failure(*row) for row in self._database.rows(query, entry.id))
 
-    def _has_room_for_detail(self, entry: Entry) -> bool:
+    def _has_room_for_detail(self, entry: LoggedContest) -> bool:
         query = "SELECT 1 FROM tuner_failures WHERE contest = ? LIMIT 1 OFFSET ?"
         return self._database.value(query, entry.id, DETAILED_FAILURES - 1) is None
 
 
-def _entry(*row: Any) -> Entry:
+def _entry(*row: Any) -> LoggedContest:
     purpose, names, seatings, blocks, subject, number, stage, round_, start, blamed, copies = row
-    return Entry(
+    return LoggedContest(
         purpose,
         tuple(json.loads(names)),
         tuple(map(tuple, json.loads(seatings))),

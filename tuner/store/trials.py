@@ -47,7 +47,7 @@ class Trial(NamedTuple):
     """With `round`, the round in which it played."""
 
 
-class Mirror:
+class OptunaTrials:
     """Optuna reuses the ids of deleted studies, so ours is known by the run's UUID."""
 
     def __init__(self, run: Run) -> None:
@@ -60,7 +60,7 @@ class Mirror:
             if self._study_id() is not None:
                 return
             name = self._run.name
-            check_room(self._database, name)
+            check_optuna_accepts(self._database, name)
             if "version_info" not in self._database.tables():
                 for statement in _optuna_tables():
                     connection.execute(statement)
@@ -134,7 +134,7 @@ class Mirror:
         )
 
 
-def check_room(database: Database, name: str) -> None:
+def check_optuna_accepts(database: Database, name: str) -> None:
     """Refuse a new study where a user's own Optuna tables cannot take it."""
     tables = database.tables()
     if "version_info" not in tables:

@@ -23,7 +23,7 @@ from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
 from numba.core.serialize import dumps
 
-from tuner.core.folders import cache_root
+from tuner.core.files import cache_root
 
 SHARED = Path(__file__).resolve().parent
 GAMES = SHARED.parent

@@ -6,7 +6,7 @@ from tuner.games.compiled.kernels import inlined, kernel
 from tuner.games.halite2.geometry import length
 from tuner.games.halite2.state import NOBODY, SHIP_HEALTH, SHIP_RADIUS, Status
 
-LEAST_BLAST_REACH = 4.0
+MIN_BLAST_REACH = 4.0
 RIM_DAMAGE = 0.5 * SHIP_HEALTH
 SURFACE_DAMAGE = 5.0 * SHIP_HEALTH
 FATAL = 1 << 40
@@ -73,7 +73,7 @@ def _explode(state: Any, source: int, time: float) -> int:
 
 @inlined
 def _blast(planet: Any, x: float, y: float, radius: float) -> int:
-    reach = max(planet["radius"], LEAST_BLAST_REACH)
+    reach = max(planet["radius"], MIN_BLAST_REACH)
     gap = length(x - planet["x"], y - planet["y"]) - planet["radius"] - radius
     if gap < 0:
         return FATAL

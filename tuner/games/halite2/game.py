@@ -68,5 +68,5 @@ class Halite2(BuiltinGame):
     def verify(self, path: Path) -> Verification:
         return verification.verify(path)
 
-    def speak(self, player: Player, incoming: TextIO, outgoing: TextIO) -> None:
-        speaking.speak(player, incoming, outgoing)
+    def run_as_bot(self, player: Player, incoming: TextIO, outgoing: TextIO) -> None:
+        speaking.run_as_bot(player, incoming, outgoing)

@@ -13,7 +13,7 @@ from tuner.games.halite2.state import SHIPS_PER_PLAYER
 SIZES = np.repeat([80, 88, 96, 104, 112, 120, 128], [2, 2, 3, 4, 3, 2, 2])
 PLANETS_PER_PLAYER = 6
 CENTRAL_PLANETS = 4
-MOST_ATTEMPTS = 75_000
+MAX_ATTEMPTS = 75_000
 ATTEMPTS_PER_RING = 100
 PLANET_MARGIN = 4.0
 RING_GAP = 5.0
@@ -44,7 +44,7 @@ def generate(state: Any, seed: int) -> None:
 
     target = PLANETS_PER_PLAYER * state["player_count"]
     attempts = 0
-    while state["planet_count"] < target and attempts < MOST_ATTEMPTS:
+    while state["planet_count"] < target and attempts < MAX_ATTEMPTS:
         count = 2 * (2 + _whole(twister, 2))
         if state["planet_count"] + count > target:
             count = 4

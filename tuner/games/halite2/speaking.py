@@ -14,7 +14,7 @@ from tuner.games.halite2.table import ILLEGAL_THRUST, Table, clear_orders
 NAME_LENGTH = 30
 
 
-def speak(player: Player, incoming: TextIO, outgoing: TextIO) -> None:
+def run_as_bot(player: Player, incoming: TextIO, outgoing: TextIO) -> None:
     """Everything is compiled before the first answer, for which the engine allows a minute."""
     if not isinstance(player.bot, Strategy):
         raise InputError(f"{player.name} is already a program. Name a strategy, such as psyho.")

@@ -58,12 +58,12 @@ class Rift(BuiltinGame):
         return replay.record(self.numbers, match)
 
     def verify(self, path: Path) -> Verification:
-        from tuner.games.rift.verify import verify  # Late: it imports pydantic.
+        from tuner.games.rift.verify import verify
 
         return verify(path)
 
-    def speak(self, player: Player, incoming: TextIO, outgoing: TextIO) -> None:
-        speaker.speak(self.numbers, player, incoming, outgoing)
+    def run_as_bot(self, player: Player, incoming: TextIO, outgoing: TextIO) -> None:
+        speaker.run_as_bot(self.numbers, player, incoming, outgoing)
 
 
 def _play_compiled(rules: state.Rules, matches: Sequence[Match]) -> list[Result]:

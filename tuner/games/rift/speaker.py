@@ -18,7 +18,7 @@ ANY_STACK = range(10**4)
 """Both are beyond what any legal rules can give."""
 
 
-def speak(rules: Rules, player: Player, incoming: TextIO, outgoing: TextIO) -> None:
+def run_as_bot(rules: Rules, player: Player, incoming: TextIO, outgoing: TextIO) -> None:
     """Answer until the input ends: the protocol has no last message."""
     decide, values = compiled(strategy_of(player)), packed_values(player).copy()
     reader = _Reader(incoming)

@@ -31,14 +31,14 @@ WIDTH, WIDE, NARROW = 7.2, 12.0, 5.0
 MARGIN = 0.14
 ROW = 0.29
 LETTER = 0.075
-LEAST_PLOT = 3.6
+MIN_PLOT = 3.6
 BESIDE = 5.8
 SMALL_PANEL = 2.15
 KEY_ROW = 0.22
 TITLE, SUBTITLE = 13.0, 9.5
 """In points."""
 PNG_DPI = 200
-MOST_PIXELS = 16_000
+MAX_PIXELS = 16_000
 
 SAVING: dict[Any, Any] = {
     "svg.fonttype": "none",  # Text stays text.
@@ -80,7 +80,7 @@ def render(plot: Plot, format: str, width: float | None = None) -> bytes:
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         figure = Figure()
         _lay_out(figure, plot, width)
-        dpi = min(PNG_DPI, MOST_PIXELS / figure.get_figheight())
+        dpi = min(PNG_DPI, MAX_PIXELS / figure.get_figheight())
         figure.savefig(content, format=format, dpi=dpi, metadata=UNDATED[format])
     return content.getvalue()
 
@@ -191,7 +191,7 @@ def _width_of_rows(panels: Sequence[Panel]) -> float:
     rows = [row for panel in panels if isinstance(panel, Forest | Settings) for row in panel.rows]
     label = max((len(row.label) for row in rows), default=0)
     note = max((len(row.note) for row in rows), default=0)
-    return LEAST_PLOT + LETTER * (min(label, style.LONGEST_LABEL) + min(note, style.LONGEST_LABEL))
+    return MIN_PLOT + LETTER * (min(label, style.LONGEST_LABEL) + min(note, style.LONGEST_LABEL))
 
 
 def _given_axes(ax: Axes | Sequence[Axes], count: int) -> list[Axes]:

@@ -22,14 +22,14 @@ from tuner.report.figures.shapes import (
     Tone,
 )
 from tuner.report.wording import HasElo, elo_with_interval, short
-from tuner.study.leagues import League
-from tuner.study.matches import MatchRecord
-from tuner.study.splits import Split
-from tuner.study.sweeps import Sweep, SweepRow
+from tuner.study.runs.splits import Split
+from tuner.study.tournaments.leagues import League
+from tuner.study.tournaments.matches import MatchRecord
+from tuner.study.tournaments.sweeps import Sweep, SweepRow
 
 AGAINST_DEFAULTS = "Elo against the defaults"
 NEAR_BEST = "cannot be told apart from the best"
-LEAST_REACH, HOPELESS = 10.0, 250.0
+MIN_REACH, HOPELESS = 10.0, 250.0
 """In Elo."""
 LOG_RATIO = 50
 """Values that span more than this, and crowd at the low end, get a log scale."""
@@ -202,7 +202,7 @@ def _position(value: Value, values: list[Value]) -> float | None:
 def _reach(sweeps: Sequence[Sweep]) -> float:
     """The colours stop short of hopeless cells, which would wash out the contenders."""
     elos = [row.elo for sweep in sweeps for row in sweep.rows]
-    return max(LEAST_REACH, *elos, min(-min(elos), HOPELESS))
+    return max(MIN_REACH, *elos, min(-min(elos), HOPELESS))
 
 
 def _highest(sweep: Sweep) -> str:

@@ -18,9 +18,9 @@ Key = list[tuple[str, Artist]]
 SMALL_AXIS = 3.0
 """In inches."""
 BAR_ALPHA = 0.3
-MOST_DOTS = 60
-MOST_CATEGORIES = LONGEST_CATEGORY = 24
-LEAST_SPAN = 1.0
+MAX_DOTS = 60
+MAX_CATEGORIES = LONGEST_CATEGORY = 24
+MIN_SPAN = 1.0
 """In Elo: an axis is never so short that rounding would look like an effect."""
 
 
@@ -118,14 +118,14 @@ def y_span(panels: Sequence[Curves]) -> tuple[float, float]:
     numbers = [number for point in points for number in (point.y, point.low, point.high)]
     numbers += [mark.at for panel in panels for mark in panel.levels] + list(axis.span or ())
     if not axis.log:
-        return _limits(numbers, 0.0 if axis.span else LEAST_SPAN)
+        return _limits(numbers, 0.0 if axis.span else MIN_SPAN)
     positive = [number for number in numbers if number is not None and number > 0]
     return min(positive) / 1.15, max(positive) * 1.15
 
 
 def label_categories(ax: Axes, which: str, names: Sequence[str], inches: float) -> None:
     """As many as fit the axis, slanted where they are long."""
-    step = -(-len(names) // max(2, min(MOST_CATEGORIES, int(inches * 5)))) or 1
+    step = -(-len(names) // max(2, min(MAX_CATEGORIES, int(inches * 5)))) or 1
     places = range(0, len(names), step)
     labels = style.distinct(
         names, LONGEST_CATEGORY if inches >= SMALL_AXIS or which == "y" else 12
@@ -142,7 +142,7 @@ def _draw_line(ax: Axes, line: Line, shift: float, bottom: float, top: float) ->
     lows = [bottom if point.low is None else point.low for point in line.points]
     highs = [top if point.high is None else point.high for point in line.points]
     is_apart = line.look == "apart" or (len(xs) == 1 and line.look != "bare")
-    has_dots = is_apart or len(xs) == 1 or (line.look == "measured" and len(xs) <= MOST_DOTS)
+    has_dots = is_apart or len(xs) == 1 or (line.look == "measured" and len(xs) <= MAX_DOTS)
     if is_apart:
         ax.vlines(xs, lows, highs, color=ink, linewidth=1.8)
     else:
@@ -239,7 +239,7 @@ def _dodge(place: int, count: int, room: float) -> float:
     return room * ((place + 0.5) / count - 0.5)
 
 
-def _limits(numbers: Iterable[float | None], least: float = LEAST_SPAN) -> tuple[float, float]:
+def _limits(numbers: Iterable[float | None], least: float = MIN_SPAN) -> tuple[float, float]:
     finite = [number for number in numbers if number is not None] or [0.0]
     margin = max(0.07 * (max(finite) - min(finite)), least / 2) or 0.5
     return min(finite) - margin, max(finite) + margin

@@ -26,12 +26,12 @@ from tuner.report.figures.shapes import (
 )
 from tuner.report.wording import elo_with_interval, short
 from tuner.store.trials import Trial
-from tuner.study.details import Checkpoint
-from tuner.study.records import Study
-from tuner.study.splits import Split
+from tuner.study.analysis.details import Checkpoint
+from tuner.study.runs.splits import Split
+from tuner.study.tuning.records import Study
 
 if TYPE_CHECKING:
-    from tuner.study.importance import Effect
+    from tuner.study.analysis.importance import Effect
 
 CURVES_BESIDE = 6
 BARS_TO_A_CURVE = 7

@@ -25,14 +25,7 @@ from tuner.games.greed.plugin import (
     strategy,
     unpack,
 )
-from tuner.games.greed.strategies.common import (
-    COUNTS,
-    METRES,
-    NEAREST,
-    SECONDS,
-    collectors,
-    inside,
-)
+from tuner.games.greed.strategies.common import COUNTS, METRES, NEAREST, SECONDS, collectors, inside
 
 CHARGES = (-1e6, 1e6)
 STRIDE = 10.0

@@ -1,0 +1,17 @@
+"""Results as plain JSON data."""
+
+from collections.abc import Mapping
+from dataclasses import fields, is_dataclass
+from typing import Any
+
+
+def to_json_data(value: Any, without: tuple[str, ...] = ()) -> Any:
+    """Dataclasses become dicts of their public fields, and tuples become lists."""
+    if is_dataclass(value):
+        names = [f.name for f in fields(value) if not f.name.startswith("_")]
+        return {name: to_json_data(getattr(value, name)) for name in names if name not in without}
+    if isinstance(value, Mapping):
+        return {key: to_json_data(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [to_json_data(item) for item in value]
+    return value

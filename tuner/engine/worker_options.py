@@ -1,0 +1,67 @@
+"""Choosing the workers: this machine's cores, or a cluster."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import joblib
+
+from tuner.core.errors import InputError
+from tuner.core.game import Game
+from tuner.core.players import Player
+from tuner.engine.workers import Workers
+
+log = logging.getLogger(__name__)
+
+MAX_JOBS = 1024
+
+
+@dataclass(frozen=True)
+class WorkerOptions:
+    """Where to play: on so many of this machine's cores (None for all), or on a cluster."""
+
+    jobs: int | None = None
+    cluster: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.jobs is None:
+            return
+        if not (isinstance(self.jobs, int) and 1 <= self.jobs <= MAX_JOBS):
+            raise InputError(f"--jobs takes a whole number from 1 to {MAX_JOBS}, not {self.jobs}.")
+        if self.cluster is not None:
+            raise InputError("Give --jobs or --cluster, not both: a cluster uses all its threads.")
+
+
+@contextmanager
+def open_workers(
+    game: Game, players: Sequence[Player], worker_options: WorkerOptions
+) -> Iterator[Workers]:
+    """Workers that are ready for this game and these players' bots."""
+    game.prepare(players)
+    if not game.seeded:
+        log.warning(
+            "The referee takes no {seed}, so games are unpaired: seats still rotate, "
+            "but each game has luck of its own, and a run cannot be repeated exactly."
+        )
+    if worker_options.cluster is None:
+        yield Workers(game, _local_jobs(worker_options.jobs))
+        return
+    try:
+        from tuner.engine.cluster import connect
+    except ImportError as error:
+        raise InputError(
+            f'--cluster needs Dask ({error}). In a clone of tuner: pip install ".[cluster]"'
+        ) from None
+    with connect(worker_options.cluster, game, players) as workers:
+        yield workers
+
+
+def _local_jobs(asked: int | None) -> int:
+    cores: int = joblib.cpu_count()
+    if asked and asked > cores:
+        log.warning(
+            f"--jobs {asked} exceeds the {cores} usable cores. "
+            "That is no faster, and bots that play against a clock may time out."
+        )
+    return asked or cores

@@ -1,0 +1,1 @@
+"""Bots that are commands: their markers, their builds and the build cache."""

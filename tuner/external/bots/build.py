@@ -1,0 +1,212 @@
+"""From a recipe and values to something that can be started: files written, program built."""
+
+import json
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from tuner.core.errors import InputError
+from tuner.core.params import Values, format_value
+from tuner.external.bots import cache
+from tuner.external.bots.markers import MarkedSource
+from tuner.external.process.run import Launch, describe_exit, describe_start_error, run_program
+from tuner.external.process.templates import Words, fill, placeholders, require_program
+from tuner.external.program_files import CODE_SUFFIXES, require_scripts
+
+BUILD_SECONDS = 600.0
+MAX_BUILD_OUTPUT = 4000
+TIME = "build_seconds"
+MAX_LINKS = 200
+MAX_REMEMBERED = 1000
+PRODUCT_SUFFIXES = frozenset({".class", ".o", ".hi", ".pyc"})
+"""A compiler may write these beside the source, and must not write through a link."""
+
+Pairs = tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True)
+class CommandSpec:
+    folder: Path
+    run: Words
+    env: Pairs = ()
+    build: Words = ()
+    build_env: Pairs = ()
+    source_path: Path | None = None
+    source: MarkedSource | None = field(default=None, hash=False)
+    """As it was read at the start, so that an edit during a run changes no candidate."""
+    built_in: tuple[str, ...] = ()
+    """The parameters that the source or the build depend on."""
+    fixed_file: str | None = None
+    """The name under which the bot reads its values, in its working folder."""
+    files: Pairs = ()
+    """The user's program files, and their hashes."""
+    stamp: str = ""
+    """Of the other code in the folder: an edit there makes the cached builds stale."""
+    literal: bool = False
+
+
+class BuildFailed(InputError):
+    def __init__(self, name: str, reason: str, command: str, output: str) -> None:
+        super().__init__(name, reason, command, output)
+        self.name, self.reason, self.command, self.output = name, reason, command, output
+
+    def __str__(self) -> str:
+        head = f"The build of {self.name} failed: it {self.reason}.\nCommand: {self.command}"
+        return f"{head}\n{self.output}".rstrip()
+
+
+_failed_builds: dict[object, tuple[str, str, str]] = {}
+"""So that a candidate's every game does not fail to build it again. Never kept on disk."""
+_linked: set[Path] = set()
+"""The candidates' folders whose links this run has brought up to date."""
+
+
+def launch(spec: CommandSpec, values: Values, name: str) -> Launch:
+    if spec.literal:
+        return Launch(spec.run, dict(spec.env), spec.folder)
+    texts = _texts(spec, values)
+    if spec.build or spec.source:
+        texts |= _paths(spec, _built_folder(spec, texts, values, name))
+    return Launch(
+        tuple(fill(word, texts) for word in spec.run),
+        {key: fill(text, texts) for key, text in spec.env},
+        _own_folder(spec, spec.fixed_file, values) if spec.fixed_file else spec.folder,
+    )
+
+
+def build_seconds(spec: CommandSpec, values: Values, name: str) -> float:
+    """How long this candidate took to build, whenever that was."""
+    return float((_built_folder(spec, _texts(spec, values), values, name) / TIME).read_text())
+
+
+def reset_builds() -> None:
+    """A new run builds and links again: the user may have mended what the key cannot see."""
+    _failed_builds.clear()
+    _linked.clear()
+
+
+def _texts(spec: CommandSpec, values: Values) -> dict[str, str]:
+    texts = {key: format_value(value) for key, value in values.items()}
+    texts |= {f"{key}:d": str(int(on)) for key, on in values.items() if isinstance(on, bool)}
+    settings = (text for _, text in spec.env + spec.build_env)
+    if "params_file" in placeholders([*spec.run, *spec.build, *settings]):
+        texts["params_file"] = str(_params_folder(values) / "params.json")
+    return texts
+
+
+def _as_json(values: Values) -> str:
+    return json.dumps(dict(values), indent=2) + "\n"
+
+
+def _params_folder(values: Values) -> Path:
+    content = _as_json(values)
+    return cache.get_or_create(content, lambda folder: (folder / "params.json").write_text(content))
+
+
+def _own_folder(spec: CommandSpec, file_name: str, values: Values) -> Path:
+    """A likeness of the study's folder, in which one file is this candidate's own."""
+    named = {Path(word).parts[0] for word in spec.run if Path(word).parts}
+    content = _as_json(values)
+    key = (spec.folder, spec.run, spec.files, file_name, content)
+    folder = cache.get_or_create(key, lambda folder: (folder / file_name).write_text(content))
+    if (real := folder.resolve()) not in _linked:
+        _link(_neighbours(spec.folder / file_name, named), folder)
+        _linked.add(real)
+    return folder
+
+
+def _paths(spec: CommandSpec, folder: Path) -> dict[str, str]:
+    paths = {"program": str(folder / "program")}
+    if spec.source_path:
+        paths["source"] = str(folder / "source" / spec.source_path.name)
+    return paths
+
+
+def _built_folder(spec: CommandSpec, texts: dict[str, str], values: Values, name: str) -> Path:
+    built_values = tuple((key, texts[key]) for key in spec.built_in)
+    key = (spec.folder, spec.source_path, spec.files, spec.build, spec.build_env)
+    key_with_values = (*key, spec.stamp, built_values)
+
+    def make(folder: Path) -> None:
+        if failure := _failed_builds.get(key_with_values):
+            folder.rmdir()
+            raise BuildFailed(name, *failure)
+        started = time.perf_counter()
+        _write_source(spec, values, folder)
+        if spec.build and (failure := _build(spec, texts | _paths(spec, folder), name)):
+            if len(_failed_builds) >= MAX_REMEMBERED:
+                _failed_builds.clear()
+            _failed_builds[key_with_values] = failure
+            raise BuildFailed(name, *failure)
+        (folder / TIME).write_text(str(time.perf_counter() - started))
+
+    folder = cache.get_or_create(key_with_values, make)
+    if spec.source_path and (real := folder.resolve()) not in _linked:
+        _link_source(spec, folder)
+        _linked.add(real)
+    return folder
+
+
+def _write_source(spec: CommandSpec, values: Values, folder: Path) -> None:
+    if spec.source is None or spec.source_path is None:
+        return
+    copy = Path(_paths(spec, folder)["source"])
+    copy.parent.mkdir()
+    copy.write_bytes(spec.source.with_values(values))
+    copy.chmod(0o700)
+    _link_source(spec, folder)
+
+
+def _link_source(spec: CommandSpec, folder: Path) -> None:
+    """The copy has links to the original's neighbours, which it may include, import or read."""
+    assert spec.source_path is not None
+    others = _neighbours(spec.source_path, {Path(key).name for key, _ in spec.files})
+    stem = spec.source_path.stem
+    wanted = (p for p in others if p.suffix not in PRODUCT_SUFFIXES and p.name != stem)
+    _link(wanted, folder / "source")
+
+
+def _link(paths: Iterable[Path], folder: Path) -> None:
+    """Also into a cached folder, which knows nothing of the files that came after it."""
+    for path in paths:
+        with suppress(FileExistsError):
+            (folder / path.name).symlink_to(path)
+
+
+def _neighbours(path: Path, needed: set[str]) -> list[Path]:
+    """In a folder full of replays, the ones that a program is most likely to want."""
+    others = [
+        other
+        for other in path.parent.iterdir()
+        if other.name in needed or not other.name.startswith((".", "__pycache__"))
+        if other.name != path.name
+    ]
+    others.sort(key=lambda p: (p.name not in needed, p.suffix not in CODE_SUFFIXES, not p.is_dir()))
+    return others[:MAX_LINKS]
+
+
+def _build(spec: CommandSpec, texts: dict[str, str], name: str) -> tuple[str, str, str] | None:
+    """None, or the reason, the command line and the output of its failure."""
+    command = Launch(
+        tuple(fill(word, texts) for word in spec.build),
+        {key: fill(text, texts) for key, text in spec.build_env},
+        spec.folder,
+    )
+    require_program(command.argv[0], command.cwd, f"The build of {name}", command.env)
+    require_scripts(command.argv, command.cwd, f"The build of {name}")
+    try:
+        finished = run_program(command, BUILD_SECONDS, spare_daemons=True)
+    except OSError as error:
+        return describe_start_error(command, error), command.command_line, ""
+    if finished.status is None:
+        reason = f"did not end in {BUILD_SECONDS:g} s"
+    elif finished.status:
+        reason = describe_exit(finished.status)
+    elif not any(Path(texts["program"]).parent.glob("program*")):
+        reason = "wrote no {program}"
+    else:
+        return None
+    output = finished.stdout[-MAX_BUILD_OUTPUT:].decode(errors="replace") + finished.stderr_tail
+    return reason, command.command_line, output[-MAX_BUILD_OUTPUT:]

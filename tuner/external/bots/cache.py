@@ -1,0 +1,94 @@
+"""The cache of candidates: folders that are made once, and seen only when complete."""
+
+import itertools
+import os
+import re
+import shutil
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from filelock import FileLock
+
+from tuner.core.errors import InputError
+from tuner.core.files import cache_root
+from tuner.external.program_files import hash_bytes
+
+MAX_BYTES = 2 << 30
+MIN_ENTRY_BYTES = 1 << 17
+"""What even a tiny entry counts for, which bounds their number."""
+IN_USE_SECONDS = 600
+PRUNE_EVERY = 500
+"""New entries between two looks at the cache's size."""
+
+PLAIN_WORD = re.compile(r"[\w@+=:,./-]+", re.ASCII)
+"""Survives being cut at spaces, and a shell as well."""
+
+_made = itertools.count(1)
+
+
+def get_or_create(key: object, make: Callable[[Path], object]) -> Path:
+    """The folder for this key's repr, which `make` fills if no thread or process has yet.
+
+    Each attempt has a folder of its own, which never moves, and a link publishes the one that
+    succeeds. So a crash leaves nothing half made, even if its compiler lives on.
+    """
+    entry = cache_folder() / hash_bytes(ascii(key).encode())
+    ready = entry / "ready"
+    if not ready.exists():
+        entry.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with FileLock(entry / "lock"):
+            if not ready.exists():
+                _make(entry, ready, make)
+    os.utime(entry)
+    return ready
+
+
+def _make(entry: Path, ready: Path, make: Callable[[Path], object]) -> None:
+    attempt = Path(tempfile.mkdtemp(dir=entry))
+    make(attempt)  # A failed attempt stays, so that its command line can be run again.
+    ready.unlink(missing_ok=True)
+    ready.symlink_to(attempt.name)
+    if next(_made) % PRUNE_EVERY == 1:
+        prune(entry.parent, MAX_BYTES)
+
+
+def prune(root: Path, max_bytes: int) -> None:
+    """Remove the entries that were used longest ago, until the rest fit."""
+    entries = []
+    for entry in root.iterdir():
+        with suppress(OSError):
+            entries.append((entry.stat().st_mtime, entry, max(_size(entry), MIN_ENTRY_BYTES)))
+    total = sum(size for _, _, size in entries)
+    for _, entry, size in sorted(entries):
+        with suppress(OSError):
+            if total > max_bytes and entry.stat().st_mtime < time.time() - IN_USE_SECONDS:
+                (entry / "ready").unlink(missing_ok=True)
+                shutil.rmtree(entry)
+                total -= size
+
+
+def _size(entry: Path) -> int:
+    return sum(
+        Path(folder, name).lstat().st_size for folder, _, names in os.walk(entry) for name in names
+    )
+
+
+@cache
+def cache_folder() -> Path:
+    """A private folder whose path has no spaces, at which referees cut commands."""
+    root = cache_root()
+    if root is not None and PLAIN_WORD.fullmatch(str(root)):
+        return root / "candidates"
+    for parent in (tempfile.gettempdir(), "/tmp"):
+        folder = Path(parent, f"tuner-{os.getuid()}")
+        if PLAIN_WORD.fullmatch(str(folder)):
+            with suppress(OSError):
+                folder.mkdir(mode=0o700, exist_ok=True)
+                status = folder.lstat()
+                if status.st_uid == os.getuid() and not status.st_mode & 0o077:
+                    return folder / "candidates"
+    raise InputError("Set TUNER_CACHE_DIR to a writable folder with no spaces in its path.")

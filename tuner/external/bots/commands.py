@@ -1,0 +1,233 @@
+"""Bots that are commands: what they declare, checked before anything runs."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from tuner.core.errors import InputError, unknown
+from tuner.core.params import SWITCH, Param
+from tuner.core.players import Bot, Player
+from tuner.external.bots import build
+from tuner.external.bots.build import BuildFailed, CommandSpec
+from tuner.external.bots.markers import read_source, write_back
+from tuner.external.process.run import Launch
+from tuner.external.process.templates import Words, placeholders, require_program, split_command
+from tuner.external.program_files import (
+    code_stamp,
+    file_key,
+    hash_bytes,
+    hash_files,
+    named_programs,
+    require_scripts,
+)
+
+__all__ = [
+    "BuildFailed",
+    "Command",
+    "Launch",
+    "check_program",
+    "launch",
+    "make_command",
+    "plain_command",
+    "write_back",
+]
+
+RESERVED = ("params_file", "source", "program")
+
+
+@dataclass(frozen=True)
+class Command(Bot):
+    """Made by `make_command` or `plain_command`."""
+
+    spec: CommandSpec = field(repr=False)
+    written: tuple[tuple[str, str], ...]
+    """The templates as the user wrote them, by their key in the study file."""
+
+    @property
+    def source(self) -> Path | None:
+        return self.spec.source_path
+
+    def needs_build(self, names: Iterable[str]) -> bool:
+        """Whether new values for these parameters cost a run of the build command."""
+        return bool(self.spec.build) and not set(self.spec.built_in).isdisjoint(names)
+
+    def build_seconds(self, player: Player) -> float:
+        return build.build_seconds(self.spec, player.values, player.name)
+
+    def files(self) -> list[Path]:
+        return [self.spec.folder / key for key, _ in self.spec.files]
+
+    def identity(self) -> dict[str, Any]:
+        return {**dict(self.written), "files": dict(self.spec.files)}
+
+
+def make_command(
+    name: str,
+    *,
+    run: str,
+    folder: Path,
+    params: tuple[Param, ...] = (),
+    env: Mapping[str, str] = {},
+    source: str | None = None,
+    build: str | None = None,
+    params_file: str | None = None,
+) -> Command:
+    """`params_file` is for a bot that reads a file of that fixed name in its working folder."""
+    folder = folder.absolute()
+    run_words, settings = split_command(run, f"The run command of {name}")
+    build_words, build_settings = (
+        split_command(build, f"The build command of {name}") if build is not None else ((), {})
+    )
+    source_path = None if source is None else folder / Path(source).expanduser()
+    marked = None if source_path is None else read_source(source_path)
+    by_name = {marker.param.name: marker.param for marker in marked.markers} if marked else {}
+    marked_names = tuple(by_name)
+    by_name |= {param.name: param for param in params}
+
+    running = _used(name, "run", [*run_words, *settings.values(), *env.values()], by_name)
+    building = _used(name, "build", [*build_words, *build_settings.values()], by_name)
+    spec = CommandSpec(
+        folder,
+        run_words,
+        _checked_env(name, {**env, **settings}),
+        build_words,
+        tuple(build_settings.items()),
+        source_path,
+        marked,
+        built_in=tuple(
+            key
+            for key in by_name
+            if key in marked_names or key in building or "params_file" in building
+        ),
+        fixed_file=_checked_file_name(name, params_file),
+        stamp=code_stamp(folder, source_path) if build or source else "",
+    )
+    _check_files_are_used(name, spec, running, building)
+    _check_reach(name, spec, by_name, running | building)
+    written = {"run": run, "build": build, "source": source, "params_file": params_file}
+    written |= {f"env.{key}": value for key, value in sorted(env.items())}
+    return Command(
+        name,
+        tuple(by_name.values()),
+        replace(spec, files=_program_files(spec)),
+        tuple((key, text) for key, text in written.items() if text is not None),
+    )
+
+
+def plain_command(text: str, folder: Path) -> Command:
+    """The bot of `exec:COMMAND`. Braces in it are plain text."""
+    words, settings = split_command(text, "The command after exec:")
+    spec = CommandSpec(folder.absolute(), words, tuple(settings.items()), literal=True)
+    return Command(f"exec:{text}", (), replace(spec, files=_program_files(spec)), (("run", text),))
+
+
+def launch(player: Player) -> Launch:
+    """How to start this player, built if need be. Raises BuildFailed, an InputError."""
+    if not isinstance(player.bot, Command):
+        raise InputError(
+            f"{player.name} is not a command. Give it a `run` command in the study file, "
+            "or write exec:COMMAND."
+        )
+    return build.launch(player.bot.spec, player.values, player.name)
+
+
+def check_program(player: Player) -> None:
+    """Raise InputError if a program that this player needs is missing, or its build fails."""
+    try:
+        started = launch(player)
+        require_program(started.argv[0], started.cwd, player.name, started.env)
+    except OSError as error:
+        raise InputError(f"Cannot prepare {player.name}: {error}.") from None
+    require_scripts(started.argv, started.cwd, player.name)
+
+
+def _used(name: str, key: str, words: list[str], params: Mapping[str, Param]) -> set[str]:
+    """The parameters and reserved names that these words hold."""
+    used = set()
+    for placeholder in placeholders(words):
+        target, _, form = placeholder.partition(":")
+        if target not in params and target not in RESERVED:
+            error = unknown("placeholder", target, [*params, *RESERVED], f"in {name}'s {key}")
+            raise InputError(
+                f"{error} Declare {target} under [params], "
+                f"or write {{{{{placeholder}}}}} for plain braces."
+            )
+        if form and (form != "d" or target not in params or params[target].choices != SWITCH):
+            raise InputError(
+                f"{{{placeholder}}} in {name}'s {key}: the only format is :d, "
+                "which writes a switch as 1 or 0."
+            )
+        used.add(target)
+    return used
+
+
+def _checked_env(name: str, env: Mapping[str, str]) -> tuple[tuple[str, str], ...]:
+    for key, value in env.items():
+        if not re.fullmatch(r"[A-Za-z_]\w*", key, re.ASCII) or "\0" in value:
+            raise InputError(
+                f"{name} cannot set the variable {key!r}: "
+                "use letters, digits and underscores in its name, and text as its value."
+            )
+    return tuple(env.items())
+
+
+def _checked_file_name(name: str, file_name: str | None) -> str | None:
+    if file_name is not None and (file_name in ("", ".", "..") or re.search("[/\0]", file_name)):
+        raise InputError(f'The params_file of {name} takes a plain name, such as "params.json".')
+    return file_name
+
+
+def _check_files_are_used(
+    name: str, spec: CommandSpec, running: set[str], building: set[str]
+) -> None:
+    if "source" in running | building and spec.source is None:
+        raise InputError(f'{name} uses {{source}} but names none. Add a line: source = "bot.cpp"')
+    if "program" in running and not spec.build:
+        raise InputError(
+            f"{name} runs {{program}}, which nothing builds. "
+            'Add a line such as: build = "g++ -O2 {source} -o {program}"'
+        )
+    if spec.build and "program" not in running & building:
+        raise InputError(
+            f"The build command of {name} must write {{program}}, and its run command must use "
+            "it. With a fixed name, candidates would overwrite each other."
+        )
+
+
+def _check_reach(name: str, spec: CommandSpec, params: Mapping[str, Param], used: set[str]) -> None:
+    markers = {m.param.name: m for m in spec.source.markers} if spec.source else {}
+    for key, param in params.items():
+        if key in RESERVED:
+            raise InputError(f"{key} is a reserved placeholder. Rename that parameter of {name}.")
+        if any("\0" in str(choice) for choice in param.choices):
+            raise InputError(f"A choice of {key} holds a NUL character. Remove it.")
+        if key in markers:
+            fractions = (0.5,) if param.kind == "float" and param.low < param.high else ()
+            for value in param.choices or (param.default, *fractions):
+                markers[key].spell(value)
+        if key in used or "params_file" in used or spec.fixed_file:
+            continue
+        if key not in markers:
+            near = [other for other in markers if other.casefold() == key.casefold()]
+            raise InputError(
+                f"The parameter {key} never reaches {name}. Put {{{key}}} into its run command "
+                "or env table, pass {params_file}, or mark the constant in its source."
+                + (f" The marked constant is spelled {near[0]}." if near else "")
+            )
+        if "source" not in used:
+            raise InputError(
+                f"The parameter {key} never reaches {name}: each candidate has its own copy of "
+                "the source, so write {source} in place of the file's name in build or run."
+            )
+
+
+def _program_files(spec: CommandSpec) -> tuple[tuple[str, str], ...]:
+    commands: tuple[Words, ...] = (spec.run, spec.build)
+    paths = [path for words in commands for path in named_programs(words, spec.folder)]
+    if spec.source_path is None or spec.source is None:
+        return tuple(hash_files(paths, spec.folder).items())
+    hashes = hash_files([*paths, spec.source_path], spec.folder)
+    hashes[file_key(spec.source_path, spec.folder)] = hash_bytes(spec.source.without_values())
+    return tuple(hashes.items())

@@ -1,0 +1,1 @@
+"""Games that are a user's Python function."""

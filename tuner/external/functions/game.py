@@ -1,0 +1,180 @@
+"""A game that is a Python function: `play(seats: list[dict], seed: int) -> list[float]`."""
+
+import inspect
+import math
+import reprlib
+import shlex
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Literal
+
+from tuner.core.errors import InputError, unknown
+from tuner.core.game import Game
+from tuner.core.matches import BotFailure, Match, RefereeFailure, Result, ranks_from_scores
+from tuner.core.players import Player
+from tuner.external.functions.loader import load_module, prints_to_stderr, user_traceback
+from tuner.external.outcome import Outcome
+from tuner.external.process.templates import is_file
+from tuner.external.program_files import hash_files
+from tuner.external.tags import to_tags
+
+MAX_EXACT = 2**53
+MAX_REASON = 300
+ALARM_REPEAT_SECONDS = 1.0
+"""The time-out strikes again and again, in case the game swallows it."""
+
+
+class _OutOfTime(BaseException):
+    """Not an Exception, which games catch to survive their bots."""
+
+
+class _WrongReturn(Exception):
+    pass
+
+
+class FunctionGame(Game):
+    workers: Literal["threads", "processes"] = "processes"
+
+    def __init__(
+        self, target: str, *, folder: Path, seats: tuple[int, ...], timeout: float = 120
+    ) -> None:
+        file_name, _, self._function = target.rpartition(":")
+        if not file_name or not self._function.isidentifier():
+            raise InputError(f'function takes a file and a name, as in "arena.py:play": {target!r}')
+        self._folder = folder = folder.absolute()
+        self._path = folder / Path(file_name).expanduser()
+        if not is_file(self._path):
+            raise InputError(f"The game's file {self._path} does not exist.")
+        self.name = target
+        self.seats = seats
+        self.timeout = timeout
+        self._files = hash_files([self._path], folder)
+
+    def identity(self) -> dict[str, Any]:
+        return {"function": self.name, "files": self._files}
+
+    def files(self) -> list[Path]:
+        return [self._folder / key for key in self._files]
+
+    def prepare(self, players: Sequence[Player]) -> None:
+        with prints_to_stderr():
+            self._load()
+
+    def play(self, matches: Sequence[Match]) -> list[Result | RefereeFailure]:
+        with prints_to_stderr():
+            function = self._load()
+            with _alarm() as set_alarm:
+                return [self._play_one(function, match, set_alarm) for match in matches]
+
+    def _load(self) -> Callable[..., object]:
+        module = load_module(self._path, tuple(self._files.values()))
+        function = getattr(module, self._function, None)
+        if not callable(function):
+            names = [name for name, value in vars(module).items() if inspect.isfunction(value)]
+            raise unknown("function", self._function, names, f"in {self._path.name}")
+        return function
+
+    def _play_one(
+        self, function: Callable[..., object], match: Match, set_alarm: Callable[[float], object]
+    ) -> Result | RefereeFailure:
+        try:
+            try:
+                set_alarm(self.timeout)
+                returned = function([dict(player.items) for player in match.players], match.seed)
+            finally:
+                set_alarm(0)
+        except _OutOfTime as error:
+            reason = f"{self.name} did not return in {self.timeout:g} s."
+            return RefereeFailure(reason, self._replay(match), user_traceback(error), True)
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
+            detail = user_traceback(error)
+            reason = f"{self.name} raised {type(error).__name__}: {error}"[:MAX_REASON]
+            return RefereeFailure(reason, self._replay(match), detail)
+        try:
+            return self._result(returned, match)
+        except _WrongReturn as wrong:
+            shown = returned.scores if isinstance(returned, Outcome) else returned
+            reason = f"{self.name} returned {reprlib.repr(shown)}: {wrong}."
+            return RefereeFailure(reason, self._replay(match))
+
+    def _result(self, returned: object, match: Match) -> Result:
+        seats = len(match.players)
+        if not isinstance(returned, Outcome):
+            scores = _scores(returned, seats, ())
+            return Result(ranks_from_scores(scores), scores)
+        failed = _failed_seats(returned.failed, seats)
+        scores = _scores(returned.scores, seats, failed)
+        if not isinstance(returned.tags, Mapping):
+            raise _WrongReturn("its tags must be a dict")
+        failures = tuple(
+            BotFailure(seat, "the game reported it as failed", self._replay(match))
+            for seat in failed
+        )
+        return Result(ranks_from_scores(scores), scores, failures, to_tags(returned.tags.items()))
+
+    def _replay(self, match: Match) -> str:
+        seats = [player.values for player in match.players]
+        code = (
+            f"import runpy, sys; sys.path.insert(0, {str(self._path.parent)!r}); "
+            f"print(runpy.run_path({str(self._path)!r})[{self._function!r}]"
+            f"({seats!r}, {match.seed}))"
+        )
+        if not any(special in code for special in '"$`\\!'):
+            return f'{shlex.quote(sys.executable)} -c "{code}"'  # Far easier to read.
+        return shlex.join([sys.executable, "-c", code])
+
+
+def _scores(returned: Any, seats: int, failed: Sequence[int]) -> tuple[float, ...]:
+    if hasattr(returned, "tolist"):
+        returned = returned.tolist()
+    if not isinstance(returned, list | tuple) or len(returned) != seats:
+        raise _WrongReturn(f"it must return a list of {seats} scores, or an Outcome")
+    scores = []
+    for seat, raw in enumerate(returned):
+        try:
+            score = math.nan if isinstance(raw, str | bytes) else float(raw)
+        except (TypeError, ValueError, OverflowError):
+            score = math.nan
+        if not math.isfinite(score):
+            if seat not in failed:
+                raise _WrongReturn(
+                    f"the score of seat {seat} is no finite number. "
+                    f"If that bot failed, return Outcome(scores, failed=[{seat}])"
+                )
+            score = 0.0
+        scores.append(int(score) if score.is_integer() and abs(score) < MAX_EXACT else score)
+    return tuple(scores)
+
+
+def _failed_seats(failed: Any, seats: int) -> list[int]:
+    try:
+        listed = list(failed.tolist() if hasattr(failed, "tolist") else failed)
+        if all(seat in range(seats) and not isinstance(seat, bool) for seat in listed):
+            return sorted({int(seat) for seat in listed})
+    except (TypeError, ValueError):
+        pass
+    raise _WrongReturn(f"failed must list seats from 0 to {seats - 1}, not {reprlib.repr(failed)}")
+
+
+@contextmanager
+def _alarm() -> Iterator[Callable[[float], object]]:
+    """A way to raise _OutOfTime after some seconds. Only a main thread can take signals."""
+    is_main = threading.current_thread() is threading.main_thread()
+    if not is_main or signal.getitimer(signal.ITIMER_REAL)[0]:
+        yield lambda seconds: None
+        return
+
+    def strike(*signal_and_frame: object) -> None:
+        raise _OutOfTime
+
+    previous = signal.signal(signal.SIGALRM, strike)
+    try:
+        yield lambda seconds: signal.setitimer(signal.ITIMER_REAL, seconds, ALARM_REPEAT_SECONDS)
+    finally:
+        signal.signal(signal.SIGALRM, signal.SIG_DFL if previous is None else previous)

@@ -1,0 +1,1 @@
+"""Games that a user's referee program plays."""

@@ -1,0 +1,76 @@
+"""Handing a bot to a referee, which may cut its command at spaces or give it to a shell."""
+
+import os
+import secrets
+import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from tuner.external.bots import cache
+from tuner.external.process.run import Launch
+from tuner.external.process.templates import fill
+
+
+def bot_argument(launch: Launch, folder: Path, *, one_word: bool = False) -> str:
+    """The command itself where no referee can misread it, and else a script that starts it."""
+    is_plain = all(map(cache.PLAIN_WORD.fullmatch, launch.argv)) and "=" not in launch.argv[0]
+    if is_plain and not launch.env and launch.cwd == folder and not one_word:
+        return " ".join(launch.argv)
+    return str(_starter(launch, ""))
+
+
+@contextmanager
+def temporary_bot_name(launch: Launch, folder: Path, bot_file: str) -> Iterator[str]:
+    """A name for one game, under which a script that takes names finds this bot."""
+    name = f"tuner_{secrets.token_hex(8)}"
+    path = folder / fill(bot_file, {"name": name})
+    missing = [parent for parent in path.parents if name in parent.name]
+    try:
+        _link(path, launch)
+        yield name
+    finally:
+        path.unlink(missing_ok=True)
+        for parent in path.parents if missing else ():
+            if parent.is_relative_to(missing[-1]):
+                with suppress(OSError):
+                    parent.rmdir()
+
+
+def kept_bot_name(launch: Launch, folder: Path, bot_file: str) -> str:
+    """A name whose file stays, for a command line that replays a failure."""
+    name = f"tuner_{_starter(launch, Path(bot_file).suffix).parents[1].name[:16]}"
+    with suppress(FileExistsError):
+        _link(folder / fill(bot_file, {"name": name}), launch)
+    return name
+
+
+def _link(path: Path, launch: Launch) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.symlink_to(_starter(launch, path.suffix))
+
+
+def _starter(launch: Launch, suffix: str) -> Path:
+    """A script that becomes the bot. Where its name ends in .py, it may be given to Python."""
+    if suffix == ".py":
+        lines = [
+            "#!/usr/bin/env python3",
+            "import os, sys",
+            f"os.chdir({str(launch.cwd)!a})",
+            f"os.environ.update({dict(launch.env)!a})",
+            f"os.execvp({launch.argv[0]!a}, {list(launch.argv)!a} + sys.argv[1:])",
+        ]
+    else:
+        lines = [
+            "#!/bin/sh",
+            f"cd {shlex.quote(str(launch.cwd))} || exit 127",
+            *(f"export {name}={shlex.quote(value)}" for name, value in launch.env.items()),
+            f'exec {shlex.join(launch.argv)} "$@"',
+        ]
+    script = os.fsencode("\n".join(lines) + "\n")
+
+    def write(folder: Path) -> None:
+        (folder / "bot").write_bytes(script)
+        (folder / "bot").chmod(0o700)
+
+    return cache.get_or_create(script, write) / "bot"

@@ -1,0 +1,173 @@
+"""Reading a referee's standard output, in each convention. A reader never guesses."""
+
+import math
+import re
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
+
+from tuner.core.matches import Tags, ranks_from_scores
+from tuner.external.referees.json_values import json_values
+from tuner.external.tags import to_tags
+
+FORMATS = ("scores", "ranks", "halite")
+MAX_EXACT = 2**53
+MAX_SETTINGS = 100
+
+Parsed = TypeVar("Parsed")
+
+_NOISE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\x1b\(B|\ufeff")
+_SCORE_LINE = re.compile(
+    r"^[ \t\ufffd]*+([-+]?(?:(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:e[-+]?[0-9]++)?|nan|inf(?:inity)?)"
+    r"|null|none)[ \t]*+$",
+    re.MULTILINE | re.IGNORECASE,
+)
+_SETTING_LINE = re.compile(r"^([\w.-]++) *+= *+(.*)$", re.MULTILINE)
+
+
+class Unreadable(Exception):
+    """The output holds no result. The message completes "The referee ..."."""
+
+
+class Reading(NamedTuple):
+    ranks: tuple[int, ...]
+    scores: tuple[float, ...]
+    failed: dict[int, str]
+    """The reason, by seat."""
+    tags: Tags
+
+
+def read_output(
+    output: bytes, result: str, seats: int, *, negative_is_failure: bool = True
+) -> list[Reading]:
+    """The games that the output reports: one, except for psyleague's lists."""
+    text = _NOISE.sub("", output.decode(errors="replace")).replace("\r\n", "\n").replace("\r", "\n")
+    if not text.strip():
+        raise Unreadable("printed nothing")
+    if result == "scores":
+        return [_read_scores(text, seats, negative_is_failure)]
+    if result == "ranks":
+        return _last_json(text, "ranks", lambda games: [_read_ranks(g, seats) for g in games])
+    return _last_json(text, "stats", lambda games: [_read_halite(games[-1], seats)])
+
+
+def _read_scores(text: str, seats: int, negative_is_failure: bool) -> Reading:
+    lines = []
+    for line in _SCORE_LINE.finditer(text):
+        lines.append(line)
+        if len(lines) > seats:
+            raise Unreadable(
+                f"printed more than {seats} lines that look like scores, "
+                "so it is unclear which are. Only scores may fill a line with a number"
+            )
+    if len(lines) < seats:
+        raise Unreadable(
+            f"printed {len(lines)} of {seats} scores. Each must fill a line of its own, "
+            "with a point for decimals"
+        )
+    scores = tuple(_score(line[1]) for line in lines)
+    failed = {
+        seat: f"the referee gave it the score {score:g}"
+        for seat, score in enumerate(scores)
+        if score < 0 and negative_is_failure
+    }
+    settings = _SETTING_LINE.findall(text, lines[-1].end())[:MAX_SETTINGS]
+    return Reading(ranks_from_scores(scores), scores, failed, to_tags(settings))
+
+
+def _score(word: str) -> float:
+    score = _number(word)
+    if score is None:
+        raise Unreadable(f"printed {word[:40]} in place of a score")
+    return score
+
+
+def _number(raw: object) -> float | None:
+    """A finite number, whole where it can be, from a number or its text."""
+    if isinstance(raw, bool) or not isinstance(raw, int | float | str):
+        return None
+    try:
+        number = float(raw)
+    except (ValueError, OverflowError):
+        return None
+    if not math.isfinite(number):
+        return None
+    return int(number) if number.is_integer() and abs(number) < MAX_EXACT else number
+
+
+def _numbers(raw: object, seats: int) -> tuple[float, ...] | None:
+    if not isinstance(raw, list) or len(raw) != seats:
+        return None
+    numbers = tuple(number for number in map(_number, raw) if number is not None)
+    return numbers if len(numbers) == seats else None
+
+
+def _last_json(text: str, key: str, read: Callable[[list[dict[str, Any]]], Parsed]) -> Parsed:
+    """The last top-level object with this key, or list of them, that has the expected shape."""
+    found: list[Parsed] = []
+    problem = Unreadable(f'printed no complete JSON object with "{key}"')
+    for value in json_values(text) if f'"{key}"' in text else ():
+        games = value if isinstance(value, list) else [value]
+        if all(isinstance(game, dict) and key in game for game in games):
+            try:
+                found = [read(games)]
+            except Unreadable as error:
+                problem = error
+    if not found:
+        raise problem
+    return found[0]
+
+
+def _read_ranks(game: dict[str, Any], seats: int) -> Reading:
+    places = _numbers(game["ranks"], seats)
+    if places is None:
+        raise Unreadable(f'printed "ranks" that are not a list of {seats} numbers')
+    errors = game.get("errors") or [0] * seats
+    if isinstance(errors, list):
+        errors = [int(bool(e)) if e is None or isinstance(e, bool) else e for e in errors]
+    flags = _numbers(errors, seats)
+    if flags is None:
+        raise Unreadable(f'printed "errors" that are not a list of {seats} numbers')
+    failed = {seat: "the referee reported an error" for seat, flag in enumerate(flags) if flag}
+    facts = list(game["test_data"].items()) if isinstance(game.get("test_data"), dict) else []
+    for attribute in game["attributes"] if isinstance(game.get("attributes"), list) else ():
+        # One for a player or a turn measures how the game went: no fact to split games by.
+        if isinstance(attribute, dict) and attribute.get("player") is attribute.get("turn") is None:
+            facts.append((attribute.get("name"), attribute.get("value")))
+    return _ranked(places, _numbers(game.get("scores"), seats), failed, to_tags(facts))
+
+
+def _read_halite(game: dict[str, Any], seats: int) -> Reading:
+    keys = [str(seat) for seat in range(seats)]
+    stats = _table(game["stats"])
+    entries = [_table(stats.get(key)) for key in keys]
+    places = _numbers([entry.get("rank") for entry in entries], seats)
+    if places is None or len(stats) != seats:
+        raise Unreadable(f'printed "stats" without a "rank" for each of exactly {seats} seats')
+    scores = _numbers([entry.get("score") for entry in entries], seats)
+    logs = _table(game.get("error_logs"))
+    if scores is not None or "terminated" in game:  # Halite III also keeps healthy bots' logs.
+        dead = [key for key in keys if _table(game.get("terminated")).get(key)]
+    elif all(key in logs for key in keys):
+        # Halite II lists every seat when logging is forced. Only failure ends a bot at the start.
+        dead = [key for key in keys if stats[key].get("last_frame_alive") in (0, 1)]
+    else:
+        dead = [key for key in keys if key in logs]
+    failed = {
+        int(key): "the referee ended it" + (f": see {str(logs[key])[:200]}" if key in logs else "")
+        for key in dead
+    }
+    width, height = _number(game.get("map_width")), _number(game.get("map_height"))
+    facts = [("map_size", f"{width}x{height}")] if width and height else []
+    return _ranked(places, scores, failed, to_tags(facts))
+
+
+def _table(raw: object) -> dict[str, Any]:
+    return raw if isinstance(raw, dict) else {}
+
+
+def _ranked(
+    places: tuple[float, ...], scores: tuple[float, ...] | None, failed: dict[int, str], tags: Tags
+) -> Reading:
+    """Where the game has no score, a seat scores the number of seats that it outranked."""
+    outranked = tuple(sum(other > place for other in places) for place in places)
+    return Reading(ranks_from_scores(outranked), scores or outranked, failed, tags)

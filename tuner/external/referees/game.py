@@ -1,0 +1,197 @@
+"""A game that the user's own referee plays: one process for each game, which starts the bots."""
+
+import logging
+import re
+import tempfile
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from tuner.core.errors import InputError, unknown
+from tuner.core.game import Game
+from tuner.core.matches import BotFailure, Match, RefereeFailure, Result, ranks_from_scores
+from tuner.core.players import Player
+from tuner.external.bots.build import reset_builds
+from tuner.external.bots.commands import BuildFailed, check_program, launch
+from tuner.external.process.run import (
+    Finished,
+    Launch,
+    describe_exit,
+    describe_start_error,
+    end_all,
+    run_program,
+)
+from tuner.external.process.templates import placeholders, require_program
+from tuner.external.program_files import hash_files, named_programs, require_scripts
+from tuner.external.referees.bot_arguments import bot_argument, kept_bot_name, temporary_bot_name
+from tuner.external.referees.command import RefereeCommand
+from tuner.external.referees.formats import FORMATS, Reading, Unreadable, read_output
+
+log = logging.getLogger(__name__)
+
+MAX_QUOTED_OUTPUT = 800
+OLD_STYLE = (
+    "cg-brutaltester's old ### style, in which the tester starts the bots, is not supported. "
+    "Use a build of the referee that takes -p1 and -p2."
+)
+_OLD_STYLE_LINE = re.compile(rb"^###(?:Input|Output|End|Error) ?\d", re.MULTILINE)
+_READ_INPUT = re.compile(r"###Start|NoSuchElementException(?:: No line|\s+at java\S*Scanner)")
+
+
+class RefereeGame(Game):
+    def __init__(
+        self,
+        command: str,
+        *,
+        result: str,
+        folder: Path,
+        seats: tuple[int, ...],
+        timeout: float = 120,
+        negative_is_failure: bool = True,
+        bot_file: str | None = None,
+    ) -> None:
+        """With `bot_file`, such as "bots/{name}", the referee gets names in place of commands."""
+        if result not in FORMATS:
+            raise unknown("result format", result, FORMATS)
+        if bot_file is not None and placeholders([bot_file]) != ["name"]:
+            raise InputError('bot_file needs {name} and no other placeholder: "bots/{name}.exe"')
+        self._command = RefereeCommand(command, seats, OLD_STYLE)
+        self.name = "referee"
+        self.seats = seats
+        self.seeded = self._command.uses("seed")
+        self.timeout = timeout
+        self._result = result
+        self._folder = folder.absolute()
+        self._negative_is_failure = negative_is_failure
+        self._bot_file = bot_file
+        self._told_of_lists = False
+        self._files = hash_files(named_programs(self._command.words, self._folder), self._folder)
+        self._identity = {
+            "referee": command,
+            "result": result,
+            "negative_is_failure": negative_is_failure,
+            "files": self._files,
+        }
+
+    def identity(self) -> dict[str, Any]:
+        """Without the time-out, so that a run that it stopped can go on with a longer one."""
+        return self._identity
+
+    def files(self) -> list[Path]:
+        return [self._folder / key for key in self._files]
+
+    def prepare(self, players: Sequence[Player]) -> None:
+        words = self._command.words
+        if not placeholders(words[:1]):
+            require_program(words[0], self._folder, "The referee", self._command.env)
+        require_scripts(words, self._folder, "The referee")
+        reset_builds()
+        for player in players:
+            check_program(player)
+
+    def play(self, matches: Sequence[Match]) -> list[Result | RefereeFailure]:
+        outcomes: list[Result | RefereeFailure] = []
+        for match in matches:
+            try:
+                outcomes.append(self._play_one(match))
+            except OSError as error:  # Such as a full disk, which is no bot's fault.
+                outcomes.append(RefereeFailure(f"The game could not be set up: {error}."))
+        return outcomes
+
+    def abort(self) -> None:
+        end_all()
+
+    def _play_one(self, match: Match) -> Result | RefereeFailure:
+        bots, unbuilt = [], {}
+        for seat, player in enumerate(match.players):
+            try:
+                bots.append(launch(player))
+            except BuildFailed as error:
+                reason = f"its build {error.reason}"
+                unbuilt[seat] = BotFailure(seat, reason, error.command, error.output)
+        if unbuilt:
+            scores = tuple(int(seat not in unbuilt) for seat in range(len(match.players)))
+            return Result(ranks_from_scores(scores), scores, tuple(unbuilt.values()))
+        with ExitStack() as cleanup:
+            referee = self._referee(bots, match.seed, cleanup)
+            try:
+                finished = run_program(referee, self.timeout)
+            except OSError as error:
+                reason = f"The referee {describe_start_error(referee, error)}."
+                return RefereeFailure(reason, self._replay(bots, match.seed))
+        try:
+            reading = self._read(finished, match)
+        except Unreadable as problem:
+            reason = f"The referee {problem}. {self._hint(finished)}".rstrip()
+            replay = self._replay(bots, match.seed)
+            return RefereeFailure(reason, replay, _both_streams(finished), finished.status is None)
+        failures = tuple(
+            BotFailure(seat, reason, self._replay(bots, match.seed), finished.stderr_tail)
+            for seat, reason in reading.failed.items()
+        )
+        return Result(reading.ranks, reading.scores, failures, reading.tags)
+
+    def _referee(self, bots: list[Launch], seed: int, cleanup: ExitStack | None) -> Launch:
+        """The referee's command for one game. Without `cleanup`, the files that it names stay."""
+        if self._bot_file is None:
+            one_word = self._command.nests_players
+            texts = [bot_argument(bot, self._folder, one_word=one_word) for bot in bots]
+        elif cleanup is None:
+            texts = [kept_bot_name(bot, self._folder, self._bot_file) for bot in bots]
+        else:
+            names = (temporary_bot_name(bot, self._folder, self._bot_file) for bot in bots)
+            texts = [cleanup.enter_context(name) for name in names]
+        scratch = "."
+        if cleanup is not None and self._command.uses("game_dir"):
+            folder = tempfile.TemporaryDirectory(prefix="tuner-game-", ignore_cleanup_errors=True)
+            scratch = cleanup.enter_context(folder)
+        return self._command.launch(texts, seed, scratch, self._folder)
+
+    def _replay(self, bots: list[Launch], seed: int) -> str:
+        return self._referee(bots, seed, None).command_line
+
+    def _read(self, finished: Finished, match: Match) -> Reading:
+        if finished.status is None:
+            raise Unreadable(f"did not end in {self.timeout:g} s (timeout under [game])")
+        if finished.status:
+            raise Unreadable(describe_exit(finished.status))
+        games = read_output(
+            finished.stdout,
+            self._result,
+            len(match.players),
+            negative_is_failure=self._negative_is_failure,
+        )
+        if len(games) > 1 and not self._told_of_lists:
+            self._told_of_lists = True
+            log.warning(
+                f"The referee reports {len(games)} games at once. They may share a map, so one "
+                "of them counts, picked at random. A referee that plays one game wastes none."
+            )
+        return games[match.seed % len(games)]
+
+    def _hint(self, finished: Finished) -> str:
+        if _OLD_STYLE_LINE.search(finished.stdout):
+            return f"It prints ### lines: {OLD_STYLE}"
+        if _READ_INPUT.search(finished.stderr_tail):
+            return f"It seems to wait for ###Start on its input: {OLD_STYLE}"
+        for other in FORMATS:
+            if other != self._result and any(
+                _can_read(finished.stdout, other, seats) for seats in self.seats
+            ):
+                return f'Its output fits result = "{other}".'
+        return ""
+
+
+def _can_read(output: bytes, result: str, seats: int) -> bool:
+    try:
+        return bool(read_output(output, result, seats))
+    except Unreadable:
+        return False
+
+
+def _both_streams(finished: Finished) -> str:
+    stdout = finished.stdout[-MAX_QUOTED_OUTPUT:].decode(errors="replace").strip()
+    stderr = finished.stderr_tail[-3 * MAX_QUOTED_OUTPUT :].strip()
+    streams = {"Standard output": stdout, "Standard error": stderr}
+    return "\n".join(f"{name}:\n{text}" for name, text in streams.items() if text)

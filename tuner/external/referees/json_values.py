@@ -1,0 +1,39 @@
+"""Finding JSON among log lines, in time that grows only with the length of the text."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+FIRST_WINDOW = 512
+MAX_TOKEN = 16
+"""A cut through -Infinity or an escape is reported at its start, this far before the cut."""
+
+_START = re.compile(r'(?:\[\s*+)?\{\s*+"')
+_DECODER = json.JSONDecoder()
+
+
+def json_values(text: str) -> Iterator[Any]:
+    """Each complete top-level object, or list that starts with one. Never a broken one's parts."""
+    at = 0
+    while start := _START.search(text, at):
+        value, length = _decode(text, start.start())
+        at = start.start() + max(length, 1)
+        if value is not None:
+            yield value
+
+
+def _decode(text: str, start: int) -> tuple[Any, int]:
+    """The value or None, and the characters used. In windows: an error costs its text's length."""
+    size = FIRST_WINDOW
+    while True:
+        window = text[start : start + size]
+        try:
+            return _DECODER.raw_decode(window)
+        except json.JSONDecodeError as error:
+            is_cut = error.pos >= size - MAX_TOKEN or error.msg.startswith("Unterminated")
+            if len(window) < size or not is_cut:
+                return None, error.pos
+        except (RecursionError, ValueError):  # Nested too deeply, or a number too long.
+            return None, len(window.partition("\n")[0])
+        size *= 4

@@ -1,0 +1,79 @@
+"""Results as the models read them."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from tuner.core.tally import Tally
+from tuner.search.interface import Pairing
+from tuner.search.unit_space import Array, Indices, Points, UnitSpace
+from tuner.stats.elo import ELO_PER_LOGIT
+
+MAX_LOGIT = 3.0
+PRIOR_BLOCKS = 20
+"""The weight of the guess that games are independent and never drawn."""
+MIN_DISPERSION = 0.05
+
+
+class Observations(NamedTuple):
+    """Contests, one in each row."""
+
+    first: Points
+    second: Points
+    is_duel: Array
+    """1 where `second` played, and 0 where the reference did and `second` means nothing."""
+    blocks: Array
+    games: Array
+    score: Array
+    """The first's mean."""
+    spread: Array
+    """The variance of its blocks' scores."""
+
+    def joined(self, other: "Observations") -> "Observations":
+        counts = map(np.concatenate, zip(self[2:], other[2:], strict=True))
+        return Observations(
+            self.first.joined(other.first), self.second.joined(other.second), *counts
+        )
+
+    def take(self, rows: Indices) -> "Observations":
+        counts = (column[rows] for column in self[2:])
+        return Observations(self.first.take(rows), self.second.take(rows), *counts)
+
+    def dispersion(self, expected: Array) -> float:
+        """The variance of scores, as a multiple of that of independent wins and losses.
+
+        Draws and more seats lower it, and games of a block that repeat each other raise it.
+        """
+        seen = np.sum(self.blocks * (self.spread + (self.score - expected) ** 2))
+        independent = np.sum(self.blocks**2 / self.games * expected * (1 - expected))
+        guess = PRIOR_BLOCKS * 0.25 * self.blocks.sum() / max(1, self.games.sum()) or 1
+        return max(MIN_DISPERSION, float((seen + guess) / (independent + guess)))
+
+    def linearised(self, elo: Array) -> tuple[Array, Array]:
+        """Each contest as a noisy measurement in Elo, and its variance, around a fitted lead."""
+        logits = np.clip(elo / ELO_PER_LOGIT, -MAX_LOGIT, MAX_LOGIT)
+        expected = 1 / (1 + np.exp(-logits))
+        slope = expected * (1 - expected)
+        measured = ELO_PER_LOGIT * (logits + (self.score - expected) / slope)
+        return measured, ELO_PER_LOGIT**2 * self.dispersion(expected) / (self.games * slope)
+
+
+def observations_of(
+    unit_space: UnitSpace, history: Sequence[tuple[Pairing, Tally]]
+) -> Observations:
+    """The contests that have a result."""
+    played = [(pairing, tally) for pairing, tally in history if tally.games]
+    rows = [(tally.blocks.total(), tally.games, *_moments(tally)) for _, tally in played]
+    return Observations(
+        unit_space.encode([pairing.first for pairing, _ in played]),
+        unit_space.encode([pairing.second or pairing.first for pairing, _ in played]),
+        np.array([pairing.second is not None for pairing, _ in played], dtype=float),
+        *np.array(rows, dtype=float).reshape(-1, 4).T,
+    )
+
+
+def _moments(tally: Tally) -> tuple[float, float]:
+    histogram, mean = tally.histogram(), tally.score()
+    squares = sum((score - mean) ** 2 * count for score, count in histogram.items())
+    return mean, squares / histogram.total()

@@ -1,0 +1,113 @@
+"""What is read from a stored run only when somebody asks for it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from tuner.core.params import Value
+from tuner.store.database import Database
+from tuner.store.log import Log
+from tuner.store.runs import all_runs
+from tuner.store.trials import OptunaTrials, Trial
+from tuner.study.runs.failures import FailureReport, logged_failures
+from tuner.study.runs.lifecycle import stored_run
+from tuner.study.runs.splits import Split, Splitter
+from tuner.study.tournaments.leagues import League
+from tuner.study.tournaments.sweeps import Sweep
+from tuner.study.tuning.records import Study
+
+if TYPE_CHECKING:
+    from tuner.study.analysis.importance import Effect
+
+
+@dataclass(frozen=True)
+class RunSummary:
+    name: str
+    kind: str
+    game: str
+    games: int
+    budget: int
+    finished: bool
+    verdict: str | None
+    created: str
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """The end of a round of the search."""
+
+    round: int
+    games: int
+    """Planned up to here, in all stages."""
+    params: dict[str, Value]
+    """What the search would have recommended."""
+
+
+def summaries(database: Database) -> list[RunSummary]:
+    found = []
+    with database.reading() as has_tables:
+        for run in all_runs(database) if has_tables else ():
+            stages, conclusions = run.notes("stage"), run.notes("conclusion")
+            finished = len(stages) == len(conclusions)
+            verdict = conclusions[-1].get("verdict") if finished else None
+            about = (run.name, run.kind, run.description["game"], Log(run).games())
+            found.append(RunSummary(*about, stages[-1]["budget"], finished, verdict, run.created))
+    return found
+
+
+def effects(study: Study) -> "list[Effect]":
+    """Each tuned parameter's importance and response curve, most important first."""
+    from tuner.study.analysis.importance import fit_importance
+    from tuner.study.tuning.history import search_history
+
+    with _log_of(study) as log:
+        history = search_history(log)
+    centre = {param.name: study.params[param.name] for param in study.space}
+    defaults = {name: study.defaults[name] for name in centre}
+    return fit_importance(study.space, centre, None if study.opponents else defaults, history)
+
+
+def splits(study: Study) -> tuple[Split, ...]:
+    """How the recommended values did in the latest confirmation."""
+    splitter = Splitter()
+    if study.confirmation is not None and study.confirmation.games:
+        with _log_of(study) as log:
+            entry = [e for e in log.entries() if e.purpose == "confirm"][len(study.stages) - 1]
+            for ranks, tags, count in () if entry.copies else log.outcomes(entry):
+                splitter.add(entry.names, entry.seatings, ranks, tags, count)
+    return splitter.splits()
+
+
+def trials(study: Study) -> list[Trial]:
+    with _log_of(study) as log:
+        return OptunaTrials(log.run).trials()
+
+
+def checkpoints(study: Study) -> list[Checkpoint]:
+    with _log_of(study) as log:
+        entries, notes = log.entries(), log.run.notes("progress")
+    games, by_round = 0, {}
+    for entry in entries:
+        games += entry.blocks * len(entry.seatings)
+        by_round[entry.round] = games
+    return [Checkpoint(note["round"], by_round[note["round"]], note["params"]) for note in notes]
+
+
+def failures(record: Study | Sweep | League, limit: int | None = None) -> list[FailureReport]:
+    with _log_of(record) as log:
+        return list(islice(logged_failures(log), limit))
+
+
+def marked_source(study: Study) -> str | None:
+    """The path of the source file that holds the tuned bot's markers."""
+    with _log_of(study) as log:
+        path: str | None = log.run.description["marked_source"]
+    return path
+
+
+@contextmanager
+def _log_of(record: Study | Sweep | League) -> Iterator[Log]:
+    with stored_run(record._database, record.name) as run:
+        yield Log(run)

@@ -1,0 +1,163 @@
+"""A SOURCE, made real: the game, the bot to tune and the other named players."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from tuner.core.errors import InputError, unknown
+from tuner.core.game import Game
+from tuner.core.params import MAX_SEATS, Param
+from tuner.core.players import Bot, Player
+from tuner.games import REGISTRY, game_class
+from tuner.study.config.players import RESERVED, PlayerRegistry
+from tuner.study.config.schema import BotTable, GameTable, SearchTable, StudyFile, parse_table
+from tuner.study.config.space import ParamSet, list_params
+from tuner.study.config.toml_text import read_toml
+
+Source = str | os.PathLike[str] | Mapping[str, Any]
+"""A built-in game's name, the path of a study file, or a study file's tables."""
+
+KEYS_BY_KIND = {
+    "name": {"rules"},
+    "referee": {"result", "timeout", "negative_is_failure", "bot_file"},
+    "function": {"timeout"},
+}
+
+
+@dataclass(frozen=True)
+class Setup:
+    name: str
+    """The default name of its runs."""
+    source: str
+    """As a command would give it."""
+    game: Game
+    bot: Player
+    """The player that is tuned, at its defaults."""
+    param_set: ParamSet
+    registry: PlayerRegistry
+    search: SearchTable
+    marked_source: Path | None
+    """The bot's source file, if it has one."""
+
+
+def load_setup(source: Source) -> Setup:
+    if isinstance(source, Mapping):
+        return _build(parse_table(StudyFile, source), Path.cwd(), "", "STUDY_FILE")
+    text = os.fspath(source)
+    if text in REGISTRY:
+        return _build(StudyFile(game=GameTable(name=text)), Path.cwd(), text, text)
+    path = Path(os.path.expanduser(text))  # noqa: PTH111 - Path's raises on an unknown user.
+    if not os.path.exists(path):  # noqa: PTH110 - Path.exists raises on a name that is too long.
+        if not path.suffix and len(path.parts) <= 1:
+            raise unknown("game", text, [*REGISTRY, *map(str, Path().glob("*.toml"))])
+        raise unknown("study file", text, map(str, path.parent.glob("*.toml")))
+    content = read_toml(path)
+    try:
+        return _build(parse_table(StudyFile, content), path.resolve().parent, path.stem, text)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _build(file: StudyFile, folder: Path, name: str, source: str) -> Setup:
+    game = _game(file.game, folder)
+    registry = PlayerRegistry(game, folder)
+    bot, param_set = _tuned_bot(file, registry)
+    registry.add(bot)
+    for player_name, table in file.players.items():
+        if player_name in RESERVED or player_name.startswith("@") or ":" in player_name:
+            raise InputError(
+                f"[players.{player_name}] needs another name: "
+                "exec and bot are reserved, and so are a colon and a leading @."
+            )
+        registry.add(_other_player(player_name, table, param_set.params, registry))
+    marked = folder / file.bot.source if file.bot.source else None
+    return Setup(name or game.name, source, game, bot, param_set, registry, file.search, marked)
+
+
+def _game(table: GameTable, folder: Path) -> Game:
+    kinds = [kind for kind in KEYS_BY_KIND if getattr(table, kind) is not None]
+    if len(kinds) != 1:
+        raise InputError("[game] takes exactly one of name, referee and function.")
+    if stray := sorted(table.model_fields_set - KEYS_BY_KIND[kinds[0]] - {kinds[0], "players"}):
+        raise InputError(f"{stray[0]} in [game] does not go with {kinds[0]}. Remove it.")
+    seats = tuple(sorted(set(table.players)))
+    if table.name is not None:
+        return game_class(table.name)(seats, table.rules)
+    seats = seats or (2,)
+    if seats[0] < 2 or seats[-1] > MAX_SEATS:
+        raise InputError(f"players in [game] takes numbers from 2 to {MAX_SEATS}.")
+    if table.function is not None:
+        from tuner.external.functions.game import FunctionGame
+
+        return FunctionGame(table.function, folder=folder, seats=seats, timeout=table.timeout)
+    from tuner.external.referees.game import RefereeGame
+
+    options = table.model_dump(include=KEYS_BY_KIND["referee"])
+    return RefereeGame(table.referee or "", folder=folder, seats=seats, **options)
+
+
+def _tuned_bot(file: StudyFile, registry: PlayerRegistry) -> tuple[Player, ParamSet]:
+    table = file.bot
+    if file.game.function is not None:
+        if table.model_fields_set:
+            raise InputError("A function game has no [bot]: the function gets each seat's values.")
+        param_set = list_params((), file.params, owner="bot", closed=False)
+        return Bot("bot", param_set.params).player(), param_set
+    if _is_program(table, "bot") or registry.builtin_game is None:
+        param_set = list_params(_markers(table, registry), file.params, owner="bot", closed=False)
+        return _program("bot", table, param_set.params, registry), param_set
+    base = registry.parse(
+        table.strategy or registry.builtin_game.strategies[0].name, registry.folder
+    )
+    declared = tuple(replace(p, default=base.values[p.name]) for p in base.bot.params)
+    param_set = list_params(declared, file.params, owner=base.bot.name, closed=True)
+    return base.bot.player({p.name: p.default for p in param_set.params}, "bot"), param_set
+
+
+def _other_player(
+    name: str, table: BotTable, params: tuple[Param, ...], registry: PlayerRegistry
+) -> Player:
+    """Its placeholders take the defaults under [params], and its markers their own values."""
+    if not _is_program(table, f"players.{name}"):
+        if table.strategy is None:
+            raise InputError(f"[players.{name}] needs a strategy, or a command to run.")
+        return replace(registry.parse(table.strategy, registry.folder), name=name)
+    from tuner.external.process.templates import placeholders
+
+    found = placeholders([table.run or "", table.build or "", *table.env.values()])
+    names = {placeholder.partition(":")[0] for placeholder in found}
+    used = [p for p in params if p.name in names or "params_file" in names or table.params_file]
+    marked = {param.name for param in _markers(table, registry)}
+    return _program(name, table, tuple(p for p in used if p.name not in marked), registry)
+
+
+def _is_program(table: BotTable, where: str) -> bool:
+    keys = sorted(table.model_fields_set - {"strategy"})
+    if keys and table.strategy is not None:
+        raise InputError(
+            f"[{where}] takes a strategy or a program, but has strategy and {keys[0]}."
+        )
+    return bool(keys)
+
+
+def _markers(table: BotTable, registry: PlayerRegistry) -> tuple[Param, ...]:
+    if table.source is None:
+        return ()
+    from tuner.external.bots.markers import marked_params
+
+    return marked_params(registry.folder / table.source)
+
+
+def _program(
+    name: str, table: BotTable, params: tuple[Param, ...], registry: PlayerRegistry
+) -> Player:
+    from tuner.external.bots.commands import make_command
+
+    registry.check_takes_programs()
+    if table.run is None:
+        where = "bot" if name == "bot" else f"players.{name}"
+        raise InputError(f'[{where}] needs the command that starts it, such as run = "./bot".')
+    options = table.model_dump(exclude={"strategy"})
+    return make_command(name, folder=registry.folder, params=params, **options).player()

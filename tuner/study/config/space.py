@@ -1,0 +1,142 @@
+"""From a study file's [params] table and `--only` to the search space."""
+
+import logging
+import math
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+from tuner.core.errors import InputError
+from tuner.core.params import SWITCH, Param, Value, find_param, format_value, to_number
+from tuner.study.config.schema import ParamTable, parse_table
+
+log = logging.getLogger(__name__)
+
+MAX_PARAMS = 200
+MAX_CHOICES = 100
+UNLIMITED = (-1e300, 1e300)
+
+
+@dataclass(frozen=True)
+class ParamSet:
+    """A bot's parameters, with what the study file says about them."""
+
+    params: tuple[Param, ...]
+    tuned: tuple[str, ...] = ()
+    """Listed with a table."""
+    fixed: tuple[str, ...] = ()
+    """Listed with a bare value, which is now their default."""
+
+    def space(self, only: Sequence[str], seats: Sequence[int]) -> tuple[Param, ...]:
+        """The parameters to tune, in the order of their declaration."""
+        asked = {find_param(self.params, name).name for name in only or self.tuned}
+        free = [param for param in self.params if param.name not in self.fixed]
+        names = asked or {p.name for p in free if p.usual} or {p.name for p in free}
+        space = []
+        for param in self.params:
+            matters = any(param.min_seats <= count <= param.max_seats for count in seats)
+            if param.name in names and matters:
+                space.append(param)
+            elif param.name in asked:
+                log.warning(f"{param.name} has no effect with this many players: not tuned.")
+        if not any(len(param.choices) > 1 or param.low < param.high for param in space):
+            raise InputError("There is nothing to tune. Give a parameter a range under [params].")
+        return tuple(space)
+
+
+def list_params(
+    declared: tuple[Param, ...], table: Mapping[str, Any], *, owner: str, closed: bool
+) -> ParamSet:
+    """A compiled strategy's declarations are `closed`: no more names, and no wider limits."""
+    if len(table) > MAX_PARAMS:
+        raise InputError(f"[params] lists {len(table)} parameters. The limit is {MAX_PARAMS}.")
+    params = {param.name: param for param in declared}
+    for name, entry in table.items():
+        known = find_param(declared, name, f"of {owner}") if closed else params.get(name)
+        if known is None:
+            params[name] = _new_param(name, entry)
+        else:
+            params[name] = _changed_param(known, entry, closed)
+    tuned = tuple(name for name, entry in table.items() if isinstance(entry, Mapping))
+    return ParamSet(tuple(params.values()), tuned, tuple(n for n in table if n not in tuned))
+
+
+def _changed_param(known: Param, entry: object, closed: bool) -> Param:
+    loose = known if closed or known.choices else replace(known, limits=UNLIMITED)
+    if not isinstance(entry, Mapping):
+        return replace(loose, default=loose.coerce(entry))
+    table = _parse(known.name, entry)
+    wrong = {"low", "high", "log"} if known.choices else {"choices"}
+    if misplaced := sorted(wrong & table.model_fields_set):
+        right = "choices" if known.choices else "low and high"
+        raise InputError(f"{known.name} takes {right}, not {misplaced[0]}.")
+    changes = table.model_dump(exclude_none=True)
+    for key in changes.keys() & {"default", "low", "high"}:
+        changes[key] = loose.coerce(changes[key])
+    if table.choices:
+        changes["choices"] = tuple(map(known.coerce, table.choices))
+    if closed or known.choices:
+        return replace(known, limits=None if known.choices else known.legal, **changes)
+    changed = replace(loose, **changes)
+    ends = (changed.low, changed.high, float(changed.default), *known.legal)
+    return replace(changed, limits=(min(ends), max(ends)))
+
+
+def _new_param(name: str, entry: object) -> Param:
+    if not re.fullmatch(r"[^\W\d][\w.-]*", name):
+        raise InputError(f"{name!r} cannot name a parameter: use letters, digits and underscores.")
+    if not isinstance(entry, Mapping):
+        return _fixed_param(name, _scalar(name, entry))
+    table = _parse(name, entry)
+    about = table.help or ""
+    if table.default is None:
+        raise InputError(f"{name} needs a default: the value that your bot uses today.")
+    if table.choices:
+        choices = tuple(_scalar(name, choice) for choice in table.choices)
+        default = Param(name, choices[0], choices=choices).coerce(table.default)
+        return Param(name, default, choices=choices, help=about)
+    switch = str(table.default).lower()
+    if table.low is None and table.high is None and switch in ("true", "false"):
+        return Param(name, switch == "true", choices=SWITCH, help=about)
+    if table.low is None or table.high is None:
+        raise InputError(f"{name} needs low and high, or a list of choices.")
+    numbers = {key: _number(f"{name}.{key}", entry[key]) for key in ("default", "low", "high")}
+    kind = int if all(isinstance(number, int) for number in numbers.values()) else float
+    default, low, high = map(kind, numbers.values())
+    return Param(name, default, low, high, log=bool(table.log), help=about)
+
+
+def _fixed_param(name: str, value: Value) -> Param:
+    if isinstance(value, str):
+        with suppress(InputError):
+            number = _number(name, value)
+            value = number if format_value(number) == value else value  # "1.10" stays text.
+    if isinstance(value, bool | str):
+        return Param(name, value, choices=SWITCH if isinstance(value, bool) else (value,))
+    return Param(name, value, value, value, limits=UNLIMITED)
+
+
+def _parse(name: str, entry: Mapping[str, Any]) -> ParamTable:
+    table = parse_table(ParamTable, entry, "params", name)
+    if table.choices is not None:
+        if table.low is not None or table.high is not None:
+            raise InputError(f"{name} takes either choices, or low and high, but not both.")
+        if not 1 <= len(table.choices) <= MAX_CHOICES:
+            raise InputError(f"{name} takes from 1 to {MAX_CHOICES} choices.")
+        if any(table.choices.count(choice) > 1 for choice in table.choices):
+            raise InputError(f"{name} lists the same choice twice.")
+    return table
+
+
+def _scalar(name: str, value: object) -> Value:
+    if not isinstance(value, Value) or (isinstance(value, float) and not math.isfinite(value)):
+        raise InputError(f"{name} takes a finite number, text, true or false, not {value!r}.")
+    return value
+
+
+def _number(name: str, raw: object) -> int | float:
+    """Whole only if it is written without a point or an exponent."""
+    number = to_number(raw, name)
+    return int(number) if re.fullmatch(r"[-+]?[\d_]+", str(raw).strip()) else number

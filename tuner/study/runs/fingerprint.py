@@ -1,0 +1,62 @@
+"""What must stay the same for a stored run to go on, and how to say what did not."""
+
+import json
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from tuner.core.game import Game
+from tuner.core.params import Param
+from tuner.core.players import Player
+from tuner.games import REGISTRY
+
+MAX_CHANGES_LISTED = 8
+_ABSENT = object()
+
+
+def of_game(game: Game) -> dict[str, Any]:
+    return {**game.identity(), "players": game.seats}
+
+
+def of_player(player: Player) -> dict[str, Any]:
+    """A built-in strategy's own defaults are left out, so that a release may add a parameter."""
+    implied = {}
+    if getattr(player.bot, "game", None) in REGISTRY:
+        implied = {param.name: param.default for param in player.bot.params}
+    values = {name: value for name, value in player.items if implied.get(name, _ABSENT) != value}
+    return {**player.bot.identity(), "values": values}
+
+
+def of_space(space: tuple[Param, ...]) -> dict[str, Any]:
+    return {
+        p.name: {"choices": p.choices}
+        if p.choices
+        else {"low": p.low, "high": p.high, "log": p.log}
+        for p in space
+    }
+
+
+def changes(stored: Mapping[str, Any], current: Mapping[str, Any]) -> list[str]:
+    """One line for each difference, as far as they are worth listing."""
+    found = list(_differences("", stored, json.loads(json.dumps(current))))
+    if len(found) > MAX_CHANGES_LISTED:
+        return [*found[:MAX_CHANGES_LISTED], f"and {len(found) - MAX_CHANGES_LISTED} more"]
+    return found
+
+
+def _differences(path: str, old: Any, new: Any) -> Iterator[str]:
+    if isinstance(old, dict) and isinstance(new, dict):
+        for key in old | new:
+            inner = f"{path}.{key}" if path else key
+            yield from _differences(inner, old.get(key, _ABSENT), new.get(key, _ABSENT))
+    elif old is _ABSENT:
+        yield f"{path} was added" if isinstance(new, dict) else f"{path} is now set to {_text(new)}"
+    elif new is _ABSENT:
+        yield (
+            f"{path} was removed" if isinstance(old, dict) else f"{path} is no longer {_text(old)}"
+        )
+    elif old != new:
+        yield f"{path} was {_text(old)}, and is now {_text(new)}"
+
+
+def _text(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)

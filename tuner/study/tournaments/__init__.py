@@ -1,0 +1,1 @@
+"""Runs between fixed players: matches, sweeps and leagues."""

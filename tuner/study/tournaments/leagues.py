@@ -1,0 +1,126 @@
+"""A league: every player against every other, and the ratings that follow."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import combinations
+
+from tuner.core.errors import InputError
+from tuner.core.players import Player
+from tuner.stats.ratings import Rating, rate
+from tuner.store.database import Database
+from tuner.store.runs import Run
+from tuner.study.config.setup import Setup
+from tuner.study.runs import estimates
+from tuner.study.tournaments.matches import MAX_PLAYERS
+from tuner.study.tournaments.schedule import PairResult, Schedule, pair_warnings, read_pair_results
+
+DEFAULT_GAMES = 200
+
+
+@dataclass(frozen=True)
+class Standing:
+    """Ratings average 0."""
+
+    name: str
+    games: int
+    elo: float
+    elo_low: float | None
+    elo_high: float | None
+    failures: int
+
+
+@dataclass(frozen=True)
+class League:
+    name: str
+    source: str
+    game: str
+    seed: int
+    games: int
+    finished: bool
+    players: tuple[Standing, ...]
+    """Strongest first."""
+    cross_table: dict[str, dict[str, float]] = field(repr=False)
+    """Each player's score against each other player that it has met, in the same order."""
+    command: str
+    versions: dict[str, str] = field(repr=False)
+    warnings: tuple[str, ...]
+    _database: Database = field(repr=False, compare=False)
+
+
+def default_players(setup: Setup, opponents: Sequence[Player]) -> list[Player]:
+    """The players that the study file names, or else all of the game's own."""
+    named = {player.name: player for player in (*setup.registry.declared.values(), *opponents)}
+    if len(named) > 1:
+        return list(named.values())
+    built_in = list(setup.registry.built_in.values())
+    is_published = any((p.bot, p.items) == (setup.bot.bot, setup.bot.items) for p in built_in)
+    return built_in if is_published else [setup.bot, *built_in]
+
+
+def league_schedule(players: Sequence[Player]) -> Schedule:
+    names = [player.name for player in players]
+    if not 2 <= len(names) <= MAX_PLAYERS:
+        raise InputError(f"A league takes from 2 to {MAX_PLAYERS} players, not {len(names)}.")
+    if repeated := [name for name in names if names.count(name) > 1]:
+        raise InputError(f"{repeated[0]} is in the league twice.")
+    pairs = list(combinations(players, 2))
+    return Schedule("league", "league", {"players": names}, names, players, pairs, DEFAULT_GAMES)
+
+
+def read_league(run: Run) -> League:
+    names, stages = run.fingerprint["question"]["players"], run.notes("stage")
+    played = read_pair_results(run)
+    games: Counter[str] = Counter()
+    failures: Counter[str] = Counter()
+    scores: dict[tuple[str, ...], float] = {}
+    for duel in played:
+        for place, name in enumerate(duel.names):
+            games[name] += duel.tally.games
+            failures[name] += duel.tally.failures[place]
+            if duel.tally.games:
+                scores[name, duel.names[1 - place]] = duel.tally.score(place)
+    standings = [
+        Standing(name, games[name], rating.elo, rating.elo_low, rating.elo_high, failures[name])
+        for name, rating in zip(names, _ratings(names, played), strict=True)
+    ]
+    standings.sort(key=lambda standing: -standing.elo)
+    order = [standing.name for standing in standings]
+    return League(
+        name=run.name,
+        source=run.description["source"],
+        game=run.description["game"],
+        seed=run.fingerprint["seed"],
+        games=sum(duel.tally.games for duel in played),
+        finished=len(run.notes("conclusion")) == len(stages),
+        players=tuple(standings),
+        cross_table={a: {b: scores[a, b] for b in order if (a, b) in scores} for a in order},
+        command=stages[-1]["command"],
+        versions=stages[-1]["versions"],
+        warnings=pair_warnings(played),
+        _database=run.database,
+    )
+
+
+def _ratings(names: list[str], played: Sequence[PairResult]) -> list[Rating]:
+    """A player's interval allows for its having lost, or won, all of its dropped blocks."""
+    tallies = {
+        (names.index(duel.names[0]), names.index(duel.names[1])): duel.evidence
+        for duel in played
+        if duel.tally.games
+    }
+
+    def rated(player: int | None = None, has_won: bool = False) -> list[Rating]:
+        samples = {
+            pair: estimates.sample_of(
+                estimates.extremes(own)[has_won == (player == pair[0])] if player in pair else own
+            )
+            for pair, own in tallies.items()
+        }
+        return rate(len(names), samples)
+
+    ratings = rated()
+    for player in {member for pair, own in tallies.items() if own.dropped for member in pair}:
+        worst, best = rated(player, False)[player], rated(player, True)[player]
+        ratings[player] = Rating(ratings[player].elo, worst.elo_low, best.elo_high)
+    return ratings

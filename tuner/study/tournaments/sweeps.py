@@ -1,0 +1,115 @@
+"""A sweep: each value of a parameter, or each cell of a grid, against the defaults."""
+
+import math
+from dataclasses import dataclass, field
+from itertools import product
+from statistics import NormalDist
+from typing import Any
+
+from tuner.core.params import Value, format_value
+from tuner.stats.elo import Estimate, score_of
+from tuner.store.database import Database
+from tuner.store.runs import Run
+from tuner.study.config.setup import Setup
+from tuner.study.runs import estimates
+from tuner.study.tournaments.grid import Grid, expand_grid
+from tuner.study.tournaments.schedule import Schedule, pair_warnings, read_pair_results
+
+DEFAULT_GAMES = 1000
+
+
+@dataclass(frozen=True)
+class SweepRow:
+    params: dict[str, Value]
+    games: int
+    score: float
+    elo: float
+    elo_low: float | None
+    elo_high: float | None
+    near_best: bool
+    """It cannot be told apart from the best row."""
+
+
+@dataclass(frozen=True)
+class Sweep:
+    name: str
+    source: str
+    game: str
+    seed: int
+    games: int
+    finished: bool
+    axes: dict[str, list[Value]]
+    defaults: dict[str, Value]
+    """Of the swept parameters."""
+    rows: tuple[SweepRow, ...] = field(repr=False)
+    command: str
+    versions: dict[str, str] = field(repr=False)
+    warnings: tuple[str, ...]
+    _database: Database = field(repr=False, compare=False)
+
+
+def sweep_schedule(setup: Setup, grid: Grid) -> Schedule:
+    axes = expand_grid(setup.bot.bot, grid)
+    defaults = setup.bot.with_values({}, "default")
+    return Schedule(
+        kind="sweep",
+        suffix="-".join(axes),
+        question={"parameters": list(axes), "values": axes},
+        arguments=[f"{name}={','.join(map(format_value, axes[name]))}" for name in axes],
+        entrants=[defaults],
+        pairs=[(defaults.with_values(cell, _label(cell)), defaults) for cell in _cells(axes)],
+        default_games=DEFAULT_GAMES,
+    )
+
+
+def read_sweep(run: Run) -> Sweep:
+    axes, stages = run.fingerprint["question"]["values"], run.notes("stage")
+    played = read_pair_results(run)
+    found = [estimates.strength(duel.evidence) for duel in played]
+    rows = [
+        SweepRow(cell, duel.tally.games, own.score, own.elo, own.elo_low, own.elo_high, near)
+        for cell, duel, own, near in zip(
+            _cells(axes), played, found, _near_best(found), strict=True
+        )
+    ]
+    is_level = len(found) > 1 and all(own.all_level for own in found)
+    return Sweep(
+        name=run.name,
+        source=run.description["source"],
+        game=run.description["game"],
+        seed=run.fingerprint["seed"],
+        games=sum(row.games for row in rows),
+        finished=len(run.notes("conclusion")) == len(stages),
+        axes=axes,
+        defaults={name: run.description["defaults"][name] for name in axes},
+        rows=tuple(rows),
+        command=stages[-1]["command"],
+        versions=stages[-1]["versions"],
+        warnings=(*pair_warnings(played), *[estimates.ALL_LEVEL] * is_level),
+        _database=run.database,
+    )
+
+
+def _cells(axes: dict[str, list[Any]]) -> list[dict[str, Value]]:
+    return [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
+
+
+def _label(cell: dict[str, Value]) -> str:
+    return ",".join(f"{name}={format_value(value)}" for name, value in cell.items())
+
+
+def _near_best(rows: list[Estimate]) -> list[bool]:
+    """The top row won a race among all of them, so each test is stricter by their number.
+
+    The truly best row is then ruled out at most 5% of the time (Gupta's subset selection).
+    """
+    best = max(rows, key=lambda row: (row.games > 0, row.score))
+    normal = NormalDist()
+    strictness = normal.inv_cdf(1 - estimates.ALPHA / max(len(rows) - 1, 2))
+    scale = strictness / normal.inv_cdf(1 - estimates.ALPHA / 2)
+    down = best.score - (0.0 if best.elo_low is None else score_of(best.elo_low))
+    ups = [(1.0 if row.elo_high is None else score_of(row.elo_high)) - row.score for row in rows]
+    return [
+        best.score - row.score <= scale * math.hypot(down, up)
+        for row, up in zip(rows, ups, strict=True)
+    ]

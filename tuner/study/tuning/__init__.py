@@ -1,0 +1,1 @@
+"""A study: its stages of search and confirmation, and its verdict."""

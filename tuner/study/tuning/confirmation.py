@@ -1,0 +1,67 @@
+"""The verdict on a recommendation, from fresh games alone."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from tuner.core.tally import Tally
+from tuner.core.wording import counted
+from tuner.stats.elo import Estimate
+from tuner.study.runs import estimates
+
+Verdict = Literal["improved", "not_shown", "worse"]
+
+
+@dataclass(frozen=True)
+class Confirmation:
+    """The gain of the recommended values over the defaults. An unbounded end is None."""
+
+    games: int
+    elo: float
+    elo_low: float | None
+    elo_high: float | None
+    confidence: float
+    """The interval's level: 0.95 in a study's first stage, and higher in each later one."""
+    los: float
+    score: float
+    """Of the recommended values."""
+    recommended: Estimate | None = None
+    default: Estimate | None = None
+    """With opponents: how each of the two arms did against them."""
+
+
+def stage_alpha(stage: int) -> float:
+    """Halved with each stage, so the chance of a false gain in any of them stays under 5%."""
+    return estimates.ALPHA / 2**stage
+
+
+def confirm(tally: Tally, stage: int, has_arms: bool, copies: bool = False) -> Confirmation:
+    alpha = stage_alpha(stage)
+    counted = estimates.without_copies(tally, copies)
+    gain = (estimates.gain_between_arms if has_arms else estimates.strength)(counted, alpha)
+    arms = [estimates.arm(counted, player, alpha) for player in (0, 1)] if has_arms else []
+    return Confirmation(
+        tally.games, gain.elo, gain.elo_low, gain.elo_high, 1 - alpha, gain.los, gain.score, *arms
+    )
+
+
+def judge(tally: Tally, stage: int, has_arms: bool, copies: bool) -> tuple[Verdict, str | None]:
+    """The verdict, and the reason where it is not simply the interval's."""
+    if copies:
+        return "not_shown", estimates.COPIES
+    verdict = _by_interval(confirm(tally, stage, has_arms))
+    if verdict == "not_shown" and tally.dropped:
+        at_face_value = _by_interval(confirm(replace(tally, dropped=0), stage, has_arms))
+        if at_face_value != verdict or tally.dropped > tally.blocks.total():
+            return verdict, (
+                f"The referee dropped {counted(tally.dropped, 'block')} of the confirmation: "
+                "enough to overturn its result."
+            )
+    if tally.blocks and not tally.failures and all(a == b for a, b, *_ in tally.blocks):
+        return "not_shown", estimates.ALL_LEVEL
+    return verdict, None
+
+
+def _by_interval(gain: Confirmation) -> Verdict:
+    if gain.elo_low is not None and gain.elo_low > 0:
+        return "improved"
+    return "worse" if gain.elo_high is not None and gain.elo_high < 0 else "not_shown"

@@ -1,0 +1,183 @@
+"""A study as the database holds it, finished or not. Reading one needs no study file."""
+
+from dataclasses import dataclass, field
+from functools import reduce
+from operator import add
+from typing import Any
+
+from tuner.core.params import Param, Value
+from tuner.core.tally import Tally
+from tuner.core.wording import counted
+from tuner.store.database import Database
+from tuner.store.log import Log, LoggedContest
+from tuner.store.runs import Run
+from tuner.study.runs import estimates
+from tuner.study.tuning.confirmation import Confirmation, Verdict, confirm
+
+
+@dataclass(frozen=True)
+class PoolCheck:
+    """The recommended values and the defaults, on the same seeds against one other strategy."""
+
+    opponent: str
+    games: int
+    score: float
+    default_score: float
+    elo: float
+    elo_low: float | None
+    elo_high: float | None
+    worse: bool
+    """Clearly so, allowing for the number of opponents."""
+
+
+@dataclass(frozen=True)
+class StageSummary:
+    budget: int
+    """The games of the whole study at the end of this stage."""
+    verdict: Verdict | None
+    confirmation: Confirmation | None
+    command: str
+    versions: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Study:
+    name: str
+    source: str
+    game: str
+    bot: str
+    sampler: str
+    seed: int
+    opponents: tuple[str, ...]
+    games: int
+    """Played so far, with a result."""
+    budget: int
+    space: tuple[Param, ...] = field(repr=False)
+    defaults: dict[str, Value] = field(repr=False)
+    """Of all the bot's parameters."""
+    params: dict[str, Value]
+    """The recommended values of the tuned parameters, and those that the study fixed."""
+    at_edge: tuple[str, ...]
+    verdict: Verdict | None
+    """None while unfinished."""
+    reason: str | None
+    confirmation: Confirmation | None
+    pool: tuple[PoolCheck, ...] = field(repr=False)
+    stages: tuple[StageSummary, ...] = field(repr=False)
+    warnings: tuple[str, ...]
+    _database: Database = field(repr=False, compare=False)
+
+
+def read_study(run: Run) -> Study:
+    log, about = Log(run), run.description
+    entries = log.entries()
+    notes, conclusions = run.notes("stage"), run.notes("conclusion")
+    stages = [
+        _stage(log, entries, note, conclusion)
+        for note, conclusion in zip(notes, conclusions + [None] * len(notes), strict=False)
+    ]
+    last = conclusions[-1] if len(conclusions) == len(notes) else {}
+    final = [entry for entry in entries if last and entry.stage == len(notes) - 1]
+    pool = _pool_checks(log, [entry for entry in final if entry.purpose == "pool"])
+    space = tuple(map(_param, about["space"]))
+    return Study(
+        name=run.name,
+        source=about["source"],
+        game=about["game"],
+        bot=about["bot"],
+        sampler=run.fingerprint["sampler"],
+        seed=run.fingerprint["seed"],
+        opponents=tuple(run.fingerprint["opponents"]["names"]),
+        games=log.games(),
+        budget=stages[-1].budget,
+        space=space,
+        defaults=about["defaults"],
+        params=_recommended(run, space, last),
+        at_edge=tuple(last.get("at_edge", ())),
+        verdict=last.get("verdict"),
+        reason=last.get("reason"),
+        confirmation=stages[-1].confirmation,
+        pool=pool,
+        stages=tuple(stages),
+        warnings=(*_failure_warnings(log, entries, final), *_advice(last, pool)),
+        _database=run.database,
+    )
+
+
+def _recommended(
+    run: Run, space: tuple[Param, ...], conclusion: dict[str, Any]
+) -> dict[str, Value]:
+    defaults = run.description["defaults"]
+    values = {
+        name: defaults[name] for name in (*(p.name for p in space), *run.description["fixed"])
+    }
+    if conclusion and not conclusion["params"]:  # Withdrawn.
+        return values
+    notes = [conclusion] if conclusion else run.notes("progress")
+    return {**values, **run.fingerprint["from"], **(notes[-1]["params"] if notes else {})}
+
+
+def _stage(
+    log: Log, entries: list[LoggedContest], note: dict[str, Any], conclusion: dict[str, Any] | None
+) -> StageSummary:
+    gain = None
+    if conclusion is not None:
+        entry = next(e for e in entries if (e.stage, e.purpose) == (note["number"], "confirm"))
+        # The games of withdrawn values say nothing about the defaults that replace them.
+        tally = log.tally(entry) if conclusion["params"] else Tally(len(entry.seatings))
+        gain = confirm(tally, entry.stage, len(entry.names) > 2, entry.copies)
+    verdict = conclusion["verdict"] if conclusion else None
+    return StageSummary(note["budget"], verdict, gain, note["command"], note["versions"])
+
+
+def _pool_checks(log: Log, entries: list[LoggedContest]) -> tuple[PoolCheck, ...]:
+    checks = []
+    for entry in entries:
+        tally = log.tally(entry)
+        gain = estimates.gain_between_arms(tally)
+        ceiling = estimates.gain_between_arms(tally, estimates.ALPHA / len(entries)).elo_high
+        scores = (tally.score(0), tally.score(1))
+        interval = (gain.elo_low, gain.elo_high)
+        worse = ceiling is not None and ceiling < 0
+        checks.append(PoolCheck(entry.names[2], tally.games, *scores, gain.elo, *interval, worse))
+    return tuple(checks)
+
+
+def _failure_warnings(
+    log: Log, entries: list[LoggedContest], final: list[LoggedContest]
+) -> list[str]:
+    lines = []
+    failed = log.contests_with_failures()
+    searched = [log.tally(e) for e in entries if e.purpose == "search" and e.id in failed]
+    if searched:
+        total = reduce(add, searched)
+        lines.append(
+            f"During the search, bots failed {counted(total.failures.total(), 'time')} and the "
+            f"referee {counted(total.referee_failures, 'time')}. "
+            f"`tuner show {log.run.name} --failures` lists them."
+        )
+    for entry in final:
+        if entry.purpose == "confirm":
+            found = estimates.failure_warnings(entry.names, log.tally(entry))
+            lines += [f"Confirmation: {line}" for line in found]
+    return lines
+
+
+def _advice(conclusion: dict[str, Any], pool: tuple[PoolCheck, ...]) -> list[str]:
+    lines = [
+        f"Against {check.opponent}, the recommended values do worse than the defaults: they score "
+        f"{check.score:.1%}, the defaults {check.default_score:.1%}. Try tuning with opponents."
+        for check in pool
+        if check.worse
+    ]
+    if edge := conclusion.get("at_edge"):
+        lines.append(
+            f"At the edge of the range: {', '.join(edge)}. Better values may lie beyond it."
+        )
+    return lines
+
+
+def _param(stored: dict[str, Any]) -> Param:
+    limits = stored["limits"] and tuple(stored["limits"])
+    fields: dict[str, Any] = stored | {"choices": tuple(stored["choices"]), "limits": limits}
+    return Param(**fields)

@@ -1,0 +1,182 @@
+"""A study's brief: the request and the study file, checked and merged, before any game."""
+
+import json
+import logging
+import shlex
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from tuner.core.errors import InputError
+from tuner.core.params import Param, Value
+from tuner.core.players import Player
+from tuner.engine.seatings import Seatings, duels
+from tuner.search.interface import Problem, SamplerFactory, Search
+from tuner.search.samplers import SAMPLER_NAMES, make_search
+from tuner.store.database import Database
+from tuner.store.runs import Run
+from tuner.study.config.setup import Setup
+from tuner.study.runs import fingerprint
+from tuner.study.runs.budget import BlockSizes
+from tuner.study.runs.lifecycle import choose_seed
+from tuner.study.runs.stored_players import recommended_by, resolve_opponents
+
+log = logging.getLogger(__name__)
+
+CUSTOM = "custom "
+
+
+@dataclass(frozen=True)
+class TuneOptions:
+    """The options of `tuner tune`. None leaves one to the file, the stored run or the default."""
+
+    name: str | None = None
+    games: int | None = None
+    confirm: int | None = None
+    time: str | None = None
+    only: Sequence[str] = ()
+    sampler: str | SamplerFactory | None = None
+    start_from: str | None = None
+    seed: int | None = None
+
+
+@dataclass(frozen=True)
+class StudySpec:
+    setup: Setup
+    options: TuneOptions
+    space: tuple[Param, ...]
+    inherited: dict[str, Value]
+    """The values from `--from` that differ from the defaults. Those not tuned here stay."""
+    opponents: tuple[Player, ...]
+    pool: tuple[Player, ...]
+    sampler: str | SamplerFactory
+    seed: int
+
+    def candidate(self, values: dict[str, Value], name: str) -> Player:
+        return self.setup.bot.with_values(self.inherited | values, name)
+
+    @property
+    def defaults(self) -> Player:
+        return self.setup.bot.with_values({}, "default")
+
+    @property
+    def reference(self) -> tuple[Player, ...]:
+        """Whom a probe plays, unless it plays another probe."""
+        return self.opponents or (self.defaults,)
+
+    @property
+    def search_seatings(self) -> Seatings:
+        return duels([0], range(1, 1 + len(self.reference)), self.setup.game.seats)
+
+    @property
+    def confirm_seatings(self) -> Seatings:
+        return self.arm_seatings(len(self.opponents)) if self.opponents else self.search_seatings
+
+    def arm_seatings(self, opponents: int) -> Seatings:
+        """The recommended values (0) and the defaults (1), each against every opponent."""
+        return duels([0, 1], range(2, 2 + opponents), self.setup.game.seats)
+
+    @property
+    def sizes(self) -> BlockSizes:
+        pool = len(self.arm_seatings(len(self.pool)))
+        return BlockSizes(len(self.search_seatings), len(self.confirm_seatings), pool)
+
+    @property
+    def seed_key(self) -> str:
+        """A study that starts from another must not be confirmed on that one's search seeds."""
+        return f"study {self.seed} {json.dumps(self.inherited, sort_keys=True)}"
+
+    def new_search(self) -> Search:
+        start = {p.name: _into_range(p, self.inherited.get(p.name, p.default)) for p in self.space}
+        problem = Problem(self.space, start, bool(self.opponents), self.sizes.search, self.seed)
+        return make_search(self.sampler, problem)
+
+    def fingerprint(self) -> dict[str, Any]:
+        return {
+            "game": fingerprint.of_game(self.setup.game),
+            "bot": fingerprint.of_player(self.setup.bot),
+            "params": fingerprint.of_space(self.space),
+            "opponents": {
+                "names": [player.name for player in self.opponents],
+                **{f"[{player.name}]": fingerprint.of_player(player) for player in self.opponents},
+            },
+            "from": self.inherited,
+            "sampler": _sampler_name(self.sampler),
+            "seed": self.seed,
+        }
+
+    def description(self) -> dict[str, Any]:
+        setup = self.setup
+        declared = {param.name: param.default for param in setup.bot.bot.params}
+        moved = [name for name, value in setup.bot.items if value != declared[name]]
+        return {
+            "source": setup.source,
+            "game": setup.game.name,
+            "bot": setup.bot.bot.name,
+            "space": [asdict(param) for param in self.space],
+            "defaults": setup.bot.values,
+            "fixed": list(dict.fromkeys([*setup.param_set.fixed, *moved])),
+            "marked_source": setup.marked_source and str(setup.marked_source),
+        }
+
+    def command(self, name: str, games: int, confirm: int) -> str:
+        """The command that plays a stage of this study again."""
+        words = ["tuner", "tune", self.setup.source, "--name", name]
+        words += ["--games", str(games), "--confirm", str(confirm), "--seed", str(self.seed)]
+        words += ["--sampler", _sampler_name(self.sampler)]
+        words += ["--only", ",".join(self.options.only)] if self.options.only else []
+        words += ["--from", self.options.start_from] if self.options.start_from else []
+        return shlex.join(words)
+
+
+def make_spec(
+    setup: Setup, options: TuneOptions, database: Database, stored: Run | None
+) -> StudySpec:
+    opponents = resolve_opponents(setup, database)
+    seed = setup.search.seed if options.seed is None else options.seed
+    return StudySpec(
+        setup,
+        options,
+        setup.param_set.space(options.only, setup.game.seats),
+        _inherited(setup, options.start_from, database),
+        opponents,
+        () if opponents else _pool(setup),
+        _sampler(options.sampler or setup.search.sampler, stored),
+        choose_seed(seed, stored),
+    )
+
+
+def _inherited(setup: Setup, start_from: str | None, database: Database) -> dict[str, Value]:
+    if start_from is None:
+        return {}
+    if not isinstance(start_from, str):
+        raise InputError("start_from takes the name of a stored study.")
+    other = recommended_by(setup, start_from.removeprefix("@"), database)
+    if other.bot.name != setup.bot.bot.name:
+        raise InputError(f"{start_from} tuned {other.bot.name}, not {setup.bot.bot.name}.")
+    defaults = setup.bot.values
+    return {n: v for n, v in other.items if v != defaults[n] and n not in setup.param_set.fixed}
+
+
+def _pool(setup: Setup) -> tuple[Player, ...]:
+    names = setup.registry.builtin_game.pool if setup.registry.builtin_game else ()
+    return tuple(setup.registry.built_in[name] for name in names if name != setup.bot.bot.name)
+
+
+def _sampler(given: str | SamplerFactory | None, stored: Run | None) -> str | SamplerFactory:
+    if given is not None:
+        return given
+    name: str = stored.fingerprint.get("sampler", SAMPLER_NAMES[0]) if stored else SAMPLER_NAMES[0]
+    if name.startswith(CUSTOM):
+        raise InputError(f"This study uses a {name}. Resume it from Python, with the same sampler.")
+    return name
+
+
+def _sampler_name(sampler: str | SamplerFactory) -> str:
+    return sampler if isinstance(sampler, str) else CUSTOM + type(sampler(0)).__name__
+
+
+def _into_range(param: Param, value: Value) -> Value:
+    if param.choices:
+        return value if value in param.choices else param.default
+    return param.coerce(min(max(float(value), param.low), param.high))
