@@ -91,6 +91,12 @@ def claim_run(
     return run or create_run(database, name, kind, fingerprint, description)
 
 
+def conclusion_of(run: Run) -> dict[str, Any] | None:
+    """Return the conclusion note of the run's last stage, or None while the run is unfinished."""
+    conclusions = run.notes("conclusion")
+    return conclusions[-1] if len(conclusions) == len(run.notes("stage")) else None
+
+
 def delete_run(database: Database, name: str) -> None:
     with stored_run(database, name):
         pass

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tuner.core.errors import InputError
+from tuner.core.params import Value
 from tuner.core.players import Player
 from tuner.store.database import Database
+from tuner.store.runs import Run
 from tuner.study.config.setup import Setup
-from tuner.study.runs.lifecycle import stored_run
-from tuner.study.tuning.records import Study, read_study
+from tuner.study.runs.lifecycle import conclusion_of, stored_run
 
 log = logging.getLogger(__name__)
 
@@ -33,20 +34,34 @@ def resolve_opponents(setup: Setup, database: Database) -> tuple[Player, ...]:
 
 
 def recommended_by(setup: Setup, name: str, database: Database) -> Player:
+    """Return the player `@name`: today's bot, with the values that the study recommends."""
     with stored_run(database, name, "study") as run:
-        study = read_study(run)
-    if study.verdict is None:
-        log.warning(f"@{name} is unfinished: these are its best values so far.")
-    return _bot_of(study, setup).bot.player(study.defaults | study.params, f"@{name}")
+        if conclusion_of(run) is None:
+            log.warning(f"@{name} is unfinished: these are its best values so far.")
+        values = run.description["defaults"] | recommended_values(run)
+    return _tuned_bot(run, setup).bot.player(values, f"@{name}")
 
 
-def _bot_of(study: Study, setup: Setup) -> Player:
-    is_other_game = setup.registry.builtin_game is not None and study.game != setup.game.name
+def recommended_values(run: Run) -> dict[str, Value]:
+    """Return a study's values for its tuned and fixed parameters: final, or the best so far."""
+    about, conclusion = run.description, conclusion_of(run)
+    names = (*(param["name"] for param in about["space"]), *about["fixed"])
+    values = {name: about["defaults"][name] for name in names}
+    if conclusion and not conclusion["params"]:  # Withdrawn.
+        return values
+    notes = [conclusion] if conclusion else run.notes("progress")
+    return {**values, **run.fingerprint["from"], **(notes[-1]["params"] if notes else {})}
+
+
+def _tuned_bot(run: Run, setup: Setup) -> Player:
+    """Find, among the set-up's players, the one whose bot the study tuned."""
+    game, bot, source = (run.description[key] for key in ("game", "bot", "source"))
+    is_other_game = setup.registry.builtin_game is not None and game != setup.game.name
     candidates = () if is_other_game else (setup.bot, *setup.registry.built_in.values())
     for player in candidates:
-        if player.bot.name == study.bot:
+        if player.bot.name == bot:
             return player
     raise InputError(
-        f"@{study.name} tuned {study.bot} for {study.game}, which {setup.source} does not have. "
-        f"Give its own source instead: {study.source}."
+        f"@{run.name} tuned {bot} for {game}, which {setup.source} does not have. "
+        f"Give its own source instead: {source}."
     )

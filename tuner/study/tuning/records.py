@@ -12,6 +12,7 @@ from tuner.store.database import Database
 from tuner.store.log import Log, LoggedContest
 from tuner.store.runs import Run
 from tuner.study.runs import estimates
+from tuner.study.runs.stored_players import recommended_values
 from tuner.study.tuning.confirmation import Confirmation, Verdict, confirm
 
 
@@ -92,7 +93,7 @@ def read_study(run: Run) -> Study:
         budget=stages[-1].budget,
         space=space,
         defaults=about["defaults"],
-        params=_recommended(run, space, last),
+        params=recommended_values(run),
         at_edge=tuple(last.get("at_edge", ())),
         verdict=last.get("verdict"),
         reason=last.get("reason"),
@@ -102,19 +103,6 @@ def read_study(run: Run) -> Study:
         warnings=(*_failure_warnings(log, entries, final), *_advice(last, pool)),
         _database=run.database,
     )
-
-
-def _recommended(
-    run: Run, space: tuple[Param, ...], conclusion: dict[str, Any]
-) -> dict[str, Value]:
-    defaults = run.description["defaults"]
-    values = {
-        name: defaults[name] for name in (*(p.name for p in space), *run.description["fixed"])
-    }
-    if conclusion and not conclusion["params"]:  # Withdrawn.
-        return values
-    notes = [conclusion] if conclusion else run.notes("progress")
-    return {**values, **run.fingerprint["from"], **(notes[-1]["params"] if notes else {})}
 
 
 def _stage(
