@@ -1,14 +1,11 @@
-"""The functions that play games. Each does what the command of its name does.
+"""The public functions that play games. Each does what the command of its name does."""
 
-A `source` is a built-in game's name, the path of a study file, or a dict of a study file's tables.
-Bad input raises InputError before any game; a run that fails raises RunError.
-"""
-
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from tuner.api.results import LeagueResult, MatchResult, StudyResult, SweepResult
-from tuner.api.stored import Db, read_result
+from tuner.api.stored import Db, load_as
 from tuner.core.errors import InputError
 from tuner.core.files import DEFAULT_DB
 from tuner.core.params import to_number
@@ -46,22 +43,41 @@ def tune(
     cluster: str | None = None,
     progress: bool | None = None,
 ) -> StudyResult:
-    """Search for better values, and confirm them on fresh games.
+    """Search for better parameter values, and confirm them on fresh games.
 
-    Called again it resumes, and with more `games` it goes on. `games` is the whole budget, of
-    which `confirm` (15% by default) goes to the confirmation; `time`, such as "8h", picks it from
-    a measured rate. `sampler` is duel, tpe, cmaes or random, or a function from a seed to an Optuna
-    sampler. `start_from` names a study at whose values to start.
+    Called again it resumes the stored study, and with more `games` it extends it.
+
+    Args:
+        source: A built-in game's name, a study file's path, or a dict of a study file's tables.
+        name: The name to store the run under. Default: the game's, or the study file's.
+        games: The whole budget, confirmation included. Default: the study file's, or 20,000.
+        confirm: How many of those games go to the confirmation. Default: 15%.
+        time: A duration such as "8h", in place of `games`, which a measured rate then picks.
+        only: The parameters to tune, as a list or separated by commas. The others stay fixed.
+        sampler: "duel" (the default), "tpe", "cmaes" or "random", or a function from a seed to
+            an Optuna sampler.
+        start_from: A stored study, as "@NAME", at whose values the search starts.
+        seed: Decides every game's seed. Default: the study file's, or 1.
+        db: The SQLite file that stores the run.
+        jobs: How many games are played at once. Default: the usable cores.
+        cluster: The address of a Dask scheduler to play on, in place of this machine.
+        progress: Whether to show a progress bar. Default: only in a terminal or a notebook.
+
+    Returns:
+        The recommended values, with the verdict and the confirmation that it rests on.
+
+    Raises:
+        InputError: An argument or the study file is wrong, or does not fit the stored run.
+        RunError: The games could not be played or stored. Those that finished are kept.
     """
     from tuner.study.tuning import loop
     from tuner.study.tuning.spec import TuneOptions
 
-    options = TuneOptions(name, games, confirm, time, _names(only), sampler, start_from, seed)
-    with progress_monitor(progress) as monitor:
-        context = RunContext(Database(db), WorkerOptions(jobs, cluster), monitor)
+    names = _param_names(only)
+    options = TuneOptions(name, games, confirm, time, names, sampler, start_from, seed)
+    with _run_context(db, jobs, cluster, progress) as context:
         name = loop.tune(load_setup(source), options, context)
-    result: StudyResult = read_result(context.database, name)
-    return result
+    return load_as(StudyResult, context.database, name)
 
 
 def match(
@@ -78,15 +94,34 @@ def match(
     cluster: str | None = None,
     progress: bool | None = None,
 ) -> MatchResult:
-    """Measure the first player against the others. A match is not stored; `db` serves `@NAME`.
+    """Measure the first player against the others. A match is not stored.
 
-    With `sprt=(elo0, elo1)` it stops once the test decides, and `games` is its limit.
+    Args:
+        source: A built-in game's name, a study file's path, or a dict of a study file's tables.
+        *players: Two or more players, of which the first is measured.
+            Each is STRATEGY, STRATEGY:P=1,Q=2, bot, @STUDY, FILE.py:NAME or exec:COMMAND.
+        games: How many games to play. Default: 1,000, or at most 100,000 with `sprt`.
+        sprt: The bounds `(elo0, elo1)` of a sequential test. The match stops once it decides.
+        scale: The Elo scale of those bounds: "logistic" or "normalized".
+        alpha: The test's chance of accepting `elo1` when `elo0` is true.
+        beta: The test's chance of accepting `elo0` when `elo1` is true.
+        seed: Decides every game's seed. Default: the study file's, or 1.
+        db: The SQLite file in which `@STUDY` players are found.
+        jobs: How many games are played at once. Default: the usable cores.
+        cluster: The address of a Dask scheduler to play on, in place of this machine.
+        progress: Whether to show a progress bar. Default: only in a terminal or a notebook.
+
+    Returns:
+        The first player's score and Elo, with the test's decision if there was a test.
+
+    Raises:
+        InputError: An argument or the study file is wrong.
+        RunError: The games could not be played.
     """
     test = make_sprt(sprt, scale, alpha, beta)
     setup = load_setup(source)
     seed = choose_seed(setup.search.seed if seed is None else seed)
-    with progress_monitor(progress) as monitor:
-        context = RunContext(Database(db), WorkerOptions(jobs, cluster), monitor)
+    with _run_context(db, jobs, cluster, progress) as context:
         entrants = resolve_players(setup, players, context.database)
         return MatchResult(**vars(play_match(setup, entrants, games, test, seed, context)))
 
@@ -105,15 +140,28 @@ def sweep(
 ) -> SweepResult:
     """Play each value of one parameter, or each pair of values of two, against the defaults.
 
-    `grid` gives each parameter's values as a list, or as text such as "1:4:0.25". Each cell
-    plays `games` games.
+    Args:
+        source: A built-in game's name, a study file's path, or a dict of a study file's tables.
+        grid: Each parameter's values by its name, as a list or as text such as "1:4:0.25".
+        name: The name to store the run under. Default: the game's, or the study file's.
+        games: How many games each value, or pair of values, plays. Default: 1,000.
+        seed: Decides every game's seed. Default: the study file's, or 1.
+        db: The SQLite file that stores the run.
+        jobs: How many games are played at once. Default: the usable cores.
+        cluster: The address of a Dask scheduler to play on, in place of this machine.
+        progress: Whether to show a progress bar. Default: only in a terminal or a notebook.
+
+    Returns:
+        A row for each value or pair, with its score and Elo against the defaults.
+
+    Raises:
+        InputError: An argument or the study file is wrong, or does not fit the stored run.
+        RunError: The games could not be played or stored. Those that finished are kept.
     """
     setup = load_setup(source)
-    with progress_monitor(progress) as monitor:
-        context = RunContext(Database(db), WorkerOptions(jobs, cluster), monitor)
+    with _run_context(db, jobs, cluster, progress) as context:
         name = play_schedule(setup, sweep_schedule(setup, grid), name, games, seed, context)
-    result: SweepResult = read_result(context.database, name)
-    return result
+    return load_as(SweepResult, context.database, name)
 
 
 def league(
@@ -127,24 +175,40 @@ def league(
     cluster: str | None = None,
     progress: bool | None = None,
 ) -> LeagueResult:
-    """Rate every player against every other, with `games` games for each pair.
+    """Play every player against every other, and rate them.
 
-    Without players: those that the study file names, or else all of the game's own.
+    Args:
+        source: A built-in game's name, a study file's path, or a dict of a study file's tables.
+        *players: Default: those that the study file names, or else all of the game's own.
+            Each is STRATEGY, STRATEGY:P=1,Q=2, bot, @STUDY, FILE.py:NAME or exec:COMMAND.
+        name: The name to store the run under. Default: the game's, or the study file's.
+        games: How many games each pair plays. Default: 200.
+        seed: Decides every game's seed. Default: the study file's, or 1.
+        db: The SQLite file that stores the run.
+        jobs: How many games are played at once. Default: the usable cores.
+        cluster: The address of a Dask scheduler to play on, in place of this machine.
+        progress: Whether to show a progress bar. Default: only in a terminal or a notebook.
+
+    Returns:
+        The ratings, strongest first, and each player's score against each other one.
+
+    Raises:
+        InputError: An argument or the study file is wrong, or does not fit the stored run.
+        RunError: The games could not be played or stored. Those that finished are kept.
     """
     setup = load_setup(source)
-    with progress_monitor(progress) as monitor:
-        context = RunContext(Database(db), WorkerOptions(jobs, cluster), monitor)
+    with _run_context(db, jobs, cluster, progress) as context:
         entrants = resolve_players(setup, players, context.database) or default_players(
             setup, resolve_opponents(setup, context.database)
         )
         name = play_schedule(setup, league_schedule(entrants), name, games, seed, context)
-    result: LeagueResult = read_result(context.database, name)
-    return result
+    return load_as(LeagueResult, context.database, name)
 
 
 def make_sprt(
     bounds: tuple[float, float] | str | None, scale: str, alpha: float, beta: float
 ) -> Sprt | None:
+    """Build the sequential test that these options describe. Without bounds there is none."""
     if bounds is None:
         Sprt(0, 1, scale, alpha, beta)  # A mistyped option is refused even where it is unused.
         return None
@@ -155,7 +219,15 @@ def make_sprt(
     return Sprt(elo0, elo1, scale, alpha, beta)
 
 
-def _names(only: str | Sequence[str] | None) -> tuple[str, ...]:
+@contextmanager
+def _run_context(
+    db: Db, jobs: int | None, cluster: str | None, progress: bool | None
+) -> Iterator[RunContext]:
+    with progress_monitor(progress) as monitor:
+        yield RunContext(Database(db), WorkerOptions(jobs, cluster), monitor)
+
+
+def _param_names(only: str | Sequence[str] | None) -> tuple[str, ...]:
     if only is None:
         return ()
     names = only.split(",") if isinstance(only, str) else only

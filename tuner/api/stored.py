@@ -1,7 +1,7 @@
-"""Reading stored runs."""
+"""Read a stored run from the database, as the result of its kind."""
 
 import os
-from typing import Any
+from typing import Any, TypeVar
 
 from tuner.api.results import LeagueResult, StudyResult, SweepResult
 from tuner.core.files import DEFAULT_DB
@@ -12,26 +12,41 @@ from tuner.study.tournaments.sweeps import read_sweep
 from tuner.study.tuning.records import read_study
 
 Db = str | os.PathLike[str]
+Result = TypeVar("Result")
 
-_KINDS: dict[str, Any] = {
+_KINDS: dict[str, tuple[Any, type]] = {
     "study": (read_study, StudyResult),
     "sweep": (read_sweep, SweepResult),
     "league": (read_league, LeagueResult),
 }
+"""For each kind of stored run, the function that reads it and the class of its result."""
 
 
 def load(name: str, *, db: Db = DEFAULT_DB) -> StudyResult | SweepResult | LeagueResult:
-    """A stored study, sweep or league as it stands now, finished or not."""
-    result: StudyResult | SweepResult | LeagueResult = read_result(Database(db), name)
+    """Read a stored run, finished or not.
+
+    Args:
+        name: The run's name, as `tuner show` lists it.
+        db: The SQLite file.
+
+    Returns:
+        The result of the run's kind, as it stands now.
+
+    Raises:
+        InputError: There is no such run, or `db` is not one of tuner's databases.
+    """
+    result: StudyResult | SweepResult | LeagueResult = _read(Database(db), name, None)
     return result
 
 
-def load_study(name: str, db: Db) -> StudyResult:
-    result: StudyResult = read_result(Database(db), name, "study")
+def load_as(result_type: type[Result], database: Database, name: str) -> Result:
+    """Read a stored run, and refuse one of another kind."""
+    (kind,) = (kind for kind, (_, own_type) in _KINDS.items() if own_type is result_type)
+    result: Result = _read(database, name, kind)
     return result
 
 
-def read_result(database: Database, name: str, kind: str | None = None) -> Any:
+def _read(database: Database, name: str, kind: str | None) -> Any:
     with stored_run(database, name, kind) as run:
         read, result_type = _KINDS[run.kind]
         return result_type(**vars(read(run)))

@@ -48,12 +48,11 @@ def importance(
     name: opt.RunName, plot: opt.Plot = None, db: opt.Db = DEFAULT_DB, as_json: opt.Json = False
 ) -> None:
     """Show how much each of a study's parameters matters."""
-    from tuner.api.stored import load_study
     from tuner.cli.plots import plotting
     from tuner.cli.views import print_importance
 
     with plotting(plot, db) as save:
-        found = load_study(name, db).importance()
+        found = _load_study(name, db).importance()
         if as_json:
             print_json(found.to_dict())
         else:
@@ -72,11 +71,9 @@ def export(
     as_json: opt.Json = False,
 ) -> None:
     """Print the values that a study recommends."""
-    from tuner.api.stored import load_study
-
     if as_json and format != "json":
         raise InputError(f"Give --json or --format {format}, not both.")
-    study = load_study(name, db)
+    study = _load_study(name, db)
     text = study.export(format)
     if study.verdict != "improved":
         state = f"its verdict is {study.verdict}" if study.verdict else "it is unfinished"
@@ -107,6 +104,13 @@ def delete(
         print_json({"name": name, "deleted": is_deleted})
     else:
         print_lines(f"{'Deleted' if is_deleted else 'Kept'} {name!r}.")
+
+
+def _load_study(name: str, db: str) -> "StudyResult":
+    from tuner.api.stored import load_as
+    from tuner.store.database import Database
+
+    return load_as(tuner.StudyResult, Database(db), name)
 
 
 def _agrees(question: str) -> bool:
