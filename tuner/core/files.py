@@ -1,7 +1,10 @@
-"""Where runs, compiled kernels and built programs are kept."""
+"""Default locations for the database and the caches, and the atomic write."""
 
 import os
+import shutil
 import tempfile
+import uuid
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -17,20 +20,46 @@ def cache_root() -> Path | None:
     for folder in (Path(chosen).absolute() if chosen else None, user_cache_path("tuner")):
         if folder is not None and _is_writable(folder):
             return folder
-    temporary = Path(tempfile.gettempdir()) / f"tuner-{os.getuid()}"
-    return temporary if _is_writable(temporary) and _is_private(temporary) else None
+    return private_temporary_folder(tempfile.gettempdir())
+
+
+def private_temporary_folder(parent: str) -> Path | None:
+    """Create or reuse this user's folder in `parent`. None unless only they can write to it.
+
+    What is cached there gets executed, so nobody else may have put it there.
+    """
+    folder = Path(parent, f"tuner-{os.getuid()}")
+    if not _is_writable(folder):
+        return None
+    status = folder.lstat()
+    return folder if status.st_uid == os.getuid() and not status.st_mode & 0o077 else None
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """Replace a file in one step, so that a reader or a crash never finds half of it.
+
+    Creates missing folders, and keeps an existing file's mode. A link at `path` is replaced, not
+    followed. Raises OSError, for the caller to word.
+    """
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".tuner-{uuid.uuid4().hex}.tmp")
+    try:
+        with draft.open("xb") as file:
+            with suppress(FileNotFoundError):
+                shutil.copymode(path, draft)
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def _is_writable(folder: Path) -> bool:
+    """Create the folder if it is missing, and test that a file can be made in it."""
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
     except OSError:
         return False
     return True
-
-
-def _is_private(folder: Path) -> bool:
-    """What is cached gets executed, so nobody else may have put it there."""
-    status = folder.lstat()
-    return status.st_uid == os.getuid() and not status.st_mode & 0o077

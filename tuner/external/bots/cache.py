@@ -14,7 +14,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from tuner.core.errors import InputError
-from tuner.core.files import cache_root
+from tuner.core.files import cache_root, private_temporary_folder
 from tuner.external.program_files import hash_bytes
 
 MAX_BYTES = 2 << 30
@@ -84,11 +84,6 @@ def cache_folder() -> Path:
     if root is not None and PLAIN_WORD.fullmatch(str(root)):
         return root / "candidates"
     for parent in (tempfile.gettempdir(), "/tmp"):
-        folder = Path(parent, f"tuner-{os.getuid()}")
-        if PLAIN_WORD.fullmatch(str(folder)):
-            with suppress(OSError):
-                folder.mkdir(mode=0o700, exist_ok=True)
-                status = folder.lstat()
-                if status.st_uid == os.getuid() and not status.st_mode & 0o077:
-                    return folder / "candidates"
+        if PLAIN_WORD.fullmatch(parent) and (folder := private_temporary_folder(parent)):
+            return folder / "candidates"
     raise InputError("Set TUNER_CACHE_DIR to a writable folder with no spaces in its path.")

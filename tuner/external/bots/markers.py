@@ -2,13 +2,12 @@
 
 import os
 import re
-import shutil
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from tuner.core.errors import InputError
+from tuner.core.files import write_atomically
 from tuner.core.params import SWITCH, Param, Value, Values, format_value
 
 MAX_SOURCE_BYTES = 20_000_000
@@ -133,14 +132,7 @@ def write_back(source_path: Path, values: Values) -> list[str]:
         if not os.access(path, os.W_OK):
             raise InputError(f"Cannot write {source_path}: it is read-only.")
         try:
-            with tempfile.TemporaryDirectory(prefix=".tuner-", dir=path.parent) as scratch:
-                draft = Path(scratch, path.name)
-                with draft.open("wb") as file:
-                    file.write(content)
-                    file.flush()
-                    os.fsync(file.fileno())
-                shutil.copymode(path, draft)
-                draft.replace(path)
+            write_atomically(path, content)
         except OSError as error:
             raise InputError(f"Cannot write {source_path}: {error.strerror}.") from None
     return changed

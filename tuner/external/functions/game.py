@@ -16,7 +16,7 @@ from tuner.core.errors import InputError, unknown
 from tuner.core.game import Game
 from tuner.core.matches import BotFailure, Match, RefereeFailure, Result, ranks_from_scores
 from tuner.core.players import Player
-from tuner.external.functions.loader import load_module, prints_to_stderr, user_traceback
+from tuner.external.functions.loader import load_with_neighbours, prints_to_stderr, user_traceback
 from tuner.external.outcome import Outcome
 from tuner.external.process.templates import is_file
 from tuner.external.program_files import hash_files
@@ -71,7 +71,7 @@ class FunctionGame(Game):
                 return [self._play_one(function, match, set_alarm) for match in matches]
 
     def _load(self) -> Callable[..., object]:
-        module = load_module(self._path, tuple(self._files.values()))
+        module = load_with_neighbours(self._path, tuple(self._files.values()))
         function = getattr(module, self._function, None)
         if not callable(function):
             names = [name for name, value in vars(module).items() if inspect.isfunction(value)]

@@ -16,7 +16,7 @@ from types import ModuleType
 from tuner.core.errors import InputError
 
 MAX_TRACEBACK = 4000
-_OUR_FOLDER = str(Path(__file__).parent)
+_PACKAGE_FOLDER = Path(__file__).parents[2]
 
 _lock = threading.RLock()
 _modules: dict[tuple[Path, object], ModuleType] = {}
@@ -26,12 +26,28 @@ _redirection = ExitStack()
 _redirecting = 0
 
 
-def load_module(path: Path, version: object) -> ModuleType:
+def run_as_module(path: Path, name: str, source: bytes | None = None) -> ModuleType:
+    """Run a user's file as a new module of this name. Raises InputError with their traceback.
+
+    `source` is the file's content, if the caller has read it. Cached bytecode is never used,
+    since it can miss an edit made within the same second.
+    """
+    module = sys.modules[name] = ModuleType(name)
+    module.__file__ = str(path)
+    try:
+        source = path.read_bytes() if source is None else source
+        exec(compile(source, path, "exec", dont_inherit=True), vars(module))
+    except (Exception, SystemExit) as error:
+        raise InputError(f"{path} could not be imported:\n{user_traceback(error)}") from None
+    return module
+
+
+def load_with_neighbours(path: Path, version: object) -> ModuleType:
     """The file as a module that can import its neighbours, run once for each version."""
     with _lock:
         if (path, version) not in _modules:
             _forget_neighbours()
-            _modules[path, version] = _run(path)
+            _modules[path, version] = _run_with_neighbours(path)
         return _modules[path, version]
 
 
@@ -45,31 +61,28 @@ def _forget_neighbours() -> None:
     linecache.checkcache()
 
 
-def _run(path: Path) -> ModuleType:
+def _run_with_neighbours(path: Path) -> ModuleType:
     folder = str(path.parent)
     sys.path[:] = [folder, *(entry for entry in sys.path if entry != folder)]
     known = set(sys.modules)
-    module = ModuleType(f"tuner_game_{path.stem}" if path.stem in known else path.stem)
-    module.__file__ = str(path)
-    sys.modules[module.__name__] = _imported[module.__name__] = module
+    module_name = f"tuner_game_{path.stem}" if path.stem in known else path.stem
     try:
-        # From the source: cached bytecode can miss an edit made within the same second.
-        exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), vars(module))
-    except (Exception, SystemExit) as error:
-        raise InputError(f"{path} could not be imported:\n{user_traceback(error)}") from None
+        return run_as_module(path, module_name)
     finally:
         for name in sys.modules.keys() - known:
             top = path.parent / name.partition(".")[0]
             file = Path(getattr(sys.modules[name], "__file__", None) or "")
-            if file.is_relative_to(top) or file == top.with_suffix(".py"):
+            if file.is_relative_to(top) or file in (path, top.with_suffix(".py")):
                 _imported[name] = sys.modules[name]
-    return module
 
 
 def user_traceback(error: BaseException) -> str:
     """The traceback without our own frames."""
     report = traceback.TracebackException.from_exception(error)
-    report.stack[:] = [f for f in report.stack if not f.filename.startswith(_OUR_FOLDER + os.sep)]
+    link: traceback.TracebackException | None = report
+    while link:
+        link.stack[:] = [f for f in link.stack if _PACKAGE_FOLDER not in Path(f.filename).parents]
+        link = link.__cause__ or link.__context__
     return "".join(report.format()).rstrip()[-MAX_TRACEBACK:]
 
 

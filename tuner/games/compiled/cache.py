@@ -1,4 +1,4 @@
-"""A compile cache that cannot go stale, and treats a damaged entry as a missing one.
+"""The disk cache of compiled kernels. It cannot go stale, and ignores damaged entries.
 
 Numba's own cache misses edits to a callee in another file, and trusts whatever it reads. Here a
 game's folder is named by a hash of all its sources, and each entry carries a checksum.
@@ -10,7 +10,6 @@ import pickle
 import shutil
 import sys
 import time
-import uuid
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -23,30 +22,35 @@ from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
 from numba.core.serialize import dumps
 
-from tuner.core.files import cache_root
+from tuner.core.files import cache_root, write_atomically
 
-SHARED = Path(__file__).resolve().parent
-GAMES = SHARED.parent
+SHARED_DIR = Path(__file__).resolve().parent
+GAMES_DIR = SHARED_DIR.parent
 CHECKSUM_BYTES = hashlib.sha256().digest_size
-UNUSED_SECONDS = 30 * 24 * 3600
+MAX_UNUSED_SECONDS = 30 * 24 * 3600
+"""How long the kernels of other source versions are kept after their last use."""
 NUMBA_SETTINGS = ("BOUNDSCHECK", "OPT", "LOOP_VECTORIZE", "SLP_VECTORIZE", "DEBUGINFO_DEFAULT")
+"""The settings that change compiled code, and so belong in the cache's key."""
 
 
 def cache_for(function: Callable[..., Any]) -> NullCache:
-    """Users' own kernels and closures are not cached: we cannot know all they depend on."""
-    package = game_folder(function)
-    folder = None if package is None or function.__closure__ else _folder(package)
+    """Return the disk cache for a kernel, or one that stores nothing.
+
+    Users' own kernels and closures are not cached: we cannot know all they depend on.
+    """
+    game = defining_game(function)
+    folder = None if game is None or function.__closure__ else _cache_folder(game)
     return NullCache() if folder is None else CheckedCache(folder, function)
 
 
-def game_folder(function: Callable[..., Any]) -> str | None:
-    """The folder under games/ that defines a function; None for a user's."""
+def defining_game(function: Callable[..., Any]) -> str | None:
+    """The name of the folder under games/ that defines a function. None for a user's function."""
     source = Path(function.__code__.co_filename).resolve()
-    return source.relative_to(GAMES).parts[0] if source.is_relative_to(GAMES) else None
+    return source.relative_to(GAMES_DIR).parts[0] if source.is_relative_to(GAMES_DIR) else None
 
 
 class CheckedCache(NullCache):
-    """One file for each signature and processor, written atomically."""
+    """A Numba cache with one checksummed file for each signature and processor."""
 
     def __init__(self, folder: Path, function: Callable[..., Any]) -> None:
         self._folder = folder
@@ -71,15 +75,9 @@ class CheckedCache(NullCache):
         if cres.library.has_dynamic_globals:
             return
         payload = dumps((sig, cres._reduce()))
-        path = self._path(sig, cres.codegen)
-        draft = path.with_name(uuid.uuid4().hex)
-        try:
-            self._folder.mkdir(parents=True, exist_ok=True)
-            draft.write_bytes(hashlib.sha256(payload).digest() + payload)
-            draft.replace(path)
-        except OSError:  # A full or read-only disk costs a compilation next time, nothing more.
-            with suppress(OSError):
-                draft.unlink()
+        content = hashlib.sha256(payload).digest() + payload
+        with suppress(OSError):  # A full or read-only disk only costs a compilation next time.
+            write_atomically(self._path(sig, cres.codegen), content)
 
     def _path(self, sig: Any, codegen: Any) -> Path:
         key = hashlib.sha256(repr((str(sig), codegen.magic_tuple())).encode()).hexdigest()
@@ -87,11 +85,12 @@ class CheckedCache(NullCache):
 
 
 @cache
-def _folder(package: str) -> Path | None:
+def _cache_folder(game: str) -> Path | None:
+    """The folder for this version of a game's kernels. None if nothing is writable."""
     root = cache_root()
     if root is None:
         return None
-    folder = root / "kernels" / f"{package}-{_source_hash(package)}"
+    folder = root / "kernels" / f"{game}-{_source_hash(game)}"
     with suppress(OSError):
         if folder.exists():
             os.utime(folder)
@@ -100,17 +99,18 @@ def _folder(package: str) -> Path | None:
     return folder
 
 
-def _source_hash(package: str) -> str:
+def _source_hash(game: str) -> str:
+    """Hash the game's sources, the shared ones, and the compiler's version and settings."""
     settings = [str(getattr(numba.config, name)) for name in NUMBA_SETTINGS]
     digest = hashlib.sha256(
         repr((sys.version, numba.__version__, np.__version__, settings)).encode()
     )
-    for path in sorted({*SHARED.rglob("*.py"), *(GAMES / package).rglob("*.py")}):
-        digest.update(path.relative_to(GAMES).as_posix().encode() + b"\0" + path.read_bytes())
+    for path in sorted({*SHARED_DIR.rglob("*.py"), *(GAMES_DIR / game).rglob("*.py")}):
+        digest.update(path.relative_to(GAMES_DIR).as_posix().encode() + b"\0" + path.read_bytes())
     return digest.hexdigest()[:20]
 
 
 def _remove_unused(kernels: Path) -> None:
     for folder in kernels.iterdir():
-        if time.time() - folder.stat().st_mtime > UNUSED_SECONDS:
+        if time.time() - folder.stat().st_mtime > MAX_UNUSED_SECONDS:
             shutil.rmtree(folder, ignore_errors=True)

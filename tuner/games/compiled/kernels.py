@@ -1,4 +1,4 @@
-"""The decorator for compiled code."""
+"""Decorators that compile a function with Numba, using the project's options and cache."""
 
 import threading
 from collections.abc import Callable
@@ -6,15 +6,15 @@ from typing import Any, TypeVar, cast
 
 import numba
 
-from tuner.games.compiled.cache import cache_for, game_folder
+from tuner.games.compiled.cache import cache_for, defining_game
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_compiling = threading.Lock()
+_compile_lock = threading.Lock()
 
 
 def kernel(function: Function) -> Function:
-    """Compile on first use: without the GIL, with strict IEEE arithmetic, and cached.
+    """Compile a function on first use: without the GIL, with strict IEEE arithmetic, and cached.
 
     Dividing by zero gives an infinity or NaN, as in NumPy: Python's check blocks vectorising.
     """
@@ -22,7 +22,7 @@ def kernel(function: Function) -> Function:
 
 
 def inlined(function: Function) -> Function:
-    """A kernel that LLVM always inlines: for accessors, and helpers inside a vectorised loop."""
+    """Like `kernel`, but always inlined: for accessors, and helpers inside a vectorised loop."""
     return _jit(function, forceinline=True)
 
 
@@ -34,7 +34,7 @@ def with_signature(function: Function, signature: Any) -> Function:
     """
     if not numba.config.DISABLE_JIT:
         dispatcher: Any = function
-        with _compiling:
+        with _compile_lock:
             if tuple(signature.args) not in dispatcher.signatures:
                 dispatcher.compile(signature)
             dispatcher.disable_compile()
@@ -44,7 +44,7 @@ def with_signature(function: Function, signature: Any) -> Function:
 def _jit(function: Function, **options: object) -> Function:
     if numba.config.DISABLE_JIT:
         return function
-    if game_folder(function) is None:  # A slip in a user's own code must not corrupt memory.
+    if defining_game(function) is None:  # A slip in a user's own code must not corrupt memory.
         options["boundscheck"] = True
     dispatcher = numba.njit(nogil=True, error_model="numpy", **options)(function)
     dispatcher._cache = cache_for(function)

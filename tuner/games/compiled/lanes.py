@@ -1,8 +1,8 @@
-"""Eight float32 numbers as one value, so that vector code reads like scalar code.
+"""SIMD vectors of eight float32 numbers (lanes), which kernels use like plain numbers.
 
-LLVM's loop vectoriser gives up on loops of five or ten rounds. Here the vectors are
-explicit. Each operation is exact IEEE arithmetic in every lane, so results are the same on any
-processor, whatever its vector width. A plain number beside lanes counts for all eight.
+LLVM's loop vectoriser gives up on loops of five or ten rounds. Here the vectors are explicit. Each
+operation is exact IEEE arithmetic in every lane, so results are the same on any processor, whatever
+its vector width. A plain number used with a vector counts for all eight lanes.
 
 The Python bodies below say what each operation means, and run under NUMBA_DISABLE_JIT=1.
 """
@@ -20,6 +20,7 @@ from numba.extending import lower_builtin, models, register_model, type_callable
 LANES = 8
 
 Lanes = Any
+"""A vector of eight float32 numbers."""
 Mask = Any
 """Eight truth values, from comparing lanes."""
 
@@ -44,7 +45,10 @@ class _VectorModel(models.PrimitiveModel):
 
 
 def _compiled_as(result: Any, operands: tuple[Any, ...], emit: Any) -> Callable[[Any], Any]:
-    """Have kernels call `emit(builder, *operands)` for a function. Numbers widen to lanes."""
+    """Return a decorator that gives a function its compiled form, `emit(builder, *operands)`.
+
+    `result` and `operands` are Numba types. A number given for a vector is copied to every lane.
+    """
 
     def fits(given: Any, wanted: Any) -> bool:
         if wanted is types.Array:
@@ -61,9 +65,9 @@ def _compiled_as(result: Any, operands: tuple[Any, ...], emit: Any) -> Callable[
         is_operator = function.__module__ == "_operator"
 
         def typer(*given: Any) -> Any:
-            ours = not is_operator or any(isinstance(kind, VectorType) for kind in given)
+            applies = not is_operator or any(isinstance(kind, VectorType) for kind in given)
             matches = len(given) == len(operands) and all(map(fits, given, operands))
-            return result if ours and matches else None
+            return result if applies and matches else None
 
         by_count = (
             lambda: typer(),
@@ -84,6 +88,7 @@ def _compiled_as(result: Any, operands: tuple[Any, ...], emit: Any) -> Callable[
 
 
 def _convert(context: Any, builder: Any, value: Any, given: Any, wanted: Any) -> Any:
+    """Convert an LLVM operand from its `given` Numba type to the `wanted` one."""
     if wanted is types.Array:
         return context.make_array(given)(context, builder, value).data
     if wanted == types.int64:
@@ -92,10 +97,10 @@ def _convert(context: Any, builder: Any, value: Any, given: Any, wanted: Any) ->
         return value
     number = context.cast(builder, value, given, types.float32)
     first = builder.insert_element(_FLOATS(ir.Undefined), number, ir.IntType(32)(0))
-    return builder.shuffle_vector(first, first, _each(0))
+    return builder.shuffle_vector(first, first, _splat(0))
 
 
-def _each(number: int) -> Any:
+def _splat(number: int) -> Any:
     return _INTEGERS([number] * LANES)
 
 
@@ -103,7 +108,7 @@ def _address(builder: Any, column: Any, start: Any) -> Any:
     return builder.bitcast(builder.gep(column, [start]), _FLOATS.as_pointer())
 
 
-def _call(builder: Any, name: str, operand: Any) -> Any:
+def _call_intrinsic(builder: Any, name: str, operand: Any) -> Any:
     declared = ir.FunctionType(_FLOATS, [_FLOATS])
     function = cgutils.get_or_insert_function(builder.module, declared, f"llvm.{name}.v{LANES}f32")
     return builder.call(function, [operand])
@@ -113,8 +118,8 @@ def _comparison(symbol: str) -> Any:
     return lambda builder, a, b: builder.sext(builder.fcmp_ordered(symbol, a, b), _INTEGERS)
 
 
-def _truth(builder: Any, mask: Any) -> Any:
-    return builder.icmp_signed("<", mask, _each(0))
+def _as_bools(builder: Any, mask: Any) -> Any:
+    return builder.icmp_signed("<", mask, _splat(0))
 
 
 for _operators, _emit in (
@@ -133,12 +138,13 @@ _compiled_as(_mask, (_mask, _mask), ir.IRBuilder.and_)(operator.and_)
 
 @_compiled_as(_lanes, (_lanes,), lambda _builder, lanes: lanes)
 def spread(number: float) -> Lanes:
-    """One number in every lane."""
+    """A vector with this number in every lane."""
     return np.full(LANES, number, np.float32)
 
 
 @_compiled_as(_lanes, (), lambda _builder: _FLOATS([float(lane) for lane in range(LANES)]))
 def lane_numbers() -> Lanes:
+    """The vector 0, 1, ... 7."""
     return np.arange(LANES, dtype=np.float32)
 
 
@@ -148,7 +154,7 @@ def _emit_load(builder: Any, column: Any, start: Any) -> Any:
 
 @_compiled_as(_lanes, (types.Array, types.int64), _emit_load)
 def load(column: Any, start: int) -> Lanes:
-    """Eight neighbours in a contiguous column. Bounds are not checked."""
+    """Read eight numbers from a contiguous array, from `start` on. Bounds are not checked."""
     return column[start : start + LANES].copy()
 
 
@@ -158,15 +164,17 @@ def _emit_store(builder: Any, column: Any, start: Any, lanes: Any) -> None:
 
 @_compiled_as(types.none, (types.Array, types.int64, _lanes), _emit_store)
 def store(column: Any, start: int, lanes: Lanes) -> None:
+    """Write eight numbers to a contiguous array, from `start` on. Bounds are not checked."""
     column[start : start + LANES] = lanes
 
 
 def _emit_where(builder: Any, mask: Any, chosen: Any, otherwise: Any) -> Any:
-    return builder.select(_truth(builder, mask), chosen, otherwise)
+    return builder.select(_as_bools(builder, mask), chosen, otherwise)
 
 
 @_compiled_as(_lanes, (_mask, _lanes, _lanes), _emit_where)
 def where(mask: Mask, chosen: Lanes, otherwise: Lanes) -> Lanes:
+    """For each lane, `chosen` if the mask is true there, else `otherwise`."""
     return np.asarray(np.where(mask, chosen, otherwise), np.float32)
 
 
@@ -176,26 +184,32 @@ def _extreme(symbol: str) -> Any:
 
 @_compiled_as(_lanes, (_lanes, _lanes), _extreme("<"))
 def least(a: Lanes, b: Lanes) -> Lanes:
+    """The minimum, lane by lane."""
     return where(a < b, a, b)
 
 
 @_compiled_as(_lanes, (_lanes, _lanes), _extreme(">"))
 def greatest(a: Lanes, b: Lanes) -> Lanes:
+    """The maximum, lane by lane."""
     return where(a > b, a, b)
 
 
-@_compiled_as(_lanes, (_lanes,), lambda builder, lanes: _call(builder, "sqrt", lanes))
+@_compiled_as(_lanes, (_lanes,), lambda builder, lanes: _call_intrinsic(builder, "sqrt", lanes))
 def root(lanes: Lanes) -> Lanes:
+    """The square root of each lane."""
     return np.sqrt(lanes)
 
 
-@_compiled_as(_lanes, (_lanes,), lambda builder, lanes: _call(builder, "fabs", lanes))
+@_compiled_as(_lanes, (_lanes,), lambda builder, lanes: _call_intrinsic(builder, "fabs", lanes))
 def magnitude(lanes: Lanes) -> Lanes:
+    """The absolute value of each lane."""
     return np.abs(lanes)
 
 
 def _emit_bits(builder: Any, mask: Any) -> Any:
-    return builder.zext(builder.bitcast(_truth(builder, mask), ir.IntType(LANES)), ir.IntType(64))
+    return builder.zext(
+        builder.bitcast(_as_bools(builder, mask), ir.IntType(LANES)), ir.IntType(64)
+    )
 
 
 @_compiled_as(types.int64, (_mask,), _emit_bits)
@@ -210,13 +224,13 @@ def _emit_last_lane(builder: Any, number: Any) -> Any:
 
 @_compiled_as(types.int64, (types.int64,), _emit_last_lane)
 def last_lane(number: int) -> int:
-    """The highest bit that is set, in a number above 0."""
+    """The index of the highest set bit of a number above 0, such as a mask's `bits`."""
     return number.bit_length() - 1
 
 
 def _emit_exponent(builder: Any, lanes: Any) -> Any:
-    biased = builder.lshr(builder.bitcast(lanes, _INTEGERS), _each(MANTISSA_BITS))
-    return builder.sitofp(builder.sub(biased, _each(EXPONENT_BIAS)), _FLOATS)
+    biased = builder.lshr(builder.bitcast(lanes, _INTEGERS), _splat(MANTISSA_BITS))
+    return builder.sitofp(builder.sub(biased, _splat(EXPONENT_BIAS)), _FLOATS)
 
 
 @_compiled_as(_lanes, (_lanes,), _emit_exponent)
@@ -226,19 +240,19 @@ def exponent(lanes: Lanes) -> Lanes:
 
 
 def _emit_mantissa(builder: Any, lanes: Any) -> Any:
-    fraction = builder.and_(builder.bitcast(lanes, _INTEGERS), _each((1 << MANTISSA_BITS) - 1))
-    return builder.bitcast(builder.or_(fraction, _each(EXPONENT_BIAS << MANTISSA_BITS)), _FLOATS)
+    fraction = builder.and_(builder.bitcast(lanes, _INTEGERS), _splat((1 << MANTISSA_BITS) - 1))
+    return builder.bitcast(builder.or_(fraction, _splat(EXPONENT_BIAS << MANTISSA_BITS)), _FLOATS)
 
 
 @_compiled_as(_lanes, (_lanes,), _emit_mantissa)
 def mantissa(lanes: Lanes) -> Lanes:
-    """What is left of positive numbers without their `exponent`: from 1 to 2."""
+    """Positive numbers divided by 2 to the power of their `exponent`: from 1 to 2."""
     return np.frexp(lanes)[0] * 2
 
 
 def _emit_two_to(builder: Any, lanes: Any) -> Any:
-    biased = builder.add(builder.fptosi(lanes, _INTEGERS), _each(EXPONENT_BIAS))
-    return builder.bitcast(builder.shl(biased, _each(MANTISSA_BITS)), _FLOATS)
+    biased = builder.add(builder.fptosi(lanes, _INTEGERS), _splat(EXPONENT_BIAS))
+    return builder.bitcast(builder.shl(biased, _splat(MANTISSA_BITS)), _FLOATS)
 
 
 @_compiled_as(_lanes, (_lanes,), _emit_two_to)

@@ -1,4 +1,4 @@
-"""Values cross into kernels as one float64 array, so all strategies share one signature."""
+"""Convert parameter values to one float64 array and back, so all strategies share a signature."""
 
 import operator
 from collections.abc import Callable
@@ -17,7 +17,7 @@ Numbers = NDArray[np.float64]
 
 
 def pack(declaration: Any, values: Values) -> Numbers:
-    """The values of a NamedTuple's fields as numbers, in order."""
+    """Return the values as an array, in the order of the fields of the NamedTuple `declaration`."""
     return np.array(
         [
             kind[str(values[name]).upper()] if issubclass(kind, IntEnum) else values[name]
@@ -28,7 +28,7 @@ def pack(declaration: Any, values: Values) -> Numbers:
 
 
 def unpack(declaration: Callable[..., Declared], numbers: Numbers) -> Declared:
-    """The NamedTuple that `pack` flattened. In a kernel, only the fields in use are read."""
+    """Rebuild the NamedTuple that `pack` flattened. A kernel reads only the fields that it uses."""
     kinds = get_type_hints(declaration).values()
     return declaration(*(kind(numbers[index]) for index, kind in enumerate(kinds)))
 
@@ -43,6 +43,7 @@ def _compile_unpack(declaration: Any, numbers: Any) -> Any:
 
 @intrinsic
 def _build_tuple(_typing_context: Any, declaration: Any, numbers: Any) -> Any:
+    """Emit the code of `unpack`: read each number and cast it to its field's type."""
     declared = declaration.instance_class
     machine_types = {float: types.float64, bool: types.boolean}
     members = [machine_types.get(kind, types.int64) for kind in get_type_hints(declared).values()]

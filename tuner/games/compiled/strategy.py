@@ -2,8 +2,6 @@
 
 import hashlib
 import importlib
-import sys
-import traceback
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
@@ -17,6 +15,7 @@ from tuner.core.errors import InputError, unknown
 from tuner.core.matches import Match
 from tuner.core.params import declared_params
 from tuner.core.players import Bot, Player
+from tuner.external.functions.loader import run_as_module
 from tuner.games.compiled.kernels import kernel, with_signature
 from tuner.games.compiled.packing import Numbers, pack
 
@@ -27,14 +26,17 @@ class NoParams(NamedTuple):
 
 @dataclass(frozen=True)
 class Strategy(Bot):
+    """A bot that is a compiled function, and plays inside a built-in game's loop."""
+
     game: str
     help: str
     author: str
     origin: str
     """The module that defines it, or the path of the user's file."""
     source_hash: str = ""
-    """Of the user's file. Built-in strategies are covered by their game's version."""
+    """The hash of the user's file. Empty if built in: the game's version covers those."""
     declaration: Any = field(default=NoParams, compare=False, repr=False)
+    """The NamedTuple that declares its parameters."""
     decide: Any = field(default=None, compare=False, repr=False)
     """The kernel, with the signature that its game asks for."""
 
@@ -45,7 +47,7 @@ class Strategy(Bot):
         return [Path(self.origin)] if self.source_hash else []
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Kernels do not travel: a worker loads the strategy from where it is defined."""
+        """Pickle only where it is defined. A worker loads it from there, as kernels cannot move."""
         if self.source_hash:
             return load_strategy, (Path(self.origin), self.name)
         return _import_strategy, (self.origin, self.name)
@@ -54,7 +56,10 @@ class Strategy(Bot):
 def declare_strategy(
     game: str, declaration: Any = NoParams, *, author: str = ""
 ) -> Callable[[Callable[..., Any]], Strategy]:
-    """Turn a function into a strategy of that name. Its docstring's first line is its help."""
+    """Return a decorator that turns a function into a Strategy for this game.
+
+    The strategy takes the function's name, and the first line of its docstring as help.
+    """
 
     def decorate(function: Callable[..., Any]) -> Strategy:
         return Strategy(
@@ -85,14 +90,14 @@ def kernel_of(bot: Bot, game: str, signature: Any) -> Any:
 
 
 def values_table(matches: Sequence[Match], width: int) -> tuple[Numbers, list[list[int]]]:
-    """A row of values for each distinct player, and each match's rows by seat."""
+    """Return a table with each distinct player's values, and each match's row numbers by seat."""
     # By identity: hashing a player takes a good part of the time of a game.
     players = {id(player): player for match in matches for player in match.players}
     table = np.zeros((len(players), width))
     for row, player in zip(table, players.values(), strict=True):
         row[: len(player.items)] = packed_values(player)
-    places = {key: place for place, key in enumerate(players)}
-    return table, [[places[id(player)] for player in match.players] for match in matches]
+    row_of = {key: index for index, key in enumerate(players)}
+    return table, [[row_of[id(player)] for player in match.players] for match in matches]
 
 
 @lru_cache(maxsize=256)
@@ -103,7 +108,7 @@ def packed_values(player: Player) -> Numbers:
 
 
 def load_strategy(path: Path, name: str) -> Strategy:
-    """The strategy of that name in a user's Python file."""
+    """Load the strategy of that name from a user's Python file."""
     try:
         source = path.read_bytes()
     except OSError as error:
@@ -118,16 +123,12 @@ def load_strategy(path: Path, name: str) -> Strategy:
 
 @cache
 def _run_file(path: Path, source: bytes) -> ModuleType:
-    module = ModuleType(f"tuner_plugin_{hashlib.sha256(bytes(path) + source).hexdigest()[:16]}")
-    module.__file__ = str(path)
-    sys.modules[module.__name__] = module
-    try:
-        exec(compile(source, path, "exec"), vars(module))
-    except Exception as error:
-        theirs = error.__traceback__ and error.__traceback__.tb_next
-        details = "".join(traceback.format_exception(type(error), error, theirs)).rstrip()
-        raise InputError(f"The strategy file {path} failed to load:\n{details}") from None
-    return module
+    """Run a user's file once for each content.
+
+    Its folder stays off `sys.path`, because a strategy's fingerprint covers this one file.
+    """
+    name = f"tuner_plugin_{hashlib.sha256(bytes(path) + source).hexdigest()[:16]}"
+    return run_as_module(path, name, source)
 
 
 def _import_strategy(module: str, name: str) -> Strategy:

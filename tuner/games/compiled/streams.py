@@ -7,6 +7,7 @@ import numpy as np
 from tuner.games.compiled.kernels import inlined
 
 RANDOM_FIELD = ("random", np.uint64)
+"""The field that a record's dtype needs, to serve as a stream."""
 
 _STEP = np.uint64(0x9E3779B97F4A7C15)
 _FIRST_MIX = np.uint64(0xBF58476D1CE4E5B9)
@@ -21,19 +22,20 @@ def seed_stream(stream: Any, seed: int, number: int) -> None:
 
 @inlined
 def uniform(stream: Any) -> float:
-    """The next number in [0, 1)."""
+    """The next random number in [0, 1)."""
     stream["random"] += _STEP
     return float(_mix(stream["random"]) >> np.uint64(11)) * 2.0**-53
 
 
 @inlined
 def below(stream: Any, count: int) -> int:
-    """The next whole number from 0 to count - 1."""
+    """The next random integer from 0 to count - 1."""
     return int(uniform(stream) * count)
 
 
 @inlined
 def _mix(bits: np.uint64) -> np.uint64:
+    """Scramble 64 bits with SplitMix64's output function."""
     bits = (bits ^ (bits >> np.uint64(30))) * _FIRST_MIX
     bits = (bits ^ (bits >> np.uint64(27))) * _SECOND_MIX
     return bits ^ (bits >> np.uint64(31))
