@@ -12,9 +12,9 @@ from tuner.external.bots import cache
 
 
 @pytest.fixture(autouse=True)
-def own_shelf(tmp_path_factory, monkeypatch):
+def own_cache(tmp_path_factory, monkeypatch):
     """Each test builds its candidates afresh, and none lands in the user's cache."""
-    root = tmp_path_factory.mktemp("shelf")
+    root = tmp_path_factory.mktemp("cache")
     monkeypatch.setattr(cache, "cache_folder", lambda: root)
     return root
 

@@ -1,4 +1,4 @@
-"""The errors that users see. A message names the cause and the mend."""
+"""The errors that users see. Each message names the cause and how to fix it."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -7,19 +7,31 @@ MAX_NAMES_LISTED = 12
 
 
 class TunerError(Exception):
-    """Anything that the command line reports without a traceback."""
+    """The base class of the errors that the command line reports without a traceback.
+
+    Args:
+        *args: The message, which names the cause and how to fix it.
+    """
 
 
 class InputError(TunerError, ValueError):
-    """The request is wrong. Exit status 2."""
+    """An argument, a study file or a user's program is wrong. The exit status is 2.
+
+    Args:
+        *args: The message, which names the input and how to correct it.
+    """
 
 
 class RunError(TunerError, RuntimeError):
-    """The run failed, and keeps the games that it finished. Exit status 1."""
+    """A run failed after it started. Its finished games are kept. The exit status is 1.
+
+    Args:
+        *args: The message, which says what failed.
+    """
 
 
 def unknown(kind: str, name: str, known: Iterable[str], where: str = "") -> InputError:
-    """The error for a name that does not exist, with the nearest one that does."""
+    """Return the error for a name that does not exist. It suggests the nearest known name."""
     names = list(known)
     message = f"Unknown {kind} {name!r}{f' {where}' if where else ''}."
     by_folded_name = {candidate.casefold(): candidate for candidate in names}

@@ -22,7 +22,7 @@ class Game(Protocol):
     """True where other seeds are known to give other games, so equal results are no copies."""
 
     def identity(self) -> dict[str, Any]:
-        """What decides its results, as JSON. A run is refused if this changes."""
+        """Return, as JSON, all that decides its results. A run cannot resume if this changes."""
 
     def files(self) -> Sequence[Path]:
         """The user's files that a remote worker must see too, by their absolute paths."""
@@ -45,6 +45,8 @@ class Game(Protocol):
 
 
 class Verification(NamedTuple):
+    """How many of the official engine's recorded steps and endings the simulator reproduced."""
+
     steps: int
     matched: int
     games: int
@@ -57,23 +59,31 @@ class Verification(NamedTuple):
 
 @runtime_checkable
 class Recorder(Protocol):
+    """A game that can record a match, for `tuner watch`."""
+
     def record(self, match: Match) -> Recording:
         """Play the very game that `play` would, and keep every turn."""
 
 
 @runtime_checkable
 class ReplayReader(Protocol):
+    """A game that can show its official engine's replay files."""
+
     def read_replay(self, path: Path) -> Recording:
         """Read a replay that the game's official engine wrote."""
 
 
 @runtime_checkable
 class Verifier(Protocol):
+    """A game that supports `tuner verify`."""
+
     def verify(self, path: Path) -> Verification:
         """Check the simulator against games recorded by the official engine."""
 
 
 @runtime_checkable
 class ProtocolBot(Protocol):
+    """A game whose strategies can run as programs, for `tuner bot`."""
+
     def run_as_bot(self, player: Player, incoming: TextIO, outgoing: TextIO) -> None:
         """Play one game as a bot, over the official protocol."""

@@ -6,11 +6,16 @@ from typing import NamedTuple
 from tuner.core.players import Player
 
 MAX_SEED = 2**31 - 1
+MAX_EXACT = 2**53
+"""Below this, a float holds every integer exactly."""
 
 Tags = tuple[tuple[str, str], ...]
+"""Names and values that describe a game, such as the map's size."""
 
 
 class Match(NamedTuple):
+    """One game to play: a seed, and a player for each seat."""
+
     seed: int
     """From 1 to MAX_SEED."""
     players: tuple[Player, ...]
@@ -39,6 +44,8 @@ class RefereeFailure(NamedTuple):
 
 
 class Result(NamedTuple):
+    """How a finished game ended for each seat."""
+
     ranks: tuple[int, ...]
     """By seat. Lower is better and equal ranks tie. The engine puts failed seats last."""
     scores: tuple[float, ...]
@@ -48,13 +55,18 @@ class Result(NamedTuple):
     """Names and values by which results can be split, such as the map's size."""
 
 
+def int_if_whole(score: float) -> float:
+    """A whole score as an int, so that it is stored and shown as 3 and not as 3.0."""
+    return int(score) if score.is_integer() and abs(score) < MAX_EXACT else score
+
+
 def ranks_from_scores(scores: Sequence[float]) -> tuple[int, ...]:
     """Each seat's rank: the number of seats with a higher score."""
     return tuple(sum(other > score for other in scores) for score in scores)
 
 
 def failed_last(ranks: Sequence[int], failed: Collection[int]) -> tuple[int, ...]:
-    """The ranks again, from 0, with the failed seats sharing the last place."""
+    """Return the ranks renumbered from 0, with the failed seats sharing the last place."""
     last = max(ranks) + 1
     return ranks_from_scores(
         [-(last if seat in failed else rank) for seat, rank in enumerate(ranks)]

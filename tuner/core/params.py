@@ -1,4 +1,4 @@
-"""Parameters: declared once, and the source of search spaces, validation, help and labels."""
+"""Parameter declarations, from which search spaces, validation, help and labels are derived."""
 
 import math
 from collections.abc import Iterable, Mapping
@@ -14,6 +14,7 @@ Values = Mapping[str, Value]
 
 MAX_SEATS = 8
 SWITCH = (False, True)
+"""The choices of a boolean parameter."""
 SWITCH_WORDS = {"true": True, "on": True, "1": True, "false": False, "off": False, "0": False}
 
 
@@ -29,7 +30,7 @@ class Tune:
     limits: tuple[float, float] | None = None
     """The legal values, where they reach further than the range worth searching."""
     usual: bool = False
-    """Tuned when a study lists no parameters. Where none is marked, all are."""
+    """Whether it is tuned when a study lists no parameters. If none is marked, all are."""
     min_seats: int = 2
     max_seats: int = MAX_SEATS
     """It has an effect only in games with a number of seats between these two."""
@@ -48,7 +49,7 @@ class Choice:
 
 @dataclass(frozen=True)
 class Param:
-    """A number searched from `low` to `high`, or one of `choices`."""
+    """One parameter of a bot: a number searched from `low` to `high`, or one of `choices`."""
 
     name: str
     default: Value
@@ -80,7 +81,7 @@ class Param:
         return self.limits or (self.low, self.high)
 
     def coerce(self, raw: object) -> Value:
-        """A value or its text as this parameter's type. Refuses an illegal one."""
+        """Convert a value or its text to this parameter's type. Raises InputError if illegal."""
         if self.choices:
             return self._choose(raw)
         number = to_number(raw, self.name)
@@ -126,7 +127,7 @@ class Param:
 
 
 def to_number(raw: object, name: str) -> float:
-    """A finite number, from a number or its text."""
+    """Convert a number or its text to a finite float. Raises an InputError that cites `name`."""
     if isinstance(raw, bool) or not isinstance(raw, Real | str):
         raise InputError(f"{name} takes a number, not {raw!r}.")
     try:
@@ -147,6 +148,7 @@ def format_value(value: Value) -> str:
 def find_param(
     params: Iterable[Param], name: str, where: str = "", kind: str = "parameter"
 ) -> Param:
+    """Return the parameter of that name. `where` and `kind` word the error if there is none."""
     by_name = {param.name: param for param in params}
     if name not in by_name:
         raise unknown(kind, name, by_name, where)

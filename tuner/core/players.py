@@ -10,13 +10,13 @@ from tuner.core.params import Param, Value, fill_values
 
 @dataclass(frozen=True)
 class Bot:
-    """Something with parameters. Compiled strategies and users' commands extend it."""
+    """A named program with parameters. Compiled strategies and users' commands extend it."""
 
     name: str
     params: tuple[Param, ...]
 
     def identity(self) -> dict[str, Any]:
-        """What decides how it plays, values aside, as JSON. A run is refused if this changes."""
+        """Return, as JSON, all but its values that decides its play. A change stops a resume."""
         return {"name": self.name}
 
     def files(self) -> Sequence[Path]:
@@ -42,4 +42,5 @@ class Player:
         return dict(self.items)
 
     def with_values(self, values: Mapping[str, object], name: str = "") -> "Player":
+        """Return a copy with these values changed, and with a new name if one is given."""
         return self.bot.player({**self.values, **values}, name or self.name)

@@ -22,6 +22,8 @@ class Band:
 
 @dataclass(frozen=True)
 class Chart:
+    """A line chart beside the replay, with a point for each frame."""
+
     title: str
     """The quantity and its unit."""
     lines: Sequence[Series]
@@ -31,6 +33,8 @@ class Chart:
 
 @dataclass(frozen=True)
 class Recording:
+    """All that a replay page needs of one game: frames, drawing code, charts and result."""
+
     game: str
     seed: int
     players: Sequence[str]

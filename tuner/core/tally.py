@@ -1,4 +1,4 @@
-"""What a number of blocks between the same players came to."""
+"""The summed results of a contest's blocks."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 @dataclass
 class Tally:
-    """Its size does not grow with the number of blocks."""
+    """Counts of block scores and failures. Its size does not grow with the number of blocks."""
 
     games_per_block: int
     blocks: Counter[tuple[float, ...]] = field(default_factory=Counter)

@@ -2,5 +2,5 @@
 
 
 def counted(number: int, noun: str) -> str:
-    """Such as "1 block" or "1,200 blocks"."""
+    """A number with its noun, such as "1 block" or "1,200 blocks"."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"

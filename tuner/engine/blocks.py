@@ -1,4 +1,4 @@
-"""Blocks, and the work that a worker does: play a batch of them."""
+"""Contests, blocks and work items, and the function that a worker calls to play them."""
 
 import time
 from collections.abc import Sequence
@@ -11,30 +11,33 @@ from tuner.core.players import Player
 from tuner.engine.seatings import Seatings
 
 RETRIES = 2
+"""How often a game is played again after the referee fails, before its block is dropped."""
 
 
 @dataclass(frozen=True)
 class Contest:
-    """Blocks between the same players in the same seatings, each on a seed of its own."""
+    """A number of blocks to play between the same players. Each block has its own seed."""
 
     players: tuple[Player, ...]
     seatings: Seatings
     start: int
-    """The place of block 0 in the run's sequence of seeds."""
+    """The index of block 0's seed in the run's sequence of seeds."""
     blocks: int
 
 
 class Block(NamedTuple):
+    """The results of one seed, played once in each seating so that seat advantages cancel."""
+
     contest: int
-    """Its contest's place among those being played."""
+    """The index of its contest among those being played."""
     number: int
     seed: int
     results: tuple[Result, ...]
     """One for each seating, or none at all if the block was dropped."""
     faults: tuple[tuple[int, RefereeFailure], ...] = ()
-    """Each attempt that gave no result, with the place of its seating."""
+    """Each attempt that gave no result, with the index of its seating."""
     part: int | None = None
-    """Where it is just one game of a block: the place of that game's seating."""
+    """The index of the seating, if this is only one game of a split block. See `join_parts`."""
 
 
 class WorkItem(NamedTuple):
@@ -42,62 +45,70 @@ class WorkItem(NamedTuple):
 
     contest: int
     lineups: tuple[tuple[Player, ...], ...]
+    """The players by seat, for each seating."""
     seeds: tuple[tuple[int, int], ...]
     """Each block's number and seed."""
     part: int | None = None
 
     def game_by_game(self) -> "list[WorkItem]":
-        return [self._replace(lineups=(own,), part=part) for part, own in enumerate(self.lineups)]
+        """Split into one item for each seating, so that several workers can share a block."""
+        return [self._replace(lineups=(lineup,), part=i) for i, lineup in enumerate(self.lineups)]
 
 
 class Batch(NamedTuple):
+    """The blocks that a worker played in one call, and the time that took."""
+
     blocks: list[Block]
     seconds: float
 
 
-def play_batch(game: Game, orders: Sequence[WorkItem]) -> Batch:
+def play_batch(game: Game, items: Sequence[WorkItem]) -> Batch:
+    """Play the work items, and time them. This is all that a worker does."""
     started = time.perf_counter()
-    blocks = [block for order in orders for block in _play_order(game, order)]
+    blocks = [block for item in items for block in _play_item(game, item)]
     return Batch(blocks, time.perf_counter() - started)
 
 
 def join_parts(parts: Sequence[Block]) -> Block:
-    """The very block that one worker would have made of these games."""
+    """Merge the games of a split block into the block that one worker would have returned."""
     whole = parts[0]._replace(results=(), faults=(), part=None)
-    for place, part in enumerate(sorted(parts, key=lambda part: part.part or 0)):
-        faults = (*whole.faults, *((place, fault) for _, fault in part.faults))
+    for index, part in enumerate(sorted(parts, key=lambda part: part.part or 0)):
+        faults = (*whole.faults, *((index, fault) for _, fault in part.faults))
         if not part.results:
             return whole._replace(results=(), faults=faults)
         whole = whole._replace(results=whole.results + part.results, faults=faults)
     return whole
 
 
-def _play_order(game: Game, order: WorkItem) -> list[Block]:
-    matches = [Match(seed, lineup) for _, seed in order.seeds for lineup in order.lineups]
+def _play_item(game: Game, item: WorkItem) -> list[Block]:
+    matches = [Match(seed, lineup) for _, seed in item.seeds for lineup in item.lineups]
     outcomes = game.play(matches)
-    size = len(order.lineups)
+    size = len(item.lineups)
     blocks = []
-    for place, (number, seed) in enumerate(order.seeds):
-        games = slice(place * size, (place + 1) * size)
-        results, faults = _settle(game, matches[games], outcomes[games])
-        blocks.append(Block(order.contest, number, seed, results, faults, order.part))
+    for index, (number, seed) in enumerate(item.seeds):
+        games = slice(index * size, (index + 1) * size)
+        results, faults = _retry_and_rank(game, matches[games], outcomes[games])
+        blocks.append(Block(item.contest, number, seed, results, faults, item.part))
     return blocks
 
 
-def _settle(
+def _retry_and_rank(
     game: Game, matches: Sequence[Match], outcomes: Sequence[Result | RefereeFailure]
 ) -> tuple[tuple[Result, ...], tuple[tuple[int, RefereeFailure], ...]]:
-    """Retry the games of a block that gave no result, and put failed bots last."""
+    """Return a block's results and faults, after retrying games and ranking failed bots last.
+
+    If a game still has no result, no results are returned: the block is dropped.
+    """
     results: list[Result] = []
     faults: list[tuple[int, RefereeFailure]] = []
-    for place, outcome in enumerate(outcomes):
+    for index, outcome in enumerate(outcomes):
         retries = RETRIES
         while isinstance(outcome, RefereeFailure):
-            faults.append((place, outcome))
+            faults.append((index, outcome))
             if outcome.timed_out or not retries:  # A hang would cost its whole time-out again.
                 return (), tuple(faults)
             retries -= 1
-            outcome = game.play([matches[place]])[0]
+            outcome = game.play([matches[index]])[0]
         if outcome.failures:
             failed = {failure.seat for failure in outcome.failures}
             outcome = outcome._replace(ranks=failed_last(outcome.ranks, failed))

@@ -1,4 +1,4 @@
-"""Workers on a Dask cluster, through joblib's backend. They only play: nothing else moves."""
+"""Workers on a Dask cluster. They only play games: the search and the database stay here."""
 
 import asyncio
 import logging
@@ -22,12 +22,16 @@ from tuner.engine.workers import Workers
 
 CONNECT_SECONDS = 10
 FIRST_WORKER_SECONDS = 30
-LOST = (OSError, CancelledError, distributed.client.ClosedClientError)
+DISCONNECTS = (OSError, CancelledError, distributed.client.ClosedClientError)
+"""The errors that mean that the connection to the scheduler was lost."""
 DASK_LOGGERS = ("distributed.client", "tornado.application")
 
 
 class _Backend(DaskDistributedBackend):
-    """joblib's own would play here when the cluster has one thread, and hang on a lost task."""
+    """joblib's Dask backend, with two faults corrected.
+
+    The original plays locally when the cluster has one thread, and hangs on a lost task.
+    """
 
     def effective_n_jobs(self, n_jobs: int) -> int:
         return max(2, n_jobs)
@@ -39,6 +43,8 @@ class _Backend(DaskDistributedBackend):
 
 
 class ClusterWorkers(Workers):
+    """Plays batches on all threads of a Dask cluster."""
+
     batch_seconds = (0.04, 0.5)
 
     def __init__(self, client: Any, game: Game, manifest: remote.Manifest) -> None:
@@ -46,38 +52,38 @@ class ClusterWorkers(Workers):
         self._client = client
         self._manifest = manifest
         self._backend = _Backend(client=client)
-        self._recount()
+        self._count_threads()
 
     def run(self, batches: Iterable[Sequence[WorkItem]]) -> Generator[Batch, None, None]:
         try:
-            self._recount()
+            self._count_threads()
             yield from super().run(batches)
         except distributed.KilledWorker as error:
             raise RunError(
                 "The same games killed several workers in turn. See the workers' logs. "
                 "The finished games are kept."
             ) from error
-        except LOST as error:
+        except DISCONNECTS as error:
             raise RunError(
                 "The connection to the cluster was lost. "
                 "The finished games are kept, and the same command resumes."
             ) from error
 
-    def _recount(self) -> None:
+    def _count_threads(self) -> None:
         self.count = max(1, sum(self._client.nthreads().values()))
 
     def _parallel(self) -> Any:
-        """Extra batches wait on the workers: they hide the round trip, and feed a newcomer."""
+        """Queue three batches a thread, to hide the round trip and to feed workers that join."""
         return joblib.Parallel(
             self.count, self._backend, "generator_unordered", batch_size=1, pre_dispatch="3*n_jobs"
         )
 
-    def _task(self, orders: Sequence[WorkItem], stop: threading.Event) -> Any:
+    def _task(self, items: Sequence[WorkItem], stop: threading.Event) -> Any:
         # As bytes, which joblib never scatters: scattered data would die with its worker.
-        return joblib.delayed(remote.play)(self._manifest, pickle.dumps((self.game, orders)))
+        return joblib.delayed(remote.play)(self._manifest, pickle.dumps((self.game, items)))
 
     def _abort(self) -> None:
-        with suppress(*LOST):
+        with suppress(*DISCONNECTS):
             if self._client.status == "running":
                 keys = list(self._client.futures)
                 self._client.cancel([distributed.Future(key, self._client) for key in keys])
@@ -86,6 +92,7 @@ class ClusterWorkers(Workers):
 
 @contextmanager
 def connect(address: str, game: Game, players: Sequence[Player]) -> Iterator[Workers]:
+    """Connect to a Dask scheduler, check and prepare its workers, and yield them."""
     paths = {*game.files(), *(path for player in players for path in player.bot.files())}
     files = tuple((path, remote.file_hash(path)) for path in sorted(map(str, paths)))
     manifest = (remote.release(), files)
@@ -96,11 +103,11 @@ def connect(address: str, game: Game, players: Sequence[Player]) -> Iterator[Wor
 
 @contextmanager
 def _without_connection_tracebacks() -> Iterator[None]:
-    """Dask logs one for each request that a lost scheduler cuts short. The run says it once."""
+    """Hide Dask's traceback for each request to a lost scheduler. The run reports it once."""
 
     def is_about_something_else(record: logging.LogRecord) -> bool:
         error = record.exc_info[1] if record.exc_info else None
-        return not isinstance(error, (*LOST, asyncio.CancelledError))
+        return not isinstance(error, (*DISCONNECTS, asyncio.CancelledError))
 
     loggers = [logging.getLogger(name) for name in DASK_LOGGERS]
     for logger in loggers:
@@ -125,6 +132,7 @@ def _client(address: str) -> Any:
 
 
 def _prepare_workers(client: Any, manifest: remote.Manifest, payload: bytes) -> None:
+    """Wait for a first worker, then have each check its install and prepare the game."""
     try:
         client.wait_for_workers(1, timeout=FIRST_WORKER_SECONDS)
     except TimeoutError:

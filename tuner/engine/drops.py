@@ -1,4 +1,4 @@
-"""Telling a few dropped blocks from a referee that is down."""
+"""Tell a few dropped blocks from a referee that keeps failing."""
 
 from collections.abc import Container, Sequence
 
@@ -6,11 +6,11 @@ from tuner.core.errors import RunError
 from tuner.engine.blocks import Block, Contest
 
 DROP_STREAK = 6
-"""So many dropped blocks in a row stop a contest. A time-out counts twice: it is slow to learn."""
+"""How many dropped blocks in a row stop a contest. A time-out counts twice, as it is slow."""
 
 
 class RefereeDown(RunError):
-    """A run of dropped blocks in one contest."""
+    """Raised when too many blocks in a row are dropped in one contest."""
 
     def __init__(self, contest: Contest, blocks: Sequence[Block]) -> None:
         self.blocks = blocks
@@ -34,12 +34,12 @@ class DroppedBlocks:
         self._contest = contest
         self._done = done
         self._held: dict[int, Block] = {}
-        self._first_open = 0
+        self._first_unfinished = 0
         self._finished_early: set[int] = set()
         self.down: RefereeDown | None = None
 
     def add(self, block: Block) -> list[Block]:
-        """The blocks that now count."""
+        """Take a finished block, and return the blocks that now count. May set `down`."""
         self._finish(block.number)
         ready = [block] if block.results else []
         if not block.results:
@@ -50,6 +50,7 @@ class DroppedBlocks:
         return ready
 
     def _release(self, streak: list[Block]) -> list[Block]:
+        """Return a streak's blocks if it can grow no longer. Set `down` if it is too long."""
         weight = sum(1 + block.faults[-1][1].timed_out for block in streak)
         if weight >= DROP_STREAK or len(streak) == self._contest.blocks:
             self.down = RefereeDown(self._contest, streak)
@@ -67,10 +68,12 @@ class DroppedBlocks:
 
     def _finish(self, number: int) -> None:
         self._finished_early.add(number)
-        while self._first_open in self._finished_early or self._first_open in self._done:
-            self._finished_early.discard(self._first_open)
-            self._first_open += 1
+        while (
+            self._first_unfinished in self._finished_early or self._first_unfinished in self._done
+        ):
+            self._finished_early.discard(self._first_unfinished)
+            self._first_unfinished += 1
 
     def _is_finished(self, number: int) -> bool:
-        is_waiting = self._first_open <= number < self._contest.blocks
+        is_waiting = self._first_unfinished <= number < self._contest.blocks
         return not is_waiting or number in self._finished_early or number in self._done

@@ -1,4 +1,4 @@
-"""What runs on a cluster's worker. It plays only with the coordinator's code and files."""
+"""The functions that run on a cluster's worker. They refuse code or files unlike ours."""
 
 import hashlib
 import pickle
@@ -13,17 +13,21 @@ from tuner.core.errors import InputError
 from tuner.engine.blocks import Batch, play_batch
 
 Manifest = tuple[str, tuple[tuple[str, str], ...]]
-"""A release, and each file's path and hash: plain data, which any release can read."""
+"""What a worker must have: a release, and each file's path and hash.
+
+It is plain data, so that any release can read it.
+"""
 
 PACKAGE = Path(__file__).parent.parent
 PLAYING_LAYERS = ("core", "engine", "external", "games")
+"""The packages whose code can change a game's result."""
 
 _one_at_a_time = threading.Lock()
 
 
 @cache
 def release() -> str:
-    """Two installs from git can share a version number, so the code that plays is hashed too."""
+    """The version, with a hash of the code that plays: two installs can share a version."""
     digest = hashlib.sha256()
     for layer in PLAYING_LAYERS:
         for path in sorted((PACKAGE / layer).rglob("*.py")):
@@ -37,6 +41,7 @@ def file_hash(path: str) -> str:
 
 
 def check(manifest: Manifest) -> None:
+    """Raise InputError unless this worker has the manifest's release and files."""
     wanted, files = manifest
     host = f"A worker on {socket.gethostname()}"
     if release() != wanted:
@@ -57,19 +62,21 @@ _check_once = lru_cache(maxsize=16)(check)
 
 
 def prepare(manifest: Manifest, payload: bytes) -> None:
+    """Check this worker, and prepare the game. `payload` is the pickled game and players."""
     check(manifest)
     game, players = pickle.loads(payload)
     game.prepare(players)
 
 
 def play(manifest: Manifest, payload: bytes) -> Batch:
-    """Checked here too, for the workers that join in the middle of a run."""
+    """Play pickled work items. Checks the manifest too, since a worker may join in mid-run."""
     _check_once(manifest)
-    game, orders = pickle.loads(payload)
+    game, items = pickle.loads(payload)
     # A user's function was promised a process to itself.
     with _one_at_a_time if game.workers == "processes" else nullcontext():
-        return play_batch(game, orders)
+        return play_batch(game, items)
 
 
 def abort(payload: bytes) -> None:
+    """End this worker's running games. `payload` is the pickled game."""
     pickle.loads(payload).abort()

@@ -11,10 +11,12 @@ from tuner.engine.workers import Workers
 
 MAX_BATCH_GAMES = 2000
 WAVE_BATCHES = 100
-"""Batches for each worker between pauses, which bound the results waiting for the coordinator."""
+"""How many batches each worker gets before a pause, which bounds the unread results."""
 
 
 class Runner:
+    """Plays contests on the workers, and sizes the batches by the measured time of a game."""
+
     def __init__(self, workers: Workers, seeds: Seeds) -> None:
         self.game = workers.game
         self.workers = workers
@@ -24,26 +26,32 @@ class Runner:
     def play(
         self, contests: Sequence[Contest], done: Sequence[Container[int]] | None = None
     ) -> Generator[list[Block], None, None]:
-        """The blocks not yet done, in batches, as they finish. Raises RefereeDown."""
+        """Play the blocks whose numbers are not in `done`, and yield lists as they finish.
+
+        Raises RefereeDown.
+        """
         done = done or [()] * len(contests)
-        drops = [DroppedBlocks(contest, own) for contest, own in zip(contests, done, strict=True)]
-        with closing(self._finished(contests, done)) as batches:
+        drops = [DroppedBlocks(*pair) for pair in zip(contests, done, strict=True)]
+        with closing(self._finished_blocks(contests, done)) as batches:
             for batch in batches:
                 yield [ready for block in batch for ready in drops[block.contest].add(block)]
                 for block in batch:
                     if down := drops[block.contest].down:
                         raise down
 
-    def _finished(
+    def _finished_blocks(
         self, contests: Sequence[Contest], done: Sequence[Container[int]]
     ) -> Generator[list[Block], None, None]:
+        """Yield whole blocks as workers return them, joining those that were split."""
         batches = self._batches(contests, done)
         parts: dict[tuple[int, int], list[Block]] = {}
         while first := next(batches, None):
             with closing(self.workers.run(self._wave(first, batches))) as finished:
                 for blocks, seconds in finished:
                     if blocks[0].part is None:
-                        self._time(seconds, sum(len(contests[b.contest].seatings) for b in blocks))
+                        self._record_speed(
+                            seconds, sum(len(contests[b.contest].seatings) for b in blocks)
+                        )
                         yield blocks
                         continue
                     key = (blocks[0].contest, blocks[0].number)
@@ -54,10 +62,10 @@ class Runner:
     def _wave(
         self, first: list[WorkItem], rest: Iterator[list[WorkItem]]
     ) -> Iterator[list[WorkItem]]:
-        """Slow games need no pause: they cannot outrun the coordinator."""
+        """Yield the batches up to the next pause. Slow games need none: we keep up with them."""
         yield first
-        for count, orders in enumerate(rest):
-            yield orders
+        for count, items in enumerate(rest):
+            yield items
             is_fast = (self._seconds_per_game or 1.0) < self.workers.batch_seconds[0]
             if is_fast and count >= WAVE_BATCHES * self.workers.count:
                 return
@@ -65,29 +73,31 @@ class Runner:
     def _batches(
         self, contests: Sequence[Contest], done: Sequence[Container[int]]
     ) -> Iterator[list[WorkItem]]:
+        """Cut the unplayed blocks into batches, each sized just before it is sent."""
+
         def waiting() -> Iterator[tuple[int, int]]:
-            for place, contest in enumerate(contests):
-                yield from ((place, n) for n in range(contest.blocks) if n not in done[place])
+            for index, contest in enumerate(contests):
+                yield from ((index, n) for n in range(contest.blocks) if n not in done[index])
 
         left, queue = sum(1 for _ in waiting()), waiting()
         games_per_block = max((len(contest.seatings) for contest in contests), default=1)
-        while taken := list(islice(queue, self._batch_blocks(left, games_per_block))):
+        while taken := list(islice(queue, self._batch_size(left, games_per_block))):
             left -= len(taken)
-            orders = [
-                self._order(place, contests[place], [number for _, number in group])
-                for place, group in groupby(taken, key=lambda item: item[0])
+            items = [
+                self._work_item(index, contests[index], [number for _, number in group])
+                for index, group in groupby(taken, key=lambda pair: pair[0])
             ]
-            if len(taken) == 1 and self._is_worth_sharing(left):
-                yield from ([order] for order in orders[0].game_by_game())
+            if len(taken) == 1 and self._should_split_block(left):
+                yield from ([item] for item in items[0].game_by_game())
             else:
-                yield orders
+                yield items
 
-    def _order(self, place: int, contest: Contest, numbers: list[int]) -> WorkItem:
+    def _work_item(self, index: int, contest: Contest, numbers: list[int]) -> WorkItem:
         lineups = tuple(tuple(contest.players[p] for p in seating) for seating in contest.seatings)
-        return WorkItem(place, lineups, tuple((n, self._seeds[contest.start + n]) for n in numbers))
+        return WorkItem(index, lineups, tuple((n, self._seeds[contest.start + n]) for n in numbers))
 
-    def _batch_blocks(self, left: int, games_per_block: int) -> int:
-        """Batches shrink towards the end, so that no worker waits long for the last one."""
+    def _batch_size(self, left: int, games_per_block: int) -> int:
+        """How many blocks to send next. Fewer near the end, so that workers finish together."""
         if self._seconds_per_game is None:
             return 1
         least, most = (
@@ -96,11 +106,12 @@ class Runner:
         )
         return max(1, int(min(most, max(least, left / (3 * self.workers.count)))))
 
-    def _is_worth_sharing(self, left: int) -> bool:
-        """The last blocks of slow games go out game by game, or the other workers would idle."""
+    def _should_split_block(self, left: int) -> bool:
+        """Whether to send a block game by game, so that no worker idles through slow games."""
         is_slow = (self._seconds_per_game or 0.0) >= self.workers.batch_seconds[0]
         return is_slow and self.workers.count > max(left, 1)
 
-    def _time(self, seconds: float, games: int) -> None:
+    def _record_speed(self, seconds: float, games: int) -> None:
+        """Update the moving average of the seconds that a game takes."""
         latest = max(seconds / games, 1e-9)
         self._seconds_per_game = (latest + (self._seconds_per_game or latest)) / 2

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 Seating = tuple[int, ...]
-"""For each seat, the place of its player in the contest's list."""
+"""For each seat, the index of its player in the contest's list."""
 Seatings = tuple[Seating, ...]
 Ranks = tuple[int, ...]
 
@@ -20,7 +20,7 @@ def balanced(players: Sequence[int], seat_counts: Iterable[int]) -> Seatings:
 
 
 def duels(players: Iterable[int], rivals: Iterable[int], seat_counts: Sequence[int]) -> Seatings:
-    """Each of the players against each of the rivals, two at a time."""
+    """The seatings for each of the players against each of the rivals, two at a time."""
     pairs = [(player, rival) for rival in rivals for player in players]
     return tuple(seating for pair in pairs for seating in balanced(pair, seat_counts))
 
@@ -28,12 +28,13 @@ def duels(players: Iterable[int], rivals: Iterable[int], seat_counts: Sequence[i
 @lru_cache(maxsize=65536)
 def game_score(seating: Seating, ranks: Ranks, player: int) -> float:
     """The share of other players' seats that a player outranked, a tie counting half."""
-    own = [rank for rank, sitter in zip(ranks, seating, strict=True) if sitter == player]
-    others = [rank for rank, sitter in zip(ranks, seating, strict=True) if sitter != player]
+    own = [rank for rank, occupant in zip(ranks, seating, strict=True) if occupant == player]
+    others = [rank for rank, occupant in zip(ranks, seating, strict=True) if occupant != player]
     return sum(seat_score(rank, others) for rank in own) / len(own)
 
 
 def seat_score(rank: int, others: Sequence[int]) -> float:
+    """The share of the `others` ranks that this rank beats, a tie counting half."""
     return sum((rank < other) + (rank == other) / 2 for other in others) / len(others)
 
 

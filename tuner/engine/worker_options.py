@@ -19,7 +19,7 @@ MAX_JOBS = 1024
 
 @dataclass(frozen=True)
 class WorkerOptions:
-    """Where to play: on so many of this machine's cores (None for all), or on a cluster."""
+    """Where to play: on `jobs` local cores (None for all), or at the address `cluster`."""
 
     jobs: int | None = None
     cluster: str | None = None
@@ -37,7 +37,7 @@ class WorkerOptions:
 def open_workers(
     game: Game, players: Sequence[Player], worker_options: WorkerOptions
 ) -> Iterator[Workers]:
-    """Workers that are ready for this game and these players' bots."""
+    """Prepare the game and these players' bots, and yield local or cluster workers."""
     game.prepare(players)
     if not game.seeded:
         log.warning(

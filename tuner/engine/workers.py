@@ -19,17 +19,17 @@ class Workers:
     """Plays batches on this machine, and hands them back as they finish."""
 
     batch_seconds = (0.01, 0.2)
-    """The least work worth sending, and the most that an interruption should lose."""
+    """A batch's shortest and longest time: worth sending, yet cheap to lose at Ctrl+C."""
 
     def __init__(self, game: Game, count: int) -> None:
         self.game = game
         self.count = count
-        self._playing: set[int] = set()
+        self._busy_threads: set[int] = set()
 
     def run(self, batches: Iterable[Sequence[WorkItem]]) -> Generator[Batch, None, None]:
-        """Leaving the iteration early, for whatever reason, ends the games in flight."""
+        """Yield each batch as it finishes. Leaving the loop early ends the running games."""
         stop = threading.Event()
-        finished = self._parallel()(self._task(orders, stop) for orders in batches)
+        finished = self._parallel()(self._task(items, stop) for items in batches)
         try:
             # Not `yield from`: the workers must be told to stop before joblib's own clean-up.
             for batch in finished:  # noqa: UP028
@@ -51,22 +51,22 @@ class Workers:
         backend = "threading" if self.game.workers == "threads" else "loky"
         return joblib.Parallel(self.count, backend, "generator_unordered", batch_size=1)
 
-    def _task(self, orders: Sequence[WorkItem], stop: threading.Event) -> Any:
+    def _task(self, items: Sequence[WorkItem], stop: threading.Event) -> Any:
         if self.game.workers == "threads":
-            return joblib.delayed(self._play_on_thread)(orders, stop)
-        return joblib.delayed(play_batch)(self.game, orders)
+            return joblib.delayed(self._play_on_thread)(items, stop)
+        return joblib.delayed(play_batch)(self.game, items)
 
-    def _play_on_thread(self, orders: Sequence[WorkItem], stop: threading.Event) -> Batch:
-        self._playing.add(threading.get_ident())
+    def _play_on_thread(self, items: Sequence[WorkItem], stop: threading.Event) -> Batch:
+        self._busy_threads.add(threading.get_ident())
         try:
-            return Batch([], 0.0) if stop.is_set() else play_batch(self.game, orders)
+            return Batch([], 0.0) if stop.is_set() else play_batch(self.game, items)
         finally:
-            self._playing.discard(threading.get_ident())
+            self._busy_threads.discard(threading.get_ident())
 
     def _abort(self) -> None:
-        """A thread cannot be killed, so end its programs until it has left its batch."""
+        """End the games' programs until every thread has returned: threads cannot be killed."""
         deadline = time.monotonic() + ABORT_SECONDS
         self.game.abort()
-        while self._playing and time.monotonic() < deadline:
+        while self._busy_threads and time.monotonic() < deadline:
             time.sleep(0.01)
             self.game.abort()

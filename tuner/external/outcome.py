@@ -6,15 +6,18 @@ from dataclasses import dataclass, field
 
 @dataclass(frozen=True)
 class Outcome:
-    """The end of one game.
+    """What a game function may return in place of a list of scores, to add failures or tags.
 
-    >>> Outcome([12, None], failed=[1], tags={"map": "small"}).failed
-    [1]
+    Args:
+        scores: A score for each seat, higher being better. A failed seat may have None.
+        failed: The seats, from 0, whose bot crashed or ran out of time. They come last.
+        tags: Facts with few values, such as the map's size, by which results are split.
+
+    Example:
+        >>> Outcome([12, None], failed=[1], tags={"map": "small"}).failed
+        [1]
     """
 
     scores: Sequence[float | None]
-    """By seat, higher being better. A failed seat may have None."""
     failed: Collection[int] = ()
-    """The seats, from 0, whose bot crashed or ran out of time. They come last."""
     tags: Mapping[str, object] = field(default_factory=dict)
-    """Facts with few values, such as the map's size, by which results are split."""

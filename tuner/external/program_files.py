@@ -23,9 +23,11 @@ CODE_SUFFIXES = (
     | {".jar", ".class", ".dll", ".exe", ".so", ".wasm", ".pyz"}
 )
 BUILD_FILES = frozenset({"Makefile", "makefile", "CMakeLists.txt", "Cargo.toml", "go.mod"})
-PRODUCT_FOLDERS = frozenset({"target", "node_modules", "__pycache__", "site-packages"})
+GENERATED_FOLDERS = frozenset({"target", "node_modules", "__pycache__", "site-packages"})
+"""Folders of build output and installed packages, which `code_stamp` skips."""
 MAX_FOLDERS = 200
-_PROGRAM_STARTS = (b"#!", b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
+_MAGIC_BYTES = (b"#!", b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
+"""How scripts and ELF or Mach-O programs begin."""
 _INTERPRETER = re.compile(r"(?:python|pypy|node|ruby|perl|php|lua|sh|bash)[\d.]*")
 _INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*"([^"\n]+)"', re.MULTILINE)
 _MODULE = re.compile(r"^[ \t]*(?:pub )?mod (\w+);", re.MULTILINE)
@@ -39,7 +41,7 @@ def hash_bytes(content: bytes) -> str:
 
 
 def hash_files(paths: Iterable[Path], folder: Path) -> dict[str, str]:
-    """These files and the local ones that they include or import, by their path from the folder."""
+    """Hash these files and the local ones that they include or import, keyed by `file_key`."""
     hashes: dict[str, str] = {}
     seen = set()
     waiting = [(path, path.parent) for path in paths]
@@ -53,40 +55,44 @@ def hash_files(paths: Iterable[Path], folder: Path) -> dict[str, str]:
         except OSError as error:
             raise InputError(f"Cannot read {path}: {error.strerror}.") from None
         hashes[file_key(path, folder)] = hash_bytes(content)
-        waiting += [(used, root) for used in _used_by(path, content, root) if is_file(used)]
+        waiting += [(used, root) for used in _dependencies(path, content, root) if is_file(used)]
     return dict(sorted(hashes.items()))
 
 
-def code_stamp(folder: Path, but: Path | None) -> str:
-    """Changes when any code in the folder does. A build may read files that no command names."""
+def code_stamp(folder: Path, exclude: Path | None) -> str:
+    """Hash the sizes and times of the folder's code: a build may read files no command names."""
     stamps = []
     for parent, folders, names in islice(os.walk(folder), MAX_FOLDERS):
-        folders[:] = sorted(f for f in folders if f[0] != "." and f not in PRODUCT_FOLDERS)
+        folders[:] = sorted(f for f in folders if f[0] != "." and f not in GENERATED_FOLDERS)
         for path in (Path(parent, name) for name in sorted(names)):
             is_code = path.suffix in CODE_SUFFIXES or path.name in BUILD_FILES
-            if is_code and path != but and not path.name.startswith("tuner_"):
+            if is_code and path != exclude and not path.name.startswith("tuner_"):
                 with suppress(OSError):
                     stamps.append((path, path.stat().st_size, path.stat().st_mtime_ns))
     return hash_bytes(ascii(stamps).encode())
 
 
 def file_key(path: Path, folder: Path) -> str:
+    """A file's path from the folder, or its absolute path if it lies outside."""
     return os.path.normpath(path.relative_to(folder) if path.is_relative_to(folder) else path)
 
 
 def named_programs(words: Sequence[str], folder: Path) -> Iterator[Path]:
     """The programs that a command names, also in `--jar=a.jar` and `-cp a.jar:b.jar`."""
-    for place, word in enumerate(words):
-        if place == 0 and "/" not in word:
+    for index, word in enumerate(words):
+        if index == 0 and "/" not in word:
             continue  # Found on the PATH: the system's, not the user's.
         names = dict.fromkeys([word, *re.split(r"[=:\s]", word)])
-        if place and words[place - 1] == "-m":
+        if index and words[index - 1] == "-m":
             names[f"{word.replace('.', '/')}.py"] = None
         yield from (folder / name for name in names if _is_program(folder / name))
 
 
 def require_scripts(words: Sequence[str], folder: Path, owner: str) -> None:
-    """An interpreter starts well and then misses its script, which would look like a crash."""
+    """Raise InputError if a script or jar that the command names is missing.
+
+    The interpreter would start and then fail, which would look like a crash of the bot.
+    """
     is_interpreter = _INTERPRETER.fullmatch(Path(words[0]).name)
     for before, word in pairwise(words):
         is_script = is_interpreter and before == words[0] and Path(word).suffix in SCRIPT_SUFFIXES
@@ -99,13 +105,14 @@ def _is_program(path: Path) -> bool:
     if not is_file(path) or not os.access(path, os.R_OK):
         return False
     with path.open("rb") as file:
-        return path.suffix in CODE_SUFFIXES or file.read(4).startswith(_PROGRAM_STARTS)
+        return path.suffix in CODE_SUFFIXES or file.read(4).startswith(_MAGIC_BYTES)
 
 
-def _used_by(path: Path, content: bytes, root: Path) -> Iterator[Path]:
+def _dependencies(path: Path, content: bytes, root: Path) -> Iterator[Path]:
+    """Yield the paths where a C, Rust or Python file's local includes and imports may be."""
     if path.suffix not in C_SUFFIXES | {".rs", ".py"}:
         return
-    text = content.decode(errors="replace").lstrip("\ufeff")
+    text = content.decode("utf-8-sig", errors="replace")
     if path.suffix in C_SUFFIXES:
         yield from (base / name for name in _INCLUDE.findall(text) for base in (path.parent, root))
     elif path.suffix == ".rs":

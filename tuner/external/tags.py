@@ -1,4 +1,4 @@
-"""From a game's free-form metadata to the few short facts that are stored with each result."""
+"""Reduce a game's free-form metadata to the few short tags that are stored with each result."""
 
 import re
 from collections.abc import Iterable
@@ -13,7 +13,10 @@ _DECIMAL = re.compile(r"-?\d{1,15}\.0*")
 
 
 def to_tags(facts: Iterable[tuple[object, object]]) -> Tags:
-    """Seeds, long texts and nested data differ in every game, so nothing could be split by them."""
+    """Keep the short, plain facts as tags.
+
+    Seeds, long texts and nested data differ in every game, so no results could be split by them.
+    """
     tags: dict[str, str] = {}
     for name, value in facts:
         text = _as_text(value)
@@ -24,7 +27,7 @@ def to_tags(facts: Iterable[tuple[object, object]]) -> Tags:
 
 
 def _as_text(value: object) -> str:
-    """24, 24.0 and "24" are one value."""
+    """A value as a tag's text, in which 24, 24.0 and "24" are equal. Empty for nested data."""
     if isinstance(value, bool):
         return str(value).lower()
     text = str(value).strip() if isinstance(value, str | Real) else ""

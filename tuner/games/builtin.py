@@ -8,13 +8,16 @@ from tuner.core.errors import InputError
 from tuner.core.game import Game
 from tuner.core.params import Param, declared_params, fill_values
 from tuner.core.players import Player
-from tuner.external.process.run import end_all
+from tuner.external.process.tree import end_all
 from tuner.games.compiled.packing import pack, unpack
 from tuner.games.compiled.strategy import NoParams, Strategy
 
 
 class BuiltinGame(Game):
-    """Creating one compiles nothing, and it holds no kernel or buffer, so it pickles."""
+    """The base class of the compiled games: their seats, rules, strategies and presets.
+
+    Creating one compiles nothing, and it holds no kernel or buffer, so it pickles.
+    """
 
     known_to_vary = True
 
@@ -22,11 +25,11 @@ class BuiltinGame(Game):
     version: ClassVar[int]
     """Raised whenever a change to the rules or to a built-in strategy can change a result."""
     allowed_seats: ClassVar[tuple[int, ...]]
-    """The first is the default."""
+    """The numbers of players that the game supports. The first is the default."""
     Rules: ClassVar[Any] = NoParams
     """A NamedTuple, declared as parameters are, of the numbers that a study may override."""
     strategies: ClassVar[tuple[Strategy, ...]]
-    """The first is the one that is tuned by default."""
+    """The built-in strategies. The first is tuned by default."""
     pool: ClassVar[tuple[str, ...]] = ()
     """The strategies against which a self-play recommendation is checked."""
     presets: ClassVar[tuple[Player, ...]] = ()
@@ -46,6 +49,7 @@ class BuiltinGame(Game):
 
     @classmethod
     def rule_params(cls) -> tuple[Param, ...]:
+        """The rules that a study may override, as parameters."""
         return declared_params(cls.Rules)
 
     @cached_property
@@ -58,7 +62,7 @@ class BuiltinGame(Game):
             end_all()
 
     def identity(self) -> dict[str, Any]:
-        """Rules at their defaults are left out, so that a release may add a rule."""
+        """The name, version and changed rules. Defaults are left out, so rules can be added."""
         defaults = {param.name: param.default for param in self.rule_params()}
         changed = {name: value for name, value in self.rules.items() if value != defaults[name]}
         return {"name": self.name, "version": self.version, "rules": changed}

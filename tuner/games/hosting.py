@@ -9,7 +9,8 @@ from typing import Self
 from tuner.core.matches import BotFailure, Match
 from tuner.core.params import format_value
 from tuner.core.players import Player
-from tuner.external.bots.commands import BuildFailed, Command, check_program, launch
+from tuner.external.bots.build import BuildFailed
+from tuner.external.bots.commands import Command, check_program, launch
 from tuner.external.process.run import BotFault, BotProcess
 from tuner.games.compiled.strategy import Strategy
 
@@ -23,7 +24,7 @@ def has_programs(match: Match) -> bool:
 
 
 def check_programs(players: Iterable[Player]) -> None:
-    """For `prepare`: raise InputError if a program is missing, or its build fails."""
+    """Raise InputError if a player's program is missing, or its build fails."""
     for player in filter(is_program, players):
         check_program(player)
 
@@ -43,7 +44,7 @@ class Programs:
         self._running: dict[int, BotProcess] = {}
         self._command_lines: dict[int, str] = {}
         self._failures: dict[int, BotFailure] = {}
-        self._closing = ExitStack()
+        self._cleanup = ExitStack()
 
     def __enter__(self) -> Self:
         launches = {}
@@ -55,14 +56,14 @@ class Programs:
             except OSError as error:
                 self._failures[seat] = BotFailure(seat, f"could not be prepared: {error}")
         with ExitStack() as started:
-            for seat, how in launches.items():
-                self._running[seat] = started.enter_context(BotProcess(how))
-                self._command_lines[seat] = how.command_line
-            self._closing = started.pop_all()
+            for seat, command in launches.items():
+                self._running[seat] = started.enter_context(BotProcess(command))
+                self._command_lines[seat] = command.command_line
+            self._cleanup = started.pop_all()
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self._closing.close()
+        self._cleanup.close()
 
     def __contains__(self, seat: int) -> bool:
         """Whether a program has this seat, running or not."""
@@ -106,14 +107,14 @@ class Programs:
         seats = [
             f"exec:sh -c {shlex.quote(self._command_lines[seat])}"
             if seat in self._command_lines
-            else _spelled(player)
+            else _player_argument(player)
             for seat, player in enumerate(self._match.players)
         ]
         return shlex.join(["tuner", "watch", self._game, *seats, "--seed", str(self._match.seed)])
 
 
-def _spelled(player: Player) -> str:
-    """A strategy and its values as a PLAYER that needs no study file."""
+def _player_argument(player: Player) -> str:
+    """A strategy and its values as a command-line PLAYER that needs no study file."""
     bot = player.bot
     name = f"{bot.origin}:{bot.name}" if isinstance(bot, Strategy) and bot.files() else bot.name
     changed = [

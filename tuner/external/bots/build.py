@@ -1,4 +1,4 @@
-"""From a recipe and values to something that can be started: files written, program built."""
+"""Turn a command's spec and values into a startable program: write its files and build it."""
 
 import json
 import time
@@ -11,23 +11,28 @@ from tuner.core.errors import InputError
 from tuner.core.params import Values, format_value
 from tuner.external.bots import cache
 from tuner.external.bots.markers import MarkedSource
-from tuner.external.process.run import Launch, describe_exit, describe_start_error, run_program
+from tuner.external.process.run import describe_exit, describe_start_error, run_program
 from tuner.external.process.templates import Words, fill, placeholders, require_program
+from tuner.external.process.tree import Launch
 from tuner.external.program_files import CODE_SUFFIXES, require_scripts
 
 BUILD_SECONDS = 600.0
 MAX_BUILD_OUTPUT = 4000
-TIME = "build_seconds"
+TIME_FILE = "build_seconds"
+"""The file in a build's folder that holds the seconds it took."""
 MAX_LINKS = 200
-MAX_REMEMBERED = 1000
-PRODUCT_SUFFIXES = frozenset({".class", ".o", ".hi", ".pyc"})
-"""A compiler may write these beside the source, and must not write through a link."""
+"""How many of the user's files are linked into a candidate's folder."""
+MAX_FAILED_BUILDS = 1000
+OUTPUT_SUFFIXES = frozenset({".class", ".o", ".hi", ".pyc"})
+"""Files that are never linked: a compiler may write them, and would write through the link."""
 
 Pairs = tuple[tuple[str, str], ...]
 
 
 @dataclass(frozen=True)
 class CommandSpec:
+    """How to build and run a bot, with the placeholders not yet filled in."""
+
     folder: Path
     run: Words
     env: Pairs = ()
@@ -35,19 +40,22 @@ class CommandSpec:
     build_env: Pairs = ()
     source_path: Path | None = None
     source: MarkedSource | None = field(default=None, hash=False)
-    """As it was read at the start, so that an edit during a run changes no candidate."""
-    built_in: tuple[str, ...] = ()
+    """The marked source, read once, so that an edit during a run changes no candidate."""
+    build_params: tuple[str, ...] = ()
     """The parameters that the source or the build depend on."""
     fixed_file: str | None = None
     """The name under which the bot reads its values, in its working folder."""
     files: Pairs = ()
     """The user's program files, and their hashes."""
     stamp: str = ""
-    """Of the other code in the folder: an edit there makes the cached builds stale."""
+    """A hash of the other code in the folder, so that an edit there forces new builds."""
     literal: bool = False
+    """Whether braces in the command are plain text, as after `exec:`."""
 
 
 class BuildFailed(InputError):
+    """A bot's build command failed. Holds the reason, the command line and its output."""
+
     def __init__(self, name: str, reason: str, command: str, output: str) -> None:
         super().__init__(name, reason, command, output)
         self.name, self.reason, self.command, self.output = name, reason, command, output
@@ -58,42 +66,49 @@ class BuildFailed(InputError):
 
 
 _failed_builds: dict[object, tuple[str, str, str]] = {}
-"""So that a candidate's every game does not fail to build it again. Never kept on disk."""
+"""This run's failed builds, so that each is tried only once. Never kept on disk."""
 _linked: set[Path] = set()
 """The candidates' folders whose links this run has brought up to date."""
 
 
 def launch(spec: CommandSpec, values: Values, name: str) -> Launch:
+    """Return how to start the bot with these values, building it first if need be."""
     if spec.literal:
         return Launch(spec.run, dict(spec.env), spec.folder)
-    texts = _texts(spec, values)
+    texts = _value_texts(spec, values)
     if spec.build or spec.source:
         texts |= _paths(spec, _built_folder(spec, texts, values, name))
-    return Launch(
-        tuple(fill(word, texts) for word in spec.run),
-        {key: fill(text, texts) for key, text in spec.env},
-        _own_folder(spec, spec.fixed_file, values) if spec.fixed_file else spec.folder,
-    )
+    folder = _working_folder(spec, spec.fixed_file, values) if spec.fixed_file else spec.folder
+    return _filled(spec.run, spec.env, texts, folder)
 
 
 def build_seconds(spec: CommandSpec, values: Values, name: str) -> float:
     """How long this candidate took to build, whenever that was."""
-    return float((_built_folder(spec, _texts(spec, values), values, name) / TIME).read_text())
+    return float(
+        (_built_folder(spec, _value_texts(spec, values), values, name) / TIME_FILE).read_text()
+    )
 
 
 def reset_builds() -> None:
-    """A new run builds and links again: the user may have mended what the key cannot see."""
+    """Forget failed builds and links, as the user may have fixed what no cache key covers."""
     _failed_builds.clear()
     _linked.clear()
 
 
-def _texts(spec: CommandSpec, values: Values) -> dict[str, str]:
+def _value_texts(spec: CommandSpec, values: Values) -> dict[str, str]:
+    """The text for each parameter's placeholder, and for {params_file} if it is used."""
     texts = {key: format_value(value) for key, value in values.items()}
     texts |= {f"{key}:d": str(int(on)) for key, on in values.items() if isinstance(on, bool)}
     settings = (text for _, text in spec.env + spec.build_env)
     if "params_file" in placeholders([*spec.run, *spec.build, *settings]):
         texts["params_file"] = str(_params_folder(values) / "params.json")
     return texts
+
+
+def _filled(words: Words, env: Pairs, texts: dict[str, str], folder: Path) -> Launch:
+    """A run or build command, with its placeholders replaced by `texts`."""
+    argv = tuple(fill(word, texts) for word in words)
+    return Launch(argv, {key: fill(text, texts) for key, text in env}, folder)
 
 
 def _as_json(values: Values) -> str:
@@ -105,8 +120,8 @@ def _params_folder(values: Values) -> Path:
     return cache.get_or_create(content, lambda folder: (folder / "params.json").write_text(content))
 
 
-def _own_folder(spec: CommandSpec, file_name: str, values: Values) -> Path:
-    """A likeness of the study's folder, in which one file is this candidate's own."""
+def _working_folder(spec: CommandSpec, file_name: str, values: Values) -> Path:
+    """Return a folder with this candidate's parameter file and links to the study's files."""
     named = {Path(word).parts[0] for word in spec.run if Path(word).parts}
     content = _as_json(values)
     key = (spec.folder, spec.run, spec.files, file_name, content)
@@ -118,6 +133,7 @@ def _own_folder(spec: CommandSpec, file_name: str, values: Values) -> Path:
 
 
 def _paths(spec: CommandSpec, folder: Path) -> dict[str, str]:
+    """The texts for {program} and {source} in a build's folder."""
     paths = {"program": str(folder / "program")}
     if spec.source_path:
         paths["source"] = str(folder / "source" / spec.source_path.name)
@@ -125,7 +141,8 @@ def _paths(spec: CommandSpec, folder: Path) -> dict[str, str]:
 
 
 def _built_folder(spec: CommandSpec, texts: dict[str, str], values: Values, name: str) -> Path:
-    built_values = tuple((key, texts[key]) for key in spec.built_in)
+    """Return the cached folder with this candidate's source and program, built if missing."""
+    built_values = tuple((key, texts[key]) for key in spec.build_params)
     key = (spec.folder, spec.source_path, spec.files, spec.build, spec.build_env)
     key_with_values = (*key, spec.stamp, built_values)
 
@@ -136,11 +153,11 @@ def _built_folder(spec: CommandSpec, texts: dict[str, str], values: Values, name
         started = time.perf_counter()
         _write_source(spec, values, folder)
         if spec.build and (failure := _build(spec, texts | _paths(spec, folder), name)):
-            if len(_failed_builds) >= MAX_REMEMBERED:
+            if len(_failed_builds) >= MAX_FAILED_BUILDS:
                 _failed_builds.clear()
             _failed_builds[key_with_values] = failure
             raise BuildFailed(name, *failure)
-        (folder / TIME).write_text(str(time.perf_counter() - started))
+        (folder / TIME_FILE).write_text(str(time.perf_counter() - started))
 
     folder = cache.get_or_create(key_with_values, make)
     if spec.source_path and (real := folder.resolve()) not in _linked:
@@ -160,23 +177,23 @@ def _write_source(spec: CommandSpec, values: Values, folder: Path) -> None:
 
 
 def _link_source(spec: CommandSpec, folder: Path) -> None:
-    """The copy has links to the original's neighbours, which it may include, import or read."""
+    """Link the files beside the user's source to its copy, which may include or read them."""
     assert spec.source_path is not None
     others = _neighbours(spec.source_path, {Path(key).name for key, _ in spec.files})
     stem = spec.source_path.stem
-    wanted = (p for p in others if p.suffix not in PRODUCT_SUFFIXES and p.name != stem)
+    wanted = (p for p in others if p.suffix not in OUTPUT_SUFFIXES and p.name != stem)
     _link(wanted, folder / "source")
 
 
 def _link(paths: Iterable[Path], folder: Path) -> None:
-    """Also into a cached folder, which knows nothing of the files that came after it."""
+    """Add the links that a folder lacks: a cached one may be older than some of the files."""
     for path in paths:
         with suppress(FileExistsError):
             (folder / path.name).symlink_to(path)
 
 
 def _neighbours(path: Path, needed: set[str]) -> list[Path]:
-    """In a folder full of replays, the ones that a program is most likely to want."""
+    """Up to MAX_LINKS entries beside a file: the `needed` first, then code, then folders."""
     others = [
         other
         for other in path.parent.iterdir()
@@ -188,12 +205,8 @@ def _neighbours(path: Path, needed: set[str]) -> list[Path]:
 
 
 def _build(spec: CommandSpec, texts: dict[str, str], name: str) -> tuple[str, str, str] | None:
-    """None, or the reason, the command line and the output of its failure."""
-    command = Launch(
-        tuple(fill(word, texts) for word in spec.build),
-        {key: fill(text, texts) for key, text in spec.build_env},
-        spec.folder,
-    )
+    """Run the build. Return None, or the reason, command line and output of its failure."""
+    command = _filled(spec.build, spec.build_env, texts, spec.folder)
     require_program(command.argv[0], command.cwd, f"The build of {name}", command.env)
     require_scripts(command.argv, command.cwd, f"The build of {name}")
     try:

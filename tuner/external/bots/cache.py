@@ -1,4 +1,7 @@
-"""The cache of candidates: folders that are made once, and seen only when complete."""
+"""The disk cache of candidates' files and builds.
+
+Each folder is made once, and never seen half made.
+"""
 
 import itertools
 import os
@@ -19,19 +22,20 @@ from tuner.external.program_files import hash_bytes
 
 MAX_BYTES = 2 << 30
 MIN_ENTRY_BYTES = 1 << 17
-"""What even a tiny entry counts for, which bounds their number."""
+"""The least size that an entry counts for, which bounds the number of entries."""
 IN_USE_SECONDS = 600
+"""An entry used this recently is never removed."""
 PRUNE_EVERY = 500
 """New entries between two looks at the cache's size."""
 
 PLAIN_WORD = re.compile(r"[\w@+=:,./-]+", re.ASCII)
-"""Survives being cut at spaces, and a shell as well."""
+"""Matches a word that needs no quoting, whether it is split at spaces or read by a shell."""
 
-_made = itertools.count(1)
+_entries_made = itertools.count(1)
 
 
 def get_or_create(key: object, make: Callable[[Path], object]) -> Path:
-    """The folder for this key's repr, which `make` fills if no thread or process has yet.
+    """Return the folder for this key's repr, which `make` fills if nobody has yet.
 
     Each attempt has a folder of its own, which never moves, and a link publishes the one that
     succeeds. So a crash leaves nothing half made, even if its compiler lives on.
@@ -52,7 +56,7 @@ def _make(entry: Path, ready: Path, make: Callable[[Path], object]) -> None:
     make(attempt)  # A failed attempt stays, so that its command line can be run again.
     ready.unlink(missing_ok=True)
     ready.symlink_to(attempt.name)
-    if next(_made) % PRUNE_EVERY == 1:
+    if next(_entries_made) % PRUNE_EVERY == 1:
         prune(entry.parent, MAX_BYTES)
 
 
@@ -79,7 +83,7 @@ def _size(entry: Path) -> int:
 
 @cache
 def cache_folder() -> Path:
-    """A private folder whose path has no spaces, at which referees cut commands."""
+    """The cache's private folder. Its path has no spaces, as referees split commands there."""
     root = cache_root()
     if root is not None and PLAIN_WORD.fullmatch(str(root)):
         return root / "candidates"

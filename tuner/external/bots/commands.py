@@ -10,10 +10,10 @@ from tuner.core.errors import InputError, unknown
 from tuner.core.params import SWITCH, Param
 from tuner.core.players import Bot, Player
 from tuner.external.bots import build
-from tuner.external.bots.build import BuildFailed, CommandSpec
-from tuner.external.bots.markers import read_source, write_back
-from tuner.external.process.run import Launch
+from tuner.external.bots.build import CommandSpec
+from tuner.external.bots.markers import read_source
 from tuner.external.process.templates import Words, placeholders, require_program, split_command
+from tuner.external.process.tree import Launch
 from tuner.external.program_files import (
     code_stamp,
     file_key,
@@ -23,26 +23,16 @@ from tuner.external.program_files import (
     require_scripts,
 )
 
-__all__ = [
-    "BuildFailed",
-    "Command",
-    "Launch",
-    "check_program",
-    "launch",
-    "make_command",
-    "plain_command",
-    "write_back",
-]
-
 RESERVED = ("params_file", "source", "program")
+"""The placeholders that are not parameters."""
 
 
 @dataclass(frozen=True)
 class Command(Bot):
-    """Made by `make_command` or `plain_command`."""
+    """A bot that runs as a user's program. Made by `make_command` or `plain_command`."""
 
     spec: CommandSpec = field(repr=False)
-    written: tuple[tuple[str, str], ...]
+    templates: tuple[tuple[str, str], ...]
     """The templates as the user wrote them, by their key in the study file."""
 
     @property
@@ -51,7 +41,7 @@ class Command(Bot):
 
     def needs_build(self, names: Iterable[str]) -> bool:
         """Whether new values for these parameters cost a run of the build command."""
-        return bool(self.spec.build) and not set(self.spec.built_in).isdisjoint(names)
+        return bool(self.spec.build) and not set(self.spec.build_params).isdisjoint(names)
 
     def build_seconds(self, player: Player) -> float:
         return build.build_seconds(self.spec, player.values, player.name)
@@ -60,7 +50,7 @@ class Command(Bot):
         return [self.spec.folder / key for key, _ in self.spec.files]
 
     def identity(self) -> dict[str, Any]:
-        return {**dict(self.written), "files": dict(self.spec.files)}
+        return {**dict(self.templates), "files": dict(self.spec.files)}
 
 
 def make_command(
@@ -74,7 +64,10 @@ def make_command(
     build: str | None = None,
     params_file: str | None = None,
 ) -> Command:
-    """`params_file` is for a bot that reads a file of that fixed name in its working folder."""
+    """Check a study file's description of a bot, and return the bot. Raises InputError.
+
+    `params_file` is for a bot that reads a file of that fixed name in its working folder.
+    """
     folder = folder.absolute()
     run_words, settings = split_command(run, f"The run command of {name}")
     build_words, build_settings = (
@@ -86,8 +79,8 @@ def make_command(
     marked_names = tuple(by_name)
     by_name |= {param.name: param for param in params}
 
-    running = _used(name, "run", [*run_words, *settings.values(), *env.values()], by_name)
-    building = _used(name, "build", [*build_words, *build_settings.values()], by_name)
+    in_run = _used_names(name, "run", [*run_words, *settings.values(), *env.values()], by_name)
+    in_build = _used_names(name, "build", [*build_words, *build_settings.values()], by_name)
     spec = CommandSpec(
         folder,
         run_words,
@@ -96,23 +89,23 @@ def make_command(
         tuple(build_settings.items()),
         source_path,
         marked,
-        built_in=tuple(
+        build_params=tuple(
             key
             for key in by_name
-            if key in marked_names or key in building or "params_file" in building
+            if key in marked_names or key in in_build or "params_file" in in_build
         ),
         fixed_file=_checked_file_name(name, params_file),
         stamp=code_stamp(folder, source_path) if build or source else "",
     )
-    _check_files_are_used(name, spec, running, building)
-    _check_reach(name, spec, by_name, running | building)
-    written = {"run": run, "build": build, "source": source, "params_file": params_file}
-    written |= {f"env.{key}": value for key, value in sorted(env.items())}
+    _check_files_are_used(name, spec, in_run, in_build)
+    _check_params_used(name, spec, by_name, in_run | in_build)
+    templates = {"run": run, "build": build, "source": source, "params_file": params_file}
+    templates |= {f"env.{key}": value for key, value in sorted(env.items())}
     return Command(
         name,
         tuple(by_name.values()),
         replace(spec, files=_program_files(spec)),
-        tuple((key, text) for key, text in written.items() if text is not None),
+        tuple((key, text) for key, text in templates.items() if text is not None),
     )
 
 
@@ -143,8 +136,8 @@ def check_program(player: Player) -> None:
     require_scripts(started.argv, started.cwd, player.name)
 
 
-def _used(name: str, key: str, words: list[str], params: Mapping[str, Param]) -> set[str]:
-    """The parameters and reserved names that these words hold."""
+def _used_names(name: str, key: str, words: list[str], params: Mapping[str, Param]) -> set[str]:
+    """The parameters and reserved names in these words' placeholders. Refuses any other."""
     used = set()
     for placeholder in placeholders(words):
         target, _, form = placeholder.partition(":")
@@ -180,23 +173,27 @@ def _checked_file_name(name: str, file_name: str | None) -> str | None:
 
 
 def _check_files_are_used(
-    name: str, spec: CommandSpec, running: set[str], building: set[str]
+    name: str, spec: CommandSpec, in_run: set[str], in_build: set[str]
 ) -> None:
-    if "source" in running | building and spec.source is None:
+    """Refuse a {source} or {program} that nothing provides, or a build that is not run."""
+    if "source" in in_run | in_build and spec.source is None:
         raise InputError(f'{name} uses {{source}} but names none. Add a line: source = "bot.cpp"')
-    if "program" in running and not spec.build:
+    if "program" in in_run and not spec.build:
         raise InputError(
             f"{name} runs {{program}}, which nothing builds. "
             'Add a line such as: build = "g++ -O2 {source} -o {program}"'
         )
-    if spec.build and "program" not in running & building:
+    if spec.build and "program" not in in_run & in_build:
         raise InputError(
             f"The build command of {name} must write {{program}}, and its run command must use "
             "it. With a fixed name, candidates would overwrite each other."
         )
 
 
-def _check_reach(name: str, spec: CommandSpec, params: Mapping[str, Param], used: set[str]) -> None:
+def _check_params_used(
+    name: str, spec: CommandSpec, params: Mapping[str, Param], used: set[str]
+) -> None:
+    """Refuse a parameter whose value would never reach the bot, or not fit its constant."""
     markers = {m.param.name: m for m in spec.source.markers} if spec.source else {}
     for key, param in params.items():
         if key in RESERVED:
@@ -206,7 +203,7 @@ def _check_reach(name: str, spec: CommandSpec, params: Mapping[str, Param], used
         if key in markers:
             fractions = (0.5,) if param.kind == "float" and param.low < param.high else ()
             for value in param.choices or (param.default, *fractions):
-                markers[key].spell(value)
+                markers[key].as_source(value)
         if key in used or "params_file" in used or spec.fixed_file:
             continue
         if key not in markers:
@@ -224,6 +221,7 @@ def _check_reach(name: str, spec: CommandSpec, params: Mapping[str, Param], used
 
 
 def _program_files(spec: CommandSpec) -> tuple[tuple[str, str], ...]:
+    """Hash the bot's program files. Marked values are left out, as tuning changes them."""
     commands: tuple[Words, ...] = (spec.run, spec.build)
     paths = [path for words in commands for path in named_programs(words, spec.folder)]
     if spec.source_path is None or spec.source is None:

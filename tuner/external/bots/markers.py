@@ -12,14 +12,14 @@ from tuner.core.params import SWITCH, Param, Value, Values, format_value
 
 MAX_SOURCE_BYTES = 20_000_000
 MAX_CODE = 1000
-"""Characters in front of a marker. A longer line is data, not a declaration."""
+"""The most characters in front of a marker. A longer line is data, not a declaration."""
 
 _NUMBER = r"[-+]?(?:\d(?:[_']?\d)*(?:\.(?!\.)(?:\d(?:[_']?\d)*)?)?|\.\d+)(?:[eE][-+]?\d+)?"
 _WORD = r"[\w.:+-]+"
 _LINE = re.compile(r"[^\r\n]+")
 _MARKER = re.compile(r"(?://+|#+|/\*+|--)[ \t]*tune(?::|(?!\S))(?P<spec>.*)")
 _COMMENT = re.compile(r"//|/\*|--|#(?!\s*define\b)")
-_NEAR_MARKER = re.compile(r"\btune\b[\s:=(\[]*(?:from\s+)?[-+.]*\d", re.IGNORECASE)
+_MISSPELT_MARKER = re.compile(r"\btune\b[\s:=(\[]*(?:from\s+)?[-+.]*\d", re.IGNORECASE)
 _LONE_MARKER = re.compile(rf"(?://+|#+|/\*+|--)\s*tune:?\s+{_NUMBER}\s*\.\.")
 _COMMENTED_OUT = re.compile(r"//|/\*|\*\s|--|#(?!\s*define\b)")
 _STRING = re.compile(r""""(?:[^"\\]|\\.)*"|(?<!\d)'(?:[^'\\]|\\.)*'""")
@@ -45,21 +45,23 @@ _DECLARATIONS = [
     )
 ]
 _FLOAT_TYPE = re.compile(r"\b(?:[dD]ouble|[fF]loat(?:32|64)?|f32|f64)\b")
-_WHOLE_TYPE = re.compile(
+_INTEGER_TYPE = re.compile(
     r"\b(?:u?int\d*(?:_t)?|Int|[lL]ong|short|unsigned|size_t|[iu](?:8|16|32|64|size))\b"
 )
-_TRUTHS = {"true": True, "false": False, "True": True, "False": False}
+_BOOLEANS = {"true": True, "false": False, "True": True, "False": False}
 
 
 class Marker(NamedTuple):
+    """One marked constant: its parameter, and where and how its value is written."""
+
     param: Param
     start: int
     end: int
     """The place of its value in the text, without suffix or quotation marks."""
     form: Literal["number", "text", "word", "true", "True"]
 
-    def spell(self, value: Value) -> str:
-        """The value as source. Refuses one that would be anything but a value there."""
+    def as_source(self, value: Value) -> str:
+        """The value as source code. Raises InputError if it does not fit this constant."""
         if self.form in ("true", "True") and isinstance(value, bool):
             return str(value) if self.form == "True" else format_value(value)
         if self.form == "number" and not isinstance(value, bool | str):
@@ -77,17 +79,23 @@ class Marker(NamedTuple):
 
 
 class MarkedSource(NamedTuple):
+    """A source file's text, and its markers in order."""
+
     text: str
     markers: tuple[Marker, ...]
 
     def with_values(self, values: Values) -> bytes:
         """The file with these values in place of the marked ones, and no other byte changed."""
-        return self._replaced({m: m.spell(values[m.param.name]) for m in self.changed_by(values)})
+        return self._replaced(
+            {m: m.as_source(values[m.param.name]) for m in self.changed_by(values)}
+        )
 
     def without_values(self) -> bytes:
+        """The file with the marked values removed, for a hash that ignores them."""
         return self._replaced(dict.fromkeys(self.markers, ""))
 
     def changed_by(self, values: Values) -> list[Marker]:
+        """The markers whose value in the source differs from the one given."""
         return [
             m for m in self.markers if values.get(m.param.name, m.param.default) != m.param.default
         ]
@@ -101,6 +109,7 @@ class MarkedSource(NamedTuple):
 
 
 def read_source(path: Path) -> MarkedSource:
+    """Read a source file and find its markers. Raises InputError."""
     try:
         with path.open("rb") as file:
             content = file.read(MAX_SOURCE_BYTES + 1)
@@ -114,6 +123,7 @@ def read_source(path: Path) -> MarkedSource:
 
 
 def parse_source(content: bytes, file_name: str) -> MarkedSource:
+    """Find the markers in a file's bytes. Decoding is lossless, so any encoding is kept."""
     text = content.decode(errors="surrogateescape")
     return MarkedSource(text, tuple(_markers(text, file_name)))
 
@@ -123,7 +133,7 @@ def marked_params(source_path: Path) -> tuple[Param, ...]:
 
 
 def write_back(source_path: Path, values: Values) -> list[str]:
-    """Put values into the marked constants, all or none. Gives the names of those that changed."""
+    """Write values into the marked constants, all or none. Return the names that changed."""
     path = source_path.resolve()
     source = read_source(path)
     changed = [marker.param.name for marker in source.changed_by(values)]
@@ -158,44 +168,45 @@ def _markers(text: str, file_name: str) -> Iterator[Marker]:
 
 
 def _read_line(line: str, offset: int) -> Marker | None:
+    """Parse the marker on a line, if it has one. `offset` is the line's start in the text."""
     outside_strings = _STRING.sub(lambda string: "_" * len(string[0]), line[:MAX_CODE])
     comment = _MARKER.search(outside_strings)
     if _LONE_MARKER.match(line.lstrip()):
         raise InputError("A marker goes after its constant, on the same line.")
     if _COMMENTED_OUT.match(line.lstrip()):
         return None
-    _refuse_near_marker(line, outside_strings, comment)
+    _refuse_misspelt_marker(line, outside_strings, comment)
     if not comment:
         return None
     code = line[: comment.start()]
     spec = _printable(line[comment.start("spec") :]).strip().removesuffix("*/").strip()
     matches = (pattern.fullmatch(code) for pattern in _DECLARATIONS)
     found = next(filter(None, matches), None)
-    is_switch = found is not None and found["word"] in _TRUTHS
+    is_switch = found is not None and found["word"] in _BOOLEANS
     is_prose = not re.match(r"[-+.(\[]*\d|$", spec) and not _CHOICES.fullmatch(spec)
     if is_prose and not is_switch:
         return None  # Such as "// tune this later".
     if not found:
         raise InputError("A marker needs one constant with a plain value: NAME = 0.35")
     part = next(part for part in ("number", "text", "word") if found[part] is not None)
-    place = (offset + found.start(part), offset + found.end(part))
+    span = (offset + found.start(part), offset + found.end(part))
     if is_switch:
-        param = Param(found["name"], _TRUTHS[found["word"]], choices=SWITCH, help=spec * is_prose)
-        return Marker(param, *place, "True" if found["word"].istitle() else "true")
+        param = Param(found["name"], _BOOLEANS[found["word"]], choices=SWITCH, help=spec * is_prose)
+        return Marker(param, *span, "True" if found["word"].istitle() else "true")
     if part == "number":
-        return Marker(_number_param(found, spec), *place, "number")
+        return Marker(_number_param(found, spec), *span, "number")
     listed = _CHOICES.fullmatch(spec)
     if not listed:
         raise InputError(f"{found['name']} is no number, so list its choices: tune first|second")
     choices = tuple(dict.fromkeys(re.findall(_WORD, listed["choices"])))
     param = Param(found["name"], found[part], choices=choices, help=listed["help"] or "")
-    return Marker(param, *place, "text" if part == "text" else "word")
+    return Marker(param, *span, "text" if part == "text" else "word")
 
 
-def _refuse_near_marker(line: str, outside_strings: str, marker: re.Match[str] | None) -> None:
-    """A constant whose marker is misspelled would silently go untuned."""
+def _refuse_misspelt_marker(line: str, outside_strings: str, marker: re.Match[str] | None) -> None:
+    """Raise InputError for a comment that is nearly a marker: its constant would go untuned."""
     comment = _COMMENT.search(outside_strings)
-    if not comment or not _NEAR_MARKER.search(outside_strings, comment.end()):
+    if not comment or not _MISSPELT_MARKER.search(outside_strings, comment.end()):
         return
     if marker and marker.start() == comment.start() and marker["spec"].split()[:1] != ["from"]:
         return
@@ -207,6 +218,7 @@ def _refuse_near_marker(line: str, outside_strings: str, marker: re.Match[str] |
 
 
 def _number_param(found: re.Match[str], spec: str) -> Param:
+    """The parameter for a numeric constant, from the range or choices in its marker."""
     name = found["name"]
     if ranged := _RANGE.fullmatch(spec):
         default, low, high = _numbers(found, [ranged["low"], ranged["high"]])
@@ -223,7 +235,10 @@ def _number_param(found: re.Match[str], spec: str) -> Param:
 
 
 def _numbers(found: re.Match[str], others: list[str]) -> list[float]:
-    """The constant's value and the marker's: whole where its type says so, or else all look so."""
+    """Parse the constant's value and the marker's numbers.
+
+    They are ints if the constant's type says so or, without a type, if all are written as ints.
+    """
     texts = [re.sub("[_']", "", text) for text in (found["number"], *others)]
     whole = [bool(re.fullmatch(r"[-+]?\d+", text)) for text in texts]
     around = found.string[: found.start("name")] + " " + found.string[found.end("name") :]
@@ -234,7 +249,7 @@ def _numbers(found: re.Match[str], others: list[str]) -> list[float]:
         raise InputError(f"{found['name']} may be read as octal. Remove its leading zero.")
     if all(whole):
         return [int(text) for text in texts]
-    if not suffix and not _WHOLE_TYPE.search(around):
+    if not suffix and not _INTEGER_TYPE.search(around):
         return [float(text) for text in texts]
     if not all(float(text).is_integer() for text in texts):
         raise InputError(f"{found['name']} is an integer, so its marker needs whole numbers.")
@@ -242,4 +257,5 @@ def _numbers(found: re.Match[str], others: list[str]) -> list[float]:
 
 
 def _printable(text: str) -> str:
+    """Replace the bytes that were not UTF-8, so that the text can be shown."""
     return text.encode(errors="surrogateescape").decode(errors="replace")

@@ -14,7 +14,14 @@ from typing import Any, Literal
 
 from tuner.core.errors import InputError, unknown
 from tuner.core.game import Game
-from tuner.core.matches import BotFailure, Match, RefereeFailure, Result, ranks_from_scores
+from tuner.core.matches import (
+    BotFailure,
+    Match,
+    RefereeFailure,
+    Result,
+    int_if_whole,
+    ranks_from_scores,
+)
 from tuner.core.players import Player
 from tuner.external.functions.loader import load_with_neighbours, prints_to_stderr, user_traceback
 from tuner.external.outcome import Outcome
@@ -22,21 +29,27 @@ from tuner.external.process.templates import is_file
 from tuner.external.program_files import hash_files
 from tuner.external.tags import to_tags
 
-MAX_EXACT = 2**53
 MAX_REASON = 300
 ALARM_REPEAT_SECONDS = 1.0
-"""The time-out strikes again and again, in case the game swallows it."""
+"""How often the time-out is raised again, in case the game catches it."""
 
 
 class _OutOfTime(BaseException):
-    """Not an Exception, which games catch to survive their bots."""
+    """Raised inside the user's function at its time-out.
+
+    It is not an Exception, since games catch those to survive their bots.
+    """
 
 
 class _WrongReturn(Exception):
+    """The function returned no valid result. The message says why."""
+
     pass
 
 
 class FunctionGame(Game):
+    """Calls a user's function, named as in "arena.py:play", for each match."""
+
     workers: Literal["threads", "processes"] = "processes"
 
     def __init__(
@@ -119,6 +132,7 @@ class FunctionGame(Game):
         return Result(ranks_from_scores(scores), scores, failures, to_tags(returned.tags.items()))
 
     def _replay(self, match: Match) -> str:
+        """A shell command that calls the function again with the same arguments."""
         seats = [player.values for player in match.players]
         code = (
             f"import runpy, sys; sys.path.insert(0, {str(self._path.parent)!r}); "
@@ -131,6 +145,7 @@ class FunctionGame(Game):
 
 
 def _scores(returned: Any, seats: int, failed: Sequence[int]) -> tuple[float, ...]:
+    """Check the returned scores. A failed seat without a finite one gets 0."""
     if hasattr(returned, "tolist"):
         returned = returned.tolist()
     if not isinstance(returned, list | tuple) or len(returned) != seats:
@@ -148,7 +163,7 @@ def _scores(returned: Any, seats: int, failed: Sequence[int]) -> tuple[float, ..
                     f"If that bot failed, return Outcome(scores, failed=[{seat}])"
                 )
             score = 0.0
-        scores.append(int(score) if score.is_integer() and abs(score) < MAX_EXACT else score)
+        scores.append(int_if_whole(score))
     return tuple(scores)
 
 
@@ -164,16 +179,19 @@ def _failed_seats(failed: Any, seats: int) -> list[int]:
 
 @contextmanager
 def _alarm() -> Iterator[Callable[[float], object]]:
-    """A way to raise _OutOfTime after some seconds. Only a main thread can take signals."""
+    """Yield a function that sets a timer to raise _OutOfTime.
+
+    It does nothing outside the main thread, which alone takes signals, or if a timer is in use.
+    """
     is_main = threading.current_thread() is threading.main_thread()
     if not is_main or signal.getitimer(signal.ITIMER_REAL)[0]:
         yield lambda seconds: None
         return
 
-    def strike(*signal_and_frame: object) -> None:
+    def on_alarm(*signal_and_frame: object) -> None:
         raise _OutOfTime
 
-    previous = signal.signal(signal.SIGALRM, strike)
+    previous = signal.signal(signal.SIGALRM, on_alarm)
     try:
         yield lambda seconds: signal.setitimer(signal.ITIMER_REAL, seconds, ALARM_REPEAT_SECONDS)
     finally:

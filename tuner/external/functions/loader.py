@@ -1,4 +1,4 @@
-"""Running a user's Python inside our process: importing it, its prints and its tracebacks."""
+"""Load users' Python files, keep their prints off standard output, and trim their tracebacks."""
 
 import ctypes
 import importlib
@@ -21,7 +21,7 @@ _PACKAGE_FOLDER = Path(__file__).parents[2]
 _lock = threading.RLock()
 _modules: dict[tuple[Path, object], ModuleType] = {}
 _imported: dict[str, ModuleType] = {}
-"""What the latest file brought into sys.modules from its own folder, itself included."""
+"""The modules that the latest game file imported from its own folder, itself included."""
 _redirection = ExitStack()
 _redirecting = 0
 
@@ -43,7 +43,7 @@ def run_as_module(path: Path, name: str, source: bytes | None = None) -> ModuleT
 
 
 def load_with_neighbours(path: Path, version: object) -> ModuleType:
-    """The file as a module that can import its neighbours, run once for each version."""
+    """Load a game's file, once for each version, with its folder on `sys.path`."""
     with _lock:
         if (path, version) not in _modules:
             _forget_neighbours()
@@ -52,7 +52,7 @@ def load_with_neighbours(path: Path, version: object) -> ModuleType:
 
 
 def _forget_neighbours() -> None:
-    """Another study, or this one after an edit, may have other modules by the same names."""
+    """Unload the last game's local modules: another study, or an edit, may reuse the names."""
     for name, module in _imported.items():
         if sys.modules.get(name) is module:
             del sys.modules[name]
@@ -77,7 +77,7 @@ def _run_with_neighbours(path: Path) -> ModuleType:
 
 
 def user_traceback(error: BaseException) -> str:
-    """The traceback without our own frames."""
+    """Format an exception's traceback without tuner's own frames."""
     report = traceback.TracebackException.from_exception(error)
     link: traceback.TracebackException | None = report
     while link:
@@ -88,7 +88,7 @@ def user_traceback(error: BaseException) -> str:
 
 @contextmanager
 def prints_to_stderr() -> Iterator[None]:
-    """Keep standard output for our results, also from C libraries and child processes."""
+    """Send standard output to standard error, also for C libraries and child processes."""
     global _redirecting
     with _lock:
         if not _redirecting:

@@ -1,4 +1,4 @@
-"""Running users' programs: no shell, a deadline, bounded output, and nothing left behind."""
+"""Run users' programs without a shell, with a deadline and bounded output, then clean up."""
 
 import errno
 import os
@@ -9,33 +9,24 @@ import time
 from contextlib import suppress
 from typing import IO, NamedTuple, Self
 
-from tuner.external.process.tree import Interrupted, Launch, ProcessTree, end_all
+from tuner.external.process.tree import Interrupted, Launch, ProcessTree
 
-__all__ = [
-    "BotFault",
-    "BotProcess",
-    "Finished",
-    "Interrupted",
-    "Launch",
-    "describe_exit",
-    "describe_start_error",
-    "end_all",
-    "run_program",
-]
-
-CHUNK = 1 << 16
+CHUNK_BYTES = 1 << 16
 STDOUT_HEAD = 1 << 18
+"""Bytes kept from the start of long output. The next two are kept from its end."""
 STDOUT_TAIL = 1 << 21
 STDERR_TAIL = 4000
 MAX_LINE = 1 << 20
 GAP = b"\n[output left out]\n"
 POLL_SECONDS = 0.05
 """How soon an exit is noticed where the system cannot announce it and a pipe stays open."""
-LAST_READS = 32
-"""Chunks that empty the largest pipe. The limit is for a leftover that keeps writing."""
+MAX_DRAIN_READS = 32
+"""Reads that empty the largest pipe. The limit is for a leftover process that keeps writing."""
 
 
 class Finished(NamedTuple):
+    """The exit status and output of a program that has ended."""
+
     status: int | None
     """None after a time-out, and negative for a signal."""
     stdout: bytes
@@ -68,7 +59,7 @@ class _Capture:
         if not self.open:
             return False
         try:
-            chunk = os.read(self.fd, CHUNK)
+            chunk = os.read(self.fd, CHUNK_BYTES)
         except BlockingIOError:
             return False
         self.open = bool(chunk)
@@ -79,12 +70,13 @@ class _Capture:
         return self.open
 
     def drain(self) -> None:
-        for _ in range(LAST_READS):
+        """Read what is waiting in the pipe, without blocking."""
+        for _ in range(MAX_DRAIN_READS):
             if not self.read():
                 return
 
     def whole_lines(self) -> bytes:
-        """Half of a line could pass for a score."""
+        """The kept output, without the lines that were cut: half of one could pass for a score."""
         if not self._cut:
             return bytes(self.kept)
         head, tail = self.kept[: self._head], self.kept[self._head :]
@@ -98,16 +90,16 @@ def run_program(launch: Launch, timeout: float, *, spare_daemons: bool = False) 
     """Run to the end or the deadline. Raises OSError if it cannot start, and Interrupted."""
     deadline = time.monotonic() + timeout
     tree = ProcessTree(launch, stdin=subprocess.DEVNULL, spare_daemons=spare_daemons)
-    tidy = False
+    ended_cleanly = False
     try:
         stdout = _Capture(tree.process.stdout, STDOUT_HEAD, STDOUT_TAIL)
         stderr = _Capture(tree.process.stderr, 0, STDERR_TAIL)
         status = _read_until_exit(tree.process, (stdout, stderr), deadline)
         stdout.drain()
         stderr.drain()
-        tidy = status == 0 and not (stdout.open or stderr.open)
+        ended_cleanly = status == 0 and not (stdout.open or stderr.open)
     finally:
-        tree.close(sweep=not tidy)
+        tree.close(sweep=not ended_cleanly)
     if tree.interrupted:
         raise Interrupted
     return Finished(status, stdout.whole_lines(), stderr.tail_text())
@@ -116,7 +108,10 @@ def run_program(launch: Launch, timeout: float, *, spare_daemons: bool = False) 
 def _read_until_exit(
     process: "subprocess.Popen[bytes]", captures: tuple[_Capture, ...], deadline: float
 ) -> int | None:
-    """The exit ends the wait, not the pipes: a leftover bot may hold them open."""
+    """Capture output until the exit, and return the status, or None at the deadline.
+
+    It does not wait for the pipes to close: a leftover bot may hold them open.
+    """
     exit_fds = _exit_fds(process.pid)
     try:
         while process.poll() is None and (left := deadline - time.monotonic()) > 0:
@@ -163,13 +158,16 @@ def describe_start_error(launch: Launch, error: OSError) -> str:
 
 
 class BotProcess:
-    """A bot that speaks in lines. A bot that cannot start fails at its first `send` or read."""
+    """A running bot that reads and writes lines, for the length of a `with` block.
+
+    A bot that cannot start raises BotFault at its first `send` or `read_line`.
+    """
 
     def __init__(self, launch: Launch) -> None:
         self.command_line = launch.command_line
         self._launch = launch
         self._tree: ProcessTree | None = None
-        self._why_absent = "is not running"
+        self._start_error = "is not running"
         self._stderr: _Capture | None = None
         self._faulted = False
 
@@ -177,14 +175,14 @@ class BotProcess:
         try:
             self._tree = ProcessTree(self._launch, stdin=subprocess.PIPE)
         except OSError as error:
-            self._why_absent = describe_start_error(self._launch, error)
+            self._start_error = describe_start_error(self._launch, error)
             return self
         process = self._tree.process
         assert process.stdin is not None
         self._stdin = process.stdin.fileno()
         os.set_blocking(self._stdin, False)
         # Never cut: a fault is raised long before it holds this much.
-        self._stdout = _Capture(process.stdout, 0, MAX_LINE + LAST_READS * CHUNK)
+        self._stdout = _Capture(process.stdout, 0, MAX_LINE + MAX_DRAIN_READS * CHUNK_BYTES)
         self._stderr = _Capture(process.stderr, 0, STDERR_TAIL)
         return self
 
@@ -214,16 +212,16 @@ class BotProcess:
             except BlockingIOError:
                 pass
             except BrokenPipeError:
-                raise self._gone(process, "closed its input") from None
+                raise self._exit_fault(process, "closed its input") from None
             if not unsent:
                 return
             if process.poll() is not None:
-                raise self._gone(process, "closed its input")
+                raise self._exit_fault(process, "closed its input")
             if len(self._stdout.kept) > MAX_LINE:
                 raise self._fault("flooded its output without reading its input")
             if time.monotonic() >= deadline:
                 raise self._fault(f"timed out: it did not read its input in {timeout:.3g} s")
-            self._pump([self._stdin], deadline)
+            self._wait_and_read([self._stdin], deadline)
 
     def read_line(self, timeout: float) -> str:
         """The next line, without its ending. One that is already waiting is never late."""
@@ -237,28 +235,28 @@ class BotProcess:
             if self._stdout.read():
                 continue
             if exited or not self._stdout.open:
-                raise self._gone(process, "closed its output")
+                raise self._exit_fault(process, "closed its output")
             if time.monotonic() >= deadline:
                 raise self._fault(f"timed out: no answer in {max(timeout, 0):.3g} s")
-            self._pump([], deadline)
+            self._wait_and_read([], deadline)
         line = pending[:end].decode(errors="replace").rstrip("\r")
         del pending[: end + 1]
         return line
 
     def _running(self) -> "subprocess.Popen[bytes]":
         if self._tree is None:
-            raise BotFault(self._why_absent)
+            raise BotFault(self._start_error)
         return self._tree.process
 
-    def _pump(self, writable: list[int], deadline: float) -> None:
-        assert self._stderr is not None
-        captures = [capture for capture in (self._stdout, self._stderr) if capture.open]
+    def _wait_and_read(self, writable: list[int], deadline: float) -> None:
+        captures = [capture for capture in (self._stdout, self._stderr) if capture and capture.open]
         seconds = min(deadline - time.monotonic(), POLL_SECONDS)
         _wait_for([capture.fd for capture in captures], writable, seconds)
         for capture in captures:
             capture.read()
 
-    def _gone(self, process: "subprocess.Popen[bytes]", otherwise: str) -> Exception:
+    def _exit_fault(self, process: "subprocess.Popen[bytes]", otherwise: str) -> Exception:
+        """The fault for a closed pipe: how the bot exited, or `otherwise` if it still runs."""
         try:
             return self._fault(describe_exit(process.wait(POLL_SECONDS)))
         except subprocess.TimeoutExpired:

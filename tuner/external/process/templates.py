@@ -1,4 +1,7 @@
-"""Command templates. They are cut into words first and filled second, so values stay values."""
+"""Command templates with {placeholders}.
+
+A command is split into words before it is filled in, so a value can never add an argument.
+"""
 
 import os
 import re
@@ -52,6 +55,7 @@ def placeholders(words: Iterable[str]) -> list[str]:
 
 
 def fill(word: str, texts: Mapping[str, str]) -> str:
+    """Replace each placeholder in a word by its text."""
     return _PLACEHOLDER.sub(lambda match: match["literal"] or texts[match["name"]], word)
 
 
@@ -62,12 +66,12 @@ def require_program(word: str, folder: Path, owner: str, env: Mapping[str, str])
         entries = env.get("PATH", os.environ.get("PATH", os.defpath)).split(os.pathsep)
         if shutil.which(word, path=os.pathsep.join(str(folder / entry) for entry in entries)):
             return
-        mend = f"Write ./{word} for the file in {folder}." if is_file(path) else "Install it."
-        raise InputError(f"{owner} needs the program {word!r}, which is not on the PATH. {mend}")
+        hint = f"Write ./{word} for the file in {folder}." if is_file(path) else "Install it."
+        raise InputError(f"{owner} needs the program {word!r}, which is not on the PATH. {hint}")
     if not is_file(path):
         raise InputError(
             f"{owner} needs the program {word!r}, which does not exist (from {folder}). "
-            "Build it or mend the path; a path with spaces needs quotation marks."
+            "Build it or correct the path; a path with spaces needs quotation marks."
         )
     if not os.access(path, os.X_OK):
         raise InputError(f"{owner} cannot run {word}. Allow it: chmod +x {shlex.quote(str(path))}")
@@ -78,7 +82,7 @@ def require_program(word: str, folder: Path, owner: str, env: Mapping[str, str])
 
 
 def is_file(path: Path) -> bool:
-    """Also for words that are no path at all, such as a script too long to be a name."""
+    """Like `Path.is_file`, but false for a word that cannot be a path, such as a long script."""
     try:
         return path.is_file()
     except (OSError, ValueError):

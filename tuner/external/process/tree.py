@@ -18,20 +18,26 @@ import psutil
 
 from tuner.core.errors import RunError
 
-MARK = "TUNER_PROCESS_TREE"
-"""Inherited through the environment, it finds a descendant that left its process group."""
+TREE_ID_VARIABLE = "TUNER_PROCESS_TREE"
+"""The environment variable that identifies a tree's processes, even outside its group."""
 SWEEP_SECONDS = 2.0
-"""A sweep walks the process table, so programs that end well share one."""
-REAP_SECONDS = 5.0
+"""The least time between searches for leftover processes, while programs end cleanly.
 
-_OWNER = secrets.token_hex(8)
-_numbers = itertools.count()
-_live: dict[str, "ProcessTree"] = {}
+Each search (a sweep) walks the whole process table.
+"""
+REAP_SECONDS = 5.0
+"""How long to wait for a killed program to exit."""
+
+_ID_PREFIX = secrets.token_hex(8)
+_tree_numbers = itertools.count()
+_running_trees: dict[str, "ProcessTree"] = {}
 _last_sweep = 0.0
-_sweeping = threading.RLock()
+_sweep_lock = threading.RLock()
 
 
 class Launch(NamedTuple):
+    """How to start a program: its arguments, extra environment and working folder."""
+
     argv: tuple[str, ...]
     env: Mapping[str, str]
     """Added to our own environment."""
@@ -46,26 +52,27 @@ class Launch(NamedTuple):
 
 
 class Interrupted(RunError):
-    """`end_all` ended the program. That is nobody's failure."""
+    """Raised where `end_all` ended a program. It counts as no failure of a bot or referee."""
 
     def __init__(self) -> None:
         super().__init__("The games in flight were ended.")
 
 
 class ProcessTree:
-    """A program in a session of its own, so that Ctrl+C reaches us and never looks like a crash.
+    """A running program and all of its descendants, which can be ended together.
 
-    With `spare_daemons`, what detaches itself lives on: builds share compile servers.
+    It has a session of its own, so that Ctrl+C reaches only us and never looks like a crash. With
+    `spare_daemons`, processes that detach themselves live on: builds share compile servers.
     """
 
     def __init__(self, launch: Launch, *, stdin: int, spare_daemons: bool = False) -> None:
         self.interrupted = False
-        self._mark = f"{_OWNER}.{os.getpid()}.{next(_numbers)}"
+        self._id = f"{_ID_PREFIX}.{os.getpid()}.{next(_tree_numbers)}"
         self._process: subprocess.Popen[bytes] | None = None
         env = {**os.environ, **launch.env, "PWD": str(launch.cwd)}
         if not spare_daemons:
-            env[MARK] = self._mark
-        _live[self._mark] = self  # Before it starts, or a sweep would take it for a stray.
+            env[TREE_ID_VARIABLE] = self._id
+        _running_trees[self._id] = self  # Before it starts, or a sweep would take it for a stray.
         try:
             self._process = subprocess.Popen(
                 launch.argv,
@@ -78,7 +85,7 @@ class ProcessTree:
                 start_new_session=True,
             )
         except BaseException:
-            del _live[self._mark]
+            del _running_trees[self._id]
             raise
         if self.interrupted:
             self.kill()
@@ -89,6 +96,7 @@ class ProcessTree:
         return self._process
 
     def kill(self) -> None:
+        """Kill the program's process group and its descendants."""
         if self._process is None:
             return
         descendants = []
@@ -102,9 +110,9 @@ class ProcessTree:
                 descendant.kill()
 
     def close(self, *, sweep: bool) -> None:
-        """End what is left of it. `sweep` asks to look for strays now rather than soon."""
+        """Kill what is left, and close the pipes. `sweep` searches for leftovers at once."""
         self.kill()
-        _live.pop(self._mark, None)
+        _running_trees.pop(self._id, None)
         for pipe in (self.process.stdin, self.process.stdout, self.process.stderr):
             if pipe is not None:
                 pipe.close()
@@ -117,24 +125,24 @@ class ProcessTree:
 @atexit.register
 def end_all() -> None:
     """End every program that this process is running. Later ones start as usual."""
-    for tree in list(_live.values()):
+    for tree in list(_running_trees.values()):
         tree.interrupted = True
         tree.kill()
-    if _last_sweep or _live:
+    if _last_sweep or _running_trees:
         _end_strays()
 
 
 def _end_strays() -> None:
-    """End the processes that bear the mark of a tree of ours that has ended."""
+    """Kill leftover processes: those that carry the id of a tree of ours that has ended."""
     global _last_sweep
-    with _sweeping:
+    with _sweep_lock:
         _last_sweep = time.monotonic()
-        ours, born = f"{_OWNER}.{os.getpid()}.", psutil.Process().create_time()
+        ours, our_start = f"{_ID_PREFIX}.{os.getpid()}.", psutil.Process().create_time()
         for process in psutil.process_iter():
             with suppress(psutil.Error, OSError):
-                if process.create_time() < born:
+                if process.create_time() < our_start:
                     continue
-                mark = process.environ().get(MARK, "")
-                tree = _live.get(mark)
-                if mark.startswith(ours) and (tree is None or tree.interrupted):
+                tree_id = process.environ().get(TREE_ID_VARIABLE, "")
+                tree = _running_trees.get(tree_id)
+                if tree_id.startswith(ours) and (tree is None or tree.interrupted):
                     process.kill()

@@ -1,4 +1,4 @@
-"""Handing a bot to a referee, which may cut its command at spaces or give it to a shell."""
+"""The argument that names a bot to a referee, which may split it at spaces or use a shell."""
 
 import os
 import secrets
@@ -8,21 +8,21 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from tuner.external.bots import cache
-from tuner.external.process.run import Launch
 from tuner.external.process.templates import fill
+from tuner.external.process.tree import Launch
 
 
 def bot_argument(launch: Launch, folder: Path, *, one_word: bool = False) -> str:
-    """The command itself where no referee can misread it, and else a script that starts it."""
+    """The bot's command if no referee can misread it, else the path of a script that runs it."""
     is_plain = all(map(cache.PLAIN_WORD.fullmatch, launch.argv)) and "=" not in launch.argv[0]
     if is_plain and not launch.env and launch.cwd == folder and not one_word:
         return " ".join(launch.argv)
-    return str(_starter(launch, ""))
+    return str(_start_script(launch, ""))
 
 
 @contextmanager
 def temporary_bot_name(launch: Launch, folder: Path, bot_file: str) -> Iterator[str]:
-    """A name for one game, under which a script that takes names finds this bot."""
+    """Link the bot at `bot_file` for one game, and yield the name that the referee takes."""
     name = f"tuner_{secrets.token_hex(8)}"
     path = folder / fill(bot_file, {"name": name})
     missing = [parent for parent in path.parents if name in parent.name]
@@ -38,8 +38,8 @@ def temporary_bot_name(launch: Launch, folder: Path, bot_file: str) -> Iterator[
 
 
 def kept_bot_name(launch: Launch, folder: Path, bot_file: str) -> str:
-    """A name whose file stays, for a command line that replays a failure."""
-    name = f"tuner_{_starter(launch, Path(bot_file).suffix).parents[1].name[:16]}"
+    """Link the bot at `bot_file` for good, for a command that replays a failure. Gives its name."""
+    name = f"tuner_{_start_script(launch, Path(bot_file).suffix).parents[1].name[:16]}"
     with suppress(FileExistsError):
         _link(folder / fill(bot_file, {"name": name}), launch)
     return name
@@ -47,11 +47,11 @@ def kept_bot_name(launch: Launch, folder: Path, bot_file: str) -> str:
 
 def _link(path: Path, launch: Launch) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.symlink_to(_starter(launch, path.suffix))
+    path.symlink_to(_start_script(launch, path.suffix))
 
 
-def _starter(launch: Launch, suffix: str) -> Path:
-    """A script that becomes the bot. Where its name ends in .py, it may be given to Python."""
+def _start_script(launch: Launch, suffix: str) -> Path:
+    """Return a cached script that execs the bot: in Python for the suffix .py, else in sh."""
     if suffix == ".py":
         lines = [
             "#!/usr/bin/env python3",

@@ -5,16 +5,19 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tuner.core.errors import InputError, unknown
-from tuner.external.process.run import Launch
+from tuner.core.params import MAX_SEATS
 from tuner.external.process.templates import fill, placeholders, split_command
+from tuner.external.process.tree import Launch
 
-MAX_SEATS = 8
 SEAT_NAMES = tuple(f"p{seat}" for seat in range(1, MAX_SEATS + 1))
-KNOWN = ("seed", "players", "game_dir", *SEAT_NAMES)
+PLACEHOLDERS = ("seed", "players", "game_dir", *SEAT_NAMES)
 
 
 class RefereeCommand:
-    """Names are read in either case, so cgarena's {SEED} and {P1} work as they are."""
+    """A referee's command template, checked for the numbers of seats in use.
+
+    Placeholders are read in either case, so cgarena's {SEED} and {P1} work as they are.
+    """
 
     def __init__(self, text: str, seats: tuple[int, ...], old_style_hint: str) -> None:
         if not seats or not all(2 <= count <= MAX_SEATS for count in seats):
@@ -28,10 +31,10 @@ class RefereeCommand:
         self.words, self.env = split_command(text, "The referee command")
         written = placeholders([*self.words, *self.env.values()])
         for name in written:
-            if name.lower() not in KNOWN:
-                error = unknown("placeholder", name, KNOWN, "in the referee command")
+            if name.lower() not in PLACEHOLDERS:
+                error = unknown("placeholder", name, PLACEHOLDERS, "in the referee command")
                 raise InputError(f"{error} Parameters belong in the bot's run command.")
-        self._written = {name: name.lower() for name in written}
+        self._lower_case = {name: name.lower() for name in written}
         self._check_seats(max(seats), old_style_hint)
         self.nests_players = any(
             re.search(r"\s", word) and _names(word) & {"players", *SEAT_NAMES}
@@ -40,9 +43,10 @@ class RefereeCommand:
         """A bot stands inside a longer text, such as the script of `sh -c`."""
 
     def uses(self, name: str) -> bool:
-        return name in self._written.values()
+        return name in self._lower_case.values()
 
     def launch(self, bots: Sequence[str], seed: int, game_dir: str, folder: Path) -> Launch:
+        """Fill in the command for one game, leaving out the options of empty seats."""
         texts = dict.fromkeys(SEAT_NAMES, "") | dict(zip(SEAT_NAMES, bots, strict=False))
         texts |= {"seed": str(seed), "game_dir": game_dir, "players": " ".join(bots)}
         empty_seats = set(SEAT_NAMES[len(bots) :])
@@ -60,13 +64,13 @@ class RefereeCommand:
         return Launch(tuple(argv), env, folder)
 
     def _is_repeated(self, word: str) -> bool:
-        """The --bot of `--bot {p1} --bot {p2}`."""
+        """Whether the word is a repeated option, like --bot in `--bot {p1} --bot {p2}`."""
         return word.startswith("-") and self.words.count(word) > 1
 
     def _fill(self, word: str, texts: dict[str, str]) -> str:
-        return fill(word, {written: texts[name] for written, name in self._written.items()})
+        return fill(word, {written: texts[name] for written, name in self._lower_case.items()})
 
-    def _check_seats(self, most: int, old_style_hint: str) -> None:
+    def _check_seats(self, max_seats: int, old_style_hint: str) -> None:
         if not any(map(self.uses, ("players", *SEAT_NAMES))):
             raise InputError(
                 "The referee command names no bots. Add {p1} and {p2} where it takes them, "
@@ -74,13 +78,14 @@ class RefereeCommand:
             )
         if self.uses("players"):
             return
-        for name in SEAT_NAMES[:most]:
+        for name in SEAT_NAMES[:max_seats]:
             if not self.uses(name):
                 raise InputError(
-                    f"The referee command lacks {{{name}}}, but games have {most} players. "
+                    f"The referee command lacks {{{name}}}, but games have {max_seats} players. "
                     "Add it, or change players under [game]."
                 )
 
 
 def _names(word: str) -> set[str]:
+    """The placeholders in a word, in lower case."""
     return {name.lower() for name in placeholders([word])}

@@ -1,21 +1,23 @@
-"""Reading a referee's standard output, in each convention. A reader never guesses."""
+"""Parse a referee's standard output in each result format. Unclear output is refused."""
 
-import math
 import re
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
-from tuner.core.matches import Tags, ranks_from_scores
+from tuner.core.errors import InputError
+from tuner.core.matches import Tags, int_if_whole, ranks_from_scores
+from tuner.core.params import Value, to_number
 from tuner.external.referees.json_values import json_values
 from tuner.external.tags import to_tags
 
 FORMATS = ("scores", "ranks", "halite")
-MAX_EXACT = 2**53
 MAX_SETTINGS = 100
+"""How many `name=value` lines after the scores are considered for tags."""
 
 Parsed = TypeVar("Parsed")
 
 _NOISE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\x1b\(B|\ufeff")
+"""Matches terminal escape codes and byte-order marks."""
 _SCORE_LINE = re.compile(
     r"^[ \t\ufffd]*+([-+]?(?:(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:e[-+]?[0-9]++)?|nan|inf(?:inity)?)"
     r"|null|none)[ \t]*+$",
@@ -28,7 +30,9 @@ class Unreadable(Exception):
     """The output holds no result. The message completes "The referee ..."."""
 
 
-class Reading(NamedTuple):
+class ParsedGame(NamedTuple):
+    """One game's result, as the referee printed it."""
+
     ranks: tuple[int, ...]
     scores: tuple[float, ...]
     failed: dict[int, str]
@@ -38,7 +42,7 @@ class Reading(NamedTuple):
 
 def read_output(
     output: bytes, result: str, seats: int, *, negative_is_failure: bool = True
-) -> list[Reading]:
+) -> list[ParsedGame]:
     """The games that the output reports: one, except for psyleague's lists."""
     text = _NOISE.sub("", output.decode(errors="replace")).replace("\r\n", "\n").replace("\r", "\n")
     if not text.strip():
@@ -50,7 +54,8 @@ def read_output(
     return _last_json(text, "stats", lambda games: [_read_halite(games[-1], seats)])
 
 
-def _read_scores(text: str, seats: int, negative_is_failure: bool) -> Reading:
+def _read_scores(text: str, seats: int, negative_is_failure: bool) -> ParsedGame:
+    """Parse the `scores` format: a line with one number for each seat."""
     lines = []
     for line in _SCORE_LINE.finditer(text):
         lines.append(line)
@@ -71,7 +76,7 @@ def _read_scores(text: str, seats: int, negative_is_failure: bool) -> Reading:
         if score < 0 and negative_is_failure
     }
     settings = _SETTING_LINE.findall(text, lines[-1].end())[:MAX_SETTINGS]
-    return Reading(ranks_from_scores(scores), scores, failed, to_tags(settings))
+    return ParsedGame(ranks_from_scores(scores), scores, failed, to_tags(settings))
 
 
 def _score(word: str) -> float:
@@ -82,19 +87,15 @@ def _score(word: str) -> float:
 
 
 def _number(raw: object) -> float | None:
-    """A finite number, whole where it can be, from a number or its text."""
-    if isinstance(raw, bool) or not isinstance(raw, int | float | str):
-        return None
+    """A finite number from a number or its text, as an int if whole. None for anything else."""
     try:
-        number = float(raw)
-    except (ValueError, OverflowError):
+        return int_if_whole(to_number(raw, "A score")) if isinstance(raw, Value) else None
+    except InputError:
         return None
-    if not math.isfinite(number):
-        return None
-    return int(number) if number.is_integer() and abs(number) < MAX_EXACT else number
 
 
 def _numbers(raw: object, seats: int) -> tuple[float, ...] | None:
+    """The list's numbers, if it holds exactly one for each seat. Else None."""
     if not isinstance(raw, list) or len(raw) != seats:
         return None
     numbers = tuple(number for number in map(_number, raw) if number is not None)
@@ -117,7 +118,8 @@ def _last_json(text: str, key: str, read: Callable[[list[dict[str, Any]]], Parse
     return found[0]
 
 
-def _read_ranks(game: dict[str, Any], seats: int) -> Reading:
+def _read_ranks(game: dict[str, Any], seats: int) -> ParsedGame:
+    """Parse the `ranks` format: the JSON of psyleague and cgarena."""
     places = _numbers(game["ranks"], seats)
     if places is None:
         raise Unreadable(f'printed "ranks" that are not a list of {seats} numbers')
@@ -136,17 +138,18 @@ def _read_ranks(game: dict[str, Any], seats: int) -> Reading:
     return _ranked(places, _numbers(game.get("scores"), seats), failed, to_tags(facts))
 
 
-def _read_halite(game: dict[str, Any], seats: int) -> Reading:
+def _read_halite(game: dict[str, Any], seats: int) -> ParsedGame:
+    """Parse the `halite` format: the JSON of the Halite II and III engines."""
     keys = [str(seat) for seat in range(seats)]
-    stats = _table(game["stats"])
-    entries = [_table(stats.get(key)) for key in keys]
+    stats = _as_dict(game["stats"])
+    entries = [_as_dict(stats.get(key)) for key in keys]
     places = _numbers([entry.get("rank") for entry in entries], seats)
     if places is None or len(stats) != seats:
         raise Unreadable(f'printed "stats" without a "rank" for each of exactly {seats} seats')
     scores = _numbers([entry.get("score") for entry in entries], seats)
-    logs = _table(game.get("error_logs"))
+    logs = _as_dict(game.get("error_logs"))
     if scores is not None or "terminated" in game:  # Halite III also keeps healthy bots' logs.
-        dead = [key for key in keys if _table(game.get("terminated")).get(key)]
+        dead = [key for key in keys if _as_dict(game.get("terminated")).get(key)]
     elif all(key in logs for key in keys):
         # Halite II lists every seat when logging is forced. Only failure ends a bot at the start.
         dead = [key for key in keys if stats[key].get("last_frame_alive") in (0, 1)]
@@ -161,13 +164,13 @@ def _read_halite(game: dict[str, Any], seats: int) -> Reading:
     return _ranked(places, scores, failed, to_tags(facts))
 
 
-def _table(raw: object) -> dict[str, Any]:
+def _as_dict(raw: object) -> dict[str, Any]:
     return raw if isinstance(raw, dict) else {}
 
 
 def _ranked(
     places: tuple[float, ...], scores: tuple[float, ...] | None, failed: dict[int, str], tags: Tags
-) -> Reading:
-    """Where the game has no score, a seat scores the number of seats that it outranked."""
+) -> ParsedGame:
+    """Build a result from places. Without scores, a seat scores the seats that it outranked."""
     outranked = tuple(sum(other > place for other in places) for place in places)
-    return Reading(ranks_from_scores(outranked), scores or outranked, failed, tags)
+    return ParsedGame(ranks_from_scores(outranked), scores or outranked, failed, tags)

@@ -12,21 +12,15 @@ from tuner.core.errors import InputError, unknown
 from tuner.core.game import Game
 from tuner.core.matches import BotFailure, Match, RefereeFailure, Result, ranks_from_scores
 from tuner.core.players import Player
-from tuner.external.bots.build import reset_builds
-from tuner.external.bots.commands import BuildFailed, check_program, launch
-from tuner.external.process.run import (
-    Finished,
-    Launch,
-    describe_exit,
-    describe_start_error,
-    end_all,
-    run_program,
-)
+from tuner.external.bots.build import BuildFailed, reset_builds
+from tuner.external.bots.commands import check_program, launch
+from tuner.external.process.run import Finished, describe_exit, describe_start_error, run_program
 from tuner.external.process.templates import placeholders, require_program
+from tuner.external.process.tree import Launch, end_all
 from tuner.external.program_files import hash_files, named_programs, require_scripts
 from tuner.external.referees.bot_arguments import bot_argument, kept_bot_name, temporary_bot_name
 from tuner.external.referees.command import RefereeCommand
-from tuner.external.referees.formats import FORMATS, Reading, Unreadable, read_output
+from tuner.external.referees.formats import FORMATS, ParsedGame, Unreadable, read_output
 
 log = logging.getLogger(__name__)
 
@@ -35,11 +29,14 @@ OLD_STYLE = (
     "cg-brutaltester's old ### style, in which the tester starts the bots, is not supported. "
     "Use a build of the referee that takes -p1 and -p2."
 )
+"""The message for a referee that speaks cg-brutaltester's ### protocol."""
 _OLD_STYLE_LINE = re.compile(rb"^###(?:Input|Output|End|Error) ?\d", re.MULTILINE)
 _READ_INPUT = re.compile(r"###Start|NoSuchElementException(?:: No line|\s+at java\S*Scanner)")
 
 
 class RefereeGame(Game):
+    """Runs a referee command for each match, and reads the result from its output."""
+
     def __init__(
         self,
         command: str,
@@ -65,7 +62,7 @@ class RefereeGame(Game):
         self._folder = folder.absolute()
         self._negative_is_failure = negative_is_failure
         self._bot_file = bot_file
-        self._told_of_lists = False
+        self._warned_of_lists = False
         self._files = hash_files(named_programs(self._command.words, self._folder), self._folder)
         self._identity = {
             "referee": command,
@@ -75,7 +72,7 @@ class RefereeGame(Game):
         }
 
     def identity(self) -> dict[str, Any]:
-        """Without the time-out, so that a run that it stopped can go on with a longer one."""
+        """The command, format and file hashes. Not the time-out, so a run may resume with more."""
         return self._identity
 
     def files(self) -> list[Path]:
@@ -121,16 +118,16 @@ class RefereeGame(Game):
                 reason = f"The referee {describe_start_error(referee, error)}."
                 return RefereeFailure(reason, self._replay(bots, match.seed))
         try:
-            reading = self._read(finished, match)
+            parsed = self._read(finished, match)
         except Unreadable as problem:
             reason = f"The referee {problem}. {self._hint(finished)}".rstrip()
             replay = self._replay(bots, match.seed)
             return RefereeFailure(reason, replay, _both_streams(finished), finished.status is None)
         failures = tuple(
             BotFailure(seat, reason, self._replay(bots, match.seed), finished.stderr_tail)
-            for seat, reason in reading.failed.items()
+            for seat, reason in parsed.failed.items()
         )
-        return Result(reading.ranks, reading.scores, failures, reading.tags)
+        return Result(parsed.ranks, parsed.scores, failures, parsed.tags)
 
     def _referee(self, bots: list[Launch], seed: int, cleanup: ExitStack | None) -> Launch:
         """The referee's command for one game. Without `cleanup`, the files that it names stay."""
@@ -149,9 +146,10 @@ class RefereeGame(Game):
         return self._command.launch(texts, seed, scratch, self._folder)
 
     def _replay(self, bots: list[Launch], seed: int) -> str:
+        """A shell command that plays this game again."""
         return self._referee(bots, seed, None).command_line
 
-    def _read(self, finished: Finished, match: Match) -> Reading:
+    def _read(self, finished: Finished, match: Match) -> ParsedGame:
         if finished.status is None:
             raise Unreadable(f"did not end in {self.timeout:g} s (timeout under [game])")
         if finished.status:
@@ -162,8 +160,8 @@ class RefereeGame(Game):
             len(match.players),
             negative_is_failure=self._negative_is_failure,
         )
-        if len(games) > 1 and not self._told_of_lists:
-            self._told_of_lists = True
+        if len(games) > 1 and not self._warned_of_lists:
+            self._warned_of_lists = True
             log.warning(
                 f"The referee reports {len(games)} games at once. They may share a map, so one "
                 "of them counts, picked at random. A referee that plays one game wastes none."
@@ -171,6 +169,7 @@ class RefereeGame(Game):
         return games[match.seed % len(games)]
 
     def _hint(self, finished: Finished) -> str:
+        """Advice for unreadable output, if it looks like another format. Else empty."""
         if _OLD_STYLE_LINE.search(finished.stdout):
             return f"It prints ### lines: {OLD_STYLE}"
         if _READ_INPUT.search(finished.stderr_tail):

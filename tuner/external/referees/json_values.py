@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from typing import Any
 
 FIRST_WINDOW = 512
+"""How many characters the first attempt at a value reads."""
 MAX_TOKEN = 16
-"""A cut through -Infinity or an escape is reported at its start, this far before the cut."""
+"""An error this close to a window's end may be a token that the window cut, like -Infinity."""
 
 _START = re.compile(r'(?:\[\s*+)?\{\s*+"')
 _DECODER = json.JSONDecoder()
@@ -24,7 +25,10 @@ def json_values(text: str) -> Iterator[Any]:
 
 
 def _decode(text: str, start: int) -> tuple[Any, int]:
-    """The value or None, and the characters used. In windows: an error costs its text's length."""
+    """Return the JSON value at `start`, or None, and the number of characters used.
+
+    It reads growing windows, because an error costs time in proportion to the text's length.
+    """
     size = FIRST_WINDOW
     while True:
         window = text[start : start + size]

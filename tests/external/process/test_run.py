@@ -7,14 +7,8 @@ import pytest
 
 from tests.external.mocks import assert_all_end, pids_in, wait_until
 from tuner.external.process import run
-from tuner.external.process.run import (
-    BotFault,
-    BotProcess,
-    Interrupted,
-    Launch,
-    end_all,
-    run_program,
-)
+from tuner.external.process.run import BotFault, BotProcess, run_program
+from tuner.external.process.tree import Interrupted, Launch, end_all
 
 DETACH = "import os, time; os.setsid(); print(os.getpid(), file=open('pids', 'a')); time.sleep(99)"
 ORPHAN_IN_OWN_SESSION = f"({shlex.quote(sys.executable)} -Sc {shlex.quote(DETACH)} &)"

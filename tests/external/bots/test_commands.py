@@ -16,15 +16,11 @@ from tuner.core.errors import InputError
 from tuner.core.params import SWITCH, Param
 from tuner.external.bots import build, cache
 from tuner.external.bots.cache import cache_folder
-from tuner.external.bots.commands import (
-    check_program,
-    launch,
-    make_command,
-    plain_command,
-    write_back,
-)
-from tuner.external.process.run import Interrupted, end_all, run_program
+from tuner.external.bots.commands import check_program, launch, make_command, plain_command
+from tuner.external.bots.markers import write_back
+from tuner.external.process.run import run_program
 from tuner.external.process.templates import fill, split_command
+from tuner.external.process.tree import Interrupted, end_all
 
 PYTHON = shlex.quote(sys.executable)
 GREED = Param("greed", 0.35, 0.0, 1.0)
@@ -140,13 +136,13 @@ def test_a_later_run_builds_again_only_if_some_code_changed(folder):
         assert (folder / "builds").read_text().count("built") == builds
 
 
-def test_a_build_left_by_a_killed_run_is_never_used(own_shelf):
+def test_a_build_left_by_a_killed_run_is_never_used(own_cache):
     crash = (
-        "import os, pathlib, sys; from tuner.external import shelf;"
-        "shelf.shelf_root = lambda: pathlib.Path(sys.argv[1]);"
-        "shelf.fetch('key', lambda folder: ((folder / 'half').touch(), os._exit(9)))"
+        "import os, pathlib, sys; from tuner.external.bots import cache;"
+        "cache.cache_folder = lambda: pathlib.Path(sys.argv[1]);"
+        "cache.get_or_create('key', lambda folder: ((folder / 'half').touch(), os._exit(9)))"
     )
-    assert subprocess.run([sys.executable, "-c", crash, own_shelf]).returncode == 9
+    assert subprocess.run([sys.executable, "-c", crash, own_cache]).returncode == 9
     made = cache.get_or_create("key", lambda folder: (folder / "whole").touch())
     assert [path.name for path in made.iterdir()] == ["whole"]
 
@@ -255,11 +251,11 @@ def test_missing_programs(folder, command, message):
         check_program(plain_command(command, folder).player())
 
 
-def test_pruning_removes_the_oldest_and_never_what_is_in_use(own_shelf):
+def test_pruning_removes_the_oldest_and_never_what_is_in_use(own_cache):
     entries = [cache.get_or_create(key, lambda folder: None).parent for key in range(4)]
     for age, entry in enumerate(entries[:3]):
         os.utime(entry, (age, age))
-    cache.prune(own_shelf, 2 * cache.MIN_ENTRY_BYTES)
-    assert set(own_shelf.iterdir()) == set(entries[2:])
-    cache.prune(own_shelf, 0)
-    assert list(own_shelf.iterdir()) == entries[3:]
+    cache.prune(own_cache, 2 * cache.MIN_ENTRY_BYTES)
+    assert set(own_cache.iterdir()) == set(entries[2:])
+    cache.prune(own_cache, 0)
+    assert list(own_cache.iterdir()) == entries[3:]
