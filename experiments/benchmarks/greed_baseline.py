@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numba import njit
 
-from tuner.games.greed.rules import Rules
+from tuner.games.greed.constants import Rules
 from tuner.games.greed.strategies.gravity.params import GravityParams
 
 R, P = Rules(), GravityParams()

@@ -6,11 +6,12 @@ from tuner.core.matches import Match
 from tuner.games.compiled.strategy import packed_values
 from tuner.games.greed.batch import compile_strategy
 from tuner.games.greed.combat import add_fighter
+from tuner.games.greed.constants import Rules, Unit
 from tuner.games.greed.economy import add_collector
 from tuner.games.greed.game import Greed
-from tuner.games.greed.loop import FIXTURE, compiled_loop, start_game, step
+from tuner.games.greed.loop import BATCH_ENTRY, compiled_loop
 from tuner.games.greed.plugin import Behaviour, strategy
-from tuner.games.greed.rules import Rules, Unit
+from tuner.games.greed.rules import start_game, step
 from tuner.games.greed.state import MAX_PARAMS, new_world
 from tuner.games.greed.strategies.gravity import gravity
 
@@ -66,11 +67,11 @@ class Position:
         """Let a player (the champion) act in the first seat. Returns any unit that it bought."""
         player = player or gravity.player(values)
         self.sides[0]["values"][: len(player.items)] = packed_values(player)
-        fixtures = np.zeros(1, FIXTURE)
-        fixtures["turns"] = 1  # Marks the game as begun.
+        entries = np.zeros(1, BATCH_ENTRY)
+        entries["turns"] = 1  # Marks the game as begun.
         before = self.sides[0]["built"].copy()
         kernels = compile_strategy(player.bot), compile_strategy(idle)
-        compiled_loop()(self.world, *kernels, fixtures, np.zeros((1, MAX_PARAMS)), turns)
+        compiled_loop()(self.world, *kernels, entries, np.zeros((1, MAX_PARAMS)), turns)
         return next((unit for unit in Unit if self.sides[0]["built"][unit] > before[unit]), None)
 
     @property

@@ -4,8 +4,8 @@ import pytest
 
 from tests.games.greed.positions import ROAD, Position, idle
 from tuner.core.matches import Match
+from tuner.games.greed.constants import Unit
 from tuner.games.greed.game import Greed
-from tuner.games.greed.rules import Unit
 from tuner.games.greed.strategies.starter import starter
 
 SOLDIER, KNIGHT, CASTER, GRIFFIN, CAPTAIN = list(Unit)[1:]

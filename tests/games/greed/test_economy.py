@@ -5,8 +5,8 @@ import pytest
 
 from tests.games.greed.positions import Position
 from tuner.core.errors import InputError
+from tuner.games.greed.constants import Unit
 from tuner.games.greed.game import Greed
-from tuner.games.greed.rules import Unit
 
 
 @pytest.mark.parametrize(("unit", "price"), list(zip(Unit, (50, 10, 25, 40, 60, 100), strict=True)))

@@ -7,8 +7,8 @@ import pytest
 
 from tests.games.greed.positions import ROAD, Position
 from tuner.core.errors import InputError
+from tuner.games.greed.constants import Unit
 from tuner.games.greed.plugin import Behaviour
-from tuner.games.greed.rules import Unit
 from tuner.games.greed.strategies.gravity import gravity
 
 CENTRE = 42.5, 35

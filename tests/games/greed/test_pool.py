@@ -3,8 +3,8 @@
 import pytest
 
 from tests.games.greed.positions import ROAD, Position
+from tuner.games.greed.constants import Unit
 from tuner.games.greed.game import Greed
-from tuner.games.greed.rules import Unit
 
 POOL = {bot.name: bot for bot in Greed.strategies}
 

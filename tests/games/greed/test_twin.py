@@ -4,13 +4,13 @@ import pytest
 
 from tests.games.greed.twin import Champion, Team
 from tuner.core.matches import Match
-from tuner.games.greed.batch import play_by_turns
+from tuner.games.greed.constants import Rules, Unit
 from tuner.games.greed.plugin import Behaviour
-from tuner.games.greed.rules import Rules, Unit
 from tuner.games.greed.state import new_world
 from tuner.games.greed.strategies.bump import bump
 from tuner.games.greed.strategies.gravity import gravity
 from tuner.games.greed.strategies.zones import zones
+from tuner.games.greed.turns import play_by_turns
 
 KINDS = [unit.name.lower() for unit in Unit]
 BASES = 10 + 8j, 75 + 62j

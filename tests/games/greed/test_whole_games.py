@@ -12,12 +12,13 @@ import pytest
 
 from tests.games.greed.golden import golden_results
 from tuner.core.matches import Match
-from tuner.games.greed.batch import play_by_turns, play_matches
+from tuner.games.greed.batch import play_matches
+from tuner.games.greed.constants import Rules
 from tuner.games.greed.game import Greed
-from tuner.games.greed.rules import Rules
 from tuner.games.greed.state import MAX_TURNS, check_rules, new_world
 from tuner.games.greed.strategies.gravity import gravity
 from tuner.games.greed.strategies.starter import starter
+from tuner.games.greed.turns import play_by_turns
 
 HERE = Path(__file__).parent
 GOLDEN = json.loads((HERE / "golden.json").read_text())

@@ -3,10 +3,10 @@
 import numpy as np
 
 from tuner.games.compiled.strategy import packed_values
-from tuner.games.rift.loop import compiled, hand_to, wake_strategies
+from tuner.games.rift.loop import compile_strategy, reset_strategies, set_acting_seat
 from tuner.games.rift.orders import clear_orders
 from tuner.games.rift.protocol import moves_of, purchases_of
-from tuner.games.rift.rules import start_game, take_census
+from tuner.games.rift.rules import start_game, update_totals
 from tuner.games.rift.state import Rules, new_game
 
 # On the finale board. Zone 108 and all six zones around it have six neighbours.
@@ -31,17 +31,17 @@ def position(players=2, *, land=None, owners=(), platinum=(), pods=(), stock=0, 
         game["pods"][: len(counts), zone] = counts
     game["stock"][:players] = stock
     game["turn"] = turn
-    take_census(game)
+    update_totals(game)
     clear_orders(game)
-    wake_strategies(game)
+    reset_strategies(game)
     return game
 
 
 def orders(game, strategy, **values):
     """The first seat's moves as {(source, target): count}, and its purchases as {zone: count}."""
     clear_orders(game)
-    hand_to(game, 0)
-    compiled(strategy)(game, packed_values(strategy.player(values)))
+    set_acting_seat(game, 0)
+    compile_strategy(strategy)(game, packed_values(strategy.player(values)))
     moves = {(source, target): count for count, source, target in moves_of(game, 0)}
     return moves, {zone: count for count, zone in purchases_of(game, 0)}
 

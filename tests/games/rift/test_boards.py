@@ -6,8 +6,8 @@ import pytest
 
 from tuner.games.rift import boards
 from tuner.games.rift.boards import Board
-from tuner.games.rift.loop import deal
-from tuner.games.rift.platinum import Layout, lay_platinum
+from tuner.games.rift.loop import start_match
+from tuner.games.rift.platinum import Layout, place_platinum
 from tuner.games.rift.state import ZONES, Rules, new_game
 
 
@@ -36,14 +36,14 @@ def test_the_generator_gives_the_referees_layouts(shared):
     game = new_game(Rules())
     assert len(samples) == 100
     for sample in samples:
-        lay_platinum(game, np.uint64(int(sample["seed"]) % 2**64))
+        place_platinum(game, np.uint64(int(sample["seed"]) % 2**64))
         assert game["platinum"][:ZONES].tolist() == sample["platinum"]
         assert Layout(game["layout"]).name == sample["distribution"]
 
 
 def test_the_layout_of_seed_42():
     game = new_game(Rules())
-    lay_platinum(game, np.uint64(42))
+    place_platinum(game, np.uint64(42))
     assert (game["layout"], game["platinum"].sum()) == (Layout.MOSTLY_LOW, 117)
 
 
@@ -51,7 +51,7 @@ def test_small_match_seeds_give_the_referees_mix_of_layouts():
     game = new_game(Rules())
     totals, layouts = [], Counter()
     for seed in range(1, 2001):
-        deal(game, 2, seed)
+        start_match(game, 2, seed)
         totals.append(game["platinum"].sum())
         layouts[game["layout"]] += 1
         assert game["platinum"].max() <= 6

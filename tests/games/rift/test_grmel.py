@@ -18,27 +18,32 @@ from tests.games.rift.positions import (
 )
 from tuner.core.matches import Match
 from tuner.games.compiled.packing import pack, unpack
-from tuner.games.rift.loop import hand_to
+from tuner.games.rift.loop import set_acting_seat
 from tuner.games.rift.state import NEUTRAL, ZONES, Rules
-from tuner.games.rift.strategies.chance import exp2, log2
+from tuner.games.rift.strategies.draws import exp2, log2
 from tuner.games.rift.strategies.grmel import grmel
-from tuner.games.rift.strategies.grmel_params import GrmelParams
-from tuner.games.rift.strategies.grmel_values import VIEW, attractiveness, commit, survey
-from tuner.games.rift.table import Table
+from tuner.games.rift.strategies.grmel.params import GrmelParams
+from tuner.games.rift.strategies.grmel.ratings import (
+    RATINGS,
+    attractiveness,
+    note_arrival,
+    rate_zones,
+)
+from tuner.games.rift.turns import TurnLoop
 
 FLAT = {"adjacent_weight": 0, "lookahead_weight": 0}
 """Leaves a zone's value at 0.1 + its platinum."""
 
 
-def surveyed(game, **values):
-    view = np.zeros(1, VIEW)[0]
-    hand_to(game, 0)
-    survey(game, view, unpack(GrmelParams, pack(GrmelParams, grmel.player(values).values)))
-    return view
+def rated(game, **values):
+    ratings = np.zeros(1, RATINGS)[0]
+    set_acting_seat(game, 0)
+    rate_zones(game, ratings, unpack(GrmelParams, pack(GrmelParams, grmel.player(values).values)))
+    return ratings
 
 
-def value(game, view, zone):
-    return 2 ** attractiveness(game, view, zone)
+def value(game, ratings, zone):
+    return 2 ** attractiveness(game, ratings, zone)
 
 
 def naive_value(game, zone, penalise_own):
@@ -68,26 +73,26 @@ def naive_value(game, zone, penalise_own):
 
 def test_the_ends_of_a_chain_beat_its_middle():
     game = position(platinum={107: 2, 108: 2, 109: 2})
-    view = surveyed(game)
-    values = [value(game, view, zone) for zone in (107, 108, 109)]
+    ratings = rated(game)
+    values = [value(game, ratings, zone) for zone in (107, 108, 109)]
     assert values == pytest.approx([2.683, 2.517, 2.683], abs=1e-3)
 
 
 @pytest.mark.parametrize("penalise_own", [False, True])
 def test_values_in_a_real_game_agree_with_the_formulas(penalise_own):
-    table = Table(Rules(turn_limit=8), Match(5, (grmel.player(),) * 3))
-    table.play()
-    game, view = table.game, surveyed(table.game, penalise_own_zones=penalise_own)
+    turns = TurnLoop(Rules(turn_limit=8), Match(5, (grmel.player(),) * 3))
+    turns.play()
+    game, ratings = turns.game, rated(turns.game, penalise_own_zones=penalise_own)
     expected = [naive_value(game, zone, penalise_own) for zone in range(ZONES)]
-    assert [value(game, view, zone) for zone in range(ZONES)] == pytest.approx(expected)
+    assert [value(game, ratings, zone) for zone in range(ZONES)] == pytest.approx(expected)
 
 
 def test_an_order_damps_its_zone_matches_an_enemy_and_calms_a_threat():
     game = position(land=0, owners={107: 1}, platinum={107: 4, 108: 6}, pods={107: [0, 1]})
-    view = surveyed(game, **FLAT)
-    assert [value(game, view, zone) for zone in (107, 108)] == pytest.approx([2.05, 6.1])
-    commit(game, view, 108, 1)
-    assert [value(game, view, zone) for zone in (107, 108)] == pytest.approx([4.1, 4.1 / 4])
+    ratings = rated(game, **FLAT)
+    assert [value(game, ratings, zone) for zone in (107, 108)] == pytest.approx([2.05, 6.1])
+    note_arrival(game, ratings, 108, 1)
+    assert [value(game, ratings, zone) for zone in (107, 108)] == pytest.approx([4.1, 4.1 / 4])
 
 
 def test_the_logarithm_and_the_power_are_accurate():

@@ -14,7 +14,7 @@ from tuner.games.rift import protocol
 from tuner.games.rift.boards import Board, links
 from tuner.games.rift.game import Rift, greedy, grmel, recar
 from tuner.games.rift.state import Rules
-from tuner.games.rift.table import Table
+from tuner.games.rift.turns import TurnLoop
 
 PROJECT = Path(__file__).resolve().parents[3]
 MOVE, PURCHASE = [(1, 108, 107)], [(2, 5)]
@@ -40,10 +40,10 @@ MOVE, PURCHASE = [(1, 108, 107)], [(2, 5)]
 def test_answers_are_read_as_the_referee_reads_them(lines, moves, purchases, malformed):
     game = position(pods={108: [1]}, stock=200)
     if malformed:
-        with pytest.raises(protocol.Malformed):
-            protocol.obey(game, 0, *lines)
+        with pytest.raises(protocol.MalformedAnswer):
+            protocol.apply_answer(game, 0, *lines)
     else:
-        protocol.obey(game, 0, *lines)
+        protocol.apply_answer(game, 0, *lines)
     assert (protocol.moves_of(game, 0), protocol.purchases_of(game, 0)) == (moves, purchases)
 
 
@@ -53,11 +53,11 @@ def transcript(match, seat):
 
     def watch(game):
         if not sent:
-            sent.append(protocol.greeting(game, seat, links(Board.CLASSIC)))
+            sent.append(protocol.initial_input(game, seat, links(Board.CLASSIC)))
         sent.append(f"{game['stock'][seat]}\n{protocol.board_text(game)}")
         answers.append(protocol.answer_text(game, seat))
 
-    Table(Rules(board=Board.CLASSIC), match).play(watch)
+    TurnLoop(Rules(board=Board.CLASSIC), match).play(watch)
     return "".join(sent), "".join(answers)
 
 

@@ -6,7 +6,7 @@ from tuner.games.rift.game import Rift
 from tuner.games.rift.state import Rules
 from tuner.games.rift.strategies.grmel import grmel
 from tuner.games.rift.strategies.recar import FOR_SECOND, LEADER, RIVAL, STOCKS, recar
-from tuner.games.rift.table import Table
+from tuner.games.rift.turns import TurnLoop
 
 PLAIN = {"predict_enemies": False, "blocker_min_zones": 7, "zone_value": 0, "neighbour_weight": 0}
 """Guards against every enemy in reach, and values platinum alone."""
@@ -85,8 +85,8 @@ def test_it_plays_for_second_when_it_cannot_win():
 
 def test_it_knows_the_enemys_stock_in_a_duel_without_seeing_it():
     pairs = []
-    table = Table(Rules(), Match(4, (recar.player(), grmel.player())))
-    table.play(lambda game: pairs.append((game["memory"][0, STOCKS + 1], game["stock"][1])))
+    turns = TurnLoop(Rules(), Match(4, (recar.player(), grmel.player())))
+    turns.play(lambda game: pairs.append((game["memory"][0, STOCKS + 1], game["stock"][1])))
     assert len(pairs) > 10
     assert all(estimate == stock for estimate, stock in pairs)
 

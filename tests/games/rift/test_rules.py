@@ -6,12 +6,12 @@ import pytest
 from tests.games.rift.positions import CENTRE, JAPAN, position
 from tuner.games.rift import protocol
 from tuner.games.rift.boards import Board
-from tuner.games.rift.loop import deal
+from tuner.games.rift.loop import start_match
 from tuner.games.rift.orders import order_move, order_purchase
-from tuner.games.rift.platinum import lay_platinum
-from tuner.games.rift.rules import accept_answer, fault, resolve_turn, start_game
+from tuner.games.rift.platinum import place_platinum
+from tuner.games.rift.rules import disqualify, resolve_turn, retire_if_broke, start_game
 from tuner.games.rift.state import NEUTRAL, ZONES, Ending, Rules, new_game
-from tuner.games.rift.table import play_turn, scores_of
+from tuner.games.rift.turns import play_turn, scores_of
 
 # Stacks before and after, one digit or A (ten) a player, as the referee settles them.
 FIGHTS = """
@@ -37,14 +37,14 @@ def test_the_fight_table(fight):
 
 def test_two_turns_as_the_referee_played_them():
     game = new_game(Rules())
-    lay_platinum(game, np.uint64(1))
+    place_platinum(game, np.uint64(1))
     start_game(game, 2)
-    protocol.obey(game, 0, "WAIT", "5 100 1 99 1 15")
-    protocol.obey(game, 1, "WAIT", "5 100 1 101")
+    protocol.apply_answer(game, 0, "WAIT", "5 100 1 99 1 15")
+    protocol.apply_answer(game, 1, "WAIT", "5 100 1 101")
     resolve_turn(game)
     assert game["stock"][:2].tolist() == [60, 80]
-    protocol.obey(game, 0, "1 100 101 1 100 99 1 99 91 1 91 80", "1 100 1 101 1 20")
-    protocol.obey(game, 1, "WAIT", "9 101")
+    protocol.apply_answer(game, 0, "1 100 101 1 100 99 1 99 91 1 91 80", "1 100 1 101 1 20")
+    protocol.apply_answer(game, 1, "WAIT", "9 101")
     resolve_turn(game)
     assert (game["stock"][:2].tolist(), scores_of(game)) == ([50, 6], [4, 2])
     lines = protocol.board_text(game).splitlines()
@@ -98,15 +98,15 @@ def test_an_owner_may_buy_into_a_fight_but_not_flee_into_enemy_land():
 )
 def test_elimination(changes, out):
     game = position(**changes)
-    accept_answer(game, 0)
+    retire_if_broke(game, 0)
     assert game["out"][0] == out
 
 
 def test_outlasting_others_earns_one_point_unless_one_timed_out():
     game = position(4, owners={1: 0, 2: 1})
-    fault(game, 1, True)
-    fault(game, 2, False)
-    fault(game, 3, False)
+    disqualify(game, 1, True)
+    disqualify(game, 2, False)
+    disqualify(game, 3, False)
     for _ in range(2):
         resolve_turn(game)
         assert scores_of(game) == [2, 1, 0, 0]
@@ -134,7 +134,7 @@ def test_the_last_fault_ends_the_game_before_the_turn_is_resolved():
 
     def buy_and_fault(seat):
         order_purchase(game, seat, 1, seat)
-        fault(game, seat, False)
+        disqualify(game, seat, False)
 
     play_turn(game, buy_and_fault)
     assert (game["ending"], scores_of(game)) == (Ending.ALL_OUT, [0, 0])
@@ -176,7 +176,7 @@ def test_random_play_agrees_with_a_naive_twin(seed):
     rng = random.Random(seed)
     players = 2 + seed % 3
     game = new_game(Rules(Board(seed % 2), turn_limit=60, starting_stock=2000))
-    deal(game, players, seed)
+    start_match(game, players, seed)
     fights = 0
     while game["ending"] == Ending.NOT_YET:
         commands = {

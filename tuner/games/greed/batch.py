@@ -1,7 +1,6 @@
-"""From matches to the compiled loop, and back to results."""
+"""Play a list of matches in the compiled loop, and return their results."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,12 +9,13 @@ from tuner.core.errors import InputError
 from tuner.core.matches import BotFailure, Match, Result
 from tuner.core.players import Bot
 from tuner.games.compiled.strategy import kernel_of, values_table
-from tuner.games.greed.loop import FIXTURE, STRATEGY_SIGNATURE, compiled_loop
+from tuner.games.greed.loop import BATCH_ENTRY, STRATEGY_SIGNATURE, compiled_loop
 from tuner.games.greed.state import MAX_PARAMS, MAX_TURNS, World
+from tuner.games.lineups import play_by_lineup
 
 NO_SEAT = -1
 
-# By which bases have fallen.
+# The ranks and tags of a result, by which bases have fallen.
 ENDINGS = {
     (False, False): ((0, 0), (("ending", "clock"),)),
     (False, True): ((0, 1), (("ending", "base"),)),
@@ -25,64 +25,50 @@ ENDINGS = {
 
 
 def compile_strategy(bot: Bot) -> Any:
-    """A bot's kernel, ready for the loop."""
+    """Compile a bot's kernel for the loop, or raise InputError."""
     if len(bot.params) > MAX_PARAMS:
         raise InputError(f"{bot.name} has {len(bot.params)} parameters: the most is {MAX_PARAMS}.")
     return kernel_of(bot, "greed", STRATEGY_SIGNATURE)
 
 
 def play_matches(world: World, matches: Sequence[Match]) -> list[Result]:
-    """Matches between the same two strategies go to the loop together, whatever their values."""
-    groups: dict[tuple[int, int], list[int]] = defaultdict(list)
-    for index, (_, (first, second)) in enumerate(matches):
-        groups[id(first.bot), id(second.bot)].append(index)
-    results: dict[int, Result] = {}
-    for indices in groups.values():
-        group = _Group(world, [matches[index] for index in indices])
-        group.play(MAX_TURNS)
-        results.update(zip(indices, group.results(), strict=True))
-    return [results[index] for index in range(len(matches))]
+    """Play the matches. Those between the same two strategies share one call of the loop."""
+    return play_by_lineup(matches, lambda group: Batch(world, group).play_to_end())
 
 
-def play_by_turns(world: World, match: Match) -> Iterator[Result | None]:
-    """Pause after each turn, for a look at the world. The last item is the result."""
-    group = _Group(world, [match])
-    group.play(0)
-    while not group.fixtures["is_over"][0]:
-        yield None
-        group.play(1)
-    yield group.results()[0]
-
-
-class _Group:
-    """Matches that seat the same strategies."""
+class Batch:
+    """Matches that seat the same strategies, with the arrays that the loop reads and fills."""
 
     def __init__(self, world: World, matches: Sequence[Match]) -> None:
         self.world = world
         self.kernels = [compile_strategy(player.bot) for player in matches[0].players]
         self.failures: dict[int, BotFailure] = {}
         self.values, rows = values_table(matches, MAX_PARAMS)
-        self.fixtures = np.zeros(len(matches), FIXTURE)
-        self.fixtures["seed"] = [match.seed for match in matches]
-        self.fixtures["players"] = rows
+        self.entries = np.zeros(len(matches), BATCH_ENTRY)
+        self.entries["seed"] = [match.seed for match in matches]
+        self.entries["players"] = rows
+
+    def play_to_end(self) -> list[Result]:
+        self.play(MAX_TURNS)
+        return self.results()
 
     def play(self, turns: int) -> None:
-        """A strategy that raises forfeits that game, and the rest go on."""
+        """Advance each game by up to `turns`. A strategy that raises forfeits only that game."""
         loop, start = compiled_loop(), 0
-        while start < len(self.fixtures):
+        while start < len(self.entries):
             self.world["acting"] = NO_SEAT
             try:
-                loop(self.world, *self.kernels, self.fixtures[start:], self.values, turns)
+                loop(self.world, *self.kernels, self.entries[start:], self.values, turns)
                 return
             except Exception as error:
                 if self.world["acting"] == NO_SEAT:
                     raise
-                start += int(np.argmin(self.fixtures["is_over"][start:]))
+                start += int(np.argmin(self.entries["is_over"][start:]))
                 self._forfeit(start, error)
                 start += 1
 
     def results(self) -> list[Result]:
-        fallen, collected = self.fixtures["fallen"].tolist(), self.fixtures["collected"].tolist()
+        fallen, collected = self.entries["fallen"].tolist(), self.entries["collected"].tolist()
         results = []
         for (first, second), scores in zip(fallen, collected, strict=True):
             ranks, tags = ENDINGS[first, second]
@@ -93,8 +79,8 @@ class _Group:
         return results
 
     def _forfeit(self, index: int, error: Exception) -> None:
-        seat, fixture = int(self.world["acting"]), self.fixtures[index]
-        fixture["is_over"] = fixture["fallen"][seat] = True
-        fixture["collected"] = self.world["sides"]["collected"]
+        seat, entry = int(self.world["acting"]), self.entries[index]
+        entry["is_over"] = entry["fallen"][seat] = True
+        entry["collected"] = self.world["sides"]["collected"]
         reason = f"{type(error).__name__}: {error}"
         self.failures[index] = BotFailure(seat, reason, detail=f"On turn {self.world['turn']}.")

@@ -8,7 +8,7 @@ place is therefore one number, and everyone's nearest enemy is the front of the 
 from typing import Any
 
 from tuner.games.compiled.kernels import inlined
-from tuner.games.greed.rules import Unit
+from tuner.games.greed.constants import Unit
 from tuner.games.greed.state import Side, World
 
 Fighter = Any
@@ -17,6 +17,7 @@ NOBODY = -1
 
 @inlined
 def add_fighter(world: World, side: Side, kind: int) -> None:
+    """Add a fighter of this kind to a side's army, at its base."""
     fighter = side["army"][side["army_size"]]
     fighter["kind"] = kind
     fighter["born"] = world["turn"]
@@ -36,7 +37,7 @@ def advance_of(side: Side, rank: int) -> float:
 
 @inlined
 def march(world: World, side: Side, enemy_front: float) -> None:
-    """Each fighter that is free, and has no enemy in range, takes a step."""
+    """Move forward each fighter that is free and has no enemy in range."""
     settings, army = world["settings"], side["army"]
     for rank in range(side["army_size"]):
         fighter = army[rank]
@@ -110,7 +111,7 @@ def _heal(world: World, side: Side, caster: Fighter) -> bool:
 
 
 @inlined
-def settle_wounds(world: World, side: Side, enemy: Side) -> None:
+def apply_damage(world: World, side: Side, enemy: Side) -> None:
     """Apply this turn's healing and damage together, and remove the dead."""
     settings, army = world["settings"], side["army"]
     kept = 0

@@ -23,7 +23,7 @@ FAR = 10_000.0
 
 @inlined
 def add_collector(side: Side) -> None:
-    """It appears at its base, and stands there until it gets an order."""
+    """Add a collector at its base, where it stands until it gets an order."""
     index = side["collectors"]
     side["x"][index] = side["goal_x"][index] = side["order_x"][index] = side["base_x"]
     side["y"][index] = side["goal_y"][index] = side["order_y"][index] = side["base_y"]
@@ -32,7 +32,7 @@ def add_collector(side: Side) -> None:
 
 @inlined
 def move_collectors(world: World, side: Side) -> None:
-    """Each walks straight to its goal and stops there. One that leaves the ground is lost."""
+    """Move each collector straight towards its goal, and remove any that leaves the ground."""
     settings = world["settings"]
     step = settings["collector_step"]
     fallen = 0
@@ -74,7 +74,7 @@ def _remove_fallen(world: World, side: Side) -> None:
 
 @inlined
 def squared_distance_to_nearest(side: Side, x: Lanes, y: Lanes) -> Lanes:
-    """From each of eight points to the nearest collector of a side."""
+    """The squared distance from each of eight points to the nearest collector of a side."""
     nearest = spread(FAR * FAR)
     for index in range(side["collectors"]):
         across, up = x - side["x"][index], y - side["y"][index]
@@ -84,7 +84,7 @@ def squared_distance_to_nearest(side: Side, x: Lanes, y: Lanes) -> Lanes:
 
 @inlined
 def pick_up_coins(world: World) -> None:
-    """A coin in reach goes to the nearer side, and by lot where both are exactly as near.
+    """Give each coin in reach to the nearer side, and by lot where both are exactly as near.
 
     The original engine favours the collector that is earlier in its list: a bias to one side.
     """
@@ -110,6 +110,7 @@ def pick_up_coins(world: World) -> None:
 
 @inlined
 def _collect(world: World, side: Side, coin: int) -> None:
+    """Pay a coin to a side, and fill its place with the last coin."""
     value = int(world["coin_value"][coin])
     side["gold"] += value
     side["collected"] += value
@@ -122,7 +123,7 @@ def _collect(world: World, side: Side, coin: int) -> None:
 
 @inlined
 def spawn_coins(world: World, number: int) -> None:
-    """Each lands anywhere in the arena, unless the field is full."""
+    """Add up to `number` coins at random places, stopping when the field is full."""
     settings = world["settings"]
     for _ in range(min(number, settings["coin_cap"] - world["coins"])):
         coin = world["coins"]

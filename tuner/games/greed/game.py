@@ -1,4 +1,4 @@
-"""Greed, as the layers above see it."""
+"""The Game class of Greed: its strategies, rules and presets, and how to play or record it."""
 
 from collections.abc import Mapping, Sequence
 
@@ -6,7 +6,7 @@ from tuner.core.matches import Match, Result
 from tuner.core.players import Player
 from tuner.core.recording import Recording
 from tuner.games.builtin import BuiltinGame
-from tuner.games.greed import rules as rulebook
+from tuner.games.greed import constants
 from tuner.games.greed.batch import compile_strategy, play_matches
 from tuner.games.greed.loop import compiled_loop
 from tuner.games.greed.presets import GRAVITY_TUNED
@@ -24,13 +24,13 @@ from tuner.games.greed.strategies.zones import zones
 
 
 class Greed(BuiltinGame):
-    """A result's scores are the gold that each side collected. Only the bases decide its ranks."""
+    """The game. Scores are the gold that each side collected; only the bases decide the ranks."""
 
     name = "greed"
     summary = "CodeCombat, 2014: collect coins, buy an army and destroy the other base."
     version = 1
     allowed_seats = (2,)
-    Rules = rulebook.Rules
+    Rules = constants.Rules
     strategies = (gravity, starter, nearest, claim, bump, zones, thief, charges, stalker)
     pool = tuple(strategy.name for strategy in strategies[1:])
     presets = (GRAVITY_TUNED,)

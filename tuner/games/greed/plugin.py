@@ -1,8 +1,9 @@
-"""All that a Greed strategy may use. docs/strategies.md is the manual.
+"""The functions with which a Greed strategy reads the game and acts: see docs/strategies.md.
 
 A strategy is called once a turn as `decide(view, values)`. It reads the game through the functions
-here, never through `view` itself, whose layout may change. `who` is ME or ENEMY. Only the names in
-`__all__` are stable.
+here, which take that `view` first, and never through `view` itself, whose layout may change. `who`
+is ME or ENEMY. An index or slot that does not exist raises IndexError, and a strategy that raises
+loses that game. Only the names in `__all__` are stable.
 """
 
 import math
@@ -17,7 +18,7 @@ from tuner.games.compiled.kernels import inlined, kernel
 from tuner.games.compiled.packing import Numbers, unpack
 from tuner.games.compiled.strategy import declare_strategy
 from tuner.games.compiled.streams import uniform
-from tuner.games.greed.rules import Unit
+from tuner.games.greed.constants import Unit
 from tuner.games.greed.state import MEMORY_SLOTS, UNIT_KINDS, Side
 
 __all__ = [
@@ -32,11 +33,13 @@ strategy = partial(declare_strategy, "greed")
 
 View = Any
 
-FURTHEST_ORDER = 1e9
+MAX_COORDINATE = 1e9
 """Metres. Its square must fit a float32."""
 
 
 class Who(IntEnum):
+    """A side, as the deciding strategy sees it."""
+
     ME = 0
     ENEMY = 1
 
@@ -56,17 +59,23 @@ class Behaviour(IntEnum):
 
 
 class Point(NamedTuple):
+    """A place in metres, from the bottom left corner of the arena."""
+
     x: float
     y: float
 
 
 class Coin(NamedTuple):
+    """A coin's place, and its value in gold."""
+
     x: float
     y: float
     value: float
 
 
 class Fighter(NamedTuple):
+    """A living fighter, as `fighter` returns it."""
+
     kind: int
     """A Unit."""
     health: float
@@ -89,88 +98,93 @@ def _kind(unit: int) -> int:
 
 @inlined
 def turn(view: View) -> int:
-    """The turn being decided, from 1."""
+    """Return the number of the turn being decided, from 1."""
     return view["turn"] + 1
 
 
 @inlined
 def now(view: View) -> float:
-    """Seconds since the start."""
+    """Return the seconds since the start of the game."""
     return view["turn"] * view["settings"]["turn_seconds"]
 
 
 @inlined
 def arena(view: View) -> Point:
-    """The top right corner. The bottom left one is (0, 0)."""
+    """Return the arena's top right corner, in metres. The bottom left one is (0, 0)."""
     return Point(view["settings"]["width"], view["settings"]["height"])
 
 
 @inlined
 def price(view: View, unit: int) -> int:
+    """Return the gold that one `unit` (a Unit) costs."""
     return view["settings"]["cost"][_kind(unit)]
 
 
 @inlined
 def damage(view: View, unit: int) -> float:
-    """What that kind of unit deals in a second."""
+    """Return the damage that one `unit` (a Unit) deals in a second."""
     return view["settings"]["damage"][_kind(unit)]
 
 
 @inlined
 def gold(view: View, who: int) -> int:
+    """Return the unspent gold of `who` (ME or ENEMY)."""
     return side_of(view, who)["gold"]
 
 
 @inlined
 def spent(view: View, who: int) -> int:
-    """The price of every unit that a side has bought, dead or alive."""
+    """Return the price of every unit that `who` (ME or ENEMY) has bought, dead or alive."""
     return side_of(view, who)["spent"]
 
 
 @inlined
 def count(view: View, who: int, unit: int) -> int:
-    """A side's living units of one kind."""
+    """Return how many living units of the kind `unit` belong to `who` (ME or ENEMY)."""
     side = side_of(view, who)
     return side["collectors"] if unit == Unit.COLLECTOR else side["alive"][_kind(unit)]
 
 
 @inlined
 def built(view: View, who: int, unit: int) -> int:
-    """The units of one kind that a side has bought, dead or alive."""
+    """Return how many units of the kind `unit` were bought by `who`, dead or alive."""
     return side_of(view, who)["built"][_kind(unit)]
 
 
 @inlined
 def army_size(view: View, who: int) -> int:
+    """Return the number of living fighters of `who` (ME or ENEMY)."""
     return side_of(view, who)["army_size"]
 
 
 @inlined
 def army_worth(view: View, who: int) -> int:
-    """The price of a side's living fighters, however hurt they are."""
+    """Return the price of the living fighters of `who` (ME or ENEMY), however hurt they are."""
     return side_of(view, who)["army_worth"]
 
 
 @inlined
 def base(view: View, who: int) -> Point:
+    """Return the place of the base of `who` (ME or ENEMY)."""
     side = side_of(view, who)
     return Point(side["base_x"], side["base_y"])
 
 
 @inlined
 def base_damage(view: View, who: int) -> float:
-    """The health that a side's base has lost."""
+    """Return the health that the base of `who` (ME or ENEMY) has lost."""
     return view["settings"]["base_health"] - side_of(view, who)["base_health"]
 
 
 @inlined
 def coin_count(view: View) -> int:
+    """Return the number of coins on the field."""
     return view["coins"]
 
 
 @inlined
 def coin(view: View, index: int) -> Coin:
-    """A coin's index holds for this turn only."""
+    """Return the coin at `index`, from 0 to `coin_count` - 1. An index holds for one turn."""
     if not 0 <= index < view["coins"]:
         raise IndexError("There is no coin with that index.")
     x, y, value = view["coin_x"][index], view["coin_y"][index], view["coin_value"][index]
@@ -179,6 +193,7 @@ def coin(view: View, index: int) -> Coin:
 
 @inlined
 def _owner(view: View, who: int, index: int) -> Side:
+    """Return the side of `who`, or raise IndexError if it has no collector at `index`."""
     side = side_of(view, who)
     if not 0 <= index < side["collectors"]:
         raise IndexError("There is no collector with that index.")
@@ -187,21 +202,21 @@ def _owner(view: View, who: int, index: int) -> Side:
 
 @inlined
 def collector(view: View, who: int, index: int) -> Point:
-    """Where a collector is. The oldest comes first."""
+    """Return the place of collector `index` of `who` (ME or ENEMY). The oldest is 0."""
     side = _owner(view, who, index)
     return Point(np.float64(side["x"][index]), np.float64(side["y"][index]))
 
 
 @inlined
 def destination(view: View, who: int, index: int) -> Point:
-    """Where a collector was heading when this turn began."""
+    """Return where collector `index` of `who` (ME or ENEMY) was heading as the turn began."""
     side = _owner(view, who, index)
     return Point(np.float64(side["goal_x"][index]), np.float64(side["goal_y"][index]))
 
 
 @inlined
 def fighter(view: View, who: int, index: int) -> Fighter:
-    """One of a side's fighters. The most advanced comes first."""
+    """Return fighter `index` of `who` (ME or ENEMY). The most advanced is 0."""
     side = side_of(view, who)
     if not 0 <= index < side["army_size"]:
         raise IndexError("There is no fighter with that index.")
@@ -212,22 +227,26 @@ def fighter(view: View, who: int, index: int) -> Fighter:
 
 @inlined
 def distance(a: Point | Coin, b: Point | Coin) -> float:
+    """Return the metres between `a` and `b`, each a point or a coin."""
     across, up = a.x - b.x, a.y - b.y
     return math.sqrt(across * across + up * up)
 
 
 @inlined
 def move(view: View, index: int, goal: Point | Coin) -> None:
-    """Send one of your collectors somewhere. The order stands until you replace it."""
+    """Send your collector `index` to `goal`, a point or a coin, until you replace the order."""
     side = _owner(view, ME, index)
-    if not (abs(goal.x) <= FURTHEST_ORDER and abs(goal.y) <= FURTHEST_ORDER):
+    if not (abs(goal.x) <= MAX_COORDINATE and abs(goal.y) <= MAX_COORDINATE):
         raise ValueError("A collector's destination is NaN, or over 1e9 metres away.")
     side["order_x"][index], side["order_y"][index] = goal.x, goal.y
 
 
 @inlined
 def buy(view: View, unit: int) -> bool:
-    """Choose this turn's one purchase, and say whether you can afford it. The last call counts."""
+    """Order one `unit` (a Unit), and return whether you can afford it.
+
+    A turn has one purchase: the last call counts.
+    """
     side_of(view, ME)["purchase"] = _kind(unit)
     return gold(view, ME) >= price(view, unit)
 
@@ -241,29 +260,33 @@ def _slot(slot: int) -> int:
 
 @inlined
 def recall(view: View, slot: int) -> float:
-    """A number kept from an earlier turn. Every slot starts a game at 0."""
+    """Return the number last remembered in `slot`. Every slot starts a game at 0."""
     return side_of(view, ME)["memory"][_slot(slot)]
 
 
 @inlined
 def remember(view: View, slot: int, number: float) -> None:
+    """Keep `number` for later turns in `slot`, from 0 to MEMORY_SLOTS - 1."""
     side_of(view, ME)["memory"][_slot(slot)] = number
 
 
 @inlined
 def random(view: View) -> float:
-    """The next number in [0, 1) of your own stream, which the game's seed decides."""
+    """Return the next number in [0, 1) of your own stream, which the game's seed decides."""
     return uniform(side_of(view, ME))
 
 
 @inlined
 def report_behaviour(view: View, behaviour: Behaviour) -> None:
-    """Caption your side in a replay."""
+    """Caption your side in a replay with `behaviour`. It has no effect on the game."""
     side_of(view, ME)["report"]["behaviour"] = np.int64(behaviour)
 
 
 @inlined
 def report_forecast(view: View, time: float, low: float, high: float) -> None:
-    """Draw in a replay what you expect the enemy's `gold` plus `spent` to be at a later time."""
+    """Draw in a replay your forecast of the enemy's `gold` plus `spent`.
+
+    `low` and `high` are its bounds in gold, and `time` is the second of the game that it predicts.
+    """
     report = side_of(view, ME)["report"]
     report["forecast_time"], report["forecast_low"], report["forecast_high"] = time, low, high

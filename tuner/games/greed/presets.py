@@ -2,7 +2,7 @@
 
 from tuner.games.greed.strategies.gravity import gravity
 
-# What studies/greed_tuned.toml recommended, rounded.
+# A fixed reference player. Stored runs hold these values, so they never change.
 GRAVITY_TUNED = gravity.player(
     {
         "falloff": 2.51,

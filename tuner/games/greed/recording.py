@@ -1,4 +1,4 @@
-"""One game, turn by turn, for a replay page."""
+"""Record one game as frames and charts for a replay page."""
 
 from pathlib import Path
 from typing import Any
@@ -7,9 +7,9 @@ import numpy as np
 
 from tuner.core.matches import Match, Result
 from tuner.core.recording import Band, Chart, Recording
-from tuner.games.greed.batch import play_by_turns
 from tuner.games.greed.plugin import Behaviour
 from tuner.games.greed.state import SEATS, Side, World
+from tuner.games.greed.turns import play_by_turns
 
 MARGIN = 4.0
 """Metres drawn around the arena."""
@@ -103,7 +103,7 @@ def _rows(record: Any, columns: tuple[str, ...], count: int) -> list[list[float]
 
 
 def _band(world: World, reports: Any, seat: int, name: str) -> Band | None:
-    """One seat's forecasts of the other, each drawn at the time that it is about."""
+    """One seat's forecasts of the other's gold, each placed at the time that it predicts."""
     low: list[float | None] = [None] * len(reports)
     high = low.copy()
     for report in reports:

@@ -1,85 +1,80 @@
-"""Every number of the game. Units: metres, seconds and gold, with the origin at bottom left.
+"""The course of a game: its start, the phases of a turn, and its end."""
 
-Each is sourced (stated by the game's code or by an entrant), inferred from sourced facts, or
-assumed. docs/greed.md gives the sources, and how the calibrated ones were chosen.
-"""
-
-from enum import IntEnum
-from typing import Annotated, NamedTuple
-
-from tuner.core.params import Tune
-
-MAX_COINS = 1000
+from tuner.games.compiled.kernels import inlined, kernel
+from tuner.games.compiled.streams import seed_stream
+from tuner.games.greed.combat import add_fighter, advance_of, apply_damage, fight, march
+from tuner.games.greed.constants import Unit
+from tuner.games.greed.economy import add_collector, move_collectors, pick_up_coins, spawn_coins
+from tuner.games.greed.state import MEMORY_SLOTS, NO_PURCHASE, SEATS, UNIT_KINDS, Side, World
 
 
-class Unit(IntEnum):
-    COLLECTOR = 0
-    SOLDIER = 1
-    KNIGHT = 2
-    CASTER = 3
-    GRIFFIN = 4
-    CAPTAIN = 5
+@kernel
+def start_game(world: World, seed: int) -> None:
+    """Reset the world to the first turn of the game with this seed."""
+    settings = world["settings"]
+    seed_stream(world, seed, 0)
+    world["turn"] = world["coins"] = 0
+    spawn_coins(world, settings["starting_coins"])
+    for seat in range(SEATS):
+        side = world["sides"][seat]
+        seed_stream(side, seed, 1 + seat)
+        side["base_health"] = settings["base_health"]
+        side["gold"] = settings["starting_gold"]
+        side["purchase"] = NO_PURCHASE
+        side["spent"] = side["collected"] = side["collectors"] = 0
+        side["army_size"] = side["army_worth"] = 0
+        for kind in range(UNIT_KINDS):
+            side["alive"][kind] = side["built"][kind] = 0
+        for slot in range(MEMORY_SLOTS):
+            side["memory"][slot] = 0.0
 
 
-class Rules(NamedTuple):
-    width: Annotated[float, Tune(10, 1000, "Of the arena (sourced)")] = 85.0
-    height: Annotated[float, Tune(10, 1000, "Of the arena (sourced)")] = 70.0
-    turn_seconds: Annotated[float, Tune(0.05, 2, "Length of a turn (sourced)")] = 0.25
-    game_seconds: Annotated[float, Tune(1, 600, "Length of a game (sourced)")] = 180.0
-    base_health: Annotated[float, Tune(1, 1e6, "Health of a base (sourced)")] = 300.0
-    base_x: Annotated[float, Tune(0, 1000, "First base; the other mirrors it (assumed)")] = 10.0
-    base_y: Annotated[float, Tune(0, 1000, "First base; the other mirrors it (assumed)")] = 8.0
-    starting_gold: Annotated[int, Tune(0, 100_000, "Gold of each side at first (assumed)")] = 50
-    income: Annotated[int, Tune(0, 1000, "Free gold each turn (assumed)")] = 0
-    bounty: Annotated[int, Tune(0, 1000, "Gold for a kill (assumed)")] = 0
+@kernel
+def step(world: World) -> None:
+    """Carry out both sides' orders: one turn."""
+    sides = world["sides"]
+    for seat in range(SEATS):
+        _purchase(world, sides[seat])
+        move_collectors(world, sides[seat])
+        sides[seat]["gold"] += world["settings"]["income"]
+    if sides[0]["army_size"] or sides[1]["army_size"]:
+        _battle(world)
+    pick_up_coins(world)
+    spawn_coins(world, world["settings"]["coins_per_turn"])
+    world["turn"] += 1
 
-    copper_value: Annotated[int, Tune(1, 1000, "Gold in a copper coin (sourced)")] = 1
-    silver_value: Annotated[int, Tune(1, 1000, "Gold in a silver coin (sourced)")] = 2
-    gold_value: Annotated[int, Tune(1, 1000, "Gold in a gold coin (sourced)")] = 3
-    gem_value: Annotated[int, Tune(1, 1000, "Gold in a gem (sourced)")] = 5
-    copper_chance: Annotated[float, Tune(0, 1, "Relative chance of copper (sourced)")] = 0.20
-    silver_chance: Annotated[float, Tune(0, 1, "Relative chance of silver (sourced)")] = 0.65
-    gold_chance: Annotated[float, Tune(0, 1, "Relative chance of gold (sourced)")] = 0.10
-    gem_chance: Annotated[float, Tune(0, 1, "Relative chance of a gem (sourced)")] = 0.05
-    coins_per_turn: Annotated[int, Tune(0, 100, "New coins each turn (sourced)")] = 1
-    coin_cap: Annotated[int, Tune(0, MAX_COINS, "Most coins on the field (sourced)")] = 120
-    starting_coins: Annotated[int, Tune(0, MAX_COINS, "Coins at first (assumed)")] = 0
-    pickup_radius: Annotated[float, Tune(0, 100, "Reach of a collector (sourced)")] = 5.0
 
-    collector_cost: Annotated[int, Tune(1, 10_000, "Price (sourced)")] = 50
-    collector_speed: Annotated[float, Tune(0.1, 100, "Metres a second (sourced)")] = 10.0
-    ledge_sides: Annotated[float, Tune(0, 100, "Ground left and right of the arena (sourced)")] = 3
-    ledge_bottom: Annotated[float, Tune(0, 100, "Ground below the arena (sourced)")] = 5.0
-    ledge_top: Annotated[float, Tune(0, 100, "Ground above the arena (sourced)")] = 10.0
+@inlined
+def _purchase(world: World, side: Side) -> None:
+    """Build the unit that a side ordered, if it can pay."""
+    kind = side["purchase"]
+    side["purchase"] = NO_PURCHASE
+    if kind == NO_PURCHASE or side["gold"] < world["settings"]["cost"][kind]:
+        return
+    side["gold"] -= world["settings"]["cost"][kind]
+    side["spent"] += world["settings"]["cost"][kind]
+    side["built"][kind] += 1
+    if kind == Unit.COLLECTOR:
+        add_collector(side)
+    else:
+        add_fighter(world, side, kind)
 
-    fighter_speed: Annotated[float, Tune(0.1, 100, "Metres a second (sourced)")] = 5.0
-    soldier_cost: Annotated[int, Tune(1, 10_000, "Price (sourced)")] = 10
-    knight_cost: Annotated[int, Tune(1, 10_000, "Price (sourced)")] = 25
-    caster_cost: Annotated[int, Tune(1, 10_000, "Price (sourced)")] = 40
-    griffin_cost: Annotated[int, Tune(1, 10_000, "Price (sourced)")] = 60
-    captain_cost: Annotated[int, Tune(1, 10_000, "Price (sourced)")] = 100
-    soldier_damage: Annotated[float, Tune(0, 1000, "Damage a second (sourced)")] = 10.0
-    knight_damage: Annotated[float, Tune(0, 1000, "Damage a second (sourced)")] = 16.0
-    caster_damage: Annotated[float, Tune(0, 1000, "Damage a second (sourced)")] = 6.0
-    griffin_damage: Annotated[float, Tune(0, 1000, "Damage a second (sourced)")] = 15.0
-    captain_damage: Annotated[float, Tune(0, 1000, "Damage a second (sourced)")] = 27.0
-    soldier_health: Annotated[float, Tune(1, 10_000, "Health (inferred)")] = 45.0
-    knight_health: Annotated[float, Tune(1, 10_000, "Health (inferred)")] = 80.0
-    caster_health: Annotated[float, Tune(1, 10_000, "Health (assumed)")] = 50.0
-    griffin_health: Annotated[float, Tune(1, 10_000, "Health (assumed)")] = 60.0
-    captain_health: Annotated[float, Tune(1, 10_000, "Health (inferred)")] = 120.0
-    melee_range: Annotated[float, Tune(0.5, 100, "Of soldier, knight and captain (assumed)")] = 3.0
-    caster_range: Annotated[float, Tune(0.5, 100, "Of a caster's attack (assumed)")] = 20.0
-    griffin_range: Annotated[float, Tune(0.5, 100, "Of a griffin's attack (assumed)")] = 20.0
-    attack_seconds: Annotated[float, Tune(0.05, 60, "From one hit to the next (assumed)")] = 1.0
-    melee_crowd: Annotated[
-        int, Tune(1, 10_000, "Melee attackers that fit around one fighter (assumed, calibrated)")
-    ] = 2
 
-    heal_rate: Annotated[float, Tune(0, 1000, "Health a second (assumed, calibrated)")] = 24.0
-    heal_seconds: Annotated[float, Tune(0.05, 60, "How long a heal lasts (assumed)")] = 5.0
-    heal_range: Annotated[float, Tune(0, 100, "Reach of a heal (assumed)")] = 30.0
-    heal_cooldown: Annotated[
-        float, Tune(0.05, 600, "Seconds between a caster's heals (assumed, calibrated)")
-    ] = 2.5
-    cast_seconds: Annotated[float, Tune(0.05, 60, "Time spent casting a heal (assumed)")] = 0.75
+@inlined
+def _battle(world: World) -> None:
+    """Move both armies, let both attack, then apply the damage."""
+    sides = world["sides"]
+    fronts = advance_of(sides[0], 0), advance_of(sides[1], 0)
+    for seat in range(SEATS):
+        march(world, sides[seat], fronts[1 - seat])
+    for seat in range(SEATS):
+        fight(world, sides[seat], sides[1 - seat])
+    for seat in range(SEATS):
+        apply_damage(world, sides[seat], sides[1 - seat])
+
+
+@inlined
+def is_over(world: World) -> bool:
+    """Whether a base has fallen or the time is up."""
+    weakest = min(world["sides"][0]["base_health"], world["sides"][1]["base_health"])
+    return weakest <= 0 or world["turn"] >= world["settings"]["turns"]

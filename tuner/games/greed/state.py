@@ -13,7 +13,7 @@ import numpy as np
 from tuner.core.errors import InputError
 from tuner.games.compiled.lanes import LANES
 from tuner.games.compiled.streams import RANDOM_FIELD
-from tuner.games.greed.rules import MAX_COINS, Rules, Unit
+from tuner.games.greed.constants import MAX_COINS, Rules, Unit
 
 World = Any
 Side = Any
@@ -22,7 +22,7 @@ Side = Any
 SEATS = 2
 UNIT_KINDS = len(Unit)
 COIN_KINDS = 4
-NOTHING = -1
+NO_PURCHASE = -1
 """The purchase of a side that buys no unit this turn."""
 
 MAX_TURNS = 2400
@@ -167,6 +167,7 @@ def _combat_settings(rules: Rules) -> dict[str, Any]:
 
 
 def _by_unit(rules: Rules, quantity: str, otherwise: float = 0) -> list[float]:
+    """The rule `<unit>_<quantity>` for each Unit, or `otherwise` where there is none."""
     return [getattr(rules, f"{unit.name.lower()}_{quantity}", otherwise) for unit in Unit]
 
 
@@ -175,6 +176,7 @@ def _coin_chances(rules: Rules) -> tuple[float, ...]:
 
 
 def _road(rules: Rules) -> float:
+    """The distance between the bases."""
     across, up = rules.width - 2 * rules.base_x, rules.height - 2 * rules.base_y
     return math.sqrt(across * across + up * up)
 

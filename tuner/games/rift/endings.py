@@ -8,7 +8,7 @@ from tuner.games.compiled.kernels import kernel
 from tuner.games.rift.scratch import scratch
 from tuner.games.rift.state import MAX_PLAYERS, Ending
 
-PROSPECTS = np.dtype(
+ZONE_BOUNDS = np.dtype(
     [
         ("ceiling", np.int64, MAX_PLAYERS),  # The most zones that a player can still come to own.
         ("secured", np.int64, MAX_PLAYERS),  # The zones that nobody can take from it.
@@ -18,34 +18,35 @@ PROSPECTS = np.dtype(
 
 @kernel
 def find_ending(game: Any) -> int:
+    """The value of the Ending that holds after this turn, which may be NOT_YET."""
     still_in = 0
     for player in range(game["players"]):
         still_in |= (not game["out"][player]) << player
-    prospects = scratch(PROSPECTS)
+    bounds = scratch(ZONE_BOUNDS)
     frozen = True
     for continent in range(game["continents"]):
-        candidates = game["candidates"][continent]
-        frozen &= candidates & (candidates - 1) == 0 or candidates & still_in == 0
+        contenders = game["contenders"][continent]
+        frozen &= contenders & (contenders - 1) == 0 or contenders & still_in == 0
         for player in range(game["players"]):
-            if candidates >> player & 1:
+            if contenders >> player & 1:
                 owned = game["continent_owned"][continent, player]
                 size = game["continent_size"][continent]
-                prospects["ceiling"][player] += owned if game["out"][player] else size
-                if candidates == 1 << player or candidates & still_in == 1 << player:
-                    prospects["secured"][player] += owned
+                bounds["ceiling"][player] += owned if game["out"][player] else size
+                if contenders == 1 << player or contenders & still_in == 1 << player:
+                    bounds["secured"][player] += owned
     if frozen:
         return Ending.FROZEN.value
-    if _ranking_is_settled(prospects, game["players"]):
+    if _ranking_is_settled(bounds, game["players"]):
         return Ending.RANKING_SETTLED.value
     return Ending.TURN_LIMIT.value if game["turn"] >= game["turn_limit"] else Ending.NOT_YET.value
 
 
 @kernel
-def _ranking_is_settled(prospects: Any, players: int) -> bool:
-    """Whether the players with any prospect can be placed, from the top down."""
+def _ranking_is_settled(bounds: Any, players: int) -> bool:
+    """Whether the players who can still own a zone can be placed, from the top down."""
     to_place = players - 1
     for player in range(players):
-        to_place -= prospects["ceiling"][player] == 0
+        to_place -= bounds["ceiling"][player] == 0
     placed = 0
     for _ in range(to_place):
         leader = -1
@@ -53,7 +54,7 @@ def _ranking_is_settled(prospects: Any, players: int) -> bool:
             unreachable = not placed >> player & 1
             for other in range(players):
                 if other != player and not placed >> other & 1:
-                    unreachable &= prospects["secured"][player] > prospects["ceiling"][other]
+                    unreachable &= bounds["secured"][player] > bounds["ceiling"][other]
             if unreachable:
                 leader = player
         if leader < 0:

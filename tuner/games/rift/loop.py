@@ -1,4 +1,4 @@
-"""Whole games between compiled strategies."""
+"""The compiled loop, which plays a batch of whole games between compiled strategies."""
 
 from functools import cache
 from typing import Any
@@ -7,12 +7,13 @@ import numba
 import numpy as np
 from numba import types
 
+from tuner.core.players import Bot
 from tuner.games.compiled.kernels import kernel, with_signature
-from tuner.games.compiled.strategy import Strategy, kernel_of
+from tuner.games.compiled.strategy import kernel_of
 from tuner.games.compiled.streams import seed_stream
-from tuner.games.rift.platinum import lay_platinum
-from tuner.games.rift.rules import accept_answer, resolve_turn, score, start_game
-from tuner.games.rift.state import GAME, MAX_PLAYERS, MEMORY_SLOTS, ZONES, Ending, whole
+from tuner.games.rift.platinum import place_platinum
+from tuner.games.rift.rules import resolve_turn, retire_if_broke, score, start_game
+from tuner.games.rift.state import GAME, MAX_PLAYERS, MEMORY_SLOTS, ZONES, Ending, as_int64
 
 OUTCOME = np.dtype([("scores", np.int64, MAX_PLAYERS), ("layout", np.int64), ("turns", np.int64)])
 """`turns` is 0 until the game is over."""
@@ -23,13 +24,14 @@ _HASH_FACTOR = 31
 _HASH_MASK = 2**55 - 1
 
 
-def compiled(strategy: Strategy) -> Any:
-    """A strategy's kernel, ready to be called."""
-    return kernel_of(strategy, "rift", _DECIDE)
+def compile_strategy(bot: Bot) -> Any:
+    """Compile a bot's kernel for the loop, or raise InputError."""
+    return kernel_of(bot, "rift", _DECIDE)
 
 
 @cache
-def game_loop() -> Any:
+def compiled_loop() -> Any:
+    """`_play_games`, compiled with a signature that lets Numba cache it for any strategies."""
     strategies = [types.FunctionType(_DECIDE)] * MAX_PLAYERS
     outcomes = numba.from_dtype(OUTCOME)[::1]
     batch = (types.int64, types.int64[::1], types.float64[:, :, ::1], outcomes)
@@ -37,17 +39,17 @@ def game_loop() -> Any:
 
 
 @kernel
-def deal(game: Any, players: int, seed: int) -> None:
+def start_match(game: Any, players: int, seed: int) -> None:
     """Set up the match of this seed. It is mixed first: small seeds bias the referee's draws."""
-    seed_stream(game, seed, whole(0))
-    lay_platinum(game, game["random"])
+    seed_stream(game, seed, as_int64(0))
+    place_platinum(game, game["random"])
     start_game(game, players)
-    wake_strategies(game)
+    reset_strategies(game)
 
 
 @kernel
-def wake_strategies(game: Any) -> None:
-    """Clear their memories, and seed their streams from the layout.
+def reset_strategies(game: Any) -> None:
+    """Clear the strategies' memories, and seed their random streams from the layout.
 
     A bot is sent the layout but not the seed, so a strategy plays the same over the protocol.
     """
@@ -63,7 +65,7 @@ def wake_strategies(game: Any) -> None:
 
 
 @kernel
-def hand_to(game: Any, seat: int) -> None:
+def set_acting_seat(game: Any, seat: int) -> None:
     """Make this the seat whose strategy decides, with its own random stream."""
     game["streams"][game["me"]] = game["random"]
     game["random"] = game["streams"][seat]
@@ -82,16 +84,16 @@ def _play_games(
     third: Any,
     fourth: Any,
 ) -> None:
-    """`values` is by game, seat and parameter."""
+    """Play a game for each seed, and fill `outcomes`. `values` is by game, seat and parameter."""
     for number in range(len(seeds)):
-        deal(game, players, seeds[number])
+        start_match(game, players, seeds[number])
         while game["ending"] == Ending.NOT_YET.value:
             for seat in range(players):
                 if not game["out"][seat]:
-                    hand_to(game, seat)
+                    set_acting_seat(game, seat)
                     decide = (first, second, third, fourth)[seat]
                     decide(game, values[number, seat])
-                    accept_answer(game, seat)
+                    retire_if_broke(game, seat)
             resolve_turn(game)
         outcome = outcomes[number]
         for seat in range(players):

@@ -8,6 +8,7 @@ from tuner.games.rift.state import NEUTRAL, POD_PRICE, SIDES, SLOTS, ZONES
 
 @kernel
 def clear_orders(game: Any) -> None:
+    """Forget every player's orders."""
     for player in range(game["players"]):
         game["unspent"][player] = game["stock"][player]
         for zone in range(SLOTS):
@@ -21,13 +22,14 @@ def clear_orders(game: Any) -> None:
 
 @inlined
 def may_enter(game: Any, player: int, source: int, target: int) -> bool:
-    """PODs cannot flee from a fight into an enemy's zone."""
+    """Whether a move is allowed: PODs cannot flee from a fight into an enemy's zone."""
     owner = game["owner"][target]
     return (not game["contested"][source]) | (owner == NEUTRAL) | (owner == player)
 
 
 @inlined
 def may_buy(game: Any, player: int, zone: int) -> bool:
+    """Whether the zone is the player's own, or neutral with no fight on it."""
     owner = game["owner"][zone]
     return (owner == player) | ((owner == NEUTRAL) & (not game["contested"][zone]))
 

@@ -53,7 +53,7 @@ _MASK = np.uint64(2**48 - 1)
 
 
 @kernel
-def lay_platinum(game: Any, seed: np.uint64) -> None:
+def place_platinum(game: Any, seed: np.uint64) -> None:
     """Fill the board from one of the referee's 64-bit seeds."""
     game["random"] = (seed ^ _MULTIPLIER) & _MASK
     no_empty_islands = _index(game, 2) == 1
@@ -111,7 +111,10 @@ def _remove(zones: Any, count: int, place: int) -> int:
 
 @kernel
 def _deposit(game: Any) -> int:
-    """1 + round(5 * draw ** exponent), by products alone, which every processor rounds alike."""
+    """Draw a zone's platinum: 1 + round(5 * draw ** exponent).
+
+    It uses products alone, which every processor rounds alike.
+    """
     draw = ((_bits(game, 26) << 27) + _bits(game, 27)) * 2.0**-53
     numerator, denominator = EXPONENTS[game["layout"], 0], EXPONENTS[game["layout"], 1]
     amount = 1
@@ -124,7 +127,7 @@ def _deposit(game: Any) -> int:
 
 @kernel
 def _index(game: Any, count: int) -> int:
-    """java.util.Random.nextInt."""
+    """Draw a number below `count`, as java.util.Random.nextInt does."""
     drawn = _bits(game, 31)
     if count & (count - 1) == 0:
         return (count * drawn) >> 31
@@ -135,6 +138,6 @@ def _index(game: Any, count: int) -> int:
 
 @kernel
 def _bits(game: Any, count: int) -> Any:
-    """java.util.Random.next."""
+    """Draw `count` random bits, as java.util.Random.next does."""
     game["random"] = (game["random"] * _MULTIPLIER + _INCREMENT) & _MASK
     return np.int64(game["random"]) >> (48 - count)

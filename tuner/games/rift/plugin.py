@@ -6,7 +6,8 @@
         ...
 
 It is called once a turn, and gives its orders with `move` and `buy`. It sees what the protocol
-sends to a bot. Reading a zone, side or player that does not exist raises IndexError, and a
+sends to a bot. Each function here takes that `view` first, and a zone is a number from 0 to
+ZONES - 1. Reading a zone, side or player that does not exist raises IndexError, and a
 strategy that raises loses that game.
 """
 
@@ -19,7 +20,7 @@ from tuner.games.compiled.kernels import inlined, kernel
 from tuner.games.compiled.packing import Numbers, unpack
 from tuner.games.compiled.strategy import declare_strategy
 from tuner.games.rift import orders
-from tuner.games.rift.state import MEMORY_SLOTS, NEUTRAL, POD_PRICE, ZONES, whole
+from tuner.games.rift.state import MEMORY_SLOTS, NEUTRAL, POD_PRICE, ZONES, as_int64
 
 __all__ = [
     "MEMORY_SLOTS",
@@ -63,75 +64,81 @@ View = Any
 
 @inlined
 def my_player(view: View) -> int:
+    """Return our player number, from 0."""
     return view["me"]
 
 
 @inlined
 def player_count(view: View) -> int:
+    """Return the number of players, with those that are out."""
     return view["players"]
 
 
 @inlined
 def turn(view: View) -> int:
-    """From 1."""
+    """Return the number of the turn being decided, from 1."""
     return view["turn"]
 
 
 @inlined
 def stock(view: View) -> int:
-    """Our platinum at the start of the turn."""
+    """Return our platinum at the start of the turn."""
     return view["stock"][view["me"]]
 
 
 @inlined
 def affordable(view: View) -> int:
-    """The PODs that we can still buy this turn."""
+    """Return how many PODs we can still buy this turn."""
     return view["unspent"][view["me"]] // POD_PRICE
 
 
 @inlined
 def income(view: View, player: int) -> int:
-    return view["income"][_below(player, view["players"])]
+    """Return the platinum that the zones of `player` (a number from 0) yield each turn."""
+    return view["income"][_checked_index(player, view["players"])]
 
 
 @inlined
 def platinum(view: View, zone: int) -> int:
-    return view["platinum"][_below(zone, ZONES)]
+    """Return the platinum that `zone` yields each turn, from 0 to 6."""
+    return view["platinum"][_checked_index(zone, ZONES)]
 
 
 @inlined
 def owner(view: View, zone: int) -> int:
-    """A player, or NEUTRAL."""
-    return view["owner"][_below(zone, ZONES)]
+    """Return the player that owns `zone`, or NEUTRAL."""
+    return view["owner"][_checked_index(zone, ZONES)]
 
 
 @inlined
 def continent(view: View, zone: int) -> int:
-    """A number that connected zones share, from 0."""
-    return whole(view["continent"][_below(zone, ZONES)])
+    """Return the number of the continent of `zone`, from 0. Connected zones share it."""
+    return as_int64(view["continent"][_checked_index(zone, ZONES)])
 
 
 @inlined
 def degree(view: View, zone: int) -> int:
-    """The number of neighbours."""
-    return whole(view["degree"][_below(zone, ZONES)])
+    """Return how many neighbours `zone` has."""
+    return as_int64(view["degree"][_checked_index(zone, ZONES)])
 
 
 @inlined
 def neighbour(view: View, zone: int, side: int) -> int:
-    """For `side` in `range(degree(view, zone))`."""
-    return whole(view["neighbours"][_below(zone, ZONES), _below(side, degree(view, zone))])
+    """Return the zone next to `zone` on `side`, for `side` in `range(degree(view, zone))`."""
+    return as_int64(
+        view["neighbours"][_checked_index(zone, ZONES), _checked_index(side, degree(view, zone))]
+    )
 
 
 @inlined
 def pods(view: View, player: int, zone: int) -> int:
-    """At the start of the turn."""
-    return view["pods"][_below(player, view["players"]), _below(zone, ZONES)]
+    """Return how many PODs `player` has on `zone` at the start of the turn."""
+    return view["pods"][_checked_index(player, view["players"]), _checked_index(zone, ZONES)]
 
 
 @inlined
 def enemy_pods(view: View, zone: int) -> int:
-    """The largest stack of any one enemy, which is what a fight there must overcome."""
+    """Return the largest stack of any one enemy on `zone`: what a fight there must overcome."""
     largest = 0
     for player in range(view["players"]):
         if player != view["me"]:
@@ -141,56 +148,61 @@ def enemy_pods(view: View, zone: int) -> int:
 
 @inlined
 def unmoved(view: View, zone: int) -> int:
-    """Our PODs that can still be ordered out of the zone."""
-    return view["unmoved"][view["me"], _below(zone, ZONES)]
+    """Return how many of our PODs can still be ordered out of `zone`."""
+    return view["unmoved"][view["me"], _checked_index(zone, ZONES)]
 
 
 @inlined
 def planned(view: View, zone: int) -> int:
-    """Our PODs on the zone once the orders given so far are obeyed."""
-    return view["planned"][view["me"], _below(zone, ZONES)]
+    """Return how many PODs we will have on `zone` after the orders given so far."""
+    return view["planned"][view["me"], _checked_index(zone, ZONES)]
 
 
 @inlined
 def may_buy(view: View, zone: int) -> bool:
-    return orders.may_buy(view, view["me"], _below(zone, ZONES))
+    """Return whether we may place a purchase on `zone`, whatever our stock."""
+    return orders.may_buy(view, view["me"], _checked_index(zone, ZONES))
 
 
 @kernel
 def move(view: View, count: int, source: int, target: int) -> bool:
-    """Order a move, and say whether it is legal. An illegal one is skipped."""
+    """Order `count` PODs from the zone `source` to its neighbour `target`.
+
+    Return whether the move is legal. An illegal one is skipped.
+    """
     if not (1 <= count < 2**31 and 0 <= source < ZONES and 0 <= target < ZONES):  # Or NaN.
         return False
-    return orders.order_move(view, view["me"], whole(count), whole(source), whole(target))
+    return orders.order_move(view, view["me"], as_int64(count), as_int64(source), as_int64(target))
 
 
 @kernel
 def buy(view: View, count: int, zone: int) -> int:
-    """Order a purchase, and say how many PODs it gets: 0 if it is illegal."""
+    """Order `count` new PODs on `zone`. Return how many the stock pays for: 0 if it is illegal."""
     if not (count >= 1 and 0 <= zone < ZONES):  # Or NaN.
         return 0
-    return orders.order_purchase(view, view["me"], whole(min(count, 2**31)), whole(zone))
+    return orders.order_purchase(view, view["me"], as_int64(min(count, 2**31)), as_int64(zone))
 
 
 @inlined
 def random(view: View) -> float:
-    """The next number in [0, 1) from this seat's own stream."""
+    """Return the next number in [0, 1) from this seat's own stream."""
     return streams.uniform(view)
 
 
 @inlined
 def remember(view: View, slot: int, number: float) -> None:
-    """Keep a number for later turns. Every slot starts a game at 0."""
-    view["memory"][view["me"], _below(slot, MEMORY_SLOTS)] = number
+    """Keep `number` for later turns in `slot`, from 0 to MEMORY_SLOTS - 1."""
+    view["memory"][view["me"], _checked_index(slot, MEMORY_SLOTS)] = number
 
 
 @inlined
 def recall(view: View, slot: int) -> float:
-    return view["memory"][view["me"], _below(slot, MEMORY_SLOTS)]
+    """Return the number last remembered in `slot`. Every slot starts a game at 0."""
+    return view["memory"][view["me"], _checked_index(slot, MEMORY_SLOTS)]
 
 
 @inlined
-def _below(number: Any, limit: int) -> Any:
+def _checked_index(number: Any, limit: int) -> Any:
     if not 0 <= number < limit:
         raise IndexError("no such zone, side, player or memory slot")
-    return whole(number)
+    return as_int64(number)

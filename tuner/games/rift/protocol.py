@@ -18,12 +18,12 @@ _INTEGER = re.compile(r"([+-]?)0*([0-9]{1,10})")
 _TRIMMED = "".join(map(chr, range(ord(" ") + 1)))  # As by Java's trim.
 
 
-class Malformed(Exception):
+class MalformedAnswer(Exception):
     """An answer that puts its player out of the game."""
 
 
-def greeting(game: Any, seat: int, links: tuple[Link, ...]) -> str:
-    """What comes before the first turn's input."""
+def initial_input(game: Any, seat: int, links: tuple[Link, ...]) -> str:
+    """The text that a bot is sent once, before its first turn."""
     deposits = enumerate(game["platinum"][:ZONES].tolist())
     return _lines([(game["players"], seat, ZONES, len(links)), *deposits, *links])
 
@@ -56,8 +56,8 @@ def answer_text(game: Any, seat: int) -> str:
     )
 
 
-def obey(game: Any, seat: int, moves: str, purchases: str) -> None:
-    """Give the orders in an answer. Those before a Malformed one still stand."""
+def apply_answer(game: Any, seat: int, moves: str, purchases: str) -> None:
+    """Give the orders in an answer's two lines. Those before a malformed one still stand."""
     moves, message = _split_message(moves)
     for count, source, target in _commands(moves, 3, "moves"):
         order_move(game, seat, count, source, target)
@@ -77,7 +77,9 @@ def _commands(line: str, size: int, kind: str) -> Iterator[list[int]]:
     if len(tokens) == 1 and tokens[0].upper() == "WAIT":
         return
     if len(tokens) % size:
-        raise Malformed(f"its {kind} {_quoted(line)} are neither WAIT nor groups of {size} numbers")
+        raise MalformedAnswer(
+            f"its {kind} {_quoted(line)} are neither WAIT nor groups of {size} numbers"
+        )
     for start in range(0, len(tokens), size):
         yield [_integer(token, kind) for token in tokens[start : start + size]]
 
@@ -87,7 +89,7 @@ def _integer(token: str, kind: str) -> int:
         number = int(found[1] + found[2])
         if -(2**31) <= number < 2**31:
             return number
-    raise Malformed(f"{_quoted(token)} in its {kind} is not a 32-bit integer")
+    raise MalformedAnswer(f"{_quoted(token)} in its {kind} is not a 32-bit integer")
 
 
 def _quoted(text: str) -> str:

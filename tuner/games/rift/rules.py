@@ -1,7 +1,7 @@
 """The course of a game. Tuning, hosting, verifying, replays and Recar's forecasts all use it.
 
-In each turn, every player who is not out gives orders, followed by `accept_answer` or `fault`.
-Then comes `resolve_turn`, unless a fault has ended the game.
+In each turn, every player who is not out gives orders, followed by `retire_if_broke` or
+`disqualify`. Then comes `resolve_turn`, unless a disqualification has ended the game.
 """
 
 from typing import Any
@@ -24,6 +24,7 @@ from tuner.games.rift.state import (
 
 @kernel
 def start_game(game: Any, players: int) -> None:
+    """Reset all but the board and its platinum to the first turn."""
     game["players"] = players
     game["turn"] = 1
     game["ending"] = Ending.NOT_YET.value
@@ -35,13 +36,13 @@ def start_game(game: Any, players: int) -> None:
         game["stock"][player] = game["starting_stock"]
         game["bonus"][player] = 0
         game["out"][player] = game["timed_out"][player] = game["extinct"][player] = False
-    take_census(game)
+    update_totals(game)
     clear_orders(game)
 
 
 @kernel
-def accept_answer(game: Any, player: int) -> None:
-    """A player with no POD, no income and no way to buy is out. Its zones still count."""
+def retire_if_broke(game: Any, player: int) -> None:
+    """Put out a player with no POD, no income and no way to buy. Its zones still count."""
     if game["pods_owned"][player] > 0 or game["income"][player] > 0:
         return
     neutral = ZONES
@@ -52,7 +53,7 @@ def accept_answer(game: Any, player: int) -> None:
 
 
 @kernel
-def fault(game: Any, player: int, timed_out: bool) -> None:
+def disqualify(game: Any, player: int, timed_out: bool) -> None:
     """Put a player out for good. The orders accepted so far stand, and its PODs stay."""
     game["out"][player] = True
     game["timed_out"][player] = timed_out
@@ -64,8 +65,9 @@ def fault(game: Any, player: int, timed_out: bool) -> None:
 
 @kernel
 def resolve_turn(game: Any) -> None:
+    """Carry out the accepted orders, pay income, test for the end and begin the next turn."""
     _fight_and_capture(game)
-    take_census(game)
+    update_totals(game)
     for player in range(game["players"]):
         game["stock"][player] = game["unspent"][player] + game["income"][player]
     _award_bonus(game)
@@ -80,8 +82,8 @@ def score(game: Any, player: int) -> int:
 
 
 @kernel
-def take_census(game: Any) -> None:
-    """Work out all that follows from the owners and the PODs."""
+def update_totals(game: Any) -> None:
+    """Recompute incomes, counts, contested zones and contenders from the owners and the PODs."""
     for player in range(game["players"]):
         income = pods = zones = np.int32(0)
         for zone in range(SLOTS):
@@ -93,7 +95,7 @@ def take_census(game: Any) -> None:
         game["zones_owned"][player] = zones
         game["pods_owned"][player] = pods
     for continent in range(game["continents"]):
-        game["candidates"][continent] = 0
+        game["contenders"][continent] = 0
         for player in range(MAX_PLAYERS):
             game["continent_owned"][continent, player] = 0
     everyone = (1 << game["players"]) - 1
@@ -103,13 +105,16 @@ def take_census(game: Any) -> None:
             present |= (game["pods"][player, zone] > 0) << player
         game["contested"][zone] = present & (present - 1) != 0
         owner, continent = game["owner"][zone], game["continent"][zone]
-        game["candidates"][continent] |= everyone if owner == NEUTRAL else present | 1 << owner
+        game["contenders"][continent] |= everyone if owner == NEUTRAL else present | 1 << owner
         game["continent_owned"][continent, max(owner, 0)] += owner != NEUTRAL
 
 
 @inlined
 def _fight_and_capture(game: Any) -> None:
-    """Each round costs every side a POD while two sides are left. A lone survivor owns the zone."""
+    """Fight on each zone, and give it to a lone survivor.
+
+    Each round costs every side a POD while two sides are left.
+    """
     for zone in range(SLOTS):
         largest = second = strongest = np.int32(0)
         for player in range(MAX_PLAYERS):
@@ -126,7 +131,7 @@ def _fight_and_capture(game: Any) -> None:
 
 @inlined
 def _award_bonus(game: Any) -> None:
-    """A point for outlasting someone, which ranks the wiped-out by how long they lasted."""
+    """Give the survivors a point when someone is wiped out, which ranks those by time lasted."""
     wiped_out = False
     for player in range(game["players"]):
         if game["out"][player] and game["zones_owned"][player] == 0 and not game["extinct"][player]:

@@ -28,11 +28,13 @@ NOWHERE = ZONES
 SLOTS = 160
 """The length of an array by zone: whole vectors. Past ZONES they stay neutral and empty."""
 
-whole: Any = np.int64
+as_int64: Any = np.int64
 """Widens a number. In a kernel `int` keeps the type, and each type compiles a callee anew."""
 
 
 class Rules(NamedTuple):
+    """The numbers that a study file may override under [game.rules]."""
+
     board: Annotated[Board, Choice("The referee's default board, or the statement's")] = (
         Board.FINALE
     )
@@ -46,13 +48,15 @@ class Rules(NamedTuple):
 
 
 class Ending(IntEnum):
+    """Why a game ended."""
+
     NOT_YET = 0
     FROZEN = 1
     """No zone can change hands any more."""
     RANKING_SETTLED = 2
     TURN_LIMIT = 3
     ALL_OUT = 4
-    """The last player in the game made a fault."""
+    """The last player in the game was disqualified."""
 
 
 FLAG = np.uint8
@@ -77,7 +81,7 @@ GAME = np.dtype(
         # By continent.
         ("continent_size", np.int64, MAX_CONTINENTS),
         ("continent_owned", np.int64, (MAX_CONTINENTS, MAX_PLAYERS)),
-        ("candidates", np.int64, MAX_CONTINENTS),  # A bit for each player that may yet own a zone.
+        ("contenders", np.int64, MAX_CONTINENTS),  # A bit for each player that may yet own a zone.
         # By player.
         ("stock", np.int64, MAX_PLAYERS),
         ("unspent", np.int64, MAX_PLAYERS),

@@ -1,4 +1,4 @@
-"""After github.com/tjclement/codecombat-greed."""
+"""A bot that claims coins and attacks in waves, after github.com/tjclement/codecombat-greed."""
 
 import math
 from enum import IntEnum
@@ -87,6 +87,7 @@ def bump(view: View, values: Numbers) -> None:
 
 @kernel
 def _claim_coins(view: View) -> None:
+    """Send each collector to its best coin. One that loses its claim chooses again."""
     claimant = np.full(coin_count(view), NOBODY)
     to_beat = np.empty(coin_count(view))  # The distance of whoever is heading for each coin.
     for index in range(coin_count(view)):

@@ -1,4 +1,4 @@
-"""After best_gravity.js in github.com/justinstimatze/greed."""
+"""A bot steered by electric charges, after best_gravity.js in github.com/justinstimatze/greed."""
 
 import math
 from typing import Annotated, Any, NamedTuple
@@ -25,7 +25,14 @@ from tuner.games.greed.plugin import (
     strategy,
     unpack,
 )
-from tuner.games.greed.strategies.common import COUNTS, METRES, NEAREST, SECONDS, collectors, inside
+from tuner.games.greed.strategies.common import (
+    COUNTS,
+    METRES,
+    MIN_DISTANCE,
+    SECONDS,
+    clamp_to_arena,
+    collectors,
+)
 
 CHARGES = (-1e6, 1e6)
 STRIDE = 10.0
@@ -68,7 +75,7 @@ def charges(view: View, values: Numbers) -> None:
         move(
             view,
             index,
-            inside(view, place.x + x * stride, place.y + y * stride, params.edge_margin),
+            clamp_to_arena(view, place.x + x * stride, place.y + y * stride, params.edge_margin),
         )
 
     is_threatened = army_size(view, ENEMY) > params.alarm_fighters or base_damage(view, ME) > 0
@@ -80,7 +87,7 @@ def charges(view: View, values: Numbers) -> None:
 
 @kernel
 def _force(view: View, place: Point, params: Any) -> tuple[float, float]:
-    """Friends fade with the distance, and the rest with its square."""
+    """The total force at a place. Friends fade with the distance, the rest with its square."""
     friends, enemies = collectors(view, ME), collectors(view, ENEMY)
     friend_charge = min(params.friend_charge + params.friend_charge_step * friends, 0.0)
     enemy_charge = params.enemy_charge + params.enemy_charge_step * enemies
@@ -88,21 +95,22 @@ def _force(view: View, place: Point, params: Any) -> tuple[float, float]:
     for index in range(coin_count(view)):
         source = coin(view, index)
         charge = params.coin_charge * source.value
-        force = _add(force, place, Point(source.x, source.y), charge, blind)
+        force = _add_charge(force, place, Point(source.x, source.y), charge, blind)
     for index in range(enemies):
-        force = _add(force, place, collector(view, ENEMY, index), enemy_charge, blind)
+        force = _add_charge(force, place, collector(view, ENEMY, index), enemy_charge, blind)
     for index in range(friends):
         friend = collector(view, ME, index)
-        force = _add(force, place, friend, friend_charge * distance(place, friend), blind)
+        force = _add_charge(force, place, friend, friend_charge * distance(place, friend), blind)
     return force
 
 
 @kernel
-def _add(
+def _add_charge(
     force: tuple[float, float], place: Point, source: Point, charge: float, blind: float
 ) -> tuple[float, float]:
+    """Add one source's pull to `force`, unless the source is within `blind` metres."""
     away = distance(place, source)
-    if away <= max(blind, NEAREST):
+    if away <= max(blind, MIN_DISTANCE):
         return force
     pull = charge / (away * away * away)
     return force[0] + (source.x - place.x) * pull, force[1] + (source.y - place.y) * pull

@@ -1,4 +1,7 @@
-"""The champion's first way to collect; purchases after github.com/JordanRobinson/code-combat."""
+"""A bot whose collectors claim coins in turn, as the champion's first version did.
+
+Its purchases follow github.com/JordanRobinson/code-combat.
+"""
 
 from typing import Annotated, Any, NamedTuple
 

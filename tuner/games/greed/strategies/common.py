@@ -1,4 +1,4 @@
-"""What several of the pool's strategies need."""
+"""Helpers and parameter limits that several strategies share."""
 
 import math
 
@@ -22,9 +22,10 @@ from tuner.games.greed.plugin import (
 )
 
 NO_COIN = -1
-NEAREST = 0.01
+MIN_DISTANCE = 0.01
 """Metres. A floor under distances that divide."""
 
+# The limits of parameters, by their unit.
 COUNTS = (0, 10_000)
 METRES = (0, 2000)
 SECONDS = (0, 600)
@@ -38,6 +39,7 @@ def collectors(view: View, who: int) -> int:
 
 @kernel
 def nearest_coin(view: View, place: Point) -> int:
+    """The index of the coin nearest to a place, or NO_COIN."""
     best, least = NO_COIN, math.inf
     for index in range(coin_count(view)):
         away = distance(place, coin(view, index))
@@ -48,12 +50,12 @@ def nearest_coin(view: View, place: Point) -> int:
 
 @kernel
 def value_per_metre(place: Point, target: Coin) -> float:
-    return target.value / max(distance(place, target), NEAREST)
+    return target.value / max(distance(place, target), MIN_DISTANCE)
 
 
 @kernel
 def nearest_enemy_collector(view: View, place: Point | Coin) -> tuple[int, float]:
-    """Its index and its distance, which is infinite if there is none."""
+    """The index and distance of the nearest enemy collector. With none, it is infinitely far."""
     best, least = 0, math.inf
     for index in range(collectors(view, ENEMY)):
         away = distance(place, collector(view, ENEMY, index))
@@ -72,14 +74,14 @@ def enemies_within(view: View, metres: float) -> int:
 
 
 @kernel
-def inside(view: View, x: float, y: float, margin: float) -> Point:
+def clamp_to_arena(view: View, x: float, y: float, margin: float) -> Point:
     """The nearest point that is so far inside the arena."""
     corner = arena(view)
     return Point(min(max(x, margin), corner.x - margin), min(max(y, margin), corner.y - margin))
 
 
 @kernel
-def facing(view: View) -> float:
-    """1 or -1. Directions are multiplied by it, so that a strategy plays alike in either seat."""
+def seat_sign(view: View) -> float:
+    """1 or -1 by seat: a factor on directions, so that a strategy plays alike in either seat."""
     mine, theirs = base(view, ME), base(view, ENEMY)
     return 1.0 if (mine.x, mine.y) < (theirs.x, theirs.y) else -1.0

@@ -1,4 +1,4 @@
-"""After github.com/Scorpio750/Code-Combat-Greed-Challenge."""
+"""A bot that takes the nearest coins, after github.com/Scorpio750/Code-Combat-Greed-Challenge."""
 
 from typing import Annotated, NamedTuple
 

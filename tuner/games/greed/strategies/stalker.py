@@ -1,4 +1,4 @@
-"""After stalk.js in github.com/justinstimatze/greed."""
+"""A bot that shadows enemy collectors, after stalk.js in github.com/justinstimatze/greed."""
 
 from typing import Annotated, NamedTuple
 
@@ -17,7 +17,7 @@ from tuner.games.greed.plugin import (
     strategy,
     unpack,
 )
-from tuner.games.greed.strategies.common import SECONDS, collectors, facing, inside
+from tuner.games.greed.strategies.common import SECONDS, clamp_to_arena, collectors, seat_sign
 
 
 class StalkerParams(NamedTuple):
@@ -36,6 +36,10 @@ def stalker(view: View, values: Numbers) -> None:
     if collectors(view, ENEMY):
         for index in range(collectors(view, ME)):
             prey = collector(view, ENEMY, index % collectors(view, ENEMY))
-            move(view, index, inside(view, prey.x + params.offset * facing(view), prey.y, 0.0))
+            move(
+                view,
+                index,
+                clamp_to_arena(view, prey.x + params.offset * seat_sign(view), prey.y, 0.0),
+            )
     is_arming = base_damage(view, ME) > 0 or now(view) >= params.attack_time
     buy(view, Unit.SOLDIER if is_arming else Unit.COLLECTOR)

@@ -1,4 +1,4 @@
-"""One of two bots by the level's designer."""
+"""A bot that takes the coins its enemy wants: one of two by the level's designer."""
 
 from enum import IntEnum
 from typing import Annotated, Any, NamedTuple

@@ -1,4 +1,4 @@
-"""One of two bots by the level's designer."""
+"""A bot that keeps each collector near a home point: one of two by the level's designer."""
 
 from typing import Annotated, Any, NamedTuple
 
@@ -32,13 +32,13 @@ from tuner.games.greed.plugin import (
 from tuner.games.greed.strategies.common import (
     COUNTS,
     METRES,
-    NEAREST,
+    MIN_DISTANCE,
     NO_COIN,
     SECONDS,
     WEIGHTS,
     collectors,
     enemies_within,
-    facing,
+    seat_sign,
 )
 
 # Homes as offsets from the centre in arena sizes, for one to four collectors. Those for two and
@@ -98,7 +98,7 @@ def _collect(view: View, index: int, params: Any) -> None:
     for candidate in range(coin_count(view)):
         target = coin(view, candidate)
         away = distance(place, target)
-        cost = max(away, NEAREST) ** 2 + handicap
+        cost = max(away, MIN_DISTANCE) ** 2 + handicap
         if target.value / cost <= best_score:
             continue  # Friends could only make it worse.
         for friend in range(collectors(view, ME)):
@@ -114,7 +114,10 @@ def _collect(view: View, index: int, params: Any) -> None:
 @kernel
 def _home(view: View, index: int) -> Point:
     layout, place = min(collectors(view, ME), len(HOMES)) - 1, index % len(HOMES)
-    across, up = HOMES[layout, place, 0] * facing(view), HOMES[layout, place, 1] * facing(view)
+    across, up = (
+        HOMES[layout, place, 0] * seat_sign(view),
+        HOMES[layout, place, 1] * seat_sign(view),
+    )
     return Point(arena(view).x * (0.5 + across), arena(view).y * (0.5 + up))
 
 

@@ -32,7 +32,7 @@ def greedy(view: rift.View, values: rift.Numbers) -> None:
 
 @rift.kernel
 def _appeal(view: rift.View, zone: int) -> float:
-    """Highest for a rich zone that no POD of ours is bound for; then for our own at the front."""
+    """Rate a zone: best is a rich one that no POD of ours is bound for, then our own front."""
     if rift.owner(view, zone) != rift.my_player(view):
         return 1.0 if rift.planned(view, zone) else FOREIGN_BONUS + rift.platinum(view, zone)
     appeal = 0.0

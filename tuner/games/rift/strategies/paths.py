@@ -1,11 +1,11 @@
-"""The way out of one's own territory."""
+"""Shortest paths from a player's own zones to the nearest zone that it does not own."""
 
 from typing import Any
 
 import numpy as np
 
 from tuner.games.compiled.kernels import kernel
-from tuner.games.rift.state import NOWHERE, SIDES, SLOTS, ZONES, whole
+from tuner.games.rift.state import NOWHERE, SIDES, SLOTS, ZONES, as_int64
 
 PATHS = np.dtype([("distance", np.int32, SLOTS), ("queue", np.uint8, SLOTS), ("known", np.bool_)])
 """Starts as zeros each turn, and is filled when it is first needed."""
@@ -14,7 +14,7 @@ UNREACHED = 1000
 
 
 @kernel
-def step_out(game: Any, me: int, paths: Any, zone: int, barren_penalty: int) -> int:
+def step_to_border(game: Any, me: int, paths: Any, zone: int, barren_penalty: int) -> int:
     """The neighbour on the way to the nearest zone that is not ours, or `zone` if there is none.
 
     A goal without platinum counts as `barren_penalty` links further away.
@@ -26,7 +26,7 @@ def step_out(game: Any, me: int, paths: Any, zone: int, barren_penalty: int) -> 
         _measure(game, me, paths, barren_penalty)
     best = zone
     for side in range(SIDES):
-        other = whole(game["neighbours"][zone, side])
+        other = as_int64(game["neighbours"][zone, side])
         if paths["distance"][other] < paths["distance"][best]:
             best = other
     return best

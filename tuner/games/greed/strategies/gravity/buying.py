@@ -36,7 +36,7 @@ BUILD_LIST = (_S, _S, _S, _C, _C, _G, _K, _S, _C, _S, _C, _G, _S, _C, _S, _K)
 
 @kernel
 def choose_purchase(view: View, values: Numbers) -> None:
-    """Lack of gold never passes the turn to a later behaviour: the gold is saved."""
+    """Order the unit that the behaviour in control wants. If it costs too much, save the gold."""
     params = unpack(GravityParams, values)
     behaviour = _behaviour_in_control(view, params)
     remember(view, Slot.IS_ATTACKING, behaviour == Behaviour.ATTACK)
@@ -101,6 +101,7 @@ def _wants_collector(view: View, params: Any) -> bool:
 
 @inlined
 def _most_needed(view: View, params: Any) -> Unit:
+    """The first kind of fighter that is short of its share of the army."""
     size = max(army_size(view, ME), 1)
     soldiers, casters = count(view, ME, Unit.SOLDIER), count(view, ME, Unit.CASTER)
     if soldiers < params.min_soldiers or soldiers / size <= params.soldier_share:

@@ -21,7 +21,7 @@ from tuner.games.greed.strategies.gravity.memory import Slot
 
 @inlined
 def forecast_enemy_strength(view: View, params: Any) -> float:
-    """The most that its army and gold should be worth after `lookahead`. Call it every turn.
+    """The most that the enemy's army and gold should be worth after `lookahead`. Call each turn.
 
     Infinite until the history is full. The original also takes a forecast of exactly 0 for none.
     """

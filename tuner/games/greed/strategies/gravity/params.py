@@ -4,15 +4,13 @@ from enum import IntEnum
 from typing import Annotated, NamedTuple
 
 from tuner.core.params import Choice, Tune
+from tuner.games.greed.strategies.common import COUNTS, METRES, SECONDS
 
 MAX_HISTORY = 400
 
 POWERS = (0, 8)
 WEIGHTS = (0, 1000)
 SHARES = (0, 1)
-COUNTS = (0, 10_000)
-METRES = (0, 2000)
-SECONDS = (0, 600)
 GOLD = (-10_000, 10_000)
 
 

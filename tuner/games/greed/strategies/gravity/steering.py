@@ -24,7 +24,7 @@ from tuner.games.greed.plugin import ENEMY, ME, Numbers, View, side_of, unpack
 from tuner.games.greed.power import power
 from tuner.games.greed.strategies.gravity.params import GravityParams
 
-CLOSEST = 1e-3
+MIN_DISTANCE_SHARE = 1e-3
 """The share of the reference distance below which a force stops growing, so that none overflows.
 At distance 0 it has no direction, and counts as none."""
 NUDGE = 0.01
@@ -32,12 +32,15 @@ NUDGE = 0.01
 
 
 class Vectors(NamedTuple):
+    """Eight two-dimensional vectors, one for each collector of a block."""
+
     x: Lanes
     y: Lanes
 
 
 @kernel
 def steer(view: View, values: Numbers) -> None:
+    """Order each collector along the sum of the forces on it."""
     params, mine = unpack(GravityParams, values), side_of(view, ME)
     _measure_enemy_nearness(view)
     for start in range(0, mine["collectors"], LANES):
@@ -47,19 +50,19 @@ def steer(view: View, values: Numbers) -> None:
         force = _add_coins(view, at, force, params)
         if params.enemy_attraction != 0:
             force = _add_enemies(view, at, force, params)
-        goal = _cast_ahead(view, at, force, params.cast_ahead)
+        goal = _aim_along(view, at, force, params.cast_ahead)
         store(mine["order_x"], start, goal.x)
         store(mine["order_y"], start, goal.y)
 
 
 @inlined
-def _fade(squared_distance: Lanes, falloff: float, reference: float) -> Lanes:
+def _falloff_factor(squared_distance: Lanes, falloff: float, reference: float) -> Lanes:
     """What an offset is multiplied by, to give a force of (distance / reference) ** -falloff.
 
     With every falloff at 2 this is the original's inverse square, times a factor that all forces
     share. The reference keeps them in balance when one falloff changes.
     """
-    squared = greatest(squared_distance * (1 / (reference * reference)), CLOSEST**2)
+    squared = greatest(squared_distance * (1 / (reference * reference)), MIN_DISTANCE_SHARE**2)
     if falloff == 2:
         return 1 / (squared * root(squared))
     return power(squared, -(falloff + 1) / 2)
@@ -76,7 +79,7 @@ def _measure_enemy_nearness(view: View) -> None:
 
 @inlined
 def _add_coins(view: View, at: Vectors, force: Vectors, params: Any) -> Vectors:
-    """A coin pulls by its value: harder as the race for it gets closer, weakly once it is lost."""
+    """Add each coin's pull: by its value, harder as the race gets closer, weak once it is lost."""
     x, y = force
     for coin in range(view["coins"]):
         across, up = view["coin_x"][coin] - at.x, view["coin_y"][coin] - at.y
@@ -84,7 +87,7 @@ def _add_coins(view: View, at: Vectors, force: Vectors, params: Any) -> Vectors:
         contest = 1 + root(squared) * view["coin_scratch"][coin]
         multiplier = where(contest <= params.enemy_cutoff, contest, params.conceded_pull)
         pull = view["coin_value"][coin] * multiplier
-        pull = pull * _fade(squared, params.falloff, params.reference_distance)
+        pull = pull * _falloff_factor(squared, params.falloff, params.reference_distance)
         x, y = x + across * pull, y + up * pull
     return Vectors(x, y)
 
@@ -101,7 +104,7 @@ def _add_friends(view: View, at: Vectors, force: Vectors, start: int, params: An
         parting = ((friend - start) - lane_numbers()) * nudge  # 0 for the collector itself.
         across, up = where(apart, across, parting), where(apart, up, parting)
         squared = where(apart, squared, NUDGE * NUDGE)
-        push = _fade(squared, params.friend_falloff, params.reference_distance)
+        push = _falloff_factor(squared, params.friend_falloff, params.reference_distance)
         push = push * params.friend_repulsion
         x, y = x + across * push, y + up * push
     return Vectors(x, y)
@@ -113,7 +116,9 @@ def _add_enemies(view: View, at: Vectors, force: Vectors, params: Any) -> Vector
     x, y = force
     for enemy in range(theirs["collectors"]):
         across, up = theirs["x"][enemy] - at.x, theirs["y"][enemy] - at.y
-        pull = _fade(across * across + up * up, params.enemy_falloff, params.reference_distance)
+        pull = _falloff_factor(
+            across * across + up * up, params.enemy_falloff, params.reference_distance
+        )
         pull = pull * params.enemy_attraction
         x, y = x + across * pull, y + up * pull
     return Vectors(x, y)
@@ -130,14 +135,15 @@ def _walls(view: View, at: Vectors, params: Any) -> Vectors:
 
 @inlined
 def _facing_walls(place: Lanes, length: float, params: Any) -> Lanes:
+    """The push of two opposite walls, `length` apart, along the axis between them."""
     near, far = place + params.wall_margin, place - (length + params.wall_margin)
-    from_near = near * _fade(near * near, params.wall_falloff, params.reference_distance)
-    from_far = far * _fade(far * far, params.wall_falloff, params.reference_distance)
+    from_near = near * _falloff_factor(near * near, params.wall_falloff, params.reference_distance)
+    from_far = far * _falloff_factor(far * far, params.wall_falloff, params.reference_distance)
     return (from_near + from_far) * params.wall_repulsion
 
 
 @inlined
-def _cast_ahead(view: View, at: Vectors, force: Vectors, metres: float) -> Vectors:
+def _aim_along(view: View, at: Vectors, force: Vectors, metres: float) -> Vectors:
     """A point that far along the force, kept inside the arena. Without a force, stay."""
     larger = greatest(magnitude(force.x), magnitude(force.y))
     x, y = force.x / larger, force.y / larger  # Scaled first, or their squares could overflow.

@@ -9,10 +9,10 @@ from tuner.games.compiled.kernels import inlined, kernel
 from tuner.games.compiled.streams import uniform
 from tuner.games.rift.state import SLOTS
 
-NOTHING = -math.inf
+LOG_ZERO = -math.inf
 """The logarithm of zero."""
 
-LOTTERY = np.dtype(
+OPTIONS = np.dtype(
     [
         ("logs", np.float64, SLOTS),  # The base-2 logarithm of each entry's value.
         ("weights", np.float64, SLOTS),
@@ -28,39 +28,42 @@ _NEGLIGIBLE = -60.0
 
 
 @kernel
-def draw(game: Any, lottery: Any, entries: int, power: float) -> int:
-    """One of the first zones, by its value to this power; -1 if all the values are zero."""
-    top = NOTHING
+def draw(game: Any, options: Any, entries: int, power: float) -> int:
+    """Draw one of the first `entries` options, in proportion to its value to this power.
+
+    Return its zone, or -1 if all the values are zero.
+    """
+    top = LOG_ZERO
     for entry in range(entries):
-        top = max(top, lottery["logs"][entry])
-    if top == NOTHING:
+        top = max(top, options["logs"][entry])
+    if top == LOG_ZERO:
         return -1
     total = 0.0
     for entry in range(entries):
-        total += exp2(power * (lottery["logs"][entry] - top))
-        lottery["weights"][entry] = total
+        total += exp2(power * (options["logs"][entry] - top))
+        options["weights"][entry] = total
     mark = uniform(game) * total
     passed = 0
     for entry in range(entries - 1):
-        passed += lottery["weights"][entry] <= mark
-    return lottery["zones"][passed]
+        passed += options["weights"][entry] <= mark
+    return options["zones"][passed]
 
 
 @inlined
 def log2(number: float) -> float:
-    """Good to 1e-9."""
+    """The base-2 logarithm, good to 1e-9, and LOG_ZERO for a number that is not positive."""
     bits = np.float64(number).view(np.int64)
     exponent = (bits - _HALF_ROOT_2) >> _MANTISSA_BITS
     near_one = np.int64(bits - (exponent << _MANTISSA_BITS)).view(np.float64)
     ratio = (near_one - 1.0) / (near_one + 1.0)
     square = ratio * ratio
     series = 1.0 + square * (1 / 3 + square * (1 / 5 + square * (1 / 7 + square * (1 / 9))))
-    return float(exponent + (2.0 / _LN_2) * ratio * series) if number > 0.0 else NOTHING
+    return float(exponent + (2.0 / _LN_2) * ratio * series) if number > 0.0 else LOG_ZERO
 
 
 @inlined
 def exp2(exponent: float) -> float:
-    """For exponents up to 0. Good to 4e-6 of the result, and 0 where that is negligible."""
+    """2 to an exponent of at most 0. Good to 4e-6 of the result, and 0 where it is negligible."""
     clamped = max(exponent, _NEGLIGIBLE)
     nearest = int(clamped - 0.5)
     rest = (clamped - nearest) * _LN_2

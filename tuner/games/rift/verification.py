@@ -1,4 +1,4 @@
-"""Replays games that the official referee judged, and compares every turn."""
+"""`tuner verify rift`: replay games that the official referee judged, and compare every turn."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,15 +11,17 @@ from tuner.core.errors import InputError
 from tuner.core.game import Verification
 from tuner.games.rift import protocol
 from tuner.games.rift.boards import Board
-from tuner.games.rift.platinum import lay_platinum
-from tuner.games.rift.rules import fault, start_game
+from tuner.games.rift.platinum import place_platinum
+from tuner.games.rift.rules import disqualify, start_game
 from tuner.games.rift.state import MAX_DEPOSIT, MAX_PLAYERS, NEUTRAL, ZONES, Ending, Rules, new_game
-from tuner.games.rift.table import play_turn, scores_of
+from tuner.games.rift.turns import play_turn, scores_of
 
 Deposit = Annotated[int, Field(ge=0, le=MAX_DEPOSIT)]
 
 
 class RecordedTurn(BaseModel):
+    """One turn of the file: each player's answer, and the position after it."""
+
     answers: list[tuple[str, str] | Literal["timeout"] | None]
     stock: list[int]
     score: list[int]
@@ -28,6 +30,8 @@ class RecordedTurn(BaseModel):
 
 
 class RecordedGame(BaseModel):
+    """One game of the file. docs/rift.md describes the format."""
+
     players: int = Field(ge=2, le=MAX_PLAYERS)
     board: Literal["finale", "classic"]
     seed: int = Field(ge=-(2**63), lt=2**63)
@@ -42,7 +46,7 @@ class RecordedGames(BaseModel):
 
 
 def verify(path: Path) -> Verification:
-    """A game's turns from its first difference on count as unmatched."""
+    """Compare each game in the file. Its turns from the first difference on count as unmatched."""
     games = _read(path)
     matched = endings = 0
     differences = []
@@ -73,9 +77,9 @@ def _read(path: Path) -> list[RecordedGame]:
 
 
 def _replay(recorded: RecordedGame) -> tuple[int, str | None]:
-    """The turns that match, and the first difference."""
+    """Replay a game. Return how many turns match, and the first difference."""
     game = new_game(Rules(board=Board[recorded.board.upper()]))
-    lay_platinum(game, np.uint64(recorded.seed % 2**64))
+    place_platinum(game, np.uint64(recorded.seed % 2**64))
     start_game(game, recorded.players)
     for zone, theirs in enumerate(recorded.platinum):
         if difference := _differ(f"the platinum of zone {zone}", game["platinum"][zone], theirs):
@@ -119,12 +123,12 @@ def _check_turn(game: Any, turn: RecordedTurn, last: bool) -> Iterator[str | Non
 
 def _answer(game: Any, seat: int, answer: tuple[str, str] | str | None) -> None:
     if not isinstance(answer, tuple):
-        fault(game, seat, True)
+        disqualify(game, seat, True)
         return
     try:
-        protocol.obey(game, seat, *answer)
-    except protocol.Malformed:
-        fault(game, seat, False)
+        protocol.apply_answer(game, seat, *answer)
+    except protocol.MalformedAnswer:
+        disqualify(game, seat, False)
 
 
 def _differ(what: str, ours: object, theirs: object) -> str | None:

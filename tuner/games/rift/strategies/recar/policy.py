@@ -18,10 +18,10 @@ from tuner.games.rift.state import (
     SIDES,
     SLOTS,
     ZONES,
-    whole,
+    as_int64,
 )
-from tuner.games.rift.strategies.paths import PATHS, step_out
-from tuner.games.rift.strategies.recar_params import RecarParams
+from tuner.games.rift.strategies.paths import PATHS, step_to_border
+from tuner.games.rift.strategies.recar.params import RecarParams
 
 PLAN = np.dtype(
     [
@@ -45,7 +45,7 @@ ENOUGH_TO_HOLD = FIGHT_ROUNDS + 1
 
 
 @kernel
-def begin(game: Any, plan: Any, me: int) -> None:
+def start_plan(game: Any, plan: Any, me: int) -> None:
     """Start a plan that expects, on each zone, the most PODs that any one enemy has in reach."""
     plan["me"] = me
     for zone in range(SLOTS):
@@ -71,7 +71,8 @@ def begin(game: Any, plan: Any, me: int) -> None:
 
 
 @kernel
-def act(game: Any, plan: Any, params: RecarParams) -> None:
+def give_orders(game: Any, plan: Any, params: RecarParams) -> None:
+    """Give one turn's orders: attack blockers, defend, advance, then buy."""
     _price_zones(game, plan)
     if game["pods_owned"][plan["me"]] > 0 and params.blocker_min_zones <= SIDES:
         _attack_blockers(game, plan, params)
@@ -94,7 +95,7 @@ def _price_zones(game: Any, plan: Any) -> None:
 
 
 @inlined
-def extras(plan: Any, zone: int, params: RecarParams) -> float:
+def extra_value(plan: Any, zone: int, params: RecarParams) -> float:
     """What a zone is worth beyond its own platinum."""
     onward = params.neighbour_weight * max(plan["next_door"][zone], 0.0)
     return params.zone_value * plan["weight"][zone] + onward
@@ -120,25 +121,28 @@ def _enemy_stack(game: Any, me: int, zone: int) -> int:
 
 
 @kernel
-def _helpers(game: Any, plan: Any, zone: int) -> int:
+def _pods_next_door(game: Any, plan: Any, zone: int) -> int:
     """Our free PODs that can step onto the zone."""
     count = 0
     for side in range(SIDES):
-        other = whole(game["neighbours"][zone, side])
+        other = as_int64(game["neighbours"][zone, side])
         count += plan["free"][other] * may_enter(game, plan["me"], other, zone)
     return count
 
 
 @kernel
-def _gather(game: Any, plan: Any, zone: int, wanted: int, from_next_door: bool) -> int:
-    """Keep the PODs on a zone, then call those with the least else to do. Gives the shortfall."""
+def _assign_pods(game: Any, plan: Any, zone: int, wanted: int, from_next_door: bool) -> int:
+    """Assign `wanted` PODs to a zone, and return how many are missing.
+
+    Those on it come first, then the neighbours with the least else to do.
+    """
     kept = min(wanted, plan["free"][zone])
     plan["free"][zone] -= kept
     wanted -= kept
     while wanted > 0 and from_next_door:
         source, least = -1, np.inf
         for side in range(SIDES):
-            other = whole(game["neighbours"][zone, side])
+            other = as_int64(game["neighbours"][zone, side])
             if plan["free"][other] > 0 and may_enter(game, plan["me"], other, zone):
                 at_stake = game["platinum"][other] * (plan["threat"][other] > 0)
                 duty = max(plan["next_door"][other], at_stake)
@@ -169,7 +173,7 @@ def _attack_blockers(game: Any, plan: Any, params: RecarParams) -> None:
     for place in range(stacks):
         tied = 0
         for side in range(SIDES):
-            other = whole(game["neighbours"][plan["listed"][place], side])
+            other = as_int64(game["neighbours"][plan["listed"][place], side])
             tied += _is_guarded(game, plan, other, params.defend_min_platinum)
         plan["rating"][place] = tied
         most = max(most, tied)
@@ -177,20 +181,23 @@ def _attack_blockers(game: Any, plan: Any, params: RecarParams) -> None:
         for place in range(stacks):
             if plan["rating"][place] != tied:
                 continue
-            zone = whole(plan["listed"][place])
+            zone = as_int64(plan["listed"][place])
             stack = _enemy_stack(game, plan["me"], zone)
-            force = min(stack + 1, plan["free"][zone] + _helpers(game, plan, zone))
+            force = min(stack + 1, plan["free"][zone] + _pods_next_door(game, plan, zone))
             if force >= stack:
-                _gather(game, plan, zone, force, force > 0)
+                _assign_pods(game, plan, zone, force, force > 0)
                 _relieve_guards(game, plan, zone, stack)
 
 
 @inlined
 def _relieve_guards(game: Any, plan: Any, blocker: int, stack: int) -> None:
-    """The blocker may slip past its attackers, so the richest zone beside it keeps its guard."""
+    """Lower the threat around a blocker that is being attacked.
+
+    It may slip past its attackers, so the richest zone beside it keeps its guard.
+    """
     richest = -1
     for side in range(SIDES):
-        zone = whole(game["neighbours"][blocker, side])
+        zone = as_int64(game["neighbours"][blocker, side])
         if game["owner"][zone] != plan["me"]:
             continue
         if richest < 0 or game["platinum"][zone] > game["platinum"][richest]:
@@ -201,7 +208,7 @@ def _relieve_guards(game: Any, plan: Any, blocker: int, stack: int) -> None:
 
 @kernel
 def _defend(game: Any, plan: Any, params: RecarParams) -> None:
-    """The richest zones first: with the PODs there, then with neighbours, then with purchases."""
+    """Defend threatened zones, richest first: with the PODs there, neighbours, then purchases."""
     threatened = 0
     for zone in range(ZONES):
         plan["listed"][threatened] = zone
@@ -210,15 +217,15 @@ def _defend(game: Any, plan: Any, params: RecarParams) -> None:
     affordable = game["unspent"][plan["me"]] // POD_PRICE
     for platinum in range(MAX_DEPOSIT, params.defend_min_platinum - 1, -1):
         for place in range(threatened):
-            zone = whole(plan["listed"][place])
+            zone = as_int64(plan["listed"][place])
             if game["platinum"][zone] != platinum:
                 continue
             wanted = max(min(plan["threat"][zone], ENOUGH_TO_HOLD) - _held(game, plan, zone), 0)
-            helpers = _helpers(game, plan, zone) if params.defend_by_move_first else 0
+            helpers = _pods_next_door(game, plan, zone) if params.defend_by_move_first else 0
             if params.abandon_hopeless and plan["free"][zone] + helpers + affordable < wanted:
                 plan["shortfall"][zone] = ABANDONED
                 continue
-            plan["shortfall"][zone] = _gather(game, plan, zone, wanted, helpers > 0)
+            plan["shortfall"][zone] = _assign_pods(game, plan, zone, wanted, helpers > 0)
             affordable = max(affordable - plan["shortfall"][zone], 0)
 
 
@@ -232,11 +239,12 @@ def _advance(game: Any, plan: Any, params: RecarParams) -> None:
         plan["listed"][stacks] = zone
         stacks += plan["free"][zone] > 0
     for place in range(stacks):
-        source = whole(plan["listed"][place])
+        source = as_int64(plan["listed"][place])
         while plan["free"][source] > 0:
             target, count = _best_attack(game, plan, source, params)
             if target < 0:
-                target, count = step_out(game, me, paths, source, whole(0)), plan["free"][source]
+                target = step_to_border(game, me, paths, source, as_int64(0))
+                count = plan["free"][source]
             _send(game, plan, count, source, target)
 
 
@@ -245,14 +253,14 @@ def _best_attack(game: Any, plan: Any, source: int, params: RecarParams) -> tupl
     """A zone to capture and the PODs it takes; else one POD for the best zone; else -1."""
     capture, needed, capture_value = -1, 0, -1.0
     push, push_value = -1, -1.0
-    degree = whole(game["degree"][source])
+    degree = as_int64(game["degree"][source])
     for side in range(degree + 1):
-        zone = whole(game["neighbours"][source, side]) if side < degree else source
+        zone = as_int64(game["neighbours"][source, side]) if side < degree else source
         if plan["prize"][zone] == NO_PRIZE:
             continue
         if zone != source and not may_enter(game, plan["me"], source, zone):
             continue
-        value = plan["prize"][zone] + extras(plan, zone, params)
+        value = plan["prize"][zone] + extra_value(plan, zone, params)
         threat, held = plan["threat"][zone], _held(game, plan, zone)
         missing = threat + 1 - held
         if threat <= FIGHT_ROUNDS and 0 < missing <= plan["free"][source] and value > capture_value:
@@ -277,9 +285,8 @@ def _buy(game: Any, plan: Any, params: RecarParams) -> None:
         inland = quiet & (game["owner"][zone] == me)
         offers += may_buy(game, me, zone) & (not inland) & (plan["shortfall"][zone] != ABANDONED)
     for place in range(offers):
-        plan["rating"][place] = _offer(
-            game, plan, whole(plan["listed"][place]), affordable, params
-        )[1]
+        zone = as_int64(plan["listed"][place])
+        plan["rating"][place] = _offer(game, plan, zone, affordable, params)[1]
     while affordable > 0:
         best, best_rating = -1, 0.0
         for place in range(offers):
@@ -287,7 +294,7 @@ def _buy(game: Any, plan: Any, params: RecarParams) -> None:
                 best, best_rating = place, plan["rating"][place]
         if best < 0:
             return
-        zone = whole(plan["listed"][best])
+        zone = as_int64(plan["listed"][best])
         # A rating is stale after a purchase there, or when the money no longer covers the offer.
         count, plan["rating"][best] = _offer(game, plan, zone, affordable, params)
         if plan["rating"][best] == best_rating:
@@ -302,9 +309,9 @@ def _offer(
 ) -> tuple[int, float]:
     """The best purchase on a zone: its PODs, and its value for each."""
     held, threat = game["planned"][plan["me"], zone], plan["threat"][zone]
-    more = extras(plan, zone, params)
+    more = extra_value(plan, zone, params)
     if game["owner"][zone] == plan["me"]:
-        shortfall = whole(plan["shortfall"][zone])
+        shortfall = as_int64(plan["shortfall"][zone])
         if shortfall == 0:
             return 1, more / (1 + held) if plan["next_door"][zone] != NO_PRIZE else 0.0
         if shortfall > affordable and params.abandon_hopeless:

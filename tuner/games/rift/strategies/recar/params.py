@@ -3,6 +3,7 @@
 from typing import Annotated, NamedTuple
 
 from tuner.core.params import Choice, Tune
+from tuner.games.rift.strategies.weights import weight
 
 
 def _opening(low: int, high: int, meaning: str, most: int) -> Tune:
@@ -57,23 +58,17 @@ class RecarParams(NamedTuple):
         Tune(0, 4, "Least platinum in a zone worth defending (ours)", limits=(0, 7), usual=True),
     ] = 1
     defence_buy_weight: Annotated[
-        float,
-        Tune(0.5, 3, "Value of platinum kept, against platinum won", limits=(0, 100), usual=True),
+        float, weight(0.5, 3, "Value of platinum kept, against platinum won")
     ] = 1.0
-    zone_value: Annotated[
-        float, Tune(0, 1, "Value of a zone without platinum (ours)", limits=(0, 100), usual=True)
-    ] = 0.1
+    zone_value: Annotated[float, weight(0, 1, "Value of a zone without platinum (ours)")] = 0.1
     neighbour_weight: Annotated[
-        float,
-        Tune(0, 1, "Weight of the best platinum next door (ours)", limits=(0, 100), usual=True),
+        float, weight(0, 1, "Weight of the best platinum next door (ours)")
     ] = 0.25
     outbid_pods: Annotated[
         int,
         Tune(1, 3, "PODs bought against one expected enemy; 1 only denies it", limits=(1, 10)),
     ] = 2
-    outbid_multiplier: Annotated[
-        float, Tune(1, 4, "Factor on platinum won by outbidding", limits=(0, 100), usual=True)
-    ] = 2.0
+    outbid_multiplier: Annotated[float, weight(1, 4, "Factor on platinum won by outbidding")] = 2.0
     forecast_horizon: Annotated[
         int,
         Tune(
@@ -84,37 +79,13 @@ class RecarParams(NamedTuple):
         int, Tune(1, 20, "Turns between forecasts", limits=(1, 1000), min_seats=3)
     ] = 1
     leader_weight: Annotated[
-        float,
-        Tune(
-            0,
-            1,
-            "Factor on the winner's zones, playing for second (ours)",
-            limits=(0, 100),
-            usual=True,
-            min_seats=3,
-        ),
+        float, weight(0, 1, "Factor on the winner's zones, playing for second (ours)", min_seats=3)
     ] = 0.5
     rival_weight: Annotated[
-        float,
-        Tune(
-            1,
-            3,
-            "Factor on the nearest rival's zones then (ours)",
-            limits=(0, 100),
-            usual=True,
-            min_seats=3,
-        ),
+        float, weight(1, 3, "Factor on the nearest rival's zones then (ours)", min_seats=3)
     ] = 1.5
     closing_weight: Annotated[
-        float,
-        Tune(
-            1,
-            3,
-            "Factor on continents that it mostly owns then (ours)",
-            limits=(0, 100),
-            usual=True,
-            min_seats=3,
-        ),
+        float, weight(1, 3, "Factor on continents that it mostly owns then (ours)", min_seats=3)
     ] = 1.5
     blocker_min_zones: Annotated[
         int,

@@ -10,11 +10,17 @@ from tuner.games.compiled.streams import below
 from tuner.games.rift.orders import may_buy, may_enter, order_move, order_purchase
 from tuner.games.rift.plugin import affordable, strategy
 from tuner.games.rift.scratch import scratch
-from tuner.games.rift.state import MAX_CONTINENTS, SIDES, ZONES, whole
-from tuner.games.rift.strategies.chance import LOTTERY, NOTHING, draw, log2
-from tuner.games.rift.strategies.grmel_params import GrmelParams, Measure
-from tuner.games.rift.strategies.grmel_values import VIEW, attractiveness, commit, shift, survey
-from tuner.games.rift.strategies.paths import PATHS, step_out
+from tuner.games.rift.state import MAX_CONTINENTS, SIDES, ZONES, as_int64
+from tuner.games.rift.strategies.draws import LOG_ZERO, OPTIONS, draw, log2
+from tuner.games.rift.strategies.grmel.params import GrmelParams, Measure
+from tuner.games.rift.strategies.grmel.ratings import (
+    RATINGS,
+    attractiveness,
+    note_arrival,
+    note_pods,
+    rate_zones,
+)
+from tuner.games.rift.strategies.paths import PATHS, step_to_border
 
 BUDGET = np.dtype(
     [
@@ -31,27 +37,26 @@ BUDGET = np.dtype(
 def grmel(game: Any, values: Any) -> None:
     """Draws each move and purchase in proportion to a power of the zone's attractiveness."""
     params = unpack(GrmelParams, values)
-    view = scratch(VIEW)
-    lottery = scratch(LOTTERY)
+    ratings = scratch(RATINGS)
+    options = scratch(OPTIONS)
     budget = scratch(BUDGET)
-    survey(game, view, params)
-    _move(game, view, lottery, params)
+    rate_zones(game, ratings, params)
+    _move(game, ratings, options, params)
     budget["pods"] = affordable(game)
     if game["turn"] == 1:
         _plan_opening(game, budget, params)
     else:
         _plan_purchases(game, budget, params)
-    _buy(game, view, lottery, budget)
+    _buy(game, ratings, options, budget)
 
 
 @kernel
-def _move(game: Any, view: Any, lottery: Any, params: GrmelParams) -> None:
-    """PODs surrounded by our own zones go first. In each group the order is random."""
+def _move(game: Any, ratings: Any, options: Any, params: GrmelParams) -> None:
+    """Draw a move for each POD: first those surrounded by our zones, each group in random order."""
     me = game["me"]
     paths = scratch(PATHS)
-    waiting = np.empty(
-        game["pods_owned"][me], np.uint8
-    )  # Inner PODs from the front, others behind.
+    # The zone of each POD: surrounded ones fill it from the front, the others from the back.
+    waiting = np.empty(game["pods_owned"][me], np.uint8)
     inner, outer = 0, len(waiting)
     for zone in range(ZONES):
         count = game["pods"][me, zone]
@@ -66,23 +71,22 @@ def _move(game: Any, view: Any, lottery: Any, params: GrmelParams) -> None:
     for start, end in ((0, inner), (outer, len(waiting))):
         for place in range(start, end):
             picked = place + below(game, end - place)
-            source = whole(waiting[picked])
+            source = as_int64(waiting[picked])
             waiting[picked] = waiting[place]
-            target = draw(
-                game, lottery, _list_moves(game, view, lottery, source), params.move_power
-            )
+            entries = _list_moves(game, ratings, options, source)
+            target = draw(game, options, entries, params.move_power)
             if target < 0:
-                target = step_out(game, me, paths, source, params.barren_penalty)
-            order_move(game, me, whole(1), source, target)  # To stay is no order.
-            shift(game, view, source, whole(-1))
-            commit(game, view, target, whole(1))
+                target = step_to_border(game, me, paths, source, params.barren_penalty)
+            order_move(game, me, as_int64(1), source, target)  # To stay is no order.
+            note_pods(game, ratings, source, as_int64(-1))
+            note_arrival(game, ratings, target, as_int64(1))
 
 
 @inlined
 def _is_idle(game: Any, zone: int) -> bool:
-    """On a continent that is all ours, with no enemy POD left: nothing is worth a move."""
+    """Whether the zone's continent is all ours and free of enemies, so that no move is useful."""
     continent = game["continent"][zone]
-    return game["candidates"][continent] == 1 << game["me"]
+    return game["contenders"][continent] == 1 << game["me"]
 
 
 @inlined
@@ -94,44 +98,45 @@ def _is_surrounded(game: Any, zone: int) -> bool:
 
 
 @inlined
-def _list_moves(game: Any, view: Any, lottery: Any, source: int) -> int:
+def _list_moves(game: Any, ratings: Any, options: Any, source: int) -> int:
+    """Fill `options` with the zones where a POD may usefully end its move, and count them."""
     entries = 0
-    degree = whole(game["degree"][source])
+    degree = as_int64(game["degree"][source])
     for side in range(degree + 1):
-        zone = whole(game["neighbours"][source, side]) if side < degree else source
-        lottery["zones"][entries] = zone
-        lottery["logs"][entries] = attractiveness(game, view, zone)
+        zone = as_int64(game["neighbours"][source, side]) if side < degree else source
+        options["zones"][entries] = zone
+        options["logs"][entries] = attractiveness(game, ratings, zone)
         legal = (zone == source) | may_enter(game, game["me"], source, zone)
-        entries += legal & (lottery["logs"][entries] > NOTHING)
+        entries += legal & (options["logs"][entries] > LOG_ZERO)
     return entries
 
 
 @kernel
-def _buy(game: Any, view: Any, lottery: Any, budget: Any) -> None:
-    """One POD at a time. Platinum is saved when no zone has any value."""
+def _buy(game: Any, ratings: Any, options: Any, budget: Any) -> None:
+    """Draw a zone for one POD at a time. Platinum is saved when no zone has any value."""
     if budget["pods"] == 0:
         return
     entries = 0
     for zone in range(ZONES):
-        lottery["zones"][entries] = zone
+        options["zones"][entries] = zone
         entries += may_buy(game, game["me"], zone)
     for _ in range(budget["pods"]):
         listed, entries = entries, 0
         for entry in range(listed):  # A value of zero stays zero, so such zones are dropped.
-            zone = lottery["zones"][entry]
-            value = attractiveness(game, view, zone) + budget["favour"][game["continent"][zone]]
-            lottery["zones"][entries], lottery["logs"][entries] = zone, value
-            entries += value > NOTHING
-        zone = draw(game, lottery, entries, budget["power"])
+            zone = options["zones"][entry]
+            value = attractiveness(game, ratings, zone) + budget["favour"][game["continent"][zone]]
+            options["zones"][entries], options["logs"][entries] = zone, value
+            entries += value > LOG_ZERO
+        zone = draw(game, options, entries, budget["power"])
         if zone < 0:
             return
-        order_purchase(game, game["me"], whole(1), zone)
-        commit(game, view, zone, whole(1))
+        order_purchase(game, game["me"], as_int64(1), zone)
+        note_arrival(game, ratings, zone, as_int64(1))
 
 
 @kernel
 def _plan_opening(game: Any, budget: Any, params: GrmelParams) -> None:
-    """Anywhere in a duel; on the richest continent with 3 players; on the poorest with 4."""
+    """Choose where to open: anywhere with 2 players, the richest continent with 3, else poorest."""
     players = game["players"]
     powers = (params.first_power_2p, params.first_power_3p, params.first_power_4p)
     budget["power"] = powers[players - 2]
@@ -155,7 +160,7 @@ def _plan_opening(game: Any, budget: Any, params: GrmelParams) -> None:
     if chosen < 0:
         return
     for continent in range(game["continents"]):
-        budget["favour"][continent] = 0.0 if continent == chosen else NOTHING
+        budget["favour"][continent] = 0.0 if continent == chosen else LOG_ZERO
     if players == 4 and total > riches[chosen]:
         ratio = riches[chosen] * (mainlands - 1) / (total - riches[chosen])
         if ratio < params.very_poor_ratio:
@@ -164,7 +169,7 @@ def _plan_opening(game: Any, budget: Any, params: GrmelParams) -> None:
 
 @kernel
 def _plan_purchases(game: Any, budget: Any, params: GrmelParams) -> None:
-    """A loser among 3 or 4 players turns to the small islands, so as not to come last."""
+    """Set the power of the draws. A loser among 3 or 4 favours islands, so as not to come last."""
     players = game["players"]
     budget["power"] = (params.buy_power_2p, params.buy_power_3p, params.buy_power_4p)[players - 2]
     if players == 2 or game["turn"] <= params.fallback_after_turn:

@@ -1,4 +1,4 @@
-"""A game as frames for the replay page."""
+"""Record one game as frames and charts for a replay page."""
 
 import math
 from importlib.resources import files
@@ -11,7 +11,7 @@ from tuner.core.recording import Chart, Recording
 from tuner.games.rift.boards import places
 from tuner.games.rift.protocol import moves_of, purchases_of
 from tuner.games.rift.state import NEUTRAL, ZONES, Rules
-from tuner.games.rift.table import Table, scores_of
+from tuner.games.rift.turns import TurnLoop, scores_of
 
 RADIUS = 20.0
 MARGIN = 1.5 * RADIUS
@@ -22,8 +22,8 @@ LEGEND = (
 )
 
 
-def record(rules: Rules, match: Match) -> Recording:
-    table = Table(rules, match)
+def record_match(rules: Rules, match: Match) -> Recording:
+    turns = TurnLoop(rules, match)
     positions: list[dict[str, Any]] = []
     standings: list[list[dict[str, int]]] = []
     orders: list[dict[str, Any]] = [{"moves": [], "purchases": [], "fights": []}]
@@ -36,8 +36,8 @@ def record(rules: Rules, match: Match) -> Recording:
         keep_position(game)
         orders.append(_orders(game))
 
-    result = table.play(keep_turn)
-    keep_position(table.game)
+    result = turns.play(keep_turn)
+    keep_position(turns.game)
     by_seat = list(zip(*standings, strict=True))
     centres = [
         (
@@ -46,7 +46,7 @@ def record(rules: Rules, match: Match) -> Recording:
         )
         for column, line in places(rules.board)
     ]
-    platinum = table.game["platinum"][:ZONES].tolist()
+    platinum = turns.game["platinum"][:ZONES].tolist()
     return Recording(
         game="rift",
         seed=match.seed,

@@ -5,6 +5,7 @@ from enum import IntEnum
 from typing import Annotated, NamedTuple
 
 from tuner.core.params import Choice, Tune
+from tuner.games.rift.strategies.weights import weight
 
 
 class Measure(IntEnum):
@@ -17,10 +18,6 @@ def _power(high: float, meaning: str, only_seats: int | None = None) -> Tune:
     return replace(power, min_seats=only_seats, max_seats=only_seats) if only_seats else power
 
 
-def _share(high: float, meaning: str, min_seats: int = 2) -> Tune:
-    return Tune(0, high, meaning, limits=(0, 100), usual=True, min_seats=min_seats)
-
-
 def _damping(meaning: str) -> Tune:
     return Tune(0.1, 0.99, meaning, limits=(0.001, 1), usual=True)
 
@@ -30,12 +27,12 @@ class GrmelParams(NamedTuple):
         float,
         Tune(0.01, 3, "Value of a zone without platinum", log=True, limits=(1e-6, 100), usual=True),
     ] = 0.1
-    adjacent_weight: Annotated[float, _share(1, "Weight of the mean platinum next door")] = 0.25
+    adjacent_weight: Annotated[float, weight(0, 1, "Weight of the mean platinum next door")] = 0.25
     enemy_adjacent_factor: Annotated[
-        float, _share(2, "What an enemy's platinum next door counts for")
+        float, weight(0, 2, "What an enemy's platinum next door counts for")
     ] = 0.75
     lookahead_weight: Annotated[
-        float, _share(1, "Weight of the platinum a move, over the best next two moves")
+        float, weight(0, 1, "Weight of the platinum a move, over the best next two moves")
     ] = 0.25
     enemy_penalty: Annotated[
         float,
@@ -47,7 +44,7 @@ class GrmelParams(NamedTuple):
         bool, Choice("Apply enemy_penalty to own zones under attack too (ours)")
     ] = False
     quiet_factor: Annotated[
-        float, _share(1, "A safe own zone's share of the best value next door (ours)")
+        float, weight(0, 1, "A safe own zone's share of the best value next door (ours)")
     ] = 0.5
     move_power: Annotated[float, _power(40, "How sharply moves favour the best zone")] = 10.0
     buy_power_2p: Annotated[float, _power(60, "How sharply purchases do, with 2 players", 2)] = 20.0
@@ -89,7 +86,7 @@ class GrmelParams(NamedTuple):
         Tune(1, 20, "Turns before it may retreat to the islands", limits=(1, 1000), min_seats=3),
     ] = 4
     losing_income_ratio: Annotated[
-        float, _share(1, "It retreats below this share of the best income (ours)", min_seats=3)
+        float, weight(0, 1, "It retreats below this share of the best income (ours)", min_seats=3)
     ] = 0.5
     fallback_island_factor: Annotated[
         float,

@@ -1,25 +1,17 @@
-"""One game, led turn by turn from Python: for programs, replays and strategies that raise."""
+"""Play one game turn by turn from Python: for programs, recordings and strategies that raise."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from tuner.core.errors import InputError
 from tuner.core.matches import BotFailure, Match, Result, ranks_from_scores
-from tuner.core.players import Player
-from tuner.games.compiled.strategy import Strategy, packed_values
+from tuner.games.compiled.strategy import packed_values
 from tuner.games.hosting import Programs
 from tuner.games.rift import protocol
 from tuner.games.rift.boards import links
-from tuner.games.rift.loop import compiled, deal, hand_to
+from tuner.games.rift.loop import compile_strategy, set_acting_seat, start_match
 from tuner.games.rift.platinum import Layout
-from tuner.games.rift.rules import accept_answer, fault, resolve_turn, score
+from tuner.games.rift.rules import disqualify, resolve_turn, retire_if_broke, score
 from tuner.games.rift.state import Ending, Rules, new_game
-
-
-def strategy_of(player: Player) -> Strategy:
-    if not isinstance(player.bot, Strategy):
-        raise InputError(f"{player.name} is not a compiled strategy. Name one, such as grmel.")
-    return player.bot
 
 
 def scores_of(game: Any) -> list[int]:
@@ -34,19 +26,25 @@ def result_of(scores: Sequence[int], layout: int, failures: Sequence[BotFailure]
 def play_turn(
     game: Any, answer: Callable[[int], None], watch: Callable[[Any], None] | None = None
 ) -> None:
-    """`answer(seat)` gives orders or calls `fault`. `watch` sees them before they are obeyed."""
+    """Collect each seat's orders, then resolve the turn.
+
+    `answer(seat)` gives orders or calls `disqualify`. `watch` sees them before they are carried
+    out.
+    """
     for seat in range(game["players"]):
         if not game["out"][seat]:
             answer(seat)
             if not game["out"][seat]:
-                accept_answer(game, seat)
+                retire_if_broke(game, seat)
     if game["ending"] == Ending.NOT_YET:
         if watch:
             watch(game)
         resolve_turn(game)
 
 
-class Table:
+class TurnLoop:
+    """One match, in which each seat is a compiled strategy or a user's program."""
+
     def __init__(self, rules: Rules, match: Match) -> None:
         self.game = new_game(rules)
         self._rules = rules
@@ -54,14 +52,15 @@ class Table:
         self._programs = Programs("rift", match)
         self._raised: list[BotFailure] = []
         self._strategies = {
-            seat: (compiled(strategy_of(player)), packed_values(player).copy())
+            seat: (compile_strategy(player.bot), packed_values(player).copy())
             for seat, player in enumerate(match.players)
             if seat not in self._programs
         }
 
     def play(self, watch: Callable[[Any], None] | None = None) -> Result:
+        """Play to the end. `watch(game)` is called each turn, once the orders are in."""
         game = self.game
-        deal(game, len(self._match.players), self._match.seed)
+        start_match(game, len(self._match.players), self._match.seed)
         with self._programs:
             while game["ending"] == Ending.NOT_YET:
                 play_turn(game, self._answer, watch)
@@ -77,26 +76,26 @@ class Table:
             self._ask_program(seat, when)
             return
         decide, values = self._strategies[seat]
-        hand_to(self.game, seat)
+        set_acting_seat(self.game, seat)
         try:
             decide(self.game, values)
         except Exception as error:
             self._raised.append(BotFailure(seat, f"raised {error!r} {when}"))
-            fault(self.game, seat, False)
+            disqualify(self.game, seat, False)
 
     def _ask_program(self, seat: int, when: str) -> None:
         game, rules = self.game, self._rules
         text = f"{game['stock'][seat]}\n{protocol.board_text(game)}"
         allowed_ms = rules.turn_ms
         if game["turn"] == 1:
-            text = protocol.greeting(game, seat, links(rules.board)) + text
+            text = protocol.initial_input(game, seat, links(rules.board)) + text
             allowed_ms = rules.startup_ms + rules.first_turn_ms
         answer = self._programs.ask(seat, text, protocol.ANSWER_LINES, allowed_ms / 1000, when)
         if answer is None:  # To the referee a crash is a time-out.
-            fault(game, seat, True)
+            disqualify(game, seat, True)
             return
         try:
-            protocol.obey(game, seat, *answer)
-        except protocol.Malformed as error:
+            protocol.apply_answer(game, seat, *answer)
+        except protocol.MalformedAnswer as error:
             self._programs.fail(seat, f"gave a malformed answer {when}: {error}")
-            fault(game, seat, False)
+            disqualify(game, seat, False)

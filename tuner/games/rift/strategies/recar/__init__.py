@@ -13,12 +13,12 @@ from tuner.games.compiled.packing import unpack
 from tuner.games.compiled.streams import uniform
 from tuner.games.rift.orders import clear_orders, order_purchase
 from tuner.games.rift.plugin import affordable, strategy
-from tuner.games.rift.rules import accept_answer, resolve_turn, score
+from tuner.games.rift.rules import resolve_turn, retire_if_broke, score
 from tuner.games.rift.scratch import overwrite, scratch
-from tuner.games.rift.state import GAME, MAX_PLAYERS, POD_PRICE, ZONES, Ending, whole
-from tuner.games.rift.strategies.chance import LOTTERY, NOTHING, draw, log2
-from tuner.games.rift.strategies.recar_params import RecarParams
-from tuner.games.rift.strategies.recar_policy import PLAN, act, begin, extras
+from tuner.games.rift.state import GAME, MAX_PLAYERS, POD_PRICE, ZONES, Ending, as_int64
+from tuner.games.rift.strategies.draws import LOG_ZERO, OPTIONS, draw, log2
+from tuner.games.rift.strategies.recar.params import RecarParams
+from tuner.games.rift.strategies.recar.policy import PLAN, extra_value, give_orders, start_plan
 
 # Slots of memory.
 STOCKS = 0
@@ -42,7 +42,7 @@ def recar(game: Any, values: Any) -> None:
     _estimate_stocks(game)
     if game["players"] > 2 and (game["turn"] - 1) % params.forecast_every == 0:
         _forecast(game, future, params)
-    begin(game, plan, me)
+    start_plan(game, plan, me)
     if game["memory"][me, FOR_SECOND]:
         _aim_for_second(game, plan, params)
     if params.predict_enemies:
@@ -53,14 +53,17 @@ def recar(game: Any, values: Any) -> None:
         if game["turn"] == 1:  # Without chance, two copies would buy alike and destroy each other.
             for zone in range(ZONES):
                 plan["weight"][zone] *= 1.0 - params.opening_noise * uniform(game)
-        act(game, plan, params)
+        give_orders(game, plan, params)
     bought = (game["stock"][me] - game["unspent"][me]) // POD_PRICE
     game["memory"][me, OWN_PODS] = game["pods_owned"][me] + bought
 
 
 @kernel
 def _estimate_stocks(game: Any) -> None:
-    """Exact in a duel, where both sides lose alike. Other enemies are taken to spend all."""
+    """Update the estimate of each enemy's platinum.
+
+    It is exact in a duel, where both sides lose alike. Other enemies are taken to spend all.
+    """
     me = game["me"]
     memory = game["memory"][me]
     for enemy in range(game["players"]):
@@ -69,18 +72,18 @@ def _estimate_stocks(game: Any) -> None:
         if game["turn"] == 1:
             memory[STOCKS + enemy] = game["stock"][me]
             continue
-        stock = whole(memory[STOCKS + enemy])
+        stock = as_int64(memory[STOCKS + enemy])
         bought = stock // POD_PRICE
         if game["players"] == 2:
             lost = memory[OWN_PODS] - game["pods_owned"][me]
-            seen = whole(game["pods_owned"][enemy] - memory[ENEMY_PODS] + lost)
+            seen = as_int64(game["pods_owned"][enemy] - memory[ENEMY_PODS] + lost)
             bought = min(max(seen, 0), bought)
             memory[ENEMY_PODS] = game["pods_owned"][enemy]
         memory[STOCKS + enemy] = stock - bought * POD_PRICE + game["income"][enemy]
 
 
 @kernel
-def _imagine(game: Any, future: Any) -> None:
+def _copy_known_state(game: Any, future: Any) -> None:
     """Copy the game, without the enemies' stocks and orders, the bonuses, or who is out."""
     overwrite(future, game)
     for player in range(game["players"]):
@@ -95,24 +98,24 @@ def _imagine(game: Any, future: Any) -> None:
 def _play_turn(future: Any, plan: Any, params: RecarParams) -> None:
     for player in range(future["players"]):
         if not future["out"][player]:
-            begin(future, plan, player)
-            act(future, plan, params)
-            accept_answer(future, player)
+            start_plan(future, plan, player)
+            give_orders(future, plan, params)
+            retire_if_broke(future, player)
     resolve_turn(future)
 
 
 @inlined
 def _predict(game: Any, future: Any, plan: Any, params: RecarParams) -> None:
     """Expect on each zone the largest stack that the base policy puts there for any enemy."""
-    _imagine(game, future)
+    _copy_known_state(game, future)
     theirs = scratch(PLAN)
     for zone in range(ZONES):
         ours = game["owner"][zone] == game["me"]
         plan["threat"][zone] = int(params.distrust * plan["threat"][zone] + 0.5) if ours else 0
     for enemy in range(game["players"]):
         if enemy != game["me"]:
-            begin(future, theirs, enemy)
-            act(future, theirs, params)
+            start_plan(future, theirs, enemy)
+            give_orders(future, theirs, params)
             for zone in range(ZONES):
                 plan["threat"][zone] = max(plan["threat"][zone], future["planned"][enemy, zone])
 
@@ -121,7 +124,7 @@ def _predict(game: Any, future: Any, plan: Any, params: RecarParams) -> None:
 def _forecast(game: Any, future: Any, params: RecarParams) -> None:
     """Play on, and note whether we win, who does, and whose score ends nearest to ours."""
     me = game["me"]
-    _imagine(game, future)
+    _copy_known_state(game, future)
     plan = scratch(PLAN)
     for _ in range(params.forecast_horizon):
         if future["ending"] != Ending.NOT_YET.value:
@@ -159,8 +162,8 @@ def _open_duel(game: Any, future: Any, plan: Any, params: RecarParams) -> None:
     """Buy the placement that wins the most trials. Ties go to the larger sum of leads."""
     count = params.opening_candidates
     placements = np.zeros((count, ZONES), np.int64)
-    _imagine(game, future)
-    act(future, plan, params)
+    _copy_known_state(game, future)
+    give_orders(future, plan, params)
     for zone in range(ZONES):
         placements[0, zone] = future["bought"][game["me"], zone]
     for candidate in range(1, count):
@@ -170,8 +173,8 @@ def _open_duel(game: Any, future: Any, plan: Any, params: RecarParams) -> None:
         for second in range(first + 1, count):
             apart = min(second - first, count - second + first)  # Seated in a ring.
             if 2 * apart <= params.opening_opponents + 1:
-                _imagine(game, future)
-                lead = _trial(future, plan, placements[first], placements[second], params)
+                _copy_known_state(game, future)
+                lead = _play_placements(future, plan, placements[first], placements[second], params)
                 wins[first] += lead >= params.opening_income_lead
                 wins[second] += -lead >= params.opening_income_lead
                 leads[first] += lead
@@ -186,25 +189,25 @@ def _open_duel(game: Any, future: Any, plan: Any, params: RecarParams) -> None:
 
 @inlined
 def _draw_placement(game: Any, plan: Any, placement: Any, params: RecarParams) -> None:
-    lottery = scratch(LOTTERY)
+    options = scratch(OPTIONS)
     for zone in range(ZONES):
-        lottery["zones"][zone] = zone
-        lottery["logs"][zone] = log2(plan["prize"][zone] + extras(plan, zone, params))
+        options["zones"][zone] = zone
+        options["logs"][zone] = log2(plan["prize"][zone] + extra_value(plan, zone, params))
     for _ in range(affordable(game)):
-        zone = draw(game, lottery, whole(ZONES), params.opening_sample_power)
+        zone = draw(game, options, as_int64(ZONES), params.opening_sample_power)
         if zone < 0:
             return
         placement[zone] += 1
         if placement[zone] == params.opening_max_stack:
-            lottery["logs"][zone] = NOTHING
+            options["logs"][zone] = LOG_ZERO
 
 
 @inlined
-def _trial(future: Any, plan: Any, first: Any, second: Any, params: RecarParams) -> int:
-    """The first placement's lead in income when it is decisive, or the trial is over."""
+def _play_placements(future: Any, plan: Any, first: Any, second: Any, params: RecarParams) -> int:
+    """Play two openings until one is decisive or time is up. Return the first's income lead."""
     for zone in range(ZONES):
-        order_purchase(future, whole(0), first[zone], zone)
-        order_purchase(future, whole(1), second[zone], zone)
+        order_purchase(future, as_int64(0), first[zone], zone)
+        order_purchase(future, as_int64(1), second[zone], zone)
     resolve_turn(future)
     while True:
         lead = future["income"][0] - future["income"][1]
