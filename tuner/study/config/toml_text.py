@@ -1,12 +1,15 @@
 """Reading TOML as people save and type it."""
 
-import codecs
+import logging
 import re
 import tomllib
 from pathlib import Path
 from typing import Any
 
 from tuner.core.errors import InputError
+from tuner.core.text import decode_text
+
+log = logging.getLogger(__name__)
 
 MAX_BYTES = 1_000_000
 MAX_QUOTED = 100
@@ -36,31 +39,16 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     if len(content) > MAX_BYTES:
         raise InputError(f"{path} is over {MAX_BYTES:,} bytes, the limit for a study file.")
-    text = re.sub(r"\r+\n?", "\n", _decode(content, path)).rstrip("\x1a")
+    text, encoding = decode_text(content, path)
+    text = re.sub(r"\r+\n?", "\n", text)
     _refuse_windows_paths(text, path)
     try:
-        return tomllib.loads(text)
+        table = tomllib.loads(text)
     except (RecursionError, ValueError) as error:
         raise _explain(error, text, path) from None
-
-
-def _decode(content: bytes, path: Path) -> str:
-    if content.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        encodings = ["utf-32"]
-    elif content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encodings = ["utf-16"]
-    elif b"\0" in content[:2]:
-        encodings = ["utf-16-be" if content[0] == 0 else "utf-16-le"]
-    else:
-        encodings = ["utf-8", "cp1252"]
-    for encoding in encodings:
-        try:
-            text = content.decode(encoding).lstrip("\ufeff")
-        except UnicodeError:
-            continue
-        if "\0" not in text:
-            return text
-    raise InputError(f"{path} is not a text file. A study file is TOML, saved as UTF-8.")
+    if encoding == "Windows-1252" and not str(table).isascii():
+        log.warning(f"{path} was read as {encoding}. If its text looks wrong, save it as UTF-8.")
+    return table
 
 
 def _refuse_windows_paths(text: str, path: Path) -> None:
