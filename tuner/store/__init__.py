@@ -1,1 +1,1 @@
-"""SQLite: Optuna's tables, and our log of games beside them."""
+"""The SQLite database: our runs and their games, beside Optuna's own tables."""

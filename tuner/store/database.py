@@ -14,8 +14,11 @@ from tuner.core.errors import InputError, RunError, TunerError
 from tuner.store.schema import FORMAT, TABLES
 
 MEMORY = ":memory:"
+"""The path of a database that is never written to disk."""
 BUSY_SECONDS = 60.0
+"""How long to wait for another process's write to end."""
 OPTUNA_TABLES = {"studies", "trials", "version_info"}
+"""The tables that mark a file as Optuna's, to which we may add ours."""
 
 
 class Database:
@@ -28,7 +31,7 @@ class Database:
 
     @contextmanager
     def reading(self) -> Iterator[bool]:
-        """One consistent view, also while a run writes. Yields whether our tables exist."""
+        """Open one consistent view, even while a run writes. Yields whether our tables exist."""
         if self._connection is not None:
             yield self._check()
         elif not self._exists():
@@ -56,6 +59,7 @@ class Database:
                 yield
 
     def check_writable(self) -> None:
+        """Raise an `InputError` if the file is foreign, damaged or read-only. Changes nothing."""
         if self.path is None:
             return
         with self.reading() as ours:
@@ -72,7 +76,7 @@ class Database:
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
-        """All or nothing. A transaction inside another is part of it."""
+        """Commit everything within, or nothing. A transaction inside another is part of it."""
         connection = self._connection
         assert connection is not None, "the database is not open"
         if connection.in_transaction:
@@ -81,6 +85,11 @@ class Database:
         with self._explained(), connection:
             connection.execute("BEGIN IMMEDIATE")
             yield connection
+
+    def execute(self, statement: str, *arguments: object) -> int | None:
+        """Run one statement that writes. After an INSERT, return the new row's id."""
+        with self.transaction() as connection:
+            return connection.execute(statement, arguments).lastrowid
 
     def rows(self, query: str, *arguments: object) -> Iterator[Any]:
         assert self._connection is not None, "the database is not open"
@@ -109,7 +118,10 @@ class Database:
             raise InputError(f"Cannot open {self.label}: {error.strerror}.") from None
 
     def _reading_mode(self) -> str:
-        """Only a writable connection tidies the WAL files away, and only a folder can hold them."""
+        """Return SQLite's open mode for reading.
+
+        Only a writable connection removes the WAL files, and only a writable folder can hold them.
+        """
         assert self.path is not None
         if os.access(self.path.parent, os.W_OK):
             return "rw" if os.access(self.path, os.W_OK) else "ro"
@@ -166,7 +178,7 @@ class Database:
 
     @contextmanager
     def _lock(self, subject: str, seconds: float) -> Iterator[None]:
-        """The system lets go of it when the process ends, however it ends."""
+        """Hold a lock file for `subject`. The system frees it however the process ends."""
         folder = Path(f"{self.path}.locks")
         lock = FileLock(folder / hashlib.sha256(subject.encode()).hexdigest()[:16])
         try:
@@ -186,6 +198,7 @@ class Database:
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
+        """Turn SQLite's errors into messages that name the cause and the mend."""
         try:
             yield
         except sqlite3.DatabaseError as error:

@@ -1,7 +1,6 @@
-"""The log of one run: its contests, their blocks and their failures. All else follows from it."""
+"""The log of one run: its contests, their blocks and their failures."""
 
 import json
-import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -12,10 +11,11 @@ from tuner.core.tally import Tally
 from tuner.engine.blocks import Block
 from tuner.engine.failures import Failure, failures_of
 from tuner.engine.seatings import Ranks, Seatings, block_scores
+from tuner.store.database import Database
 from tuner.store.runs import Run, to_json
 
 DETAILED_FAILURES = 10
-"""Standard error is kept for so many failures of a contest; the command, for all of them."""
+"""How many failures of a contest keep their standard error. All of them keep the command."""
 
 
 @dataclass(frozen=True)
@@ -38,18 +38,22 @@ class LoggedContest(PlannedContest):
     stage: int
     round: int
     start: int
+    """The position of its first block in the run's sequence of seeds."""
     blamed: tuple[int, ...] | None
-    """Once it is given up: the players under whom the referee kept failing."""
+    """The players with which the referee kept failing. None unless the contest was given up."""
     copies: bool
-    """Its blocks repeat one another, so they are worth one block."""
+    """Whether its blocks repeat one another, and so count as one block."""
 
 
 class Log:
+    """Reads and writes one run's contests, blocks and failures."""
+
     def __init__(self, run: Run) -> None:
         self.run = run
         self._database = run.database
 
     def entries(self, round_number: int | None = None) -> list[LoggedContest]:
+        """Return the run's contests, or one round's, in the order in which they were planned."""
         query = """SELECT purpose, names, seatings, blocks, subject, id, stage, round, start,
             blamed, copies FROM tuner_contests WHERE run = ? AND round = coalesce(?, round)
             ORDER BY start"""
@@ -75,9 +79,10 @@ class Log:
         return self.entries(round_number)
 
     def add_blocks(self, entries: Sequence[LoggedContest], blocks: Sequence[Block]) -> None:
+        """Log finished blocks and their failures. A block's `contest` indexes `entries`."""
         with self._database.transaction() as connection:
             tags = {_tags_of(block) for block in blocks}
-            tag_ids = {content: _tags_id(connection, content) for content in tags}
+            tag_ids = {content: _tags_id(self._database, content) for content in tags}
             connection.executemany(
                 "INSERT INTO tuner_blocks VALUES (?, ?, ?, ?, ?, ?)",
                 [
@@ -99,15 +104,12 @@ class Log:
                     )
 
     def give_up(self, entry: LoggedContest, blamed: Sequence[int]) -> None:
-        """Close a contest. It counts as wholly dropped: how far it had come is mere timing."""
-        with self._database.transaction() as connection:
-            connection.execute(
-                "UPDATE tuner_contests SET blamed = ? WHERE id = ?", (to_json(blamed), entry.id)
-            )
+        """Close a contest. All of it counts as dropped, since how far it got depends on timing."""
+        statement = "UPDATE tuner_contests SET blamed = ? WHERE id = ?"
+        self._database.execute(statement, to_json(blamed), entry.id)
 
     def mark_copies(self, entry: LoggedContest) -> None:
-        with self._database.transaction() as connection:
-            connection.execute("UPDATE tuner_contests SET copies = 1 WHERE id = ?", (entry.id,))
+        self._database.execute("UPDATE tuner_contests SET copies = 1 WHERE id = ?", entry.id)
 
     def done(self, entry: LoggedContest) -> range | set[int]:
         """The numbers of the blocks that need no playing."""
@@ -120,13 +122,14 @@ class Log:
         return {number for (number,) in self._database.rows(query, entry.id)}
 
     def games(self) -> int:
-        """All games with a result."""
+        """Count the run's games that have a result."""
         query = """SELECT coalesce(sum(json_array_length(seatings) * (SELECT count(ranks)
             FROM tuner_blocks WHERE contest = tuner_contests.id)), 0)
             FROM tuner_contests WHERE run = ? AND blamed IS NULL"""
         return int(self._database.value(query, self.run.id))
 
     def tally(self, entry: LoggedContest) -> Tally:
+        """Add up a contest's block scores, dropped blocks and failures."""
         tally = Tally(len(entry.seatings))
         query = "SELECT ranks, count(*) FROM tuner_blocks WHERE contest = ? GROUP BY ranks"
         for ranks, count in self._database.rows(query, entry.id):
@@ -196,6 +199,7 @@ def _entry(*row: Any) -> LoggedContest:
 
 
 def _outcome(block: Block) -> tuple[str | None, str | None]:
+    """Return a block's ranks and scores as JSON, or two nulls if it was dropped."""
     if not block.results:
         return None, None
     ranks = tuple(result.ranks for result in block.results)
@@ -206,15 +210,13 @@ def _tags_of(block: Block) -> tuple[Tags, ...]:
     return tuple(result.tags for result in block.results)
 
 
-def _tags_id(connection: sqlite3.Connection, games: tuple[Tags, ...]) -> int | None:
-    """Blocks mostly share their tags, so each list of them is stored once."""
+def _tags_id(database: Database, games: tuple[Tags, ...]) -> int | None:
+    """Return the id of a block's tags, storing them if new. Most blocks share theirs."""
     if not any(games):
         return None
-    content = (to_json([dict(tags) for tags in games]),)
-    connection.execute("INSERT OR IGNORE INTO tuner_tags (content) VALUES (?)", content)
-    return int(
-        connection.execute("SELECT id FROM tuner_tags WHERE content = ?", content).fetchone()[0]
-    )
+    content = to_json([dict(tags) for tags in games])
+    database.execute("INSERT OR IGNORE INTO tuner_tags (content) VALUES (?)", content)
+    return int(database.value("SELECT id FROM tuner_tags WHERE content = ?", content))
 
 
 _ranks_text = lru_cache(maxsize=4096)(to_json)

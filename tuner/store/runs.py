@@ -18,6 +18,8 @@ def to_json(content: object) -> str:
 
 @dataclass(frozen=True)
 class Run:
+    """One row of the table of runs, with access to its notes."""
+
     database: Database
     id: int
     uuid: str
@@ -30,15 +32,13 @@ class Run:
     """What it takes to read the run without its study file."""
 
     def notes(self, topic: str) -> list[Any]:
+        """Return the JSON notes on a topic, in order: `stage`, `progress` or `conclusion`."""
         query = "SELECT content FROM tuner_notes WHERE run = ? AND topic = ? ORDER BY number"
         return [json.loads(content) for (content,) in self.database.rows(query, self.id, topic)]
 
     def add_note(self, topic: str, number: int, content: object) -> None:
-        with self.database.transaction() as connection:
-            connection.execute(
-                "INSERT INTO tuner_notes VALUES (?, ?, ?, ?)",
-                (self.id, topic, number, to_json(content)),
-            )
+        statement = "INSERT INTO tuner_notes VALUES (?, ?, ?, ?)"
+        self.database.execute(statement, self.id, topic, number, to_json(content))
 
     def delete(self) -> None:
         with self.database.transaction() as connection:
@@ -48,16 +48,15 @@ class Run:
 
 
 def all_runs(database: Database) -> list[Run]:
-    rows = list(database.rows(f"SELECT {COLUMNS} FROM tuner_runs ORDER BY id"))
-    return [_run(database, *row) for row in rows]
+    return _select(database, "ORDER BY id")
 
 
 def find_run(database: Database, name: str) -> Run | None:
-    rows = list(database.rows(f"SELECT {COLUMNS} FROM tuner_runs WHERE name = ?", name))
-    return _run(database, *rows[0]) if rows else None
+    return next(iter(_select(database, "WHERE name = ?", name)), None)
 
 
 def get_run(database: Database, name: str, has_tables: bool = True) -> Run:
+    """Return the run of this name, or raise an `InputError` that suggests another."""
     if not has_tables:
         raise InputError(
             f"There is no run {name!r}: {database.label} holds none. Is --db the right file?"
@@ -73,23 +72,11 @@ def create_run(
     database: Database, name: str, kind: str, fingerprint: object, description: object
 ) -> Run:
     created = datetime.now(UTC).isoformat(timespec="seconds")
-    with database.transaction() as connection:
-        connection.execute(
-            f"INSERT INTO tuner_runs ({COLUMNS}) VALUES (NULL, ?, ?, ?, ?, ?, ?)",
-            (uuid.uuid4().hex, name, kind, created, to_json(fingerprint), to_json(description)),
-        )
+    row = (uuid.uuid4().hex, name, kind, created, to_json(fingerprint), to_json(description))
+    database.execute(f"INSERT INTO tuner_runs ({COLUMNS}) VALUES (NULL, ?, ?, ?, ?, ?, ?)", *row)
     return get_run(database, name)
 
 
-def _run(database: Database, *row: Any) -> Run:
-    number, identifier, name, kind, created, fingerprint, description = row
-    return Run(
-        database,
-        number,
-        identifier,
-        name,
-        kind,
-        created,
-        json.loads(fingerprint),
-        json.loads(description),
-    )
+def _select(database: Database, clause: str, *arguments: object) -> list[Run]:
+    rows = database.rows(f"SELECT {COLUMNS} FROM tuner_runs {clause}", *arguments)
+    return [Run(database, *row[:-2], *map(json.loads, row[-2:])) for row in rows]

@@ -1,6 +1,7 @@
 """Our tables. docs/storage.md describes them; a change needs a new FORMAT and a migration."""
 
 FORMAT = 1
+"""The version of the database format that this release reads and writes."""
 
 TABLES = (
     "CREATE TABLE tuner_meta (key TEXT PRIMARY KEY, value TEXT NOT NULL)",
@@ -59,3 +60,4 @@ TABLES = (
     "CREATE INDEX tuner_failures_by_contest ON tuner_failures (contest)",
     f"INSERT INTO tuner_meta VALUES ('format', '{FORMAT}')",
 )
+"""The statements that create an empty database."""

@@ -1,4 +1,4 @@
-"""The Optuna study that mirrors a run.
+"""A copy of a study's trials in Optuna's own tables, for Optuna's tools to read.
 
 Optuna defines the tables, but we insert the rows: its `add_trial` costs as much as 40 games of a
 fast engine, and cannot share a transaction with our log. A test holds these rows to Optuna's own.
@@ -20,8 +20,11 @@ if TYPE_CHECKING:
     from optuna.trial import FrozenTrial
 
 OPTUNA_SCHEMA = 12
+"""The version of Optuna's tables for which we write rows."""
 OWNER_KEY = "tuner:run"
+"""The study attribute that holds its run's UUID."""
 ROUNDS_KEY = "tuner:rounds"
+"""The study attribute that holds the number of rounds copied so far."""
 TRIAL_TABLES = (
     "trial_params",
     "trial_values",
@@ -40,15 +43,17 @@ STUDY_TABLES = (
 
 
 class Trial(NamedTuple):
+    """One set of values that the search tried, as Optuna's tables hold it."""
+
     number: int
     elo: float | None
     params: dict[str, Any]
     attributes: dict[str, Any]
-    """With `round`, the round in which it played."""
+    """Optuna's user attributes, with `round`: the round in which the trial played."""
 
 
 class OptunaTrials:
-    """Optuna reuses the ids of deleted studies, so ours is known by the run's UUID."""
+    """A run's Optuna study. It is found by the run's UUID, as Optuna reuses deleted ids."""
 
     def __init__(self, run: Run) -> None:
         self._run = run
@@ -64,16 +69,13 @@ class OptunaTrials:
             if "version_info" not in self._database.tables():
                 for statement in _optuna_tables():
                     connection.execute(statement)
-            study = connection.execute("INSERT INTO studies (study_name) VALUES (?)", (name,))
-            _insert(
-                connection,
-                "study_directions (study_id, objective, direction)",
-                [(study.lastrowid, 0, "MAXIMIZE")],
-            )
-            self._set(connection, study.lastrowid, OWNER_KEY, self._run.uuid)
+            study = self._database.execute("INSERT INTO studies (study_name) VALUES (?)", name)
+            target = "study_directions (study_id, objective, direction)"
+            _insert(connection, target, [(study, 0, "MAXIMIZE")])
+            self._set_attribute(study, OWNER_KEY, self._run.uuid)
 
     def rounds(self) -> int:
-        """The rounds before this number are mirrored."""
+        """Return how many rounds have been copied to Optuna's tables."""
         query = "SELECT value_json FROM study_system_attributes WHERE study_id = ? AND key = ?"
         return int(self._database.value(query, self._study_id(), ROUNDS_KEY) or 0)
 
@@ -85,7 +87,7 @@ class OptunaTrials:
             first = self._database.value("SELECT count(*) FROM trials WHERE study_id = ?", study)
             for offset, trial in enumerate(trials):
                 _insert_trial(connection, study, first + offset, trial, number)
-            self._set(connection, study, ROUNDS_KEY, number + 1)
+            self._set_attribute(study, ROUNDS_KEY, number + 1)
 
     def trials(self) -> list[Trial]:
         study = self._study_id()
@@ -126,11 +128,10 @@ class OptunaTrials:
         found: int | None = self._database.value(query, OWNER_KEY, json.dumps(self._run.uuid))
         return found
 
-    @staticmethod
-    def _set(connection: sqlite3.Connection, study: int | None, key: str, value: object) -> None:
-        connection.execute(
-            "REPLACE INTO study_system_attributes (study_id, key, value_json) VALUES (?, ?, ?)",
-            (study, key, json.dumps(value)),
+    def _set_attribute(self, study: int | None, key: str, value: object) -> None:
+        target = "study_system_attributes (study_id, key, value_json)"
+        self._database.execute(
+            f"REPLACE INTO {target} VALUES (?, ?, ?)", study, key, json.dumps(value)
         )
 
 

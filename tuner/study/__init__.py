@@ -1,1 +1,1 @@
-"""Study files, the tuning loop, confirmation, matches, sweeps, leagues and importance."""
+"""Everything between a study file and a result: set-up, stored runs, tuning and tournaments."""

@@ -1,1 +1,1 @@
-"""Questions asked of a stored run or a set-up: importance, details and checks."""
+"""Analyses of a stored run (importance, splits, trials), and the check of a set-up."""

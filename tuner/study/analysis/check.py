@@ -1,6 +1,6 @@
-"""Trying a set-up with a few games, before a long run depends on it.
+"""`tuner check`: try a set-up with a few games, before a long run depends on it.
 
-What costs no games is found earlier, as for any run: in reading the file and preparing the game.
+Faults that need no games are found earlier, in reading the file and preparing the game.
 """
 
 import math
@@ -25,20 +25,22 @@ from tuner.study.runs.controls import ranks_and_scores
 from tuner.study.tuning.stages import DEFAULT_GAMES
 
 GAMES = 12
-"""For each question at most. Twelve tosses of a coin agree once in 2,000 times."""
+"""The most games for one question. Twelve tosses of a coin agree once in 2,000 times."""
 STEPS = (1, 4, GAMES)
-"""Games are slow, so a question gets more of them only while it is open."""
+"""The totals of games at which a question is asked again. It stops once it is answered."""
 MAX_CHOICES_TRIED = 4
 QUICK_SECONDS = 0.01
-"""Quicker games are timed in batches, as a run plays them."""
+"""The duration below which games are timed in batches, as a run plays them."""
 USUAL_CANDIDATES = 1000
-"""About as many as the default sampler tries in a long search."""
+"""About how many candidates the default sampler tries in a long search."""
 
 Status = Literal["ok", "warning", "problem"]
 
 
 @dataclass(frozen=True)
 class Finding:
+    """One thing that the check learnt about the set-up."""
+
     topic: Literal["referee", "players", "seed", "parameters"]
     status: Status
     """A `problem` would stop a run or void its verdict. A `warning` deserves a look."""
@@ -47,6 +49,8 @@ class Finding:
 
 @dataclass(frozen=True)
 class CheckReport:
+    """The findings of a check, and how long the study would take."""
+
     ok: bool
     """No finding is a problem."""
     findings: tuple[Finding, ...]
@@ -60,36 +64,37 @@ class CheckReport:
 
 
 def check_setup(setup: Setup, jobs: int | None = None) -> CheckReport:
+    """Try the referee, the players, the seed and each parameter, and estimate the study's time."""
     space = setup.param_set.space((), setup.game.seats)
     others = _other_players(setup)
     budget = setup.search.games or DEFAULT_GAMES
     with open_workers(setup.game, (setup.bot, *others), WorkerOptions(jobs)) as workers:
-        trial = _SetupCheck(setup.bot, workers)
-        findings = list(trial.try_defaults())
+        check = _SetupCheck(setup.bot, workers)
+        findings = list(check.try_defaults())
         if any(finding.status == "problem" for finding in findings):
             return CheckReport(False, tuple(findings), budget)
-        rate = trial.games_per_second()
-        findings += trial.try_others(others)
-        about_parameters = list(trial.try_parameters(space))
-        findings += [trial.judge_seed(), *about_parameters]
+        rate = check.games_per_second()
+        findings += check.try_others(others)
+        about_parameters = list(check.try_parameters(space))
+        findings += [check.judge_seed(), *about_parameters]
         building = _build_seconds(setup, space, budget) / workers.count
     ok = all(finding.status != "problem" for finding in findings)
     return CheckReport(ok, tuple(findings), budget, rate, budget / rate + building, building)
 
 
 def _other_players(setup: Setup) -> list[Player]:
-    """Stored studies' players are this same bot, with other values."""
+    """Return the named players and opponents. `@NAME` is left out: it is the same bot."""
     registry = setup.registry
     texts = [text for text in setup.search.opponents if not text.startswith("@")]
-    players = [
-        *registry.declared.values(),
-        *(registry.parse(text, registry.folder) for text in texts),
-    ]
+    players = [*registry.declared.values(), *map(registry.parse, texts)]
     return [player for player in dict.fromkeys(players) if player != setup.bot]
 
 
 class _SetupCheck:
-    """Game n always has the same seed and table, with one player among copies of the defaults."""
+    """Plays and keeps the check's games: one player among copies of the defaults.
+
+    Game n always has the same seed and seats, so that two players' games can be compared.
+    """
 
     def __init__(self, defaults: Player, workers: Workers) -> None:
         self._defaults = defaults
@@ -101,6 +106,7 @@ class _SetupCheck:
         self._repeats = False
 
     def try_defaults(self) -> Iterator[Finding]:
+        """Find out whether the referee gives results, and the bot plays with its defaults."""
         for games in STEPS:
             self._play([self._defaults], games)
             blocks = list(self._played[self._defaults].values())
@@ -123,7 +129,7 @@ class _SetupCheck:
             )
 
     def games_per_second(self) -> float:
-        """Plays the defaults' games again, which also shows whether a seed repeats its game."""
+        """Time the defaults' games again, which also shows whether a seed repeats its game."""
         first = self._played[self._defaults]
         self._seconds.clear()
         again = self._run([(self._defaults, number) for number in range(GAMES)])
@@ -148,6 +154,7 @@ class _SetupCheck:
                 yield Finding("players", "ok", f"{player.name} plays.")
 
     def try_parameters(self, space: Sequence[Param]) -> Iterator[Finding]:
+        """Find out which parameters change the game, or break it, at the ends of their ranges."""
         variants = {param.name: self._variants(param) for param in space}
         unseen = [name for name, players in variants.items() if players]
         for games in STEPS if self._repeats else STEPS[:1]:
@@ -173,7 +180,10 @@ class _SetupCheck:
             yield Finding("parameters", "ok", f"These change the game: {', '.join(seen)}.")
 
     def judge_seed(self) -> Finding:
-        """Asked last: a bot that always ties with itself shows the seed's effect against others."""
+        """Find out whether seeds vary and repeat games.
+
+        Call it last: a bot that always ties with itself shows the seed's effect against others.
+        """
         if not (self._game.known_to_vary or not self._repeats or self._seeds_differ()):
             cause = (
                 "The seed has no effect: every seed gave the same result. Check how the game takes "
@@ -210,6 +220,7 @@ class _SetupCheck:
         )
 
     def _stands_out(self, player: Player) -> bool:
+        """Whether any of the player's games ended otherwise than the defaults' same game."""
         usual = self._played[self._defaults]
         return any(
             _differ(block, usual[number]) or (usual[number].results and not block.results)
@@ -217,6 +228,7 @@ class _SetupCheck:
         )
 
     def _variants(self, param: Param) -> list[Player]:
+        """Return the bot with this parameter at each end of its range, or at its other choices."""
         values: Iterable[Value] = param.choices or (param.low, param.high)
         others = [v for v in dict.fromkeys(map(param.coerce, values)) if v != param.default]
         return [
@@ -225,6 +237,7 @@ class _SetupCheck:
         ]
 
     def _troubles(self, player: Player) -> list[str]:
+        """Describe the player's own failures, and the referee's where the defaults had none."""
         found: list[str] = []
         for number, block in self._played[player].items():
             if block.results:
@@ -236,7 +249,7 @@ class _SetupCheck:
         return found
 
     def _lineup(self, player: Player, number: int) -> tuple[Player, ...]:
-        """The player takes the first two seats in turn, so each seating comes up several times."""
+        """Return game `number`'s seats. The player alternates between the first two."""
         tables = self._game.seats[:1] + self._game.seats[1:][-1:]
         seats, seat = tables[number // 2 % len(tables)], number % 2
         return tuple(player if place == seat else self._defaults for place in range(seats))
@@ -249,12 +262,12 @@ class _SetupCheck:
             records[player][number] = block
 
     def _run(self, games: Sequence[tuple[Player, int]]) -> list[Block]:
-        orders = [
+        work = [
             [WorkItem(place, (self._lineup(player, number),), ((number, self._seeds[number]),))]
             for place, (player, number) in enumerate(games)
         ]
         blocks = []
-        with closing(self._workers.run(orders)) as batches:
+        with closing(self._workers.run(work)) as batches:
             for batch in batches:
                 blocks += batch.blocks
                 self._seconds.append(batch.seconds)
@@ -262,9 +275,8 @@ class _SetupCheck:
 
 
 def _differ(first: Block, second: Block) -> bool:
-    return bool(first.results and second.results) and ranks_and_scores(first) != ranks_and_scores(
-        second
-    )
+    both_played = bool(first.results and second.results)
+    return both_played and ranks_and_scores(first) != ranks_and_scores(second)
 
 
 def _has_failure(block: Block) -> bool:

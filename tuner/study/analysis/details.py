@@ -1,4 +1,4 @@
-"""What is read from a stored run only when somebody asks for it."""
+"""Read the list of runs, and the details of a run that are too slow to load with its result."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,7 +12,7 @@ from tuner.store.log import Log
 from tuner.store.runs import all_runs
 from tuner.store.trials import OptunaTrials, Trial
 from tuner.study.runs.failures import FailureReport, logged_failures
-from tuner.study.runs.lifecycle import stored_run
+from tuner.study.runs.lifecycle import conclusion_of, is_finished, stored_run
 from tuner.study.runs.splits import Split, Splitter
 from tuner.study.tournaments.leagues import League
 from tuner.study.tournaments.sweeps import Sweep
@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class RunSummary:
+    """One row of the list of stored runs."""
+
     name: str
     kind: str
     game: str
@@ -36,11 +38,11 @@ class RunSummary:
 
 @dataclass(frozen=True)
 class Checkpoint:
-    """The end of a round of the search."""
+    """The state of the search at the end of a round."""
 
     round: int
     games: int
-    """Planned up to here, in all stages."""
+    """The games planned up to here, in all stages."""
     params: dict[str, Value]
     """What the search would have recommended."""
 
@@ -49,11 +51,9 @@ def summaries(database: Database) -> list[RunSummary]:
     found = []
     with database.reading() as has_tables:
         for run in all_runs(database) if has_tables else ():
-            stages, conclusions = run.notes("stage"), run.notes("conclusion")
-            finished = len(stages) == len(conclusions)
-            verdict = conclusions[-1].get("verdict") if finished else None
             about = (run.name, run.kind, run.description["game"], Log(run).games())
-            found.append(RunSummary(*about, stages[-1]["budget"], finished, verdict, run.created))
+            budget, verdict = run.notes("stage")[-1]["budget"], conclusion_of(run).get("verdict")
+            found.append(RunSummary(*about, budget, is_finished(run), verdict, run.created))
     return found
 
 

@@ -21,16 +21,22 @@ MEANING = (
     "from the recommended value (an integer at least one step, a choice to another); it is 0 where "
     "no effect was detected, and the interval says how large one could still be."
 )
+"""The sentence that explains importance to users, beside each table and plot of it."""
 MOVE = 0.1
+"""The share of a parameter's range over which its effect is measured."""
 FALSE_ALARMS = 0.01
+"""The level of the test that detects an effect."""
 NUMBER_DEVIATION = 30 * ELO_PER_LOGIT
-"""The prior for slopes and curvatures over a whole range: weak, and centred on no effect."""
+"""The prior's standard deviation for slopes and curvatures over a whole range: a weak one."""
 OFFSET_DEVIATION = 1000.0
+"""The prior's standard deviation, in Elo, for a choice and for the opponents' strength."""
 CURVE_POINTS = 41
 UNEXPLORED = 0.02
 """The share of games at each end that a curve leaves out."""
 REFITS = 6
+"""How many times the regression is reweighted and solved."""
 DIRECTIONS = 2000
+"""How many points on the edge of the confidence region give an effect's interval."""
 Z = critical_value(0.05)
 
 
@@ -46,6 +52,8 @@ class Curve:
 
 @dataclass(frozen=True)
 class Effect:
+    """How much one parameter matters, with a 95% interval and its response curve."""
+
     name: str
     elo: float
     """See MEANING."""
@@ -68,14 +76,9 @@ def fit_importance(
     played opponents.
     """
     unit_space = UnitSpace(space)
+    history = [*history, *_level_with_itself(unit_space, reference, history)]
     with one_thread():
-        fit = _Fit(
-            unit_space,
-            centre,
-            observations_of(
-                unit_space, [*history, *_level_with_itself(unit_space, reference, history)]
-            ),
-        )
+        fit = _Fit(unit_space, centre, observations_of(unit_space, history))
     varied = sorted(unit_space.numbers + unit_space.choices, key=fit.p_value)
     effects = sorted(map(fit.effect, varied), key=lambda effect: -effect.elo)
     fixed = [param.name for param in space if param not in varied]
@@ -85,7 +88,7 @@ def fit_importance(
 def _level_with_itself(
     unit_space: UnitSpace, defaults: Values | None, history: Sequence[tuple[Pairing, Tally]]
 ) -> list[tuple[Pairing, Tally]]:
-    """The defaults would score a half against themselves, which is worth one contest."""
+    """Return a made-up contest in which the defaults draw with themselves, to anchor the fit."""
     if defaults is None or not history:
         return []
     units = unit_space.encode([defaults]).numbers
@@ -103,7 +106,7 @@ def _flat(value: Value) -> Curve:
 
 
 class _Fit:
-    """A slope and a curvature for each number, and an offset for each other choice."""
+    """The regression: a slope and a curvature for each number, and an offset for each choice."""
 
     def __init__(self, unit_space: UnitSpace, centre: Values, observations: Observations) -> None:
         self._unit_space, self._centre, self._observations = unit_space, centre, observations
@@ -128,7 +131,7 @@ class _Fit:
             misfit = _misfit(measured - design @ self._weights, variance, len(deviations))
 
     def p_value(self, param: Param) -> float:
-        """Of Wald's test that all of a parameter's coefficients are zero."""
+        """Return the p-value of Wald's test that all of a parameter's coefficients are zero."""
         _, weights, covariance = self._own(param)
         return float(chdtrc(len(weights), weights @ np.linalg.solve(covariance, weights)))
 
@@ -150,6 +153,7 @@ class _Fit:
         return own, self._weights[own], self._covariance[np.ix_(own, own)]
 
     def _moves(self, param: Param) -> list[Value]:
+        """Return the values next to the recommended one, at which the effect is measured."""
         here = self._centre[param.name]
         if param.choices:
             return [choice for choice in param.choices if choice != here]
@@ -171,18 +175,18 @@ class _Fit:
         return Curve(tuple(values), *(tuple(y.tolist()) for y in (elo, elo - reach, elo + reach)))
 
     def _explored(self, param: Param) -> list[Value]:
-        axis, observations = self._unit_space.numbers.index(param), self._observations
+        """Return evenly spaced values over the part of the range that the search played."""
+        axis, seen = self._unit_space.numbers.index(param), self._observations
         ends = [self._origin.numbers[0, axis]]
-        if len(observations.games):
-            units = np.append(
-                observations.first.numbers[:, axis], observations.second.numbers[:, axis]
-            )
-            games, shares = np.tile(observations.games, 2), [UNEXPLORED, 1 - UNEXPLORED]
+        if len(seen.games):
+            units = np.append(seen.first.numbers[:, axis], seen.second.numbers[:, axis])
+            games, shares = np.tile(seen.games, 2), [UNEXPLORED, 1 - UNEXPLORED]
             ends += list(np.quantile(units, shares, weights=games, method="inverted_cdf"))
         grid = np.linspace(min(ends), max(ends), CURVE_POINTS)
         return [*sorted({from_unit(param, unit) for unit in grid.tolist()})]
 
     def _responses(self, param: Param, values: Sequence[Value]) -> Array:
+        """Return the regression's rows for these values, the other parameters at the centre."""
         rows = [{**self._centre, param.name: value} for value in values]
         return self._features(self._unit_space.encode(rows))
 

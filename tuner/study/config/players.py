@@ -1,4 +1,4 @@
-"""Players by name, and the PLAYER syntax: `gravity:falloff=3`, `@study`, `exec:COMMAND`."""
+"""Named players, and the PLAYER syntax: `gravity:falloff=3`, `file.py:NAME`, `exec:COMMAND`."""
 
 import re
 from dataclasses import replace
@@ -13,11 +13,14 @@ from tuner.games import REGISTRY
 if TYPE_CHECKING:
     from tuner.games.builtin import BuiltinGame
 
-RESERVED = ("exec", "bot")
+RESERVED_NAMES = ("exec", "bot")
+"""Names that [players] may not use, since the PLAYER syntax gives them a meaning."""
 _PLUGIN = re.compile(r"(?P<file>.+?\.py):(?P<name>\w+)(?::(?P<values>.*))?", re.DOTALL)
 
 
 class PlayerRegistry:
+    """The players that a set-up knows by name, and the parser of PLAYER texts."""
+
     def __init__(self, game: Game, folder: Path) -> None:
         self.game = game
         self.folder = folder
@@ -26,18 +29,16 @@ class PlayerRegistry:
         """The tuned bot, and the study file's [players]."""
         self.built_in: dict[str, Player] = {}
         """A built-in game's strategies and presets."""
-        if self.builtin_game is not None:
-            players = [
-                *(s.player() for s in self.builtin_game.strategies),
-                *self.builtin_game.presets,
-            ]
+        if builtin := self.builtin_game:
+            players = [*(strategy.player() for strategy in builtin.strategies), *builtin.presets]
             self.built_in = {player.name: player for player in players}
 
-    def add(self, player: Player) -> None:
-        self.declared[player.name] = player
+    def parse(self, text: str, folder: Path | None = None) -> Player:
+        """Parse any PLAYER but `@NAME` into a player named `text`.
 
-    def parse(self, text: str, folder: Path) -> Player:
-        """Any PLAYER but `@NAME`, named as it was written. Its paths are relative to `folder`."""
+        Its paths start at `folder`, by default the study file's.
+        """
+        folder = folder or self.folder
         if text.startswith("exec:"):
             from tuner.external.bots.commands import plain_command
 
@@ -51,12 +52,9 @@ class PlayerRegistry:
         return replace(base.with_values(_parse_values(values or "", text)), name=text)
 
     def check_takes_programs(self) -> None:
-        takes = (
-            self.builtin_game.hosts_programs
-            if self.builtin_game
-            else self.game.workers == "threads"
-        )
-        if not takes:
+        """Raise an `InputError` unless an external program can play this game."""
+        builtin = self.builtin_game
+        if not (builtin.hosts_programs if builtin else self.game.workers == "threads"):
             raise InputError(
                 f"{self.game.name} has no protocol over which a program could play. "
                 "Use a strategy, or a study file with a referee."
@@ -72,6 +70,7 @@ class PlayerRegistry:
         return players[name]
 
     def _plugin(self, path: Path, name: str) -> Player:
+        """Load a user's compiled strategy from a Python file."""
         if self.builtin_game is None:
             raise InputError(f"{path.name}:{name} is a strategy, which only a built-in game takes.")
         from tuner.games.compiled.strategy import load_strategy
@@ -83,7 +82,7 @@ class PlayerRegistry:
 
 
 def _as_builtin(game: Game) -> "BuiltinGame | None":
-    """Asks the registry first, which spares users' games the import of Numba."""
+    """Return the game if it is built in. Testing its name first spares others Numba's import."""
     if game.name not in REGISTRY:
         return None
     from tuner.games.builtin import BuiltinGame
@@ -92,6 +91,7 @@ def _as_builtin(game: Game) -> "BuiltinGame | None":
 
 
 def _parse_values(text: str, player: str) -> dict[str, str]:
+    """Parse `NAME=VALUE,...`. `player` is the whole text, for error messages."""
     values: dict[str, str] = {}
     for item in filter(None, map(str.strip, text.split(","))):
         name, equals, value = map(str.strip, item.partition("="))

@@ -15,7 +15,8 @@ def _as_list(value: object) -> object:
     return value if isinstance(value, list | tuple) else [value]
 
 
-def _not_a_switch(value: object) -> object:
+def _switch_as_text(value: object) -> object:
+    """Turn a boolean into text, so that validation refuses it as a number."""
     return str(value).lower() if isinstance(value, bool) else value
 
 
@@ -23,26 +24,33 @@ def _as_text(value: object) -> object:
     return format_value(value) if isinstance(value, Value) else value
 
 
-Whole = Annotated[int, BeforeValidator(_not_a_switch)]
+Integer = Annotated[int, BeforeValidator(_switch_as_text)]
+"""An integer that refuses true and false, which pydantic would take for 1 and 0."""
 
 
 class Table(BaseModel):
+    """A TOML table that refuses unknown keys, infinity and NaN."""
+
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
 class GameTable(Table):
+    """[game]: a built-in game, a referee command or a Python function."""
+
     name: str | None = None
     rules: dict[str, Any] = {}
     referee: str | None = None
     result: str = "scores"
-    timeout: Annotated[float, BeforeValidator(_not_a_switch), Field(gt=0, le=1e6)] = 120
+    timeout: Annotated[float, BeforeValidator(_switch_as_text), Field(gt=0, le=1e6)] = 120
     negative_is_failure: bool = True
     bot_file: str | None = None
     function: str | None = None
-    players: Annotated[tuple[Whole, ...], BeforeValidator(_as_list)] = ()
+    players: Annotated[tuple[Integer, ...], BeforeValidator(_as_list)] = ()
 
 
 class BotTable(Table):
+    """[bot], or one of [players]: a built-in strategy or a program."""
+
     strategy: str | None = None
     run: str | None = None
     env: dict[str, Annotated[str, BeforeValidator(_as_text)]] = {}
@@ -52,6 +60,8 @@ class BotTable(Table):
 
 
 class ParamTable(Table):
+    """One tuned parameter under [params]."""
+
     default: Any = None
     low: Any = None
     high: Any = None
@@ -61,14 +71,18 @@ class ParamTable(Table):
 
 
 class SearchTable(Table):
-    games: Whole | None = None
-    confirm: Whole | None = None
+    """[search]: the opponents, and defaults for the options of `tuner tune`."""
+
+    games: Integer | None = None
+    confirm: Integer | None = None
     sampler: str | None = None
-    seed: Whole | None = None
+    seed: Integer | None = None
     opponents: Annotated[tuple[str, ...], BeforeValidator(_as_list)] = ()
 
 
 class StudyFile(Table):
+    """A whole study file."""
+
     game: GameTable
     bot: BotTable = BotTable()
     params: dict[str, Any] = {}
@@ -104,6 +118,7 @@ def parse_table(model: type[Model], content: Mapping[str, Any], *within: str) ->
 
 
 def _unknown_key(key: str, model: type[Table], where: str) -> InputError:
+    """Return the error for an unknown key, naming the table that takes it if there is one."""
     homes = [name for name, table in _TABLES.items() if key in table.model_fields]
     if homes:
         return InputError(f"Unknown key {key!r} {where}. It belongs under [{homes[0]}].")

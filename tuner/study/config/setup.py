@@ -1,4 +1,4 @@
-"""A SOURCE, made real: the game, the bot to tune and the other named players."""
+"""Load a game's name or a study file into a game, the bot to tune and the named players."""
 
 import os
 from collections.abc import Mapping
@@ -11,9 +11,9 @@ from tuner.core.game import Game
 from tuner.core.params import MAX_SEATS, Param
 from tuner.core.players import Bot, Player
 from tuner.games import REGISTRY, game_class
-from tuner.study.config.players import RESERVED, PlayerRegistry
+from tuner.study.config.players import RESERVED_NAMES, PlayerRegistry
 from tuner.study.config.schema import BotTable, GameTable, SearchTable, StudyFile, parse_table
-from tuner.study.config.space import ParamSet, list_params
+from tuner.study.config.space import ParamSet, merge_params
 from tuner.study.config.toml_text import read_toml
 
 Source = str | os.PathLike[str] | Mapping[str, Any]
@@ -24,14 +24,17 @@ KEYS_BY_KIND = {
     "referee": {"result", "timeout", "negative_is_failure", "bot_file"},
     "function": {"timeout"},
 }
+"""For each key that chooses the kind of game, the other keys of [game] that go with it."""
 
 
 @dataclass(frozen=True)
 class Setup:
+    """The game, players and parameters that a source declares."""
+
     name: str
     """The default name of its runs."""
     source: str
-    """As a command would give it."""
+    """The game's name or the study file's path, as a command line would give it."""
     game: Game
     bot: Player
     """The player that is tuned, at its defaults."""
@@ -43,6 +46,7 @@ class Setup:
 
 
 def load_setup(source: Source) -> Setup:
+    """Load and check a source. An `InputError` names the file and its first fault."""
     if isinstance(source, Mapping):
         return _build(parse_table(StudyFile, source), Path.cwd(), "", "STUDY_FILE")
     text = os.fspath(source)
@@ -64,14 +68,15 @@ def _build(file: StudyFile, folder: Path, name: str, source: str) -> Setup:
     game = _game(file.game, folder)
     registry = PlayerRegistry(game, folder)
     bot, param_set = _tuned_bot(file, registry)
-    registry.add(bot)
+    registry.declared[bot.name] = bot
     for player_name, table in file.players.items():
-        if player_name in RESERVED or player_name.startswith("@") or ":" in player_name:
+        if player_name in RESERVED_NAMES or player_name.startswith("@") or ":" in player_name:
             raise InputError(
                 f"[players.{player_name}] needs another name: "
                 "exec and bot are reserved, and so are a colon and a leading @."
             )
-        registry.add(_other_player(player_name, table, param_set.params, registry))
+        player = _other_player(player_name, table, param_set.params, registry)
+        registry.declared[player.name] = player
     marked = folder / file.bot.source if file.bot.source else None
     return Setup(name or game.name, source, game, bot, param_set, registry, file.search, marked)
 
@@ -99,31 +104,30 @@ def _game(table: GameTable, folder: Path) -> Game:
 
 
 def _tuned_bot(file: StudyFile, registry: PlayerRegistry) -> tuple[Player, ParamSet]:
+    """Return the bot to tune, at its defaults, and its parameters."""
     table = file.bot
     if file.game.function is not None:
         if table.model_fields_set:
             raise InputError("A function game has no [bot]: the function gets each seat's values.")
-        param_set = list_params((), file.params, owner="bot", closed=False)
+        param_set = merge_params((), file.params, owner="bot", closed=False)
         return Bot("bot", param_set.params).player(), param_set
     if _is_program(table, "bot") or registry.builtin_game is None:
-        param_set = list_params(_markers(table, registry), file.params, owner="bot", closed=False)
+        param_set = merge_params(_markers(table, registry), file.params, owner="bot", closed=False)
         return _program("bot", table, param_set.params, registry), param_set
-    base = registry.parse(
-        table.strategy or registry.builtin_game.strategies[0].name, registry.folder
-    )
+    base = registry.parse(table.strategy or registry.builtin_game.strategies[0].name)
     declared = tuple(replace(p, default=base.values[p.name]) for p in base.bot.params)
-    param_set = list_params(declared, file.params, owner=base.bot.name, closed=True)
+    param_set = merge_params(declared, file.params, owner=base.bot.name, closed=True)
     return base.bot.player({p.name: p.default for p in param_set.params}, "bot"), param_set
 
 
 def _other_player(
     name: str, table: BotTable, params: tuple[Param, ...], registry: PlayerRegistry
 ) -> Player:
-    """Its placeholders take the defaults under [params], and its markers their own values."""
+    """Build one of [players]. Placeholders take the [params] defaults, markers their own values."""
     if not _is_program(table, f"players.{name}"):
         if table.strategy is None:
             raise InputError(f"[players.{name}] needs a strategy, or a command to run.")
-        return replace(registry.parse(table.strategy, registry.folder), name=name)
+        return replace(registry.parse(table.strategy), name=name)
     from tuner.external.process.templates import placeholders
 
     found = placeholders([table.run or "", table.build or "", *table.env.values()])
@@ -134,6 +138,7 @@ def _other_player(
 
 
 def _is_program(table: BotTable, where: str) -> bool:
+    """Whether the table describes a program. Refuses one that names a strategy too."""
     keys = sorted(table.model_fields_set - {"strategy"})
     if keys and table.strategy is not None:
         raise InputError(
@@ -143,6 +148,7 @@ def _is_program(table: BotTable, where: str) -> bool:
 
 
 def _markers(table: BotTable, registry: PlayerRegistry) -> tuple[Param, ...]:
+    """Return the parameters that `tune` comments declare in the table's source file."""
     if table.source is None:
         return ()
     from tuner.external.bots.markers import marked_params

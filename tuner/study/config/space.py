@@ -1,4 +1,4 @@
-"""From a study file's [params] table and `--only` to the search space."""
+"""Build the search space from a study file's [params] table and `--only`."""
 
 import logging
 import math
@@ -17,6 +17,7 @@ log = logging.getLogger(__name__)
 MAX_PARAMS = 200
 MAX_CHOICES = 100
 UNLIMITED = (-1e300, 1e300)
+"""The limits of a parameter that may take any number."""
 
 
 @dataclass(frozen=True)
@@ -25,9 +26,9 @@ class ParamSet:
 
     params: tuple[Param, ...]
     tuned: tuple[str, ...] = ()
-    """Listed with a table."""
+    """The names that [params] lists with a table."""
     fixed: tuple[str, ...] = ()
-    """Listed with a bare value, which is now their default."""
+    """The names that [params] lists with a bare value, which becomes their default."""
 
     def space(self, only: Sequence[str], seats: Sequence[int]) -> tuple[Param, ...]:
         """The parameters to tune, in the order of their declaration."""
@@ -46,10 +47,13 @@ class ParamSet:
         return tuple(space)
 
 
-def list_params(
+def merge_params(
     declared: tuple[Param, ...], table: Mapping[str, Any], *, owner: str, closed: bool
 ) -> ParamSet:
-    """A compiled strategy's declarations are `closed`: no more names, and no wider limits."""
+    """Apply a [params] table to the parameters that the bot `owner` declares.
+
+    A compiled strategy's declarations are `closed`: no more names, and no wider limits.
+    """
     if len(table) > MAX_PARAMS:
         raise InputError(f"[params] lists {len(table)} parameters. The limit is {MAX_PARAMS}.")
     params = {param.name: param for param in declared}
@@ -64,6 +68,7 @@ def list_params(
 
 
 def _changed_param(known: Param, entry: object, closed: bool) -> Param:
+    """Apply a [params] entry to a parameter that the bot declares."""
     loose = known if closed or known.choices else replace(known, limits=UNLIMITED)
     if not isinstance(entry, Mapping):
         return replace(loose, default=loose.coerce(entry))
@@ -85,6 +90,7 @@ def _changed_param(known: Param, entry: object, closed: bool) -> Param:
 
 
 def _new_param(name: str, entry: object) -> Param:
+    """Build a parameter from its [params] entry alone."""
     if not re.fullmatch(r"[^\W\d][\w.-]*", name):
         raise InputError(f"{name!r} cannot name a parameter: use letters, digits and underscores.")
     if not isinstance(entry, Mapping):
@@ -109,6 +115,7 @@ def _new_param(name: str, entry: object) -> Param:
 
 
 def _fixed_param(name: str, value: Value) -> Param:
+    """Build a parameter that holds one value and is not tuned."""
     if isinstance(value, str):
         with suppress(InputError):
             number = _number(name, value)
@@ -137,6 +144,6 @@ def _scalar(name: str, value: object) -> Value:
 
 
 def _number(name: str, raw: object) -> int | float:
-    """Whole only if it is written without a point or an exponent."""
+    """Parse a number. It is an integer only if written without a point or an exponent."""
     number = to_number(raw, name)
     return int(number) if re.fullmatch(r"[-+]?[\d_]+", str(raw).strip()) else number

@@ -103,6 +103,7 @@ for worth in map(int, input().split()):
 '''
 
 FILES = {"study.toml": STUDY, "example_referee.py": REFEREE, "example_bot.py": BOT}
+"""The text of each file to write, by its name."""
 
 
 def write_template(folder: Path) -> list[Path]:

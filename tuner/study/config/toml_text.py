@@ -1,4 +1,4 @@
-"""Reading TOML as people save and type it."""
+"""Read a TOML file as people save and type it, and explain common mistakes."""
 
 import logging
 import re
@@ -13,6 +13,7 @@ log = logging.getLogger(__name__)
 
 MAX_BYTES = 1_000_000
 MAX_QUOTED = 100
+"""How many characters of a faulty line an error message quotes."""
 
 # Comments and literal strings are matched too, so that a quotation mark in them opens nothing.
 _TOKENS = re.compile(
@@ -29,9 +30,11 @@ _HINTS = (
     (r"=\s*(True|False|TRUE|FALSE)\b", "Write true and false in lower case."),
     (r"=\s*(?!true|false|nan|inf)[A-Za-z.]", "Put text in quotation marks."),
 )
+"""Patterns of common mistakes in a line, each with its advice. The first match is shown."""
 
 
 def read_toml(path: Path) -> dict[str, Any]:
+    """Parse a study file. An `InputError` names the faulty line and, if it can, the mend."""
     try:
         with path.open("rb") as file:
             content = file.read(MAX_BYTES + 1)
@@ -52,7 +55,7 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 
 def _refuse_windows_paths(text: str, path: Path) -> None:
-    r"""TOML would read "bots\new" as holding a line break, and say nothing."""
+    """Refuse backslash escapes in double quotes: TOML would silently mangle a Windows path."""
     for token in _TOKENS.finditer(text):
         for escape in _ESCAPE.findall(token["basic"] or ""):
             if len(escape) == 1 and escape not in '"\\':
@@ -66,6 +69,7 @@ def _refuse_windows_paths(text: str, path: Path) -> None:
 
 
 def _explain(error: Exception, text: str, path: Path) -> InputError:
+    """Turn the parser's error into one that quotes the line and gives a hint."""
     if isinstance(error, RecursionError):
         return InputError(f"{path} is nested too deeply to be a study file.")
     cause, _, place = str(error).partition(" (at ")

@@ -1,4 +1,4 @@
-"""How many games go where."""
+"""Budgets: turning games or a duration into blocks for the search, confirmation and pool check."""
 
 import logging
 import re
@@ -18,29 +18,23 @@ log = logging.getLogger(__name__)
 
 MAX_GAMES = 1_000_000_000
 CONFIRM_SHARE = 0.15
+"""The share of a stage's games that confirm its result, unless `--confirm` is given."""
 MIN_SEARCH_BLOCKS = 10
 MIN_CONFIRM_BLOCKS = 2
 POOL_SHARE = 0.05
+"""The share of the other games that go to the pool check."""
 POOL_BLOCKS = (10, 250)
-"""For each opponent. Fewer would show nothing, and more are better spent on the search."""
+"""The fewest and most blocks against each pool opponent. Fewer would show nothing."""
 TIMING_SECONDS = 2.0
+"""How long a batch of games should last when the game rate is measured."""
 TIME_MARGIN = 0.85
 """The share of `--time` that is planned as games. The rest is for the sampler and for error."""
 UNIT_SECONDS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
 
 
 @dataclass(frozen=True)
-class StageBudget:
-    """One stage's budget, in blocks. A block of the pool check is played against each opponent."""
-
-    search_blocks: int
-    confirm_blocks: int
-    pool_blocks: int
-
-
-@dataclass(frozen=True)
 class BlockSizes:
-    """Games to a block."""
+    """The number of games in a block of each phase of a study."""
 
     search: int
     confirm: int
@@ -48,15 +42,19 @@ class BlockSizes:
     """Over all of the pool's opponents; 0 without a pool check."""
 
     @property
-    def least_games(self) -> int:
+    def min_games(self) -> int:
+        """The smallest budget that a stage can have."""
         return MIN_SEARCH_BLOCKS * self.search + MIN_CONFIRM_BLOCKS * self.confirm
 
-    def split(self, games: int, confirm: int | None) -> StageBudget:
-        """`games` is a whole number of search blocks, and the split spends exactly that."""
-        if games < self.least_games:
+    def split(self, games: int, confirm: int | None) -> tuple[int, int, int]:
+        """Divide a stage's games into search, confirmation and pool blocks.
+
+        `games` is a whole number of search blocks, and all are spent. `confirm` is in games.
+        """
+        if games < self.min_games:
             raise InputError(
                 f"A budget of {games} games is too small: a stage of this study needs at least "
-                f"{self.least_games} more. Raise --games."
+                f"{self.min_games} more. Raise --games."
             )
         if confirm is None:
             confirm_blocks = max(MIN_CONFIRM_BLOCKS, round(games * CONFIRM_SHARE / self.confirm))
@@ -71,27 +69,27 @@ class BlockSizes:
         pool_blocks = min(int(rest * POOL_SHARE / self.pool), POOL_BLOCKS[1]) if self.pool else 0
         if pool_blocks < POOL_BLOCKS[0]:
             pool_blocks = 0
-        return StageBudget(
-            (rest - pool_blocks * self.pool) // self.search, confirm_blocks, pool_blocks
-        )
+        return (rest - pool_blocks * self.pool) // self.search, confirm_blocks, pool_blocks
 
 
-def whole_blocks(games: int, block: int, flag: str = "--games", least: int = 1) -> int:
-    """The nearest number of blocks. Says so if that changes the number of games."""
+def whole_blocks(games: int, block: int, flag: str = "--games", min_blocks: int = 1) -> int:
+    """Round `games` to whole blocks of `block` games, with a notice if that changes it."""
     if isinstance(games, bool) or not isinstance(games, Integral):
         raise InputError(f"{flag} takes a whole number, not {games!r}.")
     if games > MAX_GAMES:
         raise InputError(f"{flag} {games} is over the limit of {MAX_GAMES:,} games.")
     blocks = max((2 * int(games) + block) // (2 * block), int(games > 0))
-    if blocks < least:
-        raise InputError(f"{flag} {games} is too small: it takes at least {least * block} games.")
+    if blocks < min_blocks:
+        raise InputError(
+            f"{flag} {games} is too small: it takes at least {min_blocks * block} games."
+        )
     if blocks * block != games:
         log.warning(f"{flag} {games} is rounded to {blocks * block}: a block has {block} games.")
     return blocks
 
 
 def parse_duration(text: str) -> float:
-    """Seconds, from a text such as 8h, 90m or 1h30m."""
+    """Return the seconds in a text such as 8h, 90m or 1h30m."""
     part = r"(\d{1,9}(?:\.\d+)?)\s*([dhms])\s*"
     if re.fullmatch(f"(?:{part})+", cleaned := str(text).strip().lower()):
         seconds = sum(float(n) * UNIT_SECONDS[unit] for n, unit in re.findall(part, cleaned))
@@ -101,7 +99,7 @@ def parse_duration(text: str) -> float:
 
 
 def measure_rate(runner: Runner, players: Sequence[Player], seatings: Seatings) -> float:
-    """Games a second on all workers. The first round, which starts them up, is not timed."""
+    """Measure games a second on all workers. The first batch starts them, and is not used."""
     blocks, seconds = runner.workers.count, 0.0
     for attempt in range(64):
         started = time.perf_counter()

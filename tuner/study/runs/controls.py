@@ -1,4 +1,4 @@
-"""Control games. They explain a strange result, and enter no log and no estimate."""
+"""Control games: extra games that explain a strange result. They enter no log and no estimate."""
 
 from collections.abc import Sequence
 from contextlib import closing
@@ -12,8 +12,9 @@ from tuner.engine.seatings import duels
 
 MAX_CONTROL_BLOCKS = 200
 SPARE_SEEDS = MAX_SEED - MAX_CONTROL_BLOCKS
-"""The end of the sequence of seeds, which no budget reaches."""
+"""The first seed position of control games: so near the end that no budget reaches it."""
 VARIATION_BLOCKS = 8
+"""How many blocks a player plays against itself to show whether games vary."""
 
 
 def seeds_matter(runner: Runner, players: Sequence[Player]) -> bool:
@@ -35,12 +36,12 @@ def dropped_blocks(runner: Runner, player: Player, opponents: Sequence[Player], 
 
 
 def ranks_and_scores(block: Block) -> tuple[object, ...]:
-    """Without the tags: one that holds a time would make copies look like different games."""
+    """Return a block's results for comparison. Tags are left out, as one may hold a time."""
     return tuple((result.ranks, result.scores) for result in block.results)
 
 
 def _play(runner: Runner, player: Player, opponents: Sequence[Player], blocks: int) -> list[Block]:
-    """The blocks that gave a result; none if the referee went down."""
+    """Play control blocks, and return those with a result: none if the referee went down."""
     players = (player, *(opponents or (player,)))
     seatings = duels([0], range(1, len(players)), runner.game.seats)
     played: list[Block] = []

@@ -1,4 +1,4 @@
-"""From a tally to an estimate, and what a reader should know before trusting it."""
+"""Elo estimates from a tally, and warnings about the failures behind it."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -10,25 +10,28 @@ from tuner.stats.elo import Estimate, estimate, paired_gain
 from tuner.stats.sample import Sample
 
 ALPHA = 0.05
+"""The error rate of an interval: 0.05 gives 95%."""
 COPIES = (
     "Every block gave the very same result, and so does a bot against itself. The games repeat "
     "each other, so they count as one block. Pass {seed} to the game, or give it some randomness."
 )
 ALL_LEVEL = "Every block was level: the players may be identical, or their parameters ignored."
 DECISIVE_SHARE = 0.02
+"""The smallest share of failed games that is said to be able to decide a result."""
 
 
 def without_copies(tally: Tally, copies: bool) -> Tally:
-    """The blocks that are evidence: all of them, or one where they repeat each other."""
+    """Return the tally, cut to one block if its blocks are `copies` of each other."""
     return Tally(tally.games_per_block, Counter(list(tally.blocks)[:1])) if copies else tally
 
 
 def sample_of(tally: Tally, player: int = 0) -> Sample:
+    """Return one player's block scores as a statistical sample."""
     return Sample.from_histogram(tally.histogram(player), tally.games_per_block)
 
 
 def extremes(tally: Tally) -> tuple[Tally, Tally]:
-    """Had the first player lost every dropped block to the second, and had it won them all."""
+    """Return two tallies: the first player losing every dropped block, and winning them all."""
     worst, best = (
         Tally(tally.games_per_block, tally.blocks + Counter({scores: tally.dropped}))
         for scores in ((0.0, 1.0), (1.0, 0.0))
@@ -37,17 +40,19 @@ def extremes(tally: Tally) -> tuple[Tally, Tally]:
 
 
 def strength(tally: Tally, alpha: float = ALPHA) -> Estimate:
-    """The first player against the rest."""
+    """Estimate the first player's Elo against the others."""
     return _allowing_for_drops(lambda own: estimate(sample_of(own), alpha), tally)
 
 
 def arm(tally: Tally, player: int, alpha: float = ALPHA) -> Estimate:
-    """One of the two players that each played half of every block, against the same opponents."""
+    """Estimate the Elo of one arm: player 0 or 1, each of which played half of every block."""
     histogram = tally.histogram(player)
     return estimate(Sample.from_histogram(histogram, tally.games_per_block // 2), alpha)
 
 
 def gain_between_arms(tally: Tally, alpha: float = ALPHA) -> Estimate:
+    """Estimate player 0's Elo above player 1, from their games on the same seeds and opponents."""
+
     def gain(own: Tally) -> Estimate:
         pairs: Counter[tuple[float, float]] = Counter()
         for scores, count in sorted(own.blocks.items()):
@@ -58,7 +63,7 @@ def gain_between_arms(tally: Tally, alpha: float = ALPHA) -> Estimate:
 
 
 def _allowing_for_drops(measure: Callable[[Tally], Estimate], tally: Tally) -> Estimate:
-    """Dropped blocks need not be a fair sample, so the interval holds whatever they held."""
+    """Widen an estimate to cover any result of the dropped blocks, which may be no fair sample."""
     found = measure(tally)
     if not (tally.dropped and tally.blocks):
         return found
@@ -68,6 +73,7 @@ def _allowing_for_drops(measure: Callable[[Tally], Estimate], tally: Tally) -> E
 
 
 def failure_warnings(names: Sequence[str], tally: Tally) -> list[str]:
+    """Return a sentence for each player that failed, for referee failures and for time-outs."""
     games = max(tally.games + tally.dropped * tally.games_per_block, 1)
     decisive = max(DECISIVE_SHARE, abs(tally.score() - 0.5) / 2) * games
     lines = []

@@ -9,6 +9,8 @@ from tuner.store.log import Log
 
 @dataclass(frozen=True)
 class FailureReport:
+    """One failure of a player or the referee, with the command that replays its game."""
+
     player: str | None
     """None for the referee."""
     seed: int
@@ -23,6 +25,7 @@ def report_of(failure: Failure, names: Sequence[str]) -> FailureReport:
 
 
 def logged_failures(log: Log) -> Iterator[FailureReport]:
+    """Yield every failure of a stored run, in the order of its contests."""
     failed = log.contests_with_failures()
     for entry in log.entries():
         if entry.id in failed:

@@ -1,4 +1,4 @@
-"""What must stay the same for a stored run to go on, and how to say what did not."""
+"""Fingerprints: what must stay the same for a stored run to resume, and how two differ."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -18,7 +18,10 @@ def of_game(game: Game) -> dict[str, Any]:
 
 
 def of_player(player: Player) -> dict[str, Any]:
-    """A built-in strategy's own defaults are left out, so that a release may add a parameter."""
+    """Return a player's identity and values.
+
+    A built-in strategy's own defaults are left out, so that a release may add a parameter.
+    """
     implied = {}
     if getattr(player.bot, "game", None) in REGISTRY:
         implied = {param.name: param.default for param in player.bot.params}
@@ -27,6 +30,7 @@ def of_player(player: Player) -> dict[str, Any]:
 
 
 def of_space(space: tuple[Param, ...]) -> dict[str, Any]:
+    """Return each tuned parameter's range or choices."""
     return {
         p.name: {"choices": p.choices}
         if p.choices
@@ -36,7 +40,7 @@ def of_space(space: tuple[Param, ...]) -> dict[str, Any]:
 
 
 def changes(stored: Mapping[str, Any], current: Mapping[str, Any]) -> list[str]:
-    """One line for each difference, as far as they are worth listing."""
+    """Describe each difference between two fingerprints in a line, up to MAX_CHANGES_LISTED."""
     found = list(_differences("", stored, json.loads(json.dumps(current))))
     if len(found) > MAX_CHANGES_LISTED:
         return [*found[:MAX_CHANGES_LISTED], f"and {len(found) - MAX_CHANGES_LISTED} more"]

@@ -1,30 +1,56 @@
-"""Naming, finding, resuming and deleting stored runs."""
+"""Naming, starting, resuming, finding and deleting stored runs."""
 
 import logging
 import platform
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from importlib.metadata import version
 from itertools import chain, count
 from numbers import Integral
-from typing import Any
+from typing import Any, TypeVar
 
 from tuner.core.errors import InputError
+from tuner.core.game import Game
+from tuner.core.players import Player
+from tuner.engine.runner import Runner
+from tuner.engine.seeds import Seeds
+from tuner.engine.worker_options import open_workers
+from tuner.engine.workers import Workers
 from tuner.store.database import Database
+from tuner.store.log import Log
 from tuner.store.runs import Run, all_runs, create_run, find_run, get_run
 from tuner.store.trials import OptunaTrials
 from tuner.study.runs.fingerprint import changes
+from tuner.study.runs.logged_play import LoggedPlay, RunContext
 
 log = logging.getLogger(__name__)
 
 MAX_NAME = 200
 DEFAULT_SEED = 1
 
+Plan = TypeVar("Plan")
+
+
+@dataclass(frozen=True)
+class RunRequest:
+    """The run that `open_run` is to start or resume. `Run` explains the stored fields."""
+
+    name: str
+    kind: str
+    fingerprint: dict[str, Any]
+    description: dict[str, Any]
+    game: Game
+    players: Sequence[Player]
+    """The players to prepare before the first game."""
+    seed_key: str
+    """The text from which the run's sequence of seeds is derived."""
+
 
 @contextmanager
 def stored_run(database: Database, name: str, kind: str | None = None) -> Iterator[Run]:
-    """A run, with one consistent view of the database in which to read it."""
+    """Yield a run for reading, within one consistent view of the database."""
     _check_name(name)
     with database.reading() as has_tables:
         run = get_run(database, name, has_tables)
@@ -38,21 +64,28 @@ def stored_run(database: Database, name: str, kind: str | None = None) -> Iterat
 
 
 def choose_name(
-    database: Database, given: str | None, default: str, suffix: str, is_same: Callable[[Run], bool]
+    database: Database,
+    kind: str,
+    given: str | None,
+    default: str,
+    suffix: str,
+    question: Any = None,
 ) -> tuple[str, Run | None]:
-    """A run's name, and the run that already bears it.
+    """Return a run's name, and the stored run that already has it, if any.
 
-    Where another kind of run holds the default name, this one takes `default-suffix`.
+    Where another kind of run, or one with another `question` in its fingerprint, holds the
+    default name, this one takes `default-suffix`.
     """
     _check_name(default if given is None else given)
     database.check_writable()
     with database.reading() as has_tables:
         runs = {run.name: run for run in all_runs(database)} if has_tables else {}
     if given is not None:
-        return given, runs.get(given)
+        return given, _check_kind(runs.get(given), kind)
     longer = f"{default}-{suffix}"[: MAX_NAME - 10]
     for name, run in runs.items():
-        if re.fullmatch(rf"{re.escape(default)}|{re.escape(longer)}(-\d+)?", name) and is_same(run):
+        is_same = (run.kind, run.fingerprint.get("question")) == (kind, question)
+        if is_same and re.fullmatch(rf"{re.escape(default)}|{re.escape(longer)}(-\d+)?", name):
             return name, run
     names = chain((default, longer), (f"{longer}-{number}" for number in count(2)))
     name = next(name for name in names if name not in runs)
@@ -62,6 +95,7 @@ def choose_name(
 
 
 def choose_seed(given: int | None, stored: Run | None = None) -> int:
+    """Return the given seed, or else the stored run's, or else the default."""
     if given is None:
         return int(stored.fingerprint["seed"]) if stored else DEFAULT_SEED
     if isinstance(given, bool) or not isinstance(given, Integral) or not 0 <= given < 2**63:
@@ -69,35 +103,45 @@ def choose_seed(given: int | None, stored: Run | None = None) -> int:
     return int(given)
 
 
-def check_resumable(run: Run | None, kind: str, fingerprint: Mapping[str, Any]) -> None:
-    if run is None:
-        return
-    if run.kind != kind:
-        raise InputError(f"{run.name!r} is a {run.kind}, not a {kind}. Choose another --name.")
-    if found := changes(run.fingerprint, fingerprint):
-        lines = "".join(f"\n  {line}" for line in found)
-        raise InputError(
-            f"The {kind} {run.name!r} cannot go on, because its set-up has changed:{lines}\n"
-            "Undo that, choose another --name, or remove the run with `tuner delete`."
-        )
+@contextmanager
+def open_run(
+    request: RunRequest,
+    context: RunContext,
+    plan: Callable[[Workers], Plan],
+    store_plan: Callable[[Run, Plan], None],
+) -> Iterator[LoggedPlay]:
+    """Start or resume a run as its only writer, and yield what plays and logs its contests.
+
+    `plan` decides what to add to the run, and may time games on the workers. Nothing is stored if
+    it fails. `store_plan` shares a transaction with the run's creation, so no run lacks a stage.
+    """
+    database = context.database
+    with database.reading() as has_tables:
+        if has_tables:  # Refuse a changed set-up before a slow build.
+            _find_resumable(database, request)
+    with open_workers(request.game, request.players, context.worker_options) as workers:
+        planned = plan(workers)
+        with database.writing(request.name):
+            with database.transaction():
+                run = _find_resumable(database, request) or create_run(
+                    database, request.name, request.kind, request.fingerprint, request.description
+                )
+                store_plan(run, planned)
+            yield LoggedPlay(Log(run), Runner(workers, Seeds(request.seed_key)), context.monitor)
 
 
-def claim_run(
-    database: Database, name: str, kind: str, fingerprint: Mapping[str, Any], description: object
-) -> Run:
-    """The stored run, or a new one. The database is open for writing."""
-    run = find_run(database, name)
-    check_resumable(run, kind, fingerprint)
-    return run or create_run(database, name, kind, fingerprint, description)
+def is_finished(run: Run) -> bool:
+    """Whether every stage of the run has its conclusion note."""
+    return len(run.notes("conclusion")) == len(run.notes("stage"))
 
 
-def conclusion_of(run: Run) -> dict[str, Any] | None:
-    """Return the conclusion note of the run's last stage, or None while the run is unfinished."""
-    conclusions = run.notes("conclusion")
-    return conclusions[-1] if len(conclusions) == len(run.notes("stage")) else None
+def conclusion_of(run: Run) -> dict[str, Any]:
+    """Return a finished run's last conclusion note. An unfinished run gives an empty one."""
+    return run.notes("conclusion")[-1] if is_finished(run) else {}
 
 
 def delete_run(database: Database, name: str) -> None:
+    """Delete a run, its games and its Optuna study. Refused while the run is playing."""
     with stored_run(database, name):
         pass
     with database.writing(name), database.transaction():
@@ -107,8 +151,27 @@ def delete_run(database: Database, name: str) -> None:
 
 
 def versions() -> dict[str, str]:
+    """Return the versions of Python and of the packages that can affect a result."""
     packages = {name: version(name) for name in ("tuner", "optuna", "numba", "numpy")}
     return packages | {"python": platform.python_version()}
+
+
+def _find_resumable(database: Database, request: RunRequest) -> Run | None:
+    """Return the stored run of this name, if any. Refuse it if its set-up has changed."""
+    run = _check_kind(find_run(database, request.name), request.kind)
+    if run and (found := changes(run.fingerprint, request.fingerprint)):
+        lines = "".join(f"\n  {line}" for line in found)
+        raise InputError(
+            f"The {run.kind} {run.name!r} cannot go on, because its set-up has changed:{lines}\n"
+            "Undo that, choose another --name, or remove the run with `tuner delete`."
+        )
+    return run
+
+
+def _check_kind(run: Run | None, kind: str) -> Run | None:
+    if run and run.kind != kind:
+        raise InputError(f"{run.name!r} is a {run.kind}, not a {kind}. Choose another --name.")
+    return run
 
 
 def _check_name(name: str) -> None:

@@ -1,4 +1,4 @@
-"""Playing logged contests: what the log holds is never played again."""
+"""Play a stored run's contests and log their blocks, skipping those that the log holds."""
 
 from collections.abc import Sequence
 from contextlib import closing
@@ -15,32 +15,34 @@ from tuner.study.runs.controls import seeds_matter
 
 
 class Monitor:
-    """Hears of a run's progress. This one says nothing."""
+    """Receives a run's progress. This base class ignores it."""
 
     def begin(self, total: int, done: int) -> None:
-        """The run's games, and how many of them were played before."""
+        """Report the run's total of games, and how many were played before."""
 
     def phase(self, label: str) -> None:
-        """What the games that follow are for."""
+        """Report what the next games are for."""
 
     def advance(self, games: int) -> None:
-        """More games are over."""
+        """Report that this many more games are over."""
 
 
 @dataclass(frozen=True)
 class RunContext:
-    """Where a run is stored, played and watched. None of it can change a result."""
+    """A run's database, workers and progress monitor. None of them can change a result."""
 
     database: Database
     worker_options: WorkerOptions
     monitor: Monitor
 
 
+@dataclass(frozen=True)
 class LoggedPlay:
-    def __init__(self, log: Log, runner: Runner, monitor: Monitor) -> None:
-        self.log = log
-        self.runner = runner
-        self.monitor = monitor
+    """Plays contests of one open run, writing each finished block to its log."""
+
+    log: Log
+    runner: Runner
+    monitor: Monitor
 
     def play(self, entries: Sequence[LoggedContest], players: Sequence[tuple[Player, ...]]) -> None:
         """Play and log the blocks that these contests still lack."""
@@ -61,13 +63,10 @@ class LoggedPlay:
     def mark_copies(
         self, entries: Sequence[LoggedContest], players: Sequence[tuple[Player, ...]]
     ) -> None:
-        """Find the finished contests whose blocks are one block, played again and again."""
+        """Mark in the log each finished contest whose blocks all repeat one block."""
         if self.runner.game.known_to_vary:
             return
         for entry, own in zip(entries, players, strict=True):
-            if (
-                not entry.copies
-                and self.log.all_alike(entry)
-                and not seeds_matter(self.runner, own)
-            ):
+            is_suspect = not entry.copies and self.log.all_alike(entry)
+            if is_suspect and not seeds_matter(self.runner, own):
                 self.log.mark_copies(entry)

@@ -10,15 +10,18 @@ from tuner.stats.elo import estimate
 from tuner.stats.sample import Sample
 
 MAX_TAG_VALUES = 30
-"""A tag with more values than this is a measurement, not a way to group games."""
+"""The most values that a tag may have to group games. One with more is a measurement."""
 FEW_VALUES, MIN_BLOCKS = 6, 3
-"""So is one with more than a few values and hardly any blocks for each."""
+"""A tag with over FEW_VALUES values needs MIN_BLOCKS blocks a value to group games."""
 
 Group = tuple[str, str]
+"""What games are grouped by, and the value that they share: ("seat", "1")."""
 
 
 @dataclass(frozen=True)
 class Split:
+    """One player's result in the games that share an opponent, a seat or a tag's value."""
+
     by: str
     """`opponent`, `seat`, or `tag:` and a tag's name."""
     value: str
@@ -30,6 +33,8 @@ class Split:
 
 
 class Splitter:
+    """Collects blocks, and groups player 0's results into splits."""
+
     def __init__(self) -> None:
         self._groups: dict[str, dict[str, Counter[tuple[float, ...]]]] = defaultdict(dict)
         """For each group, how many blocks had each list of its games' scores."""
@@ -42,7 +47,7 @@ class Splitter:
         tags: Sequence[Tags],
         count: int,
     ) -> None:
-        """Count so many blocks that ended this way, from the side of player 0."""
+        """Add `count` blocks whose games ended with these ranks and tags."""
         scores: dict[Group, list[float]] = defaultdict(list)
         for game in zip(seatings, ranks, tags, strict=True):
             for group, score in _scores(names, *game):
@@ -64,12 +69,13 @@ class Splitter:
 
 
 def _is_too_thin(by: str, values: dict[str, Counter[tuple[float, ...]]]) -> bool:
+    """Whether a tag has many values with hardly any blocks each, as a measurement does."""
     blocks = sum(own.total() for own in values.values())
     return by.startswith("tag:") and len(values) > FEW_VALUES and blocks < MIN_BLOCKS * len(values)
 
 
 def _split(by: str, value: str, blocks: Counter[tuple[float, ...]]) -> Split:
-    """Blocks are the samples, unless the group cuts through them, as a game's ending does."""
+    """Estimate one group. Its samples are blocks, or games if blocks give it unequal shares."""
     sizes = {len(scores) for scores in blocks}
     size = sizes.pop() if len(sizes) == 1 else 1
     histogram: Counter[float] = Counter()
@@ -83,6 +89,7 @@ def _split(by: str, value: str, blocks: Counter[tuple[float, ...]]) -> Split:
 def _scores(
     names: Sequence[str], seating: Seating, ranks: Ranks, tags: Tags
 ) -> list[tuple[Group, float]]:
+    """Return player 0's score in one game, for each group that the game belongs to."""
     if 0 not in seating:
         return []
     score = game_score(seating, ranks, 0)
@@ -100,4 +107,5 @@ def _scores(
 
 
 def _natural_order(value: str) -> tuple[int, str]:
+    """A sort key that puts whole numbers first, in numeric order."""
     return (len(value) if value.isdigit() else 10**6, value)

@@ -10,7 +10,7 @@ from tuner.core.players import Player
 from tuner.store.database import Database
 from tuner.store.runs import Run
 from tuner.study.config.setup import Setup
-from tuner.study.runs.lifecycle import conclusion_of, stored_run
+from tuner.study.runs.lifecycle import conclusion_of, is_finished, stored_run
 
 log = logging.getLogger(__name__)
 
@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 def resolve_players(
     setup: Setup, texts: Sequence[str], database: Database, folder: Path | None = None
 ) -> tuple[Player, ...]:
-    """Paths in the texts are relative to `folder`, by default the working directory."""
+    """Parse PLAYER texts. Their paths start at `folder`, by default the working directory."""
     if wrong := [text for text in texts if not isinstance(text, str)]:
         raise InputError(f'Give each player as a text, such as "@NAME", not {wrong[0]!r}.')
     return tuple(
@@ -30,13 +30,14 @@ def resolve_players(
 
 
 def resolve_opponents(setup: Setup, database: Database) -> tuple[Player, ...]:
+    """Return the players that `opponents` under [search] lists."""
     return resolve_players(setup, setup.search.opponents, database, setup.registry.folder)
 
 
 def recommended_by(setup: Setup, name: str, database: Database) -> Player:
     """Return the player `@name`: today's bot, with the values that the study recommends."""
     with stored_run(database, name, "study") as run:
-        if conclusion_of(run) is None:
+        if not is_finished(run):
             log.warning(f"@{name} is unfinished: these are its best values so far.")
         values = run.description["defaults"] | recommended_values(run)
     return _tuned_bot(run, setup).bot.player(values, f"@{name}")

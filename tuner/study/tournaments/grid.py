@@ -1,4 +1,4 @@
-"""The values that a sweep plays: `1,2,3`, or `0:1:0.25` with both ends."""
+"""Parse the values that a sweep plays: `1,2,3`, or `0:1:0.25` with both ends."""
 
 import math
 from collections.abc import Iterable, Mapping
@@ -12,10 +12,11 @@ from tuner.core.players import Bot
 MAX_CELLS = 2500
 
 Grid = Mapping[str, str | Iterable[Value]]
+"""For each swept parameter, its values: as a text to parse, or listed."""
 
 
 def parse_axes(texts: Iterable[str]) -> dict[str, str]:
-    """From the command line's `P=VALUES`."""
+    """Split the command line's `P=VALUES` arguments into names and texts."""
     axes: dict[str, str] = {}
     for text in texts:
         name, equals, values = map(str.strip, text.partition("="))
@@ -28,6 +29,7 @@ def parse_axes(texts: Iterable[str]) -> dict[str, str]:
 
 
 def expand_grid(bot: Bot, grid: Grid) -> dict[str, list[Value]]:
+    """Return each swept parameter's values, checked against the bot's declarations."""
     if not 1 <= len(grid) <= 2:
         raise InputError(f"A sweep takes one parameter or two, not {len(grid)}.")
     axes = {
@@ -59,7 +61,7 @@ def _values(param: Param, given: str | Iterable[Value]) -> list[Value]:
 
 
 def _steps(name: str, text: str) -> list[float]:
-    """In decimal arithmetic, so that 0:0.3:0.1 ends on 0.3."""
+    """Expand START:STOP:STEP, in decimal arithmetic so that 0:0.3:0.1 ends on 0.3."""
     parts = text.split(":")
     if len(parts) != 3:
         raise InputError(f"{name}={text} is not START:STOP:STEP, as in {name}=1:4:0.25.")

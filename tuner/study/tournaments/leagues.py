@@ -13,14 +13,20 @@ from tuner.store.runs import Run
 from tuner.study.config.setup import Setup
 from tuner.study.runs import estimates
 from tuner.study.tournaments.matches import MAX_PLAYERS
-from tuner.study.tournaments.schedule import PairResult, Schedule, pair_warnings, read_pair_results
+from tuner.study.tournaments.schedule import (
+    PairResult,
+    Schedule,
+    pair_warnings,
+    read_pair_results,
+    shared_fields,
+)
 
 DEFAULT_GAMES = 200
 
 
 @dataclass(frozen=True)
 class Standing:
-    """Ratings average 0."""
+    """One player's row in a league table. The ratings of all players average 0."""
 
     name: str
     games: int
@@ -32,6 +38,8 @@ class Standing:
 
 @dataclass(frozen=True)
 class League:
+    """The result of a stored league, finished or not."""
+
     name: str
     source: str
     game: str
@@ -59,6 +67,7 @@ def default_players(setup: Setup, opponents: Sequence[Player]) -> list[Player]:
 
 
 def league_schedule(players: Sequence[Player]) -> Schedule:
+    """Return the schedule in which each player meets each other one."""
     names = [player.name for player in players]
     if not 2 <= len(names) <= MAX_PLAYERS:
         raise InputError(f"A league takes from 2 to {MAX_PLAYERS} players, not {len(names)}.")
@@ -69,7 +78,7 @@ def league_schedule(players: Sequence[Player]) -> Schedule:
 
 
 def read_league(run: Run) -> League:
-    names, stages = run.fingerprint["question"]["players"], run.notes("stage")
+    names = run.fingerprint["question"]["players"]
     played = read_pair_results(run)
     games: Counter[str] = Counter()
     failures: Counter[str] = Counter()
@@ -87,25 +96,18 @@ def read_league(run: Run) -> League:
     standings.sort(key=lambda standing: -standing.elo)
     order = [standing.name for standing in standings]
     return League(
-        name=run.name,
-        source=run.description["source"],
-        game=run.description["game"],
-        seed=run.fingerprint["seed"],
+        **shared_fields(run),
         games=sum(duel.tally.games for duel in played),
-        finished=len(run.notes("conclusion")) == len(stages),
         players=tuple(standings),
         cross_table={a: {b: scores[a, b] for b in order if (a, b) in scores} for a in order},
-        command=stages[-1]["command"],
-        versions=stages[-1]["versions"],
         warnings=pair_warnings(played),
-        _database=run.database,
     )
 
 
 def _ratings(names: list[str], played: Sequence[PairResult]) -> list[Rating]:
-    """A player's interval allows for its having lost, or won, all of its dropped blocks."""
+    """Fit the ratings. An interval allows for its player losing, or winning, all dropped blocks."""
     tallies = {
-        (names.index(duel.names[0]), names.index(duel.names[1])): duel.evidence
+        (names.index(duel.names[0]), names.index(duel.names[1])): duel.distinct
         for duel in played
         if duel.tally.games
     }

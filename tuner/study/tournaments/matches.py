@@ -30,12 +30,15 @@ DEFAULT_GAMES = 1000
 DEFAULT_SPRT_GAMES = 100_000
 MAX_PLAYERS = 64
 KEPT_FAILURES = 100
+"""How many failures a match's result lists."""
 LOOK_EVERY = 200
-"""An SPRT looks after each block at first, and then after each 1/200 more: a look takes time."""
+"""Spaces the SPRT's checks, which take time: one for each 1/200 more blocks, or each block."""
 
 
 @dataclass(frozen=True)
 class PlayerScore:
+    """One player's mean score in a match, and the number of games in which it failed."""
+
     name: str
     score: float
     failures: int
@@ -43,6 +46,8 @@ class PlayerScore:
 
 @dataclass(frozen=True)
 class SprtResult:
+    """A sequential test's log-likelihood ratio and decision, with its bounds and hypotheses."""
+
     llr: float
     decision: str
     """`H0`, `H1` or `undecided`."""
@@ -62,7 +67,7 @@ class SprtResult:
 
 @dataclass(frozen=True)
 class MatchRecord:
-    """From the first player's side. An unbounded end of the 95% interval is None."""
+    """A match's result, from the first player's side. An unbounded end of the interval is None."""
 
     games: int
     score: float
@@ -89,6 +94,7 @@ def play_match(
     seed: int,
     context: RunContext,
 ) -> MatchRecord:
+    """Play `games` games, or fewer if the SPRT ends first. Nothing is stored."""
     if not 2 <= len(players) <= MAX_PLAYERS:
         raise InputError(f"A match takes from 2 to {MAX_PLAYERS} players, not {len(players)}.")
     seatings = match_seatings(len(players), setup.game.seats)
@@ -112,7 +118,7 @@ def play_match(
 
 
 def match_seatings(players: int, seat_counts: Sequence[int]) -> Seatings:
-    """All at one table where they fit; otherwise the first against each of the others."""
+    """Seat all players in one game where they fit, or else the first against each other one."""
     return tuple(
         seating
         for seats in seat_counts
@@ -125,6 +131,8 @@ def match_seatings(players: int, seat_counts: Sequence[int]) -> Seatings:
 
 
 class _Match:
+    """The running totals of one match, and the test that may stop it."""
+
     def __init__(self, runner: Runner, contest: Contest, sprt: Sprt | None) -> None:
         self._runner = runner
         self._contest = contest
@@ -137,10 +145,10 @@ class _Match:
         self._next_look = 1
 
     def play(self, monitor: Monitor) -> None:
-        with closing(self._in_seed_order(monitor)) as runs:
-            for run in runs:
-                end = next((n + 1 for n, block in enumerate(run) if self._count(block)), None)
-                self._split(run[:end])
+        with closing(self._in_seed_order(monitor)) as batches:
+            for batch in batches:
+                end = next((n + 1 for n, block in enumerate(batch) if self._count(block)), None)
+                self._split(batch[:end])
                 if end is not None:
                     return
 
@@ -178,18 +186,21 @@ class _Match:
         )
 
     def _in_seed_order(self, monitor: Monitor) -> Generator[list[Block], None, None]:
-        """Quick games finish first, and could tilt a test that looked at them first."""
+        """Yield finished blocks in seed order.
+
+        Finishing order favours short games, and would bias the SPRT.
+        """
         early: dict[int, Block] = {}
         following = 0
         with closing(self._runner.play([self._contest])) as batches:
             for batch in batches:
                 monitor.advance(len(batch) * self.tally.games_per_block)
                 early.update((block.number, block) for block in batch)
-                run = []
+                ready = []
                 while following in early:
-                    run.append(early.pop(following))
+                    ready.append(early.pop(following))
                     following += 1
-                yield run
+                yield ready
 
     def _count(self, block: Block) -> bool:
         """Add a block. Returns whether that ends the test."""
@@ -214,7 +225,7 @@ class _Match:
         return self._sprt.decide(self._llr(self._sprt)) != "undecided"
 
     def _llr(self, test: Sprt) -> float:
-        """Dropped blocks count against whichever hypothesis leads."""
+        """Return the log-likelihood ratio. Dropped blocks count against the leading hypothesis."""
         if not self.tally.dropped:
             return test.llr(estimates.sample_of(self.tally))
         least, most = (test.llr(estimates.sample_of(t)) for t in estimates.extremes(self.tally))

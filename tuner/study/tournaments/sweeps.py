@@ -13,13 +13,20 @@ from tuner.store.runs import Run
 from tuner.study.config.setup import Setup
 from tuner.study.runs import estimates
 from tuner.study.tournaments.grid import Grid, expand_grid
-from tuner.study.tournaments.schedule import Schedule, pair_warnings, read_pair_results
+from tuner.study.tournaments.schedule import (
+    Schedule,
+    pair_warnings,
+    read_pair_results,
+    shared_fields,
+)
 
 DEFAULT_GAMES = 1000
 
 
 @dataclass(frozen=True)
 class SweepRow:
+    """How one value, or one cell of a grid, did against the defaults."""
+
     params: dict[str, Value]
     games: int
     score: float
@@ -32,6 +39,8 @@ class SweepRow:
 
 @dataclass(frozen=True)
 class Sweep:
+    """The result of a stored sweep, finished or not."""
+
     name: str
     source: str
     game: str
@@ -40,7 +49,7 @@ class Sweep:
     finished: bool
     axes: dict[str, list[Value]]
     defaults: dict[str, Value]
-    """Of the swept parameters."""
+    """The defaults of the swept parameters."""
     rows: tuple[SweepRow, ...] = field(repr=False)
     command: str
     versions: dict[str, str] = field(repr=False)
@@ -63,30 +72,23 @@ def sweep_schedule(setup: Setup, grid: Grid) -> Schedule:
 
 
 def read_sweep(run: Run) -> Sweep:
-    axes, stages = run.fingerprint["question"]["values"], run.notes("stage")
+    axes = run.fingerprint["question"]["values"]
     played = read_pair_results(run)
-    found = [estimates.strength(duel.evidence) for duel in played]
+    found = [estimates.strength(pair.distinct) for pair in played]
     rows = [
-        SweepRow(cell, duel.tally.games, own.score, own.elo, own.elo_low, own.elo_high, near)
-        for cell, duel, own, near in zip(
+        SweepRow(cell, pair.tally.games, own.score, own.elo, own.elo_low, own.elo_high, near)
+        for cell, pair, own, near in zip(
             _cells(axes), played, found, _near_best(found), strict=True
         )
     ]
     is_level = len(found) > 1 and all(own.all_level for own in found)
     return Sweep(
-        name=run.name,
-        source=run.description["source"],
-        game=run.description["game"],
-        seed=run.fingerprint["seed"],
+        **shared_fields(run),
         games=sum(row.games for row in rows),
-        finished=len(run.notes("conclusion")) == len(stages),
         axes=axes,
         defaults={name: run.description["defaults"][name] for name in axes},
         rows=tuple(rows),
-        command=stages[-1]["command"],
-        versions=stages[-1]["versions"],
         warnings=(*pair_warnings(played), *[estimates.ALL_LEVEL] * is_level),
-        _database=run.database,
     )
 
 
@@ -99,9 +101,10 @@ def _label(cell: dict[str, Value]) -> str:
 
 
 def _near_best(rows: list[Estimate]) -> list[bool]:
-    """The top row won a race among all of them, so each test is stricter by their number.
+    """Return, for each row, whether it cannot be told apart from the top row.
 
-    The truly best row is then ruled out at most 5% of the time (Gupta's subset selection).
+    The top row is the best of many, so each test is stricter by their number. The truly best row
+    is then ruled out at most 5% of the time (Gupta's subset selection).
     """
     best = max(rows, key=lambda row: (row.games > 0, row.score))
     normal = NormalDist()

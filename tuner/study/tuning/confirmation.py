@@ -23,18 +23,22 @@ class Confirmation:
     """The interval's level: 0.95 in a study's first stage, and higher in each later one."""
     los: float
     score: float
-    """Of the recommended values."""
+    """The mean score of the recommended values."""
     recommended: Estimate | None = None
     default: Estimate | None = None
     """With opponents: how each of the two arms did against them."""
 
 
 def stage_alpha(stage: int) -> float:
-    """Halved with each stage, so the chance of a false gain in any of them stays under 5%."""
+    """Return the error rate of a stage's interval.
+
+    It halves with each stage, so the chance of a false gain in any of them stays under 5%.
+    """
     return estimates.ALPHA / 2**stage
 
 
 def confirm(tally: Tally, stage: int, has_arms: bool, copies: bool = False) -> Confirmation:
+    """Estimate the gain from a confirmation's games. `has_arms`: both sides played opponents."""
     alpha = stage_alpha(stage)
     counted = estimates.without_copies(tally, copies)
     gain = (estimates.gain_between_arms if has_arms else estimates.strength)(counted, alpha)
@@ -45,7 +49,7 @@ def confirm(tally: Tally, stage: int, has_arms: bool, copies: bool = False) -> C
 
 
 def judge(tally: Tally, stage: int, has_arms: bool, copies: bool) -> tuple[Verdict, str | None]:
-    """The verdict, and the reason where it is not simply the interval's."""
+    """Return the verdict, with a reason unless it simply follows from the interval."""
     if copies:
         return "not_shown", estimates.COPIES
     verdict = _by_interval(confirm(tally, stage, has_arms))

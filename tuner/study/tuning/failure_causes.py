@@ -1,4 +1,4 @@
-"""When the referee fails, control games tell whether a candidate's values are the cause."""
+"""Find out, with control games, whether a candidate's values make the referee fail."""
 
 import math
 from collections.abc import Sequence
@@ -11,11 +11,13 @@ from tuner.store.log import LoggedContest
 from tuner.study.runs.controls import dropped_blocks
 
 MAX_UNEXPLAINED_STREAKS = 3
-"""So many streaks that nobody is to blame for are dropped, before their contest is given up."""
+"""How many unexplained streaks of dropped blocks a contest may have. One more closes it."""
 SUSPECT_SHARE = 0.03
-"""Below this share of dropped blocks, control games cost more than they could tell."""
+"""The smallest share of a confirmation's blocks whose dropping is worth control games."""
 EXPECTED_DROPS = 6
-TELLING_DROPS = 3
+"""How many drops an arm's control games should hold, at the confirmation's rate."""
+MIN_CULPRIT_DROPS = 3
+"""How many control blocks an arm must drop, while the other drops none, to be the cause."""
 
 WITHDRAWN = (
     "The referee keeps failing or hanging with the best values found, and not with the defaults. "
@@ -27,7 +29,7 @@ DEFAULTS_FAIL = (
 
 
 def fails_always(runner: Runner, player: Player, opponents: Sequence[Player]) -> bool:
-    """One good block clears a player. It takes a whole streak to rule out a few bad seeds."""
+    """Whether the referee drops a whole streak of this player's blocks, not a few bad seeds."""
     return all(
         dropped_blocks(runner, player, opponents, count) == count for count in (1, DROP_STREAK)
     )
@@ -36,7 +38,7 @@ def fails_always(runner: Runner, player: Player, opponents: Sequence[Player]) ->
 def failing_candidates(
     runner: Runner, players: Sequence[Player], defaults: Player, opponents: Sequence[Player]
 ) -> list[int]:
-    """The places of a contest's candidates that fail without the other's help."""
+    """Return the positions of the candidates with which the referee fails even on their own."""
     return [
         place
         for place, player in enumerate(players)
@@ -51,7 +53,7 @@ def arm_causing_drops(
     entry: LoggedContest,
     tally: Tally,
 ) -> int | None:
-    """The arm of a confirmation with which the referee drops blocks, if just one of them does."""
+    """Return the arm of a confirmation with which the referee drops blocks, if only one does."""
     if entry.blamed:
         return entry.blamed[0]
     share = tally.dropped / entry.blocks
@@ -59,4 +61,4 @@ def arm_causing_drops(
         return None
     blocks = math.ceil(EXPECTED_DROPS / share)
     drops = [dropped_blocks(runner, arm, opponents, blocks) for arm in arms]
-    return drops.index(max(drops)) if max(drops) >= TELLING_DROPS and min(drops) == 0 else None
+    return drops.index(max(drops)) if max(drops) >= MIN_CULPRIT_DROPS and min(drops) == 0 else None

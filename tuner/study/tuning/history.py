@@ -1,4 +1,4 @@
-"""A study's search, as the log holds it."""
+"""Convert between the search's pairings and the contests in the log."""
 
 from collections import Counter
 from dataclasses import asdict
@@ -10,6 +10,7 @@ from tuner.store.log import Log, LoggedContest
 
 
 def subject_of(pairing: Pairing) -> dict[str, Any]:
+    """Return a pairing as the JSON that its contest stores. `pairing_of` reads it back."""
     return {key: value for key, value in asdict(pairing).items() if key != "blocks"}
 
 
@@ -18,7 +19,10 @@ def pairing_of(entry: LoggedContest) -> Pairing:
 
 
 def search_tally(log: Log, entry: LoggedContest) -> Tally:
-    """A probe under which the referee keeps failing loses every game, so the search avoids it."""
+    """Return a contest's tally for the sampler.
+
+    A probe with which the referee keeps failing loses every game, so that the search avoids it.
+    """
     tally = log.tally(entry)
     if entry.blamed is None or len(entry.blamed) != 1:
         return tally

@@ -1,17 +1,20 @@
-"""A study as the database holds it, finished or not. Reading one needs no study file."""
+"""Read a study from the database, finished or not. That needs no study file."""
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from functools import reduce
+from itertools import zip_longest
 from operator import add
 from typing import Any
 
 from tuner.core.params import Param, Value
 from tuner.core.tally import Tally
 from tuner.core.wording import counted
+from tuner.stats.elo import Estimate
 from tuner.store.database import Database
 from tuner.store.log import Log, LoggedContest
 from tuner.store.runs import Run
 from tuner.study.runs import estimates
+from tuner.study.runs.lifecycle import is_finished
 from tuner.study.runs.stored_players import recommended_values
 from tuner.study.tuning.confirmation import Confirmation, Verdict, confirm
 
@@ -28,11 +31,13 @@ class PoolCheck:
     elo_low: float | None
     elo_high: float | None
     worse: bool
-    """Clearly so, allowing for the number of opponents."""
+    """Whether the recommended values are clearly worse, allowing for the number of opponents."""
 
 
 @dataclass(frozen=True)
 class StageSummary:
+    """One stage's budget and verdict, with the command and versions that repeat it."""
+
     budget: int
     """The games of the whole study at the end of this stage."""
     verdict: Verdict | None
@@ -43,6 +48,8 @@ class StageSummary:
 
 @dataclass(frozen=True)
 class Study:
+    """The result of a stored study, finished or not."""
+
     name: str
     source: str
     game: str
@@ -51,11 +58,11 @@ class Study:
     seed: int
     opponents: tuple[str, ...]
     games: int
-    """Played so far, with a result."""
+    """The games played so far that gave a result."""
     budget: int
     space: tuple[Param, ...] = field(repr=False)
     defaults: dict[str, Value] = field(repr=False)
-    """Of all the bot's parameters."""
+    """The defaults of all the bot's parameters, tuned or not."""
     params: dict[str, Value]
     """The recommended values of the tuned parameters, and those that the study fixed."""
     at_edge: tuple[str, ...]
@@ -72,14 +79,14 @@ class Study:
 def read_study(run: Run) -> Study:
     log, about = Log(run), run.description
     entries = log.entries()
-    notes, conclusions = run.notes("stage"), run.notes("conclusion")
-    stages = [
-        _stage(log, entries, note, conclusion)
-        for note, conclusion in zip(notes, conclusions + [None] * len(notes), strict=False)
+    conclusions = [
+        note if "confirmation" in note else note | measure_stage(log, number, note["params"])
+        for number, note in enumerate(run.notes("conclusion"))
     ]
-    last = conclusions[-1] if len(conclusions) == len(notes) else {}
-    final = [entry for entry in entries if last and entry.stage == len(notes) - 1]
-    pool = _pool_checks(log, [entry for entry in final if entry.purpose == "pool"])
+    stages = [_stage(*notes) for notes in zip_longest(run.notes("stage"), conclusions)]
+    last = conclusions[-1] if is_finished(run) else {}
+    final = [entry for entry in entries if last and entry.stage == len(stages) - 1]
+    pool = tuple(PoolCheck(**check) for check in last.get("pool", ()))
     space = tuple(map(_param, about["space"]))
     return Study(
         name=run.name,
@@ -105,35 +112,43 @@ def read_study(run: Run) -> Study:
     )
 
 
-def _stage(
-    log: Log, entries: list[LoggedContest], note: dict[str, Any], conclusion: dict[str, Any] | None
-) -> StageSummary:
-    gain = None
+def measure_stage(log: Log, stage: int, values: dict[str, Value]) -> dict[str, Any]:
+    """Compute a stage's interval and pool checks, as keys for its conclusion note.
+
+    They are stored so that a later release's statistics cannot contradict the stored verdict.
+    """
+    entries = [entry for entry in log.entries() if entry.stage == stage]
+    entry = next(entry for entry in entries if entry.purpose == "confirm")
+    # The games of withdrawn values say nothing about the defaults that replace them.
+    tally = log.tally(entry) if values else Tally(len(entry.seatings))
+    pool = [entry for entry in entries if entry.purpose == "pool"]
+    return {
+        "confirmation": asdict(confirm(tally, stage, len(entry.names) > 2, entry.copies)),
+        "pool": [asdict(_pool_check(own.names[2], log.tally(own), len(pool))) for own in pool],
+    }
+
+
+def _stage(note: dict[str, Any], conclusion: dict[str, Any] | None) -> StageSummary:
+    verdict = gain = None
     if conclusion is not None:
-        entry = next(e for e in entries if (e.stage, e.purpose) == (note["number"], "confirm"))
-        # The games of withdrawn values say nothing about the defaults that replace them.
-        tally = log.tally(entry) if conclusion["params"] else Tally(len(entry.seatings))
-        gain = confirm(tally, entry.stage, len(entry.names) > 2, entry.copies)
-    verdict = conclusion["verdict"] if conclusion else None
+        verdict, fields = conclusion["verdict"], conclusion["confirmation"]
+        arms = {arm: Estimate(**fields[arm]) for arm in ("recommended", "default") if fields[arm]}
+        gain = Confirmation(**fields | arms)
     return StageSummary(note["budget"], verdict, gain, note["command"], note["versions"])
 
 
-def _pool_checks(log: Log, entries: list[LoggedContest]) -> tuple[PoolCheck, ...]:
-    checks = []
-    for entry in entries:
-        tally = log.tally(entry)
-        gain = estimates.gain_between_arms(tally)
-        ceiling = estimates.gain_between_arms(tally, estimates.ALPHA / len(entries)).elo_high
-        scores = (tally.score(0), tally.score(1))
-        interval = (gain.elo_low, gain.elo_high)
-        worse = ceiling is not None and ceiling < 0
-        checks.append(PoolCheck(entry.names[2], tally.games, *scores, gain.elo, *interval, worse))
-    return tuple(checks)
+def _pool_check(opponent: str, tally: Tally, pool_size: int) -> PoolCheck:
+    gain = estimates.gain_between_arms(tally)
+    ceiling = estimates.gain_between_arms(tally, estimates.ALPHA / pool_size).elo_high
+    scores = (tally.score(0), tally.score(1))
+    worse = ceiling is not None and ceiling < 0
+    return PoolCheck(opponent, tally.games, *scores, gain.elo, gain.elo_low, gain.elo_high, worse)
 
 
 def _failure_warnings(
     log: Log, entries: list[LoggedContest], final: list[LoggedContest]
 ) -> list[str]:
+    """Describe the failures of the search, and of the confirmation among the `final` contests."""
     lines = []
     failed = log.contests_with_failures()
     searched = [log.tally(e) for e in entries if e.purpose == "search" and e.id in failed]
@@ -152,6 +167,7 @@ def _failure_warnings(
 
 
 def _advice(conclusion: dict[str, Any], pool: tuple[PoolCheck, ...]) -> list[str]:
+    """Warn of pool opponents against which the values do worse, and of values at a range's edge."""
     lines = [
         f"Against {check.opponent}, the recommended values do worse than the defaults: they score "
         f"{check.score:.1%}, the defaults {check.default_score:.1%}. Try tuning with opponents."

@@ -1,4 +1,4 @@
-"""A study's brief: the request and the study file, checked and merged, before any game."""
+"""A study's specification: the options and the study file, checked and merged before any game."""
 
 import json
 import logging
@@ -23,7 +23,8 @@ from tuner.study.runs.stored_players import recommended_by, resolve_opponents
 
 log = logging.getLogger(__name__)
 
-CUSTOM = "custom "
+CUSTOM_PREFIX = "custom "
+"""Starts the stored name of a sampler that the user supplied from Python."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,8 @@ class TuneOptions:
 
 @dataclass(frozen=True)
 class StudySpec:
+    """Everything that defines a study: its space, players, seatings, sampler and seed."""
+
     setup: Setup
     options: TuneOptions
     space: tuple[Param, ...]
@@ -53,6 +56,7 @@ class StudySpec:
     seed: int
 
     def candidate(self, values: dict[str, Value], name: str) -> Player:
+        """Return the bot with these values, on top of the inherited ones."""
         return self.setup.bot.with_values(self.inherited | values, name)
 
     @property
@@ -61,7 +65,7 @@ class StudySpec:
 
     @property
     def reference(self) -> tuple[Player, ...]:
-        """Whom a probe plays, unless it plays another probe."""
+        """The players that a probe meets, unless it plays another probe."""
         return self.opponents or (self.defaults,)
 
     @property
@@ -73,7 +77,7 @@ class StudySpec:
         return self.arm_seatings(len(self.opponents)) if self.opponents else self.search_seatings
 
     def arm_seatings(self, opponents: int) -> Seatings:
-        """The recommended values (0) and the defaults (1), each against every opponent."""
+        """Seat the recommended values (0) and the defaults (1), each against every opponent."""
         return duels([0, 1], range(2, 2 + opponents), self.setup.game.seats)
 
     @property
@@ -83,7 +87,10 @@ class StudySpec:
 
     @property
     def seed_key(self) -> str:
-        """A study that starts from another must not be confirmed on that one's search seeds."""
+        """The text from which seeds derive.
+
+        It holds the inherited values: a study must not be confirmed on its parent's search seeds.
+        """
         return f"study {self.seed} {json.dumps(self.inherited, sort_keys=True)}"
 
     def new_search(self) -> Search:
@@ -92,6 +99,7 @@ class StudySpec:
         return make_search(self.sampler, problem)
 
     def fingerprint(self) -> dict[str, Any]:
+        """Return what must stay the same for the study to resume."""
         return {
             "game": fingerprint.of_game(self.setup.game),
             "bot": fingerprint.of_player(self.setup.bot),
@@ -106,6 +114,7 @@ class StudySpec:
         }
 
     def description(self) -> dict[str, Any]:
+        """Return what it takes to read the study without its file."""
         setup = self.setup
         declared = {param.name: param.default for param in setup.bot.bot.params}
         moved = [name for name, value in setup.bot.items if value != declared[name]]
@@ -132,6 +141,7 @@ class StudySpec:
 def make_spec(
     setup: Setup, options: TuneOptions, database: Database, stored: Run | None
 ) -> StudySpec:
+    """Merge the options, the study file and the stored run, in that order of precedence."""
     opponents = resolve_opponents(setup, database)
     seed = setup.search.seed if options.seed is None else options.seed
     return StudySpec(
@@ -147,6 +157,7 @@ def make_spec(
 
 
 def _inherited(setup: Setup, start_from: str | None, database: Database) -> dict[str, Value]:
+    """Return the values of the `--from` study that differ from the defaults and are not fixed."""
     if start_from is None:
         return {}
     if not isinstance(start_from, str):
@@ -159,6 +170,7 @@ def _inherited(setup: Setup, start_from: str | None, database: Database) -> dict
 
 
 def _pool(setup: Setup) -> tuple[Player, ...]:
+    """Return the built-in strategies against which a self-play result is checked."""
     names = setup.registry.builtin_game.pool if setup.registry.builtin_game else ()
     return tuple(setup.registry.built_in[name] for name in names if name != setup.bot.bot.name)
 
@@ -167,16 +179,17 @@ def _sampler(given: str | SamplerFactory | None, stored: Run | None) -> str | Sa
     if given is not None:
         return given
     name: str = stored.fingerprint.get("sampler", SAMPLER_NAMES[0]) if stored else SAMPLER_NAMES[0]
-    if name.startswith(CUSTOM):
+    if name.startswith(CUSTOM_PREFIX):
         raise InputError(f"This study uses a {name}. Resume it from Python, with the same sampler.")
     return name
 
 
 def _sampler_name(sampler: str | SamplerFactory) -> str:
-    return sampler if isinstance(sampler, str) else CUSTOM + type(sampler(0)).__name__
+    return sampler if isinstance(sampler, str) else CUSTOM_PREFIX + type(sampler(0)).__name__
 
 
 def _into_range(param: Param, value: Value) -> Value:
+    """Clamp a number to the parameter's range, or replace an unknown choice by the default."""
     if param.choices:
         return value if value in param.choices else param.default
     return param.coerce(min(max(float(value), param.low), param.high))

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 from tuner.core.errors import InputError
 from tuner.store.runs import Run
@@ -17,6 +17,8 @@ DEFAULT_GAMES = 20_000
 
 @dataclass(frozen=True)
 class Stage:
+    """One stage's budget. It is stored as a note, so a new field needs a default."""
+
     number: int
     budget: int
     """The games of the whole study at the end of this stage."""
@@ -28,16 +30,13 @@ class Stage:
     command: str
     versions: dict[str, str]
 
-    def save(self, run: Run) -> None:
-        run.add_note("stage", self.number, asdict(self))
-
 
 def read_stages(run: Run) -> list[Stage]:
     return [Stage(**note) for note in run.notes("stage")]
 
 
 def asked_seconds(spec: StudySpec, stages: Sequence[Stage]) -> float | None:
-    """The `--time` for which a budget is still to be measured."""
+    """Return `--time` in seconds, or None if it is absent or a stored stage already covers it."""
     if spec.options.time is None:
         return None
     if spec.options.games is not None:
@@ -50,16 +49,17 @@ def games_in(seconds: float, rate: float, spec: StudySpec) -> int:
     """The budget that fits a time, to two significant figures."""
     games = min(int(float(f"{seconds * rate * budget.TIME_MARGIN:.2g}")), budget.MAX_GAMES)
     games -= games % spec.sizes.search
-    if games < spec.sizes.least_games:
+    if games < spec.sizes.min_games:
         raise InputError(
             f"--time {spec.options.time} is too short: at {rate:.3g} games a second it allows "
-            f"{games} games, and this study needs {spec.sizes.least_games}."
+            f"{games} games, and this study needs {spec.sizes.min_games}."
         )
     log.warning(f"At {rate:,.1f} games a second, {spec.options.time} allows {games:,} games.")
     return games
 
 
 def asked_games(spec: StudySpec) -> int | None:
+    """Return the budget that the options or the file ask for, if any. None with `--time`."""
     if spec.options.time is not None:
         return None
     return spec.setup.search.games if spec.options.games is None else spec.options.games
@@ -74,20 +74,21 @@ def next_stage(
     if games is None:
         total = spent or DEFAULT_GAMES - DEFAULT_GAMES % sizes.search
     else:
-        least = sizes.least_games // sizes.search
-        total = budget.whole_blocks(games, sizes.search, least=least) * sizes.search
+        min_blocks = sizes.min_games // sizes.search
+        total = budget.whole_blocks(games, sizes.search, min_blocks=min_blocks) * sizes.search
     confirm = spec.setup.search.confirm if spec.options.confirm is None else spec.options.confirm
     if total <= spent:
         _explain_unchanged(spec, name, stages[-1], total)
         return None
-    split = sizes.split(total - spent, confirm)
-    command = spec.command(name, total, split.confirm_blocks * sizes.confirm)
+    search_blocks, confirm_blocks, pool_blocks = sizes.split(total - spent, confirm)
+    command = spec.command(name, total, confirm_blocks * sizes.confirm)
     return Stage(
-        len(stages), total, **asdict(split), seconds=seconds, command=command, versions=versions()
+        len(stages), total, search_blocks, confirm_blocks, pool_blocks, seconds, command, versions()
     )
 
 
 def _explain_unchanged(spec: StudySpec, name: str, last: Stage, total: int) -> None:
+    """Tell the user if a smaller budget or another `--confirm` is being ignored."""
     if total < last.budget:
         log.warning(f"{name!r} keeps its budget of {last.budget:,} games: budgets only grow.")
     planned = last.confirm_blocks * spec.sizes.confirm

@@ -150,7 +150,9 @@ def test_values_that_often_break_the_referee_are_withdrawn(hill):
     trap = '    assert seed % 5 or all(values["x"] < 0.5 for values in seats)\n    luck ='
     hill.with_name("arena.py").write_text(HILL.replace("    luck =", trap))
     study = tune(hill, games=4000)
-    assert study.params["x"] < 0.5
+    assert study.params == {"x": 0.4, "y": 0.5}
+    assert study.verdict == "not_shown"
+    assert "withdrawn" in study.reason
 
 
 def test_copies_of_one_game_give_no_verdict(hill):

@@ -1,0 +1,57 @@
+import pytest
+
+import tuner
+from tests.arenas import HILL, true_gain
+
+
+def test_a_match_measures_the_true_gain_and_splits_it(hill):
+    result = tuner.match(hill, "bot:x=0.5", "bot", games=4000, jobs=1)
+    assert result.elo_low < true_gain(x=0.5) < result.elo_high
+    assert result.players[0].score + result.players[1].score == pytest.approx(1)
+    for grouping in ("seat", "tag:map"):
+        parts = [split for split in result.splits if split.by == grouping]
+        assert sum(part.games for part in parts) == 4000
+        assert sum(part.games * part.score for part in parts) / 4000 == pytest.approx(result.score)
+
+
+def test_more_players_than_seats_meet_the_first_in_turn(hill):
+    result = tuner.match(hill, "bot", "bot:x=0.7", "bot:x=0.1", games=400, jobs=1)
+    scores = {split.value: split.score for split in result.splits if split.by == "opponent"}
+    assert scores["bot:x=0.7"] < 0.4 < 0.8 < scores["bot:x=0.1"]
+
+
+@pytest.mark.parametrize(
+    ("player", "games", "decision"),
+    [("bot:x=0.6", None, "H1"), ("bot:x=0.35", None, "H0"), ("bot:x=0.41", 20, "undecided")],
+)
+def test_an_sprt_stops_at_the_same_game_for_any_jobs(hill, player, games, decision):
+    one, two = (tuner.match(hill, player, "bot", games=games, sprt=(0, 20), jobs=n) for n in (1, 2))
+    assert one == two
+    assert one.sprt.decision == decision
+    assert one.games < 2000
+
+
+def test_level_blocks_bring_a_warning_and_an_interval(hill):
+    result = tuner.match(hill, "bot", "bot", games=100, jobs=1)
+    assert "may be identical" in result.warnings[0]
+    assert result.elo_low < result.elo == 0 < result.elo_high
+
+
+def test_copies_decide_no_sprt_but_a_rout_does(hill):
+    arena = hill.with_name("arena.py")
+    arena.write_text("def play(seats, seed): return [s['x'] for s in seats]")
+    copies = tuner.match(hill, "bot:x=0.9", "bot", sprt=(0, 20), jobs=1)
+    assert copies.sprt.decision == "undecided"
+    assert "repeat" in copies.warnings[0]
+    arena.write_text(
+        "def play(seats, seed):\n"
+        "    won = (seats[0]['x'] - seats[1]['x'] or seed % 2) > 0\n"
+        "    return [int(won), int(not won)]"
+    )
+    assert tuner.match(hill, "bot:x=0.9", "bot", sprt=(0, 20), jobs=1).sprt.decision == "H1"
+
+
+def test_a_tag_that_differs_in_every_block_groups_nothing(hill):
+    hill.with_name("arena.py").write_text(HILL.replace("tags={", 'tags={"turns": seed % 997, '))
+    splits = tuner.match(hill, "bot:x=0.5", "bot", games=40, jobs=1).splits
+    assert {split.by for split in splits} == {"opponent", "seat", "tag:map"}
