@@ -20,6 +20,8 @@ FAMILIES = ("bowl", "ridge", "plateau")
 
 @dataclass(frozen=True)
 class Landscape:
+    """A synthetic game: its default values, and the Elo lost at each point."""
+
     name: str
     default: tuple[float, ...]
     loss: Callable[[Array], float]
@@ -33,12 +35,13 @@ class Landscape:
 
 
 def skewed(z: ArrayLike, skew: ArrayLike) -> Array:
-    """z squared near 0, but exponential on one side and linear on the other."""
+    """Return z squared near 0, growing exponentially on one side and linearly on the other."""
     product = np.multiply(skew, z)
     return 2 * (np.expm1(product) - product) / np.square(skew)
 
 
 def saturated(loss: float, ceiling: float = 1200) -> float:
+    """Return a loss that levels off at `ceiling`, as a real bot's does."""
     return float(-ceiling * np.expm1(-loss / ceiling))
 
 
@@ -72,7 +75,7 @@ NAMED = (
 
 
 def random_landscape(seed: int) -> Landscape:
-    """3 to 12 parameters, up to a third inert, with the defaults 60 to 200 Elo from the optimum.
+    """Draw a landscape: 3 to 12 parameters, up to a third inert, and 60 to 200 Elo to gain.
 
     Each is a rotated, skewed bowl. A ridge bends its narrowest axis along its widest, and on a
     plateau the loss along each axis levels off.

@@ -14,7 +14,7 @@ MASK = 2**64 - 1
 
 @cache
 def landscape(number: int) -> Landscape:
-    """Negative numbers are the named landscapes, and the others random ones."""
+    """Return a landscape by number: a named one if negative, and otherwise a random one."""
     if number == FLAT:
         return Landscape("flat", (0.5, 0.3, 0.7, 0.5), lambda x: 0.0)
     return NAMED[number] if number < 0 else random_landscape(number)
@@ -26,6 +26,7 @@ def play(seats: list[dict[str, Any]], seed: int) -> list[float]:
 
 
 def tune(number: int, **options: Any) -> tuner.StudyResult:
+    """Run a study on a landscape, in memory and in this process."""
     params: dict[str, Any] = {"landscape": number}
     for param in landscape(number).space:
         params[param.name] = {"default": param.default, "low": param.low, "high": param.high}
@@ -35,7 +36,7 @@ def tune(number: int, **options: Any) -> tuner.StudyResult:
 
 @lru_cache(maxsize=256)
 def _chance(*seats: tuple[tuple[str, Any], ...]) -> tuple[float, int]:
-    """That the first seat wins, and a key that gives each seating luck of its own."""
+    """Return the first seat's chance to win, and a key that gives each seating its own luck."""
     first, second = map(dict, seats)
     own = landscape(first["landscape"])
     return score_of(own.regret(second) - own.regret(first)), hash(
@@ -44,7 +45,7 @@ def _chance(*seats: tuple[tuple[str, Any], ...]) -> tuple[float, int]:
 
 
 def _uniform(key: int) -> float:
-    """SplitMix64: seeding a generator would cost more than all the rest of a game."""
+    """Hash a key to [0, 1) by SplitMix64. Seeding a generator would cost more than the game."""
     key = key * 0x9E3779B97F4A7C15 & MASK
     key = (key ^ key >> 30) * 0xBF58476D1CE4E5B9 & MASK
     key = (key ^ key >> 27) * 0x94D049BB133111EB & MASK

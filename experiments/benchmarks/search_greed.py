@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 import tuner
-from experiments.benchmarks.search_runs import Runs, mean_and_error
+from experiments.benchmarks.search_runs import ResultCache, mean_and_error
 
 
 def study(sampler: str, games: int, seed: int) -> tuple[float, str | None]:
@@ -27,7 +27,7 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=20)
     parser.add_argument("--keep", type=Path, help="a file in which to keep finished runs")
     options = parser.parse_args()
-    runs, summaries = Runs(options.keep), []
+    runs, summaries = ResultCache(options.keep), []
     for sampler in options.samplers:
         results = [
             runs.result(

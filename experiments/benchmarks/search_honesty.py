@@ -15,6 +15,7 @@ REAL = {"x0", "x3", "x5", "x8"}
 
 
 def verdicts(number: int) -> None:
+    """Print how many studies end `improved`, and how many intervals cover the true gain."""
     own, improved, covered = landscape(number), 0, 0
     for seed in range(1, STUDIES + 1):
         result = tune(number, games=GAMES, seed=seed)
@@ -29,6 +30,7 @@ def verdicts(number: int) -> None:
 
 
 def rankings() -> None:
+    """Print how well importance tells the real parameters from the inert ones."""
     first = found = false_alarms = 0
     for seed in range(1, RANKINGS + 1):
         effects = tune(SPARSE, games=RANKING_GAMES, seed=seed).importance().params

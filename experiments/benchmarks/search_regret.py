@@ -13,19 +13,23 @@ from unittest.mock import patch
 from experiments.benchmarks.landscapes import NAMED
 from experiments.benchmarks.search_game import landscape, tune
 from experiments.benchmarks.search_rivals import BEST, BUDGETS, builder
-from experiments.benchmarks.search_runs import Runs, mean_and_error
+from experiments.benchmarks.search_runs import ResultCache, mean_and_error
 from tuner.search.interface import Problem, Search
 
 LABELS = {"duel": "duel", "spsa": "SPSA", "cmaes": "CMA-ES", "tpe": "TPE"}
 CONFIRM = 20
-"""Games beyond the budget. Regret is known exactly, so the confirmation hardly matters."""
+"""The games of confirmation, beyond the budget. Few will do, since regret is known exactly."""
 NAMED_SEEDS = 10
+"""The studies on each named landscape."""
 
 Regrets = dict[tuple[str, int], list[float]]
 
 
 def regret(method: str, games: int, number: int, seed: int) -> float:
-    """The rivals' settings are no options of a study, so their searches are put in by hand."""
+    """Tune on one landscape, and return the Elo by which the result misses the optimum.
+
+    The rivals' settings are no options of a study, so their searches are patched in.
+    """
 
     def rival(_: object, problem: Problem) -> Search:
         return builder(method, BEST[method, games])(problem)
@@ -35,7 +39,8 @@ def regret(method: str, games: int, number: int, seed: int) -> float:
     return landscape(number).regret(result.params)
 
 
-def measure(runs: Runs, cases: list[tuple[int, int]], methods: list[str]) -> Regrets:
+def measure(runs: ResultCache, cases: list[tuple[int, int]], methods: list[str]) -> Regrets:
+    """Return each method's regrets at each budget. A case is a landscape's number and a seed."""
     return {
         (method, games): [
             runs.result(f"{method} {games} {case}", partial(regret, method, games, *case))
@@ -79,7 +84,7 @@ def main() -> None:
     parser.add_argument("--keep", type=Path, help="a file in which to keep finished runs")
     parser.add_argument("--plot", type=Path)
     options = parser.parse_args()
-    runs, methods = Runs(options.keep), options.methods
+    runs, methods = ResultCache(options.keep), options.methods
     print("| Landscapes | Games |", " | ".join(LABELS[method] for method in methods), "|")
     unseen = measure(runs, [(number, number) for number in range(options.landscapes)], methods)
     print_rows(f"{options.landscapes} random", unseen, methods)

@@ -5,8 +5,6 @@ python -m experiments.benchmarks.search_rivals [RIVAL...]   tries each setting o
 
 import sys
 from collections.abc import Callable, Sequence
-from dataclasses import replace
-from functools import partial
 from itertools import product
 from statistics import mean
 
@@ -15,19 +13,19 @@ from optuna.samplers import TPESampler
 from optuna.trial import FrozenTrial
 
 from experiments.benchmarks.landscapes import Landscape, random_landscape
-from experiments.benchmarks.search_seam import spend
+from experiments.benchmarks.search_simulation import play_stage
 from tuner.core.tally import Tally
+from tuner.search.cmaes_search import CmaesSearch
 from tuner.search.interface import Pairing, Problem, Recommendation, Search
-from tuner.search.optuna_search import OptunaSearch, SearchSettings
-from tuner.search.rounds import round_rng, share
-from tuner.search.samplers import CMAES_SETTINGS, cmaes_sampler
+from tuner.search.optuna_search import OptunaSearch
+from tuner.search.rounds import round_rng, split_evenly
 from tuner.search.unit_space import Array, Points, UnitSpace
 
 BUDGETS = (2_000, 20_000)
 
 
 class Spsa:
-    """Fishtest's schedule, in 100 batches of 10 perturbations. `c_end` is a share of each range."""
+    """SPSA on fishtest's schedule, in 100 batches of 10 duels. `c_end` is a share of each range."""
 
     ROUNDS, WIDTH = 100, 10
     ALPHA, GAMMA, OFFSET = 0.602, 0.101, 0.1
@@ -43,14 +41,14 @@ class Spsa:
         self._round = 0
 
     def extend(self, blocks: int) -> None:
-        self._sizes = share(blocks, self.ROUNDS)
+        self._sizes = split_evenly(blocks, self.ROUNDS)
 
     def ask(self) -> Sequence[Pairing]:
         if self._round == self.ROUNDS:
             return []
         moves = self._perturbation() * self._signs()
         plus, minus = self._values(self._centre + moves), self._values(self._centre - moves)
-        sizes = share(self._sizes[self._round], self.WIDTH)
+        sizes = split_evenly(self._sizes[self._round], self.WIDTH)
         return [Pairing(*duel) for duel in zip(plus, minus, sizes, strict=True)]
 
     def tell(self, pairings: Sequence[Pairing], tallies: Sequence[Tally]) -> None:
@@ -81,17 +79,11 @@ class Spsa:
         return self._unit_space.decode(Points(numbers, np.zeros((len(numbers), 0), dtype=np.intp)))
 
 
-def cmaes(problem: Problem, sigma: float, games_per_trial: int) -> Search:
-    settings = replace(CMAES_SETTINGS, games_per_trial=games_per_trial)
-    return OptunaSearch(problem, partial(cmaes_sampler, problem, sigma=sigma), settings)
-
-
 def tpe(problem: Problem, race_share: float, games_per_trial: int) -> Search:
-    settings = SearchSettings(race_share=race_share, games_per_trial=games_per_trial)
-    return OptunaSearch(problem, lambda seed: TPESampler(seed=seed), settings)
+    return OptunaSearch(problem, lambda seed: TPESampler(seed=seed), race_share, games_per_trial)
 
 
-RIVALS: dict[str, Callable[..., Search]] = {"spsa": Spsa, "cmaes": cmaes, "tpe": tpe}
+RIVALS: dict[str, Callable[..., Search]] = {"spsa": Spsa, "cmaes": CmaesSearch, "tpe": tpe}
 SETTINGS: dict[tuple[str, int], list[tuple[float, float]]] = {
     ("spsa", 2_000): [*product((0.05, 0.06, 0.08), (0.01, 0.02, 0.03))],
     ("spsa", 20_000): [*product((0.03, 0.05), (0.002, 0.004, 0.006, 0.008))],
@@ -100,20 +92,26 @@ SETTINGS: dict[tuple[str, int], list[tuple[float, float]]] = {
     ("tpe", 2_000): [(0, 20), (0.4, 12), (0.4, 24)],
     ("tpe", 20_000): [(0, 100), (0.4, 80), (0.4, 40)],
 }
+"""The grid that `main` tries for each rival and budget: its arguments after the problem."""
 BEST = {
     ("spsa", 2_000): (0.06, 0.02),
     ("spsa", 20_000): (0.05, 0.004),
     ("cmaes", 2_000): (0.1, 8),
     ("cmaes", 20_000): (0.1, 60),
-    ("tpe", 2_000): (0.4, 24),
+    ("tpe", 2_000): (0.4, 12),
     ("tpe", 20_000): (0.4, 80),
 }
+"""The settings that the regret benchmark uses.
+
+Each is its grid's best, except TPE's at 2,000 games, which suits the benchmark's landscapes better.
+"""
 
 
 def regret(landscape: Landscape, build: Callable[[Problem], Search], games: int) -> float:
+    """Run a search on simulated games, and return the Elo by which it misses the optimum."""
     start = {param.name: param.default for param in landscape.space}
     search = build(Problem(landscape.space, start, False, 2, seed=1))
-    spend(search, games // 2, lambda v: -landscape.regret(v), -landscape.regret(start), seed=1)
+    play_stage(search, games // 2, lambda v: -landscape.regret(v), -landscape.regret(start), seed=1)
     return landscape.regret(search.recommend().values)
 
 

@@ -7,8 +7,11 @@ from pathlib import Path
 from typing import Any
 
 
-class Runs:
-    """Lets a long benchmark be interrupted. Delete the file after changing a search."""
+class ResultCache:
+    """Keeps finished runs' results in a file, so that a long benchmark can be interrupted.
+
+    Delete the file after changing a search.
+    """
 
     def __init__(self, path: Path | None) -> None:
         self._path = path
@@ -16,6 +19,7 @@ class Runs:
         self._known: dict[str, Any] = dict(map(json.loads, lines))
 
     def result(self, key: str, run: Callable[[], Any]) -> Any:
+        """Return the result kept under `key`, or else call `run` and keep its result."""
         if key not in self._known:
             self._known[key] = run()
             if self._path:
@@ -25,4 +29,5 @@ class Runs:
 
 
 def mean_and_error(numbers: Sequence[float]) -> tuple[float, float]:
+    """Return the mean and its standard error."""
     return statistics.mean(numbers), statistics.stdev(numbers) / len(numbers) ** 0.5

@@ -5,8 +5,8 @@ from dataclasses import asdict
 import pytest
 
 from experiments.benchmarks.landscapes import NAMED
-from experiments.benchmarks.search_seam import spend
-from tests.search.test_searches import MIXED, problem_of, strength
+from experiments.benchmarks.search_simulation import play_stage
+from tests.search.problems import MIXED, problem_of, strength
 from tuner.core.params import Param
 from tuner.search.samplers import make_search
 from tuner.study.analysis.importance import fit_importance
@@ -15,7 +15,7 @@ from tuner.study.analysis.importance import fit_importance
 def study_of(space, elo, blocks, sampler="duel", opponents=False, seed=1):
     problem = problem_of(space, opponents, seed)
     search = make_search(sampler, problem)
-    history = spend(search, blocks, elo, elo(problem.start), seed)
+    history = play_stage(search, blocks, elo, elo(problem.start), seed)
     defaults = None if opponents else {param.name: param.default for param in space}
     centre = search.recommend().values
     return centre, fit_importance(problem.space, centre, defaults, history)

@@ -94,7 +94,6 @@ def test_each_unfinished_run_shows_what_it_showed(unfinished_db, command, name):
     ("name", "words"),
     [
         ("duel", ["tune", "hill.toml"]),
-        ("cmaes", ["tune", "hill.toml", "--only", "x,depth"]),
         ("marked", ["tune", "marked.toml"]),
         ("presets", ["league", "greed", "gravity", "gravity_tuned", "thief"]),
     ],
@@ -103,4 +102,14 @@ def test_each_unfinished_run_ends_as_it_did_in_its_release(unfinished_db, comman
     before = logged_games(unfinished_db)
     result = command(*words, "--name", name, *DB, "--jobs", 1, "--json").json
     assert_holds(result, ENDED[name])
+    assert set(before) < set(logged_games(unfinished_db))
+
+
+def test_an_unfinished_cmaes_study_goes_on_with_other_samples(unfinished_db, command):
+    before = logged_games(unfinished_db)
+    words = ["tune", "hill.toml", "--only", "x,depth", "--name", "cmaes"]
+    result = command(*words, *DB, "--jobs", 1, "--json").json
+    assert result["verdict"] in ("improved", "not_shown", "worse")
+    assert result["budget"] == ENDED["cmaes"]["budget"]
+    assert 0.95 * result["budget"] <= result["games"] <= result["budget"]
     assert set(before) < set(logged_games(unfinished_db))

@@ -1,1 +1,1 @@
-"""The duel sampler, and Optuna's own samplers behind the same seam."""
+"""Searches: they choose which values play next, and recommend the best. They play no games."""

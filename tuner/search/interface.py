@@ -1,4 +1,4 @@
-"""What the tuning loop asks of a search, whichever sampler is behind it."""
+"""The interface between the tuning loop and a search, and the data that passes through it."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -11,23 +11,26 @@ from tuner.core.params import Param, Value, Values
 from tuner.core.tally import Tally
 
 SamplerFactory = Callable[[int], BaseSampler]
-"""Builds a sampler from a seed, so that a resumed search goes on as an unbroken one would."""
+"""A function from a seed to an Optuna sampler. Seeding each round makes resuming exact."""
 
 
 @dataclass(frozen=True)
 class Problem:
+    """What a search is told before it begins: the parameters, the start and the kind of games."""
+
     space: tuple[Param, ...]
     """The tuned parameters, with the study's ranges. A default may lie outside its range."""
     start: Values
     """Where the search begins: the defaults or another study's values, moved into the ranges."""
     against_opponents: bool
+    """Whether the reference is the study's opponents. Otherwise it is the defaults."""
     games_per_block: int
     seed: int
 
 
 @dataclass(frozen=True)
 class Pairing:
-    """Blocks to be played between two sets of values for the tuned parameters."""
+    """A request to play so many blocks between two sets of values for the tuned parameters."""
 
     first: Values
     second: Values | None
@@ -39,29 +42,31 @@ class Pairing:
 
 @dataclass(frozen=True)
 class Recommendation:
+    """The values that a search believes best."""
+
     values: dict[str, Value]
     at_edge: tuple[str, ...] = ()
     """The parameters whose best value may lie beyond their range."""
 
 
 class Search(Protocol):
-    """Its state follows from the problem and the calls to `extend` and `tell` alone.
+    """Chooses pairings round by round, learns from their results and recommends values.
 
-    A resumed run makes those calls again from the log, without `ask`. So `ask` changes nothing
-    that matters, and `tell` learns all it needs from its arguments.
+    Its state must follow from the problem and the calls to `extend` and `tell` alone, because a
+    resumed run makes those calls again from the log, without `ask`.
     """
 
     def extend(self, blocks: int) -> None:
         """Begin a stage in which to spend exactly this many blocks."""
 
     def ask(self) -> Sequence[Pairing]:
-        """The next round, whose width never depends on the workers. Empty when all is spent."""
+        """Return the next round, or nothing once the stage is spent. Workers never affect it."""
 
     def tell(self, pairings: Sequence[Pairing], tallies: Sequence[Tally]) -> None:
-        """A round's results. Player 0 of a tally is `first`. Dropped blocks are not in it."""
+        """Learn a round's results. Player 0 of a tally is `first`. Dropped blocks are left out."""
 
     def last_trials(self) -> Sequence[FrozenTrial]:
-        """One finished trial for each set of values in the round last told, valued in Elo."""
+        """Return a finished trial, valued in Elo, for each set of values in the last round."""
 
     def recommend(self) -> Recommendation:
-        """The best values by what has been told so far."""
+        """Return the best values by the results told so far."""

@@ -1,4 +1,4 @@
-"""Results as the models read them."""
+"""Contest results as arrays, which the duel search and the importance model are fitted to."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -11,13 +11,15 @@ from tuner.search.unit_space import Array, Indices, Points, UnitSpace
 from tuner.stats.elo import ELO_PER_LOGIT
 
 MAX_LOGIT = 3.0
+"""The largest fitted lead that `linearised` uses. Beyond it, a score has almost no slope."""
 PRIOR_BLOCKS = 20
-"""The weight of the guess that games are independent and never drawn."""
+"""The weight, in blocks, of the prior guess that games are independent and never drawn."""
 MIN_DISPERSION = 0.05
+"""The floor of `dispersion`, so that a run of draws never looks free of noise."""
 
 
 class Observations(NamedTuple):
-    """Contests, one in each row."""
+    """The players and the result of each contest, one in each row."""
 
     first: Points
     second: Points
@@ -26,11 +28,12 @@ class Observations(NamedTuple):
     blocks: Array
     games: Array
     score: Array
-    """The first's mean."""
+    """The first player's mean score."""
     spread: Array
     """The variance of its blocks' scores."""
 
     def joined(self, other: "Observations") -> "Observations":
+        """Return these rows followed by the other's."""
         counts = map(np.concatenate, zip(self[2:], other[2:], strict=True))
         return Observations(
             self.first.joined(other.first), self.second.joined(other.second), *counts
@@ -41,7 +44,7 @@ class Observations(NamedTuple):
         return Observations(self.first.take(rows), self.second.take(rows), *counts)
 
     def dispersion(self, expected: Array) -> float:
-        """The variance of scores, as a multiple of that of independent wins and losses.
+        """Return the variance of scores, as a multiple of that of independent wins and losses.
 
         Draws and more seats lower it, and games of a block that repeat each other raise it.
         """
@@ -51,7 +54,10 @@ class Observations(NamedTuple):
         return max(MIN_DISPERSION, float((seen + guess) / (independent + guess)))
 
     def linearised(self, elo: Array) -> tuple[Array, Array]:
-        """Each contest as a noisy measurement in Elo, and its variance, around a fitted lead."""
+        """Return each contest as a measurement in Elo, and its variance, around a fitted lead.
+
+        This is the working response that lets linear regression fit a logistic model.
+        """
         logits = np.clip(elo / ELO_PER_LOGIT, -MAX_LOGIT, MAX_LOGIT)
         expected = 1 / (1 + np.exp(-logits))
         slope = expected * (1 - expected)
@@ -62,9 +68,9 @@ class Observations(NamedTuple):
 def observations_of(
     unit_space: UnitSpace, history: Sequence[tuple[Pairing, Tally]]
 ) -> Observations:
-    """The contests that have a result."""
+    """Convert pairings and their tallies to observations, leaving out those with no games."""
     played = [(pairing, tally) for pairing, tally in history if tally.games]
-    rows = [(tally.blocks.total(), tally.games, *_moments(tally)) for _, tally in played]
+    rows = [(tally.blocks.total(), tally.games, *_mean_and_variance(tally)) for _, tally in played]
     return Observations(
         unit_space.encode([pairing.first for pairing, _ in played]),
         unit_space.encode([pairing.second or pairing.first for pairing, _ in played]),
@@ -73,7 +79,7 @@ def observations_of(
     )
 
 
-def _moments(tally: Tally) -> tuple[float, float]:
+def _mean_and_variance(tally: Tally) -> tuple[float, float]:
     histogram, mean = tally.histogram(), tally.score()
     squares = sum((score - mean) ** 2 * count for score, count in histogram.items())
     return mean, squares / histogram.total()

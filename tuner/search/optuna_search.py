@@ -1,58 +1,47 @@
-"""Any Optuna sampler as a search: its trials play the reference, and the best of them race."""
+"""The search that runs an Optuna sampler: `tpe`, `random`, or a user's own."""
 
 import base64
 import json
 import lzma
-import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import optuna
 from optuna.samplers import BaseSampler
 from optuna.storages import InMemoryStorage
 from optuna.trial import FrozenTrial, TrialState
 
 from tuner.core.errors import InputError
-from tuner.core.params import Values
 from tuner.core.tally import Tally
 from tuner.search.interface import Pairing, Problem, Recommendation, SamplerFactory
-from tuner.search.rounds import round_rng, share
-from tuner.search.trials import distributions_of, finished_trial, measured_elo, raw_counts
-from tuner.search.unit_space import Points, UnitSpace
+from tuner.search.rounds import round_seed, split_evenly, trial_count
+from tuner.search.trials import Candidate, distributions_of
+from tuner.search.unit_space import UnitSpace
 
-RACERS = 16
-MAX_TRIALS = 400
-TRANSIENT_KEYS = ("tpe:relative_params", "fixed_params")
-"""System attributes that nobody reads once their trial has finished."""
-
-
-@dataclass(frozen=True)
-class SearchSettings:
-    width: int = 10
-    """Trials in a round."""
-    race_share: float = 0.4
-    """Of a stage's blocks, those that go to a final race by successive halving."""
-    recombine: bool = False
-    """Recommend the weighted mean of the last round's better half, as CMA-ES moves."""
-    games_per_trial: int | None = None
-    """By default about 13 in a stage of 2,000 games, and 80 in one of 20,000."""
-
-
-@dataclass
-class _Candidate:
-    values: Values
-    tally: Tally
-
-    @property
-    def merit(self) -> float:
-        return measured_elo(self.tally) if self.tally.games else -math.inf
+TRIALS_PER_ROUND = 10
+RACE_SHARE = 0.4
+"""The share of a stage's blocks that goes to the final race."""
+HEAT_SIZES = (16, 8, 4, 2)
+"""How many of the best trials play in each round of the race: successive halving."""
+UNLOGGED_ATTRIBUTES = ("tpe:relative_params", "fixed_params")
+"""Prefixes of system attributes left out of the memo: a finished trial does not need them."""
 
 
 class OptunaSearch:
-    def __init__(self, problem: Problem, factory: SamplerFactory, settings: SearchSettings) -> None:
-        self._problem, self._factory, self._settings = problem, factory, settings
+    """Plays an Optuna sampler's trials against the reference, and then races the best of them.
+
+    The race plays the leaders again, because the best of many noisy scores is mostly luck.
+    """
+
+    def __init__(
+        self,
+        problem: Problem,
+        factory: SamplerFactory,
+        race_share: float = RACE_SHARE,
+        games_per_trial: int | None = None,
+    ) -> None:
+        self._problem, self._factory = problem, factory
+        self._race_share, self._games_per_trial = race_share, games_per_trial
         self._unit_space = UnitSpace(problem.space)
         self._distributions = distributions_of(problem.space)
         self._rounds = 0
@@ -65,29 +54,30 @@ class OptunaSearch:
             optuna.logging.set_verbosity(verbosity)
         self._study.sampler = self._new_sampler()
         self._study_id = self._storage.get_study_id_from_name(self._study.study_name)
-        self._candidates: list[_Candidate] = []
+        self._candidates: list[Candidate] = []
         self._sampling: list[list[int]] = []
         """The blocks of each trial, in each round still to be sampled."""
         self._heats: list[list[int]] = []
+        """The same for each round of the race."""
         self._racers: list[int] = []
+        """The numbers of the candidates in the latest round of the race."""
         self._asked: list[Pairing] = []
-        self._last: list[_Candidate] = []
+        self._last: list[Candidate] = []
 
     def extend(self, blocks: int) -> None:
-        settings, games_per_block = self._settings, self._problem.games_per_block
-        race = int(blocks * settings.race_share)
-        games = (blocks - race) * games_per_block
-        wanted = games / settings.games_per_trial if settings.games_per_trial else 22 * games**0.2
-        trials = max(1, min(int(wanted), blocks - race, MAX_TRIALS))
+        race = int(blocks * self._race_share)
+        trials = trial_count(blocks - race, self._problem.games_per_block, self._games_per_trial)
         # The start plays alone, so that the sampler knows the space from its first round.
         widths = [] if self._candidates else [1]
-        rounds, rest = divmod(trials - len(widths), settings.width)
-        widths += [settings.width] * rounds or [rest] * bool(rest)
-        fields = [n for n in (RACERS, 8, 4, 2) if n <= min(sum(widths), race // 4)]
-        sizes = iter(share(blocks - race * bool(fields), sum(widths)))
+        rounds, rest = divmod(trials - len(widths), TRIALS_PER_ROUND)
+        widths += [TRIALS_PER_ROUND] * rounds or [rest] * bool(rest)
+        heat_sizes = [n for n in HEAT_SIZES if n <= min(sum(widths), race // 4)]
+        sizes = iter(split_evenly(blocks - race * bool(heat_sizes), sum(widths)))
         self._sampling = [[next(sizes) for _ in range(width)] for width in widths] if blocks else []
-        heats = zip(share(race, len(fields)), fields, strict=True) if fields else ()
-        self._heats = [share(heat, field) for heat, field in heats]
+        heats = (
+            zip(split_evenly(race, len(heat_sizes)), heat_sizes, strict=True) if heat_sizes else ()
+        )
+        self._heats = [split_evenly(heat, size) for heat, size in heats]
 
     def ask(self) -> Sequence[Pairing]:
         if self._sampling:
@@ -102,52 +92,35 @@ class OptunaSearch:
 
     def tell(self, pairings: Sequence[Pairing], tallies: Sequence[Tally]) -> None:
         self._rounds += 1
-        self._last = [_Candidate(p.first, t) for p, t in zip(pairings, tallies, strict=True)]
+        self._last = [Candidate(p.first, t) for p, t in zip(pairings, tallies, strict=True)]
         if "racer" in pairings[0].memo:
             self._heats = self._heats[1:]
             self._racers = [pairing.memo["racer"] for pairing in pairings]
             for number, tally in zip(self._racers, tallies, strict=True):
                 self._candidates[number].tally += tally
             return
-        self._store(self.last_trials(), pairings[0].memo)
+        self._record_trials(self.last_trials(), pairings[0].memo)
         self._candidates += self._last
         self._sampling, self._racers, self._asked = self._sampling[1:], [], []
 
     def last_trials(self) -> Sequence[FrozenTrial]:
-        return [
-            finished_trial(
-                self._distributions,
-                played.values,
-                played.merit if played.tally.games else None,
-                raw_counts(played.tally),
-            )
-            for played in self._last
-        ]
+        return [candidate.as_trial(self._distributions) for candidate in self._last]
 
     def recommend(self) -> Recommendation:
         if not any(candidate.tally.games for candidate in self._candidates):
             values = dict(self._problem.start)
-        elif self._settings.recombine and len(self._last) >= self._settings.width:
-            values = self._unit_space.decode(self._recombined())[0]
         else:
             values = dict(self._candidates[self._ranked()[0]].values)
         return Recommendation(values, self._unit_space.at_edge(values))
 
     def _ranked(self) -> list[int]:
-        field = self._racers or range(len(self._candidates))
-        return sorted(field, key=lambda number: -self._candidates[number].merit)
-
-    def _recombined(self) -> Points:
-        parents = sorted(self._last, key=lambda c: -c.merit)[: len(self._last) // 2]
-        weights = np.log((len(parents) + 0.5) / np.arange(1, len(parents) + 1))
-        points = self._unit_space.encode([parent.values for parent in parents])
-        votes = [np.bincount(column, weights).argmax() for column in points.choices.T]
-        mean = np.average(points.numbers, axis=0, weights=weights)
-        return Points(mean[None], np.array([votes], dtype=np.intp))
+        """Return the numbers of the candidates still in the running, the best first."""
+        racers = self._racers or range(len(self._candidates))
+        return sorted(racers, key=lambda number: -self._candidates[number].elo)
 
     def _new_sampler(self) -> BaseSampler:
-        """Samplers keep their random state to themselves, so each round gets a new one."""
-        sampler = self._factory(int(round_rng(self._problem.seed, self._rounds).integers(2**31)))
+        """Build this round's sampler. An old one's random state could not be resumed."""
+        sampler = self._factory(round_seed(self._problem.seed, self._rounds))
         if not isinstance(sampler, BaseSampler):
             raise InputError(
                 f"The sampler function returned {sampler!r}, not an Optuna sampler. Write it as "
@@ -156,20 +129,24 @@ class OptunaSearch:
         return sampler
 
     def _sample(self, sizes: list[int]) -> list[Pairing]:
-        """Leaves the trials running. The first pairing's memo holds what the sampler noted."""
+        """Ask the sampler for one trial of each size, and leave the trials running.
+
+        The system attributes that the sampler wrote go into the first pairing's memo, so that a
+        sampler that keeps its state in the study can resume.
+        """
         if not self._candidates:
             return [Pairing(self._problem.start, None, sizes[0])]
         self._study.sampler = self._new_sampler()
         known = dict(self._storage.get_study_system_attrs(self._study_id))
         asked = [self._study.ask(self._distributions) for _ in sizes]
         trial_notes = [
-            {k: v for k, v in trial.system_attrs.items() if not k.startswith(TRANSIENT_KEYS)}
+            {k: v for k, v in trial.system_attrs.items() if not k.startswith(UNLOGGED_ATTRIBUTES)}
             for trial in self._study.get_trials(deepcopy=False, states=[TrialState.RUNNING])
         ]
         study_notes = self._storage.get_study_system_attrs(self._study_id)
         study_notes = {key: value for key, value in study_notes.items() if known.get(key) != value}
         noted = study_notes or any(trial_notes)
-        memo = {"notes": _pack([study_notes, trial_notes])} if noted else {}
+        memo = {"notes": _encode_notes([study_notes, trial_notes])} if noted else {}
         space = self._problem.space
         return [
             Pairing(
@@ -181,8 +158,8 @@ class OptunaSearch:
             for trial, blocks in zip(asked, sizes, strict=True)
         ]
 
-    def _store(self, trials: Sequence[FrozenTrial], memo: Any) -> None:
-        """Finish the running trials, or on a resumed run add them as they were."""
+    def _record_trials(self, trials: Sequence[FrozenTrial], memo: Any) -> None:
+        """Finish the running trials or, on a resumed run, add them with their memo's attributes."""
         storage, study = self._storage, self._study_id
         if self._asked and self._candidates:
             for number, trial in enumerate(trials, len(self._candidates)):
@@ -190,7 +167,7 @@ class OptunaSearch:
                 storage.set_trial_state_values(running, trial.state, trial.values)
             return
         blank: Any = ({}, [{} for _ in trials])
-        study_notes, trial_notes = _unpack(memo["notes"]) if memo else blank
+        study_notes, trial_notes = _decode_notes(memo["notes"]) if memo else blank
         for key, value in study_notes.items():
             storage.set_study_system_attr(study, key, value)
         for trial, notes in zip(trials, trial_notes, strict=True):
@@ -198,10 +175,10 @@ class OptunaSearch:
             storage.create_new_trial(study, trial)
 
 
-def _pack(notes: Any) -> str:
-    """CMA-ES writes the same long state into every trial of a round."""
+def _encode_notes(notes: Any) -> str:
+    """Compress a sampler's system attributes to text. Stored memos have this form."""
     return base64.b64encode(lzma.compress(json.dumps(notes).encode(), preset=1)).decode()
 
 
-def _unpack(text: str) -> Any:
+def _decode_notes(text: str) -> Any:
     return json.loads(lzma.decompress(base64.b64decode(text)))

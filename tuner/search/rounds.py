@@ -1,14 +1,32 @@
-"""Sharing out blocks, and the random numbers of each round."""
+"""How a search divides its blocks among trials, and the random numbers of each round."""
 
 import numpy as np
 
+MAX_TRIALS = 400
+"""The most trials that a stage samples. Optuna's samplers slow down with every trial."""
 
-def share(blocks: int, parts: int) -> list[int]:
-    """Nearly equal whole parts that add up exactly, the larger ones first."""
+
+def split_evenly(blocks: int, parts: int) -> list[int]:
+    """Split blocks into nearly equal whole parts that add up exactly, the larger ones first."""
     each, extra = divmod(blocks, parts)
     return [each + (place < extra) for place in range(parts)]
 
 
+def trial_count(blocks: int, games_per_block: int, games_per_trial: int | None) -> int:
+    """Return how many trials to sample with so many blocks.
+
+    Without `games_per_trial`, a trial gets about 13 of 1,200 games, and 80 of 12,000.
+    """
+    games = blocks * games_per_block
+    wanted = games / games_per_trial if games_per_trial else 22 * games**0.2
+    return max(1, min(int(wanted), blocks, MAX_TRIALS))
+
+
 def round_rng(seed: int, number: int) -> np.random.Generator:
-    """A round's own stream, so that no round depends on what earlier ones drew."""
+    """Return a round's own generator, so that no round depends on what earlier ones drew."""
     return np.random.default_rng([seed % 2**64, number])
+
+
+def round_seed(seed: int, number: int) -> int:
+    """Return a round's own seed, for a library that makes its generator itself."""
+    return int(round_rng(seed, number).integers(2**31))

@@ -1,6 +1,8 @@
-"""Parameters and results in Optuna's terms."""
+"""Converts parameters and results to Optuna's distributions and trials."""
 
+import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from optuna.distributions import (
@@ -18,14 +20,33 @@ from tuner.stats.elo import elo_of
 Distributions = dict[str, BaseDistribution]
 
 
+@dataclass
+class Candidate:
+    """A set of values, and its results against the reference."""
+
+    values: Values
+    tally: Tally
+
+    @property
+    def elo(self) -> float:
+        """Its measured Elo, or minus infinity if every block was dropped, so that it ranks last."""
+        return measured_elo(self.tally) if self.tally.games else -math.inf
+
+    def as_trial(self, distributions: Distributions) -> FrozenTrial:
+        """Return it as a finished Optuna trial, which has failed if it has no games."""
+        elo = self.elo if self.tally.games else None
+        return finished_trial(distributions, self.values, elo, raw_counts(self.tally))
+
+
 def distributions_of(space: Sequence[Param]) -> Distributions:
+    """Return each parameter's range or choices as an Optuna distribution, by name."""
     return {param.name: _distribution(param) for param in space}
 
 
 def finished_trial(
     distributions: Distributions, values: Values, elo: float | None, attributes: dict[str, Any]
 ) -> FrozenTrial:
-    """A trial without a value has failed."""
+    """Build a complete trial with this Elo as its value, or a failed one if `elo` is None."""
     return create_trial(
         state=TrialState.FAIL if elo is None else TrialState.COMPLETE,
         value=elo,
@@ -36,11 +57,12 @@ def finished_trial(
 
 
 def measured_elo(tally: Tally) -> float:
-    """With one drawn game added, so that it is finite and few games count for less."""
+    """Return a tally's Elo with one draw added, so that it is finite and few games count less."""
     return elo_of((tally.score() * tally.games + 0.5) / (tally.games + 1))
 
 
 def raw_counts(tally: Tally, player: int = 0) -> dict[str, Any]:
+    """Return one player's games and points, as a trial's user attributes."""
     return {"games": tally.games, "points": round(tally.score(player) * tally.games, 6)}
 
 

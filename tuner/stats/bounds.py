@@ -1,4 +1,4 @@
-"""Intervals for the mean score: the usual one where it holds, and a cautious one elsewhere."""
+"""Confidence intervals for the mean score: normal for large samples, and Gaffke's for the rest."""
 
 import math
 from statistics import NormalDist
@@ -7,71 +7,76 @@ from tuner.stats.constrained_mle import lagrange_multiplier
 from tuner.stats.sample import Sample
 
 NORMAL = NormalDist()
-LEVEL = 0.5
+EVEN_SCORE = 0.5
 MIN_DECISIVE = 30
-"""Blocks that are not level, below which the normal approximation flatters."""
-MIN_UNUSUAL = 5
-"""Blocks outside the fullest bin, below which the variance is a guess."""
+"""The fewest won or lost blocks for the normal approximation. With fewer it is too narrow."""
+MIN_OUTSIDE_MODE = 5
+"""The fewest blocks outside the commonest score for the variance to be trusted."""
 SCORE_MARGIN = 0.001
-HALVINGS = 48
+"""How near a score of 0 or 1 a normal interval may end."""
+BISECTION_STEPS = 48
 
 
 def critical_value(alpha: float) -> float:
-    """The standard errors on each side of a two-sided interval."""
+    """Return how many standard errors a two-sided interval spans on each side."""
     return -NORMAL.inv_cdf(alpha / 2)
 
 
 def score_interval(sample: Sample, alpha: float) -> tuple[float, float]:
-    """Fishtest's interval for an ordinary sample, and otherwise the cautious one."""
-    if _is_ordinary(sample):
-        reach = critical_value(alpha) * _standard_error(sample)
-        if reach + SCORE_MARGIN <= sample.mean <= 1 - SCORE_MARGIN - reach:
-            return sample.mean - reach, sample.mean + reach
+    """Return fishtest's normal interval where it holds, and otherwise `cautious_interval`."""
+    if _fits_normal(sample):
+        margin = critical_value(alpha) * _standard_error(sample)
+        if margin + SCORE_MARGIN <= sample.mean <= 1 - SCORE_MARGIN - margin:
+            return sample.mean - margin, sample.mean + margin
     return cautious_interval(sample, alpha)
 
 
 def cautious_interval(sample: Sample, alpha: float) -> tuple[float, float]:
-    """Gaffke's bounds for a mean in [0, 1]. For wins and losses alone, they are Clopper-Pearson's.
+    """Return Gaffke's bounds for the mean. For wins and losses alone, they are Clopper-Pearson's.
 
     Each is a quantile of the Bayesian bootstrap, after adding one block that goes the other way.
     """
-    return _lower_bound(sample.occupied, alpha / 2), 1 - _lower_bound(_mirror(sample), alpha / 2)
+    risk = alpha / 2
+    return _lower_bound(sample.occupied, risk), 1 - _lower_bound(_opponent_bins(sample), risk)
 
 
 def superiority(sample: Sample) -> float:
-    """The likelihood that the true mean lies above a half."""
-    if _is_ordinary(sample):
-        return NORMAL.cdf((sample.mean - LEVEL) / _standard_error(sample))
-    doubt = _chance_below(sample.occupied, LEVEL)
-    opponents_doubt = _chance_below(_mirror(sample), LEVEL)
-    return LEVEL + (opponents_doubt - doubt) / 2
+    """Return the likelihood of superiority (LOS): that the true mean lies above a half."""
+    if _fits_normal(sample):
+        return NORMAL.cdf((sample.mean - EVEN_SCORE) / _standard_error(sample))
+    doubt = _chance_below(sample.occupied, EVEN_SCORE)
+    opponents_doubt = _chance_below(_opponent_bins(sample), EVEN_SCORE)
+    return EVEN_SCORE + (opponents_doubt - doubt) / 2
 
 
-def _is_ordinary(sample: Sample) -> bool:
-    decisive = sum(count for value, count in sample.occupied if value != LEVEL)
-    return decisive >= MIN_DECISIVE and sample.blocks - max(sample.counts) >= MIN_UNUSUAL
+def _fits_normal(sample: Sample) -> bool:
+    """Whether the sample is large and varied enough for the normal approximation."""
+    decisive = sum(count for value, count in sample.occupied if value != EVEN_SCORE)
+    return decisive >= MIN_DECISIVE and sample.blocks - max(sample.counts) >= MIN_OUTSIDE_MODE
 
 
 def _standard_error(sample: Sample) -> float:
     return math.sqrt(sample.variance / sample.blocks)
 
 
-def _mirror(sample: Sample) -> list[tuple[float, int]]:
+def _opponent_bins(sample: Sample) -> list[tuple[float, int]]:
+    """Return the occupied bins as the other player scores them."""
     return [(1 - value, count) for value, count in reversed(sample.occupied)]
 
 
 def _lower_bound(bins: list[tuple[float, int]], risk: float) -> float:
+    """Find by bisection the mean at which `_chance_below` equals `risk`."""
     low, high = 0.0, max((value for value, _ in bins), default=0.0)
     if not high:
         return 0.0
-    for _ in range(HALVINGS):
+    for _ in range(BISECTION_STEPS):
         middle = (low + high) / 2
         low, high = (middle, high) if _chance_below(bins, middle) < risk else (low, middle)
     return low
 
 
 def _chance_below(bins: list[tuple[float, int]], mean: float) -> float:
-    """The chance that the bootstrap's mean, with one lost block added, is at most this one.
+    """Return the chance that the bootstrap's mean, with one lost block added, is at most `mean`.
 
     By Barndorff-Nielsen's saddlepoint formula, which is within a few percent from one block up.
     """
@@ -79,10 +84,10 @@ def _chance_below(bins: list[tuple[float, int]], mean: float) -> float:
     offsets = [-mean, *(value - mean for value, _ in bins)]
     if max(offsets) <= 0:
         return 1.0
-    tilted = lagrange_multiplier(counts, offsets)
-    shifts = [(count, tilted * offset) for count, offset in zip(counts, offsets, strict=True)]
+    multiplier = lagrange_multiplier(counts, offsets)
+    shifts = [(count, multiplier * offset) for count, offset in zip(counts, offsets, strict=True)]
     root = math.sqrt(max(0.0, 2 * sum(count * math.log1p(shift) for count, shift in shifts)))
     if root < 1e-4:  # The formula is 0 / 0 at the centre.
         return 0.5
     spread = math.sqrt(sum(count * (shift / (1 + shift)) ** 2 for count, shift in shifts))
-    return NORMAL.cdf(-math.copysign(1, tilted) * (root + math.log(spread / root) / root))
+    return NORMAL.cdf(-math.copysign(1, multiplier) * (root + math.log(spread / root) / root))

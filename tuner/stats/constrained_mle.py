@@ -1,4 +1,4 @@
-"""The likeliest distribution with a given mean, which tests and small-sample bounds both need."""
+"""Maximum likelihood for a distribution with a given mean. The SPRT and Gaffke's bounds use it."""
 
 from collections.abc import Sequence
 
@@ -7,21 +7,21 @@ PRECISION = 1e-15
 
 
 def lagrange_multiplier(weights: Sequence[float], offsets: Sequence[float]) -> float:
-    """The t for which the weights w / (1 + t d) give the offsets d a mean of zero.
+    """Find the t for which the weights w / (1 + t d) give the offsets d a mean of zero.
 
     The weights are positive, and the offsets have both signs. Newton's method, kept in a bracket.
     """
     low, high = -1 / max(offsets), -1 / min(offsets)
-    tilted = 0.0
+    multiplier = 0.0
     for _ in range(MAX_STEPS):
         excess = slope = 0.0
         for weight, offset in zip(weights, offsets, strict=True):
-            ratio = offset / (1 + tilted * offset)
+            ratio = offset / (1 + multiplier * offset)
             excess += weight * ratio
             slope += weight * ratio * ratio
-        low, high = (tilted, high) if excess > 0 else (low, tilted)
+        low, high = (multiplier, high) if excess > 0 else (low, multiplier)
         step = excess / slope
-        if min(abs(step), (high - low) / 4) <= PRECISION * max(1.0, abs(tilted)):
+        if min(abs(step), (high - low) / 4) <= PRECISION * max(1.0, abs(multiplier)):
             break
-        tilted = tilted + step if low < tilted + step < high else (low + high) / 2
-    return tilted
+        multiplier = multiplier + step if low < multiplier + step < high else (low + high) / 2
+    return multiplier

@@ -1,4 +1,4 @@
-"""Results as counts of blocks by score: what every statistic here starts from."""
+"""`Sample`: results as counts of blocks by score, which every statistic here starts from."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -7,13 +7,15 @@ from numbers import Integral
 from tuner.core.errors import InputError
 
 TRINOMIAL = (0.0, 0.5, 1.0)
+"""The scores that a single game can have."""
 PENTANOMIAL = (0.0, 0.25, 0.5, 0.75, 1.0)
+"""The mean scores that a pair of games can have."""
 MAX_COUNT = 10**12
 
 
 @dataclass(frozen=True)
 class Sample:
-    """Independent blocks, from one player's side."""
+    """A histogram of one player's scores in independent blocks."""
 
     values: tuple[float, ...]
     """Each bin's score, rising from 0 to 1."""
@@ -22,7 +24,7 @@ class Sample:
 
     @classmethod
     def from_counts(cls, counts: Sequence[int]) -> "Sample":
-        """From losses, draws and wins, or from the pairs that scored 0, 0.5, 1, 1.5 and 2."""
+        """Build it from losses, draws and wins, or from pairs that scored 0, 0.5, 1, 1.5 and 2."""
         if len(counts) not in (len(TRINOMIAL), len(PENTANOMIAL)):
             raise InputError(
                 "Give 3 counts (losses, draws, wins) or 5 (pairs that scored 0, 0.5, 1, 1.5, 2), "
@@ -39,7 +41,7 @@ class Sample:
 
     @classmethod
     def from_histogram(cls, histogram: Mapping[float, int], games_per_block: int) -> "Sample":
-        """From the number of blocks with each score. There may be none."""
+        """Build it from the number of blocks with each score. There may be no blocks."""
         for score in histogram:
             if not 0 <= score <= 1:
                 raise InputError(f"A block's score lies from 0 to 1, not at {score}.")
@@ -62,14 +64,14 @@ class Sample:
 
     @property
     def mean(self) -> float:
-        """A half where there are no blocks."""
+        """The mean score, or a half where there are no blocks."""
         if not self.blocks:
             return 0.5
         return sum(value * count for value, count in self.occupied) / self.blocks
 
     @property
     def variance(self) -> float:
-        """Of one block's score, without the N - 1 correction, as fishtest has it."""
+        """The variance of one block's score, without the N - 1 correction, as in fishtest."""
         if len(self.occupied) < 2:
             return 0.0
         mean = self.mean

@@ -11,18 +11,20 @@ from tuner.stats.elo import NELO_PER_DEVIATION, score_of
 from tuner.stats.sample import Sample
 
 SCALES = ("logistic", "normalized")
-EMPTY_BIN = 0.001
-"""What an empty bin counts for, so that every hypothesis stays possible."""
+EMPTY_BIN_COUNT = 0.001
+"""The blocks that an empty bin counts for, so that every hypothesis stays possible."""
 MAX_ELO = 2000
+"""The largest bound, above or below 0, that a test may have."""
 MAX_REFITS = 50
-SETTLED = 1e-9
+"""The most iterations of a fit on the normalized scale."""
+REFIT_TOLERANCE = 1e-9
 
 Decision = Literal["H0", "H1", "undecided"]
 
 
 @dataclass(frozen=True)
 class Sprt:
-    """H0: the lead is `elo0`. H1: it is `elo1`."""
+    """A sequential test between H0, that the lead is `elo0`, and H1, that it is `elo1`."""
 
     elo0: float
     elo1: float
@@ -51,17 +53,19 @@ class Sprt:
 
     @property
     def lower(self) -> float:
+        """The log-likelihood ratio at or below which H0 is accepted."""
         return math.log(self.beta / (1 - self.alpha))
 
     @property
     def upper(self) -> float:
+        """The log-likelihood ratio at or above which H1 is accepted."""
         return math.log((1 - self.beta) / self.alpha)
 
     def llr(self, sample: Sample) -> float:
-        """The log-likelihood ratio of H1 to H0."""
+        """Return the log-likelihood ratio of H1 to H0."""
         if not sample.blocks:
             return 0.0
-        counts = [count or EMPTY_BIN for count in sample.counts]
+        counts = [count or EMPTY_BIN_COUNT for count in sample.counts]
         total = sum(counts)
         seen = [count / total for count in counts]
         under_h0, under_h1 = (self._likeliest(sample, seen, elo) for elo in (self.elo0, self.elo1))
@@ -69,30 +73,33 @@ class Sprt:
         return sum(count * math.log(q1 / q0) for count, q0, q1 in terms)
 
     def decide(self, llr: float) -> Decision:
+        """Return the hypothesis that this ratio accepts, or "undecided"."""
         if llr >= self.upper:
             return "H1"
         return "H0" if llr <= self.lower else "undecided"
 
     def _likeliest(self, sample: Sample, seen: list[float], elo: float) -> list[float]:
-        """The distribution over the bins that has this Elo and best explains the counts."""
+        """Return the distribution over the bins that has this Elo and best explains the counts."""
         if self.scale == "logistic":
-            return _tilted(seen, [value - score_of(elo) for value in sample.values])
+            return _constrained_fit(seen, [value - score_of(elo) for value in sample.values])
         deviations = elo * math.sqrt(sample.games_per_block) / NELO_PER_DEVIATION
         fitted = _first_guess(sample.values, deviations)
         for _ in range(MAX_REFITS):
-            previous, fitted = fitted, _tilted(seen, _offsets(sample.values, fitted, deviations))
-            if math.dist(previous, fitted) < SETTLED:
+            previous = fitted
+            fitted = _constrained_fit(seen, _offsets(sample.values, previous, deviations))
+            if math.dist(previous, fitted) < REFIT_TOLERANCE:
                 break
         return fitted
 
 
-def _tilted(seen: Sequence[float], offsets: Sequence[float]) -> list[float]:
-    tilted = lagrange_multiplier(seen, offsets)
-    return [share / (1 + tilted * offset) for share, offset in zip(seen, offsets, strict=True)]
+def _constrained_fit(seen: Sequence[float], offsets: Sequence[float]) -> list[float]:
+    """Return the likeliest distribution, given these shares, whose mean offset is zero."""
+    multiplier = lagrange_multiplier(seen, offsets)
+    return [share / (1 + multiplier * offset) for share, offset in zip(seen, offsets, strict=True)]
 
 
 def _offsets(values: Sequence[float], shares: Sequence[float], deviations: float) -> list[float]:
-    """The condition "the mean lies so many deviations above a half", made linear at `shares`."""
+    """Linearise, at `shares`, the condition "the mean lies so many deviations above a half"."""
     bins = list(zip(values, shares, strict=True))
     mean = sum(value * share for value, share in bins) / sum(shares)
     spread = math.sqrt(sum((value - mean) ** 2 * share for value, share in bins) / sum(shares))
@@ -103,7 +110,10 @@ def _offsets(values: Sequence[float], shares: Sequence[float], deviations: float
 
 
 def _first_guess(values: Sequence[float], deviations: float) -> list[float]:
-    """Uniform, as the peers start, but leaning to one end where that could never meet the bound."""
+    """Return a distribution to start the fit from.
+
+    It is uniform, as in fishtest, but leans to one end where that could never meet the bound.
+    """
     shares = [1.0] * len(values)
     while True:
         offsets = _offsets(values, shares, deviations)

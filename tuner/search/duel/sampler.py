@@ -24,17 +24,29 @@ from tuner.search.observations import observations_of
 from tuner.search.rounds import round_rng
 from tuner.search.unit_space import UnitSpace, from_unit
 
-__all__ = ["DuelSampler"]
-
-ROUND_TRIALS = 40
+TRIALS_PER_ROUND = 40
+"""The trials that are sampled from one fit of the model."""
 UNKNOWN_PROGRESS = 0.5
+"""The spent share of the budget that the optimizer is told, since the sampler has no budget."""
 
 
 class DuelSampler(BaseSampler):
-    """Trials 0 and 1 lie opposite each other, as do 2 and 3, and so on. Report games with `tell`.
+    """An Optuna sampler that tunes by duels between pairs of trials, which you play.
 
-    It learns from the study's trials alone, 40 at a time, so a new sampler with the same arguments
-    goes on where an old one stopped. One sampler serves one study.
+    Trials 0 and 1 lie opposite each other, as do 2 and 3, and so on. Report their games with
+    `tell`. It learns from the study's trials alone, 40 at a time, so a new sampler with the same
+    arguments goes on where an old one stopped. One sampler serves one study.
+
+    Args:
+        distributions: Each parameter's Optuna distribution, by name. None may have a `step`.
+        start: The values to begin at. A parameter left out begins in mid-range, or at its
+            first choice.
+        seed: Fixes the sampled values, given the same results.
+
+    Raises:
+        InputError: A distribution has a step, or `start` has an unknown name or a number that
+            its range does not allow.
+        ValueError: `start` has a choice that its distribution does not list.
     """
 
     def __init__(
@@ -44,15 +56,14 @@ class DuelSampler(BaseSampler):
         *,
         seed: int = 0,
     ) -> None:
-        """A parameter that `start` leaves out begins in mid-range, or at its first choice."""
         self._distributions, self._seed = dict(distributions), seed
         for name in start or {}:
             if name not in distributions:
                 raise unknown("parameter", name, distributions, "in start")
-        self._unit_space = UnitSpace([_param(name, shape) for name, shape in distributions.items()])
-        given = self._ours(start or {})
+        self._unit_space = UnitSpace([_param_of(*item) for item in distributions.items()])
+        given = self._from_optuna(start or {})
         self._start = {
-            p.name: p.coerce(given.get(p.name, _middle(p, self._unit_space)))
+            p.name: p.coerce(given.get(p.name, _default_start(p, self._unit_space)))
             for p in self._unit_space.space
         }
         self._settled = 0, DuelOptimizer(self._unit_space, self._start, self._start)
@@ -61,10 +72,21 @@ class DuelSampler(BaseSampler):
     def tell(
         self, study: Study, first: Trial, second: Trial | None, points: float, games: int
     ) -> None:
-        """Finish a duel's trials. `points` are the first's: 1 for a win and a half for a draw.
+        """Record a duel's result, and finish its trials.
 
-        Without a second trial, the first played a fixed reference, the same one every time.
         Each trial's value is the model's estimate of its Elo over the start.
+
+        Args:
+            study: The study that the trials came from.
+            first: One side's trial.
+            second: The other side's trial, or None if `first` played a fixed reference, which
+                must be the same one every time.
+            points: The first's points: 1 for each win and a half for each draw.
+            games: The number of games played.
+
+        Raises:
+            InputError: There is no game, `points` is not from 0 to `games`, or an earlier trial
+                was completed without this method.
         """
         if not (games >= 1 and 0 <= points <= games):
             raise InputError(f"Give at least 1 game, and 0 to {games} points, not {points}.")
@@ -77,25 +99,58 @@ class DuelSampler(BaseSampler):
             if partner is not None:
                 trial.set_user_attr("partner", partner.number)
             values = self._values(trial)
-            optimizer = self._optimizer(study, trial.number // ROUND_TRIALS)
+            optimizer = self._optimizer(study, trial.number // TRIALS_PER_ROUND)
             study.tell(trial, optimizer.elo([values], self._start)[0])
 
     def recommend(self, study: Study) -> dict[str, Any]:
-        """The model's optimum. Use it in place of `study.best_params`."""
-        rounds = -(-len(study.get_trials(deepcopy=False)) // ROUND_TRIALS)
-        return self._theirs(self._optimizer(study, rounds).best())
+        """Return the model's optimum. Use it in place of `study.best_params`, which is noisy.
+
+        Args:
+            study: The study that this sampler serves.
+
+        Returns:
+            Each parameter's value by name: the start, if no game has been told.
+
+        Raises:
+            InputError: A trial was completed without `tell`.
+        """
+        rounds = -(-len(study.get_trials(deepcopy=False)) // TRIALS_PER_ROUND)
+        return self._to_optuna(self._optimizer(study, rounds).best())
 
     def infer_relative_search_space(
         self, study: Study, trial: FrozenTrial
     ) -> dict[str, BaseDistribution]:
+        """Tell Optuna that all parameters are sampled together.
+
+        Args:
+            study: Not used.
+            trial: Not used.
+
+        Returns:
+            The distributions that the sampler was built with.
+        """
         return dict(self._distributions)
 
     def sample_relative(
         self, study: Study, trial: FrozenTrial, search_space: dict[str, BaseDistribution]
     ) -> dict[str, Any]:
-        rounds, place = divmod(trial.number, ROUND_TRIALS)
+        """Choose a trial's values. Optuna calls this.
+
+        Args:
+            study: The study, whose earlier rounds of trials the model is fitted to.
+            trial: The new trial. Its number decides which probe it is.
+            search_space: Not used: the sampler has its own distributions.
+
+        Returns:
+            Each parameter's value by name.
+
+        Raises:
+            InputError: A trial was completed without `tell`.
+        """
+        rounds, place = divmod(trial.number, TRIALS_PER_ROUND)
         rng = round_rng(self._seed, rounds)
-        return self._theirs(self._optimizer(study, rounds).probes(rng, ROUND_TRIALS // 2)[place])
+        probes = self._optimizer(study, rounds).probes(rng, TRIALS_PER_ROUND // 2)
+        return self._to_optuna(probes[place])
 
     def sample_independent(
         self,
@@ -104,22 +159,33 @@ class DuelSampler(BaseSampler):
         param_name: str,
         param_distribution: BaseDistribution,
     ) -> Any:
+        """Refuse a parameter that the sampler was not built with. Optuna calls this.
+
+        Args:
+            study: Not used.
+            trial: Not used.
+            param_name: The parameter that the trial asked for.
+            param_distribution: Not used.
+
+        Raises:
+            InputError: Always.
+        """
         raise InputError(
             f"{param_name} is not among this DuelSampler's distributions, or has another range."
         )
 
     def _optimizer(self, study: Study, rounds: int) -> DuelOptimizer:
-        """The model after so many rounds."""
+        """Return the optimizer after it has learnt the study's first `rounds` rounds."""
         known, optimizer = self._settled
         if known >= rounds:
             return optimizer
         trials, is_settled = study.get_trials(deepcopy=False), True
         for number in range(known, rounds):
-            own = trials[number * ROUND_TRIALS : (number + 1) * ROUND_TRIALS]
+            own = trials[number * TRIALS_PER_ROUND : (number + 1) * TRIALS_PER_ROUND]
             contests = [contest for trial in own if (contest := self._contest(trial, trials))]
             optimizer = copy.copy(optimizer)
             optimizer.learn(observations_of(self._unit_space, contests), UNKNOWN_PROGRESS)
-            is_settled &= sum(trial.state.is_finished() for trial in own) == ROUND_TRIALS
+            is_settled &= sum(trial.state.is_finished() for trial in own) == TRIALS_PER_ROUND
             if is_settled:
                 self._settled = number + 1, optimizer
         return optimizer
@@ -127,7 +193,7 @@ class DuelSampler(BaseSampler):
     def _contest(
         self, trial: FrozenTrial, trials: list[FrozenTrial]
     ) -> tuple[Pairing, Tally] | None:
-        """A duel counts once, with the later of its trials."""
+        """Return a trial's games as a contest, or None. A duel counts once, at its later trial."""
         if trial.state != TrialState.COMPLETE:
             return None
         if not {"games", "points"} <= trial.user_attrs.keys():
@@ -146,30 +212,31 @@ class DuelSampler(BaseSampler):
         return Pairing(self._values(trial), second, games), Tally(1, +blocks)
 
     def _values(self, trial: Trial | FrozenTrial) -> dict[str, Value]:
-        return self._start | self._ours(trial.params)
+        return self._start | self._from_optuna(trial.params)
 
-    def _ours(self, params: Mapping[str, Any]) -> dict[str, Value]:
-        """Choices become their places, since Optuna allows any object as one."""
+    def _from_optuna(self, params: Mapping[str, Any]) -> dict[str, Value]:
+        """Replace each choice by its index, since Optuna allows any object as a choice."""
         values = dict(params)
         for name, value in params.items():
-            if isinstance(shape := self._distributions[name], CategoricalDistribution):
-                values[name] = int(shape.to_internal_repr(value))
+            if isinstance(distribution := self._distributions[name], CategoricalDistribution):
+                values[name] = int(distribution.to_internal_repr(value))
         return values
 
-    def _theirs(self, values: Values) -> dict[str, Any]:
-        shapes = self._distributions.items()
-        return {name: shape.to_external_repr(float(values[name])) for name, shape in shapes}
+    def _to_optuna(self, values: Values) -> dict[str, Any]:
+        """Replace each choice's index by the choice."""
+        named = self._distributions.items()
+        return {name: dist.to_external_repr(float(values[name])) for name, dist in named}
 
 
-def _param(name: str, shape: BaseDistribution) -> Param:
-    if isinstance(shape, CategoricalDistribution):
-        return Param(name, 0, choices=tuple(range(len(shape.choices))))
-    if isinstance(shape, IntDistribution) and shape.step == 1:
-        return Param(name, shape.low, shape.low, shape.high, log=shape.log)
-    if isinstance(shape, FloatDistribution) and shape.step is None:
-        return Param(name, float(shape.low), shape.low, shape.high, log=shape.log)
+def _param_of(name: str, dist: BaseDistribution) -> Param:
+    if isinstance(dist, CategoricalDistribution):
+        return Param(name, 0, choices=tuple(range(len(dist.choices))))
+    if isinstance(dist, IntDistribution) and dist.step == 1:
+        return Param(name, dist.low, dist.low, dist.high, log=dist.log)
+    if isinstance(dist, FloatDistribution) and dist.step is None:
+        return Param(name, float(dist.low), dist.low, dist.high, log=dist.log)
     raise InputError(f"DuelSampler takes no step: tune {name} as an integer, and scale it.")
 
 
-def _middle(param: Param, unit_space: UnitSpace) -> Value:
+def _default_start(param: Param, unit_space: UnitSpace) -> Value:
     return from_unit(param, 0.5) if param in unit_space.numbers else param.default

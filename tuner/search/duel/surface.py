@@ -1,4 +1,4 @@
-"""The duel sampler's picture of strength near its centre: a Bayesian polynomial, in Elo."""
+"""The duel method's model of strength near its centre: a Bayesian polynomial, in Elo."""
 
 from dataclasses import dataclass
 
@@ -15,24 +15,28 @@ STALENESS = 0.3
 THIRD_ORDER, FOURTH_ORDER = 0.036, 0.0033
 """Prior deviations of the terms that the polynomial leaves out, where curvature loses 1 Elo."""
 OTHER_CHOICE_MISFIT = 15.0
+"""The model's error in Elo for each choice that differs from the centre's."""
 CHOICE_MEAN, CHOICE_DEVIATION = -30.0, 70.0
+"""The prior, in Elo, for a choice other than the start's."""
 CHOICE_DISTANCE = 0.3
 """How far another choice counts as lying from the defaults, as a share of a range."""
 REFERENCE_DEVIATION = 350.0
+"""The prior deviation of the centre's Elo against the reference."""
 START_LOSS = 80.0
 """The Elo by which the start is expected to fall short, which sets the prior for slopes."""
 CUBIC, CROSS = 0.1, 0.45
-"""Prior deviations, as shares of the curvature."""
+"""Prior deviations of the cubic and the pair terms, as shares of the curvature."""
 CYCLES = (0.0, 0.15, 0.5)
 """Hypotheses for the strength of intransitivity, as shares of the first curvature."""
 MOVE_CAUTION, PROBE_CAUTION = 0.9, 0.1
 """Standard deviations added to each curvature, to shorten steps that the games hardly support."""
 SWEEPS = 10
+"""The passes over the axes that `best_numbers` makes."""
 
 
 @dataclass(frozen=True)
 class Region:
-    """Where the search is, and what it expects there. Lengths are shares of a range."""
+    """The search's centre, widths and expected curvatures. Lengths are shares of a range."""
 
     centre: Points
     widths: Array
@@ -46,7 +50,7 @@ class Region:
 
 
 class Surface:
-    """Elo against the reference, which is the defaults or the opponents.
+    """A fitted model of Elo against the reference, which is the defaults or the opponents.
 
     With u = x - centre, it is a level plus the sums of g u - c u^2 + t u^3 / width, of b u u' and
     of the choices' offsets. Other terms of the third and fourth order count as correlated noise.
@@ -55,7 +59,7 @@ class Surface:
     """
 
     def __init__(self, region: Region, observations: Observations, leads: Array) -> None:
-        """One step of Newton's method from `leads`, the contests' Elo by the previous fit."""
+        """Fit by one step of Newton's method from `leads`, the contests' Elo by the last fit."""
         self.region = region
         self._axes = axes = len(region.widths)
         self._pairs = np.triu_indices(axes, 1)
@@ -71,11 +75,11 @@ class Surface:
         expected, remainder = design @ mean, self._remainder(observations)
         hypotheses = [remainder + cycles for cycles in self._cycles(observations)]
         quadratic_terms = axes + len(self._pairs[0])
-        watched = np.r_[axes : axes + quadratic_terms, len(mean) - sum(region.sizes) : len(mean)]
+        reported = np.r_[axes : axes + quadratic_terms, len(mean) - sum(region.sizes) : len(mean)]
         posterior = fit_posterior(
-            design * deviation, measured - expected, variance, hypotheses, watched
+            design * deviation, measured - expected, variance, hypotheses, reported
         )
-        covariance = posterior.covariance * np.outer(deviation[watched], deviation[watched])
+        covariance = posterior.covariance * np.outer(deviation[reported], deviation[reported])
         self.leads = expected + posterior.fitted
         self.intransitivity = 1 - posterior.chances[0]
         """The chance that duels mislead about strength against the defaults."""
@@ -155,13 +159,13 @@ class Surface:
         return np.concatenate(means), np.concatenate([deviation for _, deviation in parts])
 
     def _misfit(self, points: Points) -> Array:
-        """A variance that grows with the distance from the centre, so that far games fade."""
+        """Return a variance that grows with distance from the centre, so that far games fade."""
         losses = self.region.curvatures * (points.numbers - self.region.centre.numbers) ** 2
         changed = points.choices != self.region.centre.choices
         return MISFIT**2 * np.sum(losses**2, 1) + OTHER_CHOICE_MISFIT**2 * changed.sum(1)
 
     def _staleness(self, observations: Observations) -> Array:
-        """A duel measures the slope at its midpoint, and counts less as the centre leaves it."""
+        """Return a variance for each duel that grows as the centre leaves the duel's midpoint."""
         midpoints = (observations.first.numbers + observations.second.numbers) / 2
         losses = (midpoints - self.region.centre.numbers) ** 2 @ self.region.curvatures
         return (STALENESS * losses) ** 2

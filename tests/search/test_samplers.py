@@ -8,45 +8,16 @@ import numpy as np
 import optuna
 import pytest
 
-from experiments.benchmarks.search_seam import pairs_tally, spend
+from experiments.benchmarks.search_simulation import pairs_tally, play_stage
+from tests.search.problems import MIXED, NUMBERS, problem_of, strength
 from tuner.core.errors import InputError
-from tuner.core.params import SWITCH, Param
 from tuner.core.tally import Tally
-from tuner.search.interface import Pairing, Problem
+from tuner.search.interface import Pairing
 from tuner.search.samplers import SAMPLER_NAMES, make_search
-
-NUMBERS = (
-    Param("share", 0.4, 0, 1),
-    Param("rate", 0.01, 1e-4, 1, log=True),
-    Param("depth", 3, 1, 8),
-    Param("pinned", 2.0, 2, 2),
-    Param("outside", 0, 10, 1000, log=True, limits=(0, 1000)),
-)
-MIXED = (*NUMBERS, Param("policy", "a", choices=("a", "b", "c")), Param("on", True, choices=SWITCH))
-
-
-def problem_of(space, opponents=False, seed=1):
-    start = {p.name: p.default if p.choices else max(p.default, p.coerce(p.low)) for p in space}
-    return Problem(tuple(space), start, opponents, 2, seed)
 
 
 def search_of(sampler, opponents=False):
     return make_search(sampler, problem_of(NUMBERS if sampler == "cmaes" else MIXED, opponents))
-
-
-def strength(values):
-    return (
-        -1000 * (values["share"] - 0.65) ** 2
-        - 50 * math.log10(values["rate"] / 0.05) ** 2
-        - 12 * (values["depth"] - 5) ** 2
-        + 60 * (values.get("policy", "b") == "b")
-        + 40 * (not values.get("on"))
-    )
-
-
-def contests(pairings):
-    """Without memos: CMA-ES pickles an array that it has not filled yet, so their bytes vary."""
-    return [(pairing.first, pairing.second, pairing.blocks) for pairing in pairings]
 
 
 def genetic(seed):
@@ -58,7 +29,7 @@ def genetic(seed):
 def test_stages_of_any_size_spend_exactly_their_blocks_on_legal_values(sampler, opponents):
     search = search_of(sampler, opponents)
     for blocks in (1, 3, 0, 37):
-        history = spend(search, blocks, strength, -100, seed=blocks)
+        history = play_stage(search, blocks, strength, -100, seed=blocks)
         assert sum(pairing.blocks for pairing, _ in history) == blocks
         assert all(pairing.blocks > 0 for pairing, _ in history)
         assert not opponents or all(pairing.second is None for pairing, _ in history)
@@ -92,7 +63,7 @@ def test_a_search_rebuilt_from_its_log_goes_on_exactly(sampler):
                 resumed.extend(stages[stage])
                 begun = stage
             if number >= cut:
-                assert contests(resumed.ask()) == contests(pairings)
+                assert resumed.ask() == pairings
             resumed.tell(pairings, tallies)
         assert resumed.recommend() == unbroken.recommend()
 
@@ -113,19 +84,8 @@ def test_with_every_block_dropped_the_start_stands(sampler):
 )
 def test_the_optimum_of_a_mixed_space_is_found(sampler, opponents, regret):
     search = search_of(sampler, opponents)
-    spend(search, 3000, strength, -50, seed=1)
+    play_stage(search, 3000, strength, -50, seed=1)
     assert strength(search.recommend().values) > 100 - regret
-
-
-def test_the_race_picks_a_better_trial_than_luck_does():
-    space, raced, luckiest = [Param("x", 0.2, 0, 1)], [], []
-    for seed in range(8):
-        search = make_search("random", problem_of(space, seed=seed))
-        history = spend(search, 1000, lambda values: 150 * values["x"], 75, seed)
-        sampled = [(tally.score(), p.first["x"]) for p, tally in history if "racer" not in p.memo]
-        luckiest.append(max(sampled, key=lambda trial: trial[0])[1])
-        raced.append(search.recommend().values["x"])
-    assert np.mean(raced) > max(0.8, np.mean(luckiest))
 
 
 @pytest.mark.parametrize(

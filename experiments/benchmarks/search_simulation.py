@@ -1,4 +1,4 @@
-"""Drives a search on a landscape with binomial draws: no engine and no store, so it is quick."""
+"""Runs a search on simulated results. With no engine and no database, it is quick."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -14,13 +14,13 @@ History = list[tuple[Pairing, Tally]]
 
 
 def pairs_tally(rng: np.random.Generator, lead: float, blocks: int) -> Tally:
-    """Blocks of two independent games, which the first player leads by so many Elo."""
+    """Draw blocks of two independent games, in which the first player leads by so many Elo."""
     win = score_of(lead)
     counts = rng.multinomial(blocks, [(1 - win) ** 2, 2 * win * (1 - win), win**2]).tolist()
     return Tally(2, Counter({(k / 2, 1 - k / 2): n for k, n in enumerate(counts) if n}))
 
 
-def spend(
+def play_stage(
     search: Search, blocks: int, elo: Callable[[Values], float], reference: float, seed: int
 ) -> History:
     """Play one stage. `reference` is the Elo of the defaults, or of the opponents."""

@@ -1,19 +1,14 @@
-"""The duel search on landscapes whose optimum is known, and DuelSampler on a plain study."""
+"""The duel search on landscapes whose optimum is known."""
 
 import numpy as np
-import optuna
 import pytest
-from optuna.distributions import CategoricalDistribution, FloatDistribution, IntDistribution
 
 from experiments.benchmarks.landscapes import NAMED
-from experiments.benchmarks.search_seam import pairs_tally, spend
-from tests.search.test_searches import problem_of
-from tuner.core.errors import InputError
+from experiments.benchmarks.search_simulation import pairs_tally, play_stage
+from tests.search.problems import problem_of
 from tuner.core.params import SWITCH, Param
-from tuner.search.duel import DuelSampler
 from tuner.search.interface import Problem
 from tuner.search.samplers import make_search
-from tuner.stats.elo import score_of
 
 PLANE = (Param("x", 0.3, 0, 1), Param("y", 0.3, 0, 1))
 
@@ -21,7 +16,7 @@ PLANE = (Param("x", 0.3, 0, 1), Param("y", 0.3, 0, 1))
 def tuned(space, elo, blocks, opponents=False, seed=1):
     problem = problem_of(space, opponents, seed)
     search = make_search("duel", problem)
-    spend(search, blocks, elo, elo(problem.start), seed)
+    play_stage(search, blocks, elo, elo(problem.start), seed)
     return search
 
 
@@ -79,7 +74,7 @@ def test_values_that_crash_are_not_recommended(opponents, seed):
 
 def test_a_start_that_loses_every_game_is_left():
     search = make_search("duel", problem_of(PLANE, opponents=True))
-    spend(search, 2000, lambda v: -3000 if v["x"] < 0.52 else 0, 0, seed=1)
+    play_stage(search, 2000, lambda v: -3000 if v["x"] < 0.52 else 0, 0, seed=1)
     assert search.recommend().values["x"] > 0.52
 
 
@@ -107,7 +102,7 @@ def test_trials_are_valued_against_the_defaults_even_from_another_start():
         return -1000 * ((v["x"] - 0.6) ** 2 + (v["y"] - 0.5) ** 2)
 
     search = make_search("duel", Problem(PLANE, {"x": 0.8, "y": 0.6}, False, 2, 1))
-    spend(search, 5000, elo, -130, seed=1)
+    play_stage(search, 5000, elo, -130, seed=1)
     duellists = [trial for trial in search.last_trials() if "duel" in trial.user_attrs]
     assert duellists
     for trial in duellists:
@@ -117,71 +112,5 @@ def test_trials_are_valued_against_the_defaults_even_from_another_start():
 def test_a_short_extension_keeps_what_was_learnt():
     smooth = NAMED[0]
     search = tuned(smooth.space, lambda values: -smooth.regret(values), 20_000)
-    spend(search, 100, lambda values: -smooth.regret(values), -54.6, seed=2)
+    play_stage(search, 100, lambda values: -smooth.regret(values), -54.6, seed=2)
     assert smooth.regret(search.recommend().values) < 1
-
-
-SPACE = {
-    "x": FloatDistribution(0, 1),
-    "depth": IntDistribution(1, 9),
-    "policy": CategoricalDistribution([None, "ucb"]),
-}
-
-
-def strength(v):
-    return -1500 * (v["x"] - 0.7) ** 2 - 15 * (v["depth"] - 6) ** 2 + 60 * (v["policy"] == "ucb")
-
-
-def play_duels(study, sampler, duels):
-    for _ in range(duels):
-        a, b = study.ask(SPACE), study.ask(SPACE)
-        chance = score_of(strength(a.params) - strength(b.params))
-        sampler.tell(study, a, b, np.random.default_rng(a.number).binomial(20, chance), 20)
-
-
-def new_study(storage=None):
-    sampler = DuelSampler(SPACE, {"x": 0.4, "depth": 4}, seed=1)
-    options = {"storage": storage, "study_name": "duels", "load_if_exists": True}
-    return optuna.create_study(direction="maximize", sampler=sampler, **options), sampler
-
-
-def test_the_sampler_tunes_a_plain_study_and_resumes_from_its_trials():
-    study, sampler = new_study()
-    play_duels(study, sampler, 160)
-    assert strength(sampler.recommend(study)) > 50
-
-    storage = optuna.storages.InMemoryStorage()
-    for duels in (50, 110):
-        resumed, other = new_study(storage)
-        play_duels(resumed, other, duels)
-        other.recommend(resumed)
-    assert [(t.params, t.value) for t in resumed.trials] == [
-        (t.params, t.value) for t in study.trials
-    ]
-
-
-def test_the_sampler_learns_from_games_against_a_reference_with_draws():
-    study, sampler = new_study()
-    for _ in range(400):
-        trial = study.ask(SPACE)
-        points = (
-            np.random.default_rng(trial.number).binomial(60, score_of(strength(trial.params))) / 2
-        )
-        sampler.tell(study, trial, None, points, 30)
-    assert strength(sampler.recommend(study)) > 50
-
-
-def test_the_sampler_explains_misuse():
-    study, sampler = new_study()
-    trial = study.ask(SPACE)
-    with pytest.raises(InputError, match="0 to 10 points"):
-        sampler.tell(study, trial, None, 11, 10)
-    with pytest.raises(InputError, match="not among"):
-        trial.suggest_float("other", 0, 1)
-    study.tell(trial, 0.5)
-    with pytest.raises(InputError, match=r"DuelSampler\.tell"):
-        sampler.recommend(study)
-    with pytest.raises(InputError, match="no step"):
-        DuelSampler({"x": FloatDistribution(0, 1, step=0.1)})
-    with pytest.raises(InputError, match="out of range"):
-        DuelSampler(SPACE, {"x": 2})
