@@ -11,7 +11,7 @@ from matplotlib.text import Text
 import tuner
 from tests.report.hostile import LONG, MATH, POLICIES
 from tuner.report.figures import style
-from tuner.report.figures.canvas import render
+from tuner.report.figures.layout import render
 from tuner.study.tuning.records import PoolCheck
 
 PLOTS = {

@@ -1,35 +1,42 @@
-"""Stored runs side by side."""
+"""Set studies, or sweeps, side by side, and warn where their Elo is not on one scale."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from typing import TYPE_CHECKING, Any
 
-from tuner.api.output import draw, to_frame
+from tuner.api.base import PlottedResult
+from tuner.api.output import to_frame
 from tuner.api.results import StudyResult, SweepResult
 from tuner.api.stored import Db, load
 from tuner.core.errors import InputError
 from tuner.core.files import DEFAULT_DB
 from tuner.report import summaries
-from tuner.report.document import Summary, fragment
-from tuner.report.figures.contests import sweeps_plot
-from tuner.report.figures.shapes import Plot
+from tuner.report.document import Summary
+from tuner.report.figures.plot_data import Plot
 from tuner.report.figures.studies import studies_plot
+from tuner.report.figures.tournaments import sweeps_plot
 from tuner.study.runs.lifecycle import stored_run
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
     from pandas import DataFrame
 
 MAX_RUNS = 8
-"""As many as there are colours to tell them apart."""
+"""The most runs in one comparison. The palette has no more colours."""
 STUDY_COLUMNS = ("name", "games", "verdict", "elo", "elo_low", "elo_high")
 SWEEP_COLUMNS = ("name", "games", "score", "elo", "elo_low", "elo_high", "near_best")
 
 
 @dataclass(frozen=True)
-class Comparison:
-    """Studies, or sweeps, in the order given."""
+class Comparison(PlottedResult):
+    """Studies, or sweeps, side by side, as `compare` returns them.
+
+    `plot` overlays the sweeps, or draws the studies' confirmations above their values.
+
+    Attributes:
+        runs: The results, in the order given.
+        warnings: The runs' own warnings, and where their figures are not on one scale.
+    """
 
     runs: tuple[StudyResult | SweepResult, ...]
     warnings: tuple[str, ...]
@@ -38,7 +45,11 @@ class Comparison:
         return {"runs": [run.to_dict() for run in self.runs], "warnings": list(self.warnings)}
 
     def to_frame(self) -> "DataFrame":
-        """A row for each study, with its confirmation, or for each cell of each sweep."""
+        """Tabulate the runs as a pandas DataFrame.
+
+        Returns:
+            A row for each study, with its confirmation, or for each cell of each sweep.
+        """
         rows = [
             (
                 [s.name, s.games, s.verdict]
@@ -56,13 +67,6 @@ class Comparison:
         header = [*(f"run:{key}" if key in names else key for key in own), *names]
         return to_frame([[*figures, *map(values.get, names)] for figures, values in rows], header)
 
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Sweeps overlaid, or studies' confirmations above their values.
-
-        Where that takes several panels, `ax` is divided and the first is returned.
-        """
-        return draw(self._plot(), ax)
-
     @property
     def _studies(self) -> list[StudyResult]:
         return [run for run in self.runs if isinstance(run, StudyResult)]
@@ -79,12 +83,21 @@ class Comparison:
             return summaries.of_studies(self._studies, self.warnings)
         return summaries.of_sweeps(self._sweeps, self.warnings)
 
-    def _repr_html_(self) -> str:
-        return fragment(self._summary())
-
 
 def compare(*runs: str | StudyResult | SweepResult, db: Db = DEFAULT_DB) -> Comparison:
-    """Set studies, or sweeps, side by side. Each is a stored run's name, or a result."""
+    """Set studies, or sweeps, side by side.
+
+    Args:
+        *runs: From 2 to 8 studies, or sweeps. Each is a stored run's name, or a result.
+        db: The SQLite file in which names are found.
+
+    Returns:
+        The runs, with a warning wherever their Elo figures are not on one scale.
+
+    Raises:
+        InputError: There are too few or too many runs, one is unknown or given twice, or they
+            are not all studies or all sweeps.
+    """
     if not 2 <= len(runs) <= MAX_RUNS:
         raise InputError(f"A comparison takes from 2 to {MAX_RUNS} runs, not {len(runs)}.")
     found = []

@@ -1,23 +1,21 @@
-"""How results reach pandas, matplotlib and pages. Each of those is imported on first use."""
+"""Hand a result to pandas or matplotlib, or write its page.
+
+Those libraries are imported on first use, which keeps the command line quick.
+"""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tuner.report.figures.shapes import Plot
-from tuner.report.files import PAGE_SUFFIXES, PLOT_SUFFIXES, PathLike, check_output, write_output
+from tuner.report.figures.plot_data import Plot
+from tuner.report.files import PAGE_SUFFIXES, PathLike, check_output, write_output
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from pandas import DataFrame
-
-
-class Plottable(Protocol):
-    def _plot(self) -> Plot:
-        """What its `plot` method draws, and `-o` saves."""
 
 
 def to_frame(rows: Sequence[Any], header: Sequence[str] | None = None) -> "DataFrame":
@@ -27,26 +25,19 @@ def to_frame(rows: Sequence[Any], header: Sequence[str] | None = None) -> "DataF
 
 
 def draw(plot: Plot, ax: "Axes | None") -> "Axes":
+    """Draw a plot, and return the axes of its first panel."""
     first: Axes = draw_all(plot, ax)[0]
     return first
 
 
 def draw_all(plot: Plot, ax: "Axes | Sequence[Axes] | None") -> NDArray[Any]:
-    from tuner.report.figures.canvas import show
+    from tuner.report.figures.layout import show
 
     return np.array(show(plot, ax), dtype=object)
 
 
-def write_plot(path: PathLike, result: Plottable) -> Path:
-    from tuner.report.figures.canvas import render
-
-    target = check_output(path, PLOT_SUFFIXES, [getattr(result, "source", None)])
-    write_output(target, render(result._plot(), target.name.rpartition(".")[2].lower()))
-    return target
-
-
-def write_page(path: PathLike, make: Callable[[], str], *inputs: str) -> Path:
-    """`make` is called only once the path is known to be good."""
+def write_page(path: PathLike, make: Callable[[], str], *inputs: str | None) -> Path:
+    """Check the path, then write the HTML that `make` returns. A bad path wastes no drawing."""
     target = check_output(path, PAGE_SUFFIXES, inputs)
     write_output(target, make().encode())
     return target

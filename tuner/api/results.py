@@ -1,21 +1,18 @@
-"""What the public functions return: a run's figures, with its tables, plots and report.
-
-A `plot` method draws on `ax`, or else on a new pyplot figure, and returns the axes.
-"""
+"""The results that the public functions return: a run's figures, tables, plots and report."""
 
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from tuner.api.base import PlottedResult, ReportedResult
 from tuner.api.json_data import to_json_data
-from tuner.api.output import draw, draw_all, to_frame, write_page
-from tuner.report import exports, reports, summaries
-from tuner.report.document import fragment
-from tuner.report.figures import contests, studies
-from tuner.report.figures.shapes import Plot
-from tuner.report.files import PathLike
+from tuner.api.output import draw, draw_all, to_frame
+from tuner.report import exports, sections, summaries, tables
+from tuner.report.document import Section, Summary, Table
+from tuner.report.figures import studies, tournaments
+from tuner.report.figures.plot_data import Plot
+from tuner.report.figures.tournaments import informative_splits
 from tuner.study.analysis import details
 from tuner.study.runs.failures import FailureReport
 from tuner.study.runs.splits import Split
@@ -33,8 +30,16 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Importance:
-    """How much each tuned parameter matters, most important first."""
+class Importance(PlottedResult):
+    """How much each tuned parameter matters, as `StudyResult.importance` estimates it.
+
+    `plot` draws a bar for each parameter, and on a new figure also the main response curves.
+
+    Attributes:
+        name: The study's name.
+        params: Each parameter's effect, most important first. Iterating yields them too.
+        meaning: What their Elo measures, in words.
+    """
 
     name: str
     params: "tuple[Effect, ...]"
@@ -44,26 +49,28 @@ class Importance:
     def __iter__(self) -> "Iterator[Effect]":
         return iter(self.params)
 
-    def to_dict(self) -> dict[str, Any]:
-        return dict(to_json_data(self))
-
     def to_frame(self) -> "DataFrame":
-        return to_frame([to_json_data(effect, without=("curve",)) for effect in self.params])
+        """Tabulate the effects as a pandas DataFrame.
 
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """A bar for each parameter. A new figure also has the main response curves."""
-        return draw(self._plot(), ax)
+        Returns:
+            A row for each parameter, most important first.
+        """
+        return to_frame([to_json_data(effect, without=("curve",)) for effect in self.params])
 
     def _plot(self) -> Plot:
         return studies.importance_plot(self._study, self.params, self.meaning)
 
-    def _repr_html_(self) -> str:
-        return fragment(summaries.of_importance(self.name, self.params, self.meaning))
+    def _summary(self) -> Summary:
+        return summaries.of_importance(self.name, self.params, self.meaning)
 
 
-class StudyResult(Study):
+class StudyResult(Study, ReportedResult):
+    """What `tune` found: the recommended `params`, the `verdict` and its `confirmation`.
+
+    Its attributes are the keys of `to_dict`. While it is unfinished, `verdict` is None.
+    """
+
     def to_dict(self) -> dict[str, Any]:
-        """What `--json` prints."""
         ranges = {
             p.name: {"choices": list(p.choices)}
             if p.choices
@@ -73,88 +80,171 @@ class StudyResult(Study):
         return {"kind": "study", **to_json_data(self, without=("space",)), "space": ranges}
 
     def to_frame(self) -> "DataFrame":
-        """One row for each trial. Its Elo guided the search, and is no confirmed gain."""
+        """Tabulate the trials as a pandas DataFrame.
+
+        Returns:
+            A row for each trial. Its Elo guided the search, and is no confirmed gain.
+
+        Raises:
+            InputError: The stored run has been deleted.
+        """
         header, rows = exports.trial_table(self)
         return to_frame(rows, header)
 
     def export(self, format: str = "json") -> str:
-        """The recommended values as json, toml, env or args; or the trials as csv."""
+        """Write the recommended values, or the trials, as text for another program.
+
+        Args:
+            format: "json", "toml", "env" or "args" for the values; "csv" for the trials.
+
+        Returns:
+            The text, as `tuner export` prints it.
+
+        Raises:
+            InputError: The format is unknown, or it is "csv" and the stored run has been deleted.
+        """
         return exports.export_text(self, format)
 
     def importance(self) -> Importance:
+        """Estimate from the search's games how much each tuned parameter matters.
+
+        Returns:
+            Each parameter's effect and response curve, most important first.
+
+        Raises:
+            InputError: The stored run has been deleted.
+        """
         from tuner.study.analysis.importance import MEANING
 
         return Importance(self.name, tuple(details.effects(self)), MEANING, self)
 
     @property
     def splits(self) -> tuple[Split, ...]:
-        """The confirmation by opponent, seat and tag."""
+        """The confirmation's scores by opponent, seat and tag, read from the database."""
         return details.splits(self)
 
     @property
     def failures(self) -> tuple[FailureReport, ...]:
+        """Each failure of a bot or the referee, read from the database."""
         return tuple(details.failures(self))
 
     def plot_importance(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw a bar for each parameter, and on a new figure also the main response curves.
+
+        Args:
+            ax: The axes to draw on. Default: a new pyplot figure.
+
+        Returns:
+            The axes.
+
+        Raises:
+            InputError: `ax` is not matplotlib axes, or the stored run has been deleted.
+        """
         return self.importance().plot(ax)
 
     def plot_responses(
         self, *params: str, ax: "Axes | Sequence[Axes] | None" = None
     ) -> "NDArray[Any]":
-        """Strength along each of these parameters, or all, with an array of one Axes for each.
+        """Draw the strength as one parameter moves and the others stay as recommended.
 
-        `ax` is as many axes, or one subplot to divide.
+        Args:
+            *params: The names of the parameters to draw. Default: all, most important first.
+            ax: Axes for each parameter, or one subplot to divide. Default: a new pyplot figure.
+
+        Returns:
+            An array of the axes, one for each parameter.
+
+        Raises:
+            InputError: A parameter is not tuned, `ax` does not fit, or the run has been deleted.
         """
         return draw_all(studies.responses_plot(self, details.effects(self), params), ax)
 
     def plot_progress(self, param: str | None = None, *, ax: "Axes | None" = None) -> "Axes":
-        """Over the games: the trials and confirmations, or one parameter's best value so far."""
+        """Draw the trials and the confirmations against the games played.
+
+        Args:
+            param: A parameter's name, to draw its best value so far instead.
+            ax: The axes to draw on. Default: a new pyplot figure.
+
+        Returns:
+            The axes.
+
+        Raises:
+            InputError: A parameter is not tuned, `ax` does not fit, or the run has been deleted.
+        """
         checkpoints = details.checkpoints(self)
         if param is not None:
             return draw(studies.path_plot(self, checkpoints, param), ax)
         return draw(studies.progress_plot(self, checkpoints, details.trials(self)), ax)
 
     def plot_values(self, ax: "Axes | None" = None) -> "Axes":
-        """Where the default and the recommended values lie in their ranges."""
+        """Draw where the default and the recommended values lie in their ranges.
+
+        Args:
+            ax: The axes to draw on. Default: a new pyplot figure.
+
+        Returns:
+            The axes.
+
+        Raises:
+            InputError: `ax` is not matplotlib axes.
+        """
         return draw(studies.values_plot(self), ax)
 
-    def report(self, path: PathLike) -> Path:
-        """Write the whole report as one HTML file."""
-        return write_page(path, lambda: reports.study_page(self), self.source)
+    def _sections(self) -> list[Section]:
+        return sections.of_study(self)
 
-    def _repr_html_(self) -> str:
-        return fragment(summaries.of_study(self))
+    def _summary(self) -> Summary:
+        return summaries.of_study(self)
+
+    def _extra_tables(self) -> list[Table]:
+        return [tables.pool_checks(self), tables.split_scores(informative_splits(self.splits))]
 
 
-class MatchResult(MatchRecord):
-    def to_dict(self) -> dict[str, Any]:
-        return dict(to_json_data(self))
+class MatchResult(MatchRecord, PlottedResult, ReportedResult):
+    """What `match` measured: the first player's `score` and `elo`, and any `sprt` decision.
+
+    Its attributes are the keys of `to_dict`. `plot` draws that Elo: in all, and by opponent, seat
+    and tag.
+    """
 
     def to_frame(self) -> "DataFrame":
-        """One row for each player."""
+        """Tabulate the players as a pandas DataFrame.
+
+        Returns:
+            A row for each player, with its score and failures.
+        """
         return to_frame(to_json_data(self.players))
 
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """The first player's Elo: in all, and by opponent, seat and tag."""
-        return draw(self._plot(), ax)
-
-    def report(self, path: PathLike) -> Path:
-        """Write the whole report as one HTML file."""
-        return write_page(path, lambda: reports.match_page(self))
+    def _sections(self) -> list[Section]:
+        return sections.of_match(self)
 
     def _plot(self) -> Plot:
-        return contests.match_plot(self)
+        return tournaments.match_plot(self)
 
-    def _repr_html_(self) -> str:
-        return fragment(summaries.of_match(self))
+    def _summary(self) -> Summary:
+        return summaries.of_match(self)
+
+    def _extra_tables(self) -> list[Table]:
+        return [tables.split_scores(informative_splits(self.splits))]
 
 
-class SweepResult(Sweep):
+class SweepResult(Sweep, PlottedResult, ReportedResult):
+    """What `sweep` measured: `rows`, one for each value or pair of values.
+
+    Its attributes are the keys of `to_dict`. `plot` draws a curve with its band, or a heat map
+    for two parameters.
+    """
+
     def to_dict(self) -> dict[str, Any]:
         return {"kind": "sweep", **to_json_data(self)}
 
     def to_frame(self) -> "DataFrame":
-        """One row for each cell: its values, then its figures."""
+        """Tabulate the sweep as a pandas DataFrame.
+
+        Returns:
+            A row for each cell: its values, then its figures.
+        """
         figures = [to_json_data(row, without=("params",)) for row in self.rows]
         header = [*self.axes, *(f"row:{key}" if key in self.axes else key for key in figures[0])]
         pairs = zip(self.rows, figures, strict=True)
@@ -162,54 +252,73 @@ class SweepResult(Sweep):
 
     @property
     def failures(self) -> tuple[FailureReport, ...]:
+        """Each failure of a bot or the referee, read from the database."""
         return tuple(details.failures(self))
 
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """A curve with its band, or a heat map for two parameters."""
-        return draw(self._plot(), ax)
-
-    def report(self, path: PathLike) -> Path:
-        """Write the whole report as one HTML file."""
-        return write_page(path, lambda: reports.sweep_page(self), self.source)
+    def _sections(self) -> list[Section]:
+        return sections.of_sweep(self)
 
     def _plot(self) -> Plot:
-        return contests.sweep_plot(self)
+        return tournaments.sweep_plot(self)
 
-    def _repr_html_(self) -> str:
-        return fragment(summaries.of_sweep(self))
+    def _summary(self) -> Summary:
+        return summaries.of_sweep(self)
 
 
-class LeagueResult(League):
+class LeagueResult(League, PlottedResult, ReportedResult):
+    """What `league` measured: the rated `players`, strongest first, and the `cross_table`.
+
+    Its attributes are the keys of `to_dict`. `plot` draws the ratings, with their intervals.
+    """
+
     def to_dict(self) -> dict[str, Any]:
         return {"kind": "league", **to_json_data(self)}
 
     def to_frame(self) -> "DataFrame":
-        """One row for each player, strongest first."""
+        """Tabulate the ratings as a pandas DataFrame.
+
+        Returns:
+            A row for each player, strongest first.
+        """
         return to_frame(to_json_data(self.players))
 
     @property
     def failures(self) -> tuple[FailureReport, ...]:
+        """Each failure of a bot or the referee, read from the database."""
         return tuple(details.failures(self))
 
     def cross_frame(self) -> "DataFrame":
-        """Each row's score against each column, from 0 to 1; NaN where they have not met."""
+        """Tabulate the cross table as a pandas DataFrame.
+
+        Returns:
+            Each row's score against each column, from 0 to 1; NaN where they have not met.
+        """
         names = list(self.cross_table)
         rows = [[own.get(name, math.nan) for name in names] for own in self.cross_table.values()]
         return to_frame(rows, names).set_axis(names)
 
     def plot_cross_table(self, ax: "Axes | None" = None) -> "Axes":
-        return draw(contests.cross_table_plot(self), ax)
+        """Draw each player's score against each other one, as a heat map.
 
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """The ratings, with their intervals."""
-        return draw(self._plot(), ax)
+        Args:
+            ax: The axes to draw on. Default: a new pyplot figure.
 
-    def report(self, path: PathLike) -> Path:
-        """Write the whole report as one HTML file."""
-        return write_page(path, lambda: reports.league_page(self), self.source)
+        Returns:
+            The axes.
+
+        Raises:
+            InputError: `ax` is not matplotlib axes.
+        """
+        return draw(tournaments.cross_table_plot(self), ax)
+
+    def _sections(self) -> list[Section]:
+        return sections.of_league(self)
 
     def _plot(self) -> Plot:
-        return contests.league_plot(self)
+        return tournaments.league_plot(self)
 
-    def _repr_html_(self) -> str:
-        return fragment(summaries.of_league(self))
+    def _summary(self) -> Summary:
+        return summaries.of_league(self)
+
+    def _extra_tables(self) -> list[Table]:
+        return [tables.cross_table(self, decimals=0)]

@@ -153,12 +153,12 @@ def _print_strategies(game: dict[str, Any]) -> None:
 
 
 def _print_params(heading: str, params: list[dict[str, Any]]) -> None:
-    from tuner.report.wording import short
+    from tuner.report.wording import short_value
 
     print_table(
         [heading, ">Default", "Range", "Meaning"],
         (
-            [p["name"] + " *" * p["usual"], short(p["default"]), p["range"], p["help"]]
+            [p["name"] + " *" * p["usual"], short_value(p["default"]), p["range"], p["help"]]
             for p in params
         ),
     )

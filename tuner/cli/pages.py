@@ -6,8 +6,8 @@ from typer import Argument, Option, Typer
 
 import tuner
 from tuner.cli import options as opt
-from tuner.cli.plots import plotting
-from tuner.cli.terminal import print_json, print_lines, print_notice, print_table
+from tuner.cli.results import check_plot_path, print_result, save_plot
+from tuner.cli.terminal import print_json, print_lines, print_notice
 from tuner.core.errors import InputError
 from tuner.core.files import DEFAULT_DB
 from tuner.report.files import PAGE_SUFFIXES, check_output, file_stem
@@ -23,17 +23,10 @@ def compare(
     as_json: opt.Json = False,
 ) -> None:
     """Set studies side by side, or overlay sweeps."""
-    with plotting(plot, db) as save:
-        comparison = tuner.compare(*names, db=db)
-        for warning in comparison.warnings:
-            print_notice("Warning", warning)
-        if as_json:
-            print_json(comparison.to_dict())
-        else:
-            summary = comparison._summary()
-            print_table(summary.table.header, summary.table.rows)
-            print_lines(summary.about, *summary.verdict)
-        save(comparison)
+    check_plot_path(plot, db)
+    comparison = tuner.compare(*names, db=db)
+    print_result(comparison, as_json)
+    save_plot(plot, comparison)
 
 
 @commands.command()

@@ -6,7 +6,11 @@ from typer import Argument, Option, Typer
 
 import tuner
 from tuner.cli import options as opt
+from tuner.cli.results import check_plot_path, failure_text, print_result, save_plot
+from tuner.cli.terminal import print_notice
 from tuner.core.files import DEFAULT_DB
+
+FAILURES_SHOWN = 3
 
 commands = Typer()
 
@@ -41,7 +45,6 @@ def tune(
 
     Run again, it resumes. With more --games, it goes on.
     """
-    from tuner.cli.views import present
 
     study = tuner.tune(
         source,
@@ -58,7 +61,7 @@ def tune(
         cluster=cluster,
         progress=True,
     )
-    present(study, as_json)
+    print_result(study, as_json)
 
 
 @commands.command()
@@ -79,7 +82,6 @@ def match(
     as_json: opt.Json = False,
 ) -> None:
     """Measure the first player against the others."""
-    from tuner.cli.views import present
 
     result = tuner.match(
         source,
@@ -95,7 +97,9 @@ def match(
         cluster=cluster,
         progress=True,
     )
-    present(result, as_json)
+    for failure in () if as_json else result.failures[:FAILURES_SHOWN]:
+        print_notice("Failure", failure_text(failure))
+    print_result(result, as_json)
 
 
 @commands.command()
@@ -114,24 +118,22 @@ def sweep(
     as_json: opt.Json = False,
 ) -> None:
     """Play each value, or a grid, against the defaults."""
-    from tuner.cli.plots import plotting
-    from tuner.cli.views import present
     from tuner.study.tournaments.grid import parse_axes
 
-    with plotting(plot, db, source) as save:
-        result = tuner.sweep(
-            source,
-            parse_axes(axes),
-            name=name,
-            games=games,
-            seed=seed,
-            db=db,
-            jobs=jobs,
-            cluster=cluster,
-            progress=True,
-        )
-        present(result, as_json)
-        save(result)
+    check_plot_path(plot, db, source)
+    result = tuner.sweep(
+        source,
+        parse_axes(axes),
+        name=name,
+        games=games,
+        seed=seed,
+        db=db,
+        jobs=jobs,
+        cluster=cluster,
+        progress=True,
+    )
+    print_result(result, as_json)
+    save_plot(plot, result)
 
 
 @commands.command()
@@ -150,20 +152,18 @@ def league(
     as_json: opt.Json = False,
 ) -> None:
     """Rate every player against every other."""
-    from tuner.cli.plots import plotting
-    from tuner.cli.views import present
 
-    with plotting(plot, db, source) as save:
-        result = tuner.league(
-            source,
-            *players or (),
-            name=name,
-            games=games,
-            seed=seed,
-            db=db,
-            jobs=jobs,
-            cluster=cluster,
-            progress=True,
-        )
-        present(result, as_json)
-        save(result)
+    check_plot_path(plot, db, source)
+    result = tuner.league(
+        source,
+        *players or (),
+        name=name,
+        games=games,
+        seed=seed,
+        db=db,
+        jobs=jobs,
+        cluster=cluster,
+        progress=True,
+    )
+    print_result(result, as_json)
+    save_plot(plot, result)

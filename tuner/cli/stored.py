@@ -8,6 +8,7 @@ from typer import Argument, Option, Typer
 
 import tuner
 from tuner.cli import options as opt
+from tuner.cli.results import check_plot_path, failure_text, print_result, save_plot
 from tuner.cli.terminal import print_json, print_lines, print_notice, print_table
 from tuner.core.errors import InputError
 from tuner.core.files import DEFAULT_DB
@@ -29,14 +30,13 @@ def show(
 ) -> None:
     """List the stored runs, or show one."""
     from tuner.api.json_data import to_json_data
-    from tuner.cli.views import failure_text, present
 
     if name is None:
         if failures:
             raise InputError("--failures needs the name of a run.")
         _list_runs(db, as_json)
     elif not failures:
-        present(tuner.load(name, db=db), as_json)
+        print_result(tuner.load(name, db=db), as_json)
     elif as_json:
         print_json({"name": name, "failures": to_json_data(tuner.load(name, db=db).failures)})
     else:
@@ -48,16 +48,11 @@ def importance(
     name: opt.RunName, plot: opt.Plot = None, db: opt.Db = DEFAULT_DB, as_json: opt.Json = False
 ) -> None:
     """Show how much each of a study's parameters matters."""
-    from tuner.cli.plots import plotting
-    from tuner.cli.views import print_importance
 
-    with plotting(plot, db) as save:
-        found = _load_study(name, db).importance()
-        if as_json:
-            print_json(found.to_dict())
-        else:
-            print_importance(found)
-        save(found)
+    check_plot_path(plot, db)
+    found = _load_study(name, db).importance()
+    print_result(found, as_json)
+    save_plot(plot, found)
 
 
 @commands.command()

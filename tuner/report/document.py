@@ -4,7 +4,7 @@ import base64
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from tuner.report.figures.shapes import Plot
+from tuner.report.figures.plot_data import Plot
 from tuner.report.templating import asset, fill, policy
 
 TILE = 3.3
@@ -60,15 +60,15 @@ class Summary:
 
     title: str
     about: str
-    verdict: Sequence[str]
-    """The finding, then what it rests on."""
-    tone: str
-    """`improved`, `worse` or anything else."""
-    warnings: Sequence[str]
+    finding: Sequence[str]
+    """The main sentence, then what it rests on."""
     table: Table
+    warnings: Sequence[str] = ()
+    tone: str = ""
+    """`improved` or `worse` colours the finding on a page."""
 
 
-def page(summary: Summary, sections: Sequence[Section]) -> str:
+def html_page(summary: Summary, sections: Sequence[Section]) -> str:
     return fill(
         "report.html",
         summary=summary,
@@ -80,7 +80,7 @@ def page(summary: Summary, sections: Sequence[Section]) -> str:
     )
 
 
-def fragment(summary: Summary) -> str:
+def html_fragment(summary: Summary) -> str:
     """No figure, so it is quick, and no colour of its own, so it suits any theme."""
     table = replace(summary.table, rows=summary.table.rows[:FRAGMENT_ROWS])
     hidden = len(summary.table.rows) - len(table.rows)
@@ -89,7 +89,7 @@ def fragment(summary: Summary) -> str:
 
 def _picture(plot: Plot) -> dict[str, str]:
     """The page has the titles as text. A phone gets a narrower drawing, with larger letters."""
-    from tuner.report.figures.canvas import NARROW, WIDTH
+    from tuner.report.figures.layout import NARROW, WIDTH
 
     return {"wide": _image(plot, WIDTH), "narrow": _image(plot, NARROW)}
 
@@ -99,7 +99,7 @@ def _tile(plot: Plot) -> str:
 
 
 def _image(plot: Plot, width: float) -> str:
-    from tuner.report.figures.canvas import render
+    from tuner.report.figures.layout import render
 
     bare = replace(plot, title="", subtitle="", footnote="", beside=())
     return "data:image/svg+xml;base64," + base64.b64encode(render(bare, "svg", width)).decode()

@@ -1,19 +1,21 @@
-"""Each kind of result in brief: its finding and its main table."""
+"""Build the summary of each kind of result: its title, its finding and its main table.
+
+The terminal, the top of a report and a notebook all show this one summary.
+"""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from tuner.report.document import Summary, Table
-from tuner.report.figures.contests import labels_of
-from tuner.report.figures.studies import ESTIMATES
+from tuner.report import tables
+from tuner.report.document import Summary
 from tuner.report.wording import (
-    HasElo,
+    ESTIMATES,
+    best_row,
     elo_with_interval,
-    interval,
-    short,
-    signed,
+    match_title,
     sprt_line,
-    verdict_lines,
+    superiority_line,
+    values_text,
 )
 from tuner.study.tournaments.leagues import League
 from tuner.study.tournaments.matches import MatchRecord
@@ -23,164 +25,113 @@ from tuner.study.tuning.records import Study
 if TYPE_CHECKING:
     from tuner.study.analysis.importance import Effect
 
-ELO_COLUMNS = (">Elo", ">95% interval")
 UNFINISHED = "Unfinished: run the same command to go on."
 NO_GAMES = "No game has a result yet."
+OWN_DEFAULTS = "Each is measured against its own defaults."
 
 
 def of_study(study: Study) -> Summary:
-    ranges = {param.name: param.describe_range() for param in study.space}
-    rows = [
-        [name, short(study.defaults[name]), short(value), ranges.get(name, "fixed")]
-        for name, value in study.params.items()
-    ]
     rivals = f"against {', '.join(study.opponents)}" if study.opponents else "by self-play"
     return Summary(
         f"Study {study.name}",
         f"{study.games:,} games of {study.game}. Tunes {study.bot} {rivals}, "
         f"with the {study.sampler} sampler.",
-        verdict_lines(study),
-        study.verdict or "",
+        _study_finding(study),
+        tables.study_values(study),
         study.warnings,
-        Table(
-            ["Parameter", ">Default", ">Recommended" if study.verdict else ">So far", "Range"], rows
-        ),
+        tone=study.verdict or "",
     )
 
 
 def of_importance(name: str, effects: "Sequence[Effect]", meaning: str) -> Summary:
-    rows = [
-        [
-            e.name,
-            f"{e.elo:.1f}",
-            f"{e.elo_low:.1f} to {e.elo_high:.1f}",
-            "detected" if e.detected else "not detected",
-        ]
-        for e in effects
-    ]
     found = f"An effect is detected for {sum(e.detected for e in effects)} of {len(effects)}."
-    table = Table(["Parameter", ">Elo at stake", ELO_COLUMNS[1], "Effect"], rows)
-    return Summary(f"Importance in {name}", ESTIMATES, [found, meaning], "", (), table)
+    return Summary(f"Importance in {name}", ESTIMATES, [found, meaning], tables.importance(effects))
 
 
 def of_sweep(sweep: Sweep) -> Summary:
-    labels = {name: dict(zip(own, labels_of(own), strict=True)) for name, own in sweep.axes.items()}
-    rows = [
-        [
-            *(labels[name][value] for name, value in row.params.items()),
-            f"{row.games:,}",
-            *([f"{row.score:.1%}", *elo_cells(row)] if row.games else ["", "", ""]),
-            "yes" if row.near_best and row.games else "",
-        ]
-        for row in sweep.rows
-    ]
-    header = [*(f">{name}" for name in sweep.axes), ">Games", ">Score", *ELO_COLUMNS, "Near best"]
-    defaults = ", ".join(f"{name} = {short(value)}" for name, value in sweep.defaults.items())
+    defaults = values_text(sweep.defaults)
     return Summary(
         f"Sweep {sweep.name}",
         f"{sweep.games:,} games of {sweep.game}, against the defaults ({defaults}).",
         [*_sweep_finding(sweep), *[UNFINISHED] * (not sweep.finished)],
-        "",
+        tables.sweep_cells(sweep),
         sweep.warnings,
-        Table(header, rows),
     )
 
 
 def of_league(league: League) -> Summary:
     top = league.players[0]
     finding = f"Rated highest: {top.name}, at {elo_with_interval(top)}."
-    rows = [
-        [str(rank), p.name, f"{p.games:,}", *elo_cells(p), f"{p.failures:,}"]
-        for rank, p in enumerate(league.players, 1)
-    ]
     return Summary(
         f"League {league.name}",
         f"{league.games:,} games of {league.game}. Ratings average 0.",
         [finding if league.games else NO_GAMES, *[UNFINISHED] * (not league.finished)],
-        "",
+        tables.league_ratings(league),
         league.warnings,
-        Table([">#", "Player", ">Games", *ELO_COLUMNS, ">Failures"], rows),
     )
 
 
 def of_match(match: MatchRecord) -> Summary:
-    first, *others = [player.name for player in match.players]
-    lines = [
-        f"{first}: {elo_with_interval(match)}.",
-        f"Normalized Elo {signed(match.nelo)}, likelihood of superiority {match.los:.1%}.",
-    ]
+    lines = [f"{match.players[0].name}: {elo_with_interval(match)}."]
+    lines.append(superiority_line(match.nelo, match.los))
     if match.sprt:
         lines.append(sprt_line(match.sprt))
         if match.sprt.decision != "undecided":
             lines.append("The test chose when to stop, so trust its decision over the interval.")
-    rows = [[p.name, f"{p.score:.1%}", f"{p.failures:,}"] for p in match.players]
-    return Summary(
-        f"{first} against {', '.join(others)}",
-        f"{match.games:,} games, with seed {match.seed}.",
-        lines,
-        "",
-        match.warnings,
-        Table(["Player", ">Score", ">Failures"], rows),
-    )
+    about = f"{match.games:,} games, with seed {match.seed}."
+    return Summary(match_title(match), about, lines, tables.match_players(match), match.warnings)
 
 
 def of_studies(studies: Sequence[Study], warnings: Sequence[str]) -> Summary:
-    gains = [s.confirmation if s.confirmation and s.confirmation.games else None for s in studies]
-    rows = [
-        ["Verdict", "", *(study.verdict or "unfinished" for study in studies)],
-        ["Elo, on fresh games", "", *(signed(gain.elo) if gain else "" for gain in gains)],
-        ["Its interval", "", *(interval(gain) if gain else "" for gain in gains)],
-        ["Its level", "", *(f"{100 * gain.confidence:.6g}%" if gain else "" for gain in gains)],
-        ["Games", "", *(f"{study.games:,}" for study in studies)],
-    ]
-    for name in dict.fromkeys(name for study in studies for name in study.params):
-        defaults = dict.fromkeys(short(s.defaults[name]) for s in studies if name in s.defaults)
-        values = [short(s.params[name]) if name in s.params else "" for s in studies]
-        rows.append([name, " / ".join(defaults), *values])
-    return Summary(
-        "Studies side by side",
-        "Each is measured against its own defaults.",
-        ["To rank them, play them against each other: tuner league SOURCE @NAME @NAME."],
-        "",
-        warnings,
-        Table(["", ">Default", *(f">{study.name}" for study in studies)], rows),
-    )
+    advice = "To rank them, play them against each other: tuner league SOURCE @NAME @NAME."
+    table = tables.compared_studies(studies)
+    return Summary("Studies side by side", OWN_DEFAULTS, [advice], table, warnings)
 
 
 def of_sweeps(sweeps: Sequence[Sweep], warnings: Sequence[str]) -> Summary:
-    rows = [
-        [
-            sweep.name,
-            ", ".join(f"{name}={short(value)}" for name, value in row.params.items()),
-            *(f"{row.games:,}", *elo_cells(row), "yes" if row.near_best else ""),
+    meaning = "Near best: these games cannot tell the row apart from the best one of its sweep."
+    table = tables.compared_sweeps(sweeps)
+    return Summary("Sweeps side by side", OWN_DEFAULTS, [meaning], table, warnings)
+
+
+def _study_finding(study: Study) -> list[str]:
+    """The verdict first, then what it rests on."""
+    gain = study.confirmation
+    if gain is None:
+        return [
+            f"Unfinished: {study.games:,} of {study.budget:,} games are played.",
+            "These values are unconfirmed. Run the same command to go on.",
         ]
-        for sweep in sweeps
-        for row in sweep.rows
-        if row.games
-    ]
-    return Summary(
-        "Sweeps side by side",
-        "Each is measured against its own defaults.",
-        ["Near best: these games cannot tell the row apart from the best one of its sweep."],
-        "",
-        warnings,
-        Table(["Sweep", "Values", ">Games", *ELO_COLUMNS, "Near best"], rows),
-    )
-
-
-def elo_cells(found: HasElo) -> list[str]:
-    return [signed(found.elo), interval(found)]
+    lines = [f"Verdict: {study.verdict}."]
+    if gain.games:
+        found = elo_with_interval(gain, gain.confidence)
+        lines[0] += (
+            f" {found[0].upper()}{found[1:]} over the defaults, on {gain.games:,} fresh games."
+        )
+    if gain.recommended and gain.default and gain.games:
+        lines.append(
+            f"Against {', '.join(study.opponents)}, the recommended values score "
+            f"{gain.recommended.score:.1%} and the defaults {gain.default.score:.1%}."
+        )
+    if study.reason:
+        lines.append(study.reason)
+    elif study.verdict == "not_shown":
+        lines.append("The interval includes 0, so no gain is shown. More --games may show one.")
+    elif study.verdict == "worse":
+        lines.append("Keep the defaults.")
+    if len(study.stages) > 1:
+        lines.append(f"This is stage {len(study.stages)}: each new try widens the interval.")
+    return lines
 
 
 def _sweep_finding(sweep: Sweep) -> list[str]:
-    played = [row for row in sweep.rows if row.games]
-    if not played:
+    best = best_row(sweep)
+    if best is None:
         return [NO_GAMES]
-    best = max(played, key=lambda row: row.score)
-    values = ", ".join(f"{name} = {short(value)}" for name, value in best.params.items())
-    near = sum(row.near_best for row in played if row is not best)
+    others = [row for row in sweep.rows if row.games and row is not best]
+    near = sum(row.near_best for row in others)
     return [
-        f"Highest score: {values}, at {elo_with_interval(best)}.",
-        f"{near} of the other {len(played) - 1} rows cannot be told apart from it. The best of "
+        f"Highest score: {values_text(best.params)}, at {elo_with_interval(best)}.",
+        f"{near} of the other {len(others)} rows cannot be told apart from it. The best of "
         "many is flattered by luck: confirm it on fresh games with tuner match.",
     ]

@@ -1,13 +1,18 @@
-"""Results in words, the same in the terminal, in reports and in notebooks."""
+"""Format the numbers and phrases that tables, summaries and figures share."""
 
+from collections.abc import Sequence
 from typing import Protocol
 
-from tuner.core.params import Value, format_value
-from tuner.study.tournaments.matches import SprtResult
-from tuner.study.tuning.records import Study
+from tuner.core.params import Value, Values, format_value
+from tuner.study.tournaments.matches import MatchRecord, SprtResult
+from tuner.study.tournaments.sweeps import Sweep, SweepRow
+
+ESTIMATES = "Estimated from the search's games, with 95% intervals, and not confirmed."
 
 
 class HasElo(Protocol):
+    """An Elo estimate with its interval. An end that the games do not bound is None."""
+
     @property
     def elo(self) -> float: ...
     @property
@@ -16,11 +21,21 @@ class HasElo(Protocol):
     def elo_high(self) -> float | None: ...
 
 
-def short(value: Value) -> str:
-    """For reading. Exports keep every digit."""
+def short_value(value: Value) -> str:
+    """A parameter's value, rounded for reading. Exports keep every digit."""
     if isinstance(value, float):
         return f"{value:.0f}" if 1e4 <= abs(value) < 1e9 else f"{value:.4g}"
     return format_value(value)
+
+
+def value_labels(values: Sequence[Value]) -> list[str]:
+    """A label for each value: rounded, unless two would then read the same."""
+    labels = [*map(short_value, values)]
+    return labels if len(set(labels)) == len(labels) else [*map(format_value, values)]
+
+
+def values_text(values: Values) -> str:
+    return ", ".join(f"{name} = {short_value(value)}" for name, value in values.items())
 
 
 def signed(elo: float) -> str:
@@ -35,40 +50,28 @@ def interval(found: HasElo) -> str:
 
 
 def elo_with_interval(found: HasElo, confidence: float = 0.95) -> str:
-    level = f"{100 * confidence:.6g}%"
+    level = confidence_level(confidence)
     if (found.elo_low is None) != (found.elo_high is None):  # In a rout only the bound is a fact.
         return f"{interval(found)} Elo ({level} interval)"
     return f"{signed(found.elo)} Elo ({level} interval: {interval(found)})"
 
 
-def verdict_lines(study: Study) -> list[str]:
-    """The verdict first, then what it rests on."""
-    gain = study.confirmation
-    if gain is None:
-        return [
-            f"Unfinished: {study.games:,} of {study.budget:,} games are played.",
-            "These values are unconfirmed. Run the same command to go on.",
-        ]
-    lines = [f"Verdict: {study.verdict}."]
-    if gain.games:
-        found = elo_with_interval(gain, gain.confidence)
-        lines[0] += (
-            f" {found[0].upper()}{found[1:]} over the defaults, on {gain.games:,} fresh games."
-        )
-    if gain.recommended and gain.default and gain.games:
-        lines.append(
-            f"Against {', '.join(study.opponents)}, the recommended values score "
-            f"{gain.recommended.score:.1%} and the defaults {gain.default.score:.1%}."
-        )
-    if study.reason:
-        lines.append(study.reason)
-    elif study.verdict == "not_shown":
-        lines.append("The interval includes 0, so no gain is shown. More --games may show one.")
-    elif study.verdict == "worse":
-        lines.append("Keep the defaults.")
-    if len(study.stages) > 1:
-        lines.append(f"This is stage {len(study.stages)}: each new try widens the interval.")
-    return lines
+def confidence_level(confidence: float) -> str:
+    return f"{100 * confidence:.6g}%"
+
+
+def superiority_line(nelo: float, los: float) -> str:
+    return f"Normalized Elo {signed(nelo)}, likelihood of superiority {los:.1%}."
+
+
+def match_title(match: MatchRecord) -> str:
+    first, *others = [player.name for player in match.players]
+    return f"{first} against {', '.join(others)}"
+
+
+def best_row(sweep: Sweep) -> SweepRow | None:
+    """The row that a sweep's finding names: the top score, among rows that have games."""
+    return max((row for row in sweep.rows if row.games), key=lambda row: row.score, default=None)
 
 
 def sprt_line(test: SprtResult) -> str:

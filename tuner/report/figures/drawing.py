@@ -10,7 +10,7 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
 from tuner.report.figures import style
-from tuner.report.figures.shapes import Axis, Curves, Forest, Line, Settings
+from tuner.report.figures.plot_data import Axis, Curves, Forest, Line, Settings
 from tuner.report.figures.style import QUIET, RULE, SMALL, color, font
 
 Key = list[tuple[str, Artist]]

@@ -10,8 +10,7 @@ import numpy as np
 
 from tuner.core.errors import InputError
 from tuner.core.params import Param, Value, find_param
-from tuner.report.figures.contests import elo_row, is_number, split_rows
-from tuner.report.figures.shapes import (
+from tuner.report.figures.plot_data import (
     Axis,
     Curves,
     Forest,
@@ -24,7 +23,8 @@ from tuner.report.figures.shapes import (
     Settings,
     Tone,
 )
-from tuner.report.wording import elo_with_interval, short
+from tuner.report.figures.tournaments import elo_row, is_number, split_rows
+from tuner.report.wording import ESTIMATES, elo_with_interval, short_value
 from tuner.store.trials import Trial
 from tuner.study.analysis.details import Checkpoint
 from tuner.study.runs.splits import Split
@@ -37,7 +37,6 @@ CURVES_BESIDE = 6
 BARS_TO_A_CURVE = 7
 """In height. Beside many bars, more curves fill the room."""
 VERDICT_TONES: dict[str | None, Tone] = {"improved": "good", "worse": "bad"}
-ESTIMATES = "Estimated from the search's games, with 95% intervals, and not confirmed."
 OUTSIDE = 0.12
 """How far beyond its range, as a share of it, a value that lies outside is drawn at most."""
 
@@ -135,7 +134,7 @@ def path_plot(study: Study, checkpoints: Sequence[Checkpoint], name: str) -> Plo
     choices = list(dict.fromkeys([*param.choices, default])) if param.choices else []
     points = [Point(c.games, _at(c.params[name], choices), None, None) for c in checkpoints]
     span = None if choices else (param.low, param.high)
-    y = Axis(name, [*map(short, choices)], param.log, param.kind == "int", span)
+    y = Axis(name, [*map(short_value, choices)], param.log, param.kind == "int", span)
     line = Line("best value so far", points, "bare")
     curves = Curves([line], _games(study), y, levels=[Mark("default", _at(default, choices))])
     return Plot(f"{study.name}: {name} during the search", headline(study), [curves])
@@ -203,7 +202,7 @@ def _setting(studies: Sequence[Study], name: str) -> Setting:
         else None
         for value in values
     ]
-    note = ", ".join("\u2013" if value is None else short(value) for value in values)
+    note = ", ".join("\u2013" if value is None else short_value(value) for value in values)
     return Setting(name, _share(param, first.defaults[name]), shares, note)
 
 
@@ -217,7 +216,9 @@ def _response(study: Study, effect: "Effect") -> Curves:
     marks.append(Mark("recommended" if study.verdict else "best so far", _at(best, choices), 1))
     xs = [*(point.x for point in points), *(mark.at for mark in marks)]
     is_log = param.log and 0 < 8 * min(xs) < max(xs)
-    x = Axis(param.name, [*map(short, choices)], is_log, param.kind == "int", (min(xs), max(xs)))
+    x = Axis(
+        param.name, [*map(short_value, choices)], is_log, param.kind == "int", (min(xs), max(xs))
+    )
     line = Line("", points, "apart" if choices else "fitted", _tone(effect))
     return Curves([line], x, Axis("Elo vs. recommended"), marks, [Mark("", 0)])
 
@@ -237,7 +238,7 @@ def _tone(effect: "Effect") -> Tone:
 
 
 def _change(study: Study, name: str) -> str:
-    return f"{short(study.defaults[name])} \u2192 {short(study.params[name])}"
+    return f"{short_value(study.defaults[name])} \u2192 {short_value(study.params[name])}"
 
 
 def _at(value: Value, choices: Sequence[Value]) -> float:

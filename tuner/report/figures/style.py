@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.font_manager import FontProperties, get_font_names
 from matplotlib.textpath import text_to_path
 
-from tuner.report.figures.shapes import Tone
+from tuner.report.figures.plot_data import Tone
 
 INK, QUIET, RULE, GRID = "#1c2430", "#5b6575", "#aab1bc", "#e8ebef"
 PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#6f4e9c", "#333333")

@@ -70,7 +70,7 @@ def stats(
     """Work out the statistics of results from elsewhere."""
     from tuner.api.json_data import to_json_data
     from tuner.api.running import make_sprt
-    from tuner.report.wording import elo_with_interval, signed, sprt_line
+    from tuner.report.wording import elo_with_interval, sprt_line, superiority_line
     from tuner.stats.elo import estimate
     from tuner.stats.sample import Sample
     from tuner.study.runs.estimates import ALL_LEVEL
@@ -90,6 +90,6 @@ def stats(
         return
     print_lines(
         f"Score {found.score:.2%} in {found.games:,} games: {elo_with_interval(found)}.",
-        f"Normalized Elo {signed(found.nelo)}, likelihood of superiority {found.los:.1%}.",
+        superiority_line(found.nelo, found.los),
         *([sprt_line(tested)] if tested else []),
     )

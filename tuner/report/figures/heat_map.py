@@ -10,7 +10,7 @@ from matplotlib.patches import Patch, Rectangle
 
 from tuner.report.figures import style
 from tuner.report.figures.drawing import Key, label_categories
-from tuner.report.figures.shapes import Cell, Heat
+from tuner.report.figures.plot_data import Cell, Heat
 from tuner.report.figures.style import INK, SMALL, font
 
 COLORS = LinearSegmentedColormap.from_list(

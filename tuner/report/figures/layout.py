@@ -22,8 +22,8 @@ from tuner.report.figures.drawing import (
     draw_settings,
     y_span,
 )
-from tuner.report.figures.heat import draw_heat
-from tuner.report.figures.shapes import Curves, Forest, Heat, Panel, Plot, Settings
+from tuner.report.figures.heat_map import draw_heat
+from tuner.report.figures.plot_data import Curves, Forest, Heat, Panel, Plot, Settings
 from tuner.report.figures.style import QUIET, SMALL, font
 
 # Lengths are in inches.

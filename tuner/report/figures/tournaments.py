@@ -6,8 +6,8 @@ from statistics import median
 
 import numpy as np
 
-from tuner.core.params import Value, format_value
-from tuner.report.figures.shapes import (
+from tuner.core.params import Value
+from tuner.report.figures.plot_data import (
     Axis,
     Cell,
     Curves,
@@ -21,7 +21,14 @@ from tuner.report.figures.shapes import (
     Row,
     Tone,
 )
-from tuner.report.wording import HasElo, elo_with_interval, short
+from tuner.report.wording import (
+    HasElo,
+    best_row,
+    elo_with_interval,
+    match_title,
+    short_value,
+    value_labels,
+)
 from tuner.study.runs.splits import Split
 from tuner.study.tournaments.leagues import League
 from tuner.study.tournaments.matches import MatchRecord
@@ -90,16 +97,14 @@ def cross_table_plot(league: League) -> Plot:
 
 
 def match_plot(match: MatchRecord) -> Plot:
-    first, *others = [player.name for player in match.players]
     rows = [elo_row("All games", match, 1)._replace(is_heading=True), *split_rows(match.splits)]
     subtitle = f"{elo_with_interval(match)} in {match.games:,} games."
     was_stopped = match.sprt is not None and match.sprt.decision != "undecided"
     footnote = "An SPRT chose when to stop, so trust its decision over the intervals." * was_stopped
-    title = f"{first} against {', '.join(others)}"
-    return Plot(title, subtitle, [Forest(rows, "Elo of the first player")], footnote)
+    return Plot(match_title(match), subtitle, [Forest(rows, "Elo of the first player")], footnote)
 
 
-def telling_splits(splits: Sequence[Split]) -> list[Split]:
+def informative_splits(splits: Sequence[Split]) -> list[Split]:
     """A grouping with one group would only repeat the total."""
     groups = [list(own) for _, own in groupby(splits, lambda split: split.by)]
     return [split for group in groups if len(group) > 1 for split in group]
@@ -107,7 +112,7 @@ def telling_splits(splits: Sequence[Split]) -> list[Split]:
 
 def split_rows(splits: Sequence[Split]) -> list[Row]:
     rows = []
-    for by, own in groupby(telling_splits(splits), lambda split: split.by):
+    for by, own in groupby(informative_splits(splits), lambda split: split.by):
         rows.append(Row(f"By {by.removeprefix('tag:')}", is_heading=True))
         rows += [elo_row(split.value, split) for split in own]
     return rows
@@ -116,12 +121,6 @@ def split_rows(splits: Sequence[Split]) -> list[Row]:
 def elo_row(label: str, found: HasElo, tone: Tone = 0) -> Row:
     note = f"{_whole(found.elo)}  ({_range(found)})"
     return Row(label, found.elo, found.elo_low, found.elo_high, note, tone)
-
-
-def labels_of(values: Sequence[Value]) -> list[str]:
-    """Short, unless two values would then read the same."""
-    labels = [*map(short, values)]
-    return labels if len(set(labels)) == len(labels) else [*map(format_value, values)]
 
 
 def is_number(value: Value) -> bool:
@@ -150,13 +149,13 @@ def _curves(sweeps: Sequence[Sweep], tones: Sequence[int], named: bool) -> Curve
 
     xs = sorted(map(place, [*values, *defaults]))
     is_log = is_numeric and 0 < LOG_RATIO * xs[0] < xs[-1] and median(xs) < xs[-1] / 5
-    texts = {str(value): short(value) for value in (*values, *defaults)}
+    texts = {str(value): short_value(value) for value in (*values, *defaults)}
     is_whole = all(isinstance(value, int) for value in values)
     return Curves(
         [line(sweep, tone) for sweep, tone in zip(sweeps, tones, strict=True)],
         Axis(name, [texts[each] for each in categories], is_log, is_whole, (xs[0], xs[-1])),
         Axis(AGAINST_DEFAULTS),
-        [Mark("default" if named else f"default: {short(d)}", place(d)) for d in defaults],
+        [Mark("default" if named else f"default: {short_value(d)}", place(d)) for d in defaults],
         [Mark("", 0)],
         hollow="below its sweep's best" if named else "below the best",
     )
@@ -173,8 +172,8 @@ def _heat(sweep: Sweep, reach: float, title: str = "") -> Heat:
     column, row = _position(sweep.defaults[across], xs), _position(sweep.defaults[up], ys)
     return Heat(
         [[cell(by_values[x, y]) for x in xs] for y in reversed(ys)],
-        Axis(across, labels_of(xs)),
-        Axis(up, labels_of(ys[::-1])),
+        Axis(across, value_labels(xs)),
+        Axis(up, value_labels(ys[::-1])),
         AGAINST_DEFAULTS,
         centre=0,
         reach=reach,
@@ -206,11 +205,11 @@ def _reach(sweeps: Sequence[Sweep]) -> float:
 
 
 def _highest(sweep: Sweep) -> str:
-    if not sweep.games:
+    best = best_row(sweep)
+    if best is None:
         return ""
-    best = max((row for row in sweep.rows if row.games), key=lambda row: row.score)
     (value,) = best.params.values()
-    return f" Highest at {short(value)}: {_whole(best.elo)} Elo ({_range(best)})."
+    return f" Highest at {short_value(value)}: {_whole(best.elo)} Elo ({_range(best)})."
 
 
 def _extent(league: League) -> str:
