@@ -33,7 +33,7 @@ __all__ = [
     "tune",
 ]
 
-_HOMES = (
+_MODULES = (
     "core.errors",
     "external.outcome",
     "api.results",
@@ -45,8 +45,8 @@ _HOMES = (
 
 def __getattr__(name: str) -> Any:
     if name in __all__:
-        for home in _HOMES:
-            module = importlib.import_module(f"{__name__}.{home}")
+        for path in _MODULES:
+            module = importlib.import_module(f"{__name__}.{path}")
             if hasattr(module, name):
                 return getattr(module, name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -106,9 +106,9 @@ def test_names_stay_whole_in_legends_and_files(runs):
 
 def test_long_names_are_shortened_and_stay_different():
     names = ["a" * 50 + middle + "z" * 50 for middle in "121"]
-    first, second, again = style.distinct(names)
+    first, second, again = style.distinct_labels(names)
     assert first == again != second and len(first) < 45
-    assert style.fitted("two\nlines\x00") == "two\ufffdlines\ufffd"
+    assert style.shorten("two\nlines\x00") == "two\ufffdlines\ufffd"
 
 
 def test_only_a_confirmed_gain_is_called_one(runs):

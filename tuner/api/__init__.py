@@ -1,1 +1,1 @@
-"""The public functions, and results that know their tables and plots."""
+"""The public functions, and the results that they return."""

@@ -7,13 +7,15 @@ result. A new kind is one subclass, and if it is stored, one entry in `stored.py
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from tuner.api.json_data import to_json_data
 from tuner.api.output import draw, write_page
 from tuner.report.document import Section, Summary, Table, html_fragment, html_page
 from tuner.report.figures.plot_data import Plot
 from tuner.report.files import PLOT_SUFFIXES, PathLike, check_output, write_output
+from tuner.study.analysis import details
+from tuner.study.runs.failures import FailureReport
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -97,3 +99,17 @@ class ReportedResult(Result):
     @abstractmethod
     def _sections(self) -> Sequence[Section]:
         """The report's sections, which follow its summary."""
+
+
+class StoredResult(ReportedResult):
+    """The result of a run that is kept in the database."""
+
+    _kind: ClassVar[str]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"kind": self._kind, **to_json_data(self)}
+
+    @property
+    def failures(self: Any) -> tuple[FailureReport, ...]:
+        """Each failure of a bot or the referee, read from the database."""
+        return tuple(details.failures(self))

@@ -120,6 +120,7 @@ def compare(*runs: str | StudyResult | SweepResult, db: Db = DEFAULT_DB) -> Comp
 
 
 def _warnings(runs: Sequence[StudyResult | SweepResult]) -> tuple[str, ...]:
+    """Warn of pairs of runs whose Elo is not on one scale, then of each run's own problems."""
     lines = []
     baselines = {run.name: _baseline(run) for run in runs}
     for first, second in combinations(runs, 2):
@@ -138,7 +139,7 @@ def _warnings(runs: Sequence[StudyResult | SweepResult]) -> tuple[str, ...]:
 
 
 def _baseline(run: StudyResult | SweepResult) -> dict[str, object]:
-    """What a run's Elo is measured against, by the words that a warning has for it."""
+    """What a run's Elo is measured against. Each key is what a warning calls that part."""
     try:
         with stored_run(run._database, run.name) as stored:
             fingerprint = stored.fingerprint

@@ -1,4 +1,4 @@
-"""Results as plain JSON data."""
+"""Convert results to the plain dicts and lists that `--json` prints."""
 
 from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
@@ -6,7 +6,7 @@ from typing import Any
 
 
 def to_json_data(value: Any, without: tuple[str, ...] = ()) -> Any:
-    """Dataclasses become dicts of their public fields, and tuples become lists."""
+    """Convert dataclasses to dicts of their public fields, less `without`, and tuples to lists."""
     if is_dataclass(value):
         names = [f.name for f in fields(value) if not f.name.startswith("_")]
         return {name: to_json_data(getattr(value, name)) for name in names if name not in without}

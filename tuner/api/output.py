@@ -31,9 +31,9 @@ def draw(plot: Plot, ax: "Axes | None") -> "Axes":
 
 
 def draw_all(plot: Plot, ax: "Axes | Sequence[Axes] | None") -> NDArray[Any]:
-    from tuner.report.figures.layout import show
+    from tuner.report.figures.layout import draw_plot
 
-    return np.array(show(plot, ax), dtype=object)
+    return np.array(draw_plot(plot, ax), dtype=object)
 
 
 def write_page(path: PathLike, make: Callable[[], str], *inputs: str | None) -> Path:

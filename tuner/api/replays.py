@@ -1,4 +1,4 @@
-"""Recording one game, or reading one that an official engine recorded."""
+"""Record one game for `tuner watch`, or read one that an official engine recorded."""
 
 import os
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ DEFAULT_SEED = 1
 
 
 def record_game(source: str, players: Sequence[str], seed: int | None, db: Db) -> Recording:
-    """The game that the engine scores for this seed, with the players in this order of seats."""
+    """Play and record the game that the engine scores for this seed, in this order of seats."""
     seed = DEFAULT_SEED if seed is None else seed
     if not 1 <= seed <= MAX_SEED:
         raise InputError(f"A game's seed is a whole number from 1 to {MAX_SEED}, not {seed}.")
@@ -38,13 +38,14 @@ def record_game(source: str, players: Sequence[str], seed: int | None, db: Db) -
     seated = tuple(islice(cycle(resolved), _seats(setup, len(resolved))))
     try:
         game.prepare(resolved)
-        return _as_scored(game.record(Match(seed, seated)))
+        return _with_failed_last(game.record(Match(seed, seated)))
     except BaseException:
         game.abort()
         raise
 
 
 def read_replay(source: str, file: str) -> Recording:
+    """Read a replay file of the game's official engine."""
     game = load_setup(source).game
     two_players = f"give one player for each seat, as in `tuner watch {source} PLAYER PLAYER`"
     if not isinstance(game, ReplayReader):
@@ -53,19 +54,19 @@ def read_replay(source: str, file: str) -> Recording:
     path = os.path.expanduser(file)  # noqa: PTH111 - Path's methods raise on odd names.
     if not os.path.isfile(path):  # noqa: PTH113
         raise InputError(f"There is no replay file {file!r}. To play a game, {two_players}.")
-    return _as_scored(game.read_replay(Path(path)))
+    return _with_failed_last(game.read_replay(Path(path)))
 
 
 def _seats(setup: Setup, players: int) -> int:
-    """The smallest of the study's tables that seats them all."""
+    """The smallest of the study's numbers of seats that fits all the players."""
     most = max(setup.game.seats)
     if players > most:
         raise InputError(f"{setup.source} has {most} seats, too few for {players} players.")
     return min(seats for seats in setup.game.seats if seats >= players)
 
 
-def _as_scored(recording: Recording) -> Recording:
-    """With failed bots last, as the engine ranks them."""
+def _with_failed_last(recording: Recording) -> Recording:
+    """Rank failed bots last, as the engine does."""
     result = recording.result
     ranks = failed_last(result.ranks, {failure.seat for failure in result.failures})
     return replace(recording, result=result._replace(ranks=ranks))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from tuner.api.base import PlottedResult, ReportedResult
+from tuner.api.base import PlottedResult, ReportedResult, StoredResult
 from tuner.api.json_data import to_json_data
 from tuner.api.output import draw, draw_all, to_frame
 from tuner.report import exports, sections, summaries, tables
@@ -14,7 +14,6 @@ from tuner.report.figures import studies, tournaments
 from tuner.report.figures.plot_data import Plot
 from tuner.report.figures.tournaments import informative_splits
 from tuner.study.analysis import details
-from tuner.study.runs.failures import FailureReport
 from tuner.study.runs.splits import Split
 from tuner.study.tournaments.leagues import League
 from tuner.study.tournaments.matches import MatchRecord
@@ -64,11 +63,13 @@ class Importance(PlottedResult):
         return summaries.of_importance(self.name, self.params, self.meaning)
 
 
-class StudyResult(Study, ReportedResult):
+class StudyResult(Study, StoredResult):
     """What `tune` found: the recommended `params`, the `verdict` and its `confirmation`.
 
     Its attributes are the keys of `to_dict`. While it is unfinished, `verdict` is None.
     """
+
+    _kind = "study"
 
     def to_dict(self) -> dict[str, Any]:
         ranges = {
@@ -77,7 +78,7 @@ class StudyResult(Study, ReportedResult):
             else {"low": p.low, "high": p.high, "log": p.log}
             for p in self.space
         }
-        return {"kind": "study", **to_json_data(self, without=("space",)), "space": ranges}
+        return {"kind": self._kind, **to_json_data(self, without=("space",)), "space": ranges}
 
     def to_frame(self) -> "DataFrame":
         """Tabulate the trials as a pandas DataFrame.
@@ -122,11 +123,6 @@ class StudyResult(Study, ReportedResult):
     def splits(self) -> tuple[Split, ...]:
         """The confirmation's scores by opponent, seat and tag, read from the database."""
         return details.splits(self)
-
-    @property
-    def failures(self) -> tuple[FailureReport, ...]:
-        """Each failure of a bot or the referee, read from the database."""
-        return tuple(details.failures(self))
 
     def plot_importance(self, ax: "Axes | None" = None) -> "Axes":
         """Draw a bar for each parameter, and on a new figure also the main response curves.
@@ -229,15 +225,14 @@ class MatchResult(MatchRecord, PlottedResult, ReportedResult):
         return [tables.split_scores(informative_splits(self.splits))]
 
 
-class SweepResult(Sweep, PlottedResult, ReportedResult):
+class SweepResult(Sweep, PlottedResult, StoredResult):
     """What `sweep` measured: `rows`, one for each value or pair of values.
 
     Its attributes are the keys of `to_dict`. `plot` draws a curve with its band, or a heat map
     for two parameters.
     """
 
-    def to_dict(self) -> dict[str, Any]:
-        return {"kind": "sweep", **to_json_data(self)}
+    _kind = "sweep"
 
     def to_frame(self) -> "DataFrame":
         """Tabulate the sweep as a pandas DataFrame.
@@ -250,11 +245,6 @@ class SweepResult(Sweep, PlottedResult, ReportedResult):
         pairs = zip(self.rows, figures, strict=True)
         return to_frame([[*row.params.values(), *own.values()] for row, own in pairs], header)
 
-    @property
-    def failures(self) -> tuple[FailureReport, ...]:
-        """Each failure of a bot or the referee, read from the database."""
-        return tuple(details.failures(self))
-
     def _sections(self) -> list[Section]:
         return sections.of_sweep(self)
 
@@ -265,14 +255,13 @@ class SweepResult(Sweep, PlottedResult, ReportedResult):
         return summaries.of_sweep(self)
 
 
-class LeagueResult(League, PlottedResult, ReportedResult):
+class LeagueResult(League, PlottedResult, StoredResult):
     """What `league` measured: the rated `players`, strongest first, and the `cross_table`.
 
     Its attributes are the keys of `to_dict`. `plot` draws the ratings, with their intervals.
     """
 
-    def to_dict(self) -> dict[str, Any]:
-        return {"kind": "league", **to_json_data(self)}
+    _kind = "league"
 
     def to_frame(self) -> "DataFrame":
         """Tabulate the ratings as a pandas DataFrame.
@@ -281,11 +270,6 @@ class LeagueResult(League, PlottedResult, ReportedResult):
             A row for each player, strongest first.
         """
         return to_frame(to_json_data(self.players))
-
-    @property
-    def failures(self) -> tuple[FailureReport, ...]:
-        """Each failure of a bot or the referee, read from the database."""
-        return tuple(details.failures(self))
 
     def cross_frame(self) -> "DataFrame":
         """Tabulate the cross table as a pandas DataFrame.

@@ -1,4 +1,7 @@
-"""The command line: parse, call the library, print. The library is imported by each command."""
+"""The command line: it parses arguments, calls the library, and turns errors into exit statuses.
+
+Each command imports the library only when it runs, which keeps `--help` quick.
+"""
 
 import gc
 import logging
@@ -44,14 +47,16 @@ def _root(
     pass
 
 
-class _Notices(logging.Handler):
+class _NoticeHandler(logging.Handler):
+    """Prints the library's log messages as notes on standard error."""
+
     def emit(self, record: logging.LogRecord) -> None:
         print_notice("Note", record.getMessage())
 
 
 def run(arguments: list[str]) -> int:
     """Run one command, and return its exit status."""
-    logger, notices = logging.getLogger("tuner"), _Notices()
+    logger, notices = logging.getLogger("tuner"), _NoticeHandler()
     logger.addHandler(notices)
     try:
         app(arguments, prog_name="tuner")
@@ -71,6 +76,7 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> None:
+    """The `tuner` program: set up the process and its signals, run the command, and exit."""
     # The workers are the parallelism: idle BLAS threads would only spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Importing Numba makes objects that live to the end. Scanning them again and again, and at

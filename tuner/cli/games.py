@@ -7,7 +7,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option, Typer
 
 from tuner.cli import options as opt
-from tuner.cli.terminal import print_json, print_lines, print_notice, print_table
+from tuner.cli.terminal import (
+    print_json,
+    print_json_or_lines,
+    print_lines,
+    print_notice,
+    print_table,
+)
 from tuner.core.errors import InputError, RunError
 from tuner.core.files import DEFAULT_DB
 
@@ -57,13 +63,9 @@ def verify(
     if not isinstance(simulator, Verifier):
         raise InputError(f"{game} has no official recordings to be checked against.")
     found = simulator.verify(Path(file))
-    if as_json:
-        print_json(found._asdict())
-    else:
-        print_lines(
-            f"{found.matched:,} of {found.steps:,} steps match, "
-            f"and {found.endings_matched:,} of {found.games:,} endings."
-        )
+    steps = f"{found.matched:,} of {found.steps:,} steps"
+    endings = f"{found.endings_matched:,} of {found.games:,} endings"
+    print_json_or_lines(as_json, found._asdict(), f"{steps} match, and {endings}.")
     if found.first_difference and found.within_rounding:
         print_notice("Note", f"Rounding in the recordings explains this: {found.first_difference}")
     elif found.first_difference:
@@ -93,6 +95,7 @@ def bot(
 
 
 def _describe(name: str) -> dict[str, Any]:
+    """A built-in game's strategies, presets and rules, as `--json` prints them."""
     from tuner.games import game_class
 
     game = game_class(name)

@@ -7,7 +7,7 @@ from typer import Argument, Option, Typer
 import tuner
 from tuner.cli import options as opt
 from tuner.cli.results import check_plot_path, print_result, save_plot
-from tuner.cli.terminal import print_json, print_lines, print_notice
+from tuner.cli.terminal import print_json, print_json_or_lines, print_notice
 from tuner.core.errors import InputError
 from tuner.core.files import DEFAULT_DB
 from tuner.report.files import PAGE_SUFFIXES, check_output, file_stem
@@ -85,11 +85,7 @@ def watch(
     for seat in seats:
         if seat["failure"] is not None:
             print_notice("Failure", f"{seat['name']}: {seat['failure']}")
-    if as_json:
-        about = {"game": recording.game, "seed": recording.seed, "turns": turns}
-        print_json({**about, "players": seats, "page": str(path)})
-    else:
-        print_lines(
-            f"{recording.game}, seed {recording.seed}, {turns:,} turns. {outcome_line(recording)}"
-        )
+    about = {"game": recording.game, "seed": recording.seed, "turns": turns}
+    line = f"{recording.game}, seed {recording.seed}, {turns:,} turns. {outcome_line(recording)}"
+    print_json_or_lines(as_json, {**about, "players": seats, "page": str(path)}, line)
     print_notice("Saved", page)

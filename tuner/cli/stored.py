@@ -9,7 +9,13 @@ from typer import Argument, Option, Typer
 import tuner
 from tuner.cli import options as opt
 from tuner.cli.results import check_plot_path, failure_text, print_result, save_plot
-from tuner.cli.terminal import print_json, print_lines, print_notice, print_table
+from tuner.cli.terminal import (
+    print_json,
+    print_json_or_lines,
+    print_lines,
+    print_notice,
+    print_table,
+)
 from tuner.core.errors import InputError
 from tuner.core.files import DEFAULT_DB
 
@@ -29,18 +35,17 @@ def show(
     as_json: opt.Json = False,
 ) -> None:
     """List the stored runs, or show one."""
-    from tuner.api.json_data import to_json_data
 
     if name is None:
         if failures:
             raise InputError("--failures needs the name of a run.")
         _list_runs(db, as_json)
-    elif not failures:
-        print_result(tuner.load(name, db=db), as_json)
-    elif as_json:
-        print_json({"name": name, "failures": to_json_data(tuner.load(name, db=db).failures)})
+    elif failures:
+        found = tuner.load(name, db=db).failures
+        lines = [*map(failure_text, found)] or ["No game failed."]
+        print_json_or_lines(as_json, {"name": name, "failures": found}, *lines)
     else:
-        print_lines(*[*map(failure_text, tuner.load(name, db=db).failures)] or ["No game failed."])
+        print_result(tuner.load(name, db=db), as_json)
 
 
 @commands.command()
@@ -92,13 +97,11 @@ def delete(
 
     with stored_run(Database(db), name) as run:
         question = f"Delete the {run.kind} {name!r} and its {Log(run).games():,} games?"
-    is_deleted = yes or _agrees(question)
+    is_deleted = yes or _user_agrees(question)
     if is_deleted:
         delete_run(Database(db), name)
-    if as_json:
-        print_json({"name": name, "deleted": is_deleted})
-    else:
-        print_lines(f"{'Deleted' if is_deleted else 'Kept'} {name!r}.")
+    line = f"{'Deleted' if is_deleted else 'Kept'} {name!r}."
+    print_json_or_lines(as_json, {"name": name, "deleted": is_deleted}, line)
 
 
 def _load_study(name: str, db: str) -> "StudyResult":
@@ -108,7 +111,7 @@ def _load_study(name: str, db: str) -> "StudyResult":
     return load_as(tuner.StudyResult, Database(db), name)
 
 
-def _agrees(question: str) -> bool:
+def _user_agrees(question: str) -> bool:
     print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
     answer = sys.stdin.readline()
     if not answer:
@@ -117,13 +120,12 @@ def _agrees(question: str) -> bool:
 
 
 def _list_runs(db: str, as_json: bool) -> None:
-    from tuner.api.json_data import to_json_data
     from tuner.store.database import Database
     from tuner.study.analysis.details import summaries
 
     runs = summaries(Database(db))
     if as_json:
-        print_json({"runs": to_json_data(runs)})
+        print_json({"runs": runs})
     elif not runs:
         print_lines(f"{db} holds no runs yet. `tuner tune` starts one.")
     else:
@@ -141,6 +143,7 @@ def _list_runs(db: str, as_json: bool) -> None:
 
 
 def _write_back(study: "StudyResult") -> None:
+    """Put the study's values into the marked constants of the bot's source file."""
     from tuner.external.bots.markers import marked_params, write_back
     from tuner.study.analysis.details import marked_source
 

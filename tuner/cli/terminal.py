@@ -1,9 +1,14 @@
-"""Printing. Users' text is never read as markup, nor sent to the terminal as control codes."""
+"""Print lines, notices, JSON and tables.
+
+Users' text is never read as markup, nor sent to the terminal as control codes.
+"""
 
 import json
 import re
 import sys
 from collections.abc import Iterable, Sequence
+
+from tuner.api.json_data import to_json_data
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 PIPE_WIDTH = 400
@@ -11,19 +16,27 @@ PIPE_WIDTH = 400
 
 def print_lines(*lines: str) -> None:
     for line in lines:
-        print(_harmless(line))
+        print(_printable(line))
 
 
 def print_notice(kind: str, message: str) -> None:
-    print(f"{kind}: {_harmless(message)}", file=sys.stderr)
+    """Print a warning, note or error on standard error, where it cannot spoil JSON."""
+    print(f"{kind}: {_printable(message)}", file=sys.stderr)
 
 
 def print_json(content: object) -> None:
-    print(json.dumps(content, indent=2, allow_nan=False))
+    print(json.dumps(to_json_data(content), indent=2, allow_nan=False))
+
+
+def print_json_or_lines(as_json: bool, content: object, *lines: str) -> None:
+    if as_json:
+        print_json(content)
+    else:
+        print_lines(*lines)
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """A heading that starts with > aligns its column to the right."""
+    """Print aligned columns. A heading that starts with > aligns its column to the right."""
     from rich import box
     from rich.console import Console
     from rich.table import Table
@@ -36,12 +49,12 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
             title, justify="right" if heading.startswith(">") else "left", overflow="fold"
         )
     for row in rows:
-        table.add_row(*(Text(_harmless(str(cell))) for cell in row))
+        table.add_row(*(Text(_printable(str(cell))) for cell in row))
     console = Console(width=None if sys.stdout.isatty() else PIPE_WIDTH)
     with console.capture() as captured:
         console.print(table)
     print("\n".join(line.rstrip() for line in captured.get().splitlines()), end="\n\n")
 
 
-def _harmless(text: str) -> str:
+def _printable(text: str) -> str:
     return _CONTROL.sub("\ufffd", text.replace("\r\n", "\n"))

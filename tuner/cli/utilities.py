@@ -1,4 +1,4 @@
-"""Commands that play no run: init, check and stats."""
+"""Commands that neither store nor read a run: init, check and stats."""
 
 from datetime import timedelta
 from pathlib import Path
@@ -6,8 +6,9 @@ from typing import Annotated
 
 from typer import Argument, Exit, Typer
 
+from tuner.api.json_data import to_json_data
 from tuner.cli import options as opt
-from tuner.cli.terminal import print_json, print_lines, print_notice
+from tuner.cli.terminal import print_json, print_json_or_lines, print_lines, print_notice
 from tuner.core.errors import InputError
 
 commands = Typer()
@@ -22,19 +23,14 @@ def init(
     from tuner.study.config.template import write_template
 
     written = [str(path) for path in write_template(Path(folder))]
-    if as_json:
-        print_json({"files": written})
-    else:
-        study = next(path for path in written if path.endswith(".toml"))
-        print_lines(
-            f"Wrote {', '.join(written)}.", f"Next: tuner check {study}, then tuner tune {study}"
-        )
+    study = next(path for path in written if path.endswith(".toml"))
+    advice = f"Next: tuner check {study}, then tuner tune {study}"
+    print_json_or_lines(as_json, {"files": written}, f"Wrote {', '.join(written)}.", advice)
 
 
 @commands.command()
 def check(source: opt.Source, jobs: opt.Jobs = None, as_json: opt.Json = False) -> None:
     """Try a set-up before a long run. Exits 2 if it finds a problem."""
-    from tuner.api.json_data import to_json_data
     from tuner.study.analysis.check import check_setup
     from tuner.study.config.setup import load_setup
 
@@ -45,7 +41,7 @@ def check(source: opt.Source, jobs: opt.Jobs = None, as_json: opt.Json = False) 
         elif not as_json:
             print_lines(f"OK: {finding.message}")
     if as_json:
-        print_json(to_json_data(report))
+        print_json(report)
     elif report.seconds is not None:
         rate = f"{report.games_per_second:,.1f} games a second"
         total = timedelta(seconds=round(report.seconds))
@@ -68,7 +64,6 @@ def stats(
     as_json: opt.Json = False,
 ) -> None:
     """Work out the statistics of results from elsewhere."""
-    from tuner.api.json_data import to_json_data
     from tuner.api.running import make_sprt
     from tuner.report.wording import elo_with_interval, sprt_line, superiority_line
     from tuner.stats.elo import estimate
@@ -85,10 +80,9 @@ def stats(
     tested = test and SprtResult.of(test, test.llr(sample))
     if found.all_level:
         print_notice("Warning", ALL_LEVEL)
-    if as_json:
-        print_json(to_json_data(found) | {"sprt": to_json_data(tested)})
-        return
-    print_lines(
+    print_json_or_lines(
+        as_json,
+        to_json_data(found) | {"sprt": tested},
         f"Score {found.score:.2%} in {found.games:,} games: {elo_with_interval(found)}.",
         superiority_line(found.nelo, found.los),
         *([sprt_line(tested)] if tested else []),

@@ -1,24 +1,21 @@
-"""What a report holds, and its two forms: a page of its own, and a fragment for notebooks."""
+"""The parts of a report as plain data, and their HTML: a whole page, or a notebook's fragment."""
 
 import base64
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from tuner.report.figures.plot_data import Plot
-from tuner.report.templating import asset, fill, policy
+from tuner.report.templating import asset, render_template, security_policy
 
-TILE = 3.3
+TILE_WIDTH = 3.3
 """The width of one small plot, in inches."""
 FRAGMENT_ROWS = 60
 
 
 @dataclass(frozen=True)
-class Text:
-    text: str
-
-
-@dataclass(frozen=True)
 class Table:
+    """Rows of text under a header."""
+
     header: Sequence[str]
     """A heading that starts with > aligns its column to the right."""
     rows: Sequence[Sequence[str]]
@@ -28,14 +25,11 @@ class Table:
 
 @dataclass(frozen=True)
 class Code:
+    """Text to copy, under a label that folds it away."""
+
     label: str
     text: str
     is_folded: bool = False
-
-
-@dataclass(frozen=True)
-class Picture:
-    plot: Plot
 
 
 @dataclass(frozen=True)
@@ -45,7 +39,8 @@ class Tiles:
     plots: Sequence[Plot]
 
 
-Element = Text | Table | Code | Picture | Tiles
+Element = str | Table | Code | Plot | Tiles
+"""One part of a section. A string is a paragraph."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +51,7 @@ class Section:
 
 @dataclass(frozen=True)
 class Summary:
-    """The top of a report."""
+    """A result in brief: what the terminal and a notebook show, and a report starts with."""
 
     title: str
     about: str
@@ -69,36 +64,38 @@ class Summary:
 
 
 def html_page(summary: Summary, sections: Sequence[Section]) -> str:
-    return fill(
+    """Render a whole report, which needs no other file. Empty sections are left out."""
+    return render_template(
         "report.html",
         summary=summary,
         sections=[section for section in sections if section.elements],
         picture=_picture,
         tile=_tile,
         style=asset("report.css"),
-        policy=policy(),
+        policy=security_policy(),
     )
 
 
 def html_fragment(summary: Summary) -> str:
-    """No figure, so it is quick, and no colour of its own, so it suits any theme."""
+    """Render a summary for a notebook. It has no figure, to be quick, and suits any theme."""
     table = replace(summary.table, rows=summary.table.rows[:FRAGMENT_ROWS])
     hidden = len(summary.table.rows) - len(table.rows)
-    return fill("fragment.html", summary=replace(summary, table=table), hidden=hidden)
+    return render_template("fragment.html", summary=replace(summary, table=table), hidden=hidden)
 
 
 def _picture(plot: Plot) -> dict[str, str]:
-    """The page has the titles as text. A phone gets a narrower drawing, with larger letters."""
+    """Draw a plot twice: at full width, and narrower, so with larger letters, for a phone."""
     from tuner.report.figures.layout import NARROW, WIDTH
 
     return {"wide": _image(plot, WIDTH), "narrow": _image(plot, NARROW)}
 
 
 def _tile(plot: Plot) -> str:
-    return _image(replace(plot, has_key=False), TILE)
+    return _image(replace(plot, has_key=False), TILE_WIDTH)
 
 
 def _image(plot: Plot, width: float) -> str:
+    """Draw a plot as an SVG data URL, without its titles, which the page has as text."""
     from tuner.report.figures.layout import render
 
     bare = replace(plot, title="", subtitle="", footnote="", beside=())

@@ -1,4 +1,7 @@
-"""Recommended values and trials as text for other programs. Values stay data in each format."""
+"""Write a study's values or trials as text for other programs.
+
+Each format quotes the values, so that no shell or spreadsheet runs them.
+"""
 
 import csv
 import io
@@ -24,7 +27,7 @@ def export_text(study: Study, format: str) -> str:
 
 
 def trial_table(study: Study) -> tuple[list[str], list[list[object]]]:
-    """The header and one row for each trial. A column of ours gives way to a parameter's name."""
+    """The header, and a row for each trial. A column named like a parameter gets `trial:`."""
     trials = details.trials(study)
     names = [param.name for param in study.space]
     extras = list(dict.fromkeys(key for trial in trials for key in trial.attributes))
@@ -68,7 +71,7 @@ def _as_csv(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
 
 
 def _csv_cell(value: object) -> object:
-    """A spreadsheet would run text that looks like a formula."""
+    """Put a quote before text that looks like a formula, which a spreadsheet would run."""
     if isinstance(value, str) and value.lstrip(" ").startswith(FORMULA_STARTS):
         return f"'{value}"
     return format_value(value) if isinstance(value, bool) else value

@@ -1,14 +1,13 @@
-"""Output files: checked before the work, written whole or not at all, and never over an input."""
+"""Check and write output files. A bad path is refused before the work, and no input is replaced."""
 
 import os
 import re
-import stat
 import tempfile
-import uuid
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from tuner.core.errors import InputError, RunError
+from tuner.core.files import write_atomically
 
 PathLike = str | os.PathLike[str]
 
@@ -16,13 +15,13 @@ PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 PAGE_SUFFIXES = (".html", ".htm")
 SQLITE_HEADER = b"SQLite format 3\0"
 MAX_NAME_BYTES = 255
-"""In bytes, on all common file systems."""
+"""The longest file name that all common file systems take."""
 
 
 def check_output(
     path: PathLike, suffixes: Sequence[str], inputs: Iterable[PathLike | None] = ()
 ) -> Path:
-    """The file that `path` leads to, if it can be written. Creates nothing."""
+    """Check that `path` can be written, and return it with links resolved. Creates nothing."""
     given = os.fspath(path)
     if not given.lower().endswith(tuple(suffixes)):
         endings = f"{', '.join(suffixes[:-1])} or {suffixes[-1]}"
@@ -38,23 +37,15 @@ def check_output(
 
 
 def write_output(target: Path, content: bytes) -> None:
-    """A reader finds the old file or the new one, never a part."""
-    draft = target.with_name(f".tuner-{uuid.uuid4().hex}.tmp")
+    """Write a path that `check_output` returned, whole or not at all."""
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            draft.write_bytes(content)
-            if target.exists():
-                draft.chmod(stat.S_IMODE(target.stat().st_mode))
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+        write_atomically(target, content)
     except OSError as error:
         raise RunError(f"Cannot write {target}: {error.strerror}.") from None
 
 
 def file_stem(name: str) -> str:
-    """A run's name as a file's, in the working directory whatever the name holds."""
+    """Make a file name from a run's name, with nothing that could lead to another folder."""
     return re.sub(r"[^\w.-]+", "_", name)[:50].strip("._-") or "run"
 
 
@@ -66,6 +57,7 @@ def _resolved(path: PathLike) -> Path:
 def _problem(
     target: Path, suffixes: Sequence[str], inputs: Iterable[PathLike | None]
 ) -> str | None:
+    """Say why `target` cannot be written, or return None if it can."""
     if any(len(os.fsencode(part)) > MAX_NAME_BYTES for part in target.parts):
         return "the name is too long"
     if not target.name.lower().endswith(tuple(suffixes)):

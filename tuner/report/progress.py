@@ -13,10 +13,12 @@ from rich.progress import BarColumn, Progress, TextColumn
 from tuner.study.runs.logged_play import Monitor
 
 LINE_SECONDS = 15.0
-"""Between lines, where standard error is a file or a pipe."""
+"""The time between lines of progress, where standard error is a file or a pipe."""
 
 
-class _Bar(Monitor):
+class _ProgressBar(Monitor):
+    """Shows progress: as a live bar in a terminal or a notebook, and elsewhere as lines."""
+
     def __init__(self, console: Console) -> None:
         self._console = console
         self._is_live = console.is_terminal or console.is_jupyter
@@ -82,7 +84,7 @@ class _Bar(Monitor):
 
 @contextmanager
 def progress_monitor(progress: bool | None) -> Iterator[Monitor]:
-    """None shows progress only in a terminal or a notebook."""
+    """Yield a monitor that shows progress if asked. None means only in a terminal or a notebook."""
     literal = partial(Console, stderr=True, markup=False, highlight=False, emoji=False)
     console = literal()
     if not (console.is_terminal or console.is_jupyter if progress is None else progress):
@@ -90,7 +92,7 @@ def progress_monitor(progress: bool | None) -> Iterator[Monitor]:
         return
     if console.is_jupyter and find_spec("ipywidgets") is None:  # Rich's bar needs it there.
         console = literal(force_jupyter=False, force_terminal=False)
-    bar = _Bar(console)
+    bar = _ProgressBar(console)
     try:
         yield bar
     finally:

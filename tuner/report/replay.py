@@ -1,10 +1,16 @@
-"""One recorded game as a page. The game brings its drawing, and all else is the same for each."""
+"""Build the HTML page that replays one game. The game supplies only its frames and drawing."""
 
 import math
 from typing import Any
 
 from tuner.core.recording import Chart, Recording, Series
-from tuner.report.templating import asset, fill, policy, script_data, script_source
+from tuner.report.templating import (
+    asset,
+    render_template,
+    script_data,
+    script_source,
+    security_policy,
+)
 
 SEAT_COLORS = (
     "#4db2ff",
@@ -32,7 +38,7 @@ def replay_page(recording: Recording) -> str:
         "captions": recording.captions,
     }
     drawing, player = script_source(recording.drawing), asset("replay.js")
-    return fill(
+    return render_template(
         "replay.html",
         recording=recording,
         seats=seats,
@@ -43,12 +49,12 @@ def replay_page(recording: Recording) -> str:
         drawing=drawing,
         player=player,
         style=asset("replay.css"),
-        policy=policy(drawing, player),
+        policy=security_policy(drawing, player),
     )
 
 
 def seat_results(recording: Recording) -> list[dict[str, Any]]:
-    """By seat. Places count from 1, and seats that tie share one."""
+    """Each seat's name, place, score and failure. Places count from 1, and ties share one."""
     result = recording.result
     failures = {failure.seat: failure.reason for failure in result.failures}
     return [
@@ -76,4 +82,5 @@ def _chart(chart: Chart) -> dict[str, Any]:
 
 
 def _finite(series: Series) -> list[float | None]:
+    """Replace infinities and NaN, which JSON lacks, with None."""
     return [None if n is None or not math.isfinite(n) else n for n in series]

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from tuner.report import tables
-from tuner.report.document import Code, Element, Picture, Section, Table, Text, Tiles
+from tuner.report.document import Code, Element, Section, Table, Tiles
 from tuner.report.exports import WRITERS
 from tuner.report.figures import studies, tournaments
 from tuner.report.figures.plot_data import Plot
@@ -27,7 +27,7 @@ FORMATS = {"toml": "TOML", "json": "JSON", "args": "Arguments", "env": "Environm
 
 def of_study(study: Study) -> list[Section]:
     commands = [stage.command for stage in study.stages]
-    pool: list[Element] = [Picture(studies.pool_plot(study)), tables.pool_checks(study)]
+    pool: list[Element] = [studies.pool_plot(study), tables.pool_checks(study)]
     return [
         Section("Values", _values(study)),
         *_search(study),
@@ -41,7 +41,7 @@ def of_study(study: Study) -> list[Section]:
 
 def of_sweep(sweep: Sweep) -> list[Section]:
     return [
-        Section("Strength", [Picture(tournaments.sweep_plot(sweep)), tables.sweep_cells(sweep)]),
+        Section("Strength", [tournaments.sweep_plot(sweep), tables.sweep_cells(sweep)]),
         _logged_failures(sweep),
         _reproduction([sweep.command], sweep.seed, sweep.versions),
     ]
@@ -50,8 +50,8 @@ def of_sweep(sweep: Sweep) -> list[Section]:
 def of_league(league: League) -> list[Section]:
     ratings, scores = tables.league_ratings(league), tables.cross_table(league, decimals=1)
     return [
-        Section("Ratings", [Picture(tournaments.league_plot(league)), ratings]),
-        Section("Cross table", [Picture(tournaments.cross_table_plot(league)), _folded(scores)]),
+        Section("Ratings", [tournaments.league_plot(league), ratings]),
+        Section("Cross table", [tournaments.cross_table_plot(league), _folded(scores)]),
         _logged_failures(league),
         _reproduction([league.command], league.seed, league.versions),
     ]
@@ -61,28 +61,29 @@ def of_match(match: MatchRecord) -> list[Section]:
     splits = _folded(tables.split_scores(match.splits))
     return [
         Section("Players", [tables.match_players(match)]),
-        Section("By opponent, seat and tag", [_picture(tournaments.match_plot(match)), splits]),
+        Section("By opponent, seat and tag", [_no_subtitle(tournaments.match_plot(match)), splits]),
         _failures(match.failures, KEPT_FAILURES),
     ]
 
 
 def _values(study: Study) -> list[Element]:
-    caution = Text("No confirmation has shown these values to be better than the defaults.")
+    caution = "No confirmation has shown these values to be better than the defaults."
     return [
         *[caution] * (study.verdict != "improved"),
         tables.study_values(study),
         *(Code(FORMATS[key], WRITERS[key](study.params), key != "toml") for key in FORMATS),
-        _picture(studies.values_plot(study)),
+        _no_subtitle(studies.values_plot(study)),
     ]
 
 
 def _search(study: Study) -> list[Section]:
+    """The sections on the search: importance, response curves and progress."""
     from tuner.study.analysis.importance import MEANING
 
     checkpoints = details.checkpoints(study)
     if not checkpoints:
         waiting = "Importance, response curves and progress appear after the search's first round."
-        return [Section("Importance", [Text(waiting)])]
+        return [Section("Importance", [waiting])]
     effects = details.effects(study)
     table = _folded(tables.importance(effects))
     names = [effect.name for effect in effects[:MAX_TILES]]
@@ -98,20 +99,22 @@ def _search(study: Study) -> list[Section]:
     progress = studies.progress_plot(study, checkpoints, details.trials(study))
     settling = "The best value so far of each parameter, across its range. The default is dashed."
     return [
-        Section("Importance", [_picture(studies.importance_plot(study, effects, MEANING)), table]),
-        Section("Response curves", [Text(key), Tiles(responses)]),
-        Section("Progress", [_picture(progress), Text(settling), Tiles(paths)]),
+        Section(
+            "Importance", [_no_subtitle(studies.importance_plot(study, effects, MEANING)), table]
+        ),
+        Section("Response curves", [key, Tiles(responses)]),
+        Section("Progress", [_no_subtitle(progress), settling, Tiles(paths)]),
     ]
 
 
 def _confirmation(study: Study) -> list[Element]:
     splits = details.splits(study)
     if not splits:
-        return [Text("This needs the games of a finished confirmation.")]
+        return ["This needs the games of a finished confirmation."]
     table = tables.split_scores(splits)
     if not tournaments.informative_splits(splits):
         return [table]
-    return [Picture(studies.splits_plot(study, splits)), _folded(table)]
+    return [studies.splits_plot(study, splits), _folded(table)]
 
 
 def _logged_failures(run: Study | Sweep | League) -> Section:
@@ -119,8 +122,9 @@ def _logged_failures(run: Study | Sweep | League) -> Section:
 
 
 def _failures(failures: Sequence[FailureReport], limit: int) -> Section:
+    """Count the commonest kinds of failure, with an example of each. `limit` capped the list."""
     if not failures:
-        return Section("Failures", [Text("No game failed.")])
+        return Section("Failures", ["No game failed."])
 
     def kind(failure: FailureReport) -> tuple[str, str]:
         return failure.player or "the referee", failure.reason[:MAX_REASON]
@@ -139,21 +143,18 @@ def _failures(failures: Sequence[FailureReport], limit: int) -> Section:
     )
     more = f" These are the commonest of {len(counts):,} kinds." * (len(counts) > len(common))
     table = Table(["Who", "Reason", ">Times"], [[*key, f"{count:,}"] for key, count in common])
-    return Section("Failures", [Text(f"{total} {rules}{more}"), table, *examples])
+    return Section("Failures", [f"{total} {rules}{more}", table, *examples])
 
 
 def _reproduction(commands: Sequence[str], seed: int, versions: Mapping[str, str]) -> Section:
     releases = ", ".join(f"{name} {version}" for name, version in versions.items())
-    elements: list[Element] = [
-        Code("Command", "\n".join(commands)),
-        Text(f"Seed {seed}; {releases}."),
-    ]
-    return Section("Reproduce", elements)
+    command = Code("Command", "\n".join(commands))
+    return Section("Reproduce", [command, f"Seed {seed}; {releases}."])
 
 
-def _picture(plot: Plot) -> Picture:
-    """Without the verdict, which the page already starts with."""
-    return Picture(replace(plot, subtitle=""))
+def _no_subtitle(plot: Plot) -> Plot:
+    """Drop a plot's subtitle: it is the finding, which the page already starts with."""
+    return replace(plot, subtitle="")
 
 
 def _folded(table: Table) -> Table:

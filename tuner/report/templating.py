@@ -1,4 +1,4 @@
-"""Filling the templates. Every value is escaped, and a page may load nothing from elsewhere."""
+"""Fill the HTML templates. Every value is escaped, and a page may load nothing from elsewhere."""
 
 import base64
 import hashlib
@@ -14,28 +14,31 @@ if TYPE_CHECKING:
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
-def fill(template: str, **values: Any) -> str:
+def render_template(template: str, **values: Any) -> str:
     return _UNPRINTABLE.sub("\ufffd", _environment().get_template(template).render(**values))
 
 
 def asset(name: str) -> str:
-    """One of our own style sheets or scripts."""
+    """Read one of our own style sheets or scripts."""
     return (files("tuner.report") / "templates" / name).read_text(encoding="utf-8")
 
 
 def script_data(content: object) -> str:
-    """JSON that nothing in it can lead out of its script element."""
+    """Write JSON for a script element, with `<` escaped so that no text can close the element."""
     text = json.dumps(content, separators=(",", ":"), allow_nan=False, default=_from_numpy)
     return text.replace("<", "\\u003c")
 
 
 def script_source(code: str) -> str:
-    """A game's JavaScript, as the browser will read it."""
+    """Escape a game's JavaScript for a script element.
+
+    Line ends are normalised as a browser does it, so that the script's hash matches.
+    """
     code = "\n".join(code.splitlines())
     return re.sub(r"<(?=/script|!--)", r"\\x3c", code, flags=re.IGNORECASE)
 
 
-def policy(*scripts: str) -> str:
+def security_policy(*scripts: str) -> str:
     """A Content-Security-Policy under which only these scripts run, and nothing is fetched."""
     digests = [base64.b64encode(hashlib.sha256(s.encode()).digest()).decode() for s in scripts]
     allowed = " ".join(f"'sha256-{digest}'" for digest in digests) or "'none'"

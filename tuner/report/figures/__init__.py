@@ -1,4 +1,4 @@
-"""Figures. `studies` and `contests` turn results into `shapes`, which `canvas` lays out.
+"""Figures: `studies` and `tournaments` turn results into `plot_data`, which `layout` draws.
 
-Only `canvas`, `drawing`, `heat` and `style` import matplotlib.
+Only `layout`, `drawing`, `heat_map` and `style` import matplotlib.
 """

@@ -1,4 +1,4 @@
-"""Drawing estimates and their intervals. Each function returns its entries for a legend."""
+"""Draw forest plots, range plots and curves. Each `draw_` function returns its legend entries."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -10,10 +10,10 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
 from tuner.report.figures import style
-from tuner.report.figures.plot_data import Axis, Curves, Forest, Line, Settings
+from tuner.report.figures.plot_data import Axis, Curves, Forest, Line, Ranges
 from tuner.report.figures.style import QUIET, RULE, SMALL, color, font
 
-Key = list[tuple[str, Artist]]
+LegendEntries = list[tuple[str, Artist]]
 
 SMALL_AXIS = 3.0
 """In inches."""
@@ -24,13 +24,13 @@ MIN_SPAN = 1.0
 """In Elo: an axis is never so short that rounding would look like an effect."""
 
 
-def draw_forest(ax: Axes, forest: Forest, longest: int) -> Key:
+def draw_forest(ax: Axes, forest: Forest, longest: int) -> LegendEntries:
     rows = forest.rows
     style.frame(ax, "x")
     left, right = _limits([0.0, *(n for row in rows for n in (row.value, row.low, row.high))])
     if forest.bars and all(min(row.value or 0, row.low or 0) >= 0 for row in rows):
         left = 0.0
-    left, right = _with_earlier(ax, "x", left, right)
+    left, right = _widened_limits(ax, "x", left, right)
     ax.axvline(0, color=QUIET, linewidth=0.9)
     for y, row in enumerate(rows):
         _note(ax, y, row.note, longest)
@@ -54,10 +54,10 @@ def draw_forest(ax: Axes, forest: Forest, longest: int) -> Key:
     return [(label, Patch(color=color(tone), alpha=0.7, linewidth=0)) for label, tone in forest.key]
 
 
-def draw_settings(ax: Axes, settings: Settings, longest: int) -> Key:
+def draw_ranges(ax: Axes, ranges: Ranges, longest: int) -> LegendEntries:
     style.frame(ax, None)
-    count = len(settings.names)
-    for y, row in enumerate(settings.rows):
+    count = len(ranges.names)
+    for y, row in enumerate(ranges.rows):
         ax.plot([0, 1], [y, y], color=style.GRID, linewidth=5, solid_capstyle="round")
         ax.plot(row.default, y, **_tick_mark())
         for place, value in enumerate(row.values):
@@ -66,23 +66,23 @@ def draw_settings(ax: Axes, settings: Settings, longest: int) -> Key:
                 ax.plot([row.default, value], [height] * 2, color=color(place), linewidth=1.4)
                 _dot(ax, value, height, color(place), style.marker(place), 6)
         _note(ax, y, row.note, longest)
-    _label_rows(ax, [row.label for row in settings.rows], longest)
+    _label_rows(ax, [row.label for row in ranges.rows], longest)
     ax.set_xticks([0, 0.5, 1], ["low", "middle", "high"], **font(SMALL + 0.5))
     ax.set_xlabel("Place in the searched range", **font())
     dots = [
         (name, Line2D([], [], color=color(place), marker=style.marker(place), linestyle=""))
-        for place, name in enumerate(settings.names)
+        for place, name in enumerate(ranges.names)
     ]
     return [("default", Line2D([], [], **_tick_mark())), *dots]
 
 
-def draw_curves(ax: Axes, curves: Curves, span: tuple[float, float] | None = None) -> Key:
-    """`span` is a range of y that several panels share."""
+def draw_curves(ax: Axes, curves: Curves, span: tuple[float, float] | None = None) -> LegendEntries:
+    """Draw lines with their intervals and marks. `span` is a range of y that panels share."""
     style.frame(ax, "y")
     _set_axis(ax, "x", curves.x)
     _set_axis(ax, "y", curves.y)
-    bottom, top = _with_earlier(ax, "y", *span or y_span([curves]))
-    key: Key = []
+    bottom, top = _widened_limits(ax, "y", *span or y_span([curves]))
+    key: LegendEntries = []
     for place, line in enumerate(curves.lines):
         shift = _dodge(place, len(curves.lines), 0.4) if curves.x.categories else 0.0
         key.append((line.label, _draw_line(ax, line, shift, bottom, top)))
@@ -124,10 +124,10 @@ def y_span(panels: Sequence[Curves]) -> tuple[float, float]:
 
 
 def label_categories(ax: Axes, which: str, names: Sequence[str], inches: float) -> None:
-    """As many as fit the axis, slanted where they are long."""
+    """Label an axis with as many of the names as fit, slanted where they are long."""
     step = -(-len(names) // max(2, min(MAX_CATEGORIES, int(inches * 5)))) or 1
     places = range(0, len(names), step)
-    labels = style.distinct(
+    labels = style.distinct_labels(
         names, LONGEST_CATEGORY if inches >= SMALL_AXIS or which == "y" else 12
     )[::step]
     looks = font(SMALL + 0.5)
@@ -166,7 +166,7 @@ def _set_axis(ax: Axes, which: str, axis: Axis) -> None:
     letters = 22 if which == "x" and inches < SMALL_AXIS else max(25, int(inches * 10))
     is_tight = which == "x" and inches < SMALL_AXIS and len(axis.label) > 19
     looks = font(SMALL) if is_tight else font()
-    own.set_label_text(style.wrapped(axis.label, letters), **looks)
+    own.set_label_text(style.wrap(axis.label, letters), **looks)
     if axis.categories:
         label_categories(ax, which, axis.categories, inches)
         return
@@ -191,7 +191,7 @@ def _set_axis(ax: Axes, which: str, axis: Axis) -> None:
     own.set_major_formatter(FuncFormatter(tick_text))
 
 
-def _with_earlier(ax: Axes, which: str, low: float, high: float) -> tuple[float, float]:
+def _widened_limits(ax: Axes, which: str, low: float, high: float) -> tuple[float, float]:
     """Limits that keep in view what is already drawn on this axis, or on one that shares it."""
     shared = ax.get_shared_x_axes() if which == "x" else ax.get_shared_y_axes()
     if not any(sibling.has_data() for sibling in shared.get_siblings(ax)):
@@ -201,7 +201,7 @@ def _with_earlier(ax: Axes, which: str, low: float, high: float) -> tuple[float,
 
 
 def _label_rows(ax: Axes, labels: Sequence[str], longest: int) -> None:
-    ax.set_yticks(range(len(labels)), style.distinct(labels, longest), **font(SMALL + 1))
+    ax.set_yticks(range(len(labels)), style.distinct_labels(labels, longest), **font(SMALL + 1))
     ax.set_ylim(max(len(labels), 1) - 0.4, -0.6)
     ax.tick_params(axis="y", length=0, pad=7)
     ax.spines["left"].set_visible(False)
@@ -209,6 +209,7 @@ def _label_rows(ax: Axes, labels: Sequence[str], longest: int) -> None:
 
 
 def _note(ax: Axes, y: float, text: str, longest: int, **looks: Any) -> None:
+    """Write a note to the right of a row."""
     if text:
         where: dict[str, Any] = {
             "xycoords": ax.get_yaxis_transform(),
@@ -217,7 +218,7 @@ def _note(ax: Axes, y: float, text: str, longest: int, **looks: Any) -> None:
             **looks,
         }
         ax.annotate(
-            style.fitted(text, max(longest + 4, 26)),
+            style.shorten(text, max(longest + 4, 26)),
             (1, y),
             (8, 0),
             va="center",
@@ -236,6 +237,7 @@ def _tick_mark() -> dict[str, Any]:
 
 
 def _dodge(place: int, count: int, room: float) -> float:
+    """The offset that keeps one of `count` series from hiding the others."""
     return room * ((place + 0.5) / count - 0.5)
 
 

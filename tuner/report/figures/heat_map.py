@@ -1,4 +1,4 @@
-"""Drawing a grid of estimates."""
+"""Draw a heat map: a sweep of two parameters, or a league's cross table."""
 
 import math
 from typing import Any
@@ -9,8 +9,8 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, Rectangle
 
 from tuner.report.figures import style
-from tuner.report.figures.drawing import Key, label_categories
-from tuner.report.figures.plot_data import Cell, Heat
+from tuner.report.figures.drawing import LegendEntries, label_categories
+from tuner.report.figures.plot_data import Cell, HeatMap
 from tuner.report.figures.style import INK, SMALL, font
 
 COLORS = LinearSegmentedColormap.from_list(
@@ -24,7 +24,7 @@ ROOM_FOR_TEXT, ROOM_FOR_DETAIL = (0.3, 0.17), (0.62, 0.36)
 """A cell's width and height, in inches."""
 
 
-def draw_heat(ax: Axes, heat: Heat) -> Key:
+def draw_heat_map(ax: Axes, heat: HeatMap) -> LegendEntries:
     style.frame(ax, None)
     ax.spines[:].set_visible(False)
     rows, columns = len(heat.cells), len(heat.cells[0])
@@ -50,16 +50,16 @@ def draw_heat(ax: Axes, heat: Heat) -> Key:
     width, height = ax.bbox.width / ax.figure.dpi, ax.bbox.height / ax.figure.dpi
     label_categories(ax, "x", heat.x.categories, width)
     label_categories(ax, "y", heat.y.categories, height * 1.3)
-    ax.set_xlabel(style.fitted(heat.x.label, 50), **font())
-    ax.set_ylabel(style.fitted(heat.y.label), **font())
+    ax.set_xlabel(style.shorten(heat.x.label, 50), **font())
+    ax.set_ylabel(style.shorten(heat.y.label), **font())
     ax.tick_params(length=0, pad=6)
     if heat.title:
-        ax.set_title(style.fitted(heat.title), loc="left", **font())
+        ax.set_title(style.shorten(heat.title), loc="left", **font())
     _write_cells(ax, heat, (width / columns, height / rows))
     return _mark_cells(ax, heat)
 
 
-def _write_cells(ax: Axes, heat: Heat, room: tuple[float, float]) -> None:
+def _write_cells(ax: Axes, heat: HeatMap, room: tuple[float, float]) -> None:
     def fits(need: tuple[float, float]) -> bool:
         return room[0] >= need[0] and room[1] >= need[1]
 
@@ -76,12 +76,12 @@ def _write_cells(ax: Axes, heat: Heat, room: tuple[float, float]) -> None:
                 ax.annotate(cell.detail, (x, y), (0, -6), **where, **font(SMALL - 2.3, ink))
 
 
-def _ink(heat: Heat, cell: Cell) -> str:
+def _ink(heat: HeatMap, cell: Cell) -> str:
     return "white" if abs(cell.value - heat.centre) > DARK * heat.reach else INK
 
 
-def _mark_cells(ax: Axes, heat: Heat) -> Key:
-    key: Key = []
+def _mark_cells(ax: Axes, heat: HeatMap) -> LegendEntries:
+    key: LegendEntries = []
     width = 1.1 if max(len(heat.cells), len(heat.cells[0])) <= MANY_CELLS else 0.4
     outline: dict[str, Any] = {"fill": False, "edgecolor": INK, "linewidth": width}
     marked = [

@@ -1,4 +1,4 @@
-"""Laying a plot out: on a new figure, on the user's axes, or straight into a file's bytes."""
+"""Lay out a plot's panels, titles and legend: on a new figure, the user's axes, or a file."""
 
 import io
 import math
@@ -16,14 +16,14 @@ from tuner.core.errors import InputError
 from tuner.report.figures import style
 from tuner.report.figures.drawing import (
     LONGEST_CATEGORY,
-    Key,
+    LegendEntries,
     draw_curves,
     draw_forest,
-    draw_settings,
+    draw_ranges,
     y_span,
 )
-from tuner.report.figures.heat_map import draw_heat
-from tuner.report.figures.plot_data import Curves, Forest, Heat, Panel, Plot, Settings
+from tuner.report.figures.heat_map import draw_heat_map
+from tuner.report.figures.plot_data import Curves, Forest, HeatMap, Panel, Plot, Ranges
 from tuner.report.figures.style import QUIET, SMALL, font
 
 # Lengths are in inches.
@@ -32,28 +32,31 @@ MARGIN = 0.14
 ROW = 0.29
 LETTER = 0.075
 MIN_PLOT = 3.6
-BESIDE = 5.8
+SIDE_PANELS_WIDTH = 5.8
 SMALL_PANEL = 2.15
-KEY_ROW = 0.22
+LEGEND_ROW = 0.22
 TITLE, SUBTITLE = 13.0, 9.5
 """In points."""
 PNG_DPI = 200
 MAX_PIXELS = 16_000
 
-SAVING: dict[Any, Any] = {
+SAVE_SETTINGS: dict[Any, Any] = {
     "svg.fonttype": "none",  # Text stays text.
     "svg.hashsalt": "tuner",  # The same plot gives the same bytes.
     "pdf.fonttype": 42,  # Publishers refuse Type 3 fonts.
 }
-UNDATED: dict[str, dict[str, None]] = {
+FIXED_METADATA: dict[str, dict[str, None]] = {
     "png": {},
     "svg": dict.fromkeys(("Date", "Creator", "Format", "Type")),
     "pdf": {"CreationDate": None},
 }
 
 
-def show(plot: Plot, ax: Axes | Sequence[Axes] | None = None) -> list[Axes]:
-    """One Axes for each panel. A new figure is pyplot's, so notebooks and `plt.show` find it."""
+def draw_plot(plot: Plot, ax: Axes | Sequence[Axes] | None = None) -> list[Axes]:
+    """Draw a plot, and return the axes of each panel.
+
+    A new figure is pyplot's, so that notebooks and `plt.show` find it.
+    """
     if ax is None:
         from matplotlib import pyplot
 
@@ -67,31 +70,32 @@ def show(plot: Plot, ax: Axes | Sequence[Axes] | None = None) -> list[Axes]:
     else:
         style.legend(axes[0], key, loc="best", frameon=True, edgecolor="none")
     if len(axes) == 1:
-        title, pad = style.fitted(plot.title, 60), 22 if is_full else 6
+        title, pad = style.shorten(plot.title, 60), 22 if is_full else 6
         axes[0].set_title(title, loc="left", pad=pad, weight="bold", **font(11))
     return axes
 
 
 def render(plot: Plot, format: str, width: float | None = None) -> bytes:
-    """Without pyplot, so it needs no display and leaves no figure behind."""
+    """Draw a plot as the bytes of a file. Without pyplot, it needs no display or clean-up."""
     defaults = {k: v for k, v in matplotlib.rcParamsDefault.items() if not k.startswith("backend")}
     content = io.BytesIO()
-    with matplotlib.rc_context(defaults | SAVING), warnings.catch_warnings():
+    with matplotlib.rc_context(defaults | SAVE_SETTINGS), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         figure = Figure()
         _lay_out(figure, plot, width)
         dpi = min(PNG_DPI, MAX_PIXELS / figure.get_figheight())
-        figure.savefig(content, format=format, dpi=dpi, metadata=UNDATED[format])
+        figure.savefig(content, format=format, dpi=dpi, metadata=FIXED_METADATA[format])
     return content.getvalue()
 
 
 def _lay_out(figure: Figure, plot: Plot, width: float | None) -> list[Axes]:
+    """Size the figure for its panels, draw them, and return the axes of the main ones."""
     columns = _columns(plot.panels)
     usual = WIDE if plot.beside else {1: WIDTH, 2: 9.0}.get(columns, 10.5)
-    width = width or max(usual, _width_of_rows(plot.panels) + BESIDE * bool(plot.beside))
+    width = width or max(usual, _width_of_rows(plot.panels) + SIDE_PANELS_WIDTH * bool(plot.beside))
     heights = [_height(panel, columns, width) for panel in plot.panels[::columns]]
     body = max(sum(heights), SMALL_PANEL * math.ceil(len(plot.beside) / 2))
-    body += max(map(_slant, [*plot.panels, *plot.beside]))
+    body += max(map(_slanted_label_height, [*plot.panels, *plot.beside]))
     # The engine comes first: without one, a colour bar would split the grid.
     figure.set(facecolor="white", size_inches=(width, body), layout_engine="constrained")
     if plot.beside:
@@ -103,23 +107,23 @@ def _lay_out(figure: Figure, plot: Plot, width: float | None) -> list[Axes]:
         axes, small = [figure.add_subplot(grid[n]) for n in range(len(plot.panels))], []
     longest = style.LONGEST_LABEL if width > NARROW and not plot.beside else 26 if small else 18
     key = _draw_panels(axes, plot.panels, longest) + _draw_panels(small, plot.beside, longest)
-    _surround(figure, plot, key if plot.has_key else [])
+    _add_titles_and_legend(figure, plot, key if plot.has_key else [])
     return axes
 
 
-def _surround(figure: Figure, plot: Plot, key: Key) -> None:
+def _add_titles_and_legend(figure: Figure, plot: Plot, key: LegendEntries) -> None:
     """Make the figure taller, by its titles above and its legend and footnote below."""
     width, body = figure.get_size_inches()
     title, title_height = _paragraph(plot.title, TITLE, width, "bold")
     subtitle, subtitle_height = _paragraph(plot.subtitle, SUBTITLE, width)
     footnote, footnote_height = _paragraph(plot.footnote, SMALL, width)
-    key_columns = _key_columns(key, width)
+    legend_columns = _legend_columns(key, width)
     head = MARGIN + title_height + subtitle_height
     foot = footnote_height + MARGIN / 2 * bool(footnote)
-    key_height = KEY_ROW * math.ceil(len(key) / key_columns) + 0.08 * bool(key)
-    height = head + body + key_height + foot
+    legend_height = LEGEND_ROW * math.ceil(len(key) / legend_columns) + 0.08 * bool(key)
+    height = head + body + legend_height + foot
     figure.set_size_inches(width, height)
-    room = (0, (foot + key_height) / height, 1, body / height)
+    room = (0, (foot + legend_height) / height, 1, body / height)
     figure.set_layout_engine(ConstrainedLayoutEngine(w_pad=0.1, h_pad=0.08, rect=room))
 
     def write(text: str, top: float, **looks: Any) -> None:
@@ -130,34 +134,34 @@ def _surround(figure: Figure, plot: Plot, key: Key) -> None:
     write(subtitle, MARGIN + title_height, **font(SUBTITLE, QUIET))
     write(footnote, height - foot, **font(SMALL, QUIET))
     anchor = (0.5, foot / height)
-    style.legend(figure, key, loc="lower center", bbox_to_anchor=anchor, ncols=key_columns)
+    style.legend(figure, key, loc="lower center", bbox_to_anchor=anchor, ncols=legend_columns)
 
 
 def _paragraph(text: str, points: float, width: float, weight: str = "normal") -> tuple[str, float]:
-    """Wrapped to the width, with its height."""
+    """Wrap text to the width, and return it with its height in inches."""
     room = 0.97 * (width - 2 * MARGIN)  # Hinted text runs a little wider than its outlines.
     letters = int(room * 72 / (0.5 * points))
-    while style.inches_of(style.wrapped(text, letters), points, weight) > room:
+    while style.text_width(style.wrap(text, letters), points, weight) > room:
         letters = int(0.95 * letters)
-    lines = style.wrapped(text, letters).splitlines()
+    lines = style.wrap(text, letters).splitlines()
     return "\n".join(lines), (len(lines) * 1.4 * points / 72 + 0.04) * bool(lines)
 
 
-def _key_columns(key: Key, width: float) -> int:
+def _legend_columns(key: LegendEntries, width: float) -> int:
     sizes = sorted((0.42 + 0.066 * min(len(label), 48) for label, _ in key), reverse=True)
     return max([1, *(n for n in range(1, len(key) + 1) if sum(sizes[:n]) < width)])
 
 
-def _draw_panels(axes: Sequence[Axes], panels: Sequence[Panel], longest: int) -> Key:
-    """Curves of the same quantity share a scale, so that their heights can be compared."""
-    key: Key = []
+def _draw_panels(axes: Sequence[Axes], panels: Sequence[Panel], longest: int) -> LegendEntries:
+    """Draw each panel. Curves of one quantity share a scale, so that their heights compare."""
+    key: LegendEntries = []
     for ax, panel in zip(axes, panels, strict=True):
         if isinstance(panel, Forest):
             key += draw_forest(ax, panel, longest)
-        elif isinstance(panel, Settings):
-            key += draw_settings(ax, panel, longest)
-        elif isinstance(panel, Heat):
-            key += draw_heat(ax, panel)
+        elif isinstance(panel, Ranges):
+            key += draw_ranges(ax, panel, longest)
+        elif isinstance(panel, HeatMap):
+            key += draw_heat_map(ax, panel)
         else:
             alike = [other for other in panels if isinstance(other, Curves) and other.y == panel.y]
             key += draw_curves(ax, panel, y_span(alike))
@@ -173,28 +177,29 @@ def _columns(panels: Sequence[Panel]) -> int:
 def _height(panel: Panel, columns: int, width: float) -> float:
     if isinstance(panel, Forest):
         return 0.8 + ROW * max(len(panel.rows), 1.5)
-    if isinstance(panel, Settings):
+    if isinstance(panel, Ranges):
         return 0.8 + max(ROW, 0.13 * len(panel.names)) * len(panel.rows)
-    if isinstance(panel, Heat):
+    if isinstance(panel, HeatMap):
         return min(1.1 + 0.5 * max(len(panel.cells), 3), width * 0.85)
     return max(SMALL_PANEL + 0.2, (0.5 if columns == 1 else 0.7) * width / columns)
 
 
-def _slant(panel: Panel) -> float:
+def _slanted_label_height(panel: Panel) -> float:
     """The height that long names take under the axis."""
-    names = panel.x.categories if isinstance(panel, Curves | Heat) else ()
+    names = panel.x.categories if isinstance(panel, Curves | HeatMap) else ()
     return 0.045 * min(LONGEST_CATEGORY, max(map(len, names), default=0))
 
 
 def _width_of_rows(panels: Sequence[Panel]) -> float:
-    """Enough that labels on the left and notes on the right leave room to plot."""
-    rows = [row for panel in panels if isinstance(panel, Forest | Settings) for row in panel.rows]
+    """The figure width at which labels on the left and notes on the right leave room to plot."""
+    rows = [row for panel in panels if isinstance(panel, Forest | Ranges) for row in panel.rows]
     label = max((len(row.label) for row in rows), default=0)
     note = max((len(row.note) for row in rows), default=0)
     return MIN_PLOT + LETTER * (min(label, style.LONGEST_LABEL) + min(note, style.LONGEST_LABEL))
 
 
 def _given_axes(ax: Axes | Sequence[Axes], count: int) -> list[Axes]:
+    """Check the user's `ax`, and return `count` axes, dividing a single subplot if need be."""
     axes = list(np.ravel(np.array(ax, dtype=object)))
     if not all(isinstance(each, Axes) for each in axes):
         raise InputError(f"ax takes matplotlib axes, not {type(ax).__name__}.")

@@ -9,6 +9,8 @@ Tone = int | Literal["good", "bad", "muted"]
 
 
 class Point(NamedTuple):
+    """A point of a line, with the interval of its y."""
+
     x: float
     y: float
     low: float | None
@@ -17,6 +19,8 @@ class Point(NamedTuple):
 
 
 class Row(NamedTuple):
+    """One row of a forest plot."""
+
     label: str
     value: float | None = None
     """None leaves the row empty."""
@@ -29,7 +33,7 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True)
 class Forest:
-    """One estimate to a row, with its interval."""
+    """A forest plot: one estimate to a row, with its interval."""
 
     rows: Sequence[Row]
     x_label: str
@@ -50,6 +54,8 @@ class Line:
 
 
 class Mark(NamedTuple):
+    """A straight reference line across a panel."""
+
     label: str
     at: float
     tone: Tone = "muted"
@@ -68,6 +74,8 @@ class Axis:
 
 @dataclass(frozen=True)
 class Curves:
+    """A panel of lines. `uprights` are vertical marks, and `levels` horizontal ones."""
+
     lines: Sequence[Line]
     x: Axis
     y: Axis
@@ -85,7 +93,9 @@ class Cell(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Heat:
+class HeatMap:
+    """A grid of values, shown by colour."""
+
     cells: Sequence[Sequence[Cell | None]]
     """By row from the top, then by column."""
     x: Axis
@@ -101,7 +111,7 @@ class Heat:
     title: str = ""
 
 
-class Setting(NamedTuple):
+class RangeRow(NamedTuple):
     """Where one parameter's values lie in its range, from 0 to 1."""
 
     label: str
@@ -111,17 +121,21 @@ class Setting(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Settings:
-    rows: Sequence[Setting]
+class Ranges:
+    """A panel with a row for each parameter, which shows its values within its range."""
+
+    rows: Sequence[RangeRow]
     names: Sequence[str]
     """One for each of a row's values."""
 
 
-Panel = Forest | Curves | Heat | Settings
+Panel = Forest | Curves | HeatMap | Ranges
 
 
 @dataclass(frozen=True)
 class Plot:
+    """A whole figure: its titles and its panels."""
+
     title: str
     subtitle: str
     panels: Sequence[Panel]

@@ -1,4 +1,4 @@
-"""The plots of studies. Only what a confirmation measured is called a gain."""
+"""Build the plots of studies. Only what a confirmation measured is called a gain."""
 
 import math
 from collections import defaultdict
@@ -18,9 +18,9 @@ from tuner.report.figures.plot_data import (
     Mark,
     Plot,
     Point,
+    RangeRow,
+    Ranges,
     Row,
-    Setting,
-    Settings,
     Tone,
 )
 from tuner.report.figures.tournaments import elo_row, is_number, split_rows
@@ -35,13 +35,14 @@ if TYPE_CHECKING:
 
 CURVES_BESIDE = 6
 BARS_TO_A_CURVE = 7
-"""In height. Beside many bars, more curves fill the room."""
+"""How many bars are as tall as one curve. Beside many bars, more curves fill the room."""
 VERDICT_TONES: dict[str | None, Tone] = {"improved": "good", "worse": "bad"}
-OUTSIDE = 0.12
+MAX_OUTSIDE = 0.12
 """How far beyond its range, as a share of it, a value that lies outside is drawn at most."""
 
 
 def headline(study: Study) -> str:
+    """The study's verdict in one line, as a figure's subtitle."""
     gain = study.confirmation
     if gain is None:
         return f"Unfinished, after {study.games:,} of {study.budget:,} games: nothing is confirmed."
@@ -59,7 +60,8 @@ def headline(study: Study) -> str:
 
 def importance_plot(study: Study, effects: "Sequence[Effect]", meaning: str) -> Plot:
     rows = [
-        Row(e.name, e.elo, e.elo_low, e.elo_high, _change(study, e.name), _tone(e)) for e in effects
+        Row(e.name, e.elo, e.elo_low, e.elo_high, _change_text(study, e.name), _tone(e))
+        for e in effects
     ]
     key = {"effect detected" if e.detected else "not detected": _tone(e) for e in effects}
     bars = Forest(rows if study.games else [Row(e.name) for e in effects], "Elo at stake")
@@ -77,7 +79,7 @@ def importance_plot(study: Study, effects: "Sequence[Effect]", meaning: str) -> 
 
 def responses_plot(study: Study, effects: "Sequence[Effect]", names: Sequence[str] = ()) -> Plot:
     by_name = {effect.name: effect for effect in effects}
-    chosen = [by_name[_tuned(study, name).name] for name in names] or effects
+    chosen = [by_name[_tuned_param(study, name).name] for name in names] or effects
     return Plot(
         f"{study.name}: response curves",
         f"Strength as one parameter moves and the others stay as recommended. {ESTIMATES}",
@@ -86,7 +88,7 @@ def responses_plot(study: Study, effects: "Sequence[Effect]", names: Sequence[st
 
 
 def response_tiles(study: Study, effects: "Sequence[Effect]") -> list[Plot]:
-    """A plot for each, all on one scale: on its own, noise would look like an effect."""
+    """A small plot for each effect, all on one scale, or noise would look like an effect."""
     ends = [end for effect in effects for end in (*effect.curve.low, *effect.curve.high)]
     panels = [_response(study, effect) for effect in effects]
     span = (min(ends), max(ends))
@@ -120,7 +122,7 @@ def progress_plot(study: Study, checkpoints: Sequence[Checkpoint], trials: Seque
     if is_raw and (last := study.confirmation) and last.games and last.default:
         levels.append(Mark("the defaults", last.default.elo))
     y = Axis(f"Elo against the {'opponents' if is_raw else 'defaults'}")
-    curves = Curves(lines, _games(study), y, levels=levels)
+    curves = Curves(lines, _games_axis(study), y, levels=levels)
     footnote = (
         "Trials probe around the best values, so most are weaker than those. "
         "Only a confirmation measures the gain."
@@ -130,27 +132,29 @@ def progress_plot(study: Study, checkpoints: Sequence[Checkpoint], trials: Seque
 
 def path_plot(study: Study, checkpoints: Sequence[Checkpoint], name: str) -> Plot:
     """What the search would have recommended for one parameter, round by round."""
-    param, default = _tuned(study, name), study.defaults[name]
+    param, default = _tuned_param(study, name), study.defaults[name]
     choices = list(dict.fromkeys([*param.choices, default])) if param.choices else []
-    points = [Point(c.games, _at(c.params[name], choices), None, None) for c in checkpoints]
+    points = [Point(c.games, _axis_place(c.params[name], choices), None, None) for c in checkpoints]
     span = None if choices else (param.low, param.high)
     y = Axis(name, [*map(short_value, choices)], param.log, param.kind == "int", span)
     line = Line("best value so far", points, "bare")
-    curves = Curves([line], _games(study), y, levels=[Mark("default", _at(default, choices))])
+    curves = Curves(
+        [line], _games_axis(study), y, levels=[Mark("default", _axis_place(default, choices))]
+    )
     return Plot(f"{study.name}: {name} during the search", headline(study), [curves])
 
 
 def values_plot(study: Study) -> Plot:
     rows = [
-        Setting(
+        RangeRow(
             p.name,
-            _share(p, study.defaults[p.name]),
-            [_share(p, study.params[p.name])],
-            _change(study, p.name),
+            _range_place(p, study.defaults[p.name]),
+            [_range_place(p, study.params[p.name])],
+            _change_text(study, p.name),
         )
         for p in study.space
     ]
-    settings = Settings(rows, ["recommended" if study.verdict else "best so far"])
+    settings = Ranges(rows, ["recommended" if study.verdict else "best so far"])
     return Plot(f"{study.name}: default and recommended values", headline(study), [settings])
 
 
@@ -187,33 +191,36 @@ def studies_plot(studies: Sequence[Study]) -> Plot:
         "Each on fresh games against its own defaults. Intervals are 95%, or wider after a retry.",
         [
             Forest(gains, "Elo over the defaults, in the confirmation"),
-            Settings([_setting(studies, name) for name in names], [s.name for s in studies]),
+            Ranges([_range_row(studies, name) for name in names], [s.name for s in studies]),
         ],
     )
 
 
-def _setting(studies: Sequence[Study], name: str) -> Setting:
-    """On the range, and with the default, of the first study that tunes it."""
+def _range_row(studies: Sequence[Study], name: str) -> RangeRow:
+    """One parameter's value in each study, on the range of the first study that tunes it."""
     first, param = next((s, p) for s in studies for p in s.space if p.name == name)
     values = [study.params.get(name) for study in studies]
     shares = [
-        _share(param, value)
+        _range_place(param, value)
         if value is not None and (value in param.choices if param.choices else is_number(value))
         else None
         for value in values
     ]
     note = ", ".join("\u2013" if value is None else short_value(value) for value in values)
-    return Setting(name, _share(param, first.defaults[name]), shares, note)
+    return RangeRow(name, _range_place(param, first.defaults[name]), shares, note)
 
 
 def _response(study: Study, effect: "Effect") -> Curves:
-    param, curve = _tuned(study, effect.name), effect.curve
+    """The panel of one parameter's response curve."""
+    param, curve = _tuned_param(study, effect.name), effect.curve
     default, best = study.defaults[param.name], study.params[param.name]
     choices = list(dict.fromkeys([*param.choices, default, best])) if param.choices else []
-    places = [_at(value, choices) for value in curve.values]
+    places = [_axis_place(value, choices) for value in curve.values]
     points = [*map(Point, places, curve.elo, curve.low, curve.high)] if study.games else []
-    marks = [Mark("default", _at(default, choices))]
-    marks.append(Mark("recommended" if study.verdict else "best so far", _at(best, choices), 1))
+    marks = [Mark("default", _axis_place(default, choices))]
+    marks.append(
+        Mark("recommended" if study.verdict else "best so far", _axis_place(best, choices), 1)
+    )
     xs = [*(point.x for point in points), *(mark.at for mark in marks)]
     is_log = param.log and 0 < 8 * min(xs) < max(xs)
     x = Axis(
@@ -223,13 +230,13 @@ def _response(study: Study, effect: "Effect") -> Curves:
     return Curves([line], x, Axis("Elo vs. recommended"), marks, [Mark("", 0)])
 
 
-def _tuned(study: Study, name: str) -> Param:
+def _tuned_param(study: Study, name: str) -> Param:
     if not isinstance(name, str):
         raise InputError(f"Give a parameter's name, not {type(name).__name__}. Axes go in ax=.")
     return find_param(study.space, name, f"among those that {study.name} tunes")
 
 
-def _games(study: Study) -> Axis:
+def _games_axis(study: Study) -> Axis:
     return Axis("Games played", whole=True, span=(0, study.budget))
 
 
@@ -237,23 +244,24 @@ def _tone(effect: "Effect") -> Tone:
     return 0 if effect.detected else "muted"
 
 
-def _change(study: Study, name: str) -> str:
+def _change_text(study: Study, name: str) -> str:
     return f"{short_value(study.defaults[name])} \u2192 {short_value(study.params[name])}"
 
 
-def _at(value: Value, choices: Sequence[Value]) -> float:
+def _axis_place(value: Value, choices: Sequence[Value]) -> float:
+    """A value's place on an axis: the number itself, or a choice's index."""
     return choices.index(value) if choices else float(value)
 
 
-def _share(param: Param, value: Value) -> float:
+def _range_place(param: Param, value: Value) -> float:
     """A value's place in the searched range, from 0 to 1."""
     if param.choices:
         if value not in param.choices:
-            return -OUTSIDE
+            return -MAX_OUTSIDE
         low, high, at = 0.0, len(param.choices) - 1.0, float(param.choices.index(value))
     else:
         low, high, at = param.low, param.high, float(value)
     if param.log:
         low, high, at = (math.log(max(number, 1e-300)) for number in (low, high, at))
     share = (at - low) / (high - low) if high > low else 0.5
-    return min(max(share, -OUTSIDE), 1 + OUTSIDE)
+    return min(max(share, -MAX_OUTSIDE), 1 + MAX_OUTSIDE)

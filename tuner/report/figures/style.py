@@ -1,4 +1,7 @@
-"""The one style of all figures. It is set on each artist, so matplotlib's settings stay as is."""
+"""The colours, fonts and label helpers of all figures.
+
+They are set on each artist, so the user's matplotlib settings do not change.
+"""
 
 import re
 import textwrap
@@ -21,7 +24,7 @@ TONES = {"good": "#00805d", "bad": "#c2410c", "muted": "#8b94a2"}
 NORMAL, SMALL = 10.0, 8.5
 """Font sizes, in points."""
 LONGEST_LABEL = 36
-WIDE_FONTS = ("Noto Sans CJK JP", "Noto Sans CJK SC", "WenQuanYi Zen Hei", "Arial Unicode MS")
+CJK_FONTS = ("Noto Sans CJK JP", "Noto Sans CJK SC", "WenQuanYi Zen Hei", "Arial Unicode MS")
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -34,13 +37,13 @@ def marker(tone: Tone) -> str:
 
 
 def font(size: float = NORMAL, ink: str = INK) -> dict[str, Any]:
-    """Text is drawn as it is written: never as mathtext or TeX."""
+    """The keywords for a piece of text, which is drawn as written: never as mathtext or TeX."""
     plain = {"parse_math": False, "usetex": False}
     return {"fontsize": size, "color": ink, "fontfamily": _families(), **plain}
 
 
-def fitted(text: str, longest: int = LONGEST_LABEL) -> str:
-    """One printable line. Long names mostly differ at their ends, so the middle gives way."""
+def shorten(text: str, longest: int = LONGEST_LABEL) -> str:
+    """Cut text to one printable line, in the middle: long names mostly differ at their ends."""
     text = _UNPRINTABLE.sub("\ufffd", text)
     if len(text) <= longest:
         return text
@@ -48,24 +51,24 @@ def fitted(text: str, longest: int = LONGEST_LABEL) -> str:
     return f"{text[:head]}\u2026{text[head + 1 - longest :]}"
 
 
-def wrapped(text: str, letters: int) -> str:
-    """In lines of at most so many letters. A word that is longer is fitted."""
-    words = [fitted(word, min(letters, 48)) for word in text.split(" ")]
+def wrap(text: str, letters: int) -> str:
+    """Wrap text to lines of at most so many letters, shortening any word that is longer."""
+    words = [shorten(word, min(letters, 48)) for word in text.split(" ")]
     return textwrap.fill(" ".join(words), letters, max_lines=6, placeholder=" \u2026")
 
 
-def inches_of(text: str, size: float, weight: Any = "normal") -> float:
-    """The width of its longest line."""
+def text_width(text: str, size: float, weight: Any = "normal") -> float:
+    """The width of the text's longest line."""
     properties = FontProperties(family=_families(), size=size, weight=weight)
     measure = text_to_path.get_text_width_height_descent
     return max((measure(line, properties, False)[0] for line in text.splitlines()), default=0) / 72
 
 
-def distinct(texts: Sequence[str], longest: int = LONGEST_LABEL) -> list[str]:
-    """Fitted, and numbered where different names would then look the same."""
+def distinct_labels(texts: Sequence[str], longest: int = LONGEST_LABEL) -> list[str]:
+    """Shorten labels, and number those that would then look the same."""
     originals: dict[str, list[str]] = {}
     for text in dict.fromkeys(texts):
-        originals.setdefault(fitted(text, longest), []).append(text)
+        originals.setdefault(shorten(text, longest), []).append(text)
     numbered = {
         text: label if len(own) == 1 else f"{label} ({number})"
         for label, own in originals.items()
@@ -75,6 +78,7 @@ def distinct(texts: Sequence[str], longest: int = LONGEST_LABEL) -> list[str]:
 
 
 def frame(ax: Axes, grid: str | None) -> None:
+    """Style a panel's border and ticks, with grid lines for the axis `grid`, if any."""
     ax.set_facecolor("white")
     ax.spines[["top", "right"]].set_visible(False)
     ax.spines[["left", "bottom"]].set_color(RULE)
@@ -86,13 +90,13 @@ def frame(ax: Axes, grid: str | None) -> None:
 
 
 def legend(owner: Any, entries: Sequence[tuple[str, Artist]], **where: Any) -> None:
-    """Labels go in afterwards, since matplotlib drops those that start with an underscore."""
+    """Add a legend. Labels go in afterwards, as matplotlib drops those that start with `_`."""
     if not entries:
         return
     handles = [handle for _, handle in entries]
     looks = {"frameon": False, "fontsize": SMALL, "handlelength": 1.6, "columnspacing": 1.4}
     box = owner.legend(handles, ["-"] * len(handles), **looks | where)
-    labels = distinct([label for label, _ in entries], 44)
+    labels = distinct_labels([label for label, _ in entries], 44)
     for text, label in zip(box.get_texts(), labels, strict=True):
         text.set(text=label, **font(SMALL))
 
@@ -100,4 +104,4 @@ def legend(owner: Any, entries: Sequence[tuple[str, Artist]], **where: Any) -> N
 @cache
 def _families() -> list[str]:
     installed = set(get_font_names())
-    return ["DejaVu Sans", *(name for name in WIDE_FONTS if name in installed), "sans-serif"]
+    return ["DejaVu Sans", *(name for name in CJK_FONTS if name in installed), "sans-serif"]

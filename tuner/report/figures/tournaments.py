@@ -1,4 +1,4 @@
-"""The plots of sweeps, leagues and matches."""
+"""Build the plots of sweeps, leagues and matches."""
 
 from collections.abc import Sequence
 from itertools import groupby
@@ -12,7 +12,7 @@ from tuner.report.figures.plot_data import (
     Cell,
     Curves,
     Forest,
-    Heat,
+    HeatMap,
     Line,
     Mark,
     Panel,
@@ -36,8 +36,8 @@ from tuner.study.tournaments.sweeps import Sweep, SweepRow
 
 AGAINST_DEFAULTS = "Elo against the defaults"
 NEAR_BEST = "cannot be told apart from the best"
-MIN_REACH, HOPELESS = 10.0, 250.0
-"""In Elo."""
+MIN_REACH, CLIPPED_LOSS = 10.0, 250.0
+"""In Elo: the least that a heat map's colours span from 0, and the loss at which they stop."""
 LOG_RATIO = 50
 """Values that span more than this, and crowd at the low end, get a log scale."""
 
@@ -49,7 +49,7 @@ def sweep_plot(sweep: Sweep) -> Plot:
     unfinished = "" if sweep.finished else " Unfinished."
     if len(sweep.axes) == 1:
         subtitle = f"{each} games of {sweep.game} for each value, with 95% intervals.{unfinished}"
-        return Plot(title, subtitle + _highest(sweep), [_curves([sweep], [0], named=False)])
+        return Plot(title, subtitle + _best_value_text(sweep), [_curves([sweep], [0], named=False)])
     reaches = [
         (row.elo_high - row.elo_low) / 2
         for row in sweep.rows
@@ -57,11 +57,11 @@ def sweep_plot(sweep: Sweep) -> Plot:
     ]
     typical = f" A typical 95% interval is \u00b1{median(reaches):.0f} Elo." if reaches else ""
     subtitle = f"{each} games of {sweep.game} for each cell.{typical}{unfinished}"
-    return Plot(title, subtitle, [_heat(sweep, _reach([sweep]))])
+    return Plot(title, subtitle, [_heat(sweep, _colour_reach([sweep]))])
 
 
 def sweeps_plot(sweeps: Sequence[Sweep]) -> Plot:
-    """Sweeps of the same parameter share a panel, and all panels share a scale."""
+    """Overlay sweeps. Those of the same parameter share a panel, and all panels share a scale."""
     by_parameter: dict[str, list[int]] = {}
     for place, sweep in enumerate(sweeps):
         if len(sweep.axes) == 1:
@@ -71,7 +71,7 @@ def sweeps_plot(sweeps: Sequence[Sweep]) -> Plot:
         _curves([sweeps[place] for place in places], places, named=True)
         for places in by_parameter.values()
     ]
-    panels += [_heat(sweep, _reach(grids), sweep.name) for sweep in grids]
+    panels += [_heat(sweep, _colour_reach(grids), sweep.name) for sweep in grids]
     games = ", ".join(dict.fromkeys(sweep.game for sweep in sweeps))
     swept = ", ".join(dict.fromkeys(name for sweep in sweeps for name in sweep.axes))
     subtitle = f"Games of {games}. Each sweep against its own defaults, with 95% intervals."
@@ -80,7 +80,7 @@ def sweeps_plot(sweeps: Sequence[Sweep]) -> Plot:
 
 def league_plot(league: League) -> Plot:
     rows = [elo_row(p.name, p) if p.games else Row(p.name, note="no games") for p in league.players]
-    subtitle = f"{_extent(league)} Ratings average 0, with 95% intervals."
+    subtitle = f"{_games_text(league)} Ratings average 0, with 95% intervals."
     return Plot("League ratings", subtitle, [Forest(rows, "Rating (Elo)")])
 
 
@@ -91,8 +91,8 @@ def cross_table_plot(league: League) -> Plot:
         return None if score is None else Cell(100 * score, f"{100 * score:.0f}")
 
     cells = [[cell(league.cross_table[name].get(rival)) for rival in names] for name in names]
-    heat = Heat(cells, Axis("Opponent", names), Axis("Player", names), "Score (%)", 50, 50)
-    subtitle = f"{_extent(league)} Each row's score against each column; a tie counts half."
+    heat = HeatMap(cells, Axis("Opponent", names), Axis("Player", names), "Score (%)", 50, 50)
+    subtitle = f"{_games_text(league)} Each row's score against each column; a tie counts half."
     return Plot("Cross table", subtitle, [heat])
 
 
@@ -105,7 +105,7 @@ def match_plot(match: MatchRecord) -> Plot:
 
 
 def informative_splits(splits: Sequence[Split]) -> list[Split]:
-    """A grouping with one group would only repeat the total."""
+    """Leave out each grouping that has one group, which would only repeat the total."""
     groups = [list(own) for _, own in groupby(splits, lambda split: split.by)]
     return [split for group in groups if len(group) > 1 for split in group]
 
@@ -119,7 +119,7 @@ def split_rows(splits: Sequence[Split]) -> list[Row]:
 
 
 def elo_row(label: str, found: HasElo, tone: Tone = 0) -> Row:
-    note = f"{_whole(found.elo)}  ({_range(found)})"
+    note = f"{_whole_elo(found.elo)}  ({_whole_interval(found)})"
     return Row(label, found.elo, found.elo_low, found.elo_high, note, tone)
 
 
@@ -128,6 +128,7 @@ def is_number(value: Value) -> bool:
 
 
 def _curves(sweeps: Sequence[Sweep], tones: Sequence[int], named: bool) -> Curves:
+    """The panel of sweeps of one parameter. `named` puts each sweep's name in the legend."""
     (name,) = sweeps[0].axes
     values = [value for sweep in sweeps for value in sweep.axes[name]]
     defaults = list(dict.fromkeys(sweep.defaults[name] for sweep in sweeps))
@@ -161,16 +162,20 @@ def _curves(sweeps: Sequence[Sweep], tones: Sequence[int], named: bool) -> Curve
     )
 
 
-def _heat(sweep: Sweep, reach: float, title: str = "") -> Heat:
+def _heat(sweep: Sweep, reach: float, title: str = "") -> HeatMap:
     across, up = sweep.axes
     xs, ys = (_ordered(sweep.axes[name]) for name in sweep.axes)
     by_values = {(row.params[across], row.params[up]): row for row in sweep.rows}
 
     def cell(row: SweepRow) -> Cell | None:
-        return Cell(row.elo, _whole(row.elo), _range(row), row.near_best) if row.games else None
+        return (
+            Cell(row.elo, _whole_elo(row.elo), _whole_interval(row), row.near_best)
+            if row.games
+            else None
+        )
 
     column, row = _position(sweep.defaults[across], xs), _position(sweep.defaults[up], ys)
-    return Heat(
+    return HeatMap(
         [[cell(by_values[x, y]) for x in xs] for y in reversed(ys)],
         Axis(across, value_labels(xs)),
         Axis(up, value_labels(ys[::-1])),
@@ -188,7 +193,7 @@ def _ordered(values: list[Value]) -> list[Value]:
 
 
 def _position(value: Value, values: list[Value]) -> float | None:
-    """Between two cells for a number that lies between theirs."""
+    """A value's place along a heat map's axis: on a cell, between two, or None if outside."""
     if value in values:
         return values.index(value)
     if all(map(is_number, [value, *values])) and float(values[0]) < float(value) < float(
@@ -198,29 +203,31 @@ def _position(value: Value, values: list[Value]) -> float | None:
     return None
 
 
-def _reach(sweeps: Sequence[Sweep]) -> float:
-    """The colours stop short of hopeless cells, which would wash out the contenders."""
+def _colour_reach(sweeps: Sequence[Sweep]) -> float:
+    """How far from 0 the colours run. Very weak cells are clipped, so as not to hide the rest."""
     elos = [row.elo for sweep in sweeps for row in sweep.rows]
-    return max(MIN_REACH, *elos, min(-min(elos), HOPELESS))
+    return max(MIN_REACH, *elos, min(-min(elos), CLIPPED_LOSS))
 
 
-def _highest(sweep: Sweep) -> str:
+def _best_value_text(sweep: Sweep) -> str:
     best = best_row(sweep)
     if best is None:
         return ""
     (value,) = best.params.values()
-    return f" Highest at {short_value(value)}: {_whole(best.elo)} Elo ({_range(best)})."
+    return (
+        f" Highest at {short_value(value)}: {_whole_elo(best.elo)} Elo ({_whole_interval(best)})."
+    )
 
 
-def _extent(league: League) -> str:
+def _games_text(league: League) -> str:
     return f"{league.games:,} games of {league.game}{'' if league.finished else ', unfinished'}."
 
 
-def _whole(elo: float) -> str:
+def _whole_elo(elo: float) -> str:
     return f"{elo:+z.0f}".replace("-", "\u2212")
 
 
-def _range(found: HasElo) -> str:
-    low = "\u2212\u221e" if found.elo_low is None else _whole(found.elo_low)
-    high = "+\u221e" if found.elo_high is None else _whole(found.elo_high)
+def _whole_interval(found: HasElo) -> str:
+    low = "\u2212\u221e" if found.elo_low is None else _whole_elo(found.elo_low)
+    high = "+\u221e" if found.elo_high is None else _whole_elo(found.elo_high)
     return f"{low} to {high}"
