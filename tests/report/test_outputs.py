@@ -63,12 +63,11 @@ def test_neither_the_database_nor_the_study_file_is_overwritten(command, hill):
 
 
 def test_a_full_disk_leaves_the_old_page_whole(command, runs, monkeypatch):
-    def half(path, content):
-        path.write_text("half")
+    def disk_is_full(descriptor):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     Path("page.html").write_text("old")
-    monkeypatch.setattr(Path, "write_bytes", half)
+    monkeypatch.setattr("os.fsync", disk_is_full)
     ran = command("report", "_curve", "--db", runs.db, "-o", "page.html")
     assert ran.status == 1 and "No space left" in ran.err
     assert files() == {"page.html"} and Path("page.html").read_text() == "old"
