@@ -19,3 +19,13 @@ def test_a_stored_interval_is_not_recomputed(hill, monkeypatch):
     assert tuner.load("hill").confirmation.confidence == 0.5
     monkeypatch.setattr("tuner.study.runs.estimates.ALPHA", 0.05)
     assert tuner.load("hill") == study
+
+
+def test_stored_pool_checks_are_not_recomputed(tmp_path, monkeypatch):
+    database = tmp_path / "pool.db"
+    monkeypatch.setattr("tuner.study.runs.budget.POOL_SHARE", 0.5)
+    monkeypatch.setattr("tuner.study.runs.budget.POOL_BLOCKS", (1, 2))
+    study = tuner.tune("greed", games=200, jobs=1, db=database)
+    assert study.pool
+    monkeypatch.delattr("tuner.study.runs.estimates.gain_between_arms")
+    assert tuner.load(study.name, db=database).pool == study.pool

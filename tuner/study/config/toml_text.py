@@ -21,6 +21,7 @@ _TOKENS = re.compile(
 )
 _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|.)")
 _HINTS = (
+    (r"^\s*```", "That is a Markdown fence. Remove it, and the one at the end."),
     (r"=\s*[-+]?\d{1,3}(,\d{3})+\s*(#|$)", "Write 100000 or 100_000, and decimals with a point."),
     (r"=\s*[-+]?\d+,\d", "That is a decimal comma. Write decimals with a point, as in 2.5."),
     (r"[\u201c\u201d\u2018\u2019]", "Use straight quotation marks, not curly ones."),
