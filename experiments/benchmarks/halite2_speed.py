@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 
 from tuner.games.compiled.kernels import kernel
+from tuner.games.halite2.batch import Simulator
 from tuner.games.halite2.game import Halite2
 from tuner.games.halite2.rules import step
 from tuner.games.halite2.state import SEAT, STATE
 from tuner.games.halite2.strategies.psyho.strategy import psyho
-from tuner.games.halite2.table import Table
 
 GAMES = {2: 60, 4: 20}
 OFFICIAL_MS = {2: (18.6, 2.28), 4: (36.5, 5.31)}
@@ -24,13 +24,13 @@ RULES_GAMES = 10
 
 def whole_games(players: int) -> tuple[float, int]:
     """CPU seconds and turns of psyho against itself, map generation included."""
-    table, turns, started = Table(), 0, time.process_time()
+    simulator, turns, started = Simulator(), 0, time.process_time()
     for seed in range(1, GAMES[players] + 1):
-        table.open(seed, players)
-        table.seat([psyho.player()] * players)
-        table.play()
-        table.result()
-        turns += int(table.state["turn"])
+        simulator.new_game(seed, players)
+        simulator.seat_players([psyho.player()] * players)
+        simulator.play()
+        simulator.result()
+        turns += int(simulator.state["turn"])
     return time.process_time() - started, turns
 
 
@@ -46,22 +46,22 @@ def replay_orders(states: Any, seats: Any, orders: Any) -> None:
 
 def rules_alone(players: int) -> tuple[float, int]:
     """The same for the rules, fed the orders that psyho gave in those games."""
-    table, seconds, turns = Table(), 0.0, 0
+    simulator, seconds, turns = Simulator(), 0.0, 0
     for seed in range(1, RULES_GAMES + 1):
-        table.open(seed, players)
-        table.seat([psyho.player()] * players)
-        states, orders = np.array([table.state], STATE), []
-        while not table.state["over"]:
-            owners = table.state["ships"]["owner"][: table.state["ship_count"]].copy()
-            table.play(1)
-            orders.append(table.seats["orders"][owners, np.arange(len(owners))])
+        simulator.new_game(seed, players)
+        simulator.seat_players([psyho.player()] * players)
+        states, orders = np.array([simulator.state], STATE), []
+        while not simulator.state["over"]:
+            owners = simulator.state["ships"]["owner"][: simulator.state["ship_count"]].copy()
+            simulator.play(1)
+            orders.append(simulator.seats["orders"][owners, np.arange(len(owners))])
         seats, script = np.zeros(players, SEAT), np.concatenate(orders)
         replay_orders(states.copy(), seats, script)  # Compiles, the first time.
         started = time.process_time()
         replay_orders(states, seats, script)
         seconds += time.process_time() - started
         turns += int(states[0]["turn"])
-        assert (states[0]["players"][:players] == table.state["players"][:players]).all()
+        assert (states[0]["players"][:players] == simulator.state["players"][:players]).all()
     return seconds, turns
 
 

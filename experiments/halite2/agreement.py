@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from tuner.games.halite2 import replays
+from tuner.games.halite2 import hlt
 from tuner.games.halite2.positions import ShipRow, ships_of
 from tuner.games.halite2.state import Action, Status
 from tuner.games.halite2.strategies.psyho.strategy import psyho
@@ -52,22 +52,24 @@ class Comparison(NamedTuple):
         return math.dist(self.ours.velocity, self.theirs.velocity) <= NEAR
 
 
-def comparisons(playback: replays.Playback) -> Iterator[Comparison]:
-    replay, table = playback.replay, playback.table
+def comparisons(playback: hlt.Playback) -> Iterator[Comparison]:
+    replay, simulator = playback.replay, playback.simulator
     seat = replay["player_names"].index("Psyho")
     player = psyho.player({"opening_scatter": 0})
-    table.seat([player if index == seat else None for index in range(replay["num_players"])])
+    simulator.seat_players(
+        [player if index == seat else None for index in range(replay["num_players"])]
+    )
     for number in range(len(replay["moves"])):
         playback.load(number)
-        table.decide(seat)
-        moves = replays.moves_of(replay, number, seat)
-        for place, ship in enumerate(ships_of(table.state)):
+        simulator.decide(seat)
+        moves = hlt.moves_of(replay, number, seat)
+        for place, ship in enumerate(ships_of(simulator.state)):
             if ship.owner != seat:
                 continue
-            ours = Command.of(*table.seats[seat]["orders"][place].tolist())
+            ours = Command.of(*simulator.seats[seat]["orders"][place].tolist())
             theirs = Command(Action.NONE)
             if ship.id in moves:
-                theirs = Command.of(*replays.order_of(moves[ship.id]))
+                theirs = Command.of(*hlt.order_of(moves[ship.id]))
             leaving = ship.status == Status.UNDOCKING and ship.countdown == 1
             if ship.status == Status.UNDOCKED or leaving or Action.UNDOCK in (ours[0], theirs[0]):
                 yield Comparison(number + 1, ship, ours, theirs)
@@ -88,7 +90,7 @@ def main(paths: list[str]) -> None:
         sys.exit(__doc__)
     total: list[Comparison] = []
     for path in map(Path, paths):
-        found = list(comparisons(replays.Playback(replays.read(path))))
+        found = list(comparisons(hlt.Playback(hlt.read_replay(path))))
         report(path.name, found)
         total += found
     report("All", total)

@@ -8,13 +8,13 @@ from tests.games.halite2.positions import Position, docked, ship
 from tuner.core.errors import InputError
 from tuner.core.matches import Match
 from tuner.external.bots.commands import plain_command
+from tuner.games.halite2.batch import Simulator
 from tuner.games.halite2.game import Halite2
 from tuner.games.halite2.positions import circles_of, planets_of, ships_of
 from tuner.games.halite2.protocol import ProtocolError, read_commands, read_state, write_state
 from tuner.games.halite2.state import Action
 from tuner.games.halite2.strategies.baselines import settler
 from tuner.games.halite2.strategies.psyho.strategy import psyho
-from tuner.games.halite2.table import Table
 
 
 @pytest.fixture
@@ -26,36 +26,42 @@ def sample(shared):
 
 def test_state_lines_are_the_official_ones_to_the_precision_of_a_float(sample):
     received, sent = sample
-    table = Table()
-    table.open(7, 2, size=(240, 160))
-    table.seat([None, None])
+    simulator = Simulator()
+    simulator.new_game(7, 2, size=(240, 160))
     for official in (received[2], received[3]):
-        ours = write_state(table.state)
+        ours = write_state(simulator.state)
         assert [len(word) for word in ours.split(" ")] == [len(w) for w in official.split(" ")]
         numbers = list(map(float, official.split()))
         assert list(map(float, ours.split())) == pytest.approx(numbers, abs=1e-12)
     for reply, official in zip(sent[1:], received[4:], strict=False):
-        read_commands(reply.rstrip("\n"), table.state, table.seats[0])
-        table.play(1)
+        read_commands(reply.rstrip("\n"), simulator.state, simulator.seats[0])
+        simulator.play(1)
         for ours, theirs in zip(
-            ships_of(table.state)[:3], read_state(official).ships, strict=False
+            ships_of(simulator.state)[:3], read_state(official).ships, strict=False
         ):
             assert ours == pytest.approx(theirs, abs=1e-12)
 
 
 def test_a_state_reads_back_as_it_was():
-    table = Table()
-    table.open(3, 4)
-    table.seat([settler.player()] * 4)
-    table.play(70)
-    position = read_state(write_state(table.state))
-    assert position == (4, ships_of(table.state), planets_of(table.state), circles_of(table.state))
+    simulator = Simulator()
+    simulator.new_game(3, 4)
+    simulator.seat_players([settler.player()] * 4)
+    simulator.play(70)
+    position = read_state(write_state(simulator.state))
+    assert position == (
+        4,
+        ships_of(simulator.state),
+        planets_of(simulator.state),
+        circles_of(simulator.state),
+    )
 
 
 def orders(line):
     game = Position(ship(0, 10, 10), docked(0, 50, 80), ship(1, 100, 100))
-    read_commands(line, game.state, game.table.seats[0])
-    return [order[:4] if order[0] else None for order in game.table.seats[0]["orders"][:2].tolist()]
+    read_commands(line, game.state, game.simulator.seats[0])
+    return [
+        order[:4] if order[0] else None for order in game.simulator.seats[0]["orders"][:2].tolist()
+    ]
 
 
 def test_commands_need_no_spaces_and_unknown_ships_are_ignored():

@@ -6,7 +6,7 @@ import pytest
 
 from experiments.halite2.agreement import comparisons
 from tests.games.halite2.positions import HOME, SPARE, Position, docked, ship
-from tuner.games.halite2 import replays
+from tuner.games.halite2 import hlt
 from tuner.games.halite2.strategies.psyho.strategy import psyho
 
 FAR = ship(1, 230, 150)
@@ -24,8 +24,8 @@ def end(game, commands, number):
 
 @pytest.mark.parametrize("name", ["04-2p-strong-bots", "05-4p-strong-bots"])
 def test_it_does_what_the_real_bot_did(shared, name):
-    replay = replays.read(shared / "halite2" / "replays" / f"{name}.hlt")
-    found = list(comparisons(replays.Playback(replay)))
+    replay = hlt.read_replay(shared / "halite2" / "replays" / f"{name}.hlt")
+    found = list(comparisons(hlt.Playback(replay)))
     assert sum(each.same_kind for each in found) > 0.99 * len(found) > 1000
     assert sum(each.ends_near for each in found) > 0.97 * len(found)
 

@@ -7,13 +7,13 @@ import pytest
 from tests.games.halite2.positions import HOME, SPARE, Position, docked, ship
 from tuner.core.matches import BotFailure
 from tuner.games.halite2 import maps
+from tuner.games.halite2.batch import Simulator
 from tuner.games.halite2.events import Kind, find_events
 from tuner.games.halite2.geometry import bearing, direction
 from tuner.games.halite2.positions import circles_of, planets_of, ships_of
 from tuner.games.halite2.protocol import read_commands
 from tuner.games.halite2.rules import last_frame_alive, ranks, step
 from tuner.games.halite2.state import MAX_SHIPS, NOBODY, Status
-from tuner.games.halite2.table import Table
 
 FAR = ship(1, 230, 150)
 
@@ -27,21 +27,21 @@ def test_angles_agree_with_the_maths_library():
 
 
 def test_the_twister_is_the_standard_one():
-    twister = maps._twister(5489)
-    ours = [maps._next(twister) for _ in range(1500)]
+    twister = maps._new_twister(5489)
+    ours = [maps._random_word(twister) for _ in range(1500)]
     assert ours[0] == 3499211612
     assert ours == np.random.RandomState(5489).randint(0, 2**32, 1500, np.uint32).tolist()
 
 
 @pytest.mark.parametrize(("players", "counts"), [(2, {12, 14}), (4, {24, 26})])
 def test_maps_are_symmetric_under_a_half_turn_and_fit_the_buffers(players, counts):
-    table, seen = Table(), set()
+    simulator, seen = Simulator(), set()
     for seed in range(1, 60):
-        table.open(seed, players)
-        circles = np.array(circles_of(table.state))
-        turned = [table.state["width"], table.state["height"], 0] + circles * [-1, -1, 1]
+        simulator.new_game(seed, players)
+        circles = np.array(circles_of(simulator.state))
+        turned = [simulator.state["width"], simulator.state["height"], 0] + circles * [-1, -1, 1]
         assert np.abs(circles[:, None] - turned).max(axis=2).min(axis=1).max() < 1e-9
-        spots = table.state["planets"]["spots"][: len(circles)].sum()
+        spots = simulator.state["planets"]["spots"][: len(circles)].sum()
         assert 3 * players + spots * 6 * 300 / 72 <= MAX_SHIPS
         seen.add(len(circles))
     assert seen == counts
@@ -123,7 +123,7 @@ def test_a_blocked_berth_moves_the_spawn():
 
 def test_an_ejected_player_loses_everything_before_its_orders_apply():
     game = Position(docked(0, 50, 80), ship(0, 120, 80), ship(1, 125, 80))
-    game.table.eject(BotFailure(0, "crashed"))
+    game.simulator.eject(BotFailure(0, "crashed"))
     assert game.play("t 1 7 0").healths == {2: 255}
     assert game.planets[0].owner == NOBODY
     assert (ranks(game.state), last_frame_alive(game.state, 0)) == ((1, 0), 0)
@@ -146,11 +146,11 @@ def test_survival_ranks_above_ships_spawned_and_those_above_damage():
 
 
 def test_a_dead_heat_is_settled_by_a_fair_lot():
-    table, firsts = Table(), []
+    simulator, firsts = Simulator(), []
     for seed in range(1, 401):
-        table.open(seed, 4)
-        assert sorted(ranks(table.state)) == [0, 1, 2, 3]
-        firsts.append(ranks(table.state).index(0))
+        simulator.new_game(seed, 4)
+        assert sorted(ranks(simulator.state)) == [0, 1, 2, 3]
+        firsts.append(ranks(simulator.state).index(0))
     assert np.bincount(firsts).min() > 70
 
 
@@ -194,15 +194,14 @@ def random_command(random, row, circles):
 
 @pytest.mark.parametrize("seed", range(1, 5))
 def test_random_play_keeps_the_books_straight(seed):
-    random, table = np.random.default_rng(seed), Table()
-    table.open(seed, 4, 150)
-    table.seat([None] * 4)
-    state, circles = table.state, circles_of(table.state)
+    random, simulator = np.random.default_rng(seed), Simulator()
+    simulator.new_game(seed, 4, 150)
+    state, circles = simulator.state, circles_of(simulator.state)
     while not state["over"]:
         line = " ".join(random_command(random, row, circles) for row in ships_of(state))
-        for seat in table.seats:
+        for seat in simulator.seats:
             read_commands(line, state, seat)
-        step(state, table.seats)
+        step(state, simulator.seats)
         ships = ships_of(state)
         assert [row.id for row in ships] == sorted({row.id for row in ships})
         assert all(0 < row.health <= 255 and 0 <= row.x < state["width"] for row in ships)

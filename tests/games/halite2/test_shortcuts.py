@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 
 from tuner.games.compiled.kernels import kernel
+from tuner.games.halite2.batch import Simulator
 from tuner.games.halite2.state import NOBODY
 from tuner.games.halite2.strategies.psyho import orders, search
-from tuner.games.halite2.strategies.psyho.mind import MIND, MIND_SIZE, US, Task
 from tuner.games.halite2.strategies.psyho.moves import plan_moves
-from tuner.games.halite2.strategies.psyho.steering import Goal, describe, steer
-from tuner.games.halite2.strategies.psyho.strategy import psyho, survey
-from tuner.games.halite2.table import Table
+from tuner.games.halite2.strategies.psyho.steering import Goal, set_up_search, steer
+from tuner.games.halite2.strategies.psyho.strategy import compute_features, psyho
+from tuner.games.halite2.strategies.psyho.workspace import US, WORKSPACE, WORKSPACE_SIZE, Task
 
 GAMES = [
     (2, 2, {}),
@@ -32,69 +32,73 @@ GAMES = [
 
 
 def positions(seed, players, values, every):
-    """The state, the first seat and its mind, just after it has decided."""
-    table = Table()
-    table.open(seed, players, 130)
-    table.seat([psyho.player(values)] * players)
-    mind = table.seats[0]["memory"][:MIND_SIZE].view(MIND)[0]
-    table.play(1)
-    while not table.state["over"] and table.is_in(0):
-        table.decide(0)
-        yield table.state, table.seats[0], mind
-        table.play(every)
+    """The state, the first seat and its workspace, just after it has decided."""
+    simulator = Simulator()
+    simulator.new_game(seed, players, 130)
+    simulator.seat_players([psyho.player(values)] * players)
+    workspace = simulator.seats[0]["memory"][:WORKSPACE_SIZE].view(WORKSPACE)[0]
+    simulator.play(1)
+    while not simulator.state["over"] and simulator.is_playing(0):
+        simulator.decide(0)
+        yield simulator.state, simulator.seats[0], workspace
+        simulator.play(every)
 
 
-def queue(mind, *fields):
-    return mind["units"][mind["queue"][: mind["queue_length"]]][["number", *fields]].tolist()
+def queue(workspace, *fields):
+    return workspace["units"][workspace["queue"][: workspace["queue_length"]]][
+        ["number", *fields]
+    ].tolist()
 
 
 @kernel
-def rate_everything_again_each_time(state, mind):
-    orders.begin_orders(state, mind)
-    free = mind["sides"][US]["free"]
+def rate_everything_again_each_time(state, workspace):
+    orders.begin_orders(state, workspace)
+    free = workspace["sides"][US]["free"]
     while True:
         best, least = NOBODY, 0.0
         for number in free["members"][: free["count"]]:
-            unit = mind["units"][number]
+            unit = workspace["units"][number]
             if unit["task"] == Task.NONE:
-                orders.find_planet(state, mind, unit)
-                orders.find_other(state, mind, unit)
+                orders.find_planet(state, workspace, unit)
+                orders.find_attack_or_hide(state, workspace, unit)
                 if min(unit["planet_cost"], unit["other_cost"]) < least:
                     best, least = number, min(unit["planet_cost"], unit["other_cost"])
         if best == NOBODY:
             return
-        orders.give_order(state, mind, mind["units"][best])
+        orders.give_order(state, workspace, workspace["units"][best])
 
 
 @pytest.mark.parametrize("game", GAMES)
 def test_cached_orders_are_those_of_the_naive_loop(game):
     total = 0
-    for state, me, mind in positions(*game, every=1):
-        cached = queue(mind, "task", "target")
-        survey(state, me, mind)
-        rate_everything_again_each_time(state, mind)
-        assert queue(mind, "task", "target") == cached
+    for state, seat, workspace in positions(*game, every=1):
+        cached = queue(workspace, "task", "target")
+        compute_features(state, seat, workspace)
+        rate_everything_again_each_time(state, workspace)
+        assert queue(workspace, "task", "target") == cached
         total += len(cached)
     assert total > 200
 
 
 @pytest.mark.parametrize("game", GAMES)
 def test_skipped_searches_would_have_changed_no_plan(game):
-    for state, me, mind in positions(*game, every=8):
-        survey(state, me, mind)
-        orders.assign_orders(state, mind)
-        plan_moves(state, me, mind)
-        quick = queue(mind, "speed", "angle")
-        movers = [mind["units"][number] for number, docks in queue(mind, "docks") if not docks]
+    for state, seat, workspace in positions(*game, every=8):
+        compute_features(state, seat, workspace)
+        orders.assign_orders(state, workspace)
+        plan_moves(state, seat, workspace)
+        quick = queue(workspace, "speed", "angle")
+        movers = [
+            workspace["units"][number] for number, docks in queue(workspace, "docks") if not docks
+        ]
         for unit in movers:
             unit["vx"] = unit["vy"] = unit["speed"] = unit["angle"] = 0
         for unit in movers * 3:
             aim = unit[["goal_x", "goal_y", "top_speed", "ring", "dodges"]].tolist()
-            steer(state, mind, unit, Goal(*aim, False, NOBODY))
-        assert queue(mind, "speed", "angle") == quick
+            steer(state, workspace, unit, Goal(*aim, False, NOBODY))
+        assert queue(workspace, "speed", "angle") == quick
 
 
-def random_goal(random, mind, unit, units):
+def random_goal(random, workspace, unit, units):
     enemies = units[units["owner"] != unit["owner"]]
     enemy = enemies[np.argmin(np.hypot(enemies["x"] - unit["x"], enemies["y"] - unit["y"]))]
     kind = random.choice(["plain", "ring", "dodge", "dodging ring", "retreat", "bait"])
@@ -116,13 +120,13 @@ def random_goal(random, mind, unit, units):
 
 def searches(game, every):
     random = np.random.default_rng(game[0])
-    for state, _, mind in positions(*game, every):
-        units = mind["units"][: state["ship_count"]]
-        for (number,) in queue(mind):
-            goal = random_goal(random, mind, units[number], units)
-            describe(state, mind, units[number], goal)
-            search.best_move(mind["search"], mind["params"])
-            yield state, mind, units, units[number], goal
+    for state, _, workspace in positions(*game, every):
+        units = workspace["units"][: state["ship_count"]]
+        for (number,) in queue(workspace):
+            goal = random_goal(random, workspace, units[number], units)
+            set_up_search(state, workspace, units[number], goal)
+            search.best_move(workspace["search"], workspace["params"])
+            yield state, workspace, units, units[number], goal
 
 
 @kernel
@@ -131,7 +135,7 @@ def cost_every_move(found, params, costs):
     costs[:] = math.inf
     for node in range(64 * (found["top_speed"] + 1)):
         if node == 0 or node >= 64:
-            search.node_costs(found, params, node, found["moves"], search.FIRST)
+            search.node_costs(found, params, node, found["moves"], search.ZERO)
             for lane in range(8):
                 costs[search.ANGLES[8 * node + lane], node // 64] = found["moves"][lane]
 
@@ -139,10 +143,10 @@ def cost_every_move(found, params, costs):
 @pytest.mark.parametrize("game", GAMES)
 def test_the_pruned_search_picks_the_full_searchs_move(game):
     costs, count = np.empty((360, 8), np.float32), 0
-    for _, mind, *_ in searches(game, every=2):
-        found = mind["search"]
+    for _, workspace, *_ in searches(game, every=2):
+        found = workspace["search"]
         cost, move = found["cost"], (found["speed"], found["angle"])
-        cost_every_move(found, mind["params"], costs)
+        cost_every_move(found, workspace["params"], costs)
         assert cost == costs.min()
         turns, speed = divmod(np.roll(costs, -found["bearing"], axis=0).argmin(), 8)
         assert move == (
@@ -157,7 +161,7 @@ def gap(offset, closing):
     return abs(closing * time - offset)
 
 
-def published_costs(state, mind, units, unit, goal, moves):
+def published_costs(state, workspace, units, unit, goal, moves):
     """The cost of each move, in complex float64, as Psyho's bot has it, less a constant."""
     here, size = complex(unit["x"], unit["y"]), complex(state["width"], state["height"])
     ends, offsets = here + moves, units["x"] + 1j * units["y"] - here
@@ -175,12 +179,14 @@ def published_costs(state, mind, units, unit, goal, moves):
         allowed &= gap(offsets[other], moves - plans[other]) >= 1.0001
 
     def gap_to(enemy):
-        charge = 7 * np.exp(1j * np.radians(np.round(np.angle(-offsets[enemy], deg=True))))
-        return gap(offsets[enemy], moves - charge)
+        charge_velocity = 7 * np.exp(1j * np.radians(np.round(np.angle(-offsets[enemy], deg=True))))
+        return gap(offsets[enemy], moves - charge_velocity)
 
     threats = np.flatnonzero(~ours & ~busy & (abs(offsets) < 25))
     spawns = [
-        complex(s["x"], s["y"]) for s in mind["spawns"][: mind["imminent_count"]] if not s["ours"]
+        complex(s["x"], s["y"])
+        for s in workspace["spawns"][: workspace["imminent_count"]]
+        if not s["ours"]
     ]
     gaps = [gap_to(enemy) for enemy in threats if enemy != goal.bait]
     gaps += [abs(ends - spawn) for spawn in spawns if abs(spawn - here) < 25]
@@ -197,7 +203,7 @@ def published_costs(state, mind, units, unit, goal, moves):
         cost = np.where(inside, np.floor(depth), distance**2 + 10000 * (goal.ring > 0))
     if goal.avoid:
         cost += np.maximum(0, 12 - across) + np.maximum(0, 12 - down)
-        if not mind["duel"] and not mind["has_docked"]:
+        if not workspace["duel"] and not workspace["has_docked"]:
             cost += 0.025 * np.maximum(0, ends.real - 50)
     if goal.cluster:
         mates = (offsets + plans)[ours & (abs(offsets) < 30)]
@@ -212,10 +218,10 @@ def published_costs(state, mind, units, unit, goal, moves):
 @pytest.mark.parametrize("game", GAMES[:2])
 def test_the_move_is_the_best_by_the_published_costs(game):
     directions = np.exp(1j * np.radians(np.arange(360)))
-    for state, mind, units, unit, goal in searches(game, every=12):
+    for state, workspace, units, unit, goal in searches(game, every=12):
         moves = (np.arange(int(goal.top_speed) + 1)[:, None] * directions).ravel()
-        costs = published_costs(state, mind, units, unit, goal, moves)
-        found = mind["search"]
+        costs = published_costs(state, workspace, units, unit, goal, moves)
+        found = workspace["search"]
         best = pytest.approx(costs.min(), rel=1e-6, abs=0.01)
         assert found["cost"] == best
         assert costs[360 * found["speed"] + found["angle"]] == best

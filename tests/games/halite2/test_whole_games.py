@@ -9,11 +9,11 @@ import pytest
 
 from tests.games.halite2.golden import golden_results
 from tuner.core.matches import Match
+from tuner.games.halite2.batch import Simulator
 from tuner.games.halite2.game import Halite2
 from tuner.games.halite2.presets import PSYHO_TUNED
 from tuner.games.halite2.strategies.baselines import rusher, settler
 from tuner.games.halite2.strategies.psyho.strategy import psyho
-from tuner.games.halite2.table import Table
 
 HERE = Path(__file__).parent
 PSYHO = psyho.player()
@@ -70,14 +70,14 @@ def test_the_opening_scatter_stops_copies_from_mirroring_each_other():
 
 @pytest.mark.parametrize("seed", [2, 3, 4])
 def test_psyho_never_loses_a_ship_to_its_own_steering(seed):
-    table = Table()
-    table.open(seed, 2)
-    table.seat([PSYHO, settler.player()])
-    state = table.state
+    simulator = Simulator()
+    simulator.new_game(seed, 2)
+    simulator.seat_players([PSYHO, settler.player()])
+    state = simulator.state
     while not state["over"]:
-        table.decide(0)
+        simulator.decide(0)
         ships, orders = (
-            rows[: state["ship_count"]] for rows in (state["ships"], table.seats[0]["orders"])
+            rows[: state["ship_count"]] for rows in (state["ships"], simulator.seats[0]["orders"])
         )
         ours = ships["owner"] == 0
         speeds = np.where(orders["action"] == 1, orders["speed"], 0)[ours]
@@ -88,8 +88,8 @@ def test_psyho_never_loses_a_ship_to_its_own_steering(seed):
         assert (
             abs(paths[..., None] - planets["x"] - 1j * planets["y"]) - planets["radius"]
         ).min() > 0.5
-        table.play(1)
-    assert table.result().scores[0] > 20
+        simulator.play(1)
+    assert simulator.result().scores[0] > 20
 
 
 def test_any_legal_values_play_a_whole_game():
@@ -103,11 +103,11 @@ def test_any_legal_values_play_a_whole_game():
         }
         return strategy.player(values)
 
-    casts = [
+    seatings = [
         tuple(map(extreme, [psyho, psyho, settler, rusher][: 2 + n % 2 * 2])) for n in range(30)
     ]
     game = Halite2((2, 4), {"max_turns": 90})
-    for result in game.play([Match(1 + n, cast) for n, cast in enumerate(casts)]):
+    for result in game.play([Match(1 + n, seating) for n, seating in enumerate(seatings)]):
         assert not result.failures
         assert sorted(result.ranks) == list(range(len(result.ranks)))
 

@@ -1,4 +1,4 @@
-"""How ships and planets lose health, and what follows."""
+"""Damage to ships and planets, with the wrecks and explosions that follow."""
 
 from typing import Any
 
@@ -23,8 +23,11 @@ def detach(state: Any, ship: Any) -> None:
 
 
 @kernel
-def hurt(state: Any, ship: Any, damage: int, time: float) -> None:
-    """`time` is the share of the turn that has passed."""
+def damage_ship(state: Any, ship: Any, damage: int, time: float) -> None:
+    """Lower a ship's health. If it dies, free its docking spot and note its wreck.
+
+    `time` is the share of the turn that has passed.
+    """
     if ship["health"] == 0:
         return
     ship["health"] = max(0, ship["health"] - damage)
@@ -37,7 +40,8 @@ def hurt(state: Any, ship: Any, damage: int, time: float) -> None:
 
 
 @kernel
-def hurt_planet(state: Any, index: int, damage: int, time: float) -> None:
+def damage_planet(state: Any, index: int, damage: int, time: float) -> None:
+    """Lower a planet's health. If it dies it explodes, which may set off others."""
     planets = state["planets"]
     if planets[index]["health"] > damage:
         planets[index]["health"] -= damage
@@ -52,19 +56,19 @@ def hurt_planet(state: Any, index: int, damage: int, time: float) -> None:
 
 @inlined
 def _explode(state: Any, source: int, time: float) -> int:
-    """Returns a bit for each planet that the blast destroys."""
+    """Deal a planet's blast to all around it. Returns a bit for each planet that it destroys."""
     planet = state["planets"][source]
     for index in range(state["ship_count"]):
         ship = state["ships"][index]
         if ship["status"] != Status.UNDOCKED and ship["planet"] == source:
             detach(state, ship)
         # The official engine takes ships where they stood at the start of the turn.
-        hurt(state, ship, _blast(planet, ship["x"], ship["y"], SHIP_RADIUS), time)
+        damage_ship(state, ship, _blast_damage(planet, ship["x"], ship["y"], SHIP_RADIUS), time)
     destroyed = 0
     for index in range(state["planet_count"]):
         other = state["planets"][index]
         if other["health"] > 0:
-            damage = _blast(planet, other["x"], other["y"], other["radius"])
+            damage = _blast_damage(planet, other["x"], other["y"], other["radius"])
             other["health"] = max(0, other["health"] - damage)
             if other["health"] == 0:
                 destroyed |= 1 << index
@@ -72,7 +76,8 @@ def _explode(state: Any, source: int, time: float) -> int:
 
 
 @inlined
-def _blast(planet: Any, x: float, y: float, radius: float) -> int:
+def _blast_damage(planet: Any, x: float, y: float, radius: float) -> int:
+    """The damage that a planet's explosion does to a body of that centre and radius."""
     reach = max(planet["radius"], MIN_BLAST_REACH)
     gap = length(x - planet["x"], y - planet["y"]) - planet["radius"] - radius
     if gap < 0:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from tuner.games.compiled.kernels import inlined, kernel
-from tuner.games.halite2.damage import detach, hurt
+from tuner.games.halite2.damage import damage_ship, detach
 from tuner.games.halite2.geometry import length
 from tuner.games.halite2.state import (
     DOCK_RADIUS,
@@ -32,11 +32,12 @@ def dock_ships(state: Any, seats: Any, count: int) -> None:
                 ship, order = state["ships"][index], seats[player]["orders"][index]
                 if ship["owner"] == player and order["early"] == early:
                     _dock(state, ship, order["planet"], count)
-    _contend(state, count)
+    _fight_over_planets(state, count)
 
 
 @inlined
 def _dock(state: Any, ship: Any, target: int, count: int) -> None:
+    """Try one dock order: the ship starts to dock, contends for the planet, or does nothing."""
     if not 0 <= target < state["planet_count"]:
         return
     planet = state["planets"][target]
@@ -60,8 +61,8 @@ def _dock(state: Any, ship: Any, target: int, count: int) -> None:
 
 
 @inlined
-def _contend(state: Any, count: int) -> None:
-    """Each contender shares its shot among its rivals for the planet, at any distance."""
+def _fight_over_planets(state: Any, count: int) -> None:
+    """Share each contender's shot among its rivals for the planet, at any distance."""
     ships, dockers = state["ships"], state["dockers"]
     for place in range(count):
         shooter = ships[dockers[place]]
@@ -74,10 +75,11 @@ def _contend(state: Any, count: int) -> None:
                 shooter["fired"] = True
     for place in range(count):
         victim = ships[dockers[place]]
-        hurt(state, victim, int(victim["incoming"]), 0.0)
+        damage_ship(state, victim, int(victim["incoming"]), 0.0)
         victim["incoming"] = 0.0
 
 
 @inlined
 def _are_rivals(ship: Any, other: Any) -> bool:
+    """Whether two ships of different players contend for the same planet."""
     return NOBODY != ship["contends"] == other["contends"] and ship["owner"] != other["owner"]

@@ -9,7 +9,7 @@ from enum import IntEnum
 from typing import Any
 
 from tuner.games.compiled.kernels import inlined, kernel
-from tuner.games.halite2.damage import hurt, hurt_planet
+from tuner.games.halite2.damage import damage_planet, damage_ship
 from tuner.games.halite2.production import on_map
 from tuner.games.halite2.state import (
     GRID_SIDE,
@@ -30,6 +30,8 @@ NEVER = -1.0
 
 
 class Kind(IntEnum):
+    """The kinds of event, in the order in which they run within one tick."""
+
     SHIP_COLLISION = 0
     PLANET_COLLISION = 1
     DEPARTURE = 2
@@ -38,7 +40,7 @@ class Kind(IntEnum):
 
 @kernel
 def find_events(state: Any) -> list[int]:
-    """All of the turn's events in order, from the start positions and the velocities."""
+    """List the turn's events in order, from the start positions and the velocities."""
     events = [0 for _ in range(0)]
     cells, ships = state["cells"], state["ships"]
     for row in range(_cell(float(state["height"])) + 1):
@@ -49,12 +51,8 @@ def find_events(state: Any) -> list[int]:
         if ship["health"] == 0:
             continue
         row, column = _cell(ship["y"]), _cell(ship["x"])
-        for near_row in range(
-            max(0, row - 1), _cell(min(ship["y"] + CELL_SIZE, state["height"])) + 1
-        ):
-            for near_column in range(
-                max(0, column - 1), _cell(min(ship["x"] + CELL_SIZE, state["width"])) + 1
-            ):
+        for near_row in _cells_around(ship["y"], state["height"]):
+            for near_column in _cells_around(ship["x"], state["width"]):
                 other = cells[near_row, near_column]
                 while other != NOBODY:
                     attack, collision = _meeting_times(ships[other], ship)
@@ -76,8 +74,14 @@ def find_events(state: Any) -> list[int]:
 
 @inlined
 def _cell(coordinate: float) -> int:
-    """On a map wider than the grid, the last cell takes the rest."""
+    """The grid cell of a coordinate. On a map wider than the grid, the last takes the rest."""
     return min(max(0, int(coordinate * (1 / CELL_SIZE))), GRID_SIDE - 1)
+
+
+@inlined
+def _cells_around(coordinate: float, side: int) -> range:
+    """A coordinate's cell and its neighbours, along a side of the map of that length."""
+    return range(max(0, _cell(coordinate) - 1), _cell(min(coordinate + CELL_SIZE, side)) + 1)
 
 
 @inlined
@@ -92,6 +96,7 @@ def _meeting_times(ship: Any, other: Any) -> tuple[float, float]:
 
 @inlined
 def _crash_time(ship: Any, planet: Any) -> float:
+    """When in the turn a ship hits a planet, or NEVER."""
     if planet["health"] == 0:
         return NEVER
     x, y = ship["x"] - planet["x"], ship["y"] - planet["y"]
@@ -100,6 +105,7 @@ def _crash_time(ship: Any, planet: Any) -> float:
 
 @inlined
 def _contact_time(x: float, y: float, vx: float, vy: float, distance: float) -> float:
+    """When in the turn a moving point first comes within `distance` of the origin, or NEVER."""
     a, b, c = vx * vx + vy * vy, 2 * (x * vx + y * vy), x * x + y * y - distance * distance
     discriminant = b * b - 4 * a * c
     if (c > 0) & ((discriminant < 0) | (b >= 0)):  # One branch, nearly always taken.
@@ -112,6 +118,7 @@ def _contact_time(x: float, y: float, vx: float, vy: float, distance: float) -> 
 
 @inlined
 def _departure_time(state: Any, ship: Any) -> float:
+    """When in the turn a ship crosses the edge of the map."""
     first = 1.0
     for time in (
         -ship["x"] / ship["vx"],
@@ -126,13 +133,14 @@ def _departure_time(state: Any, ship: Any) -> float:
 
 @inlined
 def _event(time: float, kind: Kind, first: int, second: int) -> int:
+    """Pack an event into one integer."""
     tick = int(TICKS_PER_TURN * time + 0.5)
     return ((tick << FIELD_BITS | kind.value) << FIELD_BITS | first) << FIELD_BITS | second
 
 
 @inlined
 def _fields(event: int) -> tuple[int, int, int, int]:
-    """Its tick, kind, ship and other body."""
+    """Unpack an event into its tick, kind, ship and other body."""
     return (
         event >> 3 * FIELD_BITS,
         event >> 2 * FIELD_BITS & FIELD,
@@ -143,7 +151,7 @@ def _fields(event: int) -> tuple[int, int, int, int]:
 
 @kernel
 def _sort(events: list[int]) -> None:
-    """Shell's sort: as quick as Numba's on a few hundred events, and far quicker to compile."""
+    """Sort in place by Shell's method: as quick as Numba's sort here, and quicker to compile."""
     gap = len(events)
     while gap > 1:
         gap = gap // 3 | 1
@@ -157,7 +165,10 @@ def _sort(events: list[int]) -> None:
 
 @kernel
 def run_events(state: Any, events: list[int]) -> None:
-    """Run the events in batches of one tick. A batch moves up over those that it drops."""
+    """Run the events in batches of one tick: collisions first, then all attacks at once.
+
+    Events of dead bodies are dropped, by moving the rest of their batch up in the list.
+    """
     start = 0
     while start < len(events):
         tick, stop, end = _fields(events[start])[0], start, start
@@ -180,7 +191,7 @@ def run_events(state: Any, events: list[int]) -> None:
             _fire(state, other, ship, time)
         for place in range(start, end):
             for victim in _pair(state, events[place]):
-                hurt(state, victim, int(victim["incoming"]), time)
+                damage_ship(state, victim, int(victim["incoming"]), time)
                 victim["incoming"], victim["targets"] = 0.0, 0
         start = stop
 
@@ -193,6 +204,7 @@ def _pair(state: Any, event: int) -> tuple[Any, Any]:
 
 @inlined
 def _is_live(state: Any, event: int) -> bool:
+    """Whether both of an event's bodies still exist."""
     _, kind, first, second = _fields(event)
     if state["ships"][first]["health"] == 0:
         return False
@@ -203,20 +215,21 @@ def _is_live(state: Any, event: int) -> bool:
 
 @kernel
 def _collide(state: Any, event: int, time: float) -> None:
+    """Destroy a ship that collides or leaves the map, and damage what it hit."""
     _, kind, first, second = _fields(event)
     ship = state["ships"][first]
     health, player = ship["health"], state["players"][ship["owner"]]
-    hurt(state, ship, health, time)
+    damage_ship(state, ship, health, time)
     if kind == Kind.SHIP_COLLISION:
         other = state["ships"][second]
         if other["owner"] != ship["owner"]:
             player["damage_dealt"] += other["health"]
             state["players"][other["owner"]]["damage_dealt"] += health
-        hurt(state, other, other["health"], time)
+        damage_ship(state, other, other["health"], time)
     elif kind == Kind.PLANET_COLLISION:
         if NOBODY != state["planets"][second]["owner"] != ship["owner"]:
             player["damage_dealt"] += min(health, state["planets"][second]["health"])
-        hurt_planet(state, second, health, time)
+        damage_planet(state, second, health, time)
 
 
 @inlined

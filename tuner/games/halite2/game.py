@@ -1,4 +1,4 @@
-"""Halite II, as the layers above see it."""
+"""The Halite II game class: what the rest of tuner calls to play, record and verify matches."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,17 +11,20 @@ from tuner.core.recording import Recording
 from tuner.games import hosting
 from tuner.games.builtin import BuiltinGame
 from tuner.games.compiled.strategy import Strategy
-from tuner.games.halite2 import film, speaking, verification
+from tuner.games.halite2 import bot, recording, verification
 from tuner.games.halite2 import rules as rulebook
-from tuner.games.halite2.hosted import play_by_turns
+from tuner.games.halite2.batch import Simulator, strategy_kernel
 from tuner.games.halite2.presets import PSYHO_TUNED
 from tuner.games.halite2.strategies.baselines import rusher, settler
 from tuner.games.halite2.strategies.psyho.strategy import psyho
-from tuner.games.halite2.table import Table, compiled
+from tuner.games.halite2.turns import play_by_turns
 
 
 class Halite2(BuiltinGame):
-    """A result's scores are the ships that each player spawned. Survival ranks above them."""
+    """Halite II as a built-in game.
+
+    A result's scores are the ships that each player spawned. Survival ranks above them.
+    """
 
     name = "halite2"
     summary = "Two Sigma, 2017: dock at planets to build ships, and outlast the other fleets."
@@ -37,36 +40,31 @@ class Halite2(BuiltinGame):
         hosting.check_programs(players)
         for player in players:
             if isinstance(player.bot, Strategy):
-                compiled(player.bot)
-        table = Table()  # One turn without players compiles the rules.
-        table.open(1, 2)
-        table.seat([None, None])
-        table.play(1)
+                strategy_kernel(player.bot)
+        simulator = Simulator()  # One turn without players compiles the rules.
+        simulator.new_game(1, 2)
+        simulator.play(1)
 
     def play(self, matches: Sequence[Match]) -> list[Result]:
-        table, rules = Table(), self.numbers
+        simulator, rules = Simulator(), self.numbers
         results = []
         for match in matches:
             if hosting.has_programs(match):
-                results.append(play_by_turns(table, match, rules))
+                results.append(play_by_turns(simulator, match, rules))
             else:
-                table.open(match.seed, len(match.players), rules.max_turns)
-                table.seat(match.players)
-                table.play()
-                results.append(table.result())
+                simulator.start_match(match, rules.max_turns)
+                simulator.play()
+                results.append(simulator.result())
         return results
 
     def record(self, match: Match) -> Recording:
-        table = Table()
-        frames = film.Film(table.state)
-        result = play_by_turns(table, match, self.numbers, frames.keep_frame)
-        return frames.recording(match.seed, [player.name for player in match.players], result)
+        return recording.recording_of_match(match, self.numbers)
 
     def read_replay(self, path: Path) -> Recording:
-        return film.film_replay(path)
+        return recording.recording_of_replay(path)
 
     def verify(self, path: Path) -> Verification:
         return verification.verify(path)
 
     def run_as_bot(self, player: Player, incoming: TextIO, outgoing: TextIO) -> None:
-        speaking.run_as_bot(player, incoming, outgoing)
+        bot.run_as_bot(player, incoming, outgoing)

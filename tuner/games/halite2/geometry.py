@@ -41,7 +41,10 @@ def length(x: float, y: float) -> float:
 
 @kernel
 def bearing(x: float, y: float) -> int:
-    """The whole degree, from 0 to 359, that is nearest to the direction of (x, y)."""
+    """Return the whole degree, from 0 to 359, nearest to the direction of the vector (x, y).
+
+    0 is along +x and 90 along +y. The zero vector gives 0.
+    """
     small, large = min(abs(x), abs(y)), max(abs(x), abs(y))
     if not 0 < large < math.inf:
         return 0

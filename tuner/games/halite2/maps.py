@@ -26,17 +26,18 @@ WORD = 0xFFFFFFFF
 
 @kernel
 def map_size(seed: int) -> tuple[int, int]:
-    size = SIZES[_whole(_twister(seed), len(SIZES))]
+    """The width and height that the official engine picks for a seed."""
+    size = SIZES[_random_int(_new_twister(seed), len(SIZES))]
     return 3 * size, 2 * size
 
 
 @kernel
-def generate(state: Any, seed: int) -> None:
+def generate_map(state: Any, seed: int) -> None:
     """Put ships and planets on an empty map, whose size and player count are set."""
-    twister = _twister(seed)
+    twister = _new_twister(seed)
     scale = math.sqrt(min(state["width"], state["height"]))
     _place_fleets(state, twister)
-    radius = _real(twister, max(2.0, scale / 3), max(4.0, scale / 2))
+    radius = _random_float(twister, max(2.0, scale / 3), max(4.0, scale / 2))
     for corner in range(CENTRAL_PLANETS):
         x, y = direction(math.pi / 4 + corner * math.pi / 2)
         reach = 2 * radius + 1
@@ -45,7 +46,7 @@ def generate(state: Any, seed: int) -> None:
     target = PLANETS_PER_PLAYER * state["player_count"]
     attempts = 0
     while state["planet_count"] < target and attempts < MAX_ATTEMPTS:
-        count = 2 * (2 + _whole(twister, 2))
+        count = 2 * (2 + _random_int(twister, 2))
         if state["planet_count"] + count > target:
             count = 4
         for _ in range(ATTEMPTS_PER_RING):
@@ -56,7 +57,8 @@ def generate(state: Any, seed: int) -> None:
 
 @kernel
 def _place_fleets(state: Any, twister: Any) -> None:
-    side_by_side = state["player_count"] == 2 and _next(twister) % 2 == 0
+    """Add each player's three starting ships."""
+    side_by_side = state["player_count"] == 2 and _random_word(twister) % 2 == 0
     for player in range(state["player_count"]):
         if state["player_count"] == 4:
             column, row = 1 + 2 * (player % 2), 1 + 2 * (player // 2)
@@ -72,10 +74,10 @@ def _place_fleets(state: Any, twister: Any) -> None:
 @kernel
 def _try_ring(state: Any, twister: Any, count: int, scale: float) -> bool:
     """Add `count` equal planets on a random ellipse around the centre, if they all fit."""
-    x_axis = 1 + _whole(twister, state["width"] // 2 - 1)
-    y_axis = 1 + _whole(twister, state["height"] // 2 - 1)
-    phase = _real(twister, 0.0, 2 * math.pi)
-    radius = _real(twister, max(4.0, scale / 4), max(5.0, scale))
+    x_axis = 1 + _random_int(twister, state["width"] // 2 - 1)
+    y_axis = 1 + _random_int(twister, state["height"] // 2 - 1)
+    phase = _random_float(twister, 0.0, 2 * math.pi)
+    radius = _random_float(twister, max(4.0, scale / 4), max(5.0, scale))
     first = state["planet_count"]
     for place in range(count):
         cosine, sine = direction(phase + 2 * math.pi * place / count)
@@ -89,6 +91,7 @@ def _try_ring(state: Any, twister: Any, count: int, scale: float) -> bool:
 
 @kernel
 def _fits(state: Any, x: float, y: float, room: float, first_of_ring: int, gap: float) -> bool:
+    """Whether a circle of radius `room` is on the map, and clear of fleets and planets."""
     if x - room < 0 or x + room > state["width"] or y - room < 0 or y + room > state["height"]:
         return False
     for player in range(state["player_count"]):
@@ -104,8 +107,8 @@ def _fits(state: Any, x: float, y: float, room: float, first_of_ring: int, gap: 
 
 
 @kernel
-def _twister(seed: int) -> Any:
-    """The Mersenne Twister MT19937: its words, and then the place of the next one."""
+def _new_twister(seed: int) -> Any:
+    """Seed a Mersenne Twister (MT19937): an array of its words, then the place of the next one."""
     words = np.empty(TWISTER_WORDS + 1, np.int64)
     words[0] = seed & WORD
     for index in range(1, TWISTER_WORDS):
@@ -115,7 +118,8 @@ def _twister(seed: int) -> Any:
 
 
 @kernel
-def _next(words: Any) -> int:
+def _random_word(words: Any) -> int:
+    """Draw the twister's next 32 bits."""
     place = words[TWISTER_WORDS]
     following = (place + 1) % TWISTER_WORDS
     joined = (words[place] & 0x80000000) | (words[following] & 0x7FFFFFFF)
@@ -129,19 +133,20 @@ def _next(words: Any) -> int:
 
 
 @inlined
-def _whole(twister: Any, count: int) -> int:
-    """From 0 to count - 1, by rejection on the low bits."""
+def _random_int(twister: Any, count: int) -> int:
+    """Draw an integer from 0 to count - 1, by rejection on the low bits."""
     mask = 0
     while mask + 1 < count:
         mask = 2 * mask + 1
     while mask:
-        value = _next(twister) & mask
+        value = _random_word(twister) & mask
         if value < count:
             return value
     return 0
 
 
 @inlined
-def _real(twister: Any, low: float, high: float) -> float:
-    first = _next(twister)
-    return (high - low) * ((first + _next(twister) * 2.0**32) / 2.0**64) + low
+def _random_float(twister: Any, low: float, high: float) -> float:
+    """Draw a number from `low` to `high`, using two words."""
+    first = _random_word(twister)
+    return (high - low) * ((first + _random_word(twister) * 2.0**32) / 2.0**64) + low

@@ -1,7 +1,7 @@
-"""What a Halite II strategy is written with.
+"""The functions with which a Halite II strategy reads the game and gives orders.
 
-A strategy is a function `(view, values)`, compiled by Numba. It reads the game and gives orders
-through the functions here; what is inside `view` may change.
+A strategy is a function `(view, values)`, compiled by Numba. Pass `view`, its handle on the
+game, as the first argument of the functions here; what is inside it may change.
 
 Ships are numbered from 0 to `ship_count(view) - 1` afresh in each turn, in order of their lasting
 ids. Planets keep their numbers, dead or alive. A number out of range raises IndexError,
@@ -69,145 +69,159 @@ strategy = partial(declare_strategy, "halite2")
 
 @inlined
 def turn(view: View) -> int:
-    """The turn being decided, from 1."""
+    """Return the number of the turn being decided, from 1."""
     return view.state["turn"] + 1
 
 
 @inlined
 def map_size(view: View) -> tuple[int, int]:
+    """Return the map's width and height."""
     return view.state["width"], view.state["height"]
 
 
 @inlined
 def player_count(view: View) -> int:
-    """At the start of the game."""
+    """Return the number of players at the start of the game: 2 or 4."""
     return view.state["player_count"]
 
 
 @inlined
 def my_player(view: View) -> int:
+    """Return your own player number, from 0."""
     return view.seat["player"]
 
 
 @inlined
 def ship_count(view: View) -> int:
-    """The living ships of all players."""
+    """Return the number of living ships, of all players together."""
     return view.state["ship_count"]
 
 
 @inlined
 def ship_id(view: View, ship: int) -> int:
+    """Return the id of ship number `ship`. Unlike the number, it lasts from turn to turn."""
     return _ship(view, ship)["id"]
 
 
 @inlined
 def ship_owner(view: View, ship: int) -> int:
+    """Return the player who owns ship number `ship`."""
     return _ship(view, ship)["owner"]
 
 
 @inlined
 def ship_position(view: View, ship: int) -> tuple[float, float]:
+    """Return the x and y of the centre of ship number `ship`."""
     found = _ship(view, ship)
     return found["x"], found["y"]
 
 
 @inlined
 def ship_health(view: View, ship: int) -> int:
+    """Return the health of ship number `ship`, from 1 to 255."""
     return _ship(view, ship)["health"]
 
 
 @inlined
 def ship_status(view: View, ship: int) -> int:
-    """A `Status`."""
+    """Return the `Status` of ship number `ship`: undocked, docking, docked or undocking."""
     return _ship(view, ship)["status"]
 
 
 @inlined
 def ship_planet(view: View, ship: int) -> int:
-    """The planet that it is attached to, or NOBODY."""
+    """Return the planet that ship number `ship` is attached to, or NOBODY if it is undocked."""
     found = _ship(view, ship)
     return NOBODY if found["status"] == Status.UNDOCKED else found["planet"]
 
 
 @inlined
 def ship_countdown(view: View, ship: int) -> int:
-    """The turns of docking or undocking that are left."""
+    """Return the turns of docking or undocking that ship number `ship` has left."""
     return _ship(view, ship)["countdown"]
 
 
 @inlined
 def planet_count(view: View) -> int:
-    """The dead included."""
+    """Return the number of planets, those that have exploded included."""
     return view.state["planet_count"]
 
 
 @inlined
 def planet_position(view: View, planet: int) -> tuple[float, float]:
+    """Return the x and y of the centre of planet number `planet`."""
     found = _planet(view, planet)
     return found["x"], found["y"]
 
 
 @inlined
 def planet_radius(view: View, planet: int) -> float:
+    """Return the radius of planet number `planet`."""
     return _planet(view, planet)["radius"]
 
 
 @inlined
 def planet_health(view: View, planet: int) -> int:
-    """0 once it has exploded."""
+    """Return the health of planet number `planet`: 0 once it has exploded."""
     return _planet(view, planet)["health"]
 
 
 @inlined
 def planet_owner(view: View, planet: int) -> int:
-    """A player, or NOBODY."""
+    """Return the player who owns planet number `planet`, or NOBODY."""
     return _planet(view, planet)["owner"]
 
 
 @inlined
 def planet_spots(view: View, planet: int) -> int:
+    """Return how many ships planet number `planet` has room for, taken spots included."""
     return _planet(view, planet)["spots"]
 
 
 @inlined
 def planet_attached(view: View, planet: int) -> int:
-    """The spots that are taken, by ships that are docking, docked or undocking."""
+    """Return how many ships are docking, docked or undocking at planet number `planet`."""
     return _planet(view, planet)["attached"]
 
 
 @inlined
 def planet_production(view: View, planet: int) -> int:
-    """What it has saved toward its next ship, which costs 72."""
+    """Return what planet number `planet` has saved toward its next ship, which costs 72."""
     return _planet(view, planet)["production"]
 
 
 @inlined
 def can_dock(view: View, ship: int, planet: int) -> bool:
-    """Whether the planet is alive and in docking range. It may still be full, or an enemy's."""
+    """Return whether planet number `planet` is alive and in docking range of ship number `ship`.
+
+    It may still be full, or an enemy's.
+    """
     found, target = _ship(view, ship), _planet(view, planet)
     return target["health"] > 0 and in_docking_range(target, found["x"], found["y"])
 
 
 @inlined
 def thrust(view: View, ship: int, speed: int, angle: int) -> None:
-    """A whole speed from 0 to 7 and a whole angle in degrees: anything else ejects the player.
+    """Order ship number `ship` to move in this turn.
 
-    Here and below, a ship's last order counts, and orders for others' ships are ignored.
+    `speed` is a whole number from 0 to 7. `angle` is in whole degrees, with 0 along +x and 90 along
+    +y. Anything else ejects the player.
+
+    As with `dock` and `undock`, a ship's last order counts, and orders for others' ships are
+    ignored.
     """
     order = _order(view, ship)
     in_range = 0 <= speed <= MAX_SPEED and -LARGEST_ANGLE < angle < LARGEST_ANGLE
     if in_range and speed == int(speed) and angle == int(angle):
-        order["action"], order["speed"], order["angle"] = (
-            Action.THRUST,
-            int(speed),
-            int(angle) % 360,
-        )
+        order["action"] = Action.THRUST
+        order["speed"], order["angle"] = int(speed), int(angle) % 360
     else:
         view.seat["fault"] = Fault.ILLEGAL_ORDER
 
 
 @inlined
 def dock(view: View, ship: int, planet: int) -> None:
+    """Order ship number `ship` to dock at planet number `planet`. See `can_dock`."""
     _planet(view, planet)
     order = _order(view, ship)
     order["action"], order["planet"] = Action.DOCK, planet
@@ -215,24 +229,25 @@ def dock(view: View, ship: int, planet: int) -> None:
 
 @inlined
 def undock(view: View, ship: int) -> None:
+    """Order ship number `ship` to undock. Nothing happens unless it is fully docked."""
     _order(view, ship)["action"] = Action.UNDOCK
 
 
 @inlined
 def remember(view: View, slot: int, number: float) -> None:
-    """Keep a number for later turns, in a slot from 0 to MEMORY_SLOTS - 1."""
+    """Store `number` for later turns, in a `slot` from 0 to MEMORY_SLOTS - 1."""
     view.seat["memory"][_slot(slot)] = number
 
 
 @inlined
 def recall(view: View, slot: int) -> float:
-    """Each slot starts a game at 0."""
+    """Return the number last stored in `slot` by `remember`. Each slot starts a game at 0."""
     return view.seat["memory"][_slot(slot)]
 
 
 @inlined
 def random(view: View) -> float:
-    """The next number in [0, 1) of the seat's own stream."""
+    """Return a random number in [0, 1), from the seat's own stream, which the seed decides."""
     return uniform(view.seat)
 
 
@@ -252,8 +267,7 @@ def _planet(view: View, planet: int) -> Any:
 
 @inlined
 def _order(view: View, ship: int) -> Any:
-    if not 0 <= ship < view.state["ship_count"]:
-        raise IndexError("There is no ship with that number.")
+    _ship(view, ship)
     return view.seat["orders"][ship]
 
 

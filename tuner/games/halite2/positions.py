@@ -1,4 +1,4 @@
-"""Positions as plain rows: how replays and the protocol get into a state, and out of it."""
+"""Copies ships and planets between a state and plain rows, for replays and the protocol."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
@@ -8,6 +8,8 @@ from tuner.games.halite2.state import NOBODY, Status
 
 
 class ShipRow(NamedTuple):
+    """One ship, as a replay or a state line gives it."""
+
     id: int
     owner: int
     x: float
@@ -19,6 +21,8 @@ class ShipRow(NamedTuple):
 
 
 class PlanetRow(NamedTuple):
+    """The parts of one planet that change during a game."""
+
     id: int
     health: int
     owner: int
@@ -34,7 +38,10 @@ def place_planets(state: Any, circles: Iterable[tuple[float, float, float]]) -> 
 
 
 def set_position(state: Any, ships: Sequence[ShipRow], planets: Iterable[PlanetRow]) -> None:
-    """The ships in increasing id, and the living planets. The caller has checked their ids."""
+    """Replace the state's ships, given in increasing id, and its living planets.
+
+    The caller has checked their ids.
+    """
     state["ship_count"] = len(ships)
     state["ships"][list(ShipRow._fields)][: len(ships)] = [tuple(ship) for ship in ships]
     for player in range(state["player_count"]):
@@ -46,6 +53,7 @@ def set_position(state: Any, ships: Sequence[ShipRow], planets: Iterable[PlanetR
 
 
 def ships_of(state: Any) -> list[ShipRow]:
+    """The living ships, in increasing id."""
     rows = state["ships"][list(ShipRow._fields)][: state["ship_count"]].tolist()
     return [
         ship._replace(planet=0) if ship.status == Status.UNDOCKED else ship
@@ -54,7 +62,7 @@ def ships_of(state: Any) -> list[ShipRow]:
 
 
 def planets_of(state: Any) -> list[PlanetRow]:
-    """The living ones."""
+    """The living planets, in increasing id."""
     rows = state["planets"][list(PlanetRow._fields[1:])][: state["planet_count"]].tolist()
     planets = [PlanetRow(number, *row) for number, row in enumerate(rows)]
     return [planet for planet in planets if planet.health > 0]

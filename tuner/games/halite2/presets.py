@@ -2,7 +2,7 @@
 
 from tuner.games.halite2.strategies.psyho.strategy import psyho
 
-# What a run of studies/halite2.toml recommended, and confirmed in duels.
+# Fixed values, tuned for duels with studies/halite2.toml. Stored runs hold them: never change them.
 PSYHO_TUNED = psyho.player(
     {
         "safety_radius": 69.128,

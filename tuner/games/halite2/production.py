@@ -1,4 +1,4 @@
-"""New planets and ships: where they appear, and what they cost."""
+"""Adds planets and ships to the map, and turns planets' production into new ships."""
 
 import math
 from typing import Any
@@ -27,6 +27,7 @@ def on_map(state: Any, x: float, y: float) -> bool:
 
 @kernel
 def add_ship(state: Any, owner: int, x: float, y: float) -> None:
+    """Add an undocked ship with full health and the next id."""
     if state["ship_count"] == MAX_SHIPS:
         raise OverflowError("There are more ships than any standard game can have.")
     ship = state["ships"][state["ship_count"]]
@@ -40,47 +41,46 @@ def add_ship(state: Any, owner: int, x: float, y: float) -> None:
 
 @kernel
 def add_planet(state: Any, x: float, y: float, radius: float) -> None:
+    """Add a free planet, and list the points around it at which its ships may appear."""
     planet = state["planets"][state["planet_count"]]
     state["planet_count"] += 1
     planet["x"], planet["y"], planet["radius"] = x, y, radius
     planet["health"] = int(SHIP_HEALTH * radius)
     planet["spots"] = max(1, math.ceil(radius / RADIUS_PER_SPOT))
     planet["owner"] = NOBODY
-    planet["attached"] = planet["docked"] = planet["production"] = planet["berth_count"] = 0
+    planet["attached"] = planet["docked"] = planet["production"] = planet["spawn_offset_count"] = 0
     for across in range(-SPAWN_RADIUS, SPAWN_RADIUS + 1):
         for down in range(-SPAWN_RADIUS, SPAWN_RADIUS + 1):
             step = length(float(across), float(down))
             if step > SPAWN_PLANET_CLEARANCE:
-                offset_x, offset_y = (
-                    across + radius * (across / step),
-                    down + radius * (down / step),
-                )
+                offset_x = across + radius * (across / step)
+                offset_y = down + radius * (down / step)
                 if on_map(state, x + offset_x, y + offset_y):
-                    _add_berth(state, planet, offset_x, offset_y)
+                    _add_spawn_offset(state, planet, offset_x, offset_y)
 
 
 @inlined
-def _add_berth(state: Any, planet: Any, offset_x: float, offset_y: float) -> None:
-    """Berths are offsets from the planet, sorted by distance from the map's centre."""
+def _add_spawn_offset(state: Any, planet: Any, offset_x: float, offset_y: float) -> None:
+    """Insert an offset from the planet into its list, sorted by distance from the map's centre."""
     x, y = planet["x"] - state["width"] / 2, planet["y"] - state["height"] / 2
     distance = length(x + offset_x, y + offset_y)
-    place = planet["berth_count"]
-    planet["berth_count"] += 1
+    place = planet["spawn_offset_count"]
+    planet["spawn_offset_count"] += 1
     while place > 0:
-        before = planet["berths"][place - 1]
+        before = planet["spawn_offsets"][place - 1]
         if length(x + before["x"], y + before["y"]) <= distance:
             break
-        planet["berths"][place] = before
+        planet["spawn_offsets"][place] = before
         place -= 1
-    planet["berths"][place]["x"], planet["berths"][place]["y"] = offset_x, offset_y
+    planet["spawn_offsets"][place]["x"], planet["spawn_offsets"][place]["y"] = offset_x, offset_y
 
 
 @kernel
 def spawn_point(state: Any, planet: Any) -> tuple[bool, float, float]:
     """Whether the planet has room for a new ship, and where it would appear."""
-    for place in range(planet["berth_count"]):
-        x = planet["x"] + planet["berths"][place]["x"]
-        y = planet["y"] + planet["berths"][place]["y"]
+    for place in range(planet["spawn_offset_count"]):
+        x = planet["x"] + planet["spawn_offsets"][place]["x"]
+        y = planet["y"] + planet["spawn_offsets"][place]["y"]
         if _is_clear(state, x, y):
             return True, x, y
     return False, 0.0, 0.0
@@ -88,6 +88,7 @@ def spawn_point(state: Any, planet: Any) -> tuple[bool, float, float]:
 
 @inlined
 def _is_clear(state: Any, x: float, y: float) -> bool:
+    """Whether a new ship at this point would be far enough from every ship and planet."""
     for index in range(state["ship_count"]):
         dx, dy = x - state["ships"][index]["x"], y - state["ships"][index]["y"]
         if abs(dx) <= SPAWN_SHIP_CLEARANCE and length(dx, dy) <= SPAWN_SHIP_CLEARANCE:
@@ -103,6 +104,7 @@ def _is_clear(state: Any, x: float, y: float) -> bool:
 
 @kernel
 def produce(state: Any) -> None:
+    """Add a turn's production to each owned planet, and spawn the ships that it pays for."""
     for index in range(state["planet_count"]):
         planet = state["planets"][index]
         if planet["owner"] == NOBODY:

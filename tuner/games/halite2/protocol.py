@@ -1,10 +1,11 @@
-"""The official text protocol, both ways: states and commands as lines."""
+"""Reads and writes the lines of the official text protocol: states and commands."""
 
 import math
 import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from tuner.games.halite2.loop import clear_orders
 from tuner.games.halite2.positions import PlanetRow, ShipRow
 from tuner.games.halite2.state import (
     MAX_PLANETS,
@@ -15,14 +16,13 @@ from tuner.games.halite2.state import (
     Action,
     Status,
 )
-from tuner.games.halite2.table import clear_orders
 
 AT_REST = f"{0:.17f} {0:.17f}"
 ANGLE_RANGE = 1 << 16  # The official engine reads an angle as an unsigned 16-bit number.
-LARGEST_NUMBER = 1 << 31
+MAX_NUMBER = 1 << 31
 NUMBER = r" *(-?[0-9]{1,18})(?![0-9])"
 COMMAND = re.compile(rf" *(?:t{NUMBER}{NUMBER}{NUMBER}|d{NUMBER}{NUMBER}|u{NUMBER})")
-QUOTED = 40
+MAX_QUOTED = 40
 
 
 class ProtocolError(ValueError):
@@ -30,6 +30,8 @@ class ProtocolError(ValueError):
 
 
 class Position(NamedTuple):
+    """A parsed state line. `circles` holds each living planet's x, y and radius."""
+
     player_count: int
     ships: list[ShipRow]
     planets: list[PlanetRow]
@@ -37,6 +39,7 @@ class Position(NamedTuple):
 
 
 def write_state(state: Any) -> str:
+    """The state as the line that the official engine sends to bots."""
     ships = state["ships"][[*ShipRow._fields, "docked_in"]][: state["ship_count"]].tolist()
     fields = ["x", "y", "health", "radius", "spots", "production", "owner"]
     planets = state["planets"][fields][: state["planet_count"]].tolist()
@@ -61,35 +64,42 @@ def write_state(state: Any) -> str:
 
 
 def read_state(line: str) -> Position:
+    """Parse a state line. Raises ProtocolError if it is malformed."""
     words = iter(line.split())
     ships: list[ShipRow] = []
-    player_count = _whole(words)
+    player_count = _read_int(words)
     if player_count not in (2, 4):
         raise ProtocolError(f"it is for {player_count} players, not 2 or 4")
     for _ in range(player_count):
-        owner = _whole(words, player_count)
-        for _ in range(_whole(words, MAX_SHIPS + 1 - len(ships))):
-            number, x, y, health = _whole(words), _real(words), _real(words), _whole(words)
-            _real(words), _real(words)  # The velocity is always zero, like the cooldown below.
-            status, planet = _whole(words, len(Status)), _whole(words, MAX_PLANETS)
-            countdown, _cooldown = _whole(words), _whole(words)
+        owner = _read_int(words, player_count)
+        for _ in range(_read_int(words, MAX_SHIPS + 1 - len(ships))):
+            number, x, y, health = _read_entity(words)
+            # The velocity is always zero, like the cooldown below.
+            _read_float(words), _read_float(words)
+            status, planet = _read_int(words, len(Status)), _read_int(words, MAX_PLANETS)
+            countdown, _cooldown = _read_int(words), _read_int(words)
             planet = 0 if status == Status.UNDOCKED else planet
             ships.append(ShipRow(number, owner, x, y, health, status, planet, countdown))
     planets, circles = [], []
-    for _ in range(_whole(words, MAX_PLANETS + 1)):
-        number, x, y, health = _whole(words, MAX_PLANETS), _real(words), _real(words), _whole(words)
-        circles.append((x, y, _real(words)))
-        _spots, production, _remaining, owned = (_whole(words) for _ in range(4))
-        owner, attached = _whole(words, player_count), _whole(words)
+    for _ in range(_read_int(words, MAX_PLANETS + 1)):
+        number, x, y, health = _read_entity(words, MAX_PLANETS)
+        circles.append((x, y, _read_float(words)))
+        _spots, production, _remaining, owned = (_read_int(words) for _ in range(4))
+        owner, attached = _read_int(words, player_count), _read_int(words)
         for _ in range(attached):
-            _whole(words)
+            _read_int(words)
         planets.append(PlanetRow(number, health, owner if owned else NOBODY, attached, production))
     if next(words, None) is not None:
         raise ProtocolError("it goes on after the last planet")
     return Position(player_count, sorted(ships), planets, circles)
 
 
-def _real(words: Iterator[str]) -> float:
+def _read_entity(words: Iterator[str], id_limit: int = MAX_NUMBER) -> tuple[int, float, float, int]:
+    """Read the id, x, y and health with which both a ship and a planet begin."""
+    return _read_int(words, id_limit), _read_float(words), _read_float(words), _read_int(words)
+
+
+def _read_float(words: Iterator[str]) -> float:
     word = next(words, None)
     if word is None:
         raise ProtocolError("it ends too soon")
@@ -97,19 +107,20 @@ def _real(words: Iterator[str]) -> float:
         number = float(word)
     except ValueError:
         number = math.nan
-    if not abs(number) < LARGEST_NUMBER:
-        raise ProtocolError(f"{word[:QUOTED]!r} stands where a number should")
+    if not abs(number) < MAX_NUMBER:
+        raise ProtocolError(f"{word[:MAX_QUOTED]!r} stands where a number should")
     return number
 
 
-def _whole(words: Iterator[str], limit: int = LARGEST_NUMBER) -> int:
-    number = _real(words)
+def _read_int(words: Iterator[str], limit: int = MAX_NUMBER) -> int:
+    number = _read_float(words)
     if not (number.is_integer() and 0 <= number < limit):
         raise ProtocolError(f"{number:g} stands where a whole number below {limit} should")
     return int(number)
 
 
 def write_commands(state: Any, seat: Any) -> str:
+    """A seat's orders as the line that a bot sends to the official engine."""
     count = state["ship_count"]
     ships = state["ships"][["id", "owner"]][:count].tolist()
     commands = []
@@ -127,13 +138,14 @@ def write_commands(state: Any, seat: Any) -> str:
 
 
 def read_commands(line: str, state: Any, seat: Any) -> None:
-    """Make the line a seat's orders. Raises ProtocolError where the official engine ejects."""
+    """Parse a line into a seat's orders. Raises ProtocolError where the official engine ejects."""
     orders: dict[int, tuple[int, int, int, int, bool]] = {}
     line, start = line.rstrip(" "), 0
     while start < len(line):
         command = COMMAND.match(line, start)
         if command is None:
-            raise ProtocolError(f"sent {line[start:].lstrip()[:QUOTED]!r}, which is no command,")
+            rest = line[start:].lstrip()
+            raise ProtocolError(f"sent {rest[:MAX_QUOTED]!r}, which is no command,")
         start = command.end()
         ship, *numbers = (int(number) for number in command.groups() if number is not None)
         if ship in orders:

@@ -1,24 +1,28 @@
-"""The two outcomes that hang on the official engine's rounding, which no replay settles."""
+"""Tells whether a difference from a replay is due to the official engine's rounding.
+
+Two outcomes hang on it, and no replay settles them: a sum of damage shares that is just at a whole
+number, and a choice between two equally good spawn points.
+"""
 
 import math
 from collections import defaultdict
 from fractions import Fraction
 from typing import Any
 
+from tuner.games.halite2.hlt import Frame, planet_rows, ship_rows
 from tuner.games.halite2.positions import ShipRow, planets_of, ships_of
 from tuner.games.halite2.production import SPAWN_SHIP_CLEARANCE
-from tuner.games.halite2.replays import Frame, planet_rows, ship_rows
 from tuner.games.halite2.state import WEAPON_DAMAGE
 
 TOLERANCE = 1e-9  # The official engine keeps positions in 80 bits.
 
 
-def close(here: float, there: float) -> bool:
+def is_close(here: float, there: float) -> bool:
     return abs(here - there) <= TOLERANCE
 
 
 def explained_by_rounding(state: Any, before: Frame, after: Frame) -> bool:
-    """Whether all that parts the state from `after` is a marginal damage sum or spawn point."""
+    """Whether the state differs from `after` only by a borderline damage sum or spawn point."""
     ours, theirs = ships_of(state), ship_rows(after)
     if len(ours) != len(theirs) or planets_of(state) != planet_rows(after):
         return False
@@ -28,7 +32,7 @@ def explained_by_rounding(state: Any, before: Frame, after: Frame) -> bool:
             our = our._replace(health=their.health)
         if our.id not in old and _is_marginal_spawn(state, our, their, theirs):
             our = our._replace(x=their.x, y=their.y)
-        if not all(map(close, our, their)):
+        if not all(map(is_close, our, their)):
             return False
     return True
 
@@ -54,19 +58,22 @@ def _marginal_victims(frame: Frame) -> set[int]:
 
 
 def _is_marginal_spawn(state: Any, our: ShipRow, their: ShipRow, ships: list[ShipRow]) -> bool:
-    """Two berths are equally central, or a ship is exactly on the better one's limit."""
+    """Whether rounding could decide between the points at which a new ship appeared.
+
+    It could if they are equally central, or if a ship is exactly on the better one's limit.
+    """
     points = [(our.x, our.y), (their.x, their.y)]
     planets = state["planets"][: state["planet_count"]]
-    if not any(all(_is_berth(planet, point) for point in points) for planet in planets):
+    if not any(all(_is_spawn_point(planet, point) for point in points) for planet in planets):
         return False
     centre = (state["width"] / 2, state["height"] / 2)
     better, worse = sorted(points, key=lambda point: math.dist(point, centre))
-    return close(math.dist(better, centre), math.dist(worse, centre)) or any(
-        close(math.dist(better, (ship.x, ship.y)), SPAWN_SHIP_CLEARANCE) for ship in ships
-    )
+    tied = is_close(math.dist(better, centre), math.dist(worse, centre))
+    gaps = (math.dist(better, (ship.x, ship.y)) for ship in ships)
+    return tied or any(is_close(gap, SPAWN_SHIP_CLEARANCE) for gap in gaps)
 
 
-def _is_berth(planet: Any, point: tuple[float, float]) -> bool:
+def _is_spawn_point(planet: Any, point: tuple[float, float]) -> bool:
     offset = (point[0] - planet["x"], point[1] - planet["y"])
-    berths = planet["berths"][: planet["berth_count"]].tolist()
-    return any(math.dist(berth, offset) <= TOLERANCE for berth in berths)
+    spawn_offsets = planet["spawn_offsets"][: planet["spawn_offset_count"]].tolist()
+    return any(math.dist(known, offset) <= TOLERANCE for known in spawn_offsets)

@@ -6,11 +6,11 @@ from typing import Annotated, Any, NamedTuple
 from tuner.core.params import Tune
 from tuner.games.compiled.kernels import inlined, kernel
 from tuner.games.compiled.streams import below, seed_stream
-from tuner.games.halite2.damage import detach, hurt
+from tuner.games.halite2.damage import damage_ship, detach
 from tuner.games.halite2.docking import dock_ships
 from tuner.games.halite2.events import find_events, run_events
 from tuner.games.halite2.geometry import COSINES, SINES
-from tuner.games.halite2.maps import generate
+from tuner.games.halite2.maps import generate_map
 from tuner.games.halite2.production import produce
 from tuner.games.halite2.state import DOCK_TURNS, MAX_TURNS, NOBODY, Action, Fault, Status
 
@@ -20,6 +20,8 @@ STILL_IN = MAX_TURNS + 1
 
 
 class Rules(NamedTuple):
+    """The rules that a study may override."""
+
     max_turns: Annotated[int, Tune(1, MAX_TURNS, "Cap on the number of turns")] = MAX_TURNS
     start_seconds: Annotated[
         float, Tune(0.01, 3600, "Time that a program has for its first answer")
@@ -29,6 +31,7 @@ class Rules(NamedTuple):
 
 @kernel
 def open_game(state: Any, seed: int, players: int, width: int, height: int, max_turns: int) -> None:
+    """Reset the state to the opening position of the seed's map."""
     state["width"], state["height"], state["player_count"] = width, height, players
     state["turn_limit"] = min(max_turns, BASE_TURNS + int(math.sqrt(width * height)))
     state["turn"] = state["ship_count"] = state["planet_count"] = state["next_id"] = 0
@@ -42,7 +45,7 @@ def open_game(state: Any, seed: int, players: int, width: int, height: int, max_
         other = state["players"][below(state, index + 1)]
         player["tie_break"] = other["tie_break"]
         other["tie_break"] = index
-    generate(state, seed)
+    generate_map(state, seed)
 
 
 @kernel
@@ -50,17 +53,20 @@ def step(state: Any, seats: Any) -> None:
     """Play one turn with the seats' orders, and eject the seats that are at fault."""
     state["turn"] += 1
     state["shot_count"] = state["wreck_count"] = 0
-    dockers = _obey_orders(state, seats)
+    dockers = _apply_orders(state, seats)
     dock_ships(state, seats, dockers)
     run_events(state, find_events(state))
     _move_survivors(state)
     produce(state)
-    _judge(state)
+    _update_standings(state)
 
 
 @kernel
-def _obey_orders(state: Any, seats: Any) -> int:
-    """Everything that one ship does alone. Lists those that ask to dock, and gives their number."""
+def _apply_orders(state: Any, seats: Any) -> int:
+    """Apply thrusts, undock orders and ejections.
+
+    List the ships that ask to dock, and count them.
+    """
     dockers = 0
     for index in range(state["ship_count"]):
         ship = state["ships"][index]
@@ -68,7 +74,7 @@ def _obey_orders(state: Any, seats: Any) -> int:
         ship["targets"], ship["contends"], ship["fired"] = 0, NOBODY, False
         seat = seats[ship["owner"]]
         if seat["fault"] != Fault.NONE:
-            hurt(state, ship, ship["health"], 0.0)
+            damage_ship(state, ship, ship["health"], 0.0)
             continue
         _count_down(state, ship)
         order = seat["orders"][index]
@@ -85,6 +91,7 @@ def _obey_orders(state: Any, seats: Any) -> int:
 
 @inlined
 def _count_down(state: Any, ship: Any) -> None:
+    """Advance a ship's docking or undocking by one turn."""
     if ship["status"] == Status.DOCKING or ship["status"] == Status.UNDOCKING:
         ship["countdown"] -= 1
         if ship["countdown"] == 0 and ship["status"] == Status.DOCKING:
@@ -95,7 +102,7 @@ def _count_down(state: Any, ship: Any) -> None:
 
 @kernel
 def _move_survivors(state: Any) -> None:
-    """Drops the dead, and counts the ships of each player and planet afresh."""
+    """Move the living ships, drop the dead, and recount the ships of each player and planet."""
     for index in range(state["planet_count"]):
         state["planets"][index]["docked"] = 0
     survivors = 0
@@ -115,8 +122,9 @@ def _move_survivors(state: Any) -> None:
 
 
 @kernel
-def _judge(state: Any) -> None:
-    conqueror = _conqueror(state)
+def _update_standings(state: Any) -> None:
+    """Note which players went out in this turn, and whether the game is over."""
+    conqueror = _owner_of_all_planets(state)
     left = 0
     for index in range(state["player_count"]):
         player = state["players"][index]
@@ -130,8 +138,8 @@ def _judge(state: Any) -> None:
 
 
 @inlined
-def _conqueror(state: Any) -> int:
-    """Who has a docked ship on every living planet. With none left, it is the last player."""
+def _owner_of_all_planets(state: Any) -> int:
+    """Who has a docked ship on every living planet, or NOBODY. With none left, the last player."""
     owner = NOBODY
     for index in range(state["planet_count"]):
         planet = state["planets"][index]
@@ -142,17 +150,18 @@ def _conqueror(state: Any) -> int:
     return state["player_count"] - 1 if owner == NOBODY else owner
 
 
-def merits(state: Any) -> list[tuple[int, int, int]]:
-    """By seat, what it is ranked by: survival, then ships spawned, then damage dealt."""
+def ranking_keys(state: Any) -> list[tuple[int, int, int]]:
+    """What each seat is ranked by: survival, then ships spawned, then damage dealt."""
     players = state["players"][: state["player_count"]]
     return list(players[["out_in_turn", "spawned", "damage_dealt"]].tolist())
 
 
 def ranks(state: Any) -> tuple[int, ...]:
-    """By seat, from 0. There are no draws: the seed's lot parts equal merits."""
-    keys = list(zip(merits(state), state["players"]["tie_break"].tolist(), strict=False))
+    """Each seat's rank, from 0. There are no draws: a lot drawn from the seed breaks ties."""
+    keys = list(zip(ranking_keys(state), state["players"]["tie_break"].tolist(), strict=False))
     return tuple(sum(other > key for other in keys) for key in keys)
 
 
 def last_frame_alive(state: Any, player: int) -> int:
+    """The last turn at whose end the player was still in, as official replays report it."""
     return int(min(state["turn"], state["players"][player]["out_in_turn"] - 1))

@@ -6,16 +6,7 @@ from typing import Annotated, NamedTuple
 from tuner.core.params import Tune
 from tuner.games.halite2 import plugin as game
 from tuner.games.halite2.geometry import COSINES, SINES, closest_approach, length
-from tuner.games.halite2.plugin import (
-    MAX_SPEED,
-    NOBODY,
-    Numbers,
-    Status,
-    View,
-    kernel,
-    strategy,
-    unpack,
-)
+from tuner.games.halite2.plugin import MAX_SPEED, NOBODY, Numbers, Status, View, kernel
 
 SHIP_CLEARANCE = 1.05  # Between centres.
 PLANET_CLEARANCE = 0.6  # From the surface.
@@ -36,10 +27,10 @@ class RusherParams(NamedTuple):
     ] = 20.0
 
 
-@strategy(SettlerParams)
+@game.strategy(SettlerParams)
 def settler(view: View, values: Numbers) -> None:
     """Docks at the nearest planet with a free spot, and attacks only when there is none."""
-    params = unpack(SettlerParams, values)
+    params = game.unpack(SettlerParams, values)
     _forget_plans(view)
     for ship in range(game.ship_count(view)):
         if not _is_ours_and_free(view, ship):
@@ -54,10 +45,10 @@ def settler(view: View, values: Numbers) -> None:
             _fly(view, ship, x, y, game.planet_radius(view, planet) + params.docking_gap)
 
 
-@strategy(RusherParams)
+@game.strategy(RusherParams)
 def rusher(view: View, values: Numbers) -> None:
     """Never docks: flies at the nearest enemy, and prefers one that is docked."""
-    params = unpack(RusherParams, values)
+    params = game.unpack(RusherParams, values)
     _forget_plans(view)
     for ship in range(game.ship_count(view)):
         if _is_ours_and_free(view, ship):
@@ -66,7 +57,7 @@ def rusher(view: View, values: Numbers) -> None:
 
 @kernel
 def _forget_plans(view: View) -> None:
-    """The memory holds each ship's velocity for this turn, x and then y."""
+    """Zero the memory slots that hold each ship's planned velocity, x and then y."""
     for place in range(2 * game.ship_count(view)):
         game.remember(view, place, 0.0)
 
@@ -79,16 +70,14 @@ def _is_ours_and_free(view: View, ship: int) -> bool:
 
 @kernel
 def _nearest_open_planet(view: View, ship: int) -> int:
+    """The nearest living planet at which we could take a spot, or NOBODY."""
     x, y = game.ship_position(view, ship)
     best, least = NOBODY, math.inf
     for planet in range(game.planet_count(view)):
         owner = game.planet_owner(view, planet)
         has_room = game.planet_attached(view, planet) < game.planet_spots(view, planet)
-        if (
-            game.planet_health(view, planet)
-            and has_room
-            and owner in (NOBODY, game.my_player(view))
-        ):
+        may_dock = has_room and owner in (NOBODY, game.my_player(view))
+        if may_dock and game.planet_health(view, planet):
             planet_x, planet_y = game.planet_position(view, planet)
             distance = length(planet_x - x, planet_y - y) - game.planet_radius(view, planet)
             if distance < least:
@@ -98,6 +87,7 @@ def _nearest_open_planet(view: View, ship: int) -> int:
 
 @kernel
 def _attack(view: View, ship: int, gap: float, docked_bonus: float) -> None:
+    """Fly at the nearest enemy, counting attached ones as `docked_bonus` nearer."""
     x, y = game.ship_position(view, ship)
     target_x, target_y, least = x, y, math.inf
     for enemy in range(game.ship_count(view)):
@@ -113,7 +103,7 @@ def _attack(view: View, ship: int, gap: float, docked_bonus: float) -> None:
 
 @kernel
 def _fly(view: View, ship: int, target_x: float, target_y: float, gap: float) -> None:
-    """Toward a point, to stop `gap` short of it, swerving as little as will avoid a collision."""
+    """Thrust toward a point, to stop `gap` short, swerving as little as avoids a collision."""
     x, y = game.ship_position(view, ship)
     speed = min(MAX_SPEED, math.ceil(length(target_x - x, target_y - y) - gap))
     if speed <= 0:
@@ -131,6 +121,7 @@ def _fly(view: View, ship: int, target_x: float, target_y: float, gap: float) ->
 
 @kernel
 def _is_clear(view: View, ship: int, vx: float, vy: float) -> bool:
+    """Whether a move stays on the map, and misses planets and other ships' planned paths."""
     x, y = game.ship_position(view, ship)
     width, height = game.map_size(view)
     if not (0 <= x + vx < width and 0 <= y + vy < height):

@@ -5,90 +5,105 @@ from typing import Any
 from tuner.games.compiled.kernels import inlined, kernel
 from tuner.games.halite2.geometry import closest_approach
 from tuner.games.halite2.state import MAX_SPEED
-from tuner.games.halite2.strategies.psyho.mind import THEM, US, apart, within
-from tuner.games.halite2.strategies.psyho.steering import Goal, charge, set_plan, steer
+from tuner.games.halite2.strategies.psyho.steering import (
+    charge_velocity,
+    dodging_goal,
+    set_plan,
+    steer,
+)
+from tuner.games.halite2.strategies.psyho.workspace import (
+    THEM,
+    US,
+    distance_between,
+    members_within,
+    offset,
+    ships_near,
+)
 
 BEFORE, BEST = 0, 1
 
 
 @kernel
-def plan_baits(state: Any, mind: Any) -> None:
-    params, free = mind["params"], mind["sides"][US]["free"]
+def plan_baits(state: Any, workspace: Any) -> None:
+    """Split the retreating ships into squads, and try to set a bait with each."""
+    params, free = workspace["params"], workspace["sides"][US]["free"]
     for place in range(free["count"]):
-        first = mind["units"][free["members"][place]]
+        first = workspace["units"][free["members"][place]]
         if not first["retreats"] or first["grouped"]:
             continue
-        band = _gather_band(mind, first)
-        if not _may_bait(mind, band):
+        squad = _gather_squad(workspace, first)
+        if not _may_bait(workspace, squad):
             continue
         x = y = 0.0
-        for number in band:
-            x += mind["units"][number]["x"] / len(band)
-            y += mind["units"][number]["y"] / len(band)
-        pursuers = within(mind["sides"][THEM]["free"], x, y, params["bait_radius"], mind["enemies"])
+        for number in squad:
+            x += workspace["units"][number]["x"] / len(squad)
+            y += workspace["units"][number]["y"] / len(squad)
+        enemies = workspace["sides"][THEM]["free"]
+        pursuers = members_within(enemies, x, y, params["bait_radius"], workspace["pursuers"])
         if len(pursuers) <= params["bait_crowd"]:
-            _try_baits(state, mind, band, pursuers)
+            _try_baits(state, workspace, squad, pursuers)
 
 
 @inlined
-def _gather_band(mind: Any, first: Any) -> Any:
-    """Our free ships that short links join to this one."""
-    members, free = mind["band"]["members"], mind["sides"][US]["free"]
+def _gather_squad(workspace: Any, first: Any) -> Any:
+    """List our free ships that a chain of short gaps joins to this one."""
+    members, free = workspace["squad"], workspace["sides"][US]["free"]
     members[0], first["grouped"] = first["number"], True
     count, done = 1, 0
     while done < count:
-        unit = mind["units"][members[done]]
+        unit = workspace["units"][members[done]]
         done += 1
-        for number in within(
-            free, unit["x"], unit["y"], mind["params"]["bait_link"], mind["found"]
-        ):
-            if not mind["units"][number]["grouped"]:
-                members[count], mind["units"][number]["grouped"] = number, True
+        for number in ships_near(workspace, free, unit, workspace["params"]["bait_link"]):
+            if not workspace["units"][number]["grouped"]:
+                members[count], workspace["units"][number]["grouped"] = number, True
                 count += 1
     return members[:count]
 
 
 @inlined
-def _may_bait(mind: Any, band: Any) -> bool:
-    for number in band:
-        if not mind["units"][number]["retreats"]:
+def _may_bait(workspace: Any, squad: Any) -> bool:
+    """Whether the squad is large and tight enough, and all its ships are retreating."""
+    params, units = workspace["params"], workspace["units"]
+    for number in squad:
+        if not units[number]["retreats"]:
             return False
-        for other in band:
-            if apart(mind["units"][number], mind["units"][other]) > mind["params"]["bait_spread"]:
+        for other in squad:
+            if distance_between(units[number], units[other]) > params["bait_spread"]:
                 return False
-    return len(band) >= mind["params"]["bait_quorum"]
+    return len(squad) >= params["bait_quorum"]
 
 
 @inlined
-def _try_baits(state: Any, mind: Any, band: Any, pursuers: Any) -> None:
-    cluster, best = mind["params"]["clustering"] != 0, 0.0
-    _save(mind, band, BEFORE)
-    _save(mind, band, BEST)
+def _try_baits(state: Any, workspace: Any, squad: Any, pursuers: Any) -> None:
+    """Plan the squad's moves with each pursuer as the one to lure, and keep the best plan."""
+    cluster, best = workspace["params"]["clustering"] != 0, 0.0
+    _save_plans(workspace, squad, BEFORE)
+    _save_plans(workspace, squad, BEST)
     for bait in pursuers:
-        enemy = mind["units"][bait]
-        for number in band:
-            unit = mind["units"][number]
-            goal = Goal(unit["x"], unit["y"], float(MAX_SPEED), 0.0, True, cluster, enemy["number"])
-            steer(state, mind, unit, goal)
+        enemy = workspace["units"][bait]
+        for number in squad:
+            unit = workspace["units"][number]
+            goal = dodging_goal(unit["x"], unit["y"], cluster, enemy["number"])
+            steer(state, workspace, unit, goal)
         score = 0.0
-        for number in band:
-            score += _score(mind, mind["units"][number], bait)
-        if score > best and score >= mind["params"]["bait_quorum"]:
+        for number in squad:
+            score += _score(workspace, workspace["units"][number], bait)
+        if score > best and score >= workspace["params"]["bait_quorum"]:
             best = score
-            _save(mind, band, BEST)
-        _restore(mind, band, BEFORE)
-    _restore(mind, band, BEST)
+            _save_plans(workspace, squad, BEST)
+        _restore_plans(workspace, squad, BEFORE)
+    _restore_plans(workspace, squad, BEST)
 
 
 @kernel
-def _score(mind: Any, unit: Any, bait: int) -> float:
-    """One if the bait reaches this ship, less a penalty for each other enemy that does."""
-    params, free = mind["params"], mind["sides"][THEM]["free"]
+def _score(workspace: Any, unit: Any, bait: int) -> float:
+    """Score a plan: 1 if the lured enemy reaches the ship, less a penalty for any other."""
+    params, free = workspace["params"], workspace["sides"][THEM]["free"]
     score = 0.0
-    for number in within(free, unit["x"], unit["y"], params["threat_radius"], mind["found"]):
-        enemy = mind["units"][number]
-        vx, vy = charge(enemy, unit, float(MAX_SPEED))
-        x, y = enemy["x"] - unit["x"], enemy["y"] - unit["y"]
+    for number in ships_near(workspace, free, unit, params["threat_radius"]):
+        enemy = workspace["units"][number]
+        vx, vy = charge_velocity(enemy, unit, float(MAX_SPEED))
+        x, y = offset(unit, enemy)
         gap = closest_approach(x, y, vx - unit["vx"], vy - unit["vy"])
         if number == bait:
             score += gap < params["bait_gap"]
@@ -98,17 +113,15 @@ def _score(mind: Any, unit: Any, bait: int) -> float:
 
 
 @inlined
-def _save(mind: Any, band: Any, slot: int) -> None:
-    for number in band:
-        unit = mind["units"][number]
-        mind["plans"][slot, number, 0], mind["plans"][slot, number, 1] = (
-            unit["speed"],
-            unit["angle"],
-        )
+def _save_plans(workspace: Any, squad: Any, slot: int) -> None:
+    for number in squad:
+        unit = workspace["units"][number]
+        workspace["plans"][slot, number, 0] = unit["speed"]
+        workspace["plans"][slot, number, 1] = unit["angle"]
 
 
 @inlined
-def _restore(mind: Any, band: Any, slot: int) -> None:
-    for number in band:
-        plans = mind["plans"]
-        set_plan(mind["units"][number], plans[slot, number, 0], plans[slot, number, 1])
+def _restore_plans(workspace: Any, squad: Any, slot: int) -> None:
+    for number in squad:
+        plans = workspace["plans"]
+        set_plan(workspace["units"][number], plans[slot, number, 0], plans[slot, number, 1])

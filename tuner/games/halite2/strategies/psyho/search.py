@@ -28,14 +28,14 @@ from tuner.games.compiled.lanes import (
 )
 from tuner.games.halite2.geometry import COSINES, SINES
 from tuner.games.halite2.state import MAX_SPEED, WEAPON_RANGE
-from tuner.games.halite2.strategies.psyho.mind import lowest
+from tuner.games.halite2.strategies.psyho.workspace import argmin
 
 RING_STEP = 10_000.0  # Any point inside a ring is this much better than any outside.
 ARC_DEGREES = 360 // LANES
 SLICE_DEGREES = 6
 ROUNDING = 0.002  # Added to every slack: far above float32's error at these distances.
 ALL_LANES = (1 << LANES) - 1
-FIRST: Any = np.int64(0)  # For a plain 0, Numba would compile the callee once more.
+ZERO: Any = np.int64(0)  # For a plain 0, Numba would compile the callee once more.
 
 # A node is eight lanes. Node 0 stands still, and node s holds the arcs of speed s. The lanes of
 # node n open into nodes 8n to 8n + 7: first the slices of an arc, then the moves of a slice.
@@ -43,7 +43,7 @@ NODES = LANES**3
 
 
 def _tree() -> tuple[Any, Any, Any]:
-    """Each lane's middle angle, and each node's speed and half the width of its lanes."""
+    """Build the tree: each lane's middle angle, and each node's speed and half lane width."""
     angles = np.zeros((NODES, LANES), np.int16)
     speeds, half_widths = np.zeros(NODES, np.float32), np.zeros(NODES, np.uint8)
 
@@ -71,39 +71,43 @@ SLACKS = np.where(HALF_WIDTHS, SPEEDS * (HALF_WIDTHS * np.pi / 180) + ROUNDING, 
 
 @kernel
 def best_move(search: Any, params: Any) -> None:
-    """Leaves the move in `search`. Its cost is infinite if none is allowed."""
+    """Find the cheapest move and store it in `search`. Its cost is infinite if none is allowed."""
     search["speed"] = search["angle"] = search["place"] = 0
-    search["cost"] = search["hindrance"] = math.inf
+    search["cost"] = search["blocked_cost"] = math.inf
     arcs, slices = search["arcs"], search["slices"]
     for speed in range(1, search["top_speed"] + 1):
         node_costs(search, params, speed, arcs, LANES * (speed - 1))
     while search["top_speed"]:
-        arc = lowest(arcs, LANES * search["top_speed"])
+        arc = argmin(arcs, LANES * search["top_speed"])
         if not _may_win(search, arcs[arc]):
             break
         arcs[arc] = math.inf
-        node_costs(search, params, LANES + arc, slices, FIRST)
+        node_costs(search, params, LANES + arc, slices, ZERO)
         while True:
-            lane = lowest(slices, LANES)
+            lane = argmin(slices, LANES)
             if not _may_win(search, slices[lane]):
                 break
             slices[lane] = math.inf
             try_moves(search, params, LANES * (LANES + arc) + lane)
-    try_moves(search, params, FIRST)
+    try_moves(search, params, ZERO)
 
 
 @inlined
 def _may_win(search: Any, bound: float) -> bool:
+    """Whether a move with this cost, or lower bound, could still be the best."""
     return bound <= search["cost"] and bound < math.inf
 
 
 @inlined
 def try_moves(search: Any, params: Any, node: int) -> None:
-    """A tie goes to standing still, and then to the first angle up from the target's bearing."""
+    """Cost a node's eight moves, and keep one that beats the best so far.
+
+    A tie goes to standing still, and then to the first angle up from the target's bearing.
+    """
     costs = search["moves"]
-    node_costs(search, params, node, costs, FIRST)
+    node_costs(search, params, node, costs, ZERO)
     speed = node // LANES**2
-    rivals = bits(load(costs, 0) <= costs[lowest(costs, LANES)])
+    rivals = bits(load(costs, 0) <= costs[argmin(costs, LANES)])
     while rivals:
         lane = last_lane(rivals)
         rivals ^= 1 << lane
@@ -132,10 +136,10 @@ def node_costs(search: Any, params: Any, node: int, column: Any, start: int) -> 
         cost -= where(tempts, params["bait_bonus"], 0.0)
     if search["avoid"]:
         cost += _threat_cost(search, params, vx, vy, slack)
-        cost += _place_cost(search, params, room_x, room_y, vx, slack)
+        cost += _position_cost(search, params, room_x, room_y, vx, slack)
     cost = where(least(room_x, room_y) < search["margin"], math.inf, cost)
     if search["cluster"] and bits(cost <= search["cost"]):
-        cost += _loneliness(search, vx, vy, slack) * params["cluster_weight"]
+        cost += _cluster_cost(search, vx, vy, slack) * params["cluster_weight"]
     rivals = bits(cost <= search["cost"])
     store(column, start, cost)
     if rivals and not 0 < node <= MAX_SPEED:  # An arc is too wide to be blocked as a whole.
@@ -143,20 +147,20 @@ def node_costs(search: Any, params: Any, node: int, column: Any, start: int) -> 
         while blocked:
             lane = last_lane(blocked)
             blocked ^= 1 << lane
-            search["hindrance"] = min(search["hindrance"], column[start + lane])
+            search["blocked_cost"] = min(search["blocked_cost"], column[start + lane])
             column[start + lane] = math.inf
 
 
 @inlined
 def _floor(numbers: Lanes) -> Lanes:
-    """For numbers from 0 to 2^23, above which a float32 has no fraction."""
+    """Round down numbers from 0 to 2^23, above which a float32 has no fraction."""
     nearest = (numbers + 2.0**23) - 2.0**23
     return nearest - where(nearest > numbers, 1.0, 0.0)
 
 
 @inlined
 def _distance(body: Any, vx: Lanes, vy: Lanes) -> Lanes:
-    """From the end points to a body that stands still."""
+    """The distance from each move's end point to a body that stands still."""
     dx, dy = vx - body["x"], vy - body["y"]
     return root(dx * dx + dy * dy)
 
@@ -186,7 +190,10 @@ def _distance_range(search: Any, node: int, vx: Lanes, vy: Lanes) -> tuple[Lanes
 
 @inlined
 def _base_cost(search: Any, params: Any, node: int, vx: Lanes, vy: Lanes) -> Lanes:
-    """Under threat, Psyho adds 20,000 to every move. It is left out, for float32's sake."""
+    """The cost of each move's distance from the target, or from the ring around it.
+
+    Under threat, Psyho adds 20,000 to every move. It is left out, for float32's sake.
+    """
     if SLACKS[node]:
         near, far = _distance_range(search, node, vx, vy)
     else:
@@ -208,6 +215,7 @@ def _base_cost(search: Any, params: Any, node: int, vx: Lanes, vy: Lanes) -> Lan
 
 @inlined
 def _threat_cost(search: Any, params: Any, vx: Lanes, vy: Lanes, slack: float) -> Lanes:
+    """The cost of the enemies that can reach each move, less a reward for keeping a gap."""
     if search["threats"]["count"] + search["spawns"]["count"] == 0:
         return spread(0.0)
     hits, least_gap = spread(0.0), spread(search["gap_wanted"])
@@ -228,19 +236,19 @@ def _threat_cost(search: Any, params: Any, vx: Lanes, vy: Lanes, slack: float) -
 
 
 @inlined
-def _place_cost(
+def _position_cost(
     search: Any, params: Any, room_x: Lanes, room_y: Lanes, vx: Lanes, slack: float
 ) -> Lanes:
-    """A dodging ship dislikes the edges, where it can be cornered, and straying from home."""
-    edges = greatest(params["edge_zone"] - room_x, 0.0) + greatest(
-        params["edge_zone"] - room_y, 0.0
-    )
+    """A dodging ship's cost for straying from home, or near an edge, where it can be cornered."""
+    zone = params["edge_zone"]
+    edges = greatest(zone - room_x, 0.0) + greatest(zone - room_y, 0.0)
     astray = greatest(vx * search["home_sign"] + search["home"] - slack, 0.0)
     return edges * params["edge_weight"] + astray * params["home_weight"]
 
 
 @inlined
-def _loneliness(search: Any, vx: Lanes, vy: Lanes, slack: float) -> Lanes:
+def _cluster_cost(search: Any, vx: Lanes, vy: Lanes, slack: float) -> Lanes:
+    """The cost of ending far from friends: the sum of the square roots of the distances."""
     total = spread(0.0)
     for index in range(search["mates"]["count"]):
         total += root(greatest(_distance(search["mates"]["bodies"][index], vx, vy) - slack, 1.0))

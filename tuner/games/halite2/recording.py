@@ -1,4 +1,4 @@
-"""Keeps what a replay page shows: of a game that we play, or of an official replay."""
+"""Builds the frames of a replay page, from a match that we play or from an official replay."""
 
 from collections.abc import Sequence
 from importlib.resources import files
@@ -7,12 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from tuner.core.matches import Result
+from tuner.core.matches import Match, Result
 from tuner.core.recording import Chart, Recording
-from tuner.games.halite2 import replays
+from tuner.games.halite2 import hlt
+from tuner.games.halite2.batch import Simulator
 from tuner.games.halite2.positions import circles_of, planets_of, ships_of
-from tuner.games.halite2.rules import step
+from tuner.games.halite2.rules import Rules, step
 from tuner.games.halite2.state import SHIP_HEALTH, Status
+from tuner.games.halite2.turns import play_by_turns
 
 TENTHS = 10  # Frames hold lengths in whole tenths.
 HEALTH_LEVELS = 4
@@ -23,32 +25,30 @@ LEGEND = (
 )
 
 
-class Film:
-    """A frame is a position, with the shots and deaths of the turn that led to it."""
+class FrameRecorder:
+    """Collects frames from a state as it changes.
+
+    A frame is a position, with the shots and deaths of the turn that led to it.
+    """
 
     def __init__(self, state: Any) -> None:
         self._state = state
         self._frames: list[dict[str, list[int]]] = []
-        self._places: dict[int, tuple[float, float]] = {}
-        self._fleets: list[list[int]] = []
-        self._planets: list[list[int]] = []
-        self._spawned: list[list[int]] = []
+        self._last_positions: dict[int, tuple[float, float]] = {}
+        self._counts: list[list[list[int]]] = []  # By frame, then ships, planets or spawned.
 
-    def keep_frame(self) -> None:
+    def add_frame(self) -> None:
+        """Add the state's present position, in the flat lists that drawing.js reads."""
         state = self._state
         ships, planets = ships_of(state), planets_of(state)
         drawn = []
         for ship in ships:
-            from_x, from_y = self._places.get(ship.id, (ship.x, ship.y))
+            from_x, from_y = self._last_positions.get(ship.id, (ship.x, ship.y))
             level = min(ship.health, SHIP_HEALTH) * HEALTH_LEVELS // (SHIP_HEALTH + 1)
             look = (ship.owner * HEALTH_LEVELS + level) * 2 + (ship.status != Status.UNDOCKED)
-            drawn += [
-                *_tenths(ship.x, ship.y),
-                round(from_x - ship.x),
-                round(from_y - ship.y),
-                look,
-            ]
-        self._places = {ship.id: (ship.x, ship.y) for ship in ships}
+            trail = (round(from_x - ship.x), round(from_y - ship.y))
+            drawn += [*_tenths(ship.x, ship.y), *trail, look]
+        self._last_positions = {ship.id: (ship.x, ship.y) for ship in ships}
         shots = state["shots"][: state["shot_count"]].tolist()
         wrecks = state["wrecks"][: state["wreck_count"]].tolist()
         self._frames.append(
@@ -60,23 +60,20 @@ class Film:
             }
         )
         seats = range(state["player_count"])
-        self._fleets.append([sum(ship.owner == seat for ship in ships) for seat in seats])
-        self._planets.append([sum(planet.owner == seat for planet in planets) for seat in seats])
-        self._spawned.append(state["players"]["spawned"][: len(seats)].tolist())
+        owned = [[sum(row.owner == s for row in rows) for s in seats] for rows in (ships, planets)]
+        self._counts.append([*owned, state["players"]["spawned"][: len(seats)].tolist()])
 
     def recording(self, seed: int, names: Sequence[str], result: Result) -> Recording:
+        """The frames so far, with their charts and captions."""
         state = self._state
-        size = (int(state["width"]), int(state["height"]))
-        fleets, planets, spawned = (
-            np.transpose(counts).tolist() for counts in (self._fleets, self._planets, self._spawned)
-        )
+        fleets, planets, spawned = np.transpose(self._counts, (1, 2, 0)).tolist()
         return Recording(
             game="halite2",
             seed=seed,
             players=names,
             result=result,
             drawing=files(__package__).joinpath("drawing.js").read_text(encoding="utf-8"),
-            size=size,
+            size=(int(state["width"]), int(state["height"])),
             scene={
                 "planets": [
                     [*(round(number, 2) for number in circle), int(planet["spots"])]
@@ -98,24 +95,34 @@ class Film:
         )
 
 
-def film_replay(path: Path) -> Recording:
-    """Positions and the result are the replay's own. The shots come from playing each step."""
-    replay = replays.read(path)
-    playback = replays.Playback(replay)
-    table, seats = playback.table, range(replay["num_players"])
-    table.seat([None for _ in seats])
-    film = Film(table.state)
+def recording_of_match(match: Match, rules: Rules) -> Recording:
+    """Play a match, and keep a frame for each of its positions."""
+    simulator = Simulator()
+    recorder = FrameRecorder(simulator.state)
+    result = play_by_turns(simulator, match, rules, recorder.add_frame)
+    return recorder.recording(match.seed, [player.name for player in match.players], result)
+
+
+def recording_of_replay(path: Path) -> Recording:
+    """Turn an .hlt file into a recording.
+
+    Positions and the result are the replay's own. The shots come from playing each step.
+    """
+    replay = hlt.read_replay(path)
+    playback = hlt.Playback(replay)
+    simulator, seats = playback.simulator, range(replay["num_players"])
+    recorder = FrameRecorder(simulator.state)
     for number in range(len(replay["frames"])):
         playback.load(number)
-        film.keep_frame()
+        recorder.add_frame()
         if number < len(replay["moves"]):
             playback.give_orders(number)
-            step(table.state, table.seats)
-    result = table.result()._replace(
+            step(simulator.state, simulator.seats)
+    result = simulator.result()._replace(
         ranks=tuple(replay["stats"][seat]["rank"] - 1 for seat in seats),
         scores=tuple(replay["stats"][seat]["total_ship_count"] for seat in seats),
     )
-    return film.recording(replay["seed"], replay["player_names"], result)
+    return recorder.recording(replay["seed"], replay["player_names"], result)
 
 
 def _tenths(*lengths: float) -> list[int]:

@@ -5,7 +5,7 @@ import zstandard
 
 from tuner.cli import run
 from tuner.core.errors import InputError
-from tuner.games.halite2 import replays
+from tuner.games.halite2 import hlt
 from tuner.games.halite2.game import Halite2
 
 
@@ -122,7 +122,7 @@ def test_other_constants_are_refused(rush, tmp_path):
         b"\xff\xfe",
         b"[" * 100_000,
         zstandard.compress(b"{}" * 999)[:-3],
-        replays.ZSTD_MAGIC + b"nonsense",
+        hlt.ZSTD_MAGIC + b"nonsense",
     ],
     ids=["empty", "a list", "not text", "deep", "cut short", "bad frame"],
 )
@@ -133,7 +133,7 @@ def test_a_broken_file_is_refused(tmp_path, content):
 
 @pytest.mark.parametrize("pack", [bytes, zstandard.compress])
 def test_a_replay_past_the_limit_is_refused(tmp_path, monkeypatch, pack):
-    monkeypatch.setattr(replays, "MAX_REPLAY_BYTES", 1 << 20)
+    monkeypatch.setattr(hlt, "MAX_REPLAY_BYTES", 1 << 20)
     with pytest.raises(InputError, match="over 1 MiB"):
         Halite2().verify(saved(tmp_path, pack(b" " * (3 << 20))))
 

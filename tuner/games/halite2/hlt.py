@@ -1,4 +1,4 @@
-"""The official engine's .hlt replays (format 31): reading, checking their shape, and loading."""
+"""Reads and checks the official engine's .hlt replays (format 31), and loads their frames."""
 
 import io
 from pathlib import Path
@@ -11,18 +11,11 @@ from typing_extensions import TypedDict
 from tuner.core.errors import InputError
 from tuner.core.matches import BotFailure
 from tuner.games.halite2 import state as constants
+from tuner.games.halite2.batch import Simulator
+from tuner.games.halite2.loop import clear_orders
 from tuner.games.halite2.maps import PLANETS_PER_PLAYER
 from tuner.games.halite2.positions import PlanetRow, ShipRow, place_planets, set_position
-from tuner.games.halite2.state import (
-    MAX_BERTHS,
-    MAX_PLANETS,
-    MAX_SHIPS,
-    MAX_TURNS,
-    NOBODY,
-    Action,
-    Status,
-)
-from tuner.games.halite2.table import Table, clear_orders
+from tuner.games.halite2.state import MAX_PLANETS, MAX_TURNS, NOBODY, Action, Status
 
 MAX_REPLAY_BYTES = 256 << 20
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
@@ -67,7 +60,7 @@ class Ship(TypedDict):
     docking: Docking
 
 
-class PlanetNow(TypedDict):
+class FramePlanet(TypedDict):
     health: Count
     owner: Count | None
     docked_ships: list[Count]
@@ -90,7 +83,7 @@ class Event(TypedDict):
 
 class Frame(TypedDict):
     ships: dict[Count, dict[Count, Ship]]
-    planets: dict[Count, PlanetNow] | None
+    planets: dict[Count, FramePlanet] | None
     events: NotRequired[list[Event]]
 
 
@@ -115,6 +108,8 @@ class Standing(TypedDict):
 
 
 class Replay(TypedDict):
+    """The parts of an .hlt file's JSON that we use. The types above are its pieces."""
+
     version: Literal[31]
     seed: Count
     width: Side
@@ -128,8 +123,8 @@ class Replay(TypedDict):
     moves: list[dict[Count, list[dict[Count, Move]]]]
 
 
-def read(path: Path) -> Replay:
-    """A replay, compressed or not. Whatever it holds is safe to load into a state."""
+def read_replay(path: Path) -> Replay:
+    """Read a replay, compressed or not, and check that it is safe to load into a state."""
     try:
         replay = TypeAdapter(Replay).validate_json(_unpacked(path))
     except ValidationError as error:
@@ -148,6 +143,7 @@ def read(path: Path) -> Replay:
 
 
 def _unpacked(path: Path) -> bytes:
+    """The file's JSON, decompressed if need be. Raises InputError past the size limit."""
     try:
         with path.open("rb") as file:
             content = file.read(MAX_REPLAY_BYTES + 1)
@@ -164,7 +160,7 @@ def _unpacked(path: Path) -> bytes:
 
 
 def _decompressed(path: Path, packed: bytes) -> bytes:
-    """Stops soon after the limit, whatever size the file claims."""
+    """Decompress in steps, to stop soon after the limit whatever size the file claims."""
     unpacker, unpacked = zstandard.ZstdDecompressor().decompressobj(), io.BytesIO()
     try:
         for start in range(0, len(packed), ZSTD_STEP):
@@ -184,6 +180,7 @@ def _damaged(path: Path, problem: str) -> InputError:
 
 
 def _inconsistency(replay: Replay) -> str | None:
+    """Say how the replay's parts contradict each other or would overflow a state, if they do."""
     players, planets = set(range(replay["num_players"])), set(range(len(replay["planets"])))
     if set(replay["stats"]) != players or len(replay["player_names"]) != len(players):
         return "it lacks a name or a result for a player"
@@ -195,13 +192,13 @@ def _inconsistency(replay: Replay) -> str | None:
         named = {planet.id for planet in living} | {ship.planet for ship in ships}
         if not (owners <= players and named <= planets):
             return f"frame {number} names a player or a planet that does not exist"
-        if len(ships) + MAX_BERTHS * len(living) > MAX_SHIPS:
+        if len(ships) + constants.MAX_SPAWN_OFFSETS * len(living) > constants.MAX_SHIPS:
             return f"frame {number} has too many ships ({len(ships):,})"
     return None
 
 
 def ship_rows(frame: Frame) -> list[ShipRow]:
-    """In increasing id."""
+    """The frame's ships, in increasing id."""
     return sorted(
         ShipRow(
             number,
@@ -233,13 +230,13 @@ def planet_rows(frame: Frame) -> list[PlanetRow]:
 
 
 class Playback:
-    """A table that follows a replay: each step starts from the recorded frame."""
+    """Steps a simulator through a replay: each step starts from the recorded frame."""
 
     def __init__(self, replay: Replay) -> None:
         self.replay = replay
-        self.table = Table()
+        self.simulator = Simulator()
         max_turns = replay["constants"].get("MAX_TURNS", MAX_TURNS)
-        self.table.open(
+        self.simulator.new_game(
             replay["seed"],
             replay["num_players"],
             int(max_turns) if 1 <= max_turns <= MAX_TURNS else MAX_TURNS,
@@ -249,7 +246,7 @@ class Playback:
 
     def load(self, number: int) -> None:
         """Take the position from a frame. Go through them in order: ids are never reused."""
-        state, frame = self.table.state, self.replay["frames"][number]
+        state, frame = self.simulator.state, self.replay["frames"][number]
         if number == 0:
             place_planets(state, [(p["x"], p["y"], p["r"]) for p in self.replay["planets"]])
         ships = ship_rows(frame)
@@ -258,12 +255,10 @@ class Playback:
         state["turn"], state["next_id"] = number, self._next_id
 
     def give_orders(self, number: int) -> None:
-        """The recorded moves and ejections, for the frame that is loaded."""
-        state = self.table.state
+        """Give the seats the recorded moves and ejections of the frame that is loaded."""
+        state = self.simulator.state
         frame, after = self.replay["frames"][number : number + 2]
-        places = {
-            int(id_): place for place, id_ in enumerate(state["ships"]["id"][: state["ship_count"]])
-        }
+        places = {ship.id: place for place, ship in enumerate(ship_rows(frame))}
         docking = {ship.id for ship in ship_rows(after) if ship.status == Status.DOCKING}
         destroyed = {
             event["entity"]["id"]
@@ -271,22 +266,23 @@ class Playback:
             if event["event"] == "destroyed" and event["entity"]["type"] == "ship"
         }
         for player in range(self.replay["num_players"]):
-            seat: Any = self.table.seats[player]
+            seat: Any = self.simulator.seats[player]
             clear_orders(state, seat)
             fleet = frame["ships"].get(player)
             if fleet and not after["ships"].get(player) and destroyed.isdisjoint(fleet):
-                self.table.eject(BotFailure(player, f"was ejected in turn {number + 1}"))
+                self.simulator.eject(BotFailure(player, f"was ejected in turn {number + 1}"))
             for ship, move in moves_of(self.replay, number, player).items():
                 if ship in places:
                     seat["orders"][places[ship]] = (*order_of(move), ship in docking)
 
 
 def moves_of(replay: Replay, number: int, player: int) -> dict[int, Move]:
+    """A player's moves in frame `number`, by ship id."""
     return next(iter(replay["moves"][number].get(player, [])), {})
 
 
 def order_of(move: Move) -> tuple[Action, int, int, int]:
-    """Its action, speed, angle and planet."""
+    """A move as an order's action, speed, angle and planet."""
     return (
         Action[move["type"].upper()],
         move.get("magnitude", 0),
