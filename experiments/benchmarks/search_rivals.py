@@ -14,9 +14,10 @@ from optuna.trial import FrozenTrial
 
 from experiments.benchmarks.landscapes import Landscape, random_landscape
 from experiments.benchmarks.search_simulation import play_stage
+from tuner.core.params import Value
 from tuner.core.tally import Tally
 from tuner.search.cmaes_search import CmaesSearch
-from tuner.search.interface import Pairing, Problem, Recommendation, Search
+from tuner.search.interface import Pairing, Problem, Search
 from tuner.search.optuna_search import OptunaSearch
 from tuner.search.rounds import round_rng, split_evenly
 from tuner.search.unit_space import Array, Points, UnitSpace
@@ -61,8 +62,8 @@ class Spsa:
     def last_trials(self) -> Sequence[FrozenTrial]:
         return []
 
-    def recommend(self) -> Recommendation:
-        return Recommendation(self._values(self._centre)[0])
+    def recommend(self) -> dict[str, Value]:
+        return self._values(self._centre)[0]
 
     def _progress(self) -> float:
         return (self._round + 0.5) / self.ROUNDS
@@ -112,7 +113,7 @@ def regret(landscape: Landscape, build: Callable[[Problem], Search], games: int)
     start = {param.name: param.default for param in landscape.space}
     search = build(Problem(landscape.space, start, False, 2, seed=1))
     play_stage(search, games // 2, lambda v: -landscape.regret(v), -landscape.regret(start), seed=1)
-    return landscape.regret(search.recommend().values)
+    return landscape.regret(search.recommend())
 
 
 def builder(rival: str, setting: tuple[float, float]) -> Callable[[Problem], Search]:

@@ -66,11 +66,11 @@ def test_the_recommendation_is_the_weighted_mean_of_the_better_half():
     ranked = sorted(history[-20:], key=lambda contest: -contest[1].score())
     weights = np.log(10.5 / np.arange(1, 11))
     mean = np.average([pairing.first["x"] for pairing, _ in ranked[:10]], weights=weights)
-    assert search.recommend().values["x"] == pytest.approx(mean, abs=1e-4)
+    assert search.recommend()["x"] == pytest.approx(mean, abs=1e-4)
 
 
 @pytest.mark.parametrize("high", [1, 2])
 def test_an_integer_with_few_values_leaves_its_start(high):
     search = make_search("cmaes", problem_of([Param("n", 0, 0, high), Param("x", 0.5, 0, 1)]))
     play_stage(search, 2000, lambda values: 150 * values["n"], 150, seed=1)
-    assert search.recommend().values["n"] == high
+    assert search.recommend()["n"] == high

@@ -13,5 +13,5 @@ def test_the_race_picks_a_better_trial_than_luck_does():
         history = play_stage(search, 1000, lambda values: 150 * values["x"], 75, seed)
         sampled = [(tally.score(), p.first["x"]) for p, tally in history if "racer" not in p.memo]
         luckiest.append(max(sampled, key=lambda trial: trial[0])[1])
-        raced.append(search.recommend().values["x"])
+        raced.append(search.recommend()["x"])
     assert np.mean(raced) > max(0.8, np.mean(luckiest))

@@ -34,7 +34,7 @@ def test_stages_of_any_size_spend_exactly_their_blocks_on_legal_values(sampler, 
         assert all(pairing.blocks > 0 for pairing, _ in history)
         assert not opponents or all(pairing.second is None for pairing, _ in history)
         sides = [side for p, _ in history for side in (p.first, p.second) if side]
-        for values in [*sides, search.recommend().values]:
+        for values in [*sides, search.recommend()]:
             for param in MIXED[: len(values)]:
                 value = values[param.name]
                 assert type(value) is type(param.default)
@@ -75,7 +75,7 @@ def test_with_every_block_dropped_the_start_stands(sampler):
     while pairings := search.ask():
         search.tell(pairings, [Tally(2, dropped=pairing.blocks) for pairing in pairings])
         assert all(trial.user_attrs["games"] == 0 for trial in search.last_trials())
-    assert search.recommend().values == problem.start
+    assert search.recommend() == problem.start
 
 
 @pytest.mark.parametrize(
@@ -85,7 +85,7 @@ def test_with_every_block_dropped_the_start_stands(sampler):
 def test_the_optimum_of_a_mixed_space_is_found(sampler, opponents, regret):
     search = search_of(sampler, opponents)
     play_stage(search, 3000, strength, -50, seed=1)
-    assert strength(search.recommend().values) > 100 - regret
+    assert strength(search.recommend()) > 100 - regret
 
 
 @pytest.mark.parametrize(

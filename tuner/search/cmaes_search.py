@@ -9,7 +9,7 @@ from optuna.trial import FrozenTrial
 from tuner.core.errors import InputError
 from tuner.core.params import Value
 from tuner.core.tally import Tally
-from tuner.search.interface import Pairing, Problem, Recommendation
+from tuner.search.interface import Pairing, Problem
 from tuner.search.posterior import one_thread
 from tuner.search.rounds import round_seed, split_evenly, trial_count
 from tuner.search.trials import Candidate, distributions_of
@@ -86,14 +86,12 @@ class CmaesSearch:
         distributions = distributions_of(self._problem.space)
         return [candidate.as_trial(distributions) for candidate in self._last]
 
-    def recommend(self) -> Recommendation:
+    def recommend(self) -> dict[str, Value]:
         if self._cma.generation:
-            values = self._values(self._cma.mean[None])[0]
-        elif played := [candidate for candidate in self._pending if candidate.tally.games]:
-            values = dict(max(played, key=lambda candidate: candidate.elo).values)
-        else:
-            values = dict(self._problem.start)
-        return Recommendation(values, self._unit_space.at_edge(values))
+            return self._values(self._cma.mean[None])[0]
+        if played := [candidate for candidate in self._pending if candidate.tally.games]:
+            return dict(max(played, key=lambda candidate: candidate.elo).values)
+        return dict(self._problem.start)
 
     def _values(self, numbers: Array) -> list[dict[str, Value]]:
         """Return the legal values nearest to each row of scaled numbers."""

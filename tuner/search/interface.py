@@ -40,15 +40,6 @@ class Pairing:
     """JSON that the search wants back in `tell`. It is logged with the pairing."""
 
 
-@dataclass(frozen=True)
-class Recommendation:
-    """The values that a search believes best."""
-
-    values: dict[str, Value]
-    at_edge: tuple[str, ...] = ()
-    """The parameters whose best value may lie beyond their range."""
-
-
 class Search(Protocol):
     """Chooses pairings round by round, learns from their results and recommends values.
 
@@ -68,5 +59,5 @@ class Search(Protocol):
     def last_trials(self) -> Sequence[FrozenTrial]:
         """Return a finished trial, valued in Elo, for each set of values in the last round."""
 
-    def recommend(self) -> Recommendation:
+    def recommend(self) -> dict[str, Value]:
         """Return the best values by the results told so far."""

@@ -12,11 +12,11 @@ from optuna.storages import InMemoryStorage
 from optuna.trial import FrozenTrial, TrialState
 
 from tuner.core.errors import InputError
+from tuner.core.params import Value
 from tuner.core.tally import Tally
-from tuner.search.interface import Pairing, Problem, Recommendation, SamplerFactory
+from tuner.search.interface import Pairing, Problem, SamplerFactory
 from tuner.search.rounds import round_seed, split_evenly, trial_count
 from tuner.search.trials import Candidate, distributions_of
-from tuner.search.unit_space import UnitSpace
 
 TRIALS_PER_ROUND = 10
 RACE_SHARE = 0.4
@@ -42,7 +42,6 @@ class OptunaSearch:
     ) -> None:
         self._problem, self._factory = problem, factory
         self._race_share, self._games_per_trial = race_share, games_per_trial
-        self._unit_space = UnitSpace(problem.space)
         self._distributions = distributions_of(problem.space)
         self._rounds = 0
         self._storage = InMemoryStorage()
@@ -106,12 +105,10 @@ class OptunaSearch:
     def last_trials(self) -> Sequence[FrozenTrial]:
         return [candidate.as_trial(self._distributions) for candidate in self._last]
 
-    def recommend(self) -> Recommendation:
+    def recommend(self) -> dict[str, Value]:
         if not any(candidate.tally.games for candidate in self._candidates):
-            values = dict(self._problem.start)
-        else:
-            values = dict(self._candidates[self._ranked()[0]].values)
-        return Recommendation(values, self._unit_space.at_edge(values))
+            return dict(self._problem.start)
+        return dict(self._candidates[self._ranked()[0]].values)
 
     def _ranked(self) -> list[int]:
         """Return the numbers of the candidates still in the running, the best first."""

@@ -9,6 +9,7 @@ from tests.search.problems import problem_of
 from tuner.core.params import SWITCH, Param
 from tuner.search.interface import Problem
 from tuner.search.samplers import make_search
+from tuner.search.unit_space import UnitSpace
 
 PLANE = (Param("x", 0.3, 0, 1), Param("y", 0.3, 0, 1))
 
@@ -23,20 +24,20 @@ def tuned(space, elo, blocks, opponents=False, seed=1):
 @pytest.mark.parametrize("landscape", NAMED, ids=lambda landscape: landscape.name)
 def test_ten_thousand_games_end_near_the_optimum(landscape):
     search = tuned(landscape.space, lambda values: -landscape.regret(values), 5000)
-    assert landscape.regret(search.recommend().values) < 10
+    assert landscape.regret(search.recommend()) < 10
 
 
 def test_four_hundred_games_already_gain():
     smooth = NAMED[0]
     searches = [tuned(smooth.space, lambda v: -smooth.regret(v), 170, seed=s) for s in range(20)]
-    assert np.mean([smooth.regret(search.recommend().values) for search in searches]) < 15
+    assert np.mean([smooth.regret(search.recommend()) for search in searches]) < 15
 
 
 def test_ranges_far_too_wide_are_narrowed():
     cliff = NAMED[3]
     space = [Param(p.name, p.default, -1.5, 2.5) for p in cliff.space]
     search = tuned(space, lambda values: -cliff.regret(values), 2000)
-    assert cliff.regret(search.recommend().values) < 30
+    assert cliff.regret(search.recommend()) < 30
 
 
 def test_forty_parameters():
@@ -44,7 +45,7 @@ def test_forty_parameters():
         return -300 * sum((value - 0.6) ** 2 for value in values.values())
 
     search = tuned([Param(f"x{i}", 0.45, 0, 1) for i in range(40)], elo, 10_000)
-    assert elo(search.recommend().values) > -40
+    assert elo(search.recommend()) > -40
 
 
 def test_choices_alone():
@@ -54,12 +55,12 @@ def test_choices_alone():
     def elo(v):
         return 40 * (v["s0"] + v["s1"] - v["s2"] - v["s3"]) + 50 * (v["kind"] == "d")
 
-    assert elo(tuned(space, elo, 2000).recommend().values) == 130
+    assert elo(tuned(space, elo, 2000).recommend()) == 130
 
 
 def test_an_optimum_beyond_a_range_is_reported():
     best = tuned(PLANE, lambda v: 300 * v["x"] - 2000 * (v["y"] - 0.5) ** 2, 2000).recommend()
-    assert (best.values["x"], best.at_edge) == (1, ("x",))
+    assert (best["x"], UnitSpace(PLANE).at_edge(best)) == (1, ("x",))
 
 
 @pytest.mark.parametrize("opponents", [False, True])
@@ -69,13 +70,13 @@ def test_values_that_crash_are_not_recommended(opponents, seed):
         return -1e4 if v["x"] > 0.6 or v["n"] == 6 else 400 * v["x"] + 25 * v["n"]
 
     space = [Param("x", 0.3, 0, 1), Param("n", 3, 1, 6)]
-    assert elo(tuned(space, elo, 2000, opponents, seed).recommend().values) > 400 * 0.3 + 75 + 50
+    assert elo(tuned(space, elo, 2000, opponents, seed).recommend()) > 400 * 0.3 + 75 + 50
 
 
 def test_a_start_that_loses_every_game_is_left():
     search = make_search("duel", problem_of(PLANE, opponents=True))
     play_stage(search, 2000, lambda v: -3000 if v["x"] < 0.52 else 0, 0, seed=1)
-    assert search.recommend().values["x"] > 0.52
+    assert search.recommend()["x"] > 0.52
 
 
 def test_duels_that_go_in_circles_do_not_lead_away_from_beating_the_defaults():
@@ -94,7 +95,7 @@ def test_duels_that_go_in_circles_do_not_lead_away_from_beating_the_defaults():
     while pairings := search.ask():
         leads = [(lead(p.first, p.second or problem.start), p.blocks) for p in pairings]
         search.tell(pairings, [pairs_tally(rng, *contest) for contest in leads])
-    assert elo(search.recommend().values) > 90  # Duels alone settle near 50.
+    assert elo(search.recommend()) > 90  # Duels alone settle near 50.
 
 
 def test_trials_are_valued_against_the_defaults_even_from_another_start():
@@ -113,4 +114,4 @@ def test_a_short_extension_keeps_what_was_learnt():
     smooth = NAMED[0]
     search = tuned(smooth.space, lambda values: -smooth.regret(values), 20_000)
     play_stage(search, 100, lambda values: -smooth.regret(values), -54.6, seed=2)
-    assert smooth.regret(search.recommend().values) < 1
+    assert smooth.regret(search.recommend()) < 1

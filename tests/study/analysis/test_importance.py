@@ -17,7 +17,7 @@ def study_of(space, elo, blocks, sampler="duel", opponents=False, seed=1):
     search = make_search(sampler, problem)
     history = play_stage(search, blocks, elo, elo(problem.start), seed)
     defaults = None if opponents else {param.name: param.default for param in space}
-    centre = search.recommend().values
+    centre = search.recommend()
     return centre, fit_importance(problem.space, centre, defaults, history)
 
 

@@ -7,9 +7,10 @@ from operator import add
 import numpy as np
 from optuna.trial import FrozenTrial
 
+from tuner.core.params import Value
 from tuner.core.tally import Tally
 from tuner.search.duel.optimizer import DuelOptimizer
-from tuner.search.interface import Pairing, Problem, Recommendation
+from tuner.search.interface import Pairing, Problem
 from tuner.search.observations import observations_of
 from tuner.search.rounds import round_rng, split_evenly
 from tuner.search.trials import distributions_of, finished_trial, measured_elo, raw_counts
@@ -103,9 +104,8 @@ class DuelSearch:
                 trials.append(finished_trial(distributions, values, elo, attributes))
         return trials
 
-    def recommend(self) -> Recommendation:
-        values = self._optimizer.best()
-        return Recommendation(values, self._unit_space.at_edge(values))
+    def recommend(self) -> dict[str, Value]:
+        return self._optimizer.best()
 
     def _reference_pairings(self, width: int) -> int:
         """Return how many of a round's pairings play the reference."""

@@ -13,6 +13,7 @@ from tuner.engine.runner import Runner
 from tuner.engine.seeds import Seeds
 from tuner.engine.workers import Workers
 from tuner.search.interface import Pairing, Search
+from tuner.search.unit_space import UnitSpace
 from tuner.store.log import LoggedContest, PlannedContest
 from tuner.store.runs import Run
 from tuner.store.trials import OptunaTrials, check_optuna_accepts
@@ -137,7 +138,7 @@ class _Tuning:
             if number >= self._trials.rounds():
                 self._trials.add_round(number, self._search.last_trials())
             if number not in self._noted:
-                note = {"round": number, "params": self._search.recommend().values}
+                note = {"round": number, "params": self._search.recommend()}
                 self._run.add_note("progress", number, note)
 
     def _confirm(self, stage: Stage) -> LoggedContest:
@@ -145,8 +146,8 @@ class _Tuning:
 
         def plan() -> list[PlannedContest]:
             best = self._search.recommend()
-            subject = {"params": best.values, "at_edge": best.at_edge}
-            names = _names(self._arms(best.values, self._spec.opponents))
+            subject = {"params": best, "at_edge": UnitSpace(self._spec.space).at_edge(best)}
+            names = _names(self._arms(best, self._spec.opponents))
             seatings = self._spec.confirm_seatings
             return [PlannedContest("confirm", names, seatings, stage.confirm_blocks, subject)]
 
