@@ -66,6 +66,18 @@ class Recorder(Protocol):
 
 
 @runtime_checkable
+class ReplayWriter(Protocol):
+    """A game that writes its own files of a match, for `tuner replay` and `--keep-lost`."""
+
+    def write_replay(self, match: Match, folder: Path) -> Result | RefereeFailure:
+        """Play the game that `play` would, and leave its logs and pages in this empty folder.
+
+        Like `play`, it runs on workers, several at once. A page is best named `replay.html`:
+        `tuner replay -o PAGE.html` then writes that alone. The caller writes `Result.record`.
+        """
+
+
+@runtime_checkable
 class ReplayReader(Protocol):
     """A game that can show its official engine's replay files."""
 

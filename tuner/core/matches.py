@@ -53,6 +53,10 @@ class Result(NamedTuple):
     failures: tuple[BotFailure, ...] = ()
     tags: Tags = ()
     """Names and values by which results can be split, such as the map's size."""
+    record: str = ""
+    """The game as text in its own notation, such as PGN. It is stored, compressed."""
+    files: bytes = b""
+    """A ZIP archive of its replay files, which `--keep-lost` adds. Games leave it empty."""
 
 
 def int_if_whole(score: float) -> float:
