@@ -11,7 +11,8 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from tuner.core.errors import InputError, RunError, TunerError
-from tuner.store.schema import FORMAT, TABLES
+from tuner.store.migrations import add_stand_ins, migrate
+from tuner.store.schema import FORMAT
 
 MEMORY = ":memory:"
 """The path of a database that is never written to disk."""
@@ -33,20 +34,22 @@ class Database:
     def reading(self) -> Iterator[bool]:
         """Open one consistent view, even while a run writes. Yields whether our tables exist."""
         if self._connection is not None:
-            yield self._check()
+            yield bool(self._format())
         elif not self._exists():
             yield False
         else:
             with self._opened(self._reading_mode()) as connection:
                 with self._explained():
                     connection.execute("BEGIN")
-                yield self._check()
+                    if found := self._format():
+                        add_stand_ins(connection, found)
+                yield bool(found)
 
     @contextmanager
     def writing(self, run_name: str) -> Iterator[None]:
-        """Open as the only writer of one run, creating the file and its tables if need be."""
+        """Open as the only writer of one run, creating or migrating the file if need be."""
         if self.path is None:
-            self._create_tables()
+            self._migrate()
             yield
             return
         self.check_writable()
@@ -54,7 +57,7 @@ class Database:
             with self._lock("creation", BUSY_SECONDS), self._explained():
                 connection.execute("PRAGMA journal_mode = WAL")
                 connection.execute("PRAGMA synchronous = NORMAL")
-                self._create_tables()
+                self._migrate()
             with self._lock(f"run {run_name}", 0):
                 yield
 
@@ -148,33 +151,31 @@ class Database:
         finally:
             self._connection = None
 
-    def _check(self) -> bool:
-        """Whether our tables exist. Refuses a file that is neither ours, Optuna's nor empty."""
+    def _format(self) -> int:
+        """Return our tables' format, or 0. Refuses a file that is not ours, Optuna's or empty."""
         tables = self.tables()
         if "tuner_meta" not in tables:
             if tables and not tables >= OPTUNA_TABLES:
                 raise InputError(
                     f"{self.label} is another program's database, not tuner's. Choose another --db."
                 )
-            return False
+            return 0
         found = self.value("SELECT value FROM tuner_meta WHERE key = 'format'")
-        if found != str(FORMAT):
+        if found not in map(str, range(1, FORMAT + 1)):
             raise InputError(
-                f"{self.label} has format {found}, and this release reads format {FORMAT}. "
+                f"{self.label} has format {found}, and this release reads up to {FORMAT}. "
                 "It comes from a newer release: upgrade tuner, or choose another --db."
             )
-        return True
+        return int(found)
 
     def _check_integrity(self) -> None:
         verdict = self.value("PRAGMA quick_check(1)")
         if verdict != "ok":
             raise self._damaged(verdict.splitlines()[-1])
 
-    def _create_tables(self) -> None:
+    def _migrate(self) -> None:
         with self.transaction() as connection:
-            if not self._check():
-                for statement in TABLES:
-                    connection.execute(statement)
+            migrate(connection, self._format())
 
     @contextmanager
     def _lock(self, subject: str, seconds: float) -> Iterator[None]:

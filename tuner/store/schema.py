@@ -1,9 +1,6 @@
 """Our tables. docs/storage.md describes them; a change needs a new FORMAT and a migration."""
 
-FORMAT = 1
-"""The version of the database format that this release reads and writes."""
-
-TABLES = (
+FORMAT_1 = (
     "CREATE TABLE tuner_meta (key TEXT PRIMARY KEY, value TEXT NOT NULL)",
     """CREATE TABLE tuner_runs (
         id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -58,6 +55,21 @@ TABLES = (
         detail TEXT NOT NULL
     )""",
     "CREATE INDEX tuner_failures_by_contest ON tuner_failures (contest)",
-    f"INSERT INTO tuner_meta VALUES ('format', '{FORMAT}')",
+    "INSERT INTO tuner_meta VALUES ('format', '1')",
 )
-"""The statements that create an empty database."""
+"""The statements that create an empty database of format 1."""
+
+FORMAT_2 = (
+    """CREATE TABLE tuner_files (
+        id INTEGER PRIMARY KEY,
+        digest TEXT NOT NULL UNIQUE,
+        content BLOB NOT NULL
+    )""",
+    "CREATE TABLE tuner_snapshots (digest TEXT PRIMARY KEY, manifest BLOB NOT NULL)",
+)
+"""What format 2 adds: only new tables and their indexes, so that format 1 reads unchanged."""
+
+STEPS = (FORMAT_1, FORMAT_2)
+"""For each format, the statements that make it from the one before."""
+FORMAT = len(STEPS)
+"""The format that this release writes. It reads the earlier ones too."""
