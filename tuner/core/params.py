@@ -1,9 +1,12 @@
 """Parameter declarations, from which search spaces, validation, help and labels are derived."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass
 from enum import IntEnum
+from fnmatch import translate
+from fractions import Fraction
 from numbers import Real
 from typing import Any, Literal, get_args, get_type_hints
 
@@ -13,6 +16,7 @@ Value = bool | int | float | str
 Values = Mapping[str, Value]
 
 MAX_SEATS = 8
+MAX_STEPS = 10**12
 SWITCH = (False, True)
 """The choices of a boolean parameter."""
 SWITCH_WORDS = {"true": True, "on": True, "1": True, "false": False, "off": False, "0": False}
@@ -63,6 +67,11 @@ class Param:
     usual: bool = False
     min_seats: int = 2
     max_seats: int = MAX_SEATS
+    step: float | None = None
+    """If set, the legal values are the default and those a whole number of steps from `low`.
+
+    `high` is lowered to the last of them.
+    """
 
     def __post_init__(self) -> None:
         if not self.choices:
@@ -91,16 +100,35 @@ class Param:
                 f"{self.name} = {number:.10g} is out of range: "
                 f"use a value from {least:.10g} to {greatest:.10g}."
             )
+        if self.step and number != self.default:
+            stepped = self._after_steps(round((number - self.low) / self.step))
+            if abs(number - stepped) > self.step * 1e-9:
+                raise InputError(
+                    f"{self.name} = {number:.10g} is not one of its steps, "
+                    f"{self.describe_range()}. The nearest is {self.nearest(number):.10g}."
+                )
+            number = stepped
         if self.kind == "float":
             return number
         if not number.is_integer():
             raise InputError(f"{self.name} takes a whole number, not {number:.10g}.")
         return int(number)
 
+    def nearest(self, number: float) -> int | float:
+        """The value from `low` to `high`, and on a step if there are any, nearest to a number."""
+        number = min(max(number, self.low), self.high)
+        if self.step:
+            number = self._after_steps(round((number - self.low) / self.step))
+        return round(number) if self.kind == "int" else float(number)
+
     def describe_range(self) -> str:
         if self.choices:
             return " | ".join(map(format_value, self.choices))
-        return f"{self.low:g} to {self.high:g}{' (log)' if self.log else ''}"
+        scale = " (log)" if self.log else f" in steps of {self.step:g}" if self.step else ""
+        return f"{self.low:g} to {self.high:g}{scale}"
+
+    def _after_steps(self, count: int) -> float:
+        return float(as_written(self.low) + count * as_written(self.step or 0))
 
     def _choose(self, raw: object) -> Value:
         text = format_value(raw) if isinstance(raw, Value) else str(raw)
@@ -122,8 +150,31 @@ class Param:
             raise InputError(f"{self.name}: the range from {low:g} to {high:g} is too wide.")
         if self.log and low <= 0:
             raise InputError(f"{self.name}: a log scale needs low above 0, not {low:g}.")
+        if self.step is not None:
+            self._fit_steps(to_number(self.step, f"{self.name}.step"))
         self.coerce(low)
-        self.coerce(high)
+        self.coerce(self.high)
+
+    def _fit_steps(self, step: float) -> None:
+        """Check the step, and lower `high` to the last value that it reaches."""
+        if step <= 0:
+            raise InputError(f"{self.name}: its step must be above 0, not {step:g}.")
+        if self.log:
+            raise InputError(f"{self.name} takes a step or a log scale, not both.")
+        if self.kind == "int" and not step.is_integer():
+            raise InputError(f"{self.name} is an integer, so its step cannot be {step:g}.")
+        count = (as_written(self.high) - as_written(self.low)) // as_written(step)
+        if count > MAX_STEPS or (count == 0 and self.low < self.high):
+            size = "fine" if count else "wide"
+            raise InputError(f"{self.name}: a step of {step:g} is too {size} for its range.")
+        if (last := self._after_steps(count)) != self.high:
+            object.__setattr__(self, "limits", self.legal)
+            object.__setattr__(self, "high", round(last) if self.kind == "int" else last)
+
+
+def as_written(number: float) -> Fraction:
+    """A number as the decimal that users see, so that three steps of 0.1 make 0.3."""
+    return Fraction(str(number))
 
 
 def to_number(raw: object, name: str) -> float:
@@ -153,6 +204,15 @@ def find_param(
     if name not in by_name:
         raise unknown(kind, name, by_name, where)
     return by_name[name]
+
+
+def select_names(names: Iterable[str], wanted: str) -> list[str]:
+    """The names that `wanted` stands for: itself, a table's members, or a pattern's matches.
+
+    `PST` stands for `PST[0]`, `PST[1]` and so on. In a pattern, only `*` and `?` are special.
+    """
+    pattern = re.compile(translate(wanted.replace("[", "[[]")))
+    return [name for name in names if pattern.match(name) or pattern.match(name.partition("[")[0])]
 
 
 def fill_values(

@@ -10,7 +10,7 @@ import re
 import shlex
 from collections.abc import Callable, Sequence
 
-from tuner.core.errors import unknown
+from tuner.core.errors import InputError, unknown
 from tuner.core.params import Values, format_value
 from tuner.study.analysis import details
 from tuner.study.tuning.records import Study
@@ -53,10 +53,15 @@ def _as_toml(values: Values) -> str:
 
 
 def _as_env(values: Values) -> str:
-    return "".join(
-        f"{re.sub('[^A-Z0-9]', '_', name.upper())}={shlex.quote(format_value(value))}\n"
-        for name, value in values.items()
-    )
+    names: dict[str, str] = {}
+    for name in values:
+        variable = re.sub("[^A-Z0-9]", "_", name.upper().removesuffix("]"))
+        if names.setdefault(variable, name) != name:
+            raise InputError(
+                f"{names[variable]} and {name} would both be the variable {variable}. "
+                "Use another format."
+            )
+    return "".join(f"{key}={shlex.quote(format_value(values[n]))}\n" for key, n in names.items())
 
 
 def _as_args(values: Values) -> str:

@@ -96,7 +96,7 @@ def test_the_kinds_of_parameter(hill):
         ("[params]", '[players.bot]\nstrategy = "bot"\n[params]', "reserved"),
         ("[params]", "[search]\ngames = 1.5\n[params]", r"games = 1.5 in \[search\]"),
         ("[params]", "#" * 1_000_000, "limit for a study file"),
-        ("[params]", "[params]\n" + "".join(f"p{n} = 1\n" for n in range(300)), "limit is 200"),
+        ("[params]", "[params]\n" + "".join(f"p{n} = 1\n" for n in range(1001)), "limit is 1,000"),
         ("[params]", "a = " + "[" * 5000, "nested too deeply"),
     ],
     ids=lambda text: text[:20],

@@ -14,7 +14,7 @@ from tuner.core.errors import InputError
 
 Words = tuple[str, ...]
 
-_NAME = r"[^\W\d][\w.-]*(?::\w+)?"
+_NAME = r"[^\W\d][\w.-]*(?:\[\d+\])?(?::\w+)?"
 _PLACEHOLDER = re.compile(rf"\{{(?P<literal>\{{{_NAME}\}})\}}|(?<!\$)\{{(?P<name>{_NAME})\}}")
 _QUOTED = re.compile(r"""\\.|'[^']*'|"(?:[^"\\]|\\.)*\"""", re.DOTALL)
 _OPERATOR = re.compile(r"(?<!\S)(?:&&?|\|\|?|[12&]?>>?|<)|;(?!\S)|&&|\$\(|`")

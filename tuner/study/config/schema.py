@@ -65,6 +65,7 @@ class ParamTable(Table):
     default: Any = None
     low: Any = None
     high: Any = None
+    step: Any = None
     log: bool | None = None
     choices: list[Any] | None = None
     help: str | None = None

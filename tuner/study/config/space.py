@@ -8,13 +8,21 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-from tuner.core.errors import InputError
-from tuner.core.params import SWITCH, Param, Value, find_param, format_value, to_number
+from tuner.core.errors import InputError, unknown
+from tuner.core.params import (
+    SWITCH,
+    Param,
+    Value,
+    find_param,
+    format_value,
+    select_names,
+    to_number,
+)
 from tuner.study.config.schema import ParamTable, parse_table
 
 log = logging.getLogger(__name__)
 
-MAX_PARAMS = 200
+MAX_PARAMS = 1000
 MAX_CHOICES = 100
 UNLIMITED = (-1e300, 1e300)
 """The limits of a parameter that may take any number."""
@@ -32,7 +40,7 @@ class ParamSet:
 
     def space(self, only: Sequence[str], seats: Sequence[int]) -> tuple[Param, ...]:
         """The parameters to tune, in the order of their declaration."""
-        asked = {find_param(self.params, name).name for name in only or self.tuned}
+        asked = {name for wanted in only for name in self._selected(wanted)} or set(self.tuned)
         free = [param for param in self.params if param.name not in self.fixed]
         names = asked or {p.name for p in free if p.usual} or {p.name for p in free}
         space = []
@@ -44,7 +52,21 @@ class ParamSet:
                 log.warning(f"{param.name} has no effect with this many players: not tuned.")
         if not any(len(param.choices) > 1 or param.low < param.high for param in space):
             raise InputError("There is nothing to tune. Give a parameter a range under [params].")
+        if len(space) > MAX_PARAMS:
+            raise InputError(
+                f"There are {len(space):,} parameters to tune. The limit is {MAX_PARAMS:,}: "
+                "choose some with --only, or under [params]."
+            )
         return tuple(space)
+
+    def _selected(self, wanted: str) -> list[str]:
+        """The names that one word of `--only` stands for. A group leaves out its fixed members."""
+        names = [param.name for param in self.params]
+        if wanted in names:
+            return [wanted]
+        if not (found := select_names(names, wanted)):
+            raise unknown("parameter", wanted, names)
+        return [name for name in found if name not in self.fixed] or found
 
 
 def merge_params(
@@ -55,8 +77,9 @@ def merge_params(
     A compiled strategy's declarations are `closed`: no more names, and no wider limits.
     """
     if len(table) > MAX_PARAMS:
-        raise InputError(f"[params] lists {len(table)} parameters. The limit is {MAX_PARAMS}.")
+        raise InputError(f"[params] lists {len(table):,} parameters. The limit is {MAX_PARAMS:,}.")
     params = {param.name: param for param in declared}
+    table = _by_parameter(table, list(params))
     for name, entry in table.items():
         known = find_param(declared, name, f"of {owner}") if closed else params.get(name)
         if known is None:
@@ -67,19 +90,45 @@ def merge_params(
     return ParamSet(tuple(params.values()), tuned, tuple(n for n in table if n not in tuned))
 
 
+def _by_parameter(table: Mapping[str, Any], declared: list[str]) -> dict[str, Any]:
+    """Give each member of a table or pattern its entry. The more specific entry's keys win."""
+    known, files = set(declared), {name.rpartition(".")[0] for name in declared}
+    waiting, groups = list(table.items()), []
+    while waiting:
+        key, entry = waiting.pop(0)
+        is_file = key not in known and any(f"{file}.".startswith(f"{key}.") for file in files)
+        if is_file and isinstance(entry, Mapping) and entry.keys() - ParamTable.model_fields.keys():
+            # TOML reads an unquoted eval.GREED as a table eval with a key GREED.
+            waiting += [(f"{key}.{inner}", value) for inner, value in entry.items()]
+            continue
+        names = [key] if key in known else select_names(declared, key)
+        if not names and re.search(r"[*?]", key):
+            raise unknown("parameter", key, declared, "under [params]")
+        groups.append((names or [key], entry))
+    entries: dict[str, Any] = {}
+    for names, entry in sorted(groups, key=lambda group: -len(group[0])):
+        for name in names:
+            both = isinstance(entry, Mapping) and isinstance(entries.get(name), Mapping)
+            entries[name] = {**entries[name], **entry} if both else entry
+    return entries
+
+
 def _changed_param(known: Param, entry: object, closed: bool) -> Param:
     """Apply a [params] entry to a parameter that the bot declares."""
     loose = known if closed or known.choices else replace(known, limits=UNLIMITED)
+    stepless = replace(loose, step=None)
     if not isinstance(entry, Mapping):
-        return replace(loose, default=loose.coerce(entry))
+        return replace(loose, default=stepless.coerce(entry))
     table = _parse(known.name, entry)
-    wrong = {"low", "high", "log"} if known.choices else {"choices"}
+    wrong = {"low", "high", "step", "log"} if known.choices else {"choices"}
     if misplaced := sorted(wrong & table.model_fields_set):
         right = "choices" if known.choices else "low and high"
         raise InputError(f"{known.name} takes {right}, not {misplaced[0]}.")
     changes = table.model_dump(exclude_none=True)
     for key in changes.keys() & {"default", "low", "high"}:
-        changes[key] = loose.coerce(changes[key])
+        changes[key] = stepless.coerce(changes[key])
+    if table.step is not None:
+        changes["step"] = _number(f"{known.name}.step", table.step)
     if table.choices:
         changes["choices"] = tuple(map(known.coerce, table.choices))
     if closed or known.choices:
@@ -91,7 +140,7 @@ def _changed_param(known: Param, entry: object, closed: bool) -> Param:
 
 def _new_param(name: str, entry: object) -> Param:
     """Build a parameter from its [params] entry alone."""
-    if not re.fullmatch(r"[^\W\d][\w.-]*", name):
+    if not re.fullmatch(r"[^\W\d][\w.-]*(?:\[\d+\])?", name):
         raise InputError(f"{name!r} cannot name a parameter: use letters, digits and underscores.")
     if not isinstance(entry, Mapping):
         return _fixed_param(name, _scalar(name, entry))
@@ -109,9 +158,10 @@ def _new_param(name: str, entry: object) -> Param:
     if table.low is None or table.high is None:
         raise InputError(f"{name} needs low and high, or a list of choices.")
     numbers = {key: _number(f"{name}.{key}", entry[key]) for key in ("default", "low", "high")}
-    kind = int if all(isinstance(number, int) for number in numbers.values()) else float
+    step = None if table.step is None else _number(f"{name}.step", table.step)
+    kind = int if all(isinstance(n, int) for n in (*numbers.values(), step or 0)) else float
     default, low, high = map(kind, numbers.values())
-    return Param(name, default, low, high, log=bool(table.log), help=about)
+    return Param(name, default, low, high, log=bool(table.log), help=about, step=step)
 
 
 def _fixed_param(name: str, value: Value) -> Param:
@@ -128,7 +178,7 @@ def _fixed_param(name: str, value: Value) -> Param:
 def _parse(name: str, entry: Mapping[str, Any]) -> ParamTable:
     table = parse_table(ParamTable, entry, "params", name)
     if table.choices is not None:
-        if table.low is not None or table.high is not None:
+        if (table.low, table.high, table.step) != (None, None, None):
             raise InputError(f"{name} takes either choices, or low and high, but not both.")
         if not 1 <= len(table.choices) <= MAX_CHOICES:
             raise InputError(f"{name} takes from 1 to {MAX_CHOICES} choices.")

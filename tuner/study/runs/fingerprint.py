@@ -34,7 +34,7 @@ def of_space(space: tuple[Param, ...]) -> dict[str, Any]:
     return {
         p.name: {"choices": p.choices}
         if p.choices
-        else {"low": p.low, "high": p.high, "log": p.log}
+        else {"low": p.low, "high": p.high, "log": p.log} | ({"step": p.step} if p.step else {})
         for p in space
     }
 

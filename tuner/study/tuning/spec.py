@@ -189,7 +189,7 @@ def _sampler_name(sampler: str | SamplerFactory) -> str:
 
 
 def _into_range(param: Param, value: Value) -> Value:
-    """Clamp a number to the parameter's range, or replace an unknown choice by the default."""
+    """Move a number into the range and onto a step, or replace an unknown choice by the default."""
     if param.choices:
         return value if value in param.choices else param.default
-    return param.coerce(min(max(float(value), param.low), param.high))
+    return param.nearest(float(value))
