@@ -12,7 +12,7 @@ from experiments.benchmarks.search_simulation import pairs_tally, play_stage
 from tests.search.problems import MIXED, NUMBERS, problem_of, strength
 from tuner.core.errors import InputError
 from tuner.core.tally import Tally
-from tuner.search.interface import Pairing
+from tuner.search.interface import MAX_PENDING, Pairing
 from tuner.search.samplers import SAMPLER_NAMES, make_search
 
 
@@ -66,6 +66,26 @@ def test_a_search_rebuilt_from_its_log_goes_on_exactly(sampler):
                 assert resumed.ask() == pairings
             resumed.tell(pairings, tallies)
         assert resumed.recommend() == unbroken.recommend()
+
+
+@pytest.mark.parametrize("blocks", [150, 300, 700])
+@pytest.mark.parametrize("sampler", SAMPLER_NAMES)
+def test_overlapping_rounds_spend_exactly_a_stage_that_is_resized(sampler, blocks):
+    search, rng = search_of(sampler), np.random.default_rng(1)
+    search.extend(300)
+    pending, told = [], []
+    while True:
+        while len(pending) <= MAX_PENDING and (pairings := search.ask(pending)):
+            assert pairings not in pending
+            pending.append(pairings)
+        if not pending:
+            break
+        told.append(pending.pop(0))
+        search.tell(told[-1], [pairs_tally(rng, strength(p.first), p.blocks) for p in told[-1]])
+        if len(told) == 3:
+            search.resize(blocks)
+    assert sum(pairing.blocks for pairings in told for pairing in pairings) == blocks
+    assert all(pairing.blocks > 0 for pairings in told for pairing in pairings)
 
 
 @pytest.mark.parametrize("sampler", SAMPLER_NAMES)

@@ -9,7 +9,7 @@ from optuna.trial import FrozenTrial
 from tuner.core.errors import InputError
 from tuner.core.params import Value
 from tuner.core.tally import Tally
-from tuner.search.interface import Pairing, Problem
+from tuner.search.interface import Pairing, Problem, Round
 from tuner.search.posterior import one_thread
 from tuner.search.rounds import round_seed, split_evenly, trial_count
 from tuner.search.trials import Candidate, distributions_of
@@ -48,7 +48,7 @@ class CmaesSearch:
             population_size=POPULATION,
             cov=np.diag(stretch**2),
         )
-        self._rounds = self._blocks_left = self._generations_left = 0
+        self._rounds = self._stage_blocks = self._blocks_left = self._generations_left = 0
         self._last: list[Candidate] = []
         self._pending: list[Candidate] = []
         """Trials that do not yet fill a generation, as in a stage of very few blocks."""
@@ -56,11 +56,17 @@ class CmaesSearch:
     def extend(self, blocks: int) -> None:
         trials = trial_count(blocks, self._problem.games_per_block, self._games_per_trial)
         self._blocks_left, self._generations_left = blocks, trials // POPULATION
+        self._stage_blocks = blocks
 
-    def ask(self) -> Sequence[Pairing]:
-        if self._blocks_left <= 0:
+    def resize(self, blocks: int) -> None:
+        self._blocks_left += blocks - self._stage_blocks
+        self._stage_blocks = blocks
+
+    def ask(self, pending: Sequence[Round] = ()) -> Round:
+        if pending or self._blocks_left <= 0:  # Each generation comes from the one before.
             return []
-        blocks = self._blocks_left // max(1, self._generations_left)
+        generations = min(self._generations_left, self._blocks_left // POPULATION)
+        blocks = self._blocks_left // max(1, generations)
         sizes = split_evenly(blocks, min(POPULATION, blocks))
         self._cma.reseed_rng(round_seed(self._problem.seed, self._rounds))
         with one_thread():

@@ -40,21 +40,46 @@ class Pairing:
     """JSON that the search wants back in `tell`. It is logged with the pairing."""
 
 
+Round = Sequence[Pairing]
+"""Pairings that are chosen together, and whose results are told together."""
+
+MAX_PENDING = 2
+"""The most rounds that are still being played when the next one is asked for."""
+
+
 class Search(Protocol):
     """Chooses pairings round by round, learns from their results and recommends values.
 
-    Its state must follow from the problem and the calls to `extend` and `tell` alone, because a
-    resumed run makes those calls again from the log, without `ask`.
+    Rounds overlap, so that no worker waits for a round's slowest game. They are told whole, in the
+    order in which they were asked. The order of all calls never depends on the workers.
+
+    Its state must follow from the problem and the calls to `extend`, `resize` and `tell` alone,
+    because a resumed run makes those calls again from the log, without `ask`.
     """
 
     def extend(self, blocks: int) -> None:
-        """Begin a stage in which to spend exactly this many blocks."""
+        """Begin a stage in which to spend exactly this many blocks. No round is pending."""
 
-    def ask(self) -> Sequence[Pairing]:
-        """Return the next round, or nothing once the stage is spent. Workers never affect it."""
+    def resize(self, blocks: int) -> None:
+        """Change the size of the running stage, as a study with a time limit does every round.
 
-    def tell(self, pairings: Sequence[Pairing], tallies: Sequence[Tally]) -> None:
-        """Learn a round's results. Player 0 of a tally is `first`. Dropped blocks are left out."""
+        `blocks` is the whole stage's, and at least those of its told and pending rounds.
+        """
+
+    def ask(self, pending: Sequence[Round] = ()) -> Round:
+        """Return the round that follows the `pending` ones, from the results told so far.
+
+        `pending` holds the rounds that were asked and not yet told, the oldest first. Returns
+        nothing if their results are needed first, or if they spend the rest of the stage.
+        """
+
+    def tell(self, pairings: Round, tallies: Sequence[Tally]) -> None:
+        """Learn the results of the oldest pending round. Player 0 of a tally is `first`.
+
+        A tally may hold fewer blocks than were asked, or none: dropped blocks are left out, and a
+        stage can be ended in the middle of any round. `recommend` then follows, so a stage with a
+        huge budget should begin with small rounds.
+        """
 
     def last_trials(self) -> Sequence[FrozenTrial]:
         """Return a finished trial, valued in Elo, for each set of values in the last round."""

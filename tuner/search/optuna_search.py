@@ -14,8 +14,8 @@ from optuna.trial import FrozenTrial, TrialState
 from tuner.core.errors import InputError
 from tuner.core.params import Value
 from tuner.core.tally import Tally
-from tuner.search.interface import Pairing, Problem, SamplerFactory
-from tuner.search.rounds import round_seed, split_evenly, trial_count
+from tuner.search.interface import Pairing, Problem, Round, SamplerFactory
+from tuner.search.rounds import round_seed, scale_rounds, split_evenly, trial_count
 from tuner.search.trials import Candidate, distributions_of
 
 TRIALS_PER_ROUND = 10
@@ -43,7 +43,7 @@ class OptunaSearch:
         self._problem, self._factory = problem, factory
         self._race_share, self._games_per_trial = race_share, games_per_trial
         self._distributions = distributions_of(problem.space)
-        self._rounds = 0
+        self._rounds = self._spent_in_stage = 0
         self._storage = InMemoryStorage()
         verbosity = optuna.logging.get_verbosity()
         optuna.logging.set_verbosity(max(verbosity, optuna.logging.WARNING))
@@ -64,6 +64,7 @@ class OptunaSearch:
         self._last: list[Candidate] = []
 
     def extend(self, blocks: int) -> None:
+        self._spent_in_stage = 0
         race = int(blocks * self._race_share)
         trials = trial_count(blocks - race, self._problem.games_per_block, self._games_per_trial)
         # The start plays alone, so that the sampler knows the space from its first round.
@@ -78,7 +79,14 @@ class OptunaSearch:
         )
         self._heats = [split_evenly(heat, size) for heat, size in heats]
 
-    def ask(self) -> Sequence[Pairing]:
+    def resize(self, blocks: int) -> None:
+        plan = scale_rounds([*self._sampling, *self._heats], blocks - self._spent_in_stage)
+        sampling, heats = plan[: len(self._sampling)], plan[len(self._sampling) :]
+        self._sampling, self._heats = list(filter(None, sampling)), list(filter(None, heats))
+
+    def ask(self, pending: Sequence[Round] = ()) -> Round:
+        if pending:  # A resumed run could not show the sampler the same running trials.
+            return []
         if self._sampling:
             self._asked = self._asked or self._sample(self._sampling[0])
             return self._asked
@@ -91,6 +99,7 @@ class OptunaSearch:
 
     def tell(self, pairings: Sequence[Pairing], tallies: Sequence[Tally]) -> None:
         self._rounds += 1
+        self._spent_in_stage += sum(pairing.blocks for pairing in pairings)
         self._last = [Candidate(p.first, t) for p, t in zip(pairings, tallies, strict=True)]
         if "racer" in pairings[0].memo:
             self._heats = self._heats[1:]

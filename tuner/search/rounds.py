@@ -1,5 +1,7 @@
 """How a search divides its blocks among trials, and the random numbers of each round."""
 
+from itertools import accumulate, islice, pairwise
+
 import numpy as np
 
 MAX_TRIALS = 400
@@ -10,6 +12,15 @@ def split_evenly(blocks: int, parts: int) -> list[int]:
     """Split blocks into nearly equal whole parts that add up exactly, the larger ones first."""
     each, extra = divmod(blocks, parts)
     return [each + (place < extra) for place in range(parts)]
+
+
+def scale_rounds(rounds: list[list[int]], blocks: int) -> list[list[int]]:
+    """Scale the trials' sizes in these rounds to add up to `blocks`. Empty trials are left out."""
+    sizes = [size for own in rounds for size in own]
+    total = sum(sizes)
+    ends = [0, *(end * blocks // total for end in accumulate(sizes))]
+    scaled = (last - first for first, last in pairwise(ends))
+    return [[size for size in islice(scaled, len(own)) if size] for own in rounds]
 
 
 def trial_count(blocks: int, games_per_block: int, games_per_trial: int | None) -> int:

@@ -10,7 +10,7 @@ from optuna.trial import FrozenTrial
 from tuner.core.params import Value
 from tuner.core.tally import Tally
 from tuner.search.duel.optimizer import DuelOptimizer
-from tuner.search.interface import Pairing, Problem
+from tuner.search.interface import Pairing, Problem, Round
 from tuner.search.observations import observations_of
 from tuner.search.rounds import round_rng, split_evenly
 from tuner.search.trials import distributions_of, finished_trial, measured_elo, raw_counts
@@ -58,17 +58,21 @@ class DuelSearch:
         self._stage_begin, self._stage_end = self._spent, self._spent + blocks
         self._rounds_in_stage = 0
 
-    def ask(self) -> Sequence[Pairing]:
-        left = self._stage_end - self._spent
-        if left <= 0:
+    def resize(self, blocks: int) -> None:
+        self._stage_end = self._stage_begin + blocks
+
+    def ask(self, pending: Sequence[Round] = ()) -> Round:
+        left = self._stage_end - self._spent - sum(p.blocks for own in pending for p in own)
+        if left <= 0 or any(own[0].memo.get("calibration") for own in pending):
             return []
-        rng = round_rng(self._problem.seed, self._rounds)
+        rng = round_rng(self._problem.seed, self._rounds + len(pending))
         width = min(PAIRINGS_PER_ROUND, int(left * CALIBRATION_SHARE))
-        if self._calibrations_left and width >= MIN_CALIBRATION:
+        if self._calibrations_left and not pending and width >= MIN_CALIBRATION:
             return self._calibration(rng, width)
         # A short extension of a long study keeps to rounds that can tell the model something.
         least = max(MIN_ROUND_BLOCKS, self._stage_begin // (2 * ROUNDS))
-        blocks = left // max(1, min(ROUNDS - self._rounds_in_stage, left // least))
+        rounds_left = ROUNDS - self._rounds_in_stage - len(pending)
+        blocks = left // max(1, min(rounds_left, left // least))
         sizes = split_evenly(blocks, min(PAIRINGS_PER_ROUND, blocks))
         unpaired = self._reference_pairings(len(sizes))
         alone = self._optimizer.probes(rng, (unpaired + 1) // 2)[:unpaired]
