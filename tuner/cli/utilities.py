@@ -4,25 +4,27 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Exit, Typer
+from typer import Argument, Exit, Option, Typer
 
 from tuner.api.json_data import to_json_data
 from tuner.cli import options as opt
 from tuner.cli.terminal import print_json, print_json_or_lines, print_lines, print_notice
 from tuner.core.errors import InputError
+from tuner.study.config.template import DEFAULT_KIND, TEMPLATES, write_template
 
 commands = Typer()
+
+KINDS_HELP = "; ".join(f"{kind}: {purpose}" for kind, purpose in TEMPLATES.items()) + "."
 
 
 @commands.command()
 def init(
     folder: Annotated[str, Argument(metavar="[FOLDER]", help="Where to write.")] = ".",
+    kind: Annotated[str, Option("--kind", metavar="KIND", help=KINDS_HELP)] = DEFAULT_KIND,
     as_json: opt.Json = False,
 ) -> None:
     """Write a commented study file that runs."""
-    from tuner.study.config.template import write_template
-
-    written = [str(path) for path in write_template(Path(folder))]
+    written = [str(path) for path in write_template(Path(folder), kind)]
     study = next(path for path in written if path.endswith(".toml"))
     advice = f"Next: tuner check {study}, then tuner tune {study}"
     print_json_or_lines(as_json, {"files": written}, f"Wrote {', '.join(written)}.", advice)

@@ -64,8 +64,10 @@ def int_if_whole(score: float) -> float:
     return int(score) if score.is_integer() and abs(score) < MAX_EXACT else score
 
 
-def ranks_from_scores(scores: Sequence[float]) -> tuple[int, ...]:
-    """Each seat's rank: the number of seats with a higher score."""
+def ranks_from_scores(scores: Sequence[float], *, lower_is_better: bool = False) -> tuple[int, ...]:
+    """Each seat's rank: the number of seats with a better score."""
+    if lower_is_better:
+        scores = [-score for score in scores]
     return tuple(sum(other > score for other in scores) for score in scores)
 
 

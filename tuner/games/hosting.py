@@ -1,22 +1,16 @@
-"""Users' programs in the seats of a built-in game: starting, asking, failing and closing them."""
+"""Users' programs in the seats of a built-in game."""
 
 import shlex
-import time
-from collections.abc import Iterable
-from contextlib import ExitStack
-from typing import Self
+from collections.abc import Iterable, Mapping
+from functools import partial
 
-from tuner.core.matches import BotFailure, Match
+from tuner.core.matches import Match
 from tuner.core.params import format_value
 from tuner.core.players import Player
-from tuner.external.bots.build import BuildFailed
-from tuner.external.bots.commands import Command, check_program, launch
-from tuner.external.process.run import BotFault, BotProcess
+from tuner.external.bots import programs
+from tuner.external.bots.commands import check_program
+from tuner.external.bots.programs import is_program
 from tuner.games.compiled.strategy import Strategy
-
-
-def is_program(player: Player) -> bool:
-    return isinstance(player.bot, Command)
 
 
 def has_programs(match: Match) -> bool:
@@ -29,88 +23,22 @@ def check_programs(players: Iterable[Player]) -> None:
         check_program(player)
 
 
-class Programs:
-    """The programs of one match, which run for the length of a `with` block.
-
-    A seat fails at most once, and its program is closed at that moment.
-    """
+class Programs(programs.Programs):
+    """The programs of one match of a built-in game, whose failures `tuner watch` replays."""
 
     def __init__(self, game: str, match: Match) -> None:
-        self._game = game
-        self._match = match
-        self._players = {
-            seat: player for seat, player in enumerate(match.players) if is_program(player)
-        }
-        self._running: dict[int, BotProcess] = {}
-        self._command_lines: dict[int, str] = {}
-        self._failures: dict[int, BotFailure] = {}
-        self._cleanup = ExitStack()
+        super().__init__(match, partial(_watch_command, game, match))
 
-    def __enter__(self) -> Self:
-        launches = {}
-        for seat, player in self._players.items():  # All builds first: no bot waits through one.
-            try:
-                launches[seat] = launch(player)
-            except BuildFailed as error:
-                self._failures[seat] = BotFailure(seat, error.reason, error.command, error.output)
-            except OSError as error:
-                self._failures[seat] = BotFailure(seat, f"could not be prepared: {error}")
-        with ExitStack() as started:
-            for seat, command in launches.items():
-                self._running[seat] = started.enter_context(BotProcess(command))
-                self._command_lines[seat] = command.command_line
-            self._cleanup = started.pop_all()
-        return self
 
-    def __exit__(self, *exception: object) -> None:
-        self._cleanup.close()
-
-    def __contains__(self, seat: int) -> bool:
-        """Whether a program has this seat, running or not."""
-        return seat in self._players
-
-    @property
-    def failures(self) -> tuple[BotFailure, ...]:
-        return tuple(sorted(self._failures.values()))
-
-    def ask(self, seat: int, text: str, lines: int, seconds: float, when: str) -> list[str] | None:
-        """Send the text as it is, and read that many lines. None if the seat has failed.
-
-        `when` ends the reason of a failure, as in "on turn 3".
-        """
-        if seat not in self._running:
-            return None
-        program = self._running[seat]
-        deadline = time.monotonic() + seconds
-        try:
-            program.send(text, seconds)
-            return [program.read_line(deadline - time.monotonic()) for _ in range(lines)]
-        except BotFault as fault:
-            late = fault.reason.startswith("timed out")  # Name the limit, not what was left of it.
-            reason = f"timed out: no answer in {seconds:g} s" if late else fault.reason
-            self.fail(seat, f"{reason} {when}")
-            return None
-
-    def fail(self, seat: int, reason: str) -> None:
-        """Count a failure, such as an answer that breaks the protocol."""
-        if program := self._running.get(seat):
-            self._failures[seat] = BotFailure(seat, reason, self._replay(), program.stderr_tail)
-            self.dismiss(seat)
-
-    def dismiss(self, seat: int) -> None:
-        """Close a program that is out of the game through no fault."""
-        if program := self._running.pop(seat, None):
-            program.__exit__()
-
-    def _replay(self) -> str:
-        """The command that plays this match again, under the game's default rules."""
-        seats = [
-            f"exec:sh -c {shlex.quote(self._command_lines[seat])}"
-            if seat in self._command_lines
-            else _player_argument(player)
-            for seat, player in enumerate(self._match.players)
-        ]
-        return shlex.join(["tuner", "watch", self._game, *seats, "--seed", str(self._match.seed)])
+def _watch_command(game: str, match: Match, command_lines: Mapping[int, str]) -> str:
+    """The command that plays this match again, under the game's default rules."""
+    seats = [
+        f"exec:sh -c {shlex.quote(command_lines[seat])}"
+        if seat in command_lines
+        else _player_argument(player)
+        for seat, player in enumerate(match.players)
+    ]
+    return shlex.join(["tuner", "watch", game, *seats, "--seed", str(match.seed)])
 
 
 def _player_argument(player: Player) -> str:

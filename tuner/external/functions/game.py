@@ -53,7 +53,13 @@ class FunctionGame(Game):
     workers: Literal["threads", "processes"] = "processes"
 
     def __init__(
-        self, target: str, *, folder: Path, seats: tuple[int, ...], timeout: float = 120
+        self,
+        target: str,
+        *,
+        folder: Path,
+        seats: tuple[int, ...],
+        timeout: float = 120,
+        lower_is_better: bool = False,
     ) -> None:
         file_name, _, self._function = target.rpartition(":")
         if not file_name or not self._function.isidentifier():
@@ -65,10 +71,12 @@ class FunctionGame(Game):
         self.name = target
         self.seats = seats
         self.timeout = timeout
+        self._lower_is_better = lower_is_better
         self._files = hash_files([self._path], folder)
 
     def identity(self) -> dict[str, Any]:
-        return {"function": self.name, "files": self._files}
+        reverse = {"lower_is_better": True} if self._lower_is_better else {}
+        return {"function": self.name, "files": self._files} | reverse
 
     def files(self) -> list[Path]:
         return [self._folder / key for key in self._files]
@@ -120,7 +128,7 @@ class FunctionGame(Game):
         seats = len(match.players)
         if not isinstance(returned, Outcome):
             scores = _scores(returned, seats, ())
-            return Result(ranks_from_scores(scores), scores)
+            return Result(ranks_from_scores(scores, lower_is_better=self._lower_is_better), scores)
         failed = _failed_seats(returned.failed, seats)
         scores = _scores(returned.scores, seats, failed)
         if not isinstance(returned.tags, Mapping):
@@ -129,7 +137,8 @@ class FunctionGame(Game):
             BotFailure(seat, "the game reported it as failed", self._replay(match))
             for seat in failed
         )
-        return Result(ranks_from_scores(scores), scores, failures, to_tags(returned.tags.items()))
+        ranks = ranks_from_scores(scores, lower_is_better=self._lower_is_better)
+        return Result(ranks, scores, failures, to_tags(returned.tags.items()))
 
     def _replay(self, match: Match) -> str:
         """A shell command that calls the function again with the same arguments."""

@@ -10,7 +10,6 @@ from tuner.core.params import Value, to_number
 from tuner.external.referees.json_values import json_values
 from tuner.external.tags import to_tags
 
-FORMATS = ("scores", "ranks", "halite")
 MAX_SETTINGS = 100
 """How many `name=value` lines after the scores are considered for tags."""
 
@@ -40,21 +39,34 @@ class ParsedGame(NamedTuple):
     tags: Tags
 
 
-def read_output(
-    output: bytes, result: str, seats: int, *, negative_is_failure: bool = True
-) -> list[ParsedGame]:
+class ScoreRules(NamedTuple):
+    """What the numbers of the `scores` format mean."""
+
+    negative_is_failure: bool = True
+    lower_is_better: bool = False
+
+
+FORMATS: dict[str, Callable[[str, int, ScoreRules], list[ParsedGame]]] = {
+    "scores": lambda text, seats, rules: [_read_scores(text, seats, rules)],
+    "ranks": lambda text, seats, _: _last_json(
+        text, "ranks", lambda games: [_read_ranks(game, seats) for game in games]
+    ),
+    "halite": lambda text, seats, _: _last_json(
+        text, "stats", lambda games: [_read_halite(games[-1], seats)]
+    ),
+}
+"""The reader of each value of `result`. It takes the output, the number of seats and the rules."""
+
+
+def read_output(output: bytes, result: str, seats: int, **rules: bool) -> list[ParsedGame]:
     """The games that the output reports: one, except for psyleague's lists."""
     text = _NOISE.sub("", output.decode(errors="replace")).replace("\r\n", "\n").replace("\r", "\n")
     if not text.strip():
         raise Unreadable("printed nothing")
-    if result == "scores":
-        return [_read_scores(text, seats, negative_is_failure)]
-    if result == "ranks":
-        return _last_json(text, "ranks", lambda games: [_read_ranks(g, seats) for g in games])
-    return _last_json(text, "stats", lambda games: [_read_halite(games[-1], seats)])
+    return FORMATS[result](text, seats, ScoreRules(**rules))
 
 
-def _read_scores(text: str, seats: int, negative_is_failure: bool) -> ParsedGame:
+def _read_scores(text: str, seats: int, rules: ScoreRules) -> ParsedGame:
     """Parse the `scores` format: a line with one number for each seat."""
     lines = []
     for line in _SCORE_LINE.finditer(text):
@@ -73,10 +85,11 @@ def _read_scores(text: str, seats: int, negative_is_failure: bool) -> ParsedGame
     failed = {
         seat: f"the referee gave it the score {score:g}"
         for seat, score in enumerate(scores)
-        if score < 0 and negative_is_failure
+        if score < 0 and rules.negative_is_failure
     }
     settings = _SETTING_LINE.findall(text, lines[-1].end())[:MAX_SETTINGS]
-    return ParsedGame(ranks_from_scores(scores), scores, failed, to_tags(settings))
+    ranks = ranks_from_scores(scores, lower_is_better=rules.lower_is_better)
+    return ParsedGame(ranks, scores, failed, to_tags(settings))
 
 
 def _score(word: str) -> float:

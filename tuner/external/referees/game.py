@@ -46,11 +46,14 @@ class RefereeGame(Game):
         seats: tuple[int, ...],
         timeout: float = 120,
         negative_is_failure: bool = True,
+        lower_is_better: bool = False,
         bot_file: str | None = None,
     ) -> None:
         """With `bot_file`, such as "bots/{name}", the referee gets names in place of commands."""
         if result not in FORMATS:
             raise unknown("result format", result, FORMATS)
+        if lower_is_better and result != "scores":
+            raise InputError(f'lower_is_better reverses scores, but result = "{result}" has ranks.')
         if bot_file is not None and placeholders([bot_file]) != ["name"]:
             raise InputError('bot_file needs {name} and no other placeholder: "bots/{name}.exe"')
         self._command = RefereeCommand(command, seats, OLD_STYLE)
@@ -61,6 +64,7 @@ class RefereeGame(Game):
         self._result = result
         self._folder = folder.absolute()
         self._negative_is_failure = negative_is_failure
+        self._lower_is_better = lower_is_better
         self._bot_file = bot_file
         self._warned_of_lists = False
         self._files = hash_files(named_programs(self._command.words, self._folder), self._folder)
@@ -69,7 +73,7 @@ class RefereeGame(Game):
             "result": result,
             "negative_is_failure": negative_is_failure,
             "files": self._files,
-        }
+        } | ({"lower_is_better": True} if lower_is_better else {})
 
     def identity(self) -> dict[str, Any]:
         """The command, format and file hashes. Not the time-out, so a run may resume with more."""
@@ -159,6 +163,7 @@ class RefereeGame(Game):
             self._result,
             len(match.players),
             negative_is_failure=self._negative_is_failure,
+            lower_is_better=self._lower_is_better,
         )
         if len(games) > 1 and not self._warned_of_lists:
             self._warned_of_lists = True

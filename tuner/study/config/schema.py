@@ -43,6 +43,7 @@ class GameTable(Table):
     result: str = "scores"
     timeout: Annotated[float, BeforeValidator(_switch_as_text), Field(gt=0, le=1e6)] = 120
     negative_is_failure: bool = True
+    lower_is_better: bool = False
     bot_file: str | None = None
     function: str | None = None
     players: Annotated[tuple[Integer, ...], BeforeValidator(_as_list)] = ()

@@ -8,9 +8,10 @@ from typing import Any
 
 from tuner.core.errors import InputError, unknown
 from tuner.core.game import Game
-from tuner.core.params import MAX_SEATS, Param
+from tuner.core.params import Param
 from tuner.core.players import Bot, Player
-from tuner.games import REGISTRY, game_class
+from tuner.games import REGISTRY
+from tuner.study.config.game_kinds import make_game
 from tuner.study.config.players import RESERVED_NAMES, PlayerRegistry
 from tuner.study.config.schema import BotTable, GameTable, SearchTable, StudyFile, parse_table
 from tuner.study.config.space import ParamSet, merge_params
@@ -18,13 +19,6 @@ from tuner.study.config.toml_text import read_toml
 
 Source = str | os.PathLike[str] | Mapping[str, Any]
 """A built-in game's name, the path of a study file, or a study file's tables."""
-
-KEYS_BY_KIND = {
-    "name": {"rules"},
-    "referee": {"result", "timeout", "negative_is_failure", "bot_file"},
-    "function": {"timeout"},
-}
-"""For each key that chooses the kind of game, the other keys of [game] that go with it."""
 
 
 @dataclass(frozen=True)
@@ -65,7 +59,7 @@ def load_setup(source: Source) -> Setup:
 
 
 def _build(file: StudyFile, folder: Path, name: str, source: str) -> Setup:
-    game = _game(file.game, folder)
+    game = make_game(file.game, folder)
     registry = PlayerRegistry(game, folder)
     bot, param_set = _tuned_bot(file, registry)
     registry.declared[bot.name] = bot
@@ -79,28 +73,6 @@ def _build(file: StudyFile, folder: Path, name: str, source: str) -> Setup:
         registry.declared[player.name] = player
     marked = folder / file.bot.source if file.bot.source else None
     return Setup(name or game.name, source, game, bot, param_set, registry, file.search, marked)
-
-
-def _game(table: GameTable, folder: Path) -> Game:
-    kinds = [kind for kind in KEYS_BY_KIND if getattr(table, kind) is not None]
-    if len(kinds) != 1:
-        raise InputError("[game] takes exactly one of name, referee and function.")
-    if stray := sorted(table.model_fields_set - KEYS_BY_KIND[kinds[0]] - {kinds[0], "players"}):
-        raise InputError(f"{stray[0]} in [game] does not go with {kinds[0]}. Remove it.")
-    seats = tuple(sorted(set(table.players)))
-    if table.name is not None:
-        return game_class(table.name)(seats, table.rules)
-    seats = seats or (2,)
-    if seats[0] < 2 or seats[-1] > MAX_SEATS:
-        raise InputError(f"players in [game] takes numbers from 2 to {MAX_SEATS}.")
-    if table.function is not None:
-        from tuner.external.functions.game import FunctionGame
-
-        return FunctionGame(table.function, folder=folder, seats=seats, timeout=table.timeout)
-    from tuner.external.referees.game import RefereeGame
-
-    options = table.model_dump(include=KEYS_BY_KIND["referee"])
-    return RefereeGame(table.referee or "", folder=folder, seats=seats, **options)
 
 
 def _tuned_bot(file: StudyFile, registry: PlayerRegistry) -> tuple[Player, ParamSet]:

@@ -1,0 +1,91 @@
+"""The bots that tuner itself starts for a match: starting, asking, failing and closing them."""
+
+import time
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from typing import Self
+
+from tuner.core.matches import BotFailure, Match
+from tuner.core.players import Player
+from tuner.external.bots.build import BuildFailed
+from tuner.external.bots.commands import Command, launch
+from tuner.external.process.run import BotFault, BotProcess
+
+
+def is_program(player: Player) -> bool:
+    return isinstance(player.bot, Command)
+
+
+class Programs:
+    """The programs of one match, which run for the length of a `with` block.
+
+    A seat fails at most once, and its program is closed at that moment.
+    """
+
+    def __init__(self, match: Match, replay: Callable[[Mapping[int, str]], str]) -> None:
+        """`replay` gives the command that plays the match again, from each program's command."""
+        self._replay = replay
+        self._players = {
+            seat: player for seat, player in enumerate(match.players) if is_program(player)
+        }
+        self._running: dict[int, BotProcess] = {}
+        self._command_lines: dict[int, str] = {}
+        self._failures: dict[int, BotFailure] = {}
+        self._cleanup = ExitStack()
+
+    def __enter__(self) -> Self:
+        launches = {}
+        for seat, player in self._players.items():  # All builds first: no bot waits through one.
+            try:
+                launches[seat] = launch(player)
+            except BuildFailed as error:
+                self._failures[seat] = BotFailure(seat, error.reason, error.command, error.output)
+            except OSError as error:
+                self._failures[seat] = BotFailure(seat, f"could not be prepared: {error}")
+        with ExitStack() as started:
+            for seat, command in launches.items():
+                self._running[seat] = started.enter_context(BotProcess(command))
+                self._command_lines[seat] = command.command_line
+            self._cleanup = started.pop_all()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._cleanup.close()
+
+    def __contains__(self, seat: int) -> bool:
+        """Whether a program has this seat, running or not."""
+        return seat in self._players
+
+    @property
+    def failures(self) -> tuple[BotFailure, ...]:
+        return tuple(sorted(self._failures.values()))
+
+    def ask(self, seat: int, text: str, lines: int, seconds: float, when: str) -> list[str] | None:
+        """Send the text as it is, and read that many lines. None if the seat has failed.
+
+        `when` ends the reason of a failure, as in "on turn 3".
+        """
+        if seat not in self._running:
+            return None
+        program = self._running[seat]
+        deadline = time.monotonic() + seconds
+        try:
+            program.send(text, seconds)
+            return [program.read_line(deadline - time.monotonic()) for _ in range(lines)]
+        except BotFault as fault:
+            late = fault.reason.startswith("timed out")  # Name the limit, not what was left of it.
+            reason = f"timed out: no answer in {seconds:g} s" if late else fault.reason
+            self.fail(seat, f"{reason} {when}")
+            return None
+
+    def fail(self, seat: int, reason: str) -> None:
+        """Count a failure, such as an answer that breaks the protocol."""
+        if program := self._running.get(seat):
+            replay = self._replay(self._command_lines)
+            self._failures[seat] = BotFailure(seat, reason, replay, program.stderr_tail)
+            self.dismiss(seat)
+
+    def dismiss(self, seat: int) -> None:
+        """Close a program that is out of the game through no fault."""
+        if program := self._running.pop(seat, None):
+            program.__exit__()

@@ -1,0 +1,68 @@
+"""The kinds of game that [game] can describe, and how each is made from that table."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from tuner.core.errors import InputError
+from tuner.core.game import Game
+from tuner.core.params import MAX_SEATS
+from tuner.games import game_class
+from tuner.study.config.schema import GameTable
+
+
+class GameKind(NamedTuple):
+    """One kind of game. The key of [game] that has its name chooses it."""
+
+    make: Callable[[GameTable, Path], Game]
+    """Makes the game from the table and the study's folder. It imports the game's class late."""
+    keys: set[str]
+    """The other keys of [game] that go with it."""
+
+
+def make_game(table: GameTable, folder: Path) -> Game:
+    """Make the game that [game] describes. Refuses keys that belong to another kind."""
+    chosen = [name for name in GAME_KINDS if getattr(table, name) is not None]
+    if len(chosen) != 1:
+        *others, last = GAME_KINDS
+        raise InputError(f"[game] takes exactly one of {', '.join(others)} and {last}.")
+    name, kind = chosen[0], GAME_KINDS[chosen[0]]
+    if stray := sorted(table.model_fields_set - kind.keys - {name}):
+        raise InputError(f"{stray[0]} in [game] does not go with {name}. Remove it.")
+    return kind.make(table, folder)
+
+
+def _seats(table: GameTable) -> tuple[int, ...]:
+    """The numbers of seats for a game that is not built in: two, unless `players` says more."""
+    seats = tuple(sorted(set(table.players))) or (2,)
+    if seats[0] < 2 or seats[-1] > MAX_SEATS:
+        raise InputError(f"players in [game] takes numbers from 2 to {MAX_SEATS}.")
+    return seats
+
+
+def _builtin_game(table: GameTable, folder: Path) -> Game:
+    return game_class(table.name or "")(tuple(sorted(set(table.players))), table.rules)
+
+
+def _referee_game(table: GameTable, folder: Path) -> Game:
+    from tuner.external.referees.game import RefereeGame
+
+    options = table.model_dump(include=GAME_KINDS["referee"].keys - {"players"})
+    return RefereeGame(table.referee or "", folder=folder, seats=_seats(table), **options)
+
+
+def _function_game(table: GameTable, folder: Path) -> Game:
+    from tuner.external.functions.game import FunctionGame
+
+    options = table.model_dump(include=GAME_KINDS["function"].keys - {"players"})
+    return FunctionGame(table.function or "", folder=folder, seats=_seats(table), **options)
+
+
+GAME_KINDS = {
+    "name": GameKind(_builtin_game, {"players", "rules"}),
+    "referee": GameKind(
+        _referee_game,
+        {"players", "result", "timeout", "negative_is_failure", "lower_is_better", "bot_file"},
+    ),
+    "function": GameKind(_function_game, {"players", "timeout", "lower_is_better"}),
+}
