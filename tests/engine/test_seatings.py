@@ -48,3 +48,20 @@ def test_seeds_never_repeat_and_stay_in_range():
     assert max(drawn) <= MAX_SEED
     assert sum(seed % 2 for seed in drawn) / len(drawn) == pytest.approx(0.5, abs=0.01)
     assert not set(drawn[:100]) & {Seeds("other")[place] for place in range(100)}
+
+
+@pytest.mark.parametrize("openings", [1, 2, 7, 256, 1000])
+def test_seeds_use_a_whole_book_before_any_opening_again(openings):
+    seeds = Seeds("key").for_book(openings)
+    drawn = [seeds[place] for place in range(2 * openings)]
+    assert len(set(drawn)) == len(drawn)
+    assert all(1 <= seed <= MAX_SEED for seed in (*drawn, seeds[MAX_SEED - 1]))
+    for lap in (drawn[:openings], drawn[openings:]):
+        assert sorted(seed % openings for seed in lap) == list(range(openings))
+
+
+def test_two_runs_share_only_the_openings_that_chance_gives_them():
+    first, second = (
+        {Seeds(key).for_book(10_000)[place] % 10_000 for place in range(500)} for key in "ab"
+    )
+    assert 10 <= len(first & second) <= 45  # 25 are expected.

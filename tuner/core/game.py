@@ -20,6 +20,12 @@ class Game(Protocol):
     """False where the seed cannot reach the game."""
     known_to_vary: bool = False
     """True where other seeds are known to give other games, so equal results are no copies."""
+    openings: int | None = None
+    """The size of its opening book, if the seed only picks opening `seed % openings` from one.
+
+    A run then uses each opening once before any again. Two blocks of the same players from the
+    same opening may be copies.
+    """
 
     def identity(self) -> dict[str, Any]:
         """Return, as JSON, all that decides its results. A run cannot resume if this changes."""
@@ -41,6 +47,10 @@ class Game(Protocol):
 
     def abort(self) -> None:
         """End the programs of all games in flight, at once. Their outcomes are never read."""
+        return
+
+    def close(self) -> None:
+        """End the programs that it keeps alive between games. It can still play afterwards."""
         return
 
 

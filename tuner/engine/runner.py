@@ -20,7 +20,7 @@ class Runner:
     def __init__(self, workers: Workers, seeds: Seeds) -> None:
         self.game = workers.game
         self.workers = workers
-        self._seeds = seeds
+        self._seeds = seeds.for_book(self.game.openings)
         self._seconds_per_game: float | None = None
 
     def play(

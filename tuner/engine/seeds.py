@@ -24,9 +24,37 @@ class Seeds:
         # Zero is no seed. Stepping over it keeps this a permutation of the rest.
         return self._shuffle(index + 1) or self._shuffle(0)
 
-    def _shuffle(self, bits: int) -> int:
-        """Permute the 31-bit numbers. Each step can be undone, so no two collide."""
+    def for_book(self, openings: int | None) -> "Seeds | BookSeeds":
+        """The seeds for a game whose opening book has this size, or that has none."""
+        return self if openings is None else BookSeeds(self, openings)
+
+    def shuffled(self, number: int, count: int) -> int:
+        """Permute the numbers below `count`."""
+        width = max(count.bit_length(), 8)
+        while (number := self._shuffle(number, width)) >= count:
+            pass
+        return number
+
+    def _shuffle(self, bits: int, width: int = 31) -> int:
+        """Permute the numbers of `width` bits. Each step can be undone, so no two collide."""
+        mask, half = (1 << width) - 1, width // 2
         for odd, shift in self._steps:
-            bits = (bits * odd + shift) & MAX_SEED
-            bits ^= bits >> 15
+            bits = (bits * odd + shift) & mask
+            bits ^= bits >> half
         return bits
+
+
+class BookSeeds:
+    """Seeds that go through an opening book in the key's order, and then through it again.
+
+    `seed % openings` is the opening, so the seed alone is enough to play a game again.
+    """
+
+    def __init__(self, seeds: Seeds, openings: int) -> None:
+        self._seeds = seeds
+        self._openings = openings
+
+    def __getitem__(self, index: int) -> int:
+        lap, place = divmod(index, self._openings)
+        multiple = 1 + (self._seeds[0] + lap) % (MAX_SEED // self._openings - 1)
+        return multiple * self._openings + self._seeds.shuffled(place, self._openings)

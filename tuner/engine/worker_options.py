@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 
 import joblib
@@ -45,7 +45,8 @@ def open_workers(
             "but each game has luck of its own, and a run cannot be repeated exactly."
         )
     if worker_options.cluster is None:
-        yield Workers(game, _local_jobs(worker_options.jobs))
+        with closing(game):
+            yield Workers(game, _local_jobs(worker_options.jobs))
         return
     try:
         from tuner.engine.cluster import connect
