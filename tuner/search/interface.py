@@ -7,6 +7,7 @@ from typing import Any, Protocol
 from optuna.samplers import BaseSampler
 from optuna.trial import FrozenTrial
 
+from tuner.core.constraints import Constraint
 from tuner.core.params import Param, Value, Values
 from tuner.core.tally import Tally
 
@@ -26,6 +27,15 @@ class Problem:
     """Whether the reference is the study's opponents. Otherwise it is the defaults."""
     games_per_block: int
     seed: int
+    constraints: tuple[Constraint, ...] = ()
+    """Limits on the tuned numbers, which no played or recommended values may break."""
+    costly_candidates: bool = False
+    """Whether each set of values needs a build, so that a search should try fewer of them."""
+    self_share: float = 0.0
+    """With `against_opponents`, the share of the reference's games that the defaults play.
+
+    Above 0, a search may also play duels between two sets of values.
+    """
 
 
 @dataclass(frozen=True)
