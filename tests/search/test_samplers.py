@@ -82,7 +82,7 @@ def test_overlapping_rounds_spend_exactly_a_stage_that_is_resized(sampler, block
             break
         told.append(pending.pop(0))
         search.tell(told[-1], [pairs_tally(rng, strength(p.first), p.blocks) for p in told[-1]])
-        if len(told) == 3:
+        if len(told) == 1:
             search.resize(blocks)
     assert sum(pairing.blocks for pairings in told for pairing in pairings) == blocks
     assert all(pairing.blocks > 0 for pairings in told for pairing in pairings)
