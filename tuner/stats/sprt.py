@@ -18,6 +18,8 @@ MAX_ELO = 2000
 MAX_REFITS = 50
 """The most iterations of a fit on the normalized scale."""
 REFIT_TOLERANCE = 1e-9
+DRIFT_SPREAD = 3.0
+"""How far the true lead is expected to lie from the bounds' middle, in widths of the bounds."""
 
 Decision = Literal["H0", "H1", "undecided"]
 
@@ -77,6 +79,30 @@ class Sprt:
         if llr >= self.upper:
             return "H1"
         return "H0" if llr <= self.lower else "undecided"
+
+    def blocks_left(self, sample: Sample, llr: float) -> float | None:
+        """Estimate how many more blocks the test needs. None while all blocks scored alike.
+
+        The ratio moves like a Brownian motion, and this is its mean time to reach a bound. Its
+        drift is the one seen so far, pulled towards 0 while the blocks are few.
+        """
+        if not sample.variance:
+            return None
+        if self.decide(llr) != "undecided":
+            return 0.0
+        if self.scale == "logistic":
+            variance = (score_of(self.elo1) - score_of(self.elo0)) ** 2 / sample.variance
+        else:
+            variance = sample.games_per_block * ((self.elo1 - self.elo0) / NELO_PER_DEVIATION) ** 2
+        drift = abs(llr) / (sample.blocks + 1 / (DRIFT_SPREAD**2 * variance))
+        behind, ahead = llr - self.lower, self.upper - llr
+        if llr < 0:
+            behind, ahead = ahead, behind
+        pull = 2 * drift / variance
+        if pull < 1e-6:
+            return behind * ahead / variance
+        reaches_ahead = math.expm1(-pull * behind) / math.expm1(-pull * (behind + ahead))
+        return (reaches_ahead * ahead - (1 - reaches_ahead) * behind) / drift
 
     def _likeliest(self, sample: Sample, seen: list[float], elo: float) -> list[float]:
         """Return the distribution over the bins that has this Elo and best explains the counts."""

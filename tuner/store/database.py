@@ -4,7 +4,7 @@ import hashlib
 import os
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -46,8 +46,8 @@ class Database:
                 yield bool(found)
 
     @contextmanager
-    def writing(self, run_name: str) -> Iterator[None]:
-        """Open as the only writer of one run, creating or migrating the file if need be."""
+    def writing(self, run_name: str | None = None) -> Iterator[None]:
+        """Open for writing, creating or migrating the file. A named run gets no other writer."""
         if self.path is None:
             self._migrate()
             yield
@@ -58,7 +58,7 @@ class Database:
                 connection.execute("PRAGMA journal_mode = WAL")
                 connection.execute("PRAGMA synchronous = NORMAL")
                 self._migrate()
-            with self._lock(f"run {run_name}", 0):
+            with nullcontext() if run_name is None else self._lock(f"run {run_name}", 0):
                 yield
 
     def check_writable(self) -> None:

@@ -12,6 +12,7 @@ from tuner.engine.blocks import Block
 from tuner.engine.failures import Failure, failures_of
 from tuner.engine.seatings import Ranks, Seatings, block_scores
 from tuner.store.database import Database
+from tuner.store.records import add_records
 from tuner.store.runs import Run, to_json
 
 DETAILED_FAILURES = 10
@@ -48,8 +49,9 @@ class LoggedContest(PlannedContest):
 class Log:
     """Reads and writes one run's contests, blocks and failures."""
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, detailed_failures: int = DETAILED_FAILURES) -> None:
         self.run = run
+        self._detailed_failures = detailed_failures
         self._database = run.database
 
     def entries(self, round_number: int | None = None) -> list[LoggedContest]:
@@ -91,6 +93,7 @@ class Log:
                 ],
             )
             self.add_failures(entries, blocks)
+            add_records(self._database, ((entries[b.contest].id, b) for b in blocks))
 
     def add_failures(self, entries: Sequence[LoggedContest], blocks: Sequence[Block]) -> None:
         with self._database.transaction() as connection:
@@ -107,6 +110,11 @@ class Log:
         """Close a contest. All of it counts as dropped, since how far it got depends on timing."""
         statement = "UPDATE tuner_contests SET blamed = ? WHERE id = ?"
         self._database.execute(statement, to_json(blamed), entry.id)
+
+    def grow(self, entry: LoggedContest, blocks: int) -> None:
+        """Raise the number of blocks of the run's last contest, whose seeds simply go on."""
+        statement = "UPDATE tuner_contests SET blocks = ? WHERE id = ?"
+        self._database.execute(statement, blocks, entry.id)
 
     def mark_copies(self, entry: LoggedContest) -> None:
         self._database.execute("UPDATE tuner_contests SET copies = 1 WHERE id = ?", entry.id)
@@ -178,7 +186,7 @@ class Log:
 
     def _has_room_for_detail(self, entry: LoggedContest) -> bool:
         query = "SELECT 1 FROM tuner_failures WHERE contest = ? LIMIT 1 OFFSET ?"
-        return self._database.value(query, entry.id, DETAILED_FAILURES - 1) is None
+        return self._database.value(query, entry.id, self._detailed_failures - 1) is None
 
 
 def _entry(*row: Any) -> LoggedContest:

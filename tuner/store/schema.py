@@ -66,6 +66,13 @@ FORMAT_2 = (
         content BLOB NOT NULL
     )""",
     "CREATE TABLE tuner_snapshots (digest TEXT PRIMARY KEY, manifest BLOB NOT NULL)",
+    """CREATE TABLE tuner_records (
+        contest INTEGER NOT NULL REFERENCES tuner_contests ON DELETE CASCADE,
+        block INTEGER NOT NULL,
+        game INTEGER NOT NULL,
+        content BLOB NOT NULL,
+        PRIMARY KEY (contest, block, game)
+    )""",
 )
 """What format 2 adds: only new tables and their indexes, so that format 1 reads unchanged."""
 

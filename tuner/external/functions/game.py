@@ -23,7 +23,12 @@ from tuner.core.matches import (
     ranks_from_scores,
 )
 from tuner.core.players import Player
-from tuner.external.functions.loader import load_with_neighbours, prints_to_stderr, user_traceback
+from tuner.external.functions.loader import (
+    load_with_neighbours,
+    prints_to_files,
+    prints_to_stderr,
+    user_traceback,
+)
 from tuner.external.outcome import Outcome
 from tuner.external.process.templates import is_file
 from tuner.external.program_files import hash_files
@@ -90,6 +95,13 @@ class FunctionGame(Game):
             function = self._load()
             with _alarm() as set_alarm:
                 return [self._play_one(function, match, set_alarm) for match in matches]
+
+    def write_replay(self, match: Match, folder: Path) -> Result | RefereeFailure:
+        """Play the match, and keep what the function prints."""
+        with prints_to_stderr():
+            function = self._load()
+        with prints_to_files(folder), _alarm() as set_alarm:
+            return self._play_one(function, match, set_alarm)
 
     def _load(self) -> Callable[..., object]:
         module = load_with_neighbours(self._path, tuple(self._files.values()))

@@ -8,7 +8,7 @@ import sys
 import threading
 import traceback
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
+from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout, suppress
 from functools import cache
 from pathlib import Path
 from types import ModuleType
@@ -105,7 +105,21 @@ def prints_to_stderr() -> Iterator[None]:
 
 
 @contextmanager
-def _descriptor_redirected() -> Iterator[None]:
+def prints_to_files(folder: Path) -> Iterator[None]:
+    """Send output to stdout.txt and stderr.txt. Threads take turns, as they share the streams."""
+    with _lock, ExitStack() as undo:
+        out, errors = (
+            undo.enter_context((folder / name).open("a", 1, "utf-8", "replace"))
+            for name in ("stdout.txt", "stderr.txt")
+        )
+        undo.enter_context(_descriptor_redirected(out.fileno()))
+        undo.enter_context(redirect_stdout(out))
+        undo.enter_context(redirect_stderr(errors))
+        yield
+
+
+@contextmanager
+def _descriptor_redirected(target: int = 2) -> Iterator[None]:
     _flush()
     with ExitStack() as undo:
         with suppress(OSError):  # One of them is closed.
@@ -113,7 +127,7 @@ def _descriptor_redirected() -> Iterator[None]:
             undo.callback(os.close, saved)
             undo.callback(os.dup2, saved, 1)
             undo.callback(_flush)
-            os.dup2(2, 1)
+            os.dup2(target, 1)
         yield
 
 

@@ -6,7 +6,8 @@ import select
 import signal
 import subprocess
 import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
+from pathlib import Path
 from typing import IO, NamedTuple, Self
 
 from tuner.external.process.tree import Interrupted, Launch, ProcessTree
@@ -17,6 +18,8 @@ STDOUT_HEAD = 1 << 18
 STDOUT_TAIL = 1 << 21
 STDERR_TAIL = 4000
 MAX_LINE = 1 << 20
+MAX_LOG_BYTES = 1 << 26
+"""The most of a stream that is copied to its log file."""
 GAP = b"\n[output left out]\n"
 POLL_SECONDS = 0.05
 """How soon an exit is noticed where the system cannot announce it and a pipe stays open."""
@@ -45,8 +48,11 @@ class BotFault(Exception):
 class _Capture:
     """The first and the last bytes that came through a pipe."""
 
-    def __init__(self, pipe: IO[bytes] | None, head: int, tail: int) -> None:
+    def __init__(
+        self, pipe: IO[bytes] | None, head: int, tail: int, log: IO[bytes] | None = None
+    ) -> None:
         assert pipe is not None
+        self._log = log
         self.fd = pipe.fileno()
         os.set_blocking(self.fd, False)
         self.open = True
@@ -64,6 +70,8 @@ class _Capture:
             return False
         self.open = bool(chunk)
         self.kept += chunk
+        if self._log is not None and (room := MAX_LOG_BYTES - self._log.tell()) > 0:
+            self._log.write(chunk if len(chunk) < room else chunk[:room] + GAP)
         if len(self.kept) > self._head + 2 * self._tail:
             del self.kept[self._head : -self._tail]
             self._cut = True
@@ -86,17 +94,27 @@ class _Capture:
         return self.kept[-self._tail :].decode(errors="replace")
 
 
-def run_program(launch: Launch, timeout: float, *, spare_daemons: bool = False) -> Finished:
-    """Run to the end or the deadline. Raises OSError if it cannot start, and Interrupted."""
+def run_program(
+    launch: Launch, timeout: float, *, spare_daemons: bool = False, logs: Path | None = None
+) -> Finished:
+    """Run to the end or the deadline. Raises OSError if it cannot start, and Interrupted.
+
+    The folder `logs` gets a copy of its output, as stdout.txt and stderr.txt.
+    """
     deadline = time.monotonic() + timeout
     tree = ProcessTree(launch, stdin=subprocess.DEVNULL, spare_daemons=spare_daemons)
     ended_cleanly = False
     try:
-        stdout = _Capture(tree.process.stdout, STDOUT_HEAD, STDOUT_TAIL)
-        stderr = _Capture(tree.process.stderr, 0, STDERR_TAIL)
-        status = _read_until_exit(tree.process, (stdout, stderr), deadline)
-        stdout.drain()
-        stderr.drain()
+        with ExitStack() as files:
+            out_log, error_log = (
+                files.enter_context((logs / name).open("wb")) if logs else None
+                for name in ("stdout.txt", "stderr.txt")
+            )
+            stdout = _Capture(tree.process.stdout, STDOUT_HEAD, STDOUT_TAIL, out_log)
+            stderr = _Capture(tree.process.stderr, 0, STDERR_TAIL, error_log)
+            status = _read_until_exit(tree.process, (stdout, stderr), deadline)
+            stdout.drain()
+            stderr.drain()
         ended_cleanly = status == 0 and not (stdout.open or stderr.open)
     finally:
         tree.close(sweep=not ended_cleanly)

@@ -92,18 +92,22 @@ class RefereeGame(Game):
             check_program(player)
 
     def play(self, matches: Sequence[Match]) -> list[Result | RefereeFailure]:
-        outcomes: list[Result | RefereeFailure] = []
-        for match in matches:
-            try:
-                outcomes.append(self._play_one(match))
-            except OSError as error:  # Such as a full disk, which is no bot's fault.
-                outcomes.append(RefereeFailure(f"The game could not be set up: {error}."))
-        return outcomes
+        return [self._outcome(match, None) for match in matches]
+
+    def write_replay(self, match: Match, folder: Path) -> Result | RefereeFailure:
+        """Play the match, and keep the referee's two output streams and its {game_dir}."""
+        return self._outcome(match, folder)
 
     def abort(self) -> None:
         end_all()
 
-    def _play_one(self, match: Match) -> Result | RefereeFailure:
+    def _outcome(self, match: Match, kept: Path | None) -> Result | RefereeFailure:
+        try:
+            return self._play_one(match, kept)
+        except OSError as error:  # Such as a full disk, which is no bot's fault.
+            return RefereeFailure(f"The game could not be set up: {error}.")
+
+    def _play_one(self, match: Match, kept: Path | None) -> Result | RefereeFailure:
         bots, unbuilt = [], {}
         for seat, player in enumerate(match.players):
             try:
@@ -115,9 +119,9 @@ class RefereeGame(Game):
             scores = tuple(int(seat not in unbuilt) for seat in range(len(match.players)))
             return Result(ranks_from_scores(scores), scores, tuple(unbuilt.values()))
         with ExitStack() as cleanup:
-            referee = self._referee(bots, match.seed, cleanup)
+            referee = self._referee(bots, match.seed, cleanup, kept)
             try:
-                finished = run_program(referee, self.timeout)
+                finished = run_program(referee, self.timeout, logs=kept)
             except OSError as error:
                 reason = f"The referee {describe_start_error(referee, error)}."
                 return RefereeFailure(reason, self._replay(bots, match.seed))
@@ -133,7 +137,9 @@ class RefereeGame(Game):
         )
         return Result(parsed.ranks, parsed.scores, failures, parsed.tags)
 
-    def _referee(self, bots: list[Launch], seed: int, cleanup: ExitStack | None) -> Launch:
+    def _referee(
+        self, bots: list[Launch], seed: int, cleanup: ExitStack | None, kept: Path | None = None
+    ) -> Launch:
         """The referee's command for one game. Without `cleanup`, the files that it names stay."""
         if self._bot_file is None:
             one_word = self._command.nests_players
@@ -144,7 +150,10 @@ class RefereeGame(Game):
             names = (temporary_bot_name(bot, self._folder, self._bot_file) for bot in bots)
             texts = [cleanup.enter_context(name) for name in names]
         scratch = "."
-        if cleanup is not None and self._command.uses("game_dir"):
+        if kept is not None and self._command.uses("game_dir"):
+            (kept / "game_dir").mkdir()
+            scratch = str(kept.absolute() / "game_dir")
+        elif cleanup is not None and self._command.uses("game_dir"):
             folder = tempfile.TemporaryDirectory(prefix="tuner-game-", ignore_cleanup_errors=True)
             scratch = cleanup.enter_context(folder)
         return self._command.launch(texts, seed, scratch, self._folder)
