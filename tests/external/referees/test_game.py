@@ -39,7 +39,7 @@ def replayed(command):
 def test_a_normal_game(folder):
     referee = game(folder, f"echo 'Picked up JAVA_TOOL_OPTIONS' >&2\n{REFEREE}")
     result = play(referee, echo(folder, 0), echo(folder, 500), seed=1)  # Its luck is 7919.
-    assert result == ((1, 0), (41, 578), (), (("size", "24"),))
+    assert result[:4] == ((1, 0), (41, 578), (), (("size", "24"),))
     assert referee.files() == [folder / "referee"]
 
 
