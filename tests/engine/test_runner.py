@@ -119,7 +119,7 @@ def test_blocks_that_go_out_game_by_game_come_back_the_same(monkeypatch):
         return RefereeFailure("lost") if is_lost else Result((0, 1), (luck.random(), 0))
 
     whole = play(Scripted(outcome), 40)
-    monkeypatch.setattr(Runner, "_is_worth_sharing", lambda runner, left: True)
+    monkeypatch.setattr(Runner, "_should_split_block", lambda runner, left: True)
     monkeypatch.setattr("tuner.engine.runner.MAX_BATCH_GAMES", 1)
     assert play(Scripted(outcome), 40, jobs=3) == whole
     assert {len(block.results) for block in whole} == {0, 2}
