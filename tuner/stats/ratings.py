@@ -1,60 +1,154 @@
-"""Ratings for a league: the Bradley-Terry model, with intervals from the blocks' own spread."""
+"""Ratings of many players: the Bradley-Terry model, with intervals from the blocks' own spread."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tuner.stats.bounds import critical_value
 from tuner.stats.elo import ELO_PER_LOGIT
 from tuner.stats.sample import Sample
 
 PRIOR_EVEN_BLOCKS = 0.5
-"""Level blocks added to each pairing, so that a player who always wins has a finite rating."""
+"""Level blocks added to a pairing, so that a player who always wins has a finite rating."""
 PRIOR_VARIANCE = 0.25
-"""One won or lost block's variance, added to each pairing, so that no interval has zero width."""
+"""One won or lost block's variance, added to a pairing, so that no interval has zero width."""
 PRIOR_PRECISION = (ELO_PER_LOGIT / 5000) ** 2
 """A very weak pull towards a rating of 0, which places players that no games connect."""
 MAX_STEPS = 100
+BEST_DRAWS = 20_000
+"""How many sets of ratings are drawn to find each player's chance of being the best."""
+
+Array = NDArray[np.float64]
+Results = Mapping[tuple[int, int], Sample]
+"""A sample for each pair of players that has met, from the side of its first."""
 
 
 @dataclass(frozen=True)
 class Rating:
-    """A player's Elo above the league's mean, with its 95% interval."""
+    """A player's Elo, with its 95% interval. An end that the games do not bound is None."""
 
     elo: float
-    elo_low: float
-    elo_high: float
+    elo_low: float | None
+    elo_high: float | None
 
 
-def rate(players: int, results: Mapping[tuple[int, int], Sample]) -> list[Rating]:
-    """Fit every player's rating. `results` has a sample for each pair, from its first's side."""
+@dataclass(frozen=True)
+class Fit:
+    """Every player's fitted strength, in logits, and how well the games determine it."""
+
+    logits: Array
+    covariance: Array
+    """The sandwich estimate. Only differences between players mean anything."""
+    reaches: NDArray[np.bool_]
+    """Whether a chain of players, each of which took points from the next, leads from row to
+    column. Without one, the games set no limit to how far the column is above the row."""
+
+    def ratings(self, anchor: int | None = None) -> list[Rating]:
+        """Return ratings that average 0, or that put `anchor` at 0 and measure from it.
+
+        Without an anchor, intervals measure from the largest group of players that all bound each
+        other, so that a perfect score outside it leaves their intervals as they were.
+        """
+        group_sizes = (self.reaches & self.reaches.T).sum(axis=1)
+        players = np.arange(len(self.logits))
+        base = group_sizes == group_sizes.max() if anchor is None else players == anchor
+        if anchor is None and (has_played := (self.reaches | self.reaches.T).sum(axis=1) > 1).any():
+            base &= has_played
+        contrasts = np.eye(len(players)) - base / base.sum()
+        variances = ((contrasts @ self.covariance) * contrasts).sum(axis=1)
+        margins = critical_value(0.05) * ELO_PER_LOGIT * np.sqrt(variances.clip(0))
+        zero = self.logits.mean() if anchor is None else self.logits[anchor]
+        elos = ELO_PER_LOGIT * (self.logits - zero) + 0.0
+        has_low, has_high = self.reaches[:, base].all(axis=1), self.reaches[base].all(axis=0)
+        return [
+            Rating(elo, elo - margin if low else None, elo + margin if high else None)
+            for elo, margin, low, high in zip(
+                elos.tolist(), margins.tolist(), has_low, has_high, strict=True
+            )
+        ]
+
+    def chances_of_best(self, among: Sequence[int]) -> list[float]:
+        """Return each of these players' chance of being the strongest of them."""
+        if not among:
+            return []
+        contrasts = np.eye(len(self.logits))[list(among)]
+        contrasts -= contrasts.mean(axis=0)
+        spread = contrasts @ self.covariance @ contrasts.T + 1e-9 * np.eye(len(among))
+        draws = np.random.default_rng(0).multivariate_normal(
+            contrasts @ self.logits, spread, BEST_DRAWS, method="cholesky"
+        )
+        return list((np.bincount(draws.argmax(axis=1), minlength=len(among)) / BEST_DRAWS).tolist())
+
+
+def rate(players: int, results: Results) -> list[Rating]:
+    """Return the ratings of a round robin, which average 0."""
+    return fit(players, results).ratings()
+
+
+def fit(players: int, results: Results, is_sparse: bool = False) -> Fit:
+    """Fit every player's strength to the results.
+
+    A round robin gives each pairing the whole prior. A ladder `is_sparse`: many of its pairings
+    have a block or two, which that would swamp. There each pairing takes the prior in proportion
+    to its leverage, as in Firth's method, and measures its spread from the fitted score.
+    """
     played = {pair: sample for pair, sample in sorted(results.items()) if sample.blocks}
-    sides = np.zeros((len(played), players))
-    for row, (first, second) in enumerate(played):
-        sides[row, first], sides[row, second] = 1, -1
-    samples = played.values()
-    blocks = np.array([sample.blocks + PRIOR_EVEN_BLOCKS for sample in samples])
-    points = np.array([sample.blocks * sample.mean + PRIOR_EVEN_BLOCKS / 2 for sample in samples])
-    spread = np.array([sample.blocks * sample.variance + PRIOR_VARIANCE for sample in samples])
-    prior = PRIOR_PRECISION * np.eye(players)
+    first, second = np.array(list(played), dtype=int).reshape(-1, 2).T
+    blocks, means, variances = (
+        np.array([(s.blocks, s.mean, s.variance) for s in played.values()]).reshape(-1, 3).T
+    )
 
-    logits = np.zeros(players)
+    def precision(weights: Array) -> Array:
+        return pair_matrix(players, first, second, weights) + PRIOR_PRECISION * np.eye(players)
+
+    logits, prior_share = np.zeros(players), np.ones(len(played))
     for _ in range(MAX_STEPS):
-        expected = 1 / (1 + np.exp(-sides @ logits))
-        information = (sides.T * (blocks * expected * (1 - expected))) @ sides + prior
-        step = np.linalg.solve(information, sides.T @ (points - blocks * expected) - prior @ logits)
+        expected = 1 / (1 + np.exp(logits[second] - logits[first]))
+        even_blocks = PRIOR_EVEN_BLOCKS * prior_share
+        weights = (blocks + even_blocks) * expected * (1 - expected)
+        inverse = np.linalg.inv(precision(weights)).astype(float)
+        surplus = blocks * (means - expected) + even_blocks * (0.5 - expected)
+        gradient = np.bincount(first, surplus, players) - np.bincount(second, surplus, players)
+        step = inverse @ (gradient - PRIOR_PRECISION * logits)
         longest = np.abs(step).max(initial=0)
         logits += step / max(1, longest)
+        if is_sparse:
+            prior_share = weights * gap_variances(inverse)[first, second]
         if longest < 1e-9:
             break
 
-    # The sandwich estimate, of each rating less the mean.
-    influence = (np.eye(players) - 1 / players) @ np.linalg.inv(information)
-    variances = np.diag(influence @ ((sides.T * spread) @ sides + prior) @ influence.T)
-    margins = critical_value(0.05) * ELO_PER_LOGIT * np.sqrt(variances.clip(0))
-    elos = ELO_PER_LOGIT * (logits - logits.mean()) + 0.0
-    return [
-        Rating(elo, elo - margin, elo + margin)
-        for elo, margin in zip(elos.tolist(), margins.tolist(), strict=True)
-    ]
+    if is_sparse:
+        variances = variances + (means - expected) ** 2
+    spread = precision(blocks * variances + PRIOR_VARIANCE * prior_share)
+    took_points = np.eye(players, dtype=bool)
+    took_points[first, second] |= means > 0
+    took_points[second, first] |= means < 1
+    if not (is_sparse or _chains(took_points | took_points.T).all()):
+        # A round robin that has not reached every player: PRIOR_PRECISION sets its wide intervals.
+        took_points[:] = True
+    return Fit(logits, inverse @ spread @ inverse, _chains(took_points))
+
+
+def pair_matrix(
+    players: int, first: NDArray[np.int_], second: NDArray[np.int_], weights: Array
+) -> Array:
+    """Return the quadratic form that sums each pair's weight times its squared gap."""
+    matrix = np.zeros((players, players))
+    np.add.at(matrix, (first, second), weights)
+    matrix += matrix.T
+    return np.diag(matrix.sum(axis=1)) - matrix
+
+
+def gap_variances(covariance: Array) -> Array:
+    """Return the variance of the gap between each row's player and each column's."""
+    own = np.diag(covariance)
+    return own[:, None] + own[None, :] - 2 * covariance
+
+
+def _chains(links: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Return whether any chain of links leads from each row to each column (Warshall's method)."""
+    for middle in range(len(links)):
+        links = links | np.outer(links[:, middle], links[middle])
+    return links

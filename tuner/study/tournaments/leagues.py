@@ -7,19 +7,17 @@ from itertools import combinations
 
 from tuner.core.errors import InputError
 from tuner.core.players import Player
-from tuner.stats.ratings import Rating, rate
 from tuner.store.database import Database
 from tuner.store.runs import Run
 from tuner.study.config.setup import Setup
-from tuner.study.runs import estimates
 from tuner.study.tournaments.matches import MAX_PLAYERS
 from tuner.study.tournaments.schedule import (
-    PairResult,
     Schedule,
     pair_warnings,
     read_pair_results,
     shared_fields,
 )
+from tuner.study.tournaments.standings import perfect_score_warnings, rate_tallies
 
 DEFAULT_GAMES = 200
 
@@ -89,9 +87,13 @@ def read_league(run: Run) -> League:
             failures[name] += duel.tally.failures[place]
             if duel.tally.games:
                 scores[name, duel.names[1 - place]] = duel.tally.score(place)
+    tallies = {
+        (names.index(duel.names[0]), names.index(duel.names[1])): duel.distinct for duel in played
+    }
+    ratings = rate_tallies(len(names), tallies)
     standings = [
         Standing(name, games[name], rating.elo, rating.elo_low, rating.elo_high, failures[name])
-        for name, rating in zip(names, _ratings(names, played), strict=True)
+        for name, rating in zip(names, ratings, strict=True)
     ]
     standings.sort(key=lambda standing: -standing.elo)
     order = [standing.name for standing in standings]
@@ -100,29 +102,5 @@ def read_league(run: Run) -> League:
         games=sum(duel.tally.games for duel in played),
         players=tuple(standings),
         cross_table={a: {b: scores[a, b] for b in order if (a, b) in scores} for a in order},
-        warnings=pair_warnings(played),
+        warnings=(*perfect_score_warnings(names, tallies), *pair_warnings(played)),
     )
-
-
-def _ratings(names: list[str], played: Sequence[PairResult]) -> list[Rating]:
-    """Fit the ratings. An interval allows for its player losing, or winning, all dropped blocks."""
-    tallies = {
-        (names.index(duel.names[0]), names.index(duel.names[1])): duel.distinct
-        for duel in played
-        if duel.tally.games
-    }
-
-    def rated(player: int | None = None, has_won: bool = False) -> list[Rating]:
-        samples = {
-            pair: estimates.sample_of(
-                estimates.extremes(own)[has_won == (player == pair[0])] if player in pair else own
-            )
-            for pair, own in tallies.items()
-        }
-        return rate(len(names), samples)
-
-    ratings = rated()
-    for player in {member for pair, own in tallies.items() if own.dropped for member in pair}:
-        worst, best = rated(player, False)[player], rated(player, True)[player]
-        ratings[player] = Rating(ratings[player].elo, worst.elo_low, best.elo_high)
-    return ratings

@@ -1,0 +1,38 @@
+from itertools import combinations
+
+from tuner.stats.elo import score_of
+from tuner.stats.pairings import choose_pairs, round_blocks
+from tuner.stats.sample import Sample
+
+
+def round_robin(elos, blocks):
+    wins = {
+        (a, b): round(blocks * score_of(elos[a] - elos[b]))
+        for a, b in combinations(range(len(elos)), 2)
+    }
+    return {pair: Sample.from_histogram({1: n, 0: blocks - n}, 2) for pair, n in wins.items()}
+
+
+def test_a_newcomer_gets_the_games():
+    chosen = choose_pairs(7, round_robin([0, 30, 60, 90, 120, 200], 200), range(7), 100, 2)
+    assert sum(chosen.values()) == 100
+    assert all(6 in pair for pair in chosen)
+
+
+def test_a_close_race_for_first_gets_more_than_one_for_last():
+    chosen = choose_pairs(6, round_robin([200, 198, 100, 100, 2, 0], 200), range(6), 1000, 2)
+    assert chosen[0, 1] == max(chosen.values()) > 2 * chosen.get((4, 5), 0)
+
+
+def test_retired_players_and_barred_pairs_get_no_game():
+    assert set(choose_pairs(4, {}, [0, 2, 3], 50, 2, {(2, 3)})) == {(0, 2), (0, 3)}
+    assert choose_pairs(2, {}, [0, 1], 50, 2, {(0, 1)}) == {}
+
+
+def test_rounds_spend_the_budget_exactly_and_are_few():
+    sizes = []
+    while blocks := round_blocks(500_001, sum(sizes), 2):
+        sizes.append(blocks)
+    assert sum(sizes) == 500_001
+    assert sizes[0] == 32
+    assert len(sizes) < 25
