@@ -72,6 +72,9 @@ class Param:
 
     `high` is lowered to the last of them.
     """
+    c_end: float | None = None
+    r_end: float | None = None
+    """These two come from an SPSA list, and are only kept to write it back."""
 
     def __post_init__(self) -> None:
         if not self.choices:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from tuner.core.errors import InputError, unknown
-from tuner.core.params import SWITCH, Param
+from tuner.core.params import SWITCH, Param, Value
 from tuner.core.players import Bot, Player
 from tuner.external.bots import build
 from tuner.external.bots.build import CommandSpec
@@ -34,6 +34,10 @@ class Command(Bot):
     spec: CommandSpec = field(repr=False)
     templates: tuple[tuple[str, str], ...]
     """The templates as the user wrote them, by their key in the study file."""
+    options: tuple[tuple[str, Value], ...] = ()
+    """A chess engine's fixed UCI options."""
+    option_params: tuple[str, ...] = ()
+    """The parameters that reach a chess engine as UCI options."""
 
     @property
     def source(self) -> Path | None:
@@ -50,7 +54,8 @@ class Command(Bot):
         return [self.spec.folder / key for key, _ in self.spec.files]
 
     def identity(self) -> dict[str, Any]:
-        return {**dict(self.templates), "files": dict(self.spec.files)}
+        options = {"options": dict(self.options)} if self.options else {}
+        return {**dict(self.templates), **options, "files": dict(self.spec.files)}
 
 
 def make_command(
@@ -63,10 +68,13 @@ def make_command(
     source: str | None = None,
     build: str | None = None,
     params_file: str | None = None,
+    options: Mapping[str, Value] | None = None,
 ) -> Command:
     """Check a study file's description of a bot, and return the bot. Raises InputError.
 
     `params_file` is for a bot that reads a file of that fixed name in its working folder.
+    `options` makes it a chess engine, which gets as UCI options all parameters that no marker,
+    placeholder or file carries.
     """
     folder = folder.absolute()
     run_words, settings = split_command(run, f"The run command of {name}")
@@ -98,7 +106,11 @@ def make_command(
         stamp=code_stamp(folder, source_path) if build or source else "",
     )
     _check_files_are_used(name, spec, in_run, in_build)
-    _check_params_used(name, spec, by_name, in_run | in_build)
+    used = in_run | in_build
+    is_all_carried = options is None or "params_file" in used or params_file is not None
+    as_options = [] if is_all_carried else [k for k in by_name if k not in {*used, *marked_names}]
+    _check_params_used(name, spec, by_name, used | set(as_options))
+    _check_options_differ(name, [*(options or ()), *as_options])
     templates = {"run": run, "build": build, "source": source, "params_file": params_file}
     templates |= {f"env.{key}": value for key, value in sorted(env.items())}
     return Command(
@@ -106,6 +118,8 @@ def make_command(
         tuple(by_name.values()),
         replace(spec, files=_program_files(spec)),
         tuple((key, text) for key, text in templates.items() if text is not None),
+        tuple((options or {}).items()),
+        tuple(as_options),
     )
 
 
@@ -218,6 +232,16 @@ def _check_params_used(
                 f"The parameter {key} never reaches {name}: each candidate has its own copy of "
                 "the source, so write {source} in place of the file's name in build or run."
             )
+
+
+def _check_options_differ(name: str, options: Iterable[str]) -> None:
+    seen = set()
+    for option in options:
+        if option.casefold() in seen:
+            raise InputError(
+                f"{name} sets the option {option!r} twice. Keep it under options or under [params]."
+            )
+        seen.add(option.casefold())
 
 
 def _program_files(spec: CommandSpec) -> tuple[tuple[str, str], ...]:

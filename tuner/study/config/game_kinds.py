@@ -8,6 +8,7 @@ from tuner.core.errors import InputError
 from tuner.core.game import Game
 from tuner.core.params import MAX_SEATS
 from tuner.games import game_class
+from tuner.study.config.chess_table import make_chess_game
 from tuner.study.config.schema import GameTable
 
 
@@ -65,4 +66,5 @@ GAME_KINDS = {
         {"players", "result", "timeout", "negative_is_failure", "lower_is_better", "bot_file"},
     ),
     "function": GameKind(_function_game, {"players", "timeout", "lower_is_better"}),
+    "chess": GameKind(make_chess_game, {"players", "timeout"}),
 }

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from tuner.core.errors import InputError, unknown
 from tuner.core.params import Value, format_value
@@ -24,6 +24,12 @@ def _as_text(value: object) -> object:
     return format_value(value) if isinstance(value, Value) else value
 
 
+def _single_value(value: object) -> object:
+    if not isinstance(value, Value):
+        raise ValueError("give one value here, and a range under [params]")
+    return value
+
+
 Integer = Annotated[int, BeforeValidator(_switch_as_text)]
 """An integer that refuses true and false, which pydantic would take for 1 and 0."""
 
@@ -35,7 +41,7 @@ class Table(BaseModel):
 
 
 class GameTable(Table):
-    """[game]: a built-in game, a referee command or a Python function."""
+    """[game]: a built-in game, a referee command, a Python function or chess."""
 
     name: str | None = None
     rules: dict[str, Any] = {}
@@ -46,6 +52,7 @@ class GameTable(Table):
     lower_is_better: bool = False
     bot_file: str | None = None
     function: str | None = None
+    chess: dict[str, Any] | None = None
     players: Annotated[tuple[Integer, ...], BeforeValidator(_as_list)] = ()
 
 
@@ -58,6 +65,7 @@ class BotTable(Table):
     source: str | None = None
     build: str | None = None
     params_file: str | None = None
+    options: dict[str, Annotated[Any, AfterValidator(_single_value)]] = {}
 
 
 class ParamTable(Table):
@@ -70,6 +78,8 @@ class ParamTable(Table):
     log: bool | None = None
     choices: list[Any] | None = None
     help: str | None = None
+    c_end: Annotated[float, Field(gt=0)] | None = None
+    r_end: Annotated[float, Field(gt=0)] | None = None
 
 
 class SearchTable(Table):

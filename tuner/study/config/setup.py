@@ -84,7 +84,8 @@ def _tuned_bot(file: StudyFile, registry: PlayerRegistry) -> tuple[Player, Param
         param_set = merge_params((), file.params, owner="bot", closed=False)
         return Bot("bot", param_set.params).player(), param_set
     if _is_program(table, "bot") or registry.builtin_game is None:
-        param_set = merge_params(_markers(table, registry), file.params, owner="bot", closed=False)
+        marked, is_engine = _markers(table, registry), file.game.chess is not None
+        param_set = merge_params(marked, file.params, owner="bot", closed=False, uci=is_engine)
         return _program("bot", table, param_set.params, registry), param_set
     base = registry.parse(table.strategy or registry.builtin_game.strategies[0].name)
     declared = tuple(replace(p, default=base.values[p.name]) for p in base.bot.params)
@@ -138,4 +139,6 @@ def _program(
         where = "bot" if name == "bot" else f"players.{name}"
         raise InputError(f'[{where}] needs the command that starts it, such as run = "./bot".')
     options = table.model_dump(exclude={"strategy"})
+    if registry.game.name != "chess" and options.pop("options"):
+        raise InputError(f"{name} has options, which only a chess engine takes. Use env or run.")
     return make_command(name, folder=registry.folder, params=params, **options).player()

@@ -70,11 +70,17 @@ class ParamSet:
 
 
 def merge_params(
-    declared: tuple[Param, ...], table: Mapping[str, Any], *, owner: str, closed: bool
+    declared: tuple[Param, ...],
+    table: Mapping[str, Any],
+    *,
+    owner: str,
+    closed: bool,
+    uci: bool = False,
 ) -> ParamSet:
     """Apply a [params] table to the parameters that the bot `owner` declares.
 
     A compiled strategy's declarations are `closed`: no more names, and no wider limits.
+    With `uci`, names may be those of a chess engine's options, such as "Skill Level".
     """
     if len(table) > MAX_PARAMS:
         raise InputError(f"[params] lists {len(table):,} parameters. The limit is {MAX_PARAMS:,}.")
@@ -83,6 +89,7 @@ def merge_params(
     for name, entry in table.items():
         known = find_param(declared, name, f"of {owner}") if closed else params.get(name)
         if known is None:
+            _check_name(name, uci)
             params[name] = _new_param(name, entry)
         else:
             params[name] = _changed_param(known, entry, closed)
@@ -138,10 +145,16 @@ def _changed_param(known: Param, entry: object, closed: bool) -> Param:
     return replace(changed, limits=(min(ends), max(ends)))
 
 
+def _check_name(name: str, uci: bool) -> None:
+    if uci:
+        if not (name.isprintable() and re.fullmatch(r"[^\s,=]([^,=]*[^\s,=])?", name)):
+            raise InputError(f"{name!r} cannot name a parameter: no comma, = or outer space.")
+    elif not re.fullmatch(r"[^\W\d][\w.-]*(?:\[\d+\])?", name):
+        raise InputError(f"{name!r} cannot name a parameter: use letters, digits and underscores.")
+
+
 def _new_param(name: str, entry: object) -> Param:
     """Build a parameter from its [params] entry alone."""
-    if not re.fullmatch(r"[^\W\d][\w.-]*(?:\[\d+\])?", name):
-        raise InputError(f"{name!r} cannot name a parameter: use letters, digits and underscores.")
     if not isinstance(entry, Mapping):
         return _fixed_param(name, _scalar(name, entry))
     table = _parse(name, entry)
@@ -161,7 +174,8 @@ def _new_param(name: str, entry: object) -> Param:
     step = None if table.step is None else _number(f"{name}.step", table.step)
     kind = int if all(isinstance(n, int) for n in (*numbers.values(), step or 0)) else float
     default, low, high = map(kind, numbers.values())
-    return Param(name, default, low, high, log=bool(table.log), help=about, step=step)
+    spsa = table.model_dump(include={"c_end", "r_end"})
+    return Param(name, default, low, high, log=bool(table.log), help=about, step=step, **spsa)
 
 
 def _fixed_param(name: str, value: Value) -> Param:

@@ -1,0 +1,1 @@
+"""Chess between UCI engines. It needs python-chess, which supplies the rules."""

@@ -1,0 +1,188 @@
+"""Chess as a game: each match is one game between two UCI engines, the first seat being White."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import chess
+
+from tuner.core.errors import InputError
+from tuner.core.game import Game
+from tuner.core.matches import BotFailure, Match, RefereeFailure, Result, ranks_from_scores
+from tuner.core.players import Player
+from tuner.external.bots.build import BuildFailed, reset_builds
+from tuner.external.chess import openings
+from tuner.external.chess.arbiter import Arbiter
+from tuner.external.chess.endings import Adjudication, Ending
+from tuner.external.chess.engine import Engine
+from tuner.external.chess.limits import Limits
+from tuner.external.chess.pgn import describe_search, write_pgn
+from tuner.external.chess.players import check_engine, engine_launch, option_values
+from tuner.external.chess.pool import EnginePool
+from tuner.external.process.run import BotFault
+from tuner.external.process.tree import end_all
+
+COLOURS = ("white", "black")
+
+_pool = EnginePool()
+"""One for the process: a cluster's worker gets a new copy of the game with each batch."""
+
+
+@dataclass
+class _Seat:
+    """One side of a game in progress."""
+
+    engine: Engine | None = None
+    command_line: str = ""
+    failure: BotFailure | None = None
+
+
+class ChessGame(Game):
+    """Plays UCI engines against each other, and keeps them alive between games."""
+
+    name = "chess"
+    seats = (2,)
+
+    def __init__(
+        self,
+        limits: Limits,
+        adjudication: Adjudication,
+        *,
+        book: Path | None = None,
+        plies: int | None = None,
+        timeout: float = 60,
+        restart: bool = False,
+    ) -> None:
+        """`plies` is the length of an opening. With `restart`, each game has new processes."""
+        least, most = openings.MIN_RANDOM_PLIES, openings.MAX_RANDOM_PLIES
+        if book is None and plies is not None and not least <= plies <= most:
+            raise InputError(f"Without a book, plies takes {least} to {most} random moves.")
+        self._limits = limits
+        self._adjudication = adjudication
+        self._book = None if book is None else openings.Book(book.absolute(), plies)
+        self._plies = plies
+        self._timeout = timeout
+        self._restart = restart
+        self.openings = None if self._book is None else len(self._book)
+        self.known_to_vary = self.openings != 1
+
+    def identity(self) -> dict[str, Any]:
+        """All its settings but the time-out, so that a run may resume with more."""
+        settings = {**asdict(self._limits), **asdict(self._adjudication), "restart": self._restart}
+        book = self._book and self._book.digest
+        return {"chess": {**settings, "book": book, "plies": self._plies}}
+
+    def files(self) -> list[Path]:
+        return [self._book.path] if self._book else []
+
+    def prepare(self, players: Sequence[Player]) -> None:
+        reset_builds()
+        for player in players:
+            check_engine(player, self._timeout)
+
+    def play(self, matches: Sequence[Match]) -> list[Result | RefereeFailure]:
+        return [self._play_one(match, None) for match in matches]
+
+    def write_replay(self, match: Match, folder: Path) -> Result | RefereeFailure:
+        """Leave each engine's UCI dialogue, and the PGN with each move's score and time."""
+        return self._play_one(match, folder)
+
+    def abort(self) -> None:
+        end_all()
+
+    def close(self) -> None:
+        _pool.close()
+
+    def _play_one(self, match: Match, logs: Path | None) -> Result | RefereeFailure:
+        try:
+            arbiter = Arbiter(self._opening(match.seed), self._limits, self._timeout)
+        except InputError as error:
+            return RefereeFailure(str(error))
+        seats = (_Seat(), _Seat())
+        try:
+            ending = self._play_on_engines(arbiter, match.players, seats, logs)
+        except OSError as error:  # Such as a full disk, which is no engine's fault.
+            return RefereeFailure(f"The game could not be set up: {error}.")
+        scores = tuple(
+            int(side not in ending.losers) if len(ending.losers) == 1 else 0.5 for side in (0, 1)
+        )
+        tags = {"ending": ending.reason}
+        header = {"White": match.players[0].name, "Black": match.players[1].name}
+        header |= {"Seed": str(match.seed), "TimeControl": str(self._limits.tc or "-")}
+        if self._book:
+            tags["opening"] = header["BookLine"] = str(
+                self._book.line(match.seed % len(self._book))
+            )
+        if logs:
+            comments = {ply: describe_search(answer) for ply, answer in arbiter.answers.items()}
+            annotated = write_pgn(arbiter.start, arbiter.moves, ending, header, comments)
+            (logs / "annotated.pgn").write_text(annotated, encoding="utf-8")
+        return Result(
+            ranks_from_scores(scores),
+            scores,
+            tuple(seat.failure for seat in seats if seat.failure),
+            tuple(tags.items()),
+            write_pgn(arbiter.start, arbiter.moves, ending, header, {}),
+        )
+
+    def _opening(self, seed: int) -> chess.Board:
+        if self._book:
+            return self._book.board(seed % len(self._book))
+        return openings.random_opening(seed, self._plies or openings.RANDOM_PLIES)
+
+    def _play_on_engines(
+        self, arbiter: Arbiter, players: Sequence[Player], seats: Sequence[_Seat], logs: Path | None
+    ) -> Ending:
+        """Borrow both engines, play the game and give them back. Failures are noted in `seats`."""
+        ending = None
+        try:
+            for side, player in enumerate(players):
+                self._take_seat(seats[side], side, player, is_logged=logs is not None)
+            if absent := tuple(side for side, seat in enumerate(seats) if seat.failure):
+                ending = Ending(absent, "no start", "abandoned")
+                return ending
+            engines = [seat.engine for seat in seats if seat.engine]
+            ending = arbiter.play(engines, self._adjudication)
+            for side in ending.losers if arbiter.fault else ():
+                detail = f"{engines[side].stderr_tail}\nIt was sent:\n{arbiter.last_commands}"
+                command = seats[side].command_line
+                seats[side].failure = BotFailure(side, arbiter.fault, command, detail.strip())
+            return ending
+        finally:
+            with ExitStack() as returns:
+                for colour, seat in zip(COLOURS, seats, strict=True):
+                    if seat.engine:
+                        keep = ending is not None and not (seat.failure or self._restart or logs)
+                        returns.callback(_pool.give_back, seat.engine, keep=keep)
+                        if logs:
+                            returns.callback(_write_log, seat.engine, logs / f"{colour}.log")
+
+    def _take_seat(self, seat: _Seat, side: int, player: Player, *, is_logged: bool) -> None:
+        """Give the seat an engine that is ready to play, or else a failure."""
+        try:
+            command = engine_launch(player)
+        except BuildFailed as error:
+            seat.failure = BotFailure(
+                side, f"its build {error.reason}", error.command, error.output
+            )
+            return
+        seat.command_line, values = command.command_line, option_values(player)
+        if not is_logged:  # A log starts with the engine, so that it can be typed in again.
+            seat.engine = _pool.borrow_ready(command, values, player.name, self._timeout)
+        if seat.engine:
+            return
+        seat.engine = engine = _pool.start(command, values)
+        engine.log = [] if is_logged else None
+        try:
+            engine.greet(self._timeout)
+            engine.new_game(values, player.name, self._timeout)
+        except BotFault as fault:
+            reason = f"{fault.reason} before the game"
+            seat.failure = BotFailure(side, reason, seat.command_line, engine.stderr_tail)
+
+
+def _write_log(engine: Engine, path: Path) -> None:
+    errors = [f"! {line}" for line in engine.stderr_tail.splitlines()]
+    path.write_text("\n".join([*(engine.log or ()), *errors, ""]), encoding="utf-8")

@@ -1,0 +1,57 @@
+"""Write a game as PGN."""
+
+import textwrap
+from collections.abc import Mapping, Sequence
+
+import chess
+
+from tuner.external.chess.endings import Ending
+from tuner.external.chess.engine import MATE, Answer
+
+LINE_LENGTH = 79
+LONGEST_MATE = 1000
+RESULTS = {(): "1/2-1/2", (0,): "0-1", (1,): "1-0", (0, 1): "1/2-1/2"}
+"""PGN's result, by the sides that lost."""
+
+
+def write_pgn(
+    start: chess.Board,
+    moves: Sequence[str],
+    ending: Ending,
+    tags: Mapping[str, str],
+    comments: Mapping[int, str],
+) -> str:
+    """The game from `start`, with its moves in SAN, and comments by the index of their move.
+
+    It holds no date, so that the same game always gives the same text.
+    """
+    result = RESULTS[ending.losers]
+    roster = {"Event": "tuner", "Site": "?", "Date": "????.??.??", "Round": "?"}
+    header = {**roster, "White": "?", "Black": "?", "Result": result, **tags}
+    if (fen := start.fen()) != chess.STARTING_FEN:
+        header |= {"SetUp": "1", "FEN": fen}
+    header |= {"PlyCount": str(len(moves)), "Termination": ending.termination}
+    words = []
+    for index, move in enumerate(moves):
+        number, is_black = divmod(start.ply() + index, 2)
+        if not is_black or index == 0 or index - 1 in comments:
+            words.append(f"{number + 1}{'...' if is_black else '.'}")
+        words += [move, f"{{{comments[index]}}}"] if index in comments else [move]
+    text = " ".join([*words, f"{{{ending.reason}}}", result])
+    lines = [f'[{name} "{_escaped(value)}"]' for name, value in header.items()]
+    return "\n".join([*lines, "", *textwrap.wrap(text, LINE_LENGTH, break_on_hyphens=False), ""])
+
+
+def describe_search(answer: Answer) -> str:
+    """A move's comment as the usual runners write it: `+0.35/12 0.052s`."""
+    seconds = f"{answer.seconds:.3f}s"
+    if answer.score is None:
+        return seconds
+    to_mate = MATE - abs(answer.score)
+    size = f"M{to_mate}" if 0 <= to_mate < LONGEST_MATE else f"{abs(answer.score) / 100:.2f}"
+    return f"{'-' if answer.score < 0 else '+'}{size}/{answer.depth or 0} {seconds}"
+
+
+def _escaped(value: str) -> str:
+    printable = "".join(letter if letter.isprintable() else " " for letter in value)
+    return printable.replace("\\", "\\\\").replace('"', '\\"')
