@@ -29,7 +29,7 @@ def test_a_sound_set_up_and_its_time(folder):
     [
         ({"referee": "echo null; echo null; echo oops >&2"}, "referee", "oops"),
         ({"referee": "sleep 99", "game": "timeout = 0.1"}, "referee", "did not end"),
-        ({"referee": "echo '###Input 0'"}, "referee", "old ### style"),
+        ({"referee": "echo '###Input 0'"}, "referee", "brutaltester-old"),
         ({"bot": "echo Traceback >&2; exit 1"}, "players", "Traceback"),
         ({"rest": '[players.old]\nrun = "false"'}, "players", "old failed in 4 of 4"),
         ({"referee": "sleep 0.01; $1; $2"}, "seed", "The seed has no effect"),

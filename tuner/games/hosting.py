@@ -2,7 +2,6 @@
 
 import shlex
 from collections.abc import Iterable, Mapping
-from functools import partial
 
 from tuner.core.matches import Match
 from tuner.core.params import format_value
@@ -27,7 +26,7 @@ class Programs(programs.Programs):
     """The programs of one match of a built-in game, whose failures `tuner watch` replays."""
 
     def __init__(self, game: str, match: Match) -> None:
-        super().__init__(match, partial(_watch_command, game, match))
+        super().__init__(match, lambda commands, _: _watch_command(game, match, commands))
 
 
 def _watch_command(game: str, match: Match, command_lines: Mapping[int, str]) -> str:

@@ -79,7 +79,7 @@ def test_bots_inside_a_longer_word(folder):
     ],
 )
 def test_two_bots_in_a_command_for_up_to_three(folder, command, expected):
-    launch = RefereeCommand(command, (2, 3), "").launch(["a 1", "b"], 7, ".", folder)
+    launch = RefereeCommand(command, (2, 3)).launch(["a 1", "b"], 7, ".", folder)
     assert shlex.join(launch.argv) == expected
 
 
@@ -142,8 +142,8 @@ def test_a_build_that_fails_in_mid_run_is_that_bots_failure(folder):
     ("body", "reason"),
     [
         ("echo 1; echo 2; exit 1", "exited with status 1"),
-        ("echo '###Input 0'; echo 5; echo '###Output 0 1'", "old ### style"),
-        ("echo 'java.util.NoSuchElementException: No line found' >&2; exit 1", "old ### style"),
+        ("echo '###Input 0'; echo 5; echo '###Output 0 1'", "brutaltester-old"),
+        ("echo 'java.util.NoSuchElementException: No line found' >&2; exit 1", "brutaltester-old"),
         ("""echo '{"ranks": [0, 1]}'""", 'fits result = "ranks"'),
     ],
 )
@@ -156,7 +156,7 @@ def test_referee_failures_say_why(folder, body, reason):
 @pytest.mark.parametrize(
     ("command", "options", "message"),
     [
-        ("./referee", {}, "names no bots.*old ### style"),
+        ("./referee", {}, "names no bots.*brutaltester-old"),
         ("./referee {p1} {p2}", {"seats": (2, 4)}, "lacks {p3}"),
         ("./referee {players}", {"seats": (9,)}, "2 to 8"),
         ("./referee {players} {sead}", {}, "Did you mean 'seed'"),

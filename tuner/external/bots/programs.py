@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
+from pathlib import Path
 from typing import Self
 
 from tuner.core.matches import BotFailure, Match
@@ -22,8 +23,17 @@ class Programs:
     A seat fails at most once, and its program is closed at that moment.
     """
 
-    def __init__(self, match: Match, replay: Callable[[Mapping[int, str]], str]) -> None:
-        """`replay` gives the command that plays the match again, from each program's command."""
+    def __init__(
+        self,
+        match: Match,
+        replay: Callable[[Mapping[int, str], int], str],
+        logs: Path | None = None,
+    ) -> None:
+        """`replay` gives a failure's command, from each program's command and the failed seat.
+
+        The folder `logs` gets each program's standard error, as seat-1.stderr.txt and so on.
+        """
+        self._logs = logs
         self._replay = replay
         self._players = {
             seat: player for seat, player in enumerate(match.players) if is_program(player)
@@ -44,7 +54,8 @@ class Programs:
                 self._failures[seat] = BotFailure(seat, f"could not be prepared: {error}")
         with ExitStack() as started:
             for seat, command in launches.items():
-                self._running[seat] = started.enter_context(BotProcess(command))
+                log = self._logs and self._logs / f"seat-{seat + 1}.stderr.txt"
+                self._running[seat] = started.enter_context(BotProcess(command, log))
                 self._command_lines[seat] = command.command_line
             self._cleanup = started.pop_all()
         return self
@@ -81,7 +92,7 @@ class Programs:
     def fail(self, seat: int, reason: str) -> None:
         """Count a failure, such as an answer that breaks the protocol."""
         if program := self._running.get(seat):
-            replay = self._replay(self._command_lines)
+            replay = self._replay(self._command_lines, seat)
             self._failures[seat] = BotFailure(seat, reason, replay, program.stderr_tail)
             self.dismiss(seat)
 

@@ -181,7 +181,10 @@ class BotProcess:
     A bot that cannot start raises BotFault at its first `send` or `read_line`.
     """
 
-    def __init__(self, launch: Launch) -> None:
+    def __init__(self, launch: Launch, error_log: Path | None = None) -> None:
+        """The file `error_log` gets a copy of its standard error."""
+        self._error_log = error_log
+        self._log_file: IO[bytes] | None = None
         self.command_line = launch.command_line
         self._launch = launch
         self._tree: ProcessTree | None = None
@@ -190,6 +193,7 @@ class BotProcess:
         self._faulted = False
 
     def __enter__(self) -> Self:
+        self._log_file = self._error_log.open("wb") if self._error_log else None
         try:
             self._tree = ProcessTree(self._launch, stdin=subprocess.PIPE)
         except OSError as error:
@@ -201,7 +205,7 @@ class BotProcess:
         os.set_blocking(self._stdin, False)
         # Never cut: a fault is raised long before it holds this much.
         self._stdout = _Capture(process.stdout, 0, MAX_LINE + MAX_DRAIN_READS * CHUNK_BYTES)
-        self._stderr = _Capture(process.stderr, 0, STDERR_TAIL)
+        self._stderr = _Capture(process.stderr, 0, STDERR_TAIL, self._log_file)
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -211,6 +215,8 @@ class BotProcess:
             self._stderr.open = False
             self._tree.close(sweep=self._faulted)
             self._tree = None
+        if self._log_file is not None:
+            self._log_file.close()
 
     @property
     def stderr_tail(self) -> str:
@@ -240,6 +246,11 @@ class BotProcess:
             if time.monotonic() >= deadline:
                 raise self._fault(f"timed out: it did not read its input in {timeout:.3g} s")
             self._wait_and_read([self._stdin], deadline)
+
+    def close_input(self) -> None:
+        """Let the program see the end of its input. Nothing can be sent afterwards."""
+        if pipe := self._running().stdin:
+            pipe.close()
 
     def read_line(self, timeout: float) -> str:
         """The next line, without its ending. One that is already waiting is never late."""

@@ -8,6 +8,8 @@ from tuner.core.errors import InputError, unknown
 from tuner.core.params import MAX_SEATS
 from tuner.external.process.templates import fill, placeholders, split_command
 from tuner.external.process.tree import Launch
+from tuner.external.referees.formats import RELAYED
+from tuner.external.referees.hints import USE_RELAY
 
 SEAT_NAMES = tuple(f"p{seat}" for seat in range(1, MAX_SEATS + 1))
 PLACEHOLDERS = ("seed", "players", "game_dir", *SEAT_NAMES)
@@ -19,14 +21,15 @@ class RefereeCommand:
     Placeholders are read in either case, so cgarena's {SEED} and {P1} work as they are.
     """
 
-    def __init__(self, text: str, seats: tuple[int, ...], old_style_hint: str) -> None:
+    def __init__(self, text: str, seats: tuple[int, ...], *, starts_bots: bool = True) -> None:
         if not seats or not all(2 <= count <= MAX_SEATS for count in seats):
             raise InputError(f"A referee takes from 2 to {MAX_SEATS} players, not {list(seats)}.")
         if psyleague := re.search(r"%(?:P\d|ALL_PLAYERS|DIR)%", text):
             raise InputError(
-                f"The referee command holds psyleague's {psyleague[0]}. Write {{p1}} for %P1%, "
-                "{players} for %ALL_PLAYERS% and the folder for %DIR%. If the script takes "
-                'names, add where it looks for them under [game]: bot_file = "bots/{name}"'
+                f"The referee command holds psyleague's {psyleague[0]}. Write {{p1}} or "
+                "{players} in place of the whole path of a bot. psyleague's stock script "
+                "takes the bots' commands, so `python3 play_game.py {players}` is all it needs. "
+                'For a script that takes names, add under [game]: bot_file = "bots/{name}"'
             )
         self.words, self.env = split_command(text, "The referee command")
         written = placeholders([*self.words, *self.env.values()])
@@ -35,7 +38,13 @@ class RefereeCommand:
                 error = unknown("placeholder", name, PLACEHOLDERS, "in the referee command")
                 raise InputError(f"{error} Parameters belong in the bot's run command.")
         self._lower_case = {name: name.lower() for name in written}
-        self._check_seats(max(seats), old_style_hint)
+        if starts_bots:
+            self._check_seats(max(seats))
+        elif any(map(self.uses, ("players", *SEAT_NAMES))):
+            raise InputError(
+                f'With result = "{RELAYED}", tuner starts the bots. '
+                "Leave them out of the referee command."
+            )
         self.nests_players = any(
             re.search(r"\s", word) and _names(word) & {"players", *SEAT_NAMES}
             for word in self.words
@@ -70,11 +79,11 @@ class RefereeCommand:
     def _fill(self, word: str, texts: dict[str, str]) -> str:
         return fill(word, {written: texts[name] for written, name in self._lower_case.items()})
 
-    def _check_seats(self, max_seats: int, old_style_hint: str) -> None:
+    def _check_seats(self, max_seats: int) -> None:
         if not any(map(self.uses, ("players", *SEAT_NAMES))):
             raise InputError(
                 "The referee command names no bots. Add {p1} and {p2} where it takes them, "
-                f"as in `-p1 {{p1}} -p2 {{p2}}`, or {{players}} for all. {old_style_hint}"
+                f"as in `-p1 {{p1}} -p2 {{p2}}`, or {{players}} for all. {USE_RELAY}"
             )
         if self.uses("players"):
             return

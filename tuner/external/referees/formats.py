@@ -10,6 +10,8 @@ from tuner.core.params import Value, to_number
 from tuner.external.referees.json_values import json_values
 from tuner.external.tags import to_tags
 
+RELAYED = "brutaltester-old"
+"""The format of referees that speak in ### lines, for which tuner starts the bots."""
 MAX_SETTINGS = 100
 """How many `name=value` lines after the scores are considered for tags."""
 
@@ -54,6 +56,7 @@ FORMATS: dict[str, Callable[[str, int, ScoreRules], list[ParsedGame]]] = {
     "halite": lambda text, seats, _: _last_json(
         text, "stats", lambda games: [_read_halite(games[-1], seats)]
     ),
+    RELAYED: lambda text, seats, _: [_read_end(text, seats)],
 }
 """The reader of each value of `result`. It takes the output, the number of seats and the rules."""
 
@@ -175,6 +178,18 @@ def _read_halite(game: dict[str, Any], seats: int) -> ParsedGame:
     width, height = _number(game.get("map_width")), _number(game.get("map_height"))
     facts = [("map_size", f"{width}x{height}")] if width and height else []
     return _ranked(places, scores, failed, to_tags(facts))
+
+
+def _read_end(text: str, seats: int) -> ParsedGame:
+    """Parse a line such as `###End 2 01`: places from best to worst, with a digit for each seat."""
+    line = re.search(r"^###End\b(.*)", text, re.MULTILINE)
+    if line is None:
+        raise Unreadable("printed no ###End")
+    groups, digits = line[1].split(), [str(seat) for seat in range(seats)]
+    if sorted("".join(groups)) != digits:
+        raise Unreadable(f"printed {line[0][:80]!r}, which must name each of {seats} seats once")
+    places = {digit: place for place, group in enumerate(groups) for digit in group}
+    return _ranked(tuple(places[digit] for digit in digits), None, {}, ())
 
 
 def _as_dict(raw: object) -> dict[str, Any]:

@@ -1,7 +1,6 @@
 """A game that the user's own referee plays: one process for each game, which starts the bots."""
 
 import logging
-import re
 import tempfile
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -20,18 +19,12 @@ from tuner.external.process.tree import Launch, end_all
 from tuner.external.program_files import hash_files, named_programs, require_scripts
 from tuner.external.referees.bot_arguments import bot_argument, kept_bot_name, temporary_bot_name
 from tuner.external.referees.command import RefereeCommand
-from tuner.external.referees.formats import FORMATS, ParsedGame, Unreadable, read_output
+from tuner.external.referees.formats import FORMATS, RELAYED, ParsedGame, Unreadable, read_output
+from tuner.external.referees.hints import output_hint
 
 log = logging.getLogger(__name__)
 
 MAX_QUOTED_OUTPUT = 800
-OLD_STYLE = (
-    "cg-brutaltester's old ### style, in which the tester starts the bots, is not supported. "
-    "Use a build of the referee that takes -p1 and -p2."
-)
-"""The message for a referee that speaks cg-brutaltester's ### protocol."""
-_OLD_STYLE_LINE = re.compile(rb"^###(?:Input|Output|End|Error) ?\d", re.MULTILINE)
-_READ_INPUT = re.compile(r"###Start|NoSuchElementException(?:: No line|\s+at java\S*Scanner)")
 
 
 class RefereeGame(Game):
@@ -56,7 +49,7 @@ class RefereeGame(Game):
             raise InputError(f'lower_is_better reverses scores, but result = "{result}" has ranks.')
         if bot_file is not None and placeholders([bot_file]) != ["name"]:
             raise InputError('bot_file needs {name} and no other placeholder: "bots/{name}.exe"')
-        self._command = RefereeCommand(command, seats, OLD_STYLE)
+        self._command = RefereeCommand(command, seats, starts_bots=result != RELAYED)
         self.name = "referee"
         self.seats = seats
         self.seeded = self._command.uses("seed")
@@ -116,8 +109,11 @@ class RefereeGame(Game):
                 reason = f"its build {error.reason}"
                 unbuilt[seat] = BotFailure(seat, reason, error.command, error.output)
         if unbuilt:
-            scores = tuple(int(seat not in unbuilt) for seat in range(len(match.players)))
-            return Result(ranks_from_scores(scores), scores, tuple(unbuilt.values()))
+            return forfeit(list(unbuilt.values()), len(match.players))
+        return self._run(bots, match, kept)
+
+    def _run(self, bots: list[Launch], match: Match, kept: Path | None) -> Result | RefereeFailure:
+        """Play a match between bots that are built. Its logs go into the folder `kept`."""
         with ExitStack() as cleanup:
             referee = self._referee(bots, match.seed, cleanup, kept)
             try:
@@ -128,7 +124,8 @@ class RefereeGame(Game):
         try:
             parsed = self._read(finished, match)
         except Unreadable as problem:
-            reason = f"The referee {problem}. {self._hint(finished)}".rstrip()
+            hint = output_hint(finished, self._result, self.seats)
+            reason = f"The referee {problem}. {hint}".rstrip()
             replay = self._replay(bots, match.seed)
             return RefereeFailure(reason, replay, _both_streams(finished), finished.status is None)
         failures = tuple(
@@ -182,25 +179,12 @@ class RefereeGame(Game):
             )
         return games[match.seed % len(games)]
 
-    def _hint(self, finished: Finished) -> str:
-        """Advice for unreadable output, if it looks like another format. Else empty."""
-        if _OLD_STYLE_LINE.search(finished.stdout):
-            return f"It prints ### lines: {OLD_STYLE}"
-        if _READ_INPUT.search(finished.stderr_tail):
-            return f"It seems to wait for ###Start on its input: {OLD_STYLE}"
-        for other in FORMATS:
-            if other != self._result and any(
-                _can_read(finished.stdout, other, seats) for seats in self.seats
-            ):
-                return f'Its output fits result = "{other}".'
-        return ""
 
-
-def _can_read(output: bytes, result: str, seats: int) -> bool:
-    try:
-        return bool(read_output(output, result, seats))
-    except Unreadable:
-        return False
+def forfeit(failures: Sequence[BotFailure], seats: int) -> Result:
+    """The result of a game that these failures cut short: the other seats share first place."""
+    failed = {failure.seat for failure in failures}
+    scores = tuple(int(seat not in failed) for seat in range(seats))
+    return Result(ranks_from_scores(scores), scores, tuple(failures))
 
 
 def _both_streams(finished: Finished) -> str:

@@ -46,10 +46,20 @@ def _builtin_game(table: GameTable, folder: Path) -> Game:
 
 
 def _referee_game(table: GameTable, folder: Path) -> Game:
+    from tuner.external.referees.formats import RELAYED
     from tuner.external.referees.game import RefereeGame
+    from tuner.external.referees.relayed_game import RelayedGame
 
-    options = table.model_dump(include=GAME_KINDS["referee"].keys - {"players"})
-    return RefereeGame(table.referee or "", folder=folder, seats=_seats(table), **options)
+    is_relayed = table.result == RELAYED
+    unused = {"negative_is_failure", "bot_file"} if is_relayed else {"turn_timeout"}
+    options = table.model_dump(include=GAME_KINDS["referee"].keys - unused - {"players"})
+    make = RelayedGame if is_relayed else RefereeGame
+    game = make(table.referee or "", folder=folder, seats=_seats(table), **options)
+    if stray := sorted(table.model_fields_set & unused):
+        raise InputError(
+            f'{stray[0]} in [game] does not go with result = "{table.result}". Remove it.'
+        )
+    return game
 
 
 def _function_game(table: GameTable, folder: Path) -> Game:
@@ -63,7 +73,15 @@ GAME_KINDS = {
     "name": GameKind(_builtin_game, {"players", "rules"}),
     "referee": GameKind(
         _referee_game,
-        {"players", "result", "timeout", "negative_is_failure", "lower_is_better", "bot_file"},
+        {
+            "players",
+            "result",
+            "timeout",
+            "turn_timeout",
+            "negative_is_failure",
+            "lower_is_better",
+            "bot_file",
+        },
     ),
     "function": GameKind(_function_game, {"players", "timeout", "lower_is_better"}),
     "chess": GameKind(make_chess_game, {"players", "timeout"}),

@@ -48,6 +48,7 @@ class GameTable(Table):
     referee: str | None = None
     result: str = "scores"
     timeout: Annotated[float, BeforeValidator(_switch_as_text), Field(gt=0, le=1e6)] = 120
+    turn_timeout: Annotated[float, BeforeValidator(_switch_as_text), Field(gt=0, le=1e6)] = 10
     negative_is_failure: bool = True
     lower_is_better: bool = False
     bot_file: str | None = None

@@ -6,6 +6,7 @@ from tuner.core.errors import InputError, unknown
 
 TEMPLATES = {
     "referee": "a referee that starts the bots",
+    "brutaltester-old": "a CodinGame referee that speaks in ### lines",
 }
 """What each kind of `tuner init` is for. Its files are in templates/KIND/, with a study.toml."""
 DEFAULT_KIND = "referee"

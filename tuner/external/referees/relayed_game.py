@@ -1,0 +1,88 @@
+"""A game whose referee speaks in ### lines, and leaves it to tuner to start the bots."""
+
+import os
+import shlex
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from tuner.core.matches import Match, RefereeFailure, Result
+from tuner.core.players import Player
+from tuner.external.bots.programs import Programs
+from tuner.external.process.run import BotFault, BotProcess
+from tuner.external.process.tree import Launch
+from tuner.external.referees.formats import Unreadable, read_output
+from tuner.external.referees.game import RefereeGame, forfeit
+from tuner.external.referees.hints import startup_hint
+from tuner.external.referees.relay import OutOfTime, Relay, opening_lines, takes_seed_line
+
+PROBE_SECONDS = 10.0
+"""How long a referee may take to start a game, when it is asked whether it knows ###Seed."""
+EXIT_SECONDS = 2.0
+"""How long a referee may take after ###End to finish the files of a replay."""
+
+
+class RelayedGame(RefereeGame):
+    """Starts the referee and every bot for each match, and relays their lines."""
+
+    def __init__(self, command: str, *, turn_timeout: float = 10, **options: Any) -> None:
+        """A bot has `turn_timeout` seconds for each answer. The rest is as for `RefereeGame`."""
+        super().__init__(command, **options)
+        self.turn_timeout = turn_timeout
+
+    def prepare(self, players: Sequence[Player]) -> None:
+        super().prepare(players)
+        self.seeded = self._takes_seed_line or self._command.uses("seed")
+
+    @cached_property
+    def _takes_seed_line(self) -> bool:
+        with ExitStack() as cleanup:
+            referee = self._referee([], 1, cleanup)
+            return takes_seed_line(referee, self.seats[0], min(self.timeout, PROBE_SECONDS))
+
+    def _run(self, bots: list[Launch], match: Match, kept: Path | None) -> Result | RefereeFailure:
+        seats = len(bots)
+        opening = opening_lines(seats, match.seed if self._takes_seed_line else None)
+        with ExitStack() as cleanup:
+            launch = self._referee([], match.seed, cleanup, kept)
+            log_path = kept / "stdout.txt" if kept else Path(os.devnull)
+            log = cleanup.enter_context(log_path.open("w", encoding="utf-8"))
+            referee = cleanup.enter_context(BotProcess(launch, kept and kept / "stderr.txt"))
+            # No shell command replays a relayed game, so a failure names the bot's own.
+            programs = Programs(match, lambda commands, seat: commands[seat], kept)
+            relay = Relay(
+                referee,
+                cleanup.enter_context(programs),
+                seats,
+                timeout=self.timeout,
+                turn_timeout=self.turn_timeout,
+                log=log.write,
+            )
+            try:
+                end = relay.play(opening)
+                if end is None:
+                    return forfeit(programs.failures, seats)
+                (parsed,) = read_output(end.encode(), self._result, seats)
+            except Unreadable as problem:
+                timed_out = isinstance(problem, OutOfTime)
+                if programs.failures and not timed_out:  # It could not go on without that bot.
+                    return forfeit(programs.failures, seats)
+                stderr = referee.stderr_tail
+                reason = f"The referee {problem}. {startup_hint(stderr)}".rstrip()
+                return RefereeFailure(reason, self._start(match.seed, opening), stderr, timed_out)
+            if kept:
+                _let_finish(referee)
+            return Result(parsed.ranks, parsed.scores, programs.failures)
+
+    def _start(self, seed: int, opening: str) -> str:
+        """A shell command that starts this game's referee, without bots."""
+        lines = shlex.join(["printf", "%s\\n", *opening.splitlines()])
+        return f"{lines} | ({self._replay([], seed)})"
+
+
+def _let_finish(referee: BotProcess) -> None:
+    referee.close_input()
+    with suppress(BotFault):
+        referee.read_line(EXIT_SECONDS)
