@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from tuner.api.comparison import Comparison, compare
+    from tuner.api.game_lists import GameList, results
     from tuner.api.results import Importance, LeagueResult, MatchResult, StudyResult, SweepResult
     from tuner.api.running import league, match, sweep, tune
     from tuner.api.stored import load
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Comparison",
+    "GameList",
     "Importance",
     "InputError",
     "LeagueResult",
@@ -29,6 +31,7 @@ __all__ = [
     "league",
     "load",
     "match",
+    "results",
     "sweep",
     "tune",
 ]
@@ -40,6 +43,7 @@ _MODULES = (
     "api.stored",
     "api.comparison",
     "api.running",
+    "api.game_lists",
 )
 
 

@@ -1,4 +1,4 @@
-"""Set studies, or sweeps, side by side, and warn where their Elo is not on one scale."""
+"""Set runs of one kind side by side, and warn where their Elo is not on one scale."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from tuner.api.base import PlottedResult
 from tuner.api.output import to_frame
-from tuner.api.results import StudyResult, SweepResult
+from tuner.api.results import MatchResult, StudyResult, SweepResult
 from tuner.api.stored import Db, load
 from tuner.core.errors import InputError
 from tuner.core.files import DEFAULT_DB
@@ -15,7 +15,7 @@ from tuner.report import summaries
 from tuner.report.document import Summary
 from tuner.report.figures.plot_data import Plot
 from tuner.report.figures.studies import studies_plot
-from tuner.report.figures.tournaments import sweeps_plot
+from tuner.report.figures.tournaments import matches_plot, sweeps_plot
 from tuner.study.runs.lifecycle import stored_run
 
 if TYPE_CHECKING:
@@ -25,20 +25,25 @@ MAX_RUNS = 8
 """The most runs in one comparison. The palette has no more colours."""
 STUDY_COLUMNS = ("name", "games", "verdict", "elo", "elo_low", "elo_high")
 SWEEP_COLUMNS = ("name", "games", "score", "elo", "elo_low", "elo_high", "near_best")
+MATCH_COLUMNS = ("name", "games", "wins", "draws", "losses", "score", "elo", "elo_low", "elo_high")
+
+Comparable = StudyResult | SweepResult | MatchResult
+KINDS = {StudyResult: "study", SweepResult: "sweep", MatchResult: "match"}
 
 
 @dataclass(frozen=True)
 class Comparison(PlottedResult):
-    """Studies, or sweeps, side by side, as `compare` returns them.
+    """Studies, sweeps or matches side by side, as `compare` returns them.
 
-    `plot` overlays the sweeps, or draws the studies' confirmations above their values.
+    `plot` overlays the sweeps, or draws the matches' Elo, or the studies' confirmations above
+    their values.
 
     Attributes:
         runs: The results, in the order given.
         warnings: The runs' own warnings, and where their figures are not on one scale.
     """
 
-    runs: tuple[StudyResult | SweepResult, ...]
+    runs: tuple[Comparable, ...]
     warnings: tuple[str, ...]
 
     def to_dict(self) -> dict[str, Any]:
@@ -48,8 +53,11 @@ class Comparison(PlottedResult):
         """Tabulate the runs as a pandas DataFrame.
 
         Returns:
-            A row for each study, with its confirmation, or for each cell of each sweep.
+            A row for each study, with its confirmation, each match, or each cell of each sweep.
         """
+        if self._matches:
+            figures = [[getattr(match, key) for key in MATCH_COLUMNS] for match in self._matches]
+            return to_frame(figures, MATCH_COLUMNS)
         rows = [
             (
                 [s.name, s.games, s.verdict]
@@ -75,20 +83,28 @@ class Comparison(PlottedResult):
     def _sweeps(self) -> list[SweepResult]:
         return [run for run in self.runs if isinstance(run, SweepResult)]
 
+    @property
+    def _matches(self) -> list[MatchResult]:
+        return [run for run in self.runs if isinstance(run, MatchResult)]
+
     def _plot(self) -> Plot:
+        if self._matches:
+            return matches_plot(self._matches)
         return studies_plot(self._studies) if self._studies else sweeps_plot(self._sweeps)
 
     def _summary(self) -> Summary:
+        if self._matches:
+            return summaries.of_matches(self._matches, self.warnings)
         if self._studies:
             return summaries.of_studies(self._studies, self.warnings)
         return summaries.of_sweeps(self._sweeps, self.warnings)
 
 
-def compare(*runs: str | StudyResult | SweepResult, db: Db = DEFAULT_DB) -> Comparison:
-    """Set studies, or sweeps, side by side.
+def compare(*runs: str | Comparable, db: Db = DEFAULT_DB) -> Comparison:
+    """Set studies, sweeps or matches side by side.
 
     Args:
-        *runs: From 2 to 8 studies, or sweeps. Each is a stored run's name, or a result.
+        *runs: From 2 to 8 runs of one kind. Each is a stored run's name, or a result.
         db: The SQLite file in which names are found.
 
     Returns:
@@ -96,35 +112,31 @@ def compare(*runs: str | StudyResult | SweepResult, db: Db = DEFAULT_DB) -> Comp
 
     Raises:
         InputError: There are too few or too many runs, one is unknown or given twice, or they
-            are not all studies or all sweeps.
+            are not all studies, all sweeps or all matches.
     """
     if not 2 <= len(runs) <= MAX_RUNS:
         raise InputError(f"A comparison takes from 2 to {MAX_RUNS} runs, not {len(runs)}.")
     found = []
     for given in runs:
         run = load(given, db=db) if isinstance(given, str) else given
-        if not isinstance(run, StudyResult | SweepResult):
+        if not isinstance(run, Comparable):
             what = f"the league {given!r}" if isinstance(given, str) else f"a {type(run).__name__}"
-            raise InputError(f"Only studies and sweeps can be compared, not {what}.")
+            raise InputError(f"Only studies, sweeps and matches can be compared, not {what}.")
         found.append(run)
     kinds = {type(run): run.name for run in reversed(found)}
     if len(kinds) > 1:
-        raise InputError(
-            f"{kinds[StudyResult]!r} is a study and {kinds[SweepResult]!r} is a sweep. "
-            "Compare studies with studies, and sweeps with sweeps."
-        )
-    names = [run.name for run in found]
+        each = (f"{kinds[kind]!r} is a {word}" for kind, word in KINDS.items() if kind in kinds)
+        raise InputError(f"{' and '.join(each)}. Compare runs of one kind.")
+    names = [run.name for run in found if run.name is not None]
     if repeated := [name for name in names if names.count(name) > 1]:
         raise InputError(f"{repeated[0]!r} is given twice. Compared runs need different names.")
     return Comparison(tuple(found), _warnings(found))
 
 
-def _warnings(runs: Sequence[StudyResult | SweepResult]) -> tuple[str, ...]:
+def _warnings(runs: Sequence[Comparable]) -> tuple[str, ...]:
     """Warn of pairs of runs whose Elo is not on one scale, then of each run's own problems."""
     lines = []
-    baselines = {run.name: _baseline(run) for run in runs}
-    for first, second in combinations(runs, 2):
-        ours, theirs = baselines[first.name], baselines[second.name]
+    for (first, ours), (second, theirs) in combinations([(r, _baseline(r)) for r in runs], 2):
         differences = (key for key in ours if key in theirs and ours[key] != theirs[key])
         if difference := next(differences, None):
             lines.append(
@@ -138,20 +150,30 @@ def _warnings(runs: Sequence[StudyResult | SweepResult]) -> tuple[str, ...]:
     return tuple(lines)
 
 
-def _baseline(run: StudyResult | SweepResult) -> dict[str, object]:
+def _baseline(run: Comparable) -> dict[str, object]:
     """What a run's Elo is measured against. Each key is what a warning calls that part."""
+    if isinstance(run, MatchResult):
+        known = run._setting["fingerprint"]
+        rivals = [known["players"][name] for name in known["question"]["players"][1:]]
+        return {**_game_baseline(run._setting["game"], known["game"]), "opponents": rivals}
     try:
         with stored_run(run._database, run.name) as stored:
             fingerprint = stored.fingerprint
     except InputError:  # A result outlives its deleted run.
         return {"games": run.game}
-    game, bot = fingerprint["game"], fingerprint.get("bot") or fingerprint["players"]["default"]
+    bot = fingerprint.get("bot") or fingerprint["players"]["default"]
     return {
-        "games": run.game,
-        "numbers of seats": game["players"],
-        "rules": game.get("rules"),
-        "referees or versions of the game": game,
+        **_game_baseline(run.game, fingerprint["game"]),
         "bots": {key: value for key, value in bot.items() if key != "values"},
         "defaults": bot["values"],
         "opponents": fingerprint.get("opponents"),
+    }
+
+
+def _game_baseline(name: str, game: dict[str, Any]) -> dict[str, object]:
+    return {
+        "games": name,
+        "numbers of seats": game["players"],
+        "rules": game.get("rules"),
+        "referees or versions of the game": game,
     }

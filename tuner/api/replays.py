@@ -8,15 +8,18 @@ from pathlib import Path
 
 from tuner.api.stored import Db
 from tuner.core.errors import InputError
-from tuner.core.game import Recorder, ReplayReader
-from tuner.core.matches import MAX_SEED, Match, failed_last
+from tuner.core.game import Game, Recorder, ReplayReader, ReplayWriter
+from tuner.core.matches import MAX_SEED, Match, RefereeFailure, Result, failed_last
 from tuner.core.recording import Recording
 from tuner.games import REGISTRY
+from tuner.report.replay import replay_page
 from tuner.store.database import Database
 from tuner.study.config.setup import Setup, load_setup
 from tuner.study.runs.stored_players import resolve_players
 
 DEFAULT_SEED = 1
+PAGE = "replay.html"
+RECORD = "record.txt"
 
 
 def record_game(source: str, players: Sequence[str], seed: int | None, db: Db) -> Recording:
@@ -55,6 +58,21 @@ def read_replay(source: str, file: str) -> Recording:
     if not os.path.isfile(path):  # noqa: PTH113
         raise InputError(f"There is no replay file {file!r}. To play a game, {two_players}.")
     return _with_failed_last(game.read_replay(Path(path)))
+
+
+def write_game(game: Game, match: Match, folder: Path) -> Result | RefereeFailure:
+    """Play a match, and leave in the folder all that its game can show of it."""
+    if isinstance(game, ReplayWriter):
+        outcome = game.write_replay(match, folder)
+    elif isinstance(game, Recorder):
+        recording = game.record(match)
+        (folder / PAGE).write_bytes(replay_page(_with_failed_last(recording)).encode())
+        outcome = recording.result
+    else:
+        (outcome,) = game.play([match])
+    if isinstance(outcome, Result) and outcome.record:
+        (folder / RECORD).write_bytes(outcome.record.encode(errors="replace"))
+    return outcome
 
 
 def _seats(setup: Setup, players: int) -> int:

@@ -204,6 +204,9 @@ class MatchResult(MatchRecord, PlottedResult, ReportedResult):
     and tag.
     """
 
+    def to_dict(self) -> dict[str, Any]:
+        return {"kind": "match", **to_json_data(self)}
+
     def to_frame(self) -> "DataFrame":
         """Tabulate the players as a pandas DataFrame.
 

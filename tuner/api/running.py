@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from tuner.api.replays import write_game
 from tuner.api.results import LeagueResult, MatchResult, StudyResult, SweepResult
 from tuner.api.stored import Db, load_as
 from tuner.core.errors import InputError
@@ -14,12 +15,11 @@ from tuner.report.progress import progress_monitor
 from tuner.stats.sprt import Sprt
 from tuner.store.database import Database
 from tuner.study.config.setup import Source, load_setup
-from tuner.study.runs.lifecycle import choose_seed
 from tuner.study.runs.logged_play import RunContext
 from tuner.study.runs.stored_players import resolve_opponents, resolve_players
 from tuner.study.tournaments.grid import Grid
 from tuner.study.tournaments.leagues import default_players, league_schedule
-from tuner.study.tournaments.matches import play_match
+from tuner.study.tournaments.match_play import MatchOptions, play_match
 from tuner.study.tournaments.schedule import play_schedule
 from tuner.study.tournaments.sweeps import sweep_schedule
 
@@ -83,30 +83,38 @@ def tune(
 def match(
     source: Source,
     *players: str,
+    name: str | None = None,
     games: int | None = None,
     sprt: tuple[float, float] | str | None = None,
     scale: str = "logistic",
     alpha: float = 0.05,
     beta: float = 0.05,
+    keep_lost: int | None = None,
     seed: int | None = None,
     db: Db = DEFAULT_DB,
     jobs: int | None = None,
     cluster: str | None = None,
     progress: bool | None = None,
 ) -> MatchResult:
-    """Measure the first player against the others. A match is not stored.
+    """Measure the first player against the others.
+
+    The match is stored. With a `name`, the same call resumes it, and more `games` extend it.
+    Where the database cannot be written, it is played all the same, with a notice.
 
     Args:
         source: A built-in game's name, a study file's path, or a dict of a study file's tables.
         *players: Two or more players, of which the first is measured.
             Each is STRATEGY, STRATEGY:P=1,Q=2, bot, @STUDY, FILE.py:NAME or exec:COMMAND.
+        name: The name to store the run under. Default: a new one, "match-N".
         games: How many games to play. Default: 1,000, or at most 100,000 with `sprt`.
         sprt: The bounds `(elo0, elo1)` of a sequential test. The match stops once it decides.
         scale: The Elo scale of those bounds: "logistic" or "normalized".
         alpha: The test's chance of accepting `elo1` when `elo0` is true.
         beta: The test's chance of accepting `elo0` when `elo1` is true.
+        keep_lost: How many of the first lost games keep their logs and files, which go into the
+            folder "lost" beside the database.
         seed: Decides every game's seed. Default: the study file's, or 1.
-        db: The SQLite file in which `@STUDY` players are found.
+        db: The SQLite file that stores the run, and in which `@NAME` players are found.
         jobs: How many games are played at once. Default: the usable cores.
         cluster: The address of a Dask scheduler to play on, in place of this machine.
         progress: Whether to show a progress bar. Default: only in a terminal or a notebook.
@@ -115,15 +123,14 @@ def match(
         The first player's score and Elo, with the test's decision if there was a test.
 
     Raises:
-        InputError: An argument or the study file is wrong.
-        RunError: The games could not be played.
+        InputError: An argument or the study file is wrong, or does not fit the stored run.
+        RunError: The games could not be played. Those that counted are kept.
     """
-    test = make_sprt(sprt, scale, alpha, beta)
+    options = MatchOptions(name, games, make_sprt(sprt, scale, alpha, beta), seed, keep_lost)
     setup = load_setup(source)
-    seed = choose_seed(setup.search.seed if seed is None else seed)
     with _run_context(db, jobs, cluster, progress) as context:
         entrants = resolve_players(setup, players, context.database)
-        return MatchResult(**vars(play_match(setup, entrants, games, test, seed, context)))
+        return MatchResult(**vars(play_match(setup, entrants, options, context, write_game)))
 
 
 def sweep(

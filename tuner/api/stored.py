@@ -3,11 +3,12 @@
 import os
 from typing import Any, TypeVar
 
-from tuner.api.results import LeagueResult, StudyResult, SweepResult
+from tuner.api.results import LeagueResult, MatchResult, StudyResult, SweepResult
 from tuner.core.files import DEFAULT_DB
 from tuner.store.database import Database
 from tuner.study.runs.lifecycle import stored_run
 from tuner.study.tournaments.leagues import read_league
+from tuner.study.tournaments.matches import read_match
 from tuner.study.tournaments.sweeps import read_sweep
 from tuner.study.tuning.records import read_study
 
@@ -16,13 +17,16 @@ Result = TypeVar("Result")
 
 _KINDS: dict[str, tuple[Any, type]] = {
     "study": (read_study, StudyResult),
+    "match": (read_match, MatchResult),
     "sweep": (read_sweep, SweepResult),
     "league": (read_league, LeagueResult),
 }
 """For each kind of stored run, the function that reads it and the class of its result."""
 
 
-def load(name: str, *, db: Db = DEFAULT_DB) -> StudyResult | SweepResult | LeagueResult:
+def load(
+    name: str, *, db: Db = DEFAULT_DB
+) -> StudyResult | MatchResult | SweepResult | LeagueResult:
     """Read a stored run, finished or not.
 
     Args:
@@ -35,7 +39,7 @@ def load(name: str, *, db: Db = DEFAULT_DB) -> StudyResult | SweepResult | Leagu
     Raises:
         InputError: There is no such run, or `db` is not one of tuner's databases.
     """
-    result: StudyResult | SweepResult | LeagueResult = _read(Database(db), name, None)
+    result: StudyResult | MatchResult | SweepResult | LeagueResult = _read(Database(db), name, None)
     return result
 
 

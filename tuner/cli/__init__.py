@@ -12,7 +12,7 @@ from typing import Annotated
 
 import typer
 
-from tuner.cli import games, pages, playing, stored, utilities
+from tuner.cli import games, pages, playing, single_games, stored, utilities
 from tuner.cli.terminal import print_notice
 from tuner.core.errors import InputError, TunerError
 
@@ -26,7 +26,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for module in (playing, stored, pages, utilities, games):
+for module in (playing, stored, single_games, pages, utilities, games):
     app.add_typer(module.commands)
 
 

@@ -9,20 +9,20 @@ from tuner.cli import options as opt
 from tuner.cli.results import check_plot_path, print_result, save_plot
 from tuner.cli.terminal import print_json, print_json_or_lines, print_notice
 from tuner.core.errors import InputError
-from tuner.core.files import DEFAULT_DB
-from tuner.report.files import PAGE_SUFFIXES, check_output, file_stem
+from tuner.core.files import DEFAULT_DB, file_stem
+from tuner.report.files import PAGE_SUFFIXES, check_output
 
 commands = Typer()
 
 
 @commands.command()
 def compare(
-    names: Annotated[list[str], Argument(metavar="NAME NAME...", help="Studies, or sweeps.")],
+    names: Annotated[list[str], Argument(metavar="NAME NAME...", help="Runs of one kind.")],
     plot: opt.Plot = None,
     db: opt.Db = DEFAULT_DB,
     as_json: opt.Json = False,
 ) -> None:
-    """Set studies side by side, or overlay sweeps."""
+    """Set studies or matches side by side, or overlay sweeps."""
     check_plot_path(plot, db)
     comparison = tuner.compare(*names, db=db)
     print_result(comparison, as_json)

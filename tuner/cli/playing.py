@@ -6,7 +6,13 @@ from typer import Argument, Option, Typer
 
 import tuner
 from tuner.cli import options as opt
-from tuner.cli.results import check_plot_path, failure_text, print_result, save_plot
+from tuner.cli.results import (
+    check_plot_path,
+    failure_text,
+    print_result,
+    printing_so_far,
+    save_plot,
+)
 from tuner.cli.terminal import print_notice
 from tuner.core.files import DEFAULT_DB
 
@@ -68,6 +74,9 @@ def tune(
 def match(
     source: opt.Source,
     players: opt.Players,
+    name: Annotated[
+        str | None, Option("--name", metavar="NAME", help="Default: a new one, match-N.")
+    ] = None,
     games: Annotated[
         int | None, Option(metavar="N", help="Default: 1000, or at most 100000 with --sprt.")
     ] = None,
@@ -75,28 +84,36 @@ def match(
     scale: opt.Scale = "logistic",
     alpha: opt.Alpha = 0.05,
     beta: opt.Beta = 0.05,
+    keep_lost: Annotated[
+        int | None, Option(metavar="N", help="Keep the logs and files of the first N lost games.")
+    ] = None,
     db: opt.Db = DEFAULT_DB,
     jobs: opt.Jobs = None,
     seed: opt.Seed = None,
     cluster: opt.Cluster = None,
     as_json: opt.Json = False,
 ) -> None:
-    """Measure the first player against the others."""
+    """Measure the first player against the others.
 
-    result = tuner.match(
-        source,
-        *players,
-        games=games,
-        sprt=sprt,
-        scale=scale,
-        alpha=alpha,
-        beta=beta,
-        seed=seed,
-        db=db,
-        jobs=jobs,
-        cluster=cluster,
-        progress=True,
-    )
+    The match is stored. With --name, the same command resumes it, and more --games extend it.
+    """
+    with printing_so_far(as_json):
+        result = tuner.match(
+            source,
+            *players,
+            name=name,
+            games=games,
+            sprt=sprt,
+            scale=scale,
+            alpha=alpha,
+            beta=beta,
+            keep_lost=keep_lost,
+            seed=seed,
+            db=db,
+            jobs=jobs,
+            cluster=cluster,
+            progress=True,
+        )
     for failure in () if as_json else result.failures[:FAILURES_SHOWN]:
         print_notice("Failure", failure_text(failure))
     print_result(result, as_json)

@@ -1,5 +1,7 @@
 """Print a result of any kind, and save its plot for `-o`."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from tuner.cli.terminal import print_json, print_lines, print_notice, print_table
@@ -26,6 +28,19 @@ def print_result(result: "Result", as_json: bool) -> None:
         if table.rows:
             print_table(table.header, table.rows)
     print_lines(*summary.finding)
+
+
+@contextmanager
+def printing_so_far(as_json: bool) -> Iterator[None]:
+    """Print a match's result so far if Ctrl+C stops it."""
+    from tuner.api.results import MatchResult
+    from tuner.study.tournaments.match_play import MatchInterrupted
+
+    try:
+        yield
+    except MatchInterrupted as stop:
+        print_result(MatchResult(**vars(stop.so_far)), as_json)
+        raise
 
 
 def check_plot_path(path: str | None, *inputs: str) -> None:

@@ -21,6 +21,7 @@ from tuner.core.files import DEFAULT_DB
 
 if TYPE_CHECKING:
     from tuner.api.results import StudyResult
+    from tuner.study.runs.failures import FailureReport
 
 commands = Typer()
 
@@ -41,7 +42,7 @@ def show(
             raise InputError("--failures needs the name of a run.")
         _list_runs(db, as_json)
     elif failures:
-        found = tuner.load(name, db=db).failures
+        found = _all_failures(name, db)
         lines = [*map(failure_text, found)] or ["No game failed."]
         print_json_or_lines(as_json, {"name": name, "failures": found}, *lines)
     else:
@@ -109,6 +110,16 @@ def _load_study(name: str, db: str) -> "StudyResult":
     from tuner.store.database import Database
 
     return load_as(tuner.StudyResult, Database(db), name)
+
+
+def _all_failures(name: str, db: str) -> "list[FailureReport]":
+    from tuner.store.database import Database
+    from tuner.store.log import Log
+    from tuner.study.runs.failures import logged_failures
+    from tuner.study.runs.lifecycle import stored_run
+
+    with stored_run(Database(db), name) as run:
+        return list(logged_failures(Log(run)))
 
 
 def _user_agrees(question: str) -> bool:

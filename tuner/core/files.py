@@ -1,11 +1,13 @@
-"""Default locations for the database and the caches, and the atomic write."""
+"""Default locations for the database and the caches, and making files and folders safely."""
 
 import os
+import re
 import shutil
 import tempfile
 import uuid
 from contextlib import suppress
 from functools import cache
+from itertools import count
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -53,6 +55,23 @@ def write_atomically(path: Path, content: bytes) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def file_stem(name: str) -> str:
+    """Make a file name from a run's name, with nothing that could lead to another folder."""
+    return re.sub(r"[^\w.-]+", "_", name)[:50].strip("._-") or "run"
+
+
+def unused_folder(path: Path) -> Path:
+    """Create the folder `path`, or else `path-2` and so on, and return it. Raises OSError."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    folder, numbers = path, count(2)
+    while True:
+        try:
+            folder.mkdir()
+            return folder
+        except FileExistsError:
+            folder = path.with_name(f"{path.name}-{next(numbers)}")
 
 
 def _is_writable(folder: Path) -> bool:

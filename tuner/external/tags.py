@@ -19,14 +19,14 @@ def to_tags(facts: Iterable[tuple[object, object]]) -> Tags:
     """
     tags: dict[str, str] = {}
     for name, value in facts:
-        text = _as_text(value)
+        text = tag_text(value)
         fits = isinstance(name, str) and _is_short(name) and _is_short(text)
         if fits and "seed" not in str(name).lower() and (len(tags) < MAX_TAGS or name in tags):
             tags[str(name)] = text
     return tuple(sorted(tags.items()))
 
 
-def _as_text(value: object) -> str:
+def tag_text(value: object) -> str:
     """A value as a tag's text, in which 24, 24.0 and "24" are equal. Empty for nested data."""
     if isinstance(value, bool):
         return str(value).lower()

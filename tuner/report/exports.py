@@ -71,11 +71,11 @@ def _as_args(values: Values) -> str:
 
 def _as_csv(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
     text = io.StringIO()
-    csv.writer(text).writerows([map(_csv_cell, row) for row in (header, *rows)])
+    csv.writer(text).writerows([map(csv_cell, row) for row in (header, *rows)])
     return text.getvalue()
 
 
-def _csv_cell(value: object) -> object:
+def csv_cell(value: object) -> object:
     """Put a quote before text that looks like a formula, which a spreadsheet would run."""
     if isinstance(value, str) and value.lstrip(" ").startswith(FORMULA_STARTS):
         return f"'{value}"

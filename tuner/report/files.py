@@ -1,7 +1,6 @@
 """Check and write output files. A bad path is refused before the work, and no input is replaced."""
 
 import os
-import re
 import tempfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -42,11 +41,6 @@ def write_output(target: Path, content: bytes) -> None:
         write_atomically(target, content)
     except OSError as error:
         raise RunError(f"Cannot write {target}: {error.strerror}.") from None
-
-
-def file_stem(name: str) -> str:
-    """Make a file name from a run's name, with nothing that could lead to another folder."""
-    return re.sub(r"[^\w.-]+", "_", name)[:50].strip("._-") or "run"
 
 
 def _resolved(path: PathLike) -> Path:

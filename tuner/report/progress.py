@@ -1,19 +1,35 @@
 """The progress bar, on standard error."""
 
+import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from functools import partial
 from importlib.util import find_spec
 
-from rich.console import Console
+from rich.console import Console, RenderableType
 from rich.progress import BarColumn, Progress, TextColumn
+from rich.text import Text
 
-from tuner.study.runs.logged_play import Monitor
+from tuner.report.wording import elo_with_interval
+from tuner.study.runs.logged_play import Monitor, Standing
 
 LINE_SECONDS = 15.0
 """The time between lines of progress, where standard error is a file or a pipe."""
+REFRESHES = 4
+"""How often a second the live display is drawn."""
+GAUGE_WIDTH = 31
+
+
+class _Display(Progress):
+    """The bar, with lines of text below it."""
+
+    lines: tuple[str, ...] = ()
+
+    def get_renderables(self) -> Iterable[RenderableType]:
+        yield from super().get_renderables()
+        yield from map(Text, self.lines)
 
 
 class _ProgressBar(Monitor):
@@ -22,17 +38,20 @@ class _ProgressBar(Monitor):
     def __init__(self, console: Console) -> None:
         self._console = console
         self._is_live = console.is_terminal or console.is_jupyter
-        self._bar = Progress(
+        self._bar = _Display(
             TextColumn("{task.description}"),
             BarColumn(),
             TextColumn("{task.fields[status]}"),
             console=console,
-            refresh_per_second=4,
+            refresh_per_second=REFRESHES,
             redirect_stdout=False,
             disable=not self._is_live,
         )
         self._task = self._bar.add_task("", status="")
         self._label = ""
+        self._measure: Callable[[], Standing] | None = None
+        self._standing: Standing | None = None
+        self._measured = 0.0
         self._total = self._before = self._played = 0
         self._started = self._printed = time.monotonic()
 
@@ -48,9 +67,15 @@ class _ProgressBar(Monitor):
         self._label = label
         self.advance(0)
 
+    def follow(self, standing: Callable[[], Standing]) -> None:
+        self._measure = standing
+        self._bar.live.transient = True  # The match's result takes its place.
+
     def advance(self, games: int) -> None:
         self._played += games
         if self._is_live:
+            if time.monotonic() - self._measured >= 1 / REFRESHES:
+                self._bar.lines = self._standing_lines()
             done = self._before + self._played
             self._bar.update(
                 self._task,
@@ -70,7 +95,19 @@ class _ProgressBar(Monitor):
 
     def _print_line(self) -> None:
         self._printed = time.monotonic()
-        self._console.print(f"{self._label}: {self._status()}", soft_wrap=True)
+        standing = self._standing_lines()
+        self._console.print(f"{self._label}: {self._status()}", *standing, sep="; ", soft_wrap=True)
+
+    def _standing_lines(self) -> tuple[str, ...]:
+        """Measure how the match stands, and word it."""
+        if self._measure is None or not self._before + self._played:
+            return ()
+        self._standing = now = self._measure()
+        self._measured = time.monotonic()
+        line = (
+            f"{now.wins:,} won, {now.draws:,} drawn, {now.losses:,} lost: {elo_with_interval(now)}"
+        )
+        return (line, _gauge(*now.sprt, self._is_live)) if now.sprt else (line,)
 
     def _status(self) -> str:
         done = min(self._before + self._played, self._total)
@@ -78,8 +115,23 @@ class _ProgressBar(Monitor):
         if not self._played:
             return status
         rate = self._played / (time.monotonic() - self._started)
-        left = timedelta(seconds=round((self._total - done) / rate))
-        return f"{status}, {rate:,.{0 if rate >= 100 else 1}f} games/s, {left} left"
+        games: float = self._total - done
+        likely = self._standing.games_left if self._standing else None
+        about = "at most " if self._standing and self._standing.sprt else ""
+        if likely is not None and likely < games:
+            games, about = likely, "about "
+        left = timedelta(seconds=round(games / rate))
+        return f"{status}, {rate:,.{0 if rate >= 100 else 1}f} games/s, {about}{left} left"
+
+
+def _gauge(lower: float, llr: float, upper: float, is_drawn: bool) -> str:
+    """Show a test's log-likelihood ratio between its bounds."""
+    if not is_drawn:
+        return f"LLR {llr:z.2f}, bounds {lower:.2f} and {upper:.2f}"
+    share = min(max((llr - lower) / (upper - lower), 0.0), 1.0)
+    before = round(share * (GAUGE_WIDTH - 1))
+    track = "-" * before + "#" + "-" * (GAUGE_WIDTH - 1 - before)
+    return f"LLR {llr:+z.2f}   H0 {lower:+.2f} [{track}] {upper:+.2f} H1"
 
 
 @contextmanager
@@ -92,6 +144,8 @@ def progress_monitor(progress: bool | None) -> Iterator[Monitor]:
         return
     if console.is_jupyter and find_spec("ipywidgets") is None:  # Rich's bar needs it there.
         console = literal(force_jupyter=False, force_terminal=False)
+    if console.is_terminal:  # Stay on it while a game's output is sent to a file.
+        console.file = sys.stderr
     bar = _ProgressBar(console)
     try:
         yield bar

@@ -13,7 +13,8 @@ from tuner.report.wording import ESTIMATES
 from tuner.study.analysis import details
 from tuner.study.runs.failures import FailureReport
 from tuner.study.tournaments.leagues import League
-from tuner.study.tournaments.matches import KEPT_FAILURES, MatchRecord
+from tuner.study.tournaments.match_totals import KEPT_FAILURES
+from tuner.study.tournaments.matches import MatchRecord
 from tuner.study.tournaments.sweeps import Sweep
 from tuner.study.tuning.records import Study
 
@@ -63,6 +64,7 @@ def of_match(match: MatchRecord) -> list[Section]:
         Section("Players", [tables.match_players(match)]),
         Section("By opponent, seat and tag", [_no_subtitle(tournaments.match_plot(match)), splits]),
         _failures(match.failures, KEPT_FAILURES),
+        _reproduction([match._setting["command"]], match.seed, match._setting["versions"]),
     ]
 
 

@@ -3,6 +3,7 @@
 The terminal, the top of a report and a notebook all show this one summary.
 """
 
+import shlex
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -72,13 +73,21 @@ def of_league(league: League) -> Summary:
 
 
 def of_match(match: MatchRecord) -> Summary:
-    lines = [f"{match.players[0].name}: {elo_with_interval(match)}."]
-    lines.append(superiority_line(match.nelo, match.los))
+    lines = [
+        f"{match.players[0].name}: {elo_with_interval(match)}.",
+        f"{match.wins:,} won, {match.draws:,} drawn, {match.losses:,} lost.",
+        superiority_line(match.nelo, match.los),
+    ]
     if match.sprt:
         lines.append(sprt_line(match.sprt))
         if match.sprt.decision != "undecided":
             lines.append("The test chose when to stop, so trust its decision over the interval.")
+    lines = lines if match.games else [NO_GAMES]
     about = f"{match.games:,} games, with seed {match.seed}."
+    if match.name is not None:
+        about += f" Stored as {match.name}."
+        resume = shlex.join(["tuner", "resume", match.name])
+        lines += [f"Unfinished: `{resume}` goes on."] * (not match.finished)
     return Summary(match_title(match), about, lines, tables.match_players(match), match.warnings)
 
 
@@ -86,6 +95,13 @@ def of_studies(studies: Sequence[Study], warnings: Sequence[str]) -> Summary:
     advice = "To rank them, play them against each other: tuner league SOURCE @NAME @NAME."
     table = tables.compared_studies(studies)
     return Summary("Studies side by side", OWN_DEFAULTS, [advice], table, warnings)
+
+
+def of_matches(matches: Sequence[MatchRecord], warnings: Sequence[str]) -> Summary:
+    about = "Each measures its first player against its own opponents."
+    advice = "To rank the players, play them against each other: tuner ladder, or tuner league."
+    table = tables.compared_matches(matches)
+    return Summary("Matches side by side", about, [advice], table, warnings)
 
 
 def of_sweeps(sweeps: Sequence[Sweep], warnings: Sequence[str]) -> Summary:

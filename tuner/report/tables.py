@@ -12,6 +12,7 @@ from tuner.report.wording import (
     HasElo,
     confidence_level,
     interval,
+    match_title,
     short_value,
     signed,
     value_labels,
@@ -138,6 +139,14 @@ def compared_studies(studies: Sequence[Study]) -> Table:
     return Table(["", ">Default", *(f">{study.name}" for study in studies)], rows)
 
 
+def compared_matches(matches: Sequence[MatchRecord]) -> Table:
+    rows = [
+        [m.name or "", match_title(m), *_score_cells(m), m.sprt.decision if m.sprt else ""]
+        for m in matches
+    ]
+    return Table(["Match", "Players", *SCORE_COLUMNS, "SPRT"], rows)
+
+
 def compared_sweeps(sweeps: Sequence[Sweep]) -> Table:
     rows = [
         [sweep.name, values_text(row.params), *_score_cells(row), "yes" if row.near_best else ""]
@@ -152,7 +161,7 @@ def _elo_cells(found: HasElo, has_games: bool = True) -> list[str]:
     return [signed(found.elo), interval(found)] if has_games else ["", ""]
 
 
-def _score_cells(found: Split | SweepRow) -> list[str]:
+def _score_cells(found: Split | SweepRow | MatchRecord) -> list[str]:
     score = f"{found.score:.1%}" if found.games else ""
     return [f"{found.games:,}", score, *_elo_cells(found, found.games > 0)]
 

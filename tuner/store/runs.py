@@ -1,4 +1,4 @@
-"""Stored runs: studies, sweeps and leagues, with their notes."""
+"""Stored runs: studies, matches, sweeps and leagues, with their notes."""
 
 import json
 import uuid
@@ -66,6 +66,17 @@ def get_run(database: Database, name: str, has_tables: bool = True) -> Run:
         names = (other.name for other in all_runs(database))
         raise unknown("run", name, names, f"in {database.label}")
     return run
+
+
+def next_name(database: Database, kind: str) -> str:
+    """Take the next name `KIND-N`. It is never given out again, to any process."""
+    key = f"last {kind}"
+    with database.transaction():
+        number = int(database.value("SELECT value FROM tuner_meta WHERE key = ?", key) or 0) + 1
+        while find_run(database, f"{kind}-{number}"):
+            number += 1
+        database.execute("REPLACE INTO tuner_meta VALUES (?, ?)", key, str(number))
+    return f"{kind}-{number}"
 
 
 def create_run(

@@ -104,6 +104,20 @@ def match_plot(match: MatchRecord) -> Plot:
     return Plot(match_title(match), subtitle, [Forest(rows, "Elo of the first player")], footnote)
 
 
+def matches_plot(matches: Sequence[MatchRecord]) -> Plot:
+    labels = [f"{m.name}: {match_title(m)}" if m.name else match_title(m) for m in matches]
+    rows = [
+        elo_row(label, match) if match.games else Row(label, note="no games")
+        for label, match in zip(labels, matches, strict=True)
+    ]
+    subtitle = "Each match's first player against its opponents, with 95% intervals."
+    was_stopped = any(match.sprt and match.sprt.decision != "undecided" for match in matches)
+    footnote = (
+        "Where an SPRT chose when to stop, trust its decision over the interval." * was_stopped
+    )
+    return Plot("Matches", subtitle, [Forest(rows, "Elo of the first player")], footnote)
+
+
 def informative_splits(splits: Sequence[Split]) -> list[Split]:
     """Leave out each grouping that has one group, which would only repeat the total."""
     groups = [list(own) for _, own in groupby(splits, lambda split: split.by)]

@@ -51,7 +51,7 @@ class RunRequest:
 @contextmanager
 def stored_run(database: Database, name: str, kind: str | None = None) -> Iterator[Run]:
     """Yield a run for reading, within one consistent view of the database."""
-    _check_name(name)
+    check_name(name)
     with database.reading() as has_tables:
         run = get_run(database, name, has_tables)
         if kind is not None and run.kind != kind:  # Its default name may have been taken.
@@ -76,7 +76,7 @@ def choose_name(
     Where another kind of run, or one with another `question` in its fingerprint, holds the
     default name, this one takes `default-suffix`.
     """
-    _check_name(default if given is None else given)
+    check_name(default if given is None else given)
     database.check_writable()
     with database.reading() as has_tables:
         runs = {run.name: run for run in all_runs(database)} if has_tables else {}
@@ -174,7 +174,7 @@ def _check_kind(run: Run | None, kind: str) -> Run | None:
     return run
 
 
-def _check_name(name: str) -> None:
+def check_name(name: str) -> None:
     if not (
         isinstance(name, str) and len(name) <= MAX_NAME and name.isprintable() and name.strip()
     ):

@@ -1,8 +1,9 @@
 """Play a stored run's contests and log their blocks, skipping those that the log holds."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from tuner.core.players import Player
 from tuner.engine.blocks import Contest
@@ -14,6 +15,21 @@ from tuner.store.log import Log, LoggedContest
 from tuner.study.runs.controls import seeds_matter
 
 
+class Standing(NamedTuple):
+    """How a match stands for its first player, while it plays."""
+
+    wins: int
+    draws: int
+    losses: int
+    elo: float
+    elo_low: float | None
+    elo_high: float | None
+    sprt: tuple[float, float, float] | None = None
+    """The test's lower bound, its log-likelihood ratio and its upper bound."""
+    games_left: float | None = None
+    """How many more games the test is likely to need, once that can be told."""
+
+
 class Monitor:
     """Receives a run's progress. This base class ignores it."""
 
@@ -22,6 +38,9 @@ class Monitor:
 
     def phase(self, label: str) -> None:
         """Report what the next games are for."""
+
+    def follow(self, standing: Callable[[], Standing]) -> None:
+        """Take a function that says how the match stands. It may be called within `advance`."""
 
     def advance(self, games: int) -> None:
         """Report that this many more games are over."""

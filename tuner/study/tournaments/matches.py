@@ -1,38 +1,23 @@
-"""A match: the first player against the others, for a number of games or until an SPRT ends."""
+"""A match's result: the first player against the others, read from its totals or its log."""
 
-import logging
-from collections import Counter
-from collections.abc import Generator, Sequence
-from contextlib import closing
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
 
-from tuner.core.errors import InputError, RunError
-from tuner.core.players import Player
-from tuner.core.tally import Tally
-from tuner.engine.blocks import Block, Contest
-from tuner.engine.failures import failures_of
-from tuner.engine.runner import Runner
-from tuner.engine.seatings import Seatings, balanced, block_scores, duels
-from tuner.engine.seeds import Seeds
-from tuner.engine.worker_options import open_workers
+from tuner.engine.seatings import Seatings, balanced, duels
 from tuner.stats.sprt import Sprt
-from tuner.study.config.setup import Setup
+from tuner.store.log import Log
+from tuner.store.runs import Run
 from tuner.study.runs import estimates
-from tuner.study.runs.budget import whole_blocks
-from tuner.study.runs.controls import ranks_and_scores, seeds_matter
-from tuner.study.runs.failures import FailureReport, report_of
-from tuner.study.runs.logged_play import Monitor, RunContext
-from tuner.study.runs.splits import Split, Splitter
+from tuner.study.runs.failures import FailureReport
+from tuner.study.runs.game_list import DRAWN, LOST, WON
+from tuner.study.runs.lifecycle import conclusion_of, is_finished
+from tuner.study.runs.splits import Split
+from tuner.study.tournaments.match_totals import MatchTotals
 
-log = logging.getLogger(__name__)
-
-DEFAULT_GAMES = 1000
-DEFAULT_SPRT_GAMES = 100_000
 MAX_PLAYERS = 64
-KEPT_FAILURES = 100
-"""How many failures a match's result lists."""
-LOOK_EVERY = 200
-"""Spaces the SPRT's checks, which take time: one for each 1/200 more blocks, or each block."""
+CONCLUDED = ("elo", "elo_low", "elo_high", "nelo", "los")
+"""The figures that are stored at a match's end, with its test, and never computed again."""
 
 
 @dataclass(frozen=True)
@@ -84,37 +69,15 @@ class MatchRecord:
     failures: tuple[FailureReport, ...] = field(repr=False)
     """The first KEPT_FAILURES of them."""
     warnings: tuple[str, ...]
-
-
-def play_match(
-    setup: Setup,
-    players: Sequence[Player],
-    games: int | None,
-    sprt: Sprt | None,
-    seed: int,
-    context: RunContext,
-) -> MatchRecord:
-    """Play `games` games, or fewer if the SPRT ends first. Nothing is stored."""
-    if not 2 <= len(players) <= MAX_PLAYERS:
-        raise InputError(f"A match takes from 2 to {MAX_PLAYERS} players, not {len(players)}.")
-    seatings = match_seatings(len(players), setup.game.seats)
-    if games is None:
-        blocks = max(1, (DEFAULT_SPRT_GAMES if sprt else DEFAULT_GAMES) // len(seatings))
-    else:
-        blocks = whole_blocks(games, len(seatings))
-    with open_workers(setup.game, players, context.worker_options) as workers:
-        runner = Runner(workers, Seeds(f"match {seed}"))
-        match = _Match(runner, Contest(tuple(players), seatings, 0, blocks), sprt)
-        context.monitor.begin(blocks * len(seatings), 0)
-        context.monitor.phase("Playing")
-        try:
-            match.play(context.monitor)
-        except (KeyboardInterrupt, RunError):
-            if match.tally.games:
-                so_far = f"{match.tally.score():.1%} in {match.tally.games:,} games"
-                log.warning(f"When the match stopped, {players[0].name} had scored {so_far}.")
-            raise
-        return match.record(seed)
+    name: str | None = field(default=None, compare=False)
+    """None for a match that is not stored."""
+    wins: int = 0
+    """The games in which its best seat outranked every seat of the others."""
+    draws: int = 0
+    losses: int = 0
+    finished: bool = True
+    _setting: dict[str, Any] = field(default_factory=dict, repr=False, compare=False)
+    """The run's `fingerprint`, the name of its `game`, and its last stage's note."""
 
 
 def match_seatings(players: int, seat_counts: Sequence[int]) -> Seatings:
@@ -130,112 +93,59 @@ def match_seatings(players: int, seat_counts: Sequence[int]) -> Seatings:
     )
 
 
-class _Match:
-    """The running totals of one match, and the test that may stop it."""
+def record_of(totals: MatchTotals, run: Run, setting: dict[str, Any], copies: bool) -> MatchRecord:
+    """Return a match's result. `copies` says that its blocks only repeat each other."""
+    tally, test = totals.tally, totals.sprt
+    found = estimates.strength(estimates.without_copies(tally, copies))
+    warnings = estimates.failure_warnings(totals.names, tally)
+    warnings += [estimates.ALL_LEVEL] if found.all_level and not tally.failures else []
+    warnings += [estimates.COPIES] if copies else []
+    return MatchRecord(
+        games=tally.games,
+        score=tally.score(),
+        **{key: getattr(found, key) for key in CONCLUDED},
+        sprt=SprtResult.of(test, 0.0 if copies else totals.llr(test)) if test else None,
+        referee_failures=tally.referee_failures,
+        players=tuple(
+            PlayerScore(name, tally.score(place), tally.failures[place])
+            for place, name in enumerate(totals.names)
+        ),
+        seed=run.fingerprint["seed"],
+        splits=() if copies else totals.splitter.splits(),
+        failures=tuple(totals.failures),
+        warnings=tuple(warnings),
+        name=run.name if run.database.path else None,
+        wins=totals.results[WON],
+        draws=totals.results[DRAWN],
+        losses=totals.results[LOST],
+        _setting=setting,
+    )
 
-    def __init__(self, runner: Runner, contest: Contest, sprt: Sprt | None) -> None:
-        self._runner = runner
-        self._contest = contest
-        self._sprt = sprt
-        self._names = [player.name for player in contest.players]
-        self.tally = Tally(len(contest.seatings))
-        self._splitter = Splitter()
-        self._failures: list[FailureReport] = []
-        self._outcomes: set[object] = set()
-        self._next_look = 1
 
-    def play(self, monitor: Monitor) -> None:
-        with closing(self._in_seed_order(monitor)) as batches:
-            for batch in batches:
-                end = next((n + 1 for n, block in enumerate(batch) if self._count(block)), None)
-                self._split(batch[:end])
-                if end is not None:
-                    return
+def conclusion_note(record: MatchRecord, copies: bool) -> dict[str, Any]:
+    """Return what is stored at a match's end, for `with_conclusion` to read."""
+    figures = {key: getattr(record, key) for key in CONCLUDED}
+    return {"copies": copies, "figures": figures, "sprt": record.sprt and asdict(record.sprt)}
 
-    def record(self, seed: int) -> MatchRecord:
-        tally = self.tally
-        copies = (
-            not self._runner.game.known_to_vary
-            and tally.blocks.total() > len(self._outcomes) == 1
-            and not seeds_matter(self._runner, self._contest.players)
-        )
-        counted = estimates.without_copies(tally, copies)
-        found = estimates.strength(counted)
-        warnings = estimates.failure_warnings(self._names, tally)
-        warnings += [estimates.ALL_LEVEL] if found.all_level and not tally.failures else []
-        warnings += [estimates.COPIES] if copies else []
-        test = self._sprt
-        return MatchRecord(
-            games=tally.games,
-            score=tally.score(),
-            elo=found.elo,
-            elo_low=found.elo_low,
-            elo_high=found.elo_high,
-            nelo=found.nelo,
-            los=found.los,
-            sprt=SprtResult.of(test, 0.0 if copies else self._llr(test)) if test else None,
-            referee_failures=tally.referee_failures,
-            players=tuple(
-                PlayerScore(name, tally.score(place), tally.failures[place])
-                for place, name in enumerate(self._names)
-            ),
-            seed=seed,
-            splits=() if copies else self._splitter.splits(),
-            failures=tuple(self._failures),
-            warnings=tuple(warnings),
-        )
 
-    def _in_seed_order(self, monitor: Monitor) -> Generator[list[Block], None, None]:
-        """Yield finished blocks in seed order.
+def with_conclusion(totals: MatchTotals, run: Run) -> MatchRecord:
+    """Return a stored match's result: from its conclusion if it has one, and else as it stands."""
+    note = conclusion_of(run)
+    record = record_of(totals, run, setting_of(run), note.get("copies", False))
+    if not is_finished(run):
+        return replace(record, finished=False)
+    return replace(record, **note["figures"], sprt=note["sprt"] and SprtResult(**note["sprt"]))
 
-        Finishing order favours short games, and would bias the SPRT.
-        """
-        early: dict[int, Block] = {}
-        following = 0
-        with closing(self._runner.play([self._contest])) as batches:
-            for batch in batches:
-                monitor.advance(len(batch) * self.tally.games_per_block)
-                early.update((block.number, block) for block in batch)
-                ready = []
-                while following in early:
-                    ready.append(early.pop(following))
-                    following += 1
-                yield ready
 
-    def _count(self, block: Block) -> bool:
-        """Add a block. Returns whether that ends the test."""
-        tally, seatings = self.tally, self._contest.seatings
-        for failure in failures_of(block, seatings):
-            if failure.player is None:
-                tally.referee_failures += 1
-                tally.timeouts += failure.timed_out
-            else:
-                tally.failures[failure.player] += 1
-            if len(self._failures) < KEPT_FAILURES:
-                self._failures.append(report_of(failure, self._names))
-        if not block.results:
-            tally.dropped += 1
-            return False
-        tally.blocks[block_scores(seatings, tuple(result.ranks for result in block.results))] += 1
-        if len(self._outcomes) < 2:
-            self._outcomes.add(ranks_and_scores(block))
-        if self._sprt is None or block.number + 1 < self._next_look:
-            return False
-        self._next_look = block.number + 2 + block.number // LOOK_EVERY
-        return self._sprt.decide(self._llr(self._sprt)) != "undecided"
+def read_match(run: Run) -> MatchRecord:
+    return with_conclusion(MatchTotals.from_log(Log(run), sprt_of(run)), run)
 
-    def _llr(self, test: Sprt) -> float:
-        """Return the log-likelihood ratio. Dropped blocks count against the leading hypothesis."""
-        if not self.tally.dropped:
-            return test.llr(estimates.sample_of(self.tally))
-        least, most = (test.llr(estimates.sample_of(t)) for t in estimates.extremes(self.tally))
-        return min(max(least, 0.0), most)
 
-    def _split(self, blocks: Sequence[Block]) -> None:
-        endings = Counter(
-            (tuple(r.ranks for r in block.results), tuple(r.tags for r in block.results))
-            for block in blocks
-            if block.results
-        )
-        for (ranks, tags), count in endings.items():
-            self._splitter.add(self._names, self._contest.seatings, ranks, tags, count)
+def sprt_of(run: Run) -> Sprt | None:
+    options = run.fingerprint["question"]["sprt"]
+    return Sprt(**options) if options else None
+
+
+def setting_of(run: Run) -> dict[str, Any]:
+    about = {"fingerprint": run.fingerprint, "game": run.description["game"]}
+    return {**about, **run.notes("stage")[-1]}

@@ -1,0 +1,91 @@
+"""Commands on single games of a stored run: results and replay."""
+
+import json
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option, Typer
+
+import tuner
+from tuner.cli import options as opt
+from tuner.cli.results import print_result
+from tuner.cli.terminal import print_lines
+from tuner.core.errors import InputError
+from tuner.core.files import DEFAULT_DB
+
+if TYPE_CHECKING:
+    from tuner.api.game_lists import GameList
+
+TABLE_ROWS = 50
+
+commands = Typer()
+
+
+@commands.command()
+def results(
+    name: opt.RunName,
+    lost: Annotated[
+        bool, Option("--lost", help="Only where the measured player was outranked.")
+    ] = False,
+    player: Annotated[
+        str | None,
+        Option("--player", metavar="PLAYER", help="Measure this one. Default: the first."),
+    ] = None,
+    against: Annotated[str | None, Option(metavar="PLAYER", help="Only against this one.")] = None,
+    tag: Annotated[
+        list[str] | None, Option(metavar="KEY=VALUE", help="Only with this tag. Repeatable.")
+    ] = None,
+    limit: Annotated[
+        int | None, Option(metavar="N", help=f"Default: {TABLE_ROWS} in a table, or else all.")
+    ] = None,
+    as_csv: Annotated[bool, Option("--csv", help="Print CSV.")] = False,
+    records: Annotated[
+        bool, Option("--records", help="Print the games' own records, such as PGN.")
+    ] = False,
+    db: opt.Db = DEFAULT_DB,
+    as_json: opt.Json = False,
+) -> None:
+    """List the games of a stored run."""
+    formats = as_csv + records + as_json
+    if formats > 1:
+        raise InputError("Give only one of --csv, --records and --json.")
+    found = tuner.results(
+        name,
+        lost=lost,
+        player=player,
+        against=against,
+        tag=_parse_tags(tag or []),
+        limit=TABLE_ROWS if limit is None and not formats else limit,
+        db=db,
+    )
+    if as_csv:
+        sys.stdout.write(found.to_csv())
+    elif records:
+        texts = [f"{game.record.rstrip()}\n" for game in found if game.record]
+        if found.games and not texts:
+            raise InputError(f"The games of {name!r} have no records. Try --csv.")
+        print_lines(*texts)
+    elif as_json:
+        _print_game_by_line(found)
+    else:
+        print_result(found, as_json=False)
+
+
+def _parse_tags(texts: list[str]) -> dict[str, str]:
+    tags: dict[str, str] = {}
+    for text in texts:
+        key, equals, value = text.partition("=")
+        if not (key and equals):
+            raise InputError(f"--tag takes KEY=VALUE, as in width=24, not {text!r}.")
+        if tags.setdefault(key, value) != value:
+            raise InputError(f"--tag gives {key} two values, and no game has both.")
+    return tags
+
+
+def _print_game_by_line(found: "GameList") -> None:
+    """Print the JSON with a line for each game: indenting it all takes ten times as long."""
+    write, last = sys.stdout.write, len(found) - 1
+    write(f'{{"name": {json.dumps(found.name)}, "total": {found.total}, "games": [\n')
+    for index, game in enumerate(found):
+        write(json.dumps(game._asdict()) + ("\n" if index == last else ",\n"))
+    write("]}\n")

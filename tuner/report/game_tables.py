@@ -1,0 +1,76 @@
+"""Lay out a list of stored games: to be read, and with one value to a cell for other programs."""
+
+import csv
+import io
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+
+from tuner.core.wording import counted
+from tuner.report.document import Summary, Table
+from tuner.report.exports import csv_cell
+from tuner.study.runs.game_list import StoredGame
+
+MAX_CELL = 80
+
+
+def summary(name: str, games: Sequence[StoredGame], total: int) -> Summary:
+    listed = f", of which the first {len(games):,} are listed" * (len(games) < total)
+    about = f"{counted(total, 'game')}{listed}."
+    finding = "No game passes these filters."
+    if total:
+        finding = "`tuner replay NAME GAME` plays one again, and keeps its logs."
+    more = ["--limit N lists more, and --csv or --json all."] * (len(games) < total)
+    return Summary(f"Games of {name}", about, [*more, finding], _table(games))
+
+
+def flat_table(
+    games: Sequence[StoredGame], text: Callable[[str | None], object] = lambda own: own
+) -> tuple[list[str], Iterator[list[object]]]:
+    """Return the header, and a row for each game. Each text in a row goes through `text`."""
+    seats = max((len(game.seats) for game in games), default=0)
+    tags = sorted({name for game in games for name in game.tags})
+    by_seat = [f"{what}_{n + 1}" for what in ("player", "rank", "score") for n in range(seats)]
+    header = ["id", "seed", "result", "purpose", *by_seat, *(f"tag:{name}" for name in tags)]
+
+    def row(game: StoredGame) -> list[object]:
+        empty = [None] * (seats - len(game.seats))
+        return [
+            *(game.id, game.seed, game.result, game.purpose),
+            *(*map(text, game.seats), *empty, *game.ranks, *empty, *game.scores, *empty),
+            *map(text, map(game.tags.get, tags)),
+            *map(text, ("; ".join(game.failures), game.kept, game.record)),
+        ]
+
+    return [*header, "failures", "kept", "record"], map(row, games)
+
+
+def as_csv(games: Sequence[StoredGame]) -> str:
+    header, rows = flat_table(games, lru_cache(maxsize=1024)(csv_cell))
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(header)
+    writer.writerows(rows)
+    return text.getvalue()
+
+
+def scores_text(scores: Sequence[float]) -> str:
+    return " : ".join(f"{score:.8g}" for score in scores)
+
+
+def _table(games: Sequence[StoredGame]) -> Table:
+    """A row for each game. A column that says nothing is left out."""
+    purposes = [game.purpose for game in games]
+    columns = {
+        ">Game": [str(game.id) for game in games],
+        ">Seed": [str(game.seed) for game in games],
+        "For": purposes if "search" in purposes or len(set(purposes)) > 1 else [],
+        "Result": [game.result or "" for game in games],
+        "Seats": [" : ".join(game.seats) for game in games],
+        "Places": [" : ".join(str(rank + 1) for rank in game.ranks) for game in games],
+        "Scores": [scores_text(game.scores) for game in games],
+        "Tags": [" ".join(f"{k}={v}" for k, v in game.tags.items())[:MAX_CELL] for game in games],
+        "Failure": ["; ".join(game.failures)[:MAX_CELL] for game in games],
+        "Files": ["kept" if game.kept else "" for game in games],
+    }
+    shown = {heading: cells for heading, cells in columns.items() if any(cells)}
+    return Table(list(shown), list(zip(*shown.values(), strict=True)))

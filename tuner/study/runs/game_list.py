@@ -1,0 +1,208 @@
+"""A stored run's games, one by one: their ids, and choosing among them."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import NamedTuple
+
+from tuner.core.errors import InputError, unknown
+from tuner.engine.seatings import Ranks, Seating
+from tuner.store.games import BlockRow, block_rows, decode_ranks
+from tuner.store.log import Log, LoggedContest
+from tuner.store.records import has_records, read_record
+from tuner.store.runs import Run
+
+WON, DRAWN, LOST = "won", "drawn", "lost"
+EVERY_PLAYER_MEASURED = ("league", "ladder")
+"""The kinds of run in which a contest's first player is no more measured than the others."""
+
+
+class StoredGame(NamedTuple):
+    """One game of a stored run. Its lists go by seat."""
+
+    id: int
+    seed: int
+    seats: tuple[str, ...]
+    """The players' names."""
+    ranks: Ranks
+    """0 is the best, and equal ranks tie."""
+    scores: tuple[float, ...]
+    tags: Mapping[str, str]
+    result: str | None
+    """`won`, `drawn` or `lost`, for the measured player. None where there is none."""
+    purpose: str
+    """What it was played for, such as `search` or `confirm`."""
+    failures: tuple[str, ...]
+    """A line for each player that failed."""
+    record: str | None
+    """The game's own text of it, such as PGN."""
+    kept: str | None
+    """The folder in which `--keep-lost` left its files."""
+
+
+@dataclass(frozen=True)
+class GameFilter:
+    """Which games to list. Each part that is given must hold."""
+
+    lost: bool = False
+    player: str | None = None
+    """The player to measure, in place of each contest's first. Only its games are listed."""
+    against: str | None = None
+    tags: Mapping[str, str] = field(default_factory=dict)
+
+
+def result_for(players: Sequence[int], seating: Seating, ranks: Ranks) -> str | None:
+    """Set these players' best seat against the others' best. None unless both sides sat."""
+    own = [rank for rank, sitter in zip(ranks, seating, strict=True) if sitter in players]
+    others = [rank for rank, sitter in zip(ranks, seating, strict=True) if sitter not in players]
+    if not (own and others):
+        return None
+    return DRAWN if min(own) == min(others) else WON if min(own) < min(others) else LOST
+
+
+def game_id(first_id: int, games_per_block: int, block: int, game: int) -> int:
+    """Number a contest's games in the order of seeds. A game that has no result leaves a gap."""
+    return first_id + block * games_per_block + game
+
+
+class GameReader:
+    """Reads the games of one run that pass a filter, in the order of their ids."""
+
+    def __init__(self, run: Run, wanted: GameFilter) -> None:
+        self._run, self._log, self._wanted = run, Log(run), wanted
+        self._contests = list(_with_first_ids(self._log.entries()))
+        self._failed = self._log.contests_with_failures()
+        self._kept = {note["id"]: note["folder"] for note in run.notes("kept")}
+        names = dict.fromkeys(name for _, entry in self._contests for name in entry.names)
+        self._player, self._against = (
+            None if given is None else _known_name(given, list(names), run)
+            for given in (wanted.player, wanted.against)
+        )
+        self._has_measured = run.kind not in EVERY_PLAYER_MEASURED or self._player is not None
+        if wanted.lost and not self._has_measured:
+            raise InputError(
+                f"A {run.kind} measures all its players. Say whose lost games to list, "
+                f"as in --player {next(iter(names), 'NAME')}."
+            )
+
+    def __iter__(self) -> Iterator[StoredGame]:
+        for first_id, entry in self._contests:
+            if self._seatings(entry):
+                yield from self._games(first_id, entry, block_rows(self._run.database, entry.id))
+
+    def count(self) -> int:
+        """Count the games, much faster than by reading them."""
+        return sum(
+            blocks
+            for _, entry in self._contests
+            if (seatings := self._seatings(entry))
+            for ranks, tags, blocks in self._log.outcomes(entry)
+            for game in seatings
+            if self._passes(self._result(entry, game, ranks[game]), dict(tags[game]))
+        )
+
+    def tag_names(self) -> list[str]:
+        """The names of all tags that the run's games have."""
+        blocks = (own for _, entry in self._contests for _, own, _ in self._log.outcomes(entry))
+        return sorted({name for block in blocks for tags in block for name, _ in tags})
+
+    def find(self, number: int) -> tuple[StoredGame, LoggedContest, Seating]:
+        """Return the game with this id, with its contest and its seating."""
+        for first_id, entry in self._contests:
+            block, game = divmod(number - first_id, len(entry.seatings))
+            if 0 <= block < entry.blocks:
+                row = next(block_rows(self._run.database, entry.id, block), None)
+                for found in self._games(first_id, entry, iter([row] if row else [])):
+                    if found.id == number:
+                        return found, entry, entry.seatings[game]
+        raise InputError(
+            f"{self._run.name!r} has no game {number} with a result. `tuner results` lists them."
+        )
+
+    def _games(
+        self, first_id: int, entry: LoggedContest, rows: Iterator[BlockRow]
+    ) -> Iterator[StoredGame]:
+        database, size, seatings = self._run.database, len(entry.seatings), self._seatings(entry)
+        seats = [tuple(entry.names[sitter] for sitter in seating) for seating in entry.seatings]
+        failures, is_recorded = self._failures(entry), has_records(database, entry.id)
+
+        @lru_cache(maxsize=4096)  # Most blocks end like an earlier one.
+        def passing(
+            ranks: str, tags: str | None
+        ) -> list[tuple[int, Ranks, Mapping[str, str], str | None]]:
+            by_game, labels = decode_ranks(ranks), json.loads(tags) if tags else [{}] * size
+            games = (
+                (game, by_game[game], labels[game], self._result(entry, game, by_game[game]))
+                for game in seatings
+            )
+            return [own for own in games if self._passes(own[3], own[2])]
+
+        for row in rows:
+            if games := passing(row.ranks, row.tags):
+                scores = json.loads(row.scores)
+            for game, ranks, tags, result in games:
+                number = game_id(first_id, size, row.number, game)
+                yield StoredGame(
+                    number,
+                    row.seed,
+                    seats[game],
+                    ranks,
+                    tuple(scores[game]),
+                    tags,
+                    result,
+                    entry.purpose,
+                    failures.get((row.number, game), ()),
+                    read_record(database, entry.id, row.number, game) if is_recorded else None,
+                    self._kept.get(number),
+                )
+
+    def _measured(self, entry: LoggedContest) -> list[int]:
+        """The measured player's index in the contest, as a list that may be empty."""
+        if self._player is None:
+            return [0] * self._has_measured
+        return [entry.names.index(self._player)] if self._player in entry.names else []
+
+    def _seatings(self, entry: LoggedContest) -> list[int]:
+        """The indexes of the contest's seatings that hold the players asked for."""
+        measured = self._measured(entry)
+
+        def is_wanted(seating: Seating) -> bool:
+            rivals = [entry.names[sitter] for sitter in seating if sitter not in measured]
+            has_player = self._player is None or len(rivals) < len(seating)
+            return has_player and (self._against is None or self._against in rivals)
+
+        games = range(len(entry.seatings)) if entry.blamed is None else ()
+        return [game for game in games if is_wanted(entry.seatings[game])]
+
+    def _result(self, entry: LoggedContest, game: int, ranks: Ranks) -> str | None:
+        return result_for(self._measured(entry), entry.seatings[game], ranks)
+
+    def _passes(self, result: str | None, tags: Mapping[str, str]) -> bool:
+        wanted = self._wanted
+        return (result == LOST or not wanted.lost) and wanted.tags.items() <= tags.items()
+
+    def _failures(self, entry: LoggedContest) -> dict[tuple[int, int], tuple[str, ...]]:
+        lines: dict[tuple[int, int], tuple[str, ...]] = defaultdict(tuple)
+        for failure in self._log.failures(entry) if entry.id in self._failed else ():
+            if failure.player is not None:
+                line = f"{entry.names[failure.player]}: {failure.reason}"
+                lines[failure.block, failure.game] += (line,)
+        return lines
+
+
+def _with_first_ids(entries: Sequence[LoggedContest]) -> Iterator[tuple[int, LoggedContest]]:
+    """Pair each contest with its first game's id. Contests are only added, so ids never change."""
+    first_id = 1
+    for entry in entries:
+        yield first_id, entry
+        first_id += entry.blocks * len(entry.seatings)
+
+
+def _known_name(given: str, names: list[str], run: Run) -> str:
+    """Return the run's name for a player. A version's may be given with or without its @."""
+    for name in (given, f"@{given}", str(given).removeprefix("@")):
+        if name in names:
+            return name
+    raise unknown("player", str(given), names, f"in {run.name!r}")
