@@ -39,6 +39,7 @@ def test_the_json_of_each_command_has_its_keys(hill, command):
     listed = command("show", "--json").json["runs"]
     assert [(run["kind"], run["games"]) for run in listed] == [
         ("study", 1000),
+        ("match", match["games"]),
         ("sweep", 40),
         ("league", 200),
     ]

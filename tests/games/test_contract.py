@@ -50,7 +50,9 @@ def test_recording_changes_nothing(game, matches):
 
 def test_any_jobs_give_the_same_match(game):
     players = (game.strategies[0].name, game.pool[0])
-    one, two = (tuner.match(game.name, *players, games=8, jobs=jobs) for jobs in (1, 2))
+    one, two = (
+        tuner.match(game.name, *players, games=8, jobs=jobs, db=":memory:") for jobs in (1, 2)
+    )
     assert one == two
 
 
@@ -71,7 +73,9 @@ def test_nothing_outside_games_imports_or_names_it(name):
 @pytest.mark.parametrize("name", [name for name in REGISTRY if game_class(name).hosts_programs])
 def test_a_hosted_programs_failure_comes_with_a_command_that_replays_it(name, command):
     rival = game_class(name).strategies[-1].name
-    failure = tuner.match(name, "exec:sh -c 'read line; exit 3'", rival, games=2).failures[0]
+    failure = tuner.match(
+        name, "exec:sh -c 'read line; exit 3'", rival, games=2, db=":memory:"
+    ).failures[0]
     replay = command(*shlex.split(failure.command)[1:], "--json").json
     assert replay["seed"] == failure.seed
     assert [seat["failure"] for seat in replay["players"]] == [failure.reason, None]

@@ -31,7 +31,7 @@ def runs(tmp_path_factory):
         choices=sweep("choices", {"policy": hostile.POLICIES}),
         grid=sweep("grid", {"_x": [0.7, 0.1, 0.4], "policy": hostile.POLICIES}, 100),
         league=tuner.league(source, *hostile.PLAYERS, name="league", games=100, db=db, jobs=1),
-        match=tuner.match(source, *hostile.PLAYERS[1:3], games=400, jobs=1),
+        match=tuner.match(source, *hostile.PLAYERS[1:3], games=400, db=":memory:", jobs=1),
     )
 
 
