@@ -35,16 +35,16 @@ def of_study(study: Study) -> list[Section]:
         Section("By opponent, seat and tag", _confirmation(study)),
         Section("Against other strategies", pool if study.pool else []),
         Section("Stages", [tables.study_stages(study)] if len(study.stages) > 1 else []),
-        _logged_failures(study),
-        _reproduction(commands, study.seed, study.stages[-1].versions),
+        logged_failures(study),
+        reproduction(commands, study.seed, study.stages[-1].versions),
     ]
 
 
 def of_sweep(sweep: Sweep) -> list[Section]:
     return [
         Section("Strength", [tournaments.sweep_plot(sweep), tables.sweep_cells(sweep)]),
-        _logged_failures(sweep),
-        _reproduction([sweep.command], sweep.seed, sweep.versions),
+        logged_failures(sweep),
+        reproduction([sweep.command], sweep.seed, sweep.versions),
     ]
 
 
@@ -53,8 +53,8 @@ def of_league(league: League) -> list[Section]:
     return [
         Section("Ratings", [tournaments.league_plot(league), ratings]),
         Section("Cross table", [tournaments.cross_table_plot(league), _folded(scores)]),
-        _logged_failures(league),
-        _reproduction([league.command], league.seed, league.versions),
+        logged_failures(league),
+        reproduction([league.command], league.seed, league.versions),
     ]
 
 
@@ -64,7 +64,7 @@ def of_match(match: MatchRecord) -> list[Section]:
         Section("Players", [tables.match_players(match)]),
         Section("By opponent, seat and tag", [_no_subtitle(tournaments.match_plot(match)), splits]),
         _failures(match.failures, KEPT_FAILURES),
-        _reproduction([match._setting["command"]], match.seed, match._setting["versions"]),
+        reproduction([match._setting["command"]], match.seed, match._setting["versions"]),
     ]
 
 
@@ -119,7 +119,7 @@ def _confirmation(study: Study) -> list[Element]:
     return [studies.splits_plot(study, splits), _folded(table)]
 
 
-def _logged_failures(run: Study | Sweep | League) -> Section:
+def logged_failures(run: Study | Sweep | League) -> Section:
     return _failures(details.failures(run, FAILURES_COUNTED), FAILURES_COUNTED)
 
 
@@ -148,7 +148,7 @@ def _failures(failures: Sequence[FailureReport], limit: int) -> Section:
     return Section("Failures", [f"{total} {rules}{more}", table, *examples])
 
 
-def _reproduction(commands: Sequence[str], seed: int, versions: Mapping[str, str]) -> Section:
+def reproduction(commands: Sequence[str], seed: int, versions: Mapping[str, str]) -> Section:
     releases = ", ".join(f"{name} {version}" for name, version in versions.items())
     command = Code("Command", "\n".join(commands))
     return Section("Reproduce", [command, f"Seed {seed}; {releases}."])

@@ -61,7 +61,7 @@ class Splitter:
             _split(by, value, values[value])
             for by, values in sorted(self._groups.items())
             if self._is_grouping(by) and not _is_too_thin(by, values)
-            for value in sorted(values, key=_natural_order)
+            for value in sorted(values, key=natural_order)
         )
 
     def _is_grouping(self, by: str) -> bool:
@@ -106,6 +106,6 @@ def _scores(
     ]
 
 
-def _natural_order(value: str) -> tuple[int, str]:
+def natural_order(value: str) -> tuple[int, str]:
     """A sort key that puts whole numbers first, in numeric order."""
     return (len(value) if value.isdigit() else 10**6, value)
