@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.external.mocks import script, study
-from tuner.external.bots.markers import marked_params
+from tuner.external.bots.markers import read_marked
 
 STUDIES = Path(__file__).parents[2] / "studies"
 needs_kaggle = pytest.mark.skipif(
@@ -81,7 +81,7 @@ def test_the_cpp_example_improves_and_its_values_are_written_back(cli, folder, q
     tuned = cli("tune", path, "--games", 200, "--confirm", 60, "--only", "HOLD_AT").data
     assert tuned["verdict"] == "improved"
     assert cli("export", "pig", "--write").status == 0
-    written = {param.name: param.default for param in marked_params(folder / "bot.cpp")}
+    written = {param.name: param.default for param in read_marked(folder / "bot.cpp").params}
     assert written == {"CATCH_UP": 0.0} | tuned["params"]
 
 

@@ -55,7 +55,7 @@ def hash_files(paths: Iterable[Path], folder: Path) -> dict[str, str]:
         except OSError as error:
             raise InputError(f"Cannot read {path}: {error.strerror}.") from None
         hashes[file_key(path, folder)] = hash_bytes(content)
-        waiting += [(used, root) for used in _dependencies(path, content, root) if is_file(used)]
+        waiting += [(used, root) for used in dependencies(path, content, root) if is_file(used)]
     return dict(sorted(hashes.items()))
 
 
@@ -108,7 +108,7 @@ def _is_program(path: Path) -> bool:
         return path.suffix in CODE_SUFFIXES or file.read(4).startswith(_MAGIC_BYTES)
 
 
-def _dependencies(path: Path, content: bytes, root: Path) -> Iterator[Path]:
+def dependencies(path: Path, content: bytes, root: Path) -> Iterator[Path]:
     """Yield the paths where a C, Rust or Python file's local includes and imports may be."""
     if path.suffix not in C_SUFFIXES | {".rs", ".py"}:
         return

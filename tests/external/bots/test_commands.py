@@ -17,7 +17,7 @@ from tuner.core.params import SWITCH, Param
 from tuner.external.bots import build, cache
 from tuner.external.bots.cache import cache_folder
 from tuner.external.bots.commands import check_program, launch, make_command, plain_command
-from tuner.external.bots.markers import write_back
+from tuner.external.bots.markers import read_marked, write_values
 from tuner.external.process.run import run_program
 from tuner.external.process.templates import fill, split_command
 from tuner.external.process.tree import Interrupted, end_all
@@ -184,7 +184,7 @@ def test_identity_follows_the_program_but_not_its_place_or_values(folder, tmp_pa
     (folder / "eval.h").write_text("// first")
     before = identity(folder)
     assert set(before["files"]) == {"b.c", "eval.h"}
-    write_back(folder / "b.c", {"X": 7})
+    write_values(folder, read_marked(folder / "b.c"), {"X": 7})
     assert identity(shutil.copytree(folder, tmp_path / "moved")) == before
     (folder / "eval.h").write_text("// second")
     assert identity(folder)["files"]["eval.h"] != before["files"]["eval.h"]

@@ -10,7 +10,7 @@ from pathlib import Path
 from tuner.core.errors import InputError
 from tuner.core.params import Values, format_value
 from tuner.external.bots import cache
-from tuner.external.bots.markers import MarkedSource
+from tuner.external.bots.markers import MarkedProject
 from tuner.external.process.run import describe_exit, describe_start_error, run_program
 from tuner.external.process.templates import Words, fill, placeholders, require_program
 from tuner.external.process.tree import Launch
@@ -39,7 +39,7 @@ class CommandSpec:
     build: Words = ()
     build_env: Pairs = ()
     source_path: Path | None = None
-    source: MarkedSource | None = field(default=None, hash=False)
+    source: MarkedProject | None = field(default=None, hash=False)
     """The marked source, read once, so that an edit during a run changes no candidate."""
     build_params: tuple[str, ...] = ()
     """The parameters that the source or the build depend on."""
@@ -136,8 +136,17 @@ def _paths(spec: CommandSpec, folder: Path) -> dict[str, str]:
     """The texts for {program} and {source} in a build's folder."""
     paths = {"program": str(folder / "program")}
     if spec.source_path:
-        paths["source"] = str(folder / "source" / spec.source_path.name)
+        # As many of the source's own folders as its includes climb out of with `../`.
+        climbed = max(Path(file).parts.count("..") for file in _copied_files(spec))
+        paths["source"] = str(folder.joinpath("source", *spec.source_path.parts[-1 - climbed :]))
     return paths
+
+
+def _copied_files(spec: CommandSpec) -> list[str]:
+    """The files that a candidate has copies of: its includes too, if one of them is marked."""
+    assert spec.source is not None and spec.source_path is not None
+    main = spec.source_path.name
+    return list(spec.source.files) if any(m.file != main for m in spec.source.markers) else [main]
 
 
 def _built_folder(spec: CommandSpec, texts: dict[str, str], values: Values, name: str) -> Path:
@@ -169,20 +178,25 @@ def _built_folder(spec: CommandSpec, texts: dict[str, str], values: Values, name
 def _write_source(spec: CommandSpec, values: Values, folder: Path) -> None:
     if spec.source is None or spec.source_path is None:
         return
-    copy = Path(_paths(spec, folder)["source"])
-    copy.parent.mkdir()
-    copy.write_bytes(spec.source.with_values(values))
-    copy.chmod(0o700)
+    home = Path(_paths(spec, folder)["source"]).parent
+    contents = spec.source.with_values(values)
+    for file in _copied_files(spec):
+        (home / file).parent.mkdir(parents=True, exist_ok=True)
+        (home / file).write_bytes(contents[file])
+        (home / file).chmod(0o700)
     _link_source(spec, folder)
 
 
 def _link_source(spec: CommandSpec, folder: Path) -> None:
     """Link the files beside the user's source to its copy, which may include or read them."""
     assert spec.source_path is not None
-    others = _neighbours(spec.source_path, {Path(key).name for key, _ in spec.files})
-    stem = spec.source_path.stem
-    wanted = (p for p in others if p.suffix not in OUTPUT_SUFFIXES and p.name != stem)
-    _link(wanted, folder / "source")
+    home, stem = Path(_paths(spec, folder)["source"]).parent, spec.source_path.stem
+    needed = {Path(key).name for key, _ in spec.files}
+    for inner, file in {Path(file).parent: file for file in _copied_files(spec)}.items():
+        others = _neighbours(spec.source_path.parent / file, needed)
+        _link(
+            (p for p in others if p.suffix not in OUTPUT_SUFFIXES and p.name != stem), home / inner
+        )
 
 
 def _link(paths: Iterable[Path], folder: Path) -> None:

@@ -11,7 +11,7 @@ from tuner.core.params import SWITCH, Param, Value
 from tuner.core.players import Bot, Player
 from tuner.external.bots import build
 from tuner.external.bots.build import CommandSpec
-from tuner.external.bots.markers import read_source
+from tuner.external.bots.markers import read_marked
 from tuner.external.process.templates import Words, placeholders, require_program, split_command
 from tuner.external.process.tree import Launch
 from tuner.external.program_files import (
@@ -82,7 +82,7 @@ def make_command(
         split_command(build, f"The build command of {name}") if build is not None else ((), {})
     )
     source_path = None if source is None else folder / Path(source).expanduser()
-    marked = None if source_path is None else read_source(source_path)
+    marked = None if source_path is None else read_marked(source_path)
     by_name = {marker.param.name: marker.param for marker in marked.markers} if marked else {}
     marked_names = tuple(by_name)
     by_name |= {param.name: param for param in params}
@@ -251,5 +251,7 @@ def _program_files(spec: CommandSpec) -> tuple[tuple[str, str], ...]:
     if spec.source_path is None or spec.source is None:
         return tuple(hash_files(paths, spec.folder).items())
     hashes = hash_files([*paths, spec.source_path], spec.folder)
-    hashes[file_key(spec.source_path, spec.folder)] = hash_bytes(spec.source.without_values())
+    blanked = spec.source.without_values()
+    for file in dict.fromkeys(marker.file for marker in spec.source.markers):
+        hashes[file_key(spec.source_path.parent / file, spec.folder)] = hash_bytes(blanked[file])
     return tuple(hashes.items())

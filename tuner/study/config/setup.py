@@ -124,9 +124,9 @@ def _markers(table: BotTable, registry: PlayerRegistry) -> tuple[Param, ...]:
     """Return the parameters that `tune` comments declare in the table's source file."""
     if table.source is None:
         return ()
-    from tuner.external.bots.markers import marked_params
+    from tuner.external.bots.markers import read_marked
 
-    return marked_params(registry.folder / table.source)
+    return read_marked(registry.folder / table.source).params
 
 
 def _program(

@@ -1,0 +1,122 @@
+"""Recognise `NAME = value` in its many spellings, and the numbers of a table."""
+
+import re
+from typing import NamedTuple
+
+from tuner.core.errors import InputError
+from tuner.external.bots.markers.code import ASSIGNS, CLOSERS, OPENERS, Code
+from tuner.external.bots.markers.tokens import SKIPPED
+
+_TYPE_FIRST = frozenset({"c", "cpp", "java", "csharp", "go"})
+"""The languages in which a colon never comes between a name and its type."""
+_DECLARING = frozenset({"const", "let", "var", "val", "static", "local", "define"})
+_NOT_TYPES = _DECLARING | {"auto", "constexpr", "inline", "final", "mut", "pub", "private", "#"}
+_NOT_DECLARING = frozenset({"return", "else", "new", "case", "if", "throw", "yield"})
+_GO_TYPE = re.compile(r"float(?:32|64)|u?int(?:8|16|32|64)")
+
+
+class Declaration(NamedTuple):
+    """A name that is given a value: by `=`, `#define`, a constructor or as a key."""
+
+    name: str
+    head: range
+    """The tokens before the value: the name, its type and its keywords."""
+    value: range
+    is_new: bool
+    """Whether it makes the name, rather than assigning to one that exists."""
+    is_inferred: bool
+    """Whether the name takes its type from the value, as with `auto` and `#define`."""
+
+
+def find_declaration(code: Code, span: range) -> Declaration | None:
+    """The one declaration that these tokens end with, if they do."""
+    while span and code[span[-1]].text in (";", ","):
+        span = span[:-1]
+    if len(span) < 3:
+        return None
+    if [code[at].text for at in span[:2]] == ["#", "define"]:
+        return Declaration(code[span[2]].text, span[:3], span[3:], True, True) if span[3:] else None
+    outer = list(code.outermost(span))
+    signs = [at for at in outer if code[at].text in ASSIGNS]
+    if signs:
+        value = range(signs[0] + 1, span.stop)
+        return _assignment(code, range(span.start, signs[0]), value) if len(signs) == 1 else None
+    key = code[span[0]].text.strip("\"'")
+    if code[span[1]].text == ":" and key.isidentifier():
+        return Declaration(key, span[:2], span[2:], False, False)
+    if code[outer[-1]].text in ("(", "{") and code.partner.get(outer[-1]) == span[-1]:
+        return _assignment(code, range(span.start, outer[-1]), range(outer[-1], span.stop))
+    return None
+
+
+def plain_value(code: Code, found: Declaration) -> range | None:
+    """The tokens of a value that is one number, one string or one name, such as `Policy::UCB`."""
+    value = found.value
+    is_assigned = code[value.start - 1].text in (*ASSIGNS, ":")
+    if code[value.start].text == "(" or (code[value.start].text == "{" and not is_assigned):
+        value = value[1:-1] if code.partner.get(value.start) == value.stop - 1 else value
+    if not value or len(value) > 20:
+        return None
+    first, last = code[value[0]], code[value[-1]]
+    if last.kind == "number" and (len(value) == 1 or (len(value) == 2 and first.text in "+-")):
+        return value
+    text = "".join(code[at].text for at in value)
+    is_name = re.fullmatch(r"[^\W\d][\w.:]*", text) and len(text) == last.end - first.start
+    return value if is_name or re.fullmatch(r"""(["'])[^"'\\]*\1""", text) else None
+
+
+def table_members(code: Code, value: range) -> list[int]:
+    """The numbers of a table or constructor, in reading order. Raises InputError for a formula."""
+    if any(code[at].text == SKIPPED for at in value):
+        raise InputError("This table is too large to tune.")
+    members = []
+    for at in value:
+        if code[at].kind != "number" or code.is_index(at):
+            continue
+        before = at - 1 - (code[at - 1].text in ("+", "-"))
+        while code[before].text == "\\":
+            before -= 1
+        opens = before < value.start or code[before].text in (*OPENERS, ",", ":", "=", "to", "=>")
+        closes = at == value[-1] or code[at + 1].text in (*CLOSERS, ",", ";", "as", "\\")
+        if not (opens and closes):
+            raise InputError(
+                f"A marker needs one constant or a table, but {code[at].text} on line "
+                f"{code[at].line} is part of a formula. Name the number: `tune NAME 0..1` after "
+                "a line's only number, or `/* tune NAME 0..1 */` before it."
+            )
+        members.append(at)
+    return members
+
+
+def _assignment(code: Code, head: range, value: range) -> Declaration | None:
+    """The declaration with these tokens on either side of its `=`, or of its opening bracket."""
+    outer = list(code.outermost(head))
+    for at in outer[:]:  # Leave out what comes before it on the line.
+        is_label = code[at].text == ":" and code.language in _TYPE_FIRST
+        if code[at].text in (";", "{", "}") or is_label:
+            outer = outer[outer.index(at) + 1 :]
+    texts = [code[at].text for at in outer]
+    if not outer or not value or "," in re.sub("<.*>", "", "".join(texts)):
+        return None
+    head = range(outer[0], head.stop)
+    place = texts.index(":") - 1 if ":" in texts else len(texts) - 1
+    while place > 0 and texts[place] == "[":
+        place -= 1
+    if code.language == "go" or (len(texts) > 1 and _GO_TYPE.fullmatch(texts[-1])):
+        first = int(texts[0] in _DECLARING)
+        place = first if texts[first + 1 : first + 2] not in (["."], []) else place
+    if place < 0 or not texts[place].isidentifier():
+        return None
+    name, others = texts[place], texts[:place] + texts[place + 1 :]
+    is_typed = place > 0 and (texts[place - 1].isidentifier() or texts[place - 1] in (">", "["))
+    is_typed = is_typed or (place > 1 and texts[place - 1] in ("*", "&"))
+    is_short = code[head.stop].text == ":="
+    is_new = (is_typed and not _NOT_DECLARING.intersection(texts)) or is_short or ":" in texts
+    if code.language in ("python", "go") and place == 0 and "[" not in texts:
+        is_new = is_new or code.language == "python" or code[code.parent[head[0]] or 0].text == "("
+    if not is_new and texts[place + 1 : place + 2] == ["["] and code[head.stop - 1].text == "]":
+        index = "".join(code[at].text for at in range(outer[place + 1], head.stop))
+        name += (
+            index if re.fullmatch(r"\[\d+\]", index) else "_" + "_".join(re.findall(r"\w+", index))
+        )
+    return Declaration(name, head, value, is_new, is_new and _NOT_TYPES.issuperset(others))

@@ -1,0 +1,77 @@
+"""One marked value: its parameter, its place, and how another value is written there."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal as OneOf
+
+from tuner.core.errors import InputError
+from tuner.core.params import Param, Value, format_value
+from tuner.external.bots.markers.comments import WORD
+from tuner.external.bots.markers.literals import Literal
+from tuner.external.bots.markers.parameters import NumberType
+
+
+@dataclass(frozen=True)
+class Statement:
+    """The statement round a marked value. Of `if (...) {` and the like, only that head."""
+
+    start: int
+    end: int
+    """Its place in the file's bytes, with its `;` if it has one."""
+    declares: str | None
+    """The name that it declares or defines, whatever the marker calls the value."""
+    is_macro: bool
+    depth: int
+    """How many blocks are round it: 0 at the top of a file, 1 in a class or function."""
+
+
+@dataclass(frozen=True)
+class Marker:
+    """A marked number, switch, text or name in a source file."""
+
+    param: Param
+    file: str
+    line: int
+    language: str
+    """A key of `tokens.SUFFIXES`, or `other`."""
+    start: int
+    end: int
+    """Its place in the file's bytes: with its sign, and without suffix or quotation marks."""
+    written: str
+    """What stands in that place."""
+    form: OneOf["int", "float", "switch", "text", "word"]
+    statement: Statement
+    suffix: str = ""
+    """The letters after a number, such as `f` or `_u32`. They start at `end`."""
+    number_type: NumberType | None = None
+    brackets: OneOf["never", "if negative", "unless negative"] = "never"
+    """When a new number needs brackets, to leave the expression round it as it is."""
+
+    @property
+    def span(self) -> tuple[int, int]:
+        """The bytes that `as_source` replaces: the value and its suffix."""
+        return self.start, self.end + len(self.suffix.encode())
+
+    def as_source(self, value: Value) -> str:
+        """A value as source code, in this one's style. Raises InputError if it does not fit."""
+        if self.form == "switch" and isinstance(value, bool):
+            return str(value) if self.written.istitle() else format_value(value)
+        kind = self.number_type
+        if kind and not isinstance(value, bool | str) and kind.least <= value <= kind.greatest:
+            if kind.is_float:
+                return self._number(float(value), self.suffix or kind.needed_suffix)
+            if float(value).is_integer():
+                return self._number(int(value), self.suffix)
+        pattern = {"text": r"[\w .,:/+-]*", "word": WORD}.get(self.form)
+        if pattern and re.fullmatch(pattern, format_value(value)):
+            return format_value(value)
+        raise InputError(
+            f"{format_value(value)} does not fit the constant {self.param.name}, which is "
+            f"{self.written}{self.suffix} in {self.file}, line {self.line}."
+        )
+
+    def _number(self, value: int | float, suffix: str) -> str:
+        digits = Literal(self.written.lstrip("+- \t")).restyled(abs(value))
+        text = f"{'-' if value < 0 else ''}{digits}{suffix}"
+        needs_brackets = self.brackets == ("if negative" if value < 0 else "unless negative")
+        return f"({text})" if needs_brackets else text

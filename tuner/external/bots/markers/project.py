@@ -1,0 +1,125 @@
+"""The marked values of several files, and those files with other values in their place."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PurePath
+
+from tuner.core.errors import InputError
+from tuner.core.params import Param, Values
+from tuner.external.bots.markers.marker import Marker
+from tuner.external.bots.markers.scan import find_markers
+
+MAX_SOURCE_BYTES = 20_000_000
+
+Edit = tuple[int, int, str]
+"""The start and end of some bytes, and the text to put in their place."""
+
+
+@dataclass(frozen=True)
+class MarkedProject:
+    """Source files by their relative paths, and their markers, file by file in reading order."""
+
+    files: Mapping[str, bytes] = field(repr=False, hash=False)
+    markers: tuple[Marker, ...]
+
+    @classmethod
+    def parse(cls, files: Mapping[str, bytes]) -> "MarkedProject":
+        """Find the markers in these files. Raises InputError with a fault's file and line."""
+        texts = {path: content for path, content in files.items() if _is_text(path, content)}
+        found = [marker for item in texts.items() for marker in find_markers(*item)]
+        return cls(dict(files), _with_distinct_names(found))
+
+    @property
+    def params(self) -> tuple[Param, ...]:
+        return tuple(marker.param for marker in self.markers)
+
+    def changed_by(self, values: Values) -> list[Marker]:
+        """The markers whose value in the source differs from the one given."""
+        return [
+            m for m in self.markers if values.get(m.param.name, m.param.default) != m.param.default
+        ]
+
+    def with_values(self, values: Values) -> dict[str, bytes]:
+        """Every file, with these values in place of the marked ones and no other byte changed."""
+        changed = self.changed_by(values)
+        return self.edited((m.file, (*m.span, m.as_source(values[m.param.name]))) for m in changed)
+
+    def without_values(self) -> dict[str, bytes]:
+        """Every file with its marked values removed, for a hash that ignores them."""
+        return self.edited((m.file, (m.start, m.end, "")) for m in self.markers)
+
+    def edited(self, edits: Iterable[tuple[str, Edit]]) -> dict[str, bytes]:
+        """Every file, after these edits. Each names its file, and none overlaps another."""
+        by_file = defaultdict(list)
+        for path, edit in edits:
+            by_file[path].append(edit)
+        return {path: _edited(content, by_file[path]) for path, content in self.files.items()}
+
+
+def read_source(path: Path, *, any_bytes: bool = False) -> bytes:
+    """The bytes of a source file, which must be text unless `any_bytes`. Raises InputError."""
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_SOURCE_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read the source {path}: {error.strerror}.") from None
+    if len(content) > MAX_SOURCE_BYTES:
+        raise InputError(f"{path} is over {MAX_SOURCE_BYTES:,} bytes, the limit for a source.")
+    if b"\0" in content[:100] and not any_bytes:
+        raise InputError(f"{path} is not a text file. Name the bot's source, saved as UTF-8.")
+    return content
+
+
+def file_labels(path: str) -> list[str]:
+    """What may stand before a name from this file, shortest first: `eval`, `src.eval`, ..."""
+    file = PurePath(path)
+    folders = [part for part in file.parent.parts if part not in ("..", "/")]
+    labels = [
+        ".".join([*folders[len(folders) - count :], name])
+        for name in (file.stem, file.name)
+        for count in range(len(folders) + 1)
+    ]
+    return [re.sub(r"^(?=[\d.-])|[^\w.-]", "_", label) for label in labels]
+
+
+def _is_text(path: str, content: bytes) -> bool:
+    """Whether a file can hold markers. Refuses one whose markers its encoding would hide."""
+    if b"\0" not in content[:100]:
+        return True
+    if content[:2] in (b"\xff\xfe", b"\xfe\xff") and b"t\0u\0n\0e" in content:
+        raise InputError(f"{path} is saved as UTF-16, which hides its markers. Save it as UTF-8.")
+    return False
+
+
+def _with_distinct_names(markers: list[Marker]) -> tuple[Marker, ...]:
+    """Put the file's label before each name that several files use."""
+    users: dict[str, set[str]] = defaultdict(set)
+    for marker in markers:
+        users[marker.param.name.partition("[")[0]].add(marker.file)
+    named = []
+    for marker in markers:
+        if others := users[marker.param.name.partition("[")[0]] - {marker.file}:
+            taken = {label for other in others for label in file_labels(other)}
+            own = file_labels(marker.file)
+            label = next((label for label in own if label not in taken), own[len(own) // 2 - 1])
+            name = f"{label}.{marker.param.name}"
+            marker = replace(marker, param=replace(marker.param, name=name))
+        named.append(marker)
+    seen: dict[str, Marker] = {}
+    for marker in named:
+        if (first := seen.setdefault(marker.param.name, marker)) is not marker:
+            raise InputError(
+                f"{marker.file}, line {marker.line}: {marker.param.name} is marked in "
+                f"{first.file} too. Give one another name: `tune NAME 0..1`."
+            )
+    return tuple(named)
+
+
+def _edited(content: bytes, edits: list[Edit]) -> bytes:
+    pieces, done = [], 0
+    for start, end, text in sorted(edits):
+        pieces += [content[done:start], text.encode()]
+        done = end
+    return b"".join([*pieces, content[done:]])

@@ -1,0 +1,116 @@
+"""Write values into the user's own files: all of them or none."""
+
+import difflib
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from tuner.core.errors import InputError
+from tuner.core.files import write_atomically
+from tuner.core.params import Value, Values
+from tuner.external.bots.markers.project import MarkedProject, file_labels
+
+
+@dataclass(frozen=True)
+class SourceChange:
+    """What writing a study's values changes in the bot's source.
+
+    Attributes:
+        changed: The parameters whose value in the source differs.
+        files: The files that hold them.
+        unmarked: The parameters that no marker in the source stands for, which are left out.
+        diff: The change as a unified diff. Empty if there is none.
+    """
+
+    changed: tuple[str, ...]
+    files: tuple[Path, ...]
+    unmarked: tuple[str, ...]
+    diff: str
+
+
+def write_values(
+    folder: Path,
+    project: MarkedProject,
+    values: Values,
+    *,
+    declared: Iterable[str] = (),
+    dry_run: bool = False,
+) -> SourceChange:
+    """Put values into a project that was just read from a folder. Raises InputError.
+
+    `declared` names all the parameters that the bot had when the values were found.
+    """
+    names = _current_names(project, [*values, *declared])
+    _check_tables(project, names, values, set(declared))
+    wanted: dict[str, Value] = {names[name]: values[name] for name in values if name in names}
+    old = project.files
+    new = {path: text for path, text in project.with_values(wanted).items() if text != old[path]}
+    if not dry_run:
+        _write_all({folder / path: (old[path], text) for path, text in new.items()})
+    return SourceChange(
+        tuple(marker.param.name for marker in project.changed_by(wanted)),
+        tuple(Path(os.path.normpath(folder / path)) for path in new),
+        tuple(name for name in values if name not in names),
+        "".join(_diff(path, old[path], text) for path, text in new.items()),
+    )
+
+
+def _current_names(project: MarkedProject, stored: list[str]) -> dict[str, str]:
+    """Each stored name's marker today: `GREED` may have become `eval.GREED`, or the reverse."""
+    meanings: dict[str, list[str]] = {}
+    for marker in project.markers:
+        bare = marker.param.name.rpartition(".")[2]
+        for spelling in {bare, *(f"{label}.{bare}" for label in file_labels(marker.file))}:
+            meanings.setdefault(spelling, []).append(marker.param.name)
+    meanings |= {param.name: [param.name] for param in project.params}
+    for name in stored:
+        if len(meanings.get(name, ())) > 1:
+            raise InputError(
+                f"{name} could now be {' or '.join(meanings[name])}, so nothing is written. "
+                "Give the new one another name: `tune NAME 0..1`."
+            )
+    return {name: meanings[name][0] for name in stored if name in meanings}
+
+
+def _check_tables(
+    project: MarkedProject, names: Mapping[str, str], values: Values, declared: set[str]
+) -> None:
+    """Refuse a table that has gained or lost members, since the others may have moved."""
+    for table in {name.partition("[")[0] for name in values if "[" in name and name in names}:
+        before = [name for name in declared if name.startswith(f"{table}[")]
+        labels = {names[name].partition("[")[0] for name in before if name in names}
+        now = [p.name for p in project.params if p.name.partition("[")[0] in labels]
+        if {names.get(name) for name in before} != set(now):
+            raise InputError(
+                f"{table} had {len(before)} marked numbers when it was tuned, and has "
+                f"{len(now)} now or others, so nothing is written."
+            )
+
+
+def _write_all(contents: Mapping[Path, tuple[bytes, bytes]]) -> None:
+    """Replace each file's old content by its new one. After a failure, put back the old."""
+    if locked := [path for path in contents if not os.access(path, os.W_OK)]:
+        raise InputError(f"Cannot write {locked[0]}: it is read-only. No file was changed.")
+    done = []
+    try:
+        for path, (_, new) in contents.items():
+            write_atomically(path.resolve(), new)
+            done.append(path)
+    except BaseException as error:
+        for written in done:
+            write_atomically(written.resolve(), contents[written][0])
+        if isinstance(error, OSError):
+            message = f"Cannot write {path}: {error.strerror}. No file was changed."
+            raise InputError(message) from None
+        raise
+
+
+def _diff(path: str, old: bytes, new: bytes) -> str:
+    before, after = (
+        [line.decode(errors="replace") for line in content.splitlines(keepends=True)]
+        for content in (old, new)
+    )
+    lines = difflib.unified_diff(before, after, path, path, n=1)
+    ending = "\n\\ No newline at end of file\n"
+    return "".join(line if line.endswith(("\n", "\r")) else line + ending for line in lines)
