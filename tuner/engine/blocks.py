@@ -29,7 +29,7 @@ class Block(NamedTuple):
     """The results of one seed, played once in each seating so that seat advantages cancel."""
 
     contest: int
-    """The index of its contest among those being played."""
+    """The index or key of its contest among those being played."""
     number: int
     seed: int
     results: tuple[Result, ...]
@@ -59,6 +59,7 @@ class Batch(NamedTuple):
     """The blocks that a worker played in one call, and the time that took."""
 
     blocks: list[Block]
+    games: int
     seconds: float
 
 
@@ -66,7 +67,8 @@ def play_batch(game: Game, items: Sequence[WorkItem]) -> Batch:
     """Play the work items, and time them. This is all that a worker does."""
     started = time.perf_counter()
     blocks = [block for item in items for block in _play_item(game, item)]
-    return Batch(blocks, time.perf_counter() - started)
+    games = sum(len(item.seeds) * len(item.lineups) for item in items)
+    return Batch(blocks, games, time.perf_counter() - started)
 
 
 def join_parts(parts: Sequence[Block]) -> Block:

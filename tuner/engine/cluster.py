@@ -3,43 +3,27 @@
 import asyncio
 import logging
 import pickle
-import threading
-from collections.abc import Generator, Iterable, Iterator, Sequence
+import time
+from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from typing import Any
 
 import distributed
-import joblib
-from joblib._dask import DaskDistributedBackend
 
 from tuner.core.errors import InputError, RunError
 from tuner.core.game import Game
 from tuner.core.players import Player
 from tuner.engine import remote
-from tuner.engine.blocks import Batch, WorkItem
-from tuner.engine.workers import Workers
+from tuner.engine.blocks import WorkItem
+from tuner.engine.workers import QUEUED_BATCHES, Send, Workers
 
 CONNECT_SECONDS = 10
 FIRST_WORKER_SECONDS = 30
+RECOUNT_SECONDS = 2.0
 DISCONNECTS = (OSError, CancelledError, distributed.client.ClosedClientError)
 """The errors that mean that the connection to the scheduler was lost."""
 DASK_LOGGERS = ("distributed.client", "tornado.application")
-
-
-class _Backend(DaskDistributedBackend):
-    """joblib's Dask backend, with two faults corrected.
-
-    The original plays locally when the cluster has one thread, and hangs on a lost task.
-    """
-
-    def effective_n_jobs(self, n_jobs: int) -> int:
-        return max(2, n_jobs)
-
-    def submit(self, func: Any, callback: Any = None) -> Any:
-        future = super().submit(func, callback)
-        future.add_done_callback(lambda done: done.exception() and callback(done.exception()))
-        return future
 
 
 class ClusterWorkers(Workers):
@@ -51,13 +35,27 @@ class ClusterWorkers(Workers):
         super().__init__(game, 1)
         self._client = client
         self._manifest = manifest
-        self._backend = _Backend(client=client)
         self._count_threads()
 
-    def run(self, batches: Iterable[Sequence[WorkItem]]) -> Generator[Batch, None, None]:
-        try:
+    def capacity(self, is_slow: bool) -> int:
+        """Count the threads again now and then, as workers may have joined or left."""
+        if time.monotonic() - self._counted >= RECOUNT_SECONDS:
             self._count_threads()
-            yield from super().run(batches)
+        return self.count * (1 if is_slow else QUEUED_BATCHES)
+
+    @contextmanager
+    def open(self) -> Iterator[Send]:
+        executor = self._client.get_executor(pure=False)
+
+        def send(items: Sequence[WorkItem]) -> Any:
+            return executor.submit(remote.play, self._manifest, pickle.dumps((self.game, items)))
+
+        try:
+            try:
+                yield send
+            except BaseException:
+                self._abort()
+                raise
         except distributed.KilledWorker as error:
             raise RunError(
                 "The same games killed several workers in turn. See the workers' logs. "
@@ -71,16 +69,7 @@ class ClusterWorkers(Workers):
 
     def _count_threads(self) -> None:
         self.count = max(1, sum(self._client.nthreads().values()))
-
-    def _parallel(self) -> Any:
-        """Queue three batches a thread, to hide the round trip and to feed workers that join."""
-        return joblib.Parallel(
-            self.count, self._backend, "generator_unordered", batch_size=1, pre_dispatch="3*n_jobs"
-        )
-
-    def _task(self, items: Sequence[WorkItem], stop: threading.Event) -> Any:
-        # As bytes, which joblib never scatters: scattered data would die with its worker.
-        return joblib.delayed(remote.play)(self._manifest, pickle.dumps((self.game, items)))
+        self._counted = time.monotonic()
 
     def _abort(self) -> None:
         with suppress(*DISCONNECTS):

@@ -1,117 +1,195 @@
-"""The runner: cuts contests into batches that keep the workers busy."""
+"""The runner: cuts contests into batches, and keeps the workers supplied with them."""
 
-from collections.abc import Container, Generator, Iterator, Sequence
-from contextlib import closing
-from itertools import groupby, islice
+from collections import deque
+from collections.abc import Collection, Generator, Iterator, Mapping, Sequence
+from concurrent.futures import Future
+from contextlib import contextmanager, suppress
+from itertools import filterfalse, islice
+from queue import Empty, SimpleQueue
 
-from tuner.engine.blocks import Block, Contest, WorkItem, join_parts
-from tuner.engine.drops import DroppedBlocks
+from tuner.engine.blocks import Batch, Block, Contest, WorkItem, join_parts
+from tuner.engine.drops import DroppedBlocks, RefereeDown
 from tuner.engine.seeds import Seeds
-from tuner.engine.workers import Workers
+from tuner.engine.workers import Send, Workers
 
 MAX_BATCH_GAMES = 2000
-WAVE_BATCHES = 100
-"""How many batches each worker gets before a pause, which bounds the unread results."""
+TURN_BLOCKS = 16
+"""The fewest blocks that a contest plays before the next, where contests take turns."""
 
 
 class Runner:
-    """Plays contests on the workers, and sizes the batches by the measured time of a game."""
+    """Plays contests on the workers, and remembers how long a game takes."""
 
     def __init__(self, workers: Workers, seeds: Seeds) -> None:
         self.game = workers.game
         self.workers = workers
-        self._seeds = seeds.for_book(self.game.openings)
-        self._seconds_per_game: float | None = None
+        self.seeds = seeds.for_book(self.game.openings)
+        self.seconds_per_game: float | None = None
+        """A moving average of the time on one worker."""
 
     def play(
-        self, contests: Sequence[Contest], done: Sequence[Container[int]] | None = None
+        self, contests: Sequence[Contest], done: Sequence[Collection[int]] | None = None
     ) -> Generator[list[Block], None, None]:
         """Play the blocks whose numbers are not in `done`, and yield lists as they finish.
 
         Raises RefereeDown.
         """
-        done = done or [()] * len(contests)
-        drops = [DroppedBlocks(*pair) for pair in zip(contests, done, strict=True)]
-        with closing(self._finished_blocks(contests, done)) as batches:
-            for batch in batches:
-                yield [ready for block in batch for ready in drops[block.contest].add(block)]
-                for block in batch:
-                    if down := drops[block.contest].down:
-                        raise down
+        with self.stream() as stream:
+            stream.add(dict(enumerate(contests)), dict(enumerate(done or ())))
+            while stream.unfinished:
+                yield stream.wait()
 
-    def _finished_blocks(
-        self, contests: Sequence[Contest], done: Sequence[Container[int]]
-    ) -> Generator[list[Block], None, None]:
-        """Yield whole blocks as workers return them, joining those that were split."""
-        batches = self._batches(contests, done)
-        parts: dict[tuple[int, int], list[Block]] = {}
-        while first := next(batches, None):
-            with closing(self.workers.run(self._wave(first, batches))) as finished:
-                for blocks, seconds in finished:
-                    if blocks[0].part is None:
-                        self._record_speed(
-                            seconds, sum(len(contests[b.contest].seatings) for b in blocks)
-                        )
-                        yield blocks
-                        continue
-                    key = (blocks[0].contest, blocks[0].number)
-                    parts.setdefault(key, []).extend(blocks)
-                    if len(parts[key]) == len(contests[key[0]].seatings):
-                        yield [join_parts(parts.pop(key))]
+    @contextmanager
+    def stream(self) -> "Iterator[Stream]":
+        """Yield a stream, to which contests can be added while others play."""
+        with self.workers.open() as send:
+            yield Stream(self, send)
 
-    def _wave(
-        self, first: list[WorkItem], rest: Iterator[list[WorkItem]]
-    ) -> Iterator[list[WorkItem]]:
-        """Yield the batches up to the next pause. Slow games need none: we keep up with them."""
-        yield first
-        for count, items in enumerate(rest):
-            yield items
-            is_fast = (self._seconds_per_game or 1.0) < self.workers.batch_seconds[0]
-            if is_fast and count >= WAVE_BATCHES * self.workers.count:
-                return
 
-    def _batches(
-        self, contests: Sequence[Contest], done: Sequence[Container[int]]
-    ) -> Iterator[list[WorkItem]]:
-        """Cut the unplayed blocks into batches, each sized just before it is sent."""
+class _OpenContest:
+    """A contest in a stream, with the blocks that it still lacks."""
 
-        def waiting() -> Iterator[tuple[int, int]]:
-            for index, contest in enumerate(contests):
-                yield from ((index, n) for n in range(contest.blocks) if n not in done[index])
+    def __init__(self, key: int, contest: Contest, done: Collection[int]) -> None:
+        self.key, self.contest = key, contest
+        self.lineups = tuple(tuple(contest.players[p] for p in row) for row in contest.seatings)
+        self.numbers = filterfalse(done.__contains__, range(contest.blocks))
+        """The numbers of the blocks that are yet to be sent."""
+        self.unsent = self.unfinished = contest.blocks - len(done)
+        self.drops = DroppedBlocks(contest, done)
 
-        left, queue = sum(1 for _ in waiting()), waiting()
-        games_per_block = max((len(contest.seatings) for contest in contests), default=1)
-        while taken := list(islice(queue, self._batch_size(left, games_per_block))):
-            left -= len(taken)
-            items = [
-                self._work_item(index, contests[index], [number for _, number in group])
-                for index, group in groupby(taken, key=lambda pair: pair[0])
-            ]
-            if len(taken) == 1 and self._should_split_block(left):
-                yield from ([item] for item in items[0].game_by_game())
-            else:
-                yield items
 
-    def _work_item(self, index: int, contest: Contest, numbers: list[int]) -> WorkItem:
-        lineups = tuple(tuple(contest.players[p] for p in seating) for seating in contest.seatings)
-        return WorkItem(index, lineups, tuple((n, self._seeds[contest.start + n]) for n in numbers))
+class Stream:
+    """Sends contests to the workers in the order added, in batches sized by a game's time."""
 
-    def _batch_size(self, left: int, games_per_block: int) -> int:
-        """How many blocks to send next. Fewer near the end, so that workers finish together."""
-        if self._seconds_per_game is None:
-            return 1
-        least, most = (
-            min(seconds / self._seconds_per_game, MAX_BATCH_GAMES) / games_per_block
-            for seconds in self.workers.batch_seconds
-        )
-        return max(1, int(min(most, max(least, left / (3 * self.workers.count)))))
+    def __init__(self, runner: Runner, send: Send) -> None:
+        self._runner, self._workers, self._send = runner, runner.workers, send
+        self.unfinished: dict[int, _OpenContest] = {}
+        """The contests that still lack blocks, by their keys."""
+        self._groups: deque[deque[_OpenContest]] = deque()
+        """The contests with unsent blocks. Those of one group take turns."""
+        self._turn_blocks = self._unsent_blocks = self._sent_batches = self._sent_games = 0
+        self._returned: SimpleQueue[Future[Batch]] = SimpleQueue()
+        self._parts: dict[tuple[int, int], list[Block]] = {}
+        self._down: RefereeDown | None = None
 
-    def _should_split_block(self, left: int) -> bool:
+    def add(
+        self,
+        contests: Mapping[int, Contest],
+        done: Mapping[int, Collection[int]],
+        in_turns: bool = False,
+    ) -> None:
+        """Queue the contests' blocks that are not `done`. A block's `contest` is its key here.
+
+        `in_turns` advances them together, so that all have results if they are stopped early.
+        """
+        opened = [_OpenContest(key, own, done.get(key, ())) for key, own in contests.items()]
+        opened = [own for own in opened if own.unsent > 0]
+        self.unfinished |= {own.key: own for own in opened}
+        self._unsent_blocks += sum(own.unsent for own in opened)
+        groups = [opened] if in_turns else [[own] for own in opened]
+        self._groups += [deque(group) for group in groups if group]
+
+    def wait(self, seconds: float | None = None) -> list[Block]:
+        """Supply the workers, and return the next blocks that finish, or none after `seconds`.
+
+        Raises RefereeDown, once the blocks that finished before it have been returned.
+        """
+        if self._down:
+            raise self._down
+        while self._groups and self._sent_batches < self._workers.capacity(self._is_slow()):
+            self._send_next()
+        ready: list[Block] = []
+        with suppress(Empty):
+            ready += self._take(self._returned.get(timeout=seconds).result())
+            while not self._down:
+                ready += self._take(self._returned.get_nowait().result())
+        return ready
+
+    def stop(self) -> Iterator[list[Block]]:
+        """Send nothing more, and yield the blocks of the batches that were sent."""
+        self._groups.clear()
+        while self._sent_batches or self._down:
+            yield self.wait()
+
+    def seconds_to_stop(self) -> float:
+        """Estimate how long `stop` would take if one more block were sent first."""
+        block = len(self._groups[0][0].lineups) if self._groups else 0
+        games = max(block, (self._sent_games + block) / self._workers.count)
+        return games * (self._runner.seconds_per_game or 0.0)
+
+    def _send_next(self) -> None:
+        items = self._next_items(self._batch_games())
+        batches = [items]
+        if len(items) == len(items[0].seeds) == 1 and self._should_split_block():
+            batches = [[part] for part in items[0].game_by_game()]
+        for batch in batches:
+            self._sent_batches += 1
+            self._sent_games += sum(len(item.seeds) * len(item.lineups) for item in batch)
+            self._send(batch).add_done_callback(self._returned.put)
+
+    def _next_items(self, games: float) -> list[WorkItem]:
+        """Take the next unsent blocks: up to this many games, and at least one block."""
+        items: list[WorkItem] = []
+        seeds = self._runner.seeds
+        while self._groups:
+            group = self._groups[0]
+            own = group[0]
+            count = min(own.unsent, max(int(games / len(own.lineups)), not items))
+            if count < 1:
+                break
+            start = own.contest.start
+            numbered = tuple([(n, seeds[start + n]) for n in islice(own.numbers, count)])
+            items.append(WorkItem(own.key, own.lineups, numbered))
+            games -= count * len(own.lineups)
+            own.unsent -= count
+            self._unsent_blocks -= count
+            self._turn_blocks += count
+            if not own.unsent or self._turn_blocks >= TURN_BLOCKS:
+                self._turn_blocks = 0
+                group.popleft()
+                if own.unsent:
+                    group.append(own)
+                elif not group:
+                    self._groups.popleft()
+        return items
+
+    def _batch_games(self) -> float:
+        """How many games to send next. Fewer near the end, so that workers finish together."""
+        if (per_game := self._runner.seconds_per_game) is None:
+            return 0
+        least, most = (min(time / per_game, MAX_BATCH_GAMES) for time in self._workers.batch_seconds)
+        unsent = self._unsent_blocks * len(self._groups[0][0].lineups)
+        return min(most, max(least, unsent / (3 * self._workers.count)))
+
+    def _is_slow(self) -> bool:
+        """Whether one game takes longer than a batch should, or has not been timed yet."""
+        per_game = self._runner.seconds_per_game
+        return per_game is None or per_game > self._workers.batch_seconds[1]
+
+    def _should_split_block(self) -> bool:
         """Whether to send a block game by game, so that no worker idles through slow games."""
-        is_slow = (self._seconds_per_game or 0.0) >= self.workers.batch_seconds[0]
-        return is_slow and self.workers.count > max(left, 1)
+        is_worth_sending = (self._runner.seconds_per_game or 0.0) >= self._workers.batch_seconds[0]
+        return is_worth_sending and self._workers.count > max(self._unsent_blocks, 1)
 
-    def _record_speed(self, seconds: float, games: int) -> None:
-        """Update the moving average of the seconds that a game takes."""
-        latest = max(seconds / games, 1e-9)
-        self._seconds_per_game = (latest + (self._seconds_per_game or latest)) / 2
+    def _take(self, batch: Batch) -> list[Block]:
+        """Account for a returned batch, and return the whole blocks that now count."""
+        blocks, first = batch.blocks, batch.blocks[0]
+        self._sent_batches -= 1
+        self._sent_games -= batch.games
+        latest = max(batch.seconds / batch.games, 1e-9)
+        self._runner.seconds_per_game = (latest + (self._runner.seconds_per_game or latest)) / 2
+        if first.part is not None:
+            key = (first.contest, first.number)
+            self._parts.setdefault(key, []).append(first)
+            is_whole = len(self._parts[key]) == len(self.unfinished[first.contest].lineups)
+            blocks = [join_parts(self._parts.pop(key))] if is_whole else []
+        ready: list[Block] = []
+        for block in blocks:
+            own = self.unfinished[block.contest]
+            ready += own.drops.add(block)
+            own.unfinished -= 1
+            if own.drops.down:
+                self._down = self._down or own.drops.down
+            elif not own.unfinished:
+                del self.unfinished[block.contest]
+        return ready

@@ -1,10 +1,10 @@
-"""The workers: joblib's threads or processes."""
+"""The workers on this machine: threads, joblib's processes, or the calling thread alone."""
 
-import threading
 import time
-import warnings
-from collections.abc import Generator, Iterable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor, wait
+from contextlib import AbstractContextManager, contextmanager
+from functools import partial
 
 import joblib
 
@@ -13,10 +13,15 @@ from tuner.core.game import Game
 from tuner.engine.blocks import Batch, WorkItem, play_batch
 
 ABORT_SECONDS = 5.0
+QUEUED_BATCHES = 3
+"""How many batches of fast games a worker has been sent, so that it never waits for us."""
+
+Send = Callable[[Sequence[WorkItem]], Future[Batch]]
+"""A function that hands a batch to the next free worker."""
 
 
 class Workers:
-    """Plays batches on this machine, and hands them back as they finish."""
+    """Plays batches on this machine."""
 
     batch_seconds = (0.01, 0.2)
     """A batch's shortest and longest time: worth sending, yet cheap to lose at Ctrl+C."""
@@ -24,49 +29,71 @@ class Workers:
     def __init__(self, game: Game, count: int) -> None:
         self.game = game
         self.count = count
-        self._busy_threads: set[int] = set()
 
-    def run(self, batches: Iterable[Sequence[WorkItem]]) -> Generator[Batch, None, None]:
-        """Yield each batch as it finishes. Leaving the loop early ends the running games."""
-        stop = threading.Event()
-        finished = self._parallel()(self._task(items, stop) for items in batches)
+    def capacity(self, is_slow: bool) -> int:
+        """How many batches to keep sent. Slow games need no queue, and stop sooner without one."""
+        return self.count * (1 if is_slow or self.count == 1 else QUEUED_BATCHES)
+
+    def open(self) -> AbstractContextManager[Send]:
+        """Yield the function that sends batches. An exception ends the running games."""
+        if self.count == 1:
+            return self._this_thread()
+        return self._threads() if self.game.workers == "threads" else self._processes()
+
+    @contextmanager
+    def _this_thread(self) -> Iterator[Send]:
+        def send(items: Sequence[WorkItem]) -> Future[Batch]:
+            future: Future[Batch] = Future()
+            future.set_result(play_batch(self.game, items))
+            return future
+
         try:
-            # Not `yield from`: the workers must be told to stop before joblib's own clean-up.
-            for batch in finished:  # noqa: UP028
-                yield batch
-        except BaseException as error:
-            stop.set()
-            self._abort()
-            if isinstance(error, joblib.externals.loky.BrokenProcessPool):
-                raise RunError(
-                    "A worker process died, through a crash or a lack of memory in the game's "
-                    "code. The finished games are kept."
-                ) from error
-            raise
-        finally:
-            with warnings.catch_warnings(action="ignore"):  # joblib regrets the unread batches.
-                finished.close()
-
-    def _parallel(self) -> Any:
-        backend = "threading" if self.game.workers == "threads" else "loky"
-        return joblib.Parallel(self.count, backend, "generator_unordered", batch_size=1)
-
-    def _task(self, items: Sequence[WorkItem], stop: threading.Event) -> Any:
-        if self.game.workers == "threads":
-            return joblib.delayed(self._play_on_thread)(items, stop)
-        return joblib.delayed(play_batch)(self.game, items)
-
-    def _play_on_thread(self, items: Sequence[WorkItem], stop: threading.Event) -> Batch:
-        self._busy_threads.add(threading.get_ident())
-        try:
-            return Batch([], 0.0) if stop.is_set() else play_batch(self.game, items)
-        finally:
-            self._busy_threads.discard(threading.get_ident())
-
-    def _abort(self) -> None:
-        """End the games' programs until every thread has returned: threads cannot be killed."""
-        deadline = time.monotonic() + ABORT_SECONDS
-        self.game.abort()
-        while self._busy_threads and time.monotonic() < deadline:
-            time.sleep(0.01)
+            yield send
+        except BaseException:
             self.game.abort()
+            raise
+
+    @contextmanager
+    def _threads(self) -> Iterator[Send]:
+        pool = ThreadPoolExecutor(self.count, "tuner-worker")
+        unfinished: set[Future[Batch]] = set()
+
+        def send(items: Sequence[WorkItem]) -> Future[Batch]:
+            future = pool.submit(play_batch, self.game, items)
+            unfinished.add(future)
+            future.add_done_callback(unfinished.discard)
+            return future
+
+        try:
+            yield send
+        except BaseException:
+            pool.shutdown(wait=False, cancel_futures=True)
+            # Threads cannot be killed, so their games' programs are, until all have returned.
+            deadline = time.monotonic() + ABORT_SECONDS
+            self.game.abort()
+            while wait(unfinished.copy(), 0.01).not_done and time.monotonic() < deadline:
+                self.game.abort()
+            raise
+        pool.shutdown()
+
+    @contextmanager
+    def _processes(self) -> Iterator[Send]:
+        """Send straight to joblib's backend: `Parallel` takes no work that is planned later."""
+        backend = joblib.parallel.LokyBackend(nesting_level=0)
+        if backend.effective_n_jobs(self.count) == 1:  # A daemon process may start no others.
+            self.count = 1
+            with self._this_thread() as send:
+                yield send
+            return
+        with joblib.Parallel(self.count, backend):
+            try:
+                yield lambda items: backend.submit(partial(play_batch, self.game, items))
+            except BaseException as error:
+                self.game.abort()
+                backend.abort_everything(ensure_ready=False)
+                if isinstance(error, BrokenExecutor):
+                    raise RunError(
+                        "A worker process died, through a crash or a lack of memory in the game's "
+                        "code. The finished games are kept."
+                    ) from error
+                raise
