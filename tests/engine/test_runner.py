@@ -1,5 +1,7 @@
 import random
+import threading
 from collections import Counter
+from contextlib import closing
 
 import pytest
 
@@ -8,7 +10,7 @@ from tuner.core.matches import BotFailure, RefereeFailure, Result
 from tuner.core.players import Bot
 from tuner.engine.blocks import Block, Contest
 from tuner.engine.drops import DroppedBlocks, RefereeDown
-from tuner.engine.runner import Runner
+from tuner.engine.runner import Runner, Stream
 from tuner.engine.seeds import Seeds
 from tuner.engine.workers import Workers
 
@@ -54,11 +56,40 @@ def test_each_waiting_block_is_played_once(jobs):
     assert set(game.attempts.values()) == {1}
 
 
-def test_no_block_is_lost_between_waves(monkeypatch):
-    monkeypatch.setattr("tuner.engine.runner.WAVE_BATCHES", 1)
-    monkeypatch.setattr("tuner.engine.runner.MAX_BATCH_GAMES", 10)
-    blocks = play(Scripted(lambda match, attempt: WIN), 101, jobs=2)
-    assert [block.number for block in blocks] == list(range(101))
+def test_the_largest_contest_starts_at_once():
+    with closing(batches(Scripted(lambda match, attempt: WIN), 10**9, done={0})) as playing:
+        assert next(playing)[0].number == 1
+
+
+def test_a_contest_added_later_plays_while_an_earlier_one_hangs():
+    released = threading.Event()
+
+    def outcome(match, attempt):
+        assert match.seed != SEEDS[0] or released.wait(60)
+        return WIN
+
+    with Runner(Workers(Scripted(outcome), 2), SEEDS).stream() as stream:
+        stream.add({7: Contest(PLAYERS, ((0, 1),), 0, 1)}, {})
+        assert stream.wait(0) == []
+        stream.add({8: Contest(PLAYERS, ((0, 1),), 1, 50)}, {})
+        while 8 in stream.unfinished:
+            stream.wait()
+        assert list(stream.unfinished) == [7]
+        released.set()
+        assert [(block.contest, block.number) for block in stream.wait()] == [(7, 0)]
+
+
+def test_contests_in_turns_all_have_their_first_blocks_when_stopped():
+    contests = {key: Contest(PLAYERS, ((0, 1),), key * 10**6, 10**6) for key in range(5)}
+    blocks = []
+    with Runner(Workers(Scripted(lambda match, attempt: WIN), 2), SEEDS).stream() as stream:
+        stream.add(contests, {}, in_turns=True)
+        while len(blocks) < 20_000:
+            blocks += stream.wait()
+        blocks += [block for batch in stream.stop() for block in batch]
+    for key in contests:
+        numbers = sorted(block.number for block in blocks if block.contest == key)
+        assert numbers == list(range(len(numbers))) != []
 
 
 def test_a_failed_bot_is_last_whatever_the_game_says():
@@ -119,7 +150,7 @@ def test_blocks_that_go_out_game_by_game_come_back_the_same(monkeypatch):
         return RefereeFailure("lost") if is_lost else Result((0, 1), (luck.random(), 0))
 
     whole = play(Scripted(outcome), 40)
-    monkeypatch.setattr(Runner, "_should_split_block", lambda runner, left: True)
+    monkeypatch.setattr(Stream, "_should_split_block", lambda stream: True)
     monkeypatch.setattr("tuner.engine.runner.MAX_BATCH_GAMES", 1)
     assert play(Scripted(outcome), 40, jobs=3) == whole
     assert {len(block.results) for block in whole} == {0, 2}

@@ -157,7 +157,9 @@ class Stream:
         """How many games to send next. Fewer near the end, so that workers finish together."""
         if (per_game := self._runner.seconds_per_game) is None:
             return 0
-        least, most = (min(time / per_game, MAX_BATCH_GAMES) for time in self._workers.batch_seconds)
+        least, most = (
+            min(time / per_game, MAX_BATCH_GAMES) for time in self._workers.batch_seconds
+        )
         unsent = self._unsent_blocks * len(self._groups[0][0].lineups)
         return min(most, max(least, unsent / (3 * self._workers.count)))
 
