@@ -5,7 +5,6 @@ Faults that need no games are found earlier, in reading the file and preparing t
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
 from dataclasses import dataclass
 from typing import Literal
 
@@ -266,12 +265,10 @@ class _SetupCheck:
             [WorkItem(place, (self._lineup(player, number),), ((number, self._seeds[number]),))]
             for place, (player, number) in enumerate(games)
         ]
-        blocks = []
-        with closing(self._workers.run(work)) as batches:
-            for batch in batches:
-                blocks += batch.blocks
-                self._seconds.append(batch.seconds)
-        return sorted(blocks, key=lambda block: block.contest)
+        with self._workers.open() as send:
+            batches = [future.result() for future in list(map(send, work))]
+        self._seconds += [batch.seconds for batch in batches]
+        return [block for batch in batches for block in batch.blocks]
 
 
 def _differ(first: Block, second: Block) -> bool:
