@@ -20,13 +20,20 @@ KINDS_HELP = "; ".join(f"{kind}: {purpose}" for kind, purpose in TEMPLATES.items
 @commands.command()
 def init(
     folder: Annotated[str, Argument(metavar="[FOLDER]", help="Where to write.")] = ".",
-    kind: Annotated[str, Option("--kind", metavar="KIND", help=KINDS_HELP)] = DEFAULT_KIND,
+    kind: Annotated[
+        str | None, Option("--kind", metavar="KIND", help=KINDS_HELP, show_default=DEFAULT_KIND)
+    ] = None,
+    spsa: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="An OpenBench or fishtest list, to write a chess study from."),
+    ] = None,
     as_json: opt.Json = False,
 ) -> None:
     """Write a commented study file that runs."""
-    written = [str(path) for path in write_template(Path(folder), kind)]
+    written = [str(path) for path in write_template(Path(folder), kind, spsa)]
     study = next(path for path in written if path.endswith(".toml"))
-    advice = f"Next: tuner check {study}, then tuner tune {study}"
+    first = "put your engine's command under [bot], " if spsa else ""
+    advice = f"Next: {first}tuner check {study}, then tuner tune {study}"
     print_json_or_lines(as_json, {"files": written}, f"Wrote {', '.join(written)}.", advice)
 
 
