@@ -1,4 +1,5 @@
 import math
+import random
 
 import numpy as np
 import pytest
@@ -65,3 +66,21 @@ def test_extreme_normalized_bounds_still_decide():
 def test_unusable_hypotheses_are_refused(arguments):
     with pytest.raises(InputError):
         Sprt(*arguments)
+
+
+@pytest.mark.parametrize("scale", ["logistic", "normalized"])
+def test_the_likely_blocks_left_are_near_those_of_simulated_tests(scale):
+    """On average over changes of all sizes. For any one size, an early guess can be twofold off."""
+    test, luck = Sprt(0, 30, scale), random.Random(1)
+    guessed = needed = 0
+    for _ in range(100):
+        wins, guess, won = 0, None, 1 / (1 + 10 ** (-luck.gauss(15, 60) / 400))
+        for games in range(10, 100_000, 10):
+            wins += sum(luck.random() < won for _ in range(10))
+            sample = Sample.from_counts([games - wins, 0, wins])
+            if test.decide(llr := test.llr(sample)) != "undecided":
+                break
+            guess = test.blocks_left(sample, llr) if games == 150 else guess
+        if guess is not None:
+            guessed, needed = guessed + guess, needed + games - 150
+    assert 0.6 < guessed / needed < 1.6
