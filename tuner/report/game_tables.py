@@ -11,6 +11,10 @@ from tuner.report.exports import csv_cell
 from tuner.study.runs.game_list import StoredGame
 
 MAX_CELL = 80
+MAX_FILES_NAMED = 8
+
+Ending = tuple[Sequence[int], Sequence[float]]
+"""A game's ranks and scores, by seat."""
 
 
 def summary(name: str, games: Sequence[StoredGame], total: int) -> Summary:
@@ -53,8 +57,20 @@ def as_csv(games: Sequence[StoredGame]) -> str:
     return text.getvalue()
 
 
-def scores_text(scores: Sequence[float]) -> str:
-    return " : ".join(f"{score:.8g}" for score in scores)
+def seat_table(seats: Sequence[str], now: Ending, stored: Ending) -> Table:
+    """A row for each seat of a replayed game. The stored result is shown only if it differs."""
+    endings = [now] if now == stored else [now, stored]
+    header = [">Seat", "Player", ">Place", ">Score", ">Stored place", ">Stored score"]
+    rows = [[str(seat), name] for seat, name in enumerate(seats, 1)]
+    for ranks, scores in endings:
+        for row, rank, score in zip(rows, ranks, scores, strict=True):
+            row += [str(rank + 1), f"{score:.8g}"]
+    return Table(header[: len(rows[0])], rows)
+
+
+def some_of(names: Sequence[str]) -> str:
+    more = len(names) - MAX_FILES_NAMED
+    return ", ".join(names[:MAX_FILES_NAMED]) + f" and {more:,} more" * (more > 0)
 
 
 def _table(games: Sequence[StoredGame]) -> Table:
@@ -67,7 +83,7 @@ def _table(games: Sequence[StoredGame]) -> Table:
         "Result": [game.result or "" for game in games],
         "Seats": [" : ".join(game.seats) for game in games],
         "Places": [" : ".join(str(rank + 1) for rank in game.ranks) for game in games],
-        "Scores": [scores_text(game.scores) for game in games],
+        "Scores": [" : ".join(f"{score:.8g}" for score in game.scores) for game in games],
         "Tags": [" ".join(f"{k}={v}" for k, v in game.tags.items())[:MAX_CELL] for game in games],
         "Failure": ["; ".join(game.failures)[:MAX_CELL] for game in games],
         "Files": ["kept" if game.kept else "" for game in games],
