@@ -29,7 +29,7 @@ def play(seats, seed):
 
 def match_rate(**where: Any) -> float:
     started = time.perf_counter()
-    tuner.match("greed", *PLAYERS, games=MATCH_GAMES, progress=False, **where)
+    tuner.match("greed", *PLAYERS, games=MATCH_GAMES, db=":memory:", progress=False, **where)
     return MATCH_GAMES / (time.perf_counter() - started)
 
 
@@ -54,10 +54,10 @@ def intake(folder: Path, address: str) -> float:
 def core_rate(name: str) -> float:
     """Self-play games per CPU-second of a built-in game's main strategy."""
     strategy, games = game_class(name).strategies[0].name, 2
-    tuner.match(name, strategy, strategy, games=games, jobs=1, progress=False)
+    tuner.match(name, strategy, strategy, games=games, jobs=1, db=":memory:", progress=False)
     while True:
         games, started = games * 4, time.process_time()
-        tuner.match(name, strategy, strategy, games=games, jobs=1, progress=False)
+        tuner.match(name, strategy, strategy, games=games, jobs=1, db=":memory:", progress=False)
         if (seconds := time.process_time() - started) > 1:
             return games / seconds
 

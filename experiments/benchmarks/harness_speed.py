@@ -36,7 +36,7 @@ def cost_of(*words: object) -> Cost:
 
 def games_per_second(jobs: int, games: int = GAMES) -> float:
     started = time.perf_counter()
-    tuner.match(*PLAYERS, games=games, jobs=jobs, progress=False)
+    tuner.match(*PLAYERS, games=games, jobs=jobs, db=":memory:", progress=False)
     return games / (time.perf_counter() - started)
 
 
@@ -63,7 +63,8 @@ def compare_threads() -> None:
 
 def main() -> None:
     compare_threads()
-    for label, words in (("--help", ["--help"]), ("Warm match", ["match", *PLAYERS, "--games", 2])):
+    match = ["match", *PLAYERS, "--games", 2, "--db", ":memory:"]
+    for label, words in (("--help", ["--help"]), ("Warm match", match)):
         seconds = statistics.median(cost_of(*words).seconds for _ in range(STARTS))
         print(f"{label}: {seconds:.2f} s")
 

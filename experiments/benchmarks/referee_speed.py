@@ -39,7 +39,7 @@ def with_xargs(study: Path, games: int, jobs: int) -> None:
 
 
 def with_match(study: Path, games: int, jobs: int) -> None:
-    tuner.match(study, "bot", "bot:greed=0.5", games=games, jobs=jobs)
+    tuner.match(study, "bot", "bot:greed=0.5", games=games, jobs=jobs, db=":memory:")
 
 
 def with_tune(study: Path, games: int, jobs: int) -> None:

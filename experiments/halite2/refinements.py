@@ -35,7 +35,9 @@ DETECTED, UNDETECTED = "#1f5fa8", "#8a8f98"
 
 def measure(players: int, name: str, games: int, jobs: int | None) -> dict[str, object]:
     source = {"game": {"name": "halite2", "players": players}}
-    result = tuner.match(source, "psyho", f"psyho:{name}=false", games=games, seed=SEED, jobs=jobs)
+    result = tuner.match(
+        source, "psyho", f"psyho:{name}=false", games=games, seed=SEED, jobs=jobs, db=":memory:"
+    )
     return {
         "players": players,
         "refinement": name,
