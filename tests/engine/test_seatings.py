@@ -65,3 +65,12 @@ def test_two_runs_share_only_the_openings_that_chance_gives_them():
         {Seeds(key).for_book(10_000)[place] % 10_000 for place in range(500)} for key in "ab"
     )
     assert 10 <= len(first & second) <= 45  # 25 are expected.
+
+
+def test_the_user_is_told_once_when_the_book_runs_out(caplog):
+    seeds = Seeds("key").for_book(5)
+    assert all(seeds[place] for place in (*range(5), MAX_SEED - 1))
+    assert not caplog.messages
+    assert all(seeds[place] for place in range(5, 20))
+    assert len(caplog.messages) == 1
+    assert "run out after 5 openings" in caplog.text

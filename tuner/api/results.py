@@ -96,7 +96,8 @@ class StudyResult(Study, StoredResult):
         """Write the recommended values, or the trials, as text for another program.
 
         Args:
-            format: "json", "toml", "env" or "args" for the values; "csv" for the trials.
+            format: "json", "toml", "env" or "args" for the values; "csv" for the trials;
+                "openbench" or "fishtest" for an SPSA list that starts from the values.
 
         Returns:
             The text, as `tuner export` prints it.

@@ -1,8 +1,12 @@
 """A run's sequence of seeds: a keyed permutation, so that no seed occurs twice."""
 
 import hashlib
+import logging
 
 from tuner.core.matches import MAX_SEED
+from tuner.core.wording import counted
+
+log = logging.getLogger(__name__)
 
 _ROUNDS = 4
 
@@ -53,8 +57,17 @@ class BookSeeds:
     def __init__(self, seeds: Seeds, openings: int) -> None:
         self._seeds = seeds
         self._openings = openings
+        self._has_warned = False
 
     def __getitem__(self, index: int) -> int:
         lap, place = divmod(index, self._openings)
+        is_control_game = index > MAX_SEED // 2
+        if lap and not (is_control_game or self._has_warned):
+            self._has_warned = True
+            log.warning(
+                f"The book has run out after {counted(self._openings, 'opening')}, and starts "
+                "again. Players without luck or a clock now repeat their games, which adds no "
+                "evidence. Use a larger book, or none."
+            )
         multiple = 1 + (self._seeds[0] + lap) % (MAX_SEED // self._openings - 1)
         return multiple * self._openings + self._seeds.shuffled(place, self._openings)

@@ -13,16 +13,20 @@ from collections.abc import Callable, Sequence
 from tuner.core.errors import InputError, unknown
 from tuner.core.params import Values, format_value
 from tuner.study.analysis import details
+from tuner.study.config.spsa_lists import as_list
 from tuner.study.tuning.records import Study
 
+SPSA_LISTS = ("openbench", "fishtest")
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 
 
 def export_text(study: Study, format: str) -> str:
     if format == "csv":
         return _as_csv(*trial_table(study))
+    if format in SPSA_LISTS:
+        return as_list(study.space, study.params, typed=format == "openbench")
     if format not in WRITERS:
-        raise unknown("format", format, [*WRITERS, "csv"])
+        raise unknown("format", format, [*WRITERS, *SPSA_LISTS, "csv"])
     return WRITERS[format](study.params)
 
 

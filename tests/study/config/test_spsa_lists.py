@@ -72,3 +72,9 @@ def test_init_writes_a_chess_study_from_a_list_or_nothing(command, tmp_path):
     assert "chess" in study["game"]
     margin = {"default": 80, "low": 0, "high": 200, "c_end": 12, "r_end": 0.002}
     assert study["params"]["Margin"] == margin
+
+
+def test_export_writes_a_studys_list(hill, command):
+    params = command("tune", hill, "--games", 200, "--jobs", 1, "--json").json["params"]
+    lines = command("export", "hill", "--format", "openbench").out.splitlines()
+    assert {line.split(", ")[0]: float(line.split(", ")[2]) for line in lines} == params
