@@ -1,9 +1,11 @@
 import pytest
 
-from tests.external.mocks import REFEREE, script, study
+from tests.external.mocks import REFEREE, assert_all_end, script, study
 from tuner.core.errors import InputError
+from tuner.engine.blocks import play_batch
 from tuner.external.bots.commands import launch
 from tuner.report.exports import WRITERS
+from tuner.study.analysis import check_clock, check_referee
 from tuner.study.analysis.check import check_setup
 from tuner.study.config.setup import load_setup
 from tuner.study.config.template import write_template
@@ -104,3 +106,72 @@ def test_a_tag_that_always_differs_hides_no_dead_seed_or_parameter(folder):
     found = complaints(check(study(folder, referee=referee)))
     assert found["seed"].startswith("problem: The seed has no effect")
     assert "power had no effect" in found["parameters"]
+
+
+def test_a_hang_ends_at_the_time_limit_and_shows_progress(folder, monkeypatch):
+    monkeypatch.setattr(check_clock, "FIRST_LINE_SECONDS", 0)
+    lines = []
+    setup = load_setup(study(folder, referee="echo $$ >> pids; sleep 99"))
+    report = check_setup(setup, 2, 1, lines.append)
+    assert "No game ended within 0:00:01" in complaints(report)["time"] and not report.ok
+    assert "0 games in" in lines[0]
+    assert_all_end(folder / "pids")
+
+
+def test_a_slow_build_ends_at_the_time_limit(folder):
+    script(folder / "bot.sh", "POWER=5 # tune 0..9")
+    bot = {"source": str(folder / "bot.sh"), "run": "{program}"}
+    bot["build"] = "sh -c 'sleep 99' {source} {program}"
+    setup = load_setup({"game": {"referee": "true {players}"}, "bot": bot})
+    assert "a build or a game" in complaints(check_setup(setup, 1, 0.5))["time"]
+
+
+def test_parameters_beyond_the_time_are_called_untried_and_not_idle(folder, monkeypatch):
+    monkeypatch.setattr(check_clock.CheckClock, "_elapsed", lambda clock: clock.games)
+    names = "".join(f"p{n} = {{ default = 1, low = 0, high = 2 }}\n" for n in range(150))
+    path = study(folder, referee=f"sleep 0.01\n{REFEREE}", bot='echo "$1"', rest=names)
+    path.write_text(path.read_text().replace("{power}", "{power} {params_file}"))
+    report = check_setup(load_setup(path), 1, 60)  # A game takes one second of this clock.
+    messages = " ".join(finding.message for finding in report.findings)
+    assert report.ok and report.seconds and "--time" in complaints(report)["time"]
+    assert "No time was left to try p14, " in messages and "and 106 more" in messages
+    assert "had no effect" not in messages and "These change the game: power." in messages
+
+
+def java_study(folder, body, options="-d seed={seed}"):
+    """A study whose `java` is a script. It finds the bots and the seed at the end of its words."""
+    last = 'all="$*"; shift $(($# - 4)); option=$3; set -- "$1" "$2" "${4#seed=}"'
+    script(folder / "java", f"{last}\nsleep 0.01\n{body}\n{REFEREE}")
+    return study(folder, command=f"./java {{p1}} {{p2}} {options}")
+
+
+def test_a_missing_add_opens_is_named_without_waiting_for_the_referee(folder, monkeypatch):
+    monkeypatch.setattr(check_referee, "START_SECONDS", 1)
+    body = """echo 'module java.base does not "opens java.lang" to unnamed module' >&2; sleep 99"""
+    report = check(java_study(folder, body))
+    assert "--add-opens java.base/java.lang=ALL-UNNAMED" in complaints(report)["referee"]
+
+
+def test_a_refused_seed_option_is_named(folder):
+    body = 'echo "UnrecognizedOptionException: Unrecognized option: $option" >&2; exit 1'
+    report = check(java_study(folder, body, "-seed {seed}"))
+    assert "give the seed as -d seed={seed}" in complaints(report)["referee"]
+
+
+def test_an_ignored_seed_option_is_named_with_the_one_that_works(folder):
+    report = check(java_study(folder, '[ $option = -seed ] || set -- "$1" "$2" $$'))
+    assert complaints(report)["seed"].endswith('referee = "./java {p1} {p2} -seed {seed}"')
+
+
+@pytest.mark.parametrize(("quick_seconds", "is_advised"), [(1.0, True), (1.9, False)])
+def test_java_flags_are_advised_where_they_save_time(
+    folder, monkeypatch, quick_seconds, is_advised
+):
+    def timed(game, items):
+        seconds = quick_seconds if "-Xshare" in game.command else 2.0
+        return play_batch(game, items)._replace(seconds=seconds)
+
+    monkeypatch.setattr("tuner.engine.workers.play_batch", timed)
+    advice = complaints(check(java_study(folder, ""))).get("speed", "")
+    faster = 'referee = "./java -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xshare:auto {p1}'
+    assert (faster in advice and "1.00 s in place of 2.00 s" in advice) == is_advised

@@ -1,6 +1,8 @@
 """Commands that neither store nor read a run: init, check and stats."""
 
+import sys
 from datetime import timedelta
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -38,12 +40,21 @@ def init(
 
 
 @commands.command()
-def check(source: opt.Source, jobs: opt.Jobs = None, as_json: opt.Json = False) -> None:
+def check(
+    source: opt.Source,
+    jobs: opt.Jobs = None,
+    time: Annotated[
+        str | None, Option(metavar="DURATION", help="Its time limit, as in 10m. Default: 3m.")
+    ] = None,
+    as_json: opt.Json = False,
+) -> None:
     """Try a set-up before a long run. Exits 2 if it finds a problem."""
-    from tuner.study.analysis.check import check_setup
+    from tuner.study.analysis.check import TIME_LIMIT, check_setup
     from tuner.study.config.setup import load_setup
+    from tuner.study.runs.budget import parse_duration
 
-    report = check_setup(load_setup(source), jobs)
+    seconds = TIME_LIMIT if time is None else parse_duration(time)
+    report = check_setup(load_setup(source), jobs, seconds, partial(print, file=sys.stderr))
     for finding in report.findings:
         if finding.status != "ok":
             print_notice(finding.status.capitalize(), finding.message)

@@ -1,11 +1,12 @@
 """A game that the user's own referee plays: one process for each game, which starts the bots."""
 
+import copy
 import logging
 import tempfile
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from tuner.core.errors import InputError, unknown
 from tuner.core.game import Game
@@ -50,6 +51,7 @@ class RefereeGame(Game):
         if bot_file is not None and placeholders([bot_file]) != ["name"]:
             raise InputError('bot_file needs {name} and no other placeholder: "bots/{name}.exe"')
         self._command = RefereeCommand(command, seats, starts_bots=result != RELAYED)
+        self.command = command
         self.name = "referee"
         self.seats = seats
         self.seeded = self._command.uses("seed")
@@ -67,6 +69,13 @@ class RefereeGame(Game):
             "negative_is_failure": negative_is_failure,
             "files": self._files,
         } | ({"lower_is_better": True} if lower_is_better else {})
+
+    def variant(self, command: str, timeout: float) -> Self:
+        """The same game with other options in its command, and at most this time-out."""
+        other = copy.copy(self)
+        other.command, other.timeout = command, min(timeout, self.timeout)
+        other._command = RefereeCommand(command, self.seats, starts_bots=self._result != RELAYED)
+        return other
 
     def identity(self) -> dict[str, Any]:
         """The command, format and file hashes. Not the time-out, so a run may resume with more."""

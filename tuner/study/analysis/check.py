@@ -4,30 +4,37 @@ Faults that need no games are found earlier, in reading the file and preparing t
 """
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 from typing import Literal
 
-from tuner.core.matches import BotFailure, RefereeFailure
 from tuner.core.params import Param, Value, format_value
 from tuner.core.players import Player
-from tuner.engine.blocks import Block, WorkItem
+from tuner.core.wording import counted
 from tuner.engine.runner import Runner
 from tuner.engine.seatings import duels
-from tuner.engine.seeds import Seeds
 from tuner.engine.worker_options import WorkerOptions, open_workers
-from tuner.engine.workers import Workers
 from tuner.external.bots.commands import Command
+from tuner.external.process.tree import Interrupted
+from tuner.external.referees.game import RefereeGame
+from tuner.study.analysis.check_clock import CheckClock
+from tuner.study.analysis.check_games import CheckGames, describe, differ
+from tuner.study.analysis.check_referee import error_at_start, faster_command, ignored_seed
 from tuner.study.config.setup import Setup
 from tuner.study.runs.budget import CONFIRM_SHARE, measure_rate
-from tuner.study.runs.controls import ranks_and_scores
 from tuner.study.tuning.stages import DEFAULT_GAMES
 
 GAMES = 12
 """The most games for one question. Twelve tosses of a coin agree once in 2,000 times."""
 STEPS = (1, 4, GAMES)
 """The totals of games at which a question is asked again. It stops once it is answered."""
+TIME_LIMIT = 180.0
+"""The default, in seconds. It exceeds a game's default time-out, so that a hang is named."""
 MAX_CHOICES_TRIED = 4
+MAX_DETAILED = 5
+"""How many failing values are described in full."""
+MAX_LISTED = 30
 QUICK_SECONDS = 0.01
 """The duration below which games are timed in batches, as a run plays them."""
 USUAL_CANDIDATES = 1000
@@ -40,7 +47,7 @@ Status = Literal["ok", "warning", "problem"]
 class Finding:
     """One thing that the check learnt about the set-up."""
 
-    topic: Literal["referee", "players", "seed", "parameters"]
+    topic: Literal["referee", "players", "seed", "parameters", "speed", "time"]
     status: Status
     """A `problem` would stop a run or void its verdict. A `warning` deserves a look."""
     message: str
@@ -62,23 +69,46 @@ class CheckReport:
     """The part of that which goes into building candidates."""
 
 
-def check_setup(setup: Setup, jobs: int | None = None) -> CheckReport:
-    """Try the referee, the players, the seed and each parameter, and estimate the study's time."""
+def check_setup(
+    setup: Setup,
+    jobs: int | None = None,
+    seconds: float = TIME_LIMIT,
+    progress: Callable[[str], object] = lambda line: None,
+) -> CheckReport:
+    """Try the referee, the players, the seed and each parameter, and estimate the study's time.
+
+    It ends within `seconds`, and names what it left untried. `progress` gets a line now and then.
+    """
     space = setup.param_set.space((), setup.game.seats)
     others = _other_players(setup)
     budget = setup.search.games or DEFAULT_GAMES
-    with open_workers(setup.game, (setup.bot, *others), WorkerOptions(jobs)) as workers:
-        check = _SetupCheck(setup.bot, workers)
-        findings = list(check.try_defaults())
-        if any(finding.status == "problem" for finding in findings):
-            return CheckReport(False, tuple(findings), budget)
-        rate = check.games_per_second()
-        findings += check.try_others(others)
-        about_parameters = list(check.try_parameters(space))
-        findings += [check.judge_seed(), *about_parameters]
-        building = _build_seconds(setup, space, budget) / workers.count
-    ok = all(finding.status != "problem" for finding in findings)
-    return CheckReport(ok, tuple(findings), budget, rate, budget / rate + building, building)
+    findings: list[Finding] = []
+    rate, building = None, 0.0
+    with CheckClock(setup.game, seconds, progress) as clock:
+        try:
+            with open_workers(setup.game, (setup.bot, *others), WorkerOptions(jobs)) as workers:
+                one_core_building = _build_seconds(setup, space, budget)
+                check = _SetupCheck(CheckGames(setup.bot, workers, clock))
+                findings.extend(check.try_defaults())
+                if findings and _is_ok(findings):
+                    rate, building = check.games_per_second(), one_core_building / workers.count
+                    findings.extend(check.try_the_rest(others, space))
+        except Interrupted:
+            if not clock.is_over:
+                raise
+            clock.cut_short = True
+    if not findings:
+        message = f"No game ended within {clock.limit}. Either a build or a game takes longer, or "
+        findings.append(Finding("time", "problem", f"{message}it hangs. Give more with --time."))
+    elif clock.cut_short:
+        message = f"To end within {clock.limit}, the check played fewer games than it would. "
+        findings.append(Finding("time", "warning", f"{message}Give more with --time."))
+    total = rate and budget / rate + building
+    return CheckReport(_is_ok(findings), tuple(findings), budget, rate, total, building)
+
+
+def _is_ok(findings: Iterable[Finding]) -> bool:
+    return all(finding.status != "problem" for finding in findings)
 
 
 def _other_players(setup: Setup) -> list[Player]:
@@ -90,100 +120,138 @@ def _other_players(setup: Setup) -> list[Player]:
 
 
 class _SetupCheck:
-    """Plays and keeps the check's games: one player among copies of the defaults.
+    """The check's questions. Each has a share of the time, and gets what earlier ones left."""
 
-    Game n always has the same seed and seats, so that two players' games can be compared.
-    """
-
-    def __init__(self, defaults: Player, workers: Workers) -> None:
-        self._defaults = defaults
-        self._workers = workers
-        self._game = workers.game
-        self._seeds = Seeds("check")
-        self._played: dict[Player, dict[int, Block]] = {}
-        self._seconds: list[float] = []
-        self._repeats = False
+    def __init__(self, games: CheckGames) -> None:
+        self._games = games
+        self._defaults, self._clock, self._game = games.defaults, games.clock, games.workers.game
+        self._referee = self._game if isinstance(self._game, RefereeGame) else None
+        self._repeats: bool | None = None
+        """Whether a seed repeats its game. None if too few games were played to tell."""
 
     def try_defaults(self) -> Iterator[Finding]:
         """Find out whether the referee gives results, and the bot plays with its defaults."""
+        record = self._games.played[self._defaults]
+        self._clock.step("Starting the game", 1)
+        if self._referee and (error := error_at_start(self._referee, self._games)):
+            yield Finding("referee", "problem", error)
+            return
         for games in STEPS:
-            self._play([self._defaults], games)
-            blocks = list(self._played[self._defaults].values())
-            dropped = [block for block in blocks if not block.results]
+            self._games.play([self._defaults], games)
+            self._clock.step("Playing with the defaults", 0.25)
+            dropped = [block for block in record.values() if not block.results]
             # One game lost for good may be bad luck, but a hang is too slow to wait for again.
-            if len(dropped) > len(blocks) / 2 and (games > 1 or dropped[0].faults[-1][1].timed_out):
-                yield Finding("referee", "problem", _describe(dropped[0].faults[-1][1]))
+            if len(dropped) > len(record) / 2 and (games > 1 or dropped[0].faults[-1][1].timed_out):
+                yield Finding("referee", "problem", describe(dropped[0].faults[-1][1]))
                 return
-        if faults := [fault for block in blocks for _, fault in block.faults]:
-            head = f"{len(faults)} attempts at {GAMES} games gave no result."
-            yield Finding("referee", "warning", f"{head} {_describe(faults[0])}")
-        else:
-            yield Finding("referee", "ok", f"{GAMES} games gave a result that could be read.")
-        if failed := [b.results[0].failures[0] for b in blocks if _has_failure(b)]:
+        played = counted(len(record), "game")
+        if faults := [fault for block in record.values() for _, fault in block.faults]:
+            head = f"{len(faults)} attempts at {played} gave no result."
+            yield Finding("referee", "warning", f"{head} {describe(faults[0])}")
+        elif record:
+            yield Finding("referee", "ok", f"{played} gave a result that could be read.")
+        if failed := [r.failures[0] for b in record.values() for r in b.results if r.failures]:
             yield Finding(
                 "players",
-                "problem" if len(failed) > GAMES / 2 else "warning",
-                f"With its defaults, {self._defaults.name} failed in {len(failed)} of {GAMES} "
-                f"games: {_describe(failed[0])}",
+                "problem" if len(failed) > len(record) / 2 else "warning",
+                f"With its defaults, {self._defaults.name} failed in {len(failed)} of {played}: "
+                f"{describe(failed[0])}",
             )
 
     def games_per_second(self) -> float:
         """Time the defaults' games again, which also shows whether a seed repeats its game."""
-        first = self._played[self._defaults]
-        self._seconds.clear()
-        again = self._run([(self._defaults, number) for number in range(GAMES)])
-        self._repeats = not any(_differ(block, first[block.number]) for block in again)
-        seconds = sum(self._seconds) / len(self._seconds)
-        if seconds >= QUICK_SECONDS:
-            return self._workers.count / seconds
+        self._clock.step("Playing the same seeds again", 0.45)
+        games, first = self._games, self._games.played[self._defaults]
+        again = games.run([(self._defaults, number) for number in first])
+        if any(differ(block, first[block.number]) for block in again):
+            self._repeats = False
+        elif len(again) >= STEPS[1]:
+            self._repeats = True
+        seconds = fmean(games.seconds[len(first) :] or games.seconds)
+        if seconds >= QUICK_SECONDS or self._clock.step_is_over:
+            return games.workers.count / seconds
         seatings = duels([0], [1], self._game.seats)
-        return measure_rate(Runner(self._workers, self._seeds), [self._defaults] * 2, seatings)
+        return measure_rate(Runner(games.workers, games.seeds), [self._defaults] * 2, seatings)
 
-    def try_others(self, players: Sequence[Player]) -> Iterator[Finding]:
-        self._play(players, STEPS[1])
+    def try_the_rest(self, others: Sequence[Player], space: Sequence[Param]) -> Iterator[Finding]:
+        self._clock.step("Trying the other players", 0.55)
+        yield from self._try_others(others)
+        self._clock.step("Trying the referee's options", 0.7)
+        ignored = ""
+        if self._referee and not self._repeats:
+            ignored = ignored_seed(self._referee, self._games)
+        if ignored:
+            yield Finding("seed", "warning", ignored)
+        if self._referee and (faster := faster_command(self._referee, self._games)):
+            yield Finding("speed", "warning", faster)
+        self._clock.step("Trying the parameters", 0.9)
+        yield from self._try_parameters(space)
+        self._clock.step("Trying the seeds", 0.95)
+        if not ignored:
+            yield self._judge_seed()
+
+    def _try_others(self, players: Sequence[Player]) -> Iterator[Finding]:
+        for games in STEPS[:2]:
+            self._games.play(players, games)
         for player in players:
-            troubles = self._troubles(player)
+            troubles, played = self._games.troubles(player), len(self._games.played[player])
             if troubles:
                 yield Finding(
                     "players",
-                    "problem" if len(troubles) == STEPS[1] else "warning",
-                    f"{player.name} failed in {len(troubles)} of {STEPS[1]} games: {troubles[0]}",
+                    "problem" if len(troubles) == played else "warning",
+                    f"{player.name} failed in {len(troubles)} of {played} games: {troubles[0]}",
                 )
-            else:
+            elif played:
                 yield Finding("players", "ok", f"{player.name} plays.")
+            else:
+                yield Finding("players", "warning", f"No time was left to try {player.name}.")
 
-    def try_parameters(self, space: Sequence[Param]) -> Iterator[Finding]:
+    def _try_parameters(self, space: Sequence[Param]) -> Iterator[Finding]:
         """Find out which parameters change the game, or break it, at the ends of their ranges."""
-        variants = {param.name: self._variants(param) for param in space}
-        unseen = [name for name, players in variants.items() if players]
-        for games in STEPS if self._repeats else STEPS[:1]:
-            self._play([player for name in unseen for player in variants[name]], games)
-            unseen = [name for name in unseen if not any(map(self._stands_out, variants[name]))]
-        for player in (player for players in variants.values() for player in players):
-            if troubles := self._troubles(player):
-                message = f"With {player.name}, a game failed: {troubles[0]}"
-                yield Finding("parameters", "warning", message)
-        if not self._repeats:
+        games = self._games
+        variants = {param.name: players for param in space if (players := self._variants(param))}
+        unseen = list(variants)
+        for count in STEPS if self._repeats else STEPS[:1]:
+            games.play([player for name in unseen for player in variants[name]], count)
+            unseen = [name for name in unseen if not any(map(games.stands_out, variants[name]))]
+        failing = [p for players in variants.values() for p in players if games.troubles(p)]
+        for player in failing[:MAX_DETAILED]:
+            message = f"With {player.name}, a game failed: {games.troubles(player)[0]}"
+            yield Finding("parameters", "warning", message)
+        if rest := [player.name for player in failing[MAX_DETAILED:]]:
+            yield Finding("parameters", "warning", f"A game also failed with {_listed(rest)}.")
+        fewest = {name: min(len(games.played[p]) for p in variants[name]) for name in variants}
+        if untried := [name for name in variants if not fewest[name]]:
+            yield Finding("parameters", "warning", f"No time was left to try {_listed(untried)}.")
+        if self._repeats is False:
             message = "Games do not repeat, so only a run can show which parameters have an effect."
             yield Finding("parameters", "ok", message)
+        if not self._repeats:
             return
-        for name in unseen:
-            tried = " and ".join(player.name for player in variants[name])
+        if idle := [name for name in unseen if fewest[name] == GAMES]:
+            tried = " and ".join(player.name for player in variants[idle[0]])
             yield Finding(
                 "parameters",
                 "warning",
-                f"{name} had no effect: {tried} changed nothing in {GAMES} games. "
+                f"{_listed(idle)} had no effect: {tried}{', for example,' * (len(idle) > 1)} "
+                f"changed nothing in {GAMES} games. "
                 "Check that the bot reads it. If so, it only matters now and then.",
             )
-        if seen := [name for name, players in variants.items() if players and name not in unseen]:
-            yield Finding("parameters", "ok", f"These change the game: {', '.join(seen)}.")
+        if unsure := [name for name in unseen if 0 < fewest[name] < GAMES]:
+            message = f"{_listed(unsure)} changed nothing, but in too few games to tell."
+            yield Finding("parameters", "warning", message)
+        if seen := [name for name in variants if name not in unseen]:
+            yield Finding("parameters", "ok", f"These change the game: {_listed(seen)}.")
 
-    def judge_seed(self) -> Finding:
+    def _judge_seed(self) -> Finding:
         """Find out whether seeds vary and repeat games.
 
         Call it last: a bot that always ties with itself shows the seed's effect against others.
         """
-        if not (self._game.known_to_vary or not self._repeats or self._seeds_differ()):
+        varies = self._game.known_to_vary or self._repeats is False or self._seeds_differ()
+        if self._repeats is None or (not varies and self._clock.cut_short):
+            return Finding("seed", "warning", "Too few games were played to judge the seed.")
+        if not varies:
             cause = (
                 "The seed has no effect: every seed gave the same result. Check how the game takes "
                 "it (referees differ: -d seed={seed}, -seed {seed}, -s {seed})."
@@ -193,7 +261,7 @@ class _SetupCheck:
             )
             return Finding("seed", "problem", f"{cause} No verdict is drawn from copies of a game.")
         if not self._game.seeded:
-            message = "Games vary, but without {seed} they are unpaired: a verdict takes more."
+            message = "Games vary, but without a seed they are unpaired: a verdict takes more."
             return Finding("seed", "warning", message)
         if self._repeats:
             return Finding("seed", "ok", "A seed repeats its game, and other seeds give others.")
@@ -205,26 +273,11 @@ class _SetupCheck:
         )
 
     def _seeds_differ(self) -> bool:
-        players = sorted(self._played, key=lambda player: not self._stands_out(player))
-        if not any(map(self._varies, players)):
-            self._play([player for player in players[:2] if not self._troubles(player)], GAMES)
-        return any(map(self._varies, players))
-
-    def _varies(self, player: Player) -> bool:
-        """Whether two of its games with the same seating ended differently."""
-        first: dict[tuple[Player, ...], Block] = {}
-        return any(
-            _differ(block, first.setdefault(self._lineup(player, number), block))
-            for number, block in self._played[player].items()
-        )
-
-    def _stands_out(self, player: Player) -> bool:
-        """Whether any of the player's games ended otherwise than the defaults' same game."""
-        usual = self._played[self._defaults]
-        return any(
-            _differ(block, usual[number]) or (usual[number].results and not block.results)
-            for number, block in self._played[player].items()
-        )
+        games = self._games
+        players = sorted(games.played, key=lambda player: not games.stands_out(player))
+        if not any(map(games.varies, players)):
+            games.play([player for player in players[:2] if not games.troubles(player)], GAMES)
+        return any(map(games.varies, players))
 
     def _variants(self, param: Param) -> list[Player]:
         """Return the bot with this parameter at each end of its range, or at its other choices."""
@@ -235,54 +288,10 @@ class _SetupCheck:
             for v in others[:MAX_CHOICES_TRIED]
         ]
 
-    def _troubles(self, player: Player) -> list[str]:
-        """Describe the player's own failures, and the referee's where the defaults had none."""
-        found: list[str] = []
-        for number, block in self._played[player].items():
-            if block.results:
-                lineup = self._lineup(player, number)
-                own = [f for f in block.results[0].failures if lineup[f.seat] == player]
-                found += map(_describe, own[:1])
-            elif self._played[self._defaults][number].results:
-                found.append(_describe(block.faults[-1][1]))
-        return found
 
-    def _lineup(self, player: Player, number: int) -> tuple[Player, ...]:
-        """Return game `number`'s seats. The player alternates between the first two."""
-        tables = self._game.seats[:1] + self._game.seats[1:][-1:]
-        seats, seat = tables[number // 2 % len(tables)], number % 2
-        return tuple(player if place == seat else self._defaults for place in range(seats))
-
-    def _play(self, players: Sequence[Player], games: int) -> None:
-        """Bring each player's games up to this number."""
-        records = {player: self._played.setdefault(player, {}) for player in players}
-        wanted = [(p, n) for p, record in records.items() for n in range(games) if n not in record]
-        for (player, number), block in zip(wanted, self._run(wanted), strict=True):
-            records[player][number] = block
-
-    def _run(self, games: Sequence[tuple[Player, int]]) -> list[Block]:
-        work = [
-            [WorkItem(place, (self._lineup(player, number),), ((number, self._seeds[number]),))]
-            for place, (player, number) in enumerate(games)
-        ]
-        with self._workers.open() as send:
-            batches = [future.result() for future in list(map(send, work))]
-        self._seconds += [batch.seconds for batch in batches]
-        return [block for batch in batches for block in batch.blocks]
-
-
-def _differ(first: Block, second: Block) -> bool:
-    both_played = bool(first.results and second.results)
-    return both_played and ranks_and_scores(first) != ranks_and_scores(second)
-
-
-def _has_failure(block: Block) -> bool:
-    return any(result.failures for result in block.results)
-
-
-def _describe(failure: BotFailure | RefereeFailure) -> str:
-    command = failure.command and f"Command: {failure.command}"
-    return "\n".join(filter(None, [failure.reason, command, failure.detail.rstrip()]))
+def _listed(names: Sequence[str]) -> str:
+    more = len(names) - MAX_LISTED
+    return ", ".join(names[:MAX_LISTED]) + (f" and {more} more" if more > 0 else "")
 
 
 def _build_seconds(setup: Setup, space: Sequence[Param], budget: int) -> float:

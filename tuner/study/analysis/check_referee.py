@@ -1,0 +1,101 @@
+"""What `tuner check` tries on a referee's command: Java's options, and the option for the seed.
+
+Each function returns advice, or nothing if it has none.
+"""
+
+import json
+import re
+import tempfile
+from pathlib import Path
+from statistics import fmean
+
+from tuner.core.matches import Match, RefereeFailure
+from tuner.engine.workers import Workers
+from tuner.external.referees.game import RefereeGame
+from tuner.external.referees.hints import SEED_OPTIONS, startup_hint
+from tuner.study.analysis.check_games import CheckGames
+
+START_SECONDS = 10.0
+"""How long a Java referee runs in the search for an error at its start."""
+QUICK_START_FLAGS = {
+    "-XX:TieredStopAtLevel=1": r"TieredStopAtLevel|-Xint|-XX:-TieredCompilation",
+    "-XX:+UseSerialGC": r"-XX:\+Use\w+GC",
+    "-Xshare:auto": r"-Xshare",
+}
+"""Flags that start Java sooner. Each is left out where the command has one that matches."""
+TIMING_TURNS = 3
+MIN_SAVING = 0.1
+"""The share of a game's time that flags must save to be recommended."""
+
+_JAVA = re.compile(r"""(?<![^\s/'"])java['"]?(?=\s)""")
+_PRINTED_SEED = re.compile(r"""(?:\b|map_)seed"? *[=:] *"?(-?\d+)""")
+
+
+def error_at_start(game: RefereeGame, games: CheckGames) -> str:
+    """Look briefly for a missing --add-opens. Such a referee waits for minutes before it fails."""
+    if not _JAVA.search(game.command) or "--add-opens" in game.command:
+        return ""
+    (outcome,) = game.variant(game.command, START_SECONDS).play([_first_match(games)])
+    hint = startup_hint(outcome.detail) if isinstance(outcome, RefereeFailure) else ""
+    return hint and f"The referee cannot start. {hint}"
+
+
+def faster_command(game: RefereeGame, games: CheckGames) -> str:
+    """Time the same games with and without Java's quick-start flags, in alternating turns."""
+    flags = [flag for flag, own in QUICK_START_FLAGS.items() if not re.search(own, game.command)]
+    command = _JAVA.sub(lambda java: " ".join([java[0], *flags]), game.command, count=1)
+    if command == game.command:
+        return ""
+    count = games.workers.count
+    usual, quick = (
+        CheckGames(games.defaults, Workers(variant, count), games.clock)
+        for variant in (game, game.variant(command, game.timeout))
+    )
+    for turn in range(1, TIMING_TURNS + 1):
+        for trial in (quick, usual):
+            trial.play([games.defaults], turn * count)
+    timed = min(len(usual.seconds), len(quick.seconds))
+    if not timed or any(block.faults for block in quick.played[games.defaults].values()):
+        return ""
+    before, after = fmean(usual.seconds[:timed]), fmean(quick.seconds[:timed])
+    if after > (1 - MIN_SAVING) * before:
+        return ""
+    return (
+        f"With flags that start Java sooner, a game took {after:.2f} s in place of {before:.2f} s "
+        f"({timed} games each). Use:\n{_as_setting(command)}"
+    )
+
+
+def ignored_seed(game: RefereeGame, games: CheckGames) -> str:
+    """Compare the seed that the referee prints with the one it got, and try the other option."""
+    if "{seed}" not in game.command.lower() or games.clock.step_is_over:
+        return ""
+    match = _first_match(games)
+    printed = _printed_seeds(game, match)
+    if not printed or match.seed in printed:
+        return ""
+    advice = f"The referee ignores its seed: it got {match.seed}, and printed {printed[0]}."
+    for own, other in (SEED_OPTIONS, SEED_OPTIONS[::-1]):
+        command = re.sub(rf"(?<!\S){re.escape(own)}", other, game.command, flags=re.IGNORECASE)
+        if command != game.command:
+            if match.seed in _printed_seeds(game.variant(command, game.timeout), match):
+                return f"{advice} It does take {other}. Use:\n{_as_setting(command)}"
+            advice += f" It takes neither {own} nor {other}."
+    return f"{advice} Games are unpaired, so a verdict takes more."
+
+
+def _printed_seeds(game: RefereeGame, match: Match) -> list[int]:
+    with tempfile.TemporaryDirectory(prefix="tuner-check-") as folder:
+        if isinstance(game.write_replay(match, Path(folder)), RefereeFailure):
+            return []
+        output = Path(folder, "stdout.txt")
+        text = output.read_text(errors="replace") if output.exists() else ""
+    return list(map(int, _PRINTED_SEED.findall(text)))
+
+
+def _first_match(games: CheckGames) -> Match:
+    return Match(games.seeds[0], games.lineup(games.defaults, 0))
+
+
+def _as_setting(command: str) -> str:
+    return f"referee = {json.dumps(command, ensure_ascii=False)}"
