@@ -72,3 +72,11 @@ def test_more_than_a_thousand_parameters_need_only():
     assert len(space(only=["T[?]"], declared=many)) == 10
     with pytest.raises(InputError, match="limit is 1,000"):
         space(declared=many)
+
+
+@pytest.mark.parametrize(
+    ("text", "is_warned"), [("", True), ("DEPTH = {high = 16}", False), ("DEPTH = 12", False)]
+)
+def test_a_value_outside_its_markers_range_is_warned_of(caplog, text, is_warned):
+    space(text, declared=(Param("DEPTH", 12, 1, 8, limits=(1, 12)), *DECLARED))
+    assert ("DEPTH = 12 (1 to 8)" in caplog.text) == is_warned

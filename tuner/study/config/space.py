@@ -94,7 +94,20 @@ def merge_params(
         else:
             params[name] = _changed_param(known, entry, closed)
     tuned = tuple(name for name, entry in table.items() if isinstance(entry, Mapping))
+    if not closed:
+        _warn_of_defaults_outside([params[name] for name in tuned or params.keys() - table.keys()])
     return ParamSet(tuple(params.values()), tuned, tuple(n for n in table if n not in tuned))
+
+
+def _warn_of_defaults_outside(params: list[Param]) -> None:
+    """Warn of each value that lies outside its range, where the search can never return to it."""
+    outside = [p for p in params if not p.choices and not p.low <= float(p.default) <= p.high]
+    if texts := sorted(f"{p.name} = {p.default} ({p.describe_range()})" for p in outside):
+        more = f" and {len(texts) - 5} more" if texts[5:] else ""
+        log.warning(
+            f"Outside the range that is searched: {', '.join(texts[:5])}{more}. "
+            "Widen the range, unless the search is meant to leave that value."
+        )
 
 
 def _by_parameter(table: Mapping[str, Any], declared: list[str]) -> dict[str, Any]:

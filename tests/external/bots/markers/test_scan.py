@@ -67,6 +67,7 @@ def params(text, file=None):
         ("score += 0.35 * dist[0]; // tune X 0..1", Param("X", 0.35, 0.0, 1.0)),
         ("if (a-3 > b) { // tune X 0..9", Param("X", 3, 0, 9)),
         ("int X = /* tune 0..9 */ -3;", Param("X", -3, 0, 9, limits=(-3, 9))),
+        ("y = f(1,\n 0.5); // tune X 0..1", Param("X", 0.5, 0.0, 1.0)),
         ("X = 9  # tune 1..8", Param("X", 9, 1, 8, limits=(1, 9))),
     ],
 )
@@ -120,6 +121,7 @@ def test_lines_that_mark_nothing(line):
         ("int X = 1; // tune 0..9 step 0", "above 0"),
         ("int X = 1; // tune +-", "Write the range"),
         ("int X = 1; // tune between 0..9", "start its comment"),
+        ("y = x//* tune X 1..9 */ 6;", "Put a space"),
         ("int X = 1; // tune 0-9", "Write the range"),
         ("int X = 010; // tune 0..99", "octal"),
         ("int X = 1; // TUNE 0..9", "start its comment"),

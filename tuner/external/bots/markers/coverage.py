@@ -57,8 +57,10 @@ def covered_numbers(code: Code, comment: Token, name: str | None) -> Covered:
         table = _table(code, line, name)
     except InputError:
         table = None
-    if table and (len(values) != 1 or values[0] in table.names):
+    if table and len(values) != 1:
         return table
+    if table and values[0] in table.names:
+        return table._replace(names={values[0]: name})
     if len(values or numbers) != 1:
         raise InputError(
             f"This line has {len(values or numbers)} numbers, and {name} can name only one. Put "
@@ -119,7 +121,7 @@ def _table(code: Code, line: range, name: str | None) -> Covered:
     if not inside:
         raise InputError(f"{found.name} holds no number to tune here.")
     is_list = any(code[at].text in ("[", "{") for at in found.value)
-    if (len(members) == 1 and not is_list) or (name and len(inside) == 1 and span != marked):
+    if len(members) == 1 and not is_list:
         return Covered({inside[0]: name or found.name}, found, is_table=True)
     table = name or found.name.replace("[", "_").replace("]", "")
     counted = enumerate(inside if name else members)

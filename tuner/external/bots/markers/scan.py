@@ -88,6 +88,8 @@ class _Scan:
             param = Param(plain[0].name, _SWITCHES[value], choices=SWITCH, help=about)
             return [self._marker(param, plain[1], form="switch")]
         if text is None or comments.is_prose(text):
+            if before and re.match(r"//\*\s*tune\b", token.text):
+                raise InputError("Put a space between the division's / and the marker's /*.")
             is_inline = self.code[before.stop].line == token.line
             after_code = bool(before) or is_inline
             if comments.is_near_miss(token.text, after_code=after_code, after_constant=bool(plain)):
