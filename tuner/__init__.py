@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from tuner.api.results import Importance, LeagueResult, MatchResult, StudyResult, SweepResult
     from tuner.api.running import league, match, sweep, tune
     from tuner.api.stored import load
+    from tuner.api.version_result import Version
+    from tuner.api.versions import Restored, restore, resume, save
     from tuner.core.errors import InputError, RunError, TunerError
     from tuner.external.outcome import Outcome
 
@@ -23,15 +25,20 @@ __all__ = [
     "LeagueResult",
     "MatchResult",
     "Outcome",
+    "Restored",
     "RunError",
     "StudyResult",
     "SweepResult",
     "TunerError",
+    "Version",
     "compare",
     "league",
     "load",
     "match",
+    "restore",
     "results",
+    "resume",
+    "save",
     "sweep",
     "tune",
 ]
@@ -44,6 +51,7 @@ _MODULES = (
     "api.comparison",
     "api.running",
     "api.game_lists",
+    "api.versions",
 )
 
 

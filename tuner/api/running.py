@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING
 
 from tuner.api.replays import write_game
@@ -14,13 +15,13 @@ from tuner.engine.worker_options import WorkerOptions
 from tuner.report.progress import progress_monitor
 from tuner.stats.sprt import Sprt
 from tuner.store.database import Database
-from tuner.study.config.setup import Source, load_setup
+from tuner.study.config.setup import Setup, Source, load_setup
 from tuner.study.runs.logged_play import RunContext
 from tuner.study.runs.stored_players import resolve_opponents, resolve_players
 from tuner.study.tournaments.grid import Grid
 from tuner.study.tournaments.leagues import default_players, league_schedule
 from tuner.study.tournaments.match_play import MatchOptions, play_match
-from tuner.study.tournaments.schedule import play_schedule
+from tuner.study.tournaments.schedule import Schedule, play_schedule
 from tuner.study.tournaments.sweeps import sweep_schedule
 
 if TYPE_CHECKING:
@@ -75,7 +76,7 @@ def tune(
 
     names = _param_names(only)
     options = TuneOptions(name, games, confirm, time, names, sampler, start_from, seed)
-    with _run_context(db, jobs, cluster, progress) as context:
+    with run_context(db, jobs, cluster, progress) as context:
         name = loop.tune(load_setup(source), options, context)
     return load_as(StudyResult, context.database, name)
 
@@ -104,7 +105,7 @@ def match(
     Args:
         source: A built-in game's name, a study file's path, or a dict of a study file's tables.
         *players: Two or more players, of which the first is measured.
-            Each is STRATEGY, STRATEGY:P=1,Q=2, bot, @STUDY, FILE.py:NAME or exec:COMMAND.
+            Each is STRATEGY, STRATEGY:P=1,Q=2, bot, @NAME, FILE.py:NAME or exec:COMMAND.
         name: The name to store the run under. Default: a new one, "match-N".
         games: How many games to play. Default: 1,000, or at most 100,000 with `sprt`.
         sprt: The bounds `(elo0, elo1)` of a sequential test. The match stops once it decides.
@@ -128,7 +129,7 @@ def match(
     """
     options = MatchOptions(name, games, make_sprt(sprt, scale, alpha, beta), seed, keep_lost)
     setup = load_setup(source)
-    with _run_context(db, jobs, cluster, progress) as context:
+    with run_context(db, jobs, cluster, progress) as context:
         entrants = resolve_players(setup, players, context.database)
         return MatchResult(**vars(play_match(setup, entrants, options, context, write_game)))
 
@@ -166,8 +167,9 @@ def sweep(
         RunError: The games could not be played or stored. Those that finished are kept.
     """
     setup = load_setup(source)
-    with _run_context(db, jobs, cluster, progress) as context:
-        name = play_schedule(setup, sweep_schedule(setup, grid), name, games, seed, context)
+    with run_context(db, jobs, cluster, progress) as context:
+        schedule = partial(sweep_schedule, grid=grid)
+        name = play_schedule(setup, schedule, name, games, seed, context)
     return load_as(SweepResult, context.database, name)
 
 
@@ -187,7 +189,7 @@ def league(
     Args:
         source: A built-in game's name, a study file's path, or a dict of a study file's tables.
         *players: Default: those that the study file names, or else all of the game's own.
-            Each is STRATEGY, STRATEGY:P=1,Q=2, bot, @STUDY, FILE.py:NAME or exec:COMMAND.
+            Each is STRATEGY, STRATEGY:P=1,Q=2, bot, @NAME, FILE.py:NAME or exec:COMMAND.
         name: The name to store the run under. Default: the game's, or the study file's.
         games: How many games each pair plays. Default: 200.
         seed: Decides every game's seed. Default: the study file's, or 1.
@@ -204,11 +206,15 @@ def league(
         RunError: The games could not be played or stored. Those that finished are kept.
     """
     setup = load_setup(source)
-    with _run_context(db, jobs, cluster, progress) as context:
-        entrants = resolve_players(setup, players, context.database) or default_players(
-            setup, resolve_opponents(setup, context.database)
-        )
-        name = play_schedule(setup, league_schedule(entrants), name, games, seed, context)
+    with run_context(db, jobs, cluster, progress) as context:
+
+        def schedule(own: Setup) -> Schedule:
+            entrants = resolve_players(own, players, context.database)
+            return league_schedule(
+                entrants or default_players(own, resolve_opponents(own, context.database))
+            )
+
+        name = play_schedule(setup, schedule, name, games, seed, context)
     return load_as(LeagueResult, context.database, name)
 
 
@@ -227,7 +233,7 @@ def make_sprt(
 
 
 @contextmanager
-def _run_context(
+def run_context(
     db: Db, jobs: int | None, cluster: str | None, progress: bool | None
 ) -> Iterator[RunContext]:
     with progress_monitor(progress) as monitor:

@@ -1,12 +1,19 @@
 """Read a stored run from the database, as the result of its kind."""
 
 import os
-from typing import Any, TypeVar
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
 
+from tuner.api import resuming
 from tuner.api.results import LeagueResult, MatchResult, StudyResult, SweepResult
+from tuner.api.version_result import Version
 from tuner.core.files import DEFAULT_DB
 from tuner.store.database import Database
+from tuner.store.runs import Run
+from tuner.study.config.setup import Setup
 from tuner.study.runs.lifecycle import stored_run
+from tuner.study.runs.logged_play import RunContext
+from tuner.study.runs.saved_versions import read_version
 from tuner.study.tournaments.leagues import read_league
 from tuner.study.tournaments.matches import read_match
 from tuner.study.tournaments.sweeps import read_sweep
@@ -15,19 +22,29 @@ from tuner.study.tuning.records import read_study
 Db = str | os.PathLike[str]
 Result = TypeVar("Result")
 
-_KINDS: dict[str, tuple[Any, type]] = {
-    "study": (read_study, StudyResult),
-    "match": (read_match, MatchResult),
-    "sweep": (read_sweep, SweepResult),
-    "league": (read_league, LeagueResult),
+
+class Kind(NamedTuple):
+    """One kind of stored run."""
+
+    read: Callable[[Run], Any]
+    result_type: type
+    resume: Callable[[Run, Setup, RunContext], None] | None
+    """Plays what an unfinished run lacks, given its `stored_setup`."""
+
+
+KINDS = {
+    "study": Kind(read_study, StudyResult, resuming.resume_study),
+    "match": Kind(read_match, MatchResult, resuming.resume_match),
+    "sweep": Kind(read_sweep, SweepResult, resuming.resume_sweep),
+    "league": Kind(read_league, LeagueResult, resuming.resume_league),
+    "version": Kind(read_version, Version, None),
 }
-"""For each kind of stored run, the function that reads it and the class of its result."""
 
 
 def load(
     name: str, *, db: Db = DEFAULT_DB
-) -> StudyResult | MatchResult | SweepResult | LeagueResult:
-    """Read a stored run, finished or not.
+) -> StudyResult | MatchResult | SweepResult | LeagueResult | Version:
+    """Read a stored run, finished or not, or a version.
 
     Args:
         name: The run's name, as `tuner show` lists it.
@@ -39,18 +56,20 @@ def load(
     Raises:
         InputError: There is no such run, or `db` is not one of tuner's databases.
     """
-    result: StudyResult | MatchResult | SweepResult | LeagueResult = _read(Database(db), name, None)
+    result: StudyResult | MatchResult | SweepResult | LeagueResult | Version = _read(
+        Database(db), name, None
+    )
     return result
 
 
 def load_as(result_type: type[Result], database: Database, name: str) -> Result:
     """Read a stored run, and refuse one of another kind."""
-    (kind,) = (kind for kind, (_, own_type) in _KINDS.items() if own_type is result_type)
+    (kind,) = (kind for kind, own in KINDS.items() if own.result_type is result_type)
     result: Result = _read(database, name, kind)
     return result
 
 
 def _read(database: Database, name: str, kind: str | None) -> Any:
     with stored_run(database, name, kind) as run:
-        read, result_type = _KINDS[run.kind]
+        read, result_type, _ = KINDS[run.kind]
         return result_type(**vars(read(run)))

@@ -35,7 +35,7 @@ def show(
     db: opt.Db = DEFAULT_DB,
     as_json: opt.Json = False,
 ) -> None:
-    """List the stored runs, or show one."""
+    """List the stored runs and versions, or show one."""
 
     if name is None:
         if failures:
@@ -91,13 +91,14 @@ def delete(
     db: opt.Db = DEFAULT_DB,
     as_json: opt.Json = False,
 ) -> None:
-    """Remove a stored run, after asking."""
+    """Remove a stored run or a version, after asking."""
     from tuner.store.database import Database
     from tuner.store.log import Log
     from tuner.study.runs.lifecycle import delete_run, stored_run
 
     with stored_run(Database(db), name) as run:
-        question = f"Delete the {run.kind} {name!r} and its {Log(run).games():,} games?"
+        own = "frozen files" if run.kind == "version" else f"{Log(run).games():,} games"
+        question = f"Delete the {run.kind} {name!r} and its {own}?"
     is_deleted = yes or _user_agrees(question)
     if is_deleted:
         delete_run(Database(db), name)
@@ -133,13 +134,23 @@ def _user_agrees(question: str) -> bool:
 def _list_runs(db: str, as_json: bool) -> None:
     from tuner.store.database import Database
     from tuner.study.analysis.details import summaries
+    from tuner.study.runs.saved_versions import list_versions
 
-    runs = summaries(Database(db))
+    runs, versions = summaries(Database(db)), list_versions(Database(db))
     if as_json:
-        print_json({"runs": runs})
-    elif not runs:
+        print_json({"runs": runs, "versions": versions})
+        return
+    if not runs and not versions:
         print_lines(f"{db} holds no runs yet. `tuner tune` starts one.")
-    else:
+    if versions:
+        print_table(
+            ["Version", "Source", ">Files", "Saved (UTC)", "Note"],
+            (
+                [v.name, v.source, f"{v.files:,}", v.created[:16].replace("T", " "), v.note]
+                for v in versions
+            ),
+        )
+    if runs:
         print_table(
             ["Name", "Kind", "Game", ">Games", "State", "Started (UTC)"],
             (

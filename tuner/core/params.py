@@ -259,3 +259,11 @@ def _declared_param(name: str, hint: object, default: Any) -> Param:
         f"Declare {name} as `Annotated[float, Tune(low, high, help)] = default` (or int), "
         "or as `Annotated[bool, Choice(help)] = default` (or an IntEnum)."
     )
+
+
+def param_from_json(stored: Mapping[str, Any]) -> Param:
+    """Make a parameter again from what `asdict` gave, once stored as JSON."""
+    fields: dict[str, Any] = {
+        key: tuple(value) if isinstance(value, list) else value for key, value in stored.items()
+    }
+    return Param(**fields)

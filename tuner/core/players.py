@@ -1,11 +1,27 @@
 """Bots, and players: bots with values."""
 
+import hashlib
+import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from tuner.core.params import Param, Value, fill_values
+
+
+@dataclass(frozen=True)
+class Code:
+    """Where the code of a user's bot comes from, and which state of it plays."""
+
+    recipe: str
+    """JSON from which the bot is made again, given its frozen files."""
+    digest: str
+    """A hash of the frozen files that the bot may use."""
+    renames: tuple[tuple[str, str], ...]
+    """Each text that points into the frozen copy, with what the user wrote in its place."""
+    copy: Any = field(compare=False, repr=False)
+    """The unpacked files, an `external.snapshots.copies.Copy`. None with `files = []`."""
 
 
 @dataclass(frozen=True)
@@ -14,10 +30,19 @@ class Bot:
 
     name: str
     params: tuple[Param, ...]
+    code: Code | None = field(default=None, kw_only=True, repr=False)
+    """None for a built-in strategy."""
 
     def identity(self) -> dict[str, Any]:
         """Return, as JSON, all but its values that decides its play. A change stops a resume."""
         return {"name": self.name}
+
+    def written_identity(self) -> dict[str, Any]:
+        """Return `identity` with the paths that the user wrote, wherever the frozen copy lies."""
+        text = json.dumps(self.identity())
+        for moved, written in self.code.renames if self.code else ():
+            text = text.replace(json.dumps(moved)[1:-1], json.dumps(written)[1:-1])
+        return dict(json.loads(text))
 
     def files(self) -> Sequence[Path]:
         """The user's files that a remote worker must see too, by their absolute paths."""
@@ -40,6 +65,18 @@ class Player:
     @property
     def values(self) -> dict[str, Value]:
         return dict(self.items)
+
+    @property
+    def id(self) -> str:
+        """A hash of its code and its values, which is equal for equal players of any name.
+
+        A built-in strategy's own defaults are left out, so that a release may add a parameter.
+        """
+        bot = self.bot
+        implied = set() if bot.code else {(param.name, param.default) for param in bot.params}
+        values = dict(item for item in self.items if item not in implied)
+        content = [bot.written_identity(), bot.code and bot.code.digest, values]
+        return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]
 
     def with_values(self, values: Mapping[str, object], name: str = "") -> "Player":
         """Return a copy with these values changed, and with a new name if one is given."""

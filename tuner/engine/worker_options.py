@@ -11,6 +11,7 @@ from tuner.core.errors import InputError
 from tuner.core.game import Game
 from tuner.core.players import Player
 from tuner.engine.workers import Workers
+from tuner.external.snapshots.copies import original_paths_in_errors
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +39,8 @@ def open_workers(
     game: Game, players: Sequence[Player], worker_options: WorkerOptions
 ) -> Iterator[Workers]:
     """Prepare the game and these players' bots, and yield local or cluster workers."""
-    game.prepare(players)
+    with original_paths_in_errors():
+        game.prepare(players)
     if not game.seeded:
         log.warning(
             "The referee takes no {seed}, so games are unpaired: seats still rotate, "

@@ -8,7 +8,7 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, chdir, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, Literal
 
@@ -78,30 +78,44 @@ class FunctionGame(Game):
         self.timeout = timeout
         self._lower_is_better = lower_is_better
         self._files = hash_files([self._path], folder)
+        self._root = ""
+        self._working_folder: Path | None = None
+
+    def note_frozen(self, name: str, root: Path, reads_data: bool) -> None:
+        """Note that its folder is a frozen copy under `root`, and what the user called it.
+
+        A function that reads data files works in the copy, where relative paths find them frozen.
+        """
+        self.name, self._root = name, str(root)
+        self._working_folder = self._folder if reads_data else None
 
     def identity(self) -> dict[str, Any]:
         reverse = {"lower_is_better": True} if self._lower_is_better else {}
-        return {"function": self.name, "files": self._files} | reverse
+        files = {key.removeprefix(self._root): digest for key, digest in self._files.items()}
+        return {"function": self.name, "files": files} | reverse
 
     def files(self) -> list[Path]:
-        return [self._folder / key for key in self._files]
+        return [] if self._root else [self._folder / key for key in self._files]
 
     def prepare(self, players: Sequence[Player]) -> None:
-        with prints_to_stderr():
+        with prints_to_stderr(), self._in_folder():
             self._load()
 
     def play(self, matches: Sequence[Match]) -> list[Result | RefereeFailure]:
-        with prints_to_stderr():
+        with prints_to_stderr(), self._in_folder():
             function = self._load()
             with _alarm() as set_alarm:
                 return [self._play_one(function, match, set_alarm) for match in matches]
 
     def write_replay(self, match: Match, folder: Path) -> Result | RefereeFailure:
         """Play the match, and keep what the function prints."""
-        with prints_to_stderr():
+        with prints_to_stderr(), self._in_folder():
             function = self._load()
-        with prints_to_files(folder), _alarm() as set_alarm:
+        with prints_to_files(folder), self._in_folder(), _alarm() as set_alarm:
             return self._play_one(function, match, set_alarm)
+
+    def _in_folder(self) -> AbstractContextManager[None]:
+        return chdir(self._working_folder) if self._working_folder else nullcontext()
 
     def _load(self) -> Callable[..., object]:
         module = load_with_neighbours(self._path, tuple(self._files.values()))

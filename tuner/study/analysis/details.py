@@ -11,6 +11,7 @@ from tuner.store.database import Database
 from tuner.store.log import Log
 from tuner.store.runs import all_runs
 from tuner.store.trials import OptunaTrials, Trial
+from tuner.study.runs import saved_versions
 from tuner.study.runs.failures import FailureReport, logged_failures
 from tuner.study.runs.lifecycle import conclusion_of, is_finished, stored_run
 from tuner.study.runs.splits import Split, Splitter
@@ -51,6 +52,8 @@ def summaries(database: Database) -> list[RunSummary]:
     found = []
     with database.reading() as has_tables:
         for run in all_runs(database) if has_tables else ():
+            if run.kind == saved_versions.KIND:
+                continue
             about = (run.name, run.kind, run.description["game"], Log(run).games())
             budget, verdict = run.notes("stage")[-1]["budget"], conclusion_of(run).get("verdict")
             found.append(RunSummary(*about, budget, is_finished(run), verdict, run.created))

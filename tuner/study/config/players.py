@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING
 from tuner.core.errors import InputError, unknown
 from tuner.core.game import Game
 from tuner.core.players import Player
+from tuner.external.snapshots.copies import original_paths_in_errors
 from tuner.games import REGISTRY
+from tuner.study.config.freezing import Freezer, Place
 
 if TYPE_CHECKING:
     from tuner.games.builtin import BuiltinGame
@@ -21,9 +23,10 @@ _PLUGIN = re.compile(r"(?P<file>.+?\.py):(?P<name>\w+)(?::(?P<values>.*))?", re.
 class PlayerRegistry:
     """The players that a set-up knows by name, and the parser of PLAYER texts."""
 
-    def __init__(self, game: Game, folder: Path) -> None:
+    def __init__(self, game: Game, freezer: Freezer) -> None:
         self.game = game
-        self.folder = folder
+        self.freezer = freezer
+        self.folder = freezer.folder
         self.builtin_game = _as_builtin(game)
         self.declared: dict[str, Player] = {}
         """The tuned bot, and the study file's [players]."""
@@ -40,12 +43,13 @@ class PlayerRegistry:
         """
         folder = folder or self.folder
         if text.startswith("exec:"):
-            from tuner.external.bots.commands import plain_command
-
             self.check_takes_programs()
-            return plain_command(text.removeprefix("exec:"), folder).player(name=text)
+            command = text.removeprefix("exec:")
+            return replace(self.command(command, self.freezer.command(command, folder)), name=text)
         if plugin := _PLUGIN.fullmatch(text):
-            base, values = self._plugin(folder / plugin["file"], plugin["name"]), plugin["values"]
+            file, name, values = plugin.group("file", "name", "values")
+            place = self.freezer.strategy(file, folder)
+            base = self.plugin(file, name, place)
         else:
             name, _, values = text.partition(":")
             base = self._named(name.strip())
@@ -69,16 +73,26 @@ class PlayerRegistry:
             raise unknown(kind, name, players, f"for {self.game.name}")
         return players[name]
 
-    def _plugin(self, path: Path, name: str) -> Player:
-        """Load a user's compiled strategy from a Python file."""
+    def command(self, text: str, place: Place) -> Player:
+        """Make the player of `exec:text` from its frozen code."""
+        from tuner.external.bots.commands import plain_command
+
+        self.check_takes_programs()
+        bot = replace(plain_command(place.command(text), place.folder), name=f"exec:{text}")
+        return place.mark(bot.player(), {"exec": text})
+
+    def plugin(self, file: str, name: str, place: Place) -> Player:
+        """Load a user's compiled strategy from its frozen Python file."""
+        path = place.folder / place.path(file)
         if self.builtin_game is None:
             raise InputError(f"{path.name}:{name} is a strategy, which only a built-in game takes.")
         from tuner.games.compiled.strategy import load_strategy
 
-        strategy = load_strategy(path, name)
+        with original_paths_in_errors():
+            strategy = load_strategy(path, name)
         if strategy.game != self.game.name:
             raise InputError(f"{name} is a strategy for {strategy.game}, not {self.game.name}.")
-        return strategy.player()
+        return place.mark(strategy.player(), {"file": file, "strategy": name})
 
 
 def _as_builtin(game: Game) -> "BuiltinGame | None":

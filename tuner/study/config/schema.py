@@ -66,6 +66,7 @@ class BotTable(Table):
     source: str | None = None
     build: str | None = None
     params_file: str | None = None
+    files: Annotated[tuple[str, ...] | None, BeforeValidator(_as_list)] = None
     options: dict[str, Annotated[Any, AfterValidator(_single_value)]] = {}
 
 

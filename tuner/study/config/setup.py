@@ -1,16 +1,19 @@
 """Load a game's name or a study file into a game, the bot to tune and the named players."""
 
 import os
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from tuner.core.errors import InputError, unknown
 from tuner.core.game import Game
-from tuner.core.params import Param
+from tuner.core.params import Param, param_from_json
 from tuner.core.players import Bot, Player
+from tuner.external.snapshots.copies import original_paths_in_errors
+from tuner.external.snapshots.snapshot import Snapshot
 from tuner.games import REGISTRY
+from tuner.study.config.freezing import Freezer, Place
 from tuner.study.config.game_kinds import make_game
 from tuner.study.config.players import RESERVED_NAMES, PlayerRegistry
 from tuner.study.config.schema import BotTable, GameTable, SearchTable, StudyFile, parse_table
@@ -37,15 +40,22 @@ class Setup:
     search: SearchTable
     marked_source: Path | None
     """The bot's source file, if it has one."""
+    file: StudyFile
+    recorded: Mapping[str, Callable[[], Player]] = field(default_factory=dict)
+    """For a run that resumes, what makes each of its players again, by its PLAYER text."""
+
+    @property
+    def freezer(self) -> Freezer:
+        return self.registry.freezer
 
 
 def load_setup(source: Source) -> Setup:
-    """Load and check a source. An `InputError` names the file and its first fault."""
+    """Load and check a source, and freeze its bots. An `InputError` names the file and a fault."""
     if isinstance(source, Mapping):
-        return _build(parse_table(StudyFile, source), Path.cwd(), "", "STUDY_FILE")
+        return build_setup(parse_table(StudyFile, source), Path.cwd(), "", "STUDY_FILE")
     text = os.fspath(source)
     if text in REGISTRY:
-        return _build(StudyFile(game=GameTable(name=text)), Path.cwd(), text, text)
+        return build_setup(StudyFile(game=GameTable(name=text)), Path.cwd(), text, text)
     path = Path(os.path.expanduser(text))  # noqa: PTH111 - Path's raises on an unknown user.
     if not os.path.exists(path):  # noqa: PTH110 - Path.exists raises on a name that is too long.
         if not path.suffix and len(path.parts) <= 1:
@@ -53,14 +63,24 @@ def load_setup(source: Source) -> Setup:
         raise unknown("study file", text, map(str, path.parent.glob("*.toml")))
     content = read_toml(path)
     try:
-        return _build(parse_table(StudyFile, content), path.resolve().parent, path.stem, text)
+        return build_setup(parse_table(StudyFile, content), path.resolve().parent, path.stem, text)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
 
-def _build(file: StudyFile, folder: Path, name: str, source: str) -> Setup:
-    game = make_game(file.game, folder)
-    registry = PlayerRegistry(game, folder)
+@original_paths_in_errors()
+def build_setup(
+    file: StudyFile,
+    folder: Path,
+    name: str,
+    source: str,
+    stored: Mapping[str, Snapshot] | None = None,
+) -> Setup:
+    """Make a study file's game and players. Those with a `stored` snapshot get that code."""
+    freezer = Freezer(folder, stored)
+    freezer.exclude([folder / Path(source).name])
+    game = _game(file.game, freezer)
+    registry = PlayerRegistry(game, freezer)
     bot, param_set = _tuned_bot(file, registry)
     registry.declared[bot.name] = bot
     for player_name, table in file.players.items():
@@ -72,7 +92,45 @@ def _build(file: StudyFile, folder: Path, name: str, source: str) -> Setup:
         player = _other_player(player_name, table, param_set.params, registry)
         registry.declared[player.name] = player
     marked = folder / file.bot.source if file.bot.source else None
-    return Setup(name or game.name, source, game, bot, param_set, registry, file.search, marked)
+    return Setup(
+        name or game.name, source, game, bot, param_set, registry, file.search, marked, file
+    )
+
+
+def remake_bot(recipe: Mapping[str, Any], snapshot: Snapshot | None, setup: Setup) -> Bot:
+    """Make a bot again from its `Code.recipe` and its frozen files, for this set-up's game."""
+    registry = setup.registry
+    place = setup.freezer.unpack(snapshot) if snapshot else Place(registry.folder)
+    if "table" in recipe:
+        table = parse_table(BotTable, recipe["table"])
+        params = tuple(map(param_from_json, recipe["params"]))
+        return _program(recipe["name"], table, params, place, registry).bot
+    if "exec" in recipe:
+        return registry.command(recipe["exec"], place).bot
+    if "file" in recipe:
+        return registry.plugin(recipe["file"], recipe["strategy"], place).bot
+    if recipe.get("built_in") not in registry.built_in:
+        raise InputError("it was made for another game.")
+    return registry.built_in[recipe["built_in"]].bot
+
+
+def _game(table: GameTable, freezer: Freezer) -> Game:
+    """Make the game. A function holds the bots' code too, so it is frozen; a referee is not."""
+    if table.function is None:
+        game = make_game(table, freezer.folder)
+        freezer.exclude(game.files())
+        return game
+    from tuner.external.functions.game import FunctionGame
+
+    path, colon, function = table.function.rpartition(":")
+    place = freezer.function(path)
+    frozen = table.model_copy(update={"function": place.path(path) + colon + function})
+    game = make_game(frozen, place.folder)
+    assert isinstance(game, FunctionGame)
+    assert place.copy is not None
+    is_at_home = Path.cwd().resolve() == place.copy.home
+    game.note_frozen(table.function, place.copy.root, is_at_home and place.copy.snapshot.has_data)
+    return game
 
 
 def _tuned_bot(file: StudyFile, registry: PlayerRegistry) -> tuple[Player, ParamSet]:
@@ -82,11 +140,13 @@ def _tuned_bot(file: StudyFile, registry: PlayerRegistry) -> tuple[Player, Param
         if table.model_fields_set:
             raise InputError("A function game has no [bot]: the function gets each seat's values.")
         param_set = merge_params((), file.params, owner="bot", closed=False)
-        return Bot("bot", param_set.params).player(), param_set
+        place = registry.freezer.function(file.game.function.rpartition(":")[0])
+        return place.mark(Bot("bot", param_set.params).player(), {"function": True}), param_set
     if _is_program(table, "bot") or registry.builtin_game is None:
-        marked, is_engine = _markers(table, registry), file.game.chess is not None
+        place = registry.freezer.program("bot", table)
+        marked, is_engine = _markers(table, place), file.game.chess is not None
         param_set = merge_params(marked, file.params, owner="bot", closed=False, uci=is_engine)
-        return _program("bot", table, param_set.params, registry), param_set
+        return _program("bot", table, param_set.params, place, registry), param_set
     base = registry.parse(table.strategy or registry.builtin_game.strategies[0].name)
     declared = tuple(replace(p, default=base.values[p.name]) for p in base.bot.params)
     param_set = merge_params(declared, file.params, owner=base.bot.name, closed=True)
@@ -106,8 +166,9 @@ def _other_player(
     found = placeholders([table.run or "", table.build or "", *table.env.values()])
     names = {placeholder.partition(":")[0] for placeholder in found}
     used = [p for p in params if p.name in names or "params_file" in names or table.params_file]
-    marked = {param.name for param in _markers(table, registry)}
-    return _program(name, table, tuple(p for p in used if p.name not in marked), registry)
+    place = registry.freezer.program(f"players.{name}", table)
+    marked = {param.name for param in _markers(table, place)}
+    return _program(name, table, tuple(p for p in used if p.name not in marked), place, registry)
 
 
 def _is_program(table: BotTable, where: str) -> bool:
@@ -120,17 +181,17 @@ def _is_program(table: BotTable, where: str) -> bool:
     return bool(keys)
 
 
-def _markers(table: BotTable, registry: PlayerRegistry) -> tuple[Param, ...]:
+def _markers(table: BotTable, place: Place) -> tuple[Param, ...]:
     """Return the parameters that `tune` comments declare in the table's source file."""
     if table.source is None:
         return ()
     from tuner.external.bots.markers import read_marked
 
-    return read_marked(registry.folder / table.source).params
+    return read_marked(place.folder / place.path(table.source)).params
 
 
 def _program(
-    name: str, table: BotTable, params: tuple[Param, ...], registry: PlayerRegistry
+    name: str, table: BotTable, params: tuple[Param, ...], place: Place, registry: PlayerRegistry
 ) -> Player:
     from tuner.external.bots.commands import make_command
 
@@ -138,7 +199,9 @@ def _program(
     if table.run is None:
         where = "bot" if name == "bot" else f"players.{name}"
         raise InputError(f'[{where}] needs the command that starts it, such as run = "./bot".')
-    options = table.model_dump(exclude={"strategy"})
+    options = place.table(table).model_dump(exclude={"strategy", "files"})
     if registry.game.name != "chess" and options.pop("options"):
         raise InputError(f"{name} has options, which only a chess engine takes. Use env or run.")
-    return make_command(name, folder=registry.folder, params=params, **options).player()
+    player = make_command(name, folder=place.folder, params=params, **options).player()
+    written = table.model_dump(exclude_unset=True)
+    return place.mark(player, {"name": name, "table": written, "params": [*map(asdict, params)]})

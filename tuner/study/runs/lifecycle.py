@@ -21,8 +21,11 @@ from tuner.engine.workers import Workers
 from tuner.store.database import Database
 from tuner.store.log import Log
 from tuner.store.runs import Run, all_runs, create_run, find_run, get_run
+from tuner.store.snapshots import remove_unused
 from tuner.store.trials import OptunaTrials
+from tuner.study.config.setup import Setup
 from tuner.study.runs.fingerprint import changes
+from tuner.study.runs.frozen import describe, store_code
 from tuner.study.runs.logged_play import LoggedPlay, RunContext
 
 log = logging.getLogger(__name__)
@@ -46,6 +49,8 @@ class RunRequest:
     """The players to prepare before the first game."""
     seed_key: str
     """The text from which the run's sequence of seeds is derived."""
+    setup: Setup | None = None
+    """The set-up to store with a new run, with its frozen code, so that `resume` needs no file."""
 
 
 @contextmanager
@@ -123,9 +128,8 @@ def open_run(
         planned = plan(workers)
         with database.writing(request.name):
             with database.transaction():
-                run = _find_resumable(database, request) or create_run(
-                    database, request.name, request.kind, request.fingerprint, request.description
-                )
+                run = _find_resumable(database, request) or _create(database, request)
+                store_code(database, request.players)
                 store_plan(run, planned)
             yield LoggedPlay(Log(run), Runner(workers, Seeds(request.seed_key)), context.monitor)
 
@@ -141,19 +145,27 @@ def conclusion_of(run: Run) -> dict[str, Any]:
 
 
 def delete_run(database: Database, name: str) -> None:
-    """Delete a run, its games and its Optuna study. Refused while the run is playing."""
+    """Delete a run, its games, its Optuna study and its files. Refused while the run is playing."""
     with stored_run(database, name):
         pass
     with database.writing(name), database.transaction():
         run = get_run(database, name)
         OptunaTrials(run).delete()
         run.delete()
+        remove_unused(database)
 
 
 def versions() -> dict[str, str]:
     """Return the versions of Python and of the packages that can affect a result."""
     packages = {name: version(name) for name in ("tuner", "optuna", "numba", "numpy")}
     return packages | {"python": platform.python_version()}
+
+
+def _create(database: Database, request: RunRequest) -> Run:
+    frozen = describe(request.setup, request.players) if request.setup else {}
+    store_code(database, (), request.setup)
+    description = request.description | frozen
+    return create_run(database, request.name, request.kind, request.fingerprint, description)
 
 
 def _find_resumable(database: Database, request: RunRequest) -> Run | None:
@@ -180,4 +192,6 @@ def check_name(name: str) -> None:
     ):
         raise InputError(f"A run's name is 1 to {MAX_NAME} printable characters, not {name!r}.")
     if name.startswith("@"):
-        raise InputError(f"Write {name[1:]!r} here: a leading @ makes a player of a study.")
+        raise InputError(
+            f"Write {name[1:]!r} here: a leading @ makes a player of a study or a version."
+        )

@@ -15,6 +15,7 @@ from tuner.core.game import Game
 from tuner.core.players import Player
 from tuner.engine.blocks import Block, Contest
 from tuner.engine.seatings import Seatings
+from tuner.external.snapshots.copies import original_paths_in_errors
 from tuner.stats.sprt import Sprt
 from tuner.store.database import MEMORY, Database
 from tuner.store.log import Log, PlannedContest
@@ -23,6 +24,7 @@ from tuner.study.config.setup import Setup
 from tuner.study.runs import fingerprint
 from tuner.study.runs.budget import whole_blocks
 from tuner.study.runs.controls import seeds_matter
+from tuner.study.runs.frozen import as_started
 from tuner.study.runs.lifecycle import (
     RunRequest,
     check_name,
@@ -34,6 +36,7 @@ from tuner.study.runs.lifecycle import (
     versions,
 )
 from tuner.study.runs.logged_play import LoggedPlay, RunContext
+from tuner.study.runs.stored_players import resolve_players
 from tuner.study.tournaments import matches
 from tuner.study.tournaments.lost_games import KeepingGame, LostGames, WriteGame
 from tuner.study.tournaments.match_totals import KEPT_FAILURES, MatchTotals
@@ -82,8 +85,13 @@ def play_match(
     choose_seed(asked_seed)
     if options.name is not None:
         check_name(options.name)
-    setup.game.prepare(players)  # A bot that cannot play must not use up a name.
+    if options.name is None:  # A bot that cannot play must not use up a name.
+        with original_paths_in_errors():
+            setup.game.prepare(players)
     database, name, stored = _find_place(context.database, options.name)
+    if stored is not None:
+        setup = as_started(setup, stored)
+        players = resolve_players(setup, [player.name for player in players], database)
     options = replace(options, name=name, seed=choose_seed(asked_seed, stored))
     if options.keep_lost is None and stored is not None:
         with database.reading():
@@ -101,7 +109,7 @@ def play_match(
     description = {"source": setup.source, "game": setup.game.name}
     game = cast("Game", keeping) if options.keep_lost else setup.game
     request = RunRequest(
-        name, "match", identity, description, game, players, f"match {options.seed}"
+        name, "match", identity, description, game, players, f"match {options.seed}", setup
     )
     extend = partial(_extend, options, seatings)
     with open_run(request, replace(context, database=database), lambda _: blocks, extend) as opened:

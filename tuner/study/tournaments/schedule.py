@@ -2,7 +2,7 @@
 
 import logging
 import shlex
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial, reduce
 from operator import add
@@ -17,6 +17,7 @@ from tuner.store.runs import Run
 from tuner.study.config.setup import Setup
 from tuner.study.runs import estimates, fingerprint
 from tuner.study.runs.budget import MAX_GAMES, whole_blocks
+from tuner.study.runs.frozen import as_started
 from tuner.study.runs.lifecycle import (
     RunRequest,
     choose_name,
@@ -63,17 +64,21 @@ class PairResult:
 
 def play_schedule(
     setup: Setup,
-    schedule: Schedule,
+    make_schedule: Callable[[Setup], Schedule],
     name: str | None,
     games: int | None,
     seed: int | None,
     context: RunContext,
 ) -> str:
     """Start, resume or extend the run, to `games` games for each pair. Returns its name."""
+    schedule = make_schedule(setup)
     kind, monitor = schedule.kind, context.monitor
     name, stored = choose_name(
         context.database, kind, name, setup.name, schedule.suffix, schedule.question
     )
+    if stored is not None:
+        setup = as_started(setup, stored)
+        schedule = make_schedule(setup)
     seed = choose_seed(setup.search.seed if seed is None else seed, stored)
     identity = {
         "question": schedule.question,
@@ -88,7 +93,7 @@ def play_schedule(
     words = ["tuner", kind, setup.source, *schedule.arguments, "--name", name]
     command = shlex.join([*words, "--games", str(blocks * len(seatings)), "--seed", str(seed)])
     request = RunRequest(
-        name, kind, identity, description, setup.game, schedule.entrants, f"{kind} {seed}"
+        name, kind, identity, description, setup.game, schedule.entrants, f"{kind} {seed}", setup
     )
     extend = partial(_extend, schedule, seatings, command)
     with open_run(request, context, lambda _: blocks, extend) as logged_play:

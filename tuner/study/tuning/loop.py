@@ -19,6 +19,7 @@ from tuner.store.runs import Run
 from tuner.store.trials import OptunaTrials, check_optuna_accepts
 from tuner.study.config.setup import Setup
 from tuner.study.runs.budget import measure_rate
+from tuner.study.runs.frozen import as_started
 from tuner.study.runs.lifecycle import RunRequest, choose_name, is_finished, open_run
 from tuner.study.runs.logged_play import LoggedPlay, RunContext
 from tuner.study.tuning import failure_causes, stages
@@ -33,6 +34,7 @@ def tune(setup: Setup, options: TuneOptions, context: RunContext) -> str:
     """Start, resume or extend a study, to its verdict. Returns its name."""
     database = context.database
     name, stored = choose_name(database, "study", options.name, setup.name, "study")
+    setup = as_started(setup, stored)
     spec = make_spec(setup, options, database, stored)
     search = spec.new_search()
     with database.reading():
@@ -51,9 +53,8 @@ def tune(setup: Setup, options: TuneOptions, context: RunContext) -> str:
         return stages.next_stage(spec, name, planned, stages.games_in(seconds, rate, spec), seconds)
 
     players = (setup.bot, *spec.opponents, *spec.pool)
-    request = RunRequest(
-        name, "study", spec.fingerprint(), spec.description(), setup.game, players, spec.seed_key
-    )
+    about = (spec.fingerprint(), spec.description())
+    request = RunRequest(name, "study", *about, setup.game, players, spec.seed_key, setup)
     with open_run(request, context, plan, _store_stage) as logged_play:
         _Tuning(spec, search, logged_play).finish()
     return name

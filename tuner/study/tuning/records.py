@@ -6,7 +6,7 @@ from itertools import zip_longest
 from operator import add
 from typing import Any
 
-from tuner.core.params import Param, Value
+from tuner.core.params import Param, Value, param_from_json
 from tuner.core.tally import Tally
 from tuner.core.wording import counted
 from tuner.stats.elo import Estimate
@@ -87,7 +87,7 @@ def read_study(run: Run) -> Study:
     last = conclusions[-1] if is_finished(run) else {}
     final = [entry for entry in entries if last and entry.stage == len(stages) - 1]
     pool = tuple(PoolCheck(**check) for check in last.get("pool", ()))
-    space = tuple(map(_param, about["space"]))
+    space = tuple(map(param_from_json, about["space"]))
     return Study(
         name=run.name,
         source=about["source"],
@@ -179,9 +179,3 @@ def _advice(conclusion: dict[str, Any], pool: tuple[PoolCheck, ...]) -> list[str
             f"At the edge of the range: {', '.join(edge)}. Better values may lie beyond it."
         )
     return lines
-
-
-def _param(stored: dict[str, Any]) -> Param:
-    limits = stored["limits"] and tuple(stored["limits"])
-    fields: dict[str, Any] = stored | {"choices": tuple(stored["choices"]), "limits": limits}
-    return Param(**fields)

@@ -19,7 +19,7 @@ from tuner.study.config.setup import Setup
 from tuner.study.runs import fingerprint
 from tuner.study.runs.budget import BlockSizes
 from tuner.study.runs.lifecycle import choose_seed
-from tuner.study.runs.stored_players import recommended_by, resolve_opponents
+from tuner.study.runs.stored_players import resolve_opponents, stored_values
 
 log = logging.getLogger(__name__)
 
@@ -39,6 +39,8 @@ class TuneOptions:
     sampler: str | SamplerFactory | None = None
     start_from: str | None = None
     seed: int | None = None
+    inherited: dict[str, Value] | None = None
+    """The values that `--from` gave, for a resume that does not look them up again."""
 
 
 @dataclass(frozen=True)
@@ -148,7 +150,7 @@ def make_spec(
         setup,
         options,
         setup.param_set.space(options.only, setup.game.seats),
-        _inherited(setup, options.start_from, database),
+        options.inherited or _inherited(setup, options.start_from, database),
         opponents,
         () if opponents else _pool(setup),
         _sampler(options.sampler or setup.search.sampler, stored),
@@ -162,9 +164,8 @@ def _inherited(setup: Setup, start_from: str | None, database: Database) -> dict
         return {}
     if not isinstance(start_from, str):
         raise InputError("start_from takes the name of a stored study.")
-    other = recommended_by(setup, start_from.removeprefix("@"), database)
-    if other.bot.name != setup.bot.bot.name:
-        raise InputError(f"{start_from} tuned {other.bot.name}, not {setup.bot.bot.name}.")
+    values = stored_values(start_from.removeprefix("@"), setup.bot, database)
+    other = setup.bot.with_values(values)
     defaults = setup.bot.values
     return {n: v for n, v in other.items if v != defaults[n] and n not in setup.param_set.fixed}
 

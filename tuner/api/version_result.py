@@ -1,0 +1,42 @@
+"""A saved version, as `save` and `load` return it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from tuner.api.base import Result
+from tuner.core.params import format_value
+from tuner.report.document import Summary, Table
+from tuner.study.runs.saved_versions import KIND, SavedVersion
+
+
+@dataclass(frozen=True)
+class Version(SavedVersion, Result):
+    """A bot's frozen code and values, which play as `@name`.
+
+    Attributes:
+        name: Its name, without the `@`.
+        note: What its author said about it.
+        created: When it was saved, in UTC.
+        game: The game's name.
+        source: The study file or the built-in game from which it was saved.
+        id: A hash of its code and values, which is equal for two versions that play alike.
+        files: How many files are frozen.
+        bytes: Their total size, before compression.
+        values: Each parameter's value.
+    """
+
+    def to_dict(self) -> dict[str, Any]:
+        """Convert the version to plain data.
+
+        Returns:
+            What `save` and `show` print with `--json`.
+        """
+        return {"kind": KIND, **super().to_dict()}
+
+    def _summary(self) -> Summary:
+        files = f"{self.files:,} file{'s' * (self.files != 1)}, {self.bytes:,} bytes"
+        about = f"{self.source}, {files if self.files else 'a built-in strategy'}"
+        rows = [[name, format_value(value)] for name, value in self.values.items()]
+        when = self.created[:16].replace("T", " ")
+        finding = [*filter(None, [self.note]), f"Saved {when} UTC. It plays as @{self.name}."]
+        return Summary(f"Version {self.name}", about, finding, Table(["Parameter", ">Value"], rows))

@@ -1,0 +1,122 @@
+"""The public functions for frozen code: save, restore and resume."""
+
+import logging
+import os
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from tuner.api.base import Result
+from tuner.api.running import run_context
+from tuner.api.stored import KINDS, Db, load_as
+from tuner.api.version_result import Version
+from tuner.core.errors import InputError
+from tuner.core.files import DEFAULT_DB
+from tuner.report.document import Summary, Table
+from tuner.store.database import Database
+from tuner.study.config.setup import Setup, Source, load_setup
+from tuner.study.runs import restoring
+from tuner.study.runs.frozen import stored_setup
+from tuner.study.runs.lifecycle import is_finished, stored_run
+from tuner.study.runs.saved_versions import save_version
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Restored(Result):
+    """What `restore` wrote: the folder, and the number and total size of the files."""
+
+    name: str
+    folder: str
+    files: int
+    bytes: int
+
+    def _summary(self) -> Summary:
+        finding = f"Wrote {self.files:,} file{'s' * (self.files != 1)} to {self.folder}."
+        return Summary(f"Restored {self.name}", f"{self.bytes:,} bytes", [finding], Table([], []))
+
+
+def save(source: Source, name: str, *, note: str = "", db: Db = DEFAULT_DB) -> Version:
+    """Freeze the bot's files, its [bot] table and its values as a version, the player `@name`.
+
+    Args:
+        source: A built-in game's name, a study file's path, or a dict of a study file's tables.
+        name: The version's name. No version or run may have it yet.
+        note: What is new in it, for `show` and the ladder.
+        db: The SQLite file that stores the version.
+
+    Returns:
+        The version, with the number and the size of its files.
+
+    Raises:
+        InputError: An argument or the study file is wrong, or the name is taken.
+        RunError: The version could not be stored.
+    """
+    database = Database(db)
+    save_version(load_setup(source), name, note, database)
+    return load_as(Version, database, name)
+
+
+def restore(name: str, folder: str | os.PathLike[str], *, db: Db = DEFAULT_DB) -> Restored:
+    """Write a version's files, or a study's with its recommended values, into a folder.
+
+    Args:
+        name: A version or a study, with or without its `@`.
+        folder: A new or empty folder. Nothing is written outside it.
+        db: The SQLite file.
+
+    Returns:
+        The folder's absolute path, and the number and the size of the files.
+
+    Raises:
+        InputError: There is no such version or study, or the folder is not empty.
+        RunError: Writing failed.
+    """
+    target = Path(os.path.expanduser(folder)).absolute()  # noqa: PTH111 - Never raises.
+    name = name.removeprefix("@") if isinstance(name, str) else name
+    written = restoring.restore(Database(db), name, target)
+    size = sum((target / path).stat().st_size for path in written)
+    return Restored(name, str(target), len(written), size)
+
+
+def resume(
+    name: str,
+    *,
+    db: Db = DEFAULT_DB,
+    jobs: int | None = None,
+    cluster: str | None = None,
+    progress: bool | None = None,
+) -> Any:
+    """Go on with a stored run of any kind, with its frozen code. It needs no study file.
+
+    Args:
+        name: The run's name, as `tuner show` lists it. A finished run plays no game.
+        db: The SQLite file.
+        jobs: How many games are played at once. Default: the usable cores.
+        cluster: The address of a Dask scheduler to play on, in place of this machine.
+        progress: Whether to show a progress bar. Default: only in a terminal or a notebook.
+
+    Returns:
+        The result of the run's kind, as `load` gives it.
+
+    Raises:
+        InputError: There is no such run, or its referee has changed.
+        RunError: The games could not be played or stored. Those that finished are kept.
+    """
+    with run_context(db, jobs, cluster, progress) as context:
+        with stored_run(context.database, name) as run:
+            kind, is_over = KINDS[run.kind], is_finished(run)
+        if kind.resume is None:
+            raise InputError(f"{name!r} is a {run.kind}, which has no games to go on with.")
+        if is_over:
+            log.warning(f"{name!r} is finished: this is its stored result.")
+        else:
+            kind.resume(run, _without_options(stored_setup(run)), context)
+    return load_as(kind.result_type, context.database, name)
+
+
+def _without_options(setup: Setup) -> Setup:
+    """Drop the study file's defaults for options: the stored run says what they were."""
+    unset = dict.fromkeys(("games", "confirm", "sampler", "seed"))
+    return replace(setup, search=setup.search.model_copy(update=unset))

@@ -1,0 +1,47 @@
+"""Commands on frozen code: save, restore and resume."""
+
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+import tuner
+from tuner.cli import options as opt
+from tuner.cli.results import print_result
+from tuner.core.files import DEFAULT_DB
+
+commands = Typer()
+
+
+@commands.command()
+def save(
+    source: opt.Source,
+    name: Annotated[str, Argument(metavar="NAME", help="The version's name. It plays as @NAME.")],
+    note: Annotated[str, Option("-m", "--note", metavar="NOTE", help="What is new in it.")] = "",
+    db: opt.Db = DEFAULT_DB,
+    as_json: opt.Json = False,
+) -> None:
+    """Freeze the bot as it is now, as a version."""
+    print_result(tuner.save(source, name, note=note, db=db), as_json)
+
+
+@commands.command()
+def restore(
+    name: Annotated[str, Argument(metavar="NAME", help="A version or a study.")],
+    folder: Annotated[str, Argument(metavar="FOLDER", help="A new or empty folder.")],
+    db: opt.Db = DEFAULT_DB,
+    as_json: opt.Json = False,
+) -> None:
+    """Write a version's or a study's files into a folder."""
+    print_result(tuner.restore(name, folder, db=db), as_json)
+
+
+@commands.command()
+def resume(
+    name: opt.RunName,
+    db: opt.Db = DEFAULT_DB,
+    jobs: opt.Jobs = None,
+    cluster: opt.Cluster = None,
+    as_json: opt.Json = False,
+) -> None:
+    """Go on with an unfinished run, with its frozen code."""
+    print_result(tuner.resume(name, db=db, jobs=jobs, cluster=cluster), as_json)

@@ -1,0 +1,72 @@
+"""A snapshot: a bot's files as they were at one moment, each known by the hash of its content."""
+
+import hashlib
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from tuner.external.snapshots.file_kinds import is_source
+
+
+class File(NamedTuple):
+    """One frozen file."""
+
+    digest: str
+    size: int
+    executable: bool
+    counts: bool
+    """Whether the bot may use it, so that a change to it makes another player."""
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """Frozen files, by their paths from the study's folder. A path may start with `..`."""
+
+    origin: str
+    """The study's folder when they were frozen."""
+    files: Mapping[str, File]
+    links: Mapping[str, str]
+    """Each symbolic link's target, from the study's folder too."""
+    live: Mapping[str, list[str]]
+    """For a folder, its entries that are read where they lie. One not listed shows all of them."""
+    left_out: str
+    """A sentence on what did not fit the limits. Empty if everything did."""
+    read: Callable[[str], bytes] = field(repr=False, compare=False)
+    """Returns the content that has a digest."""
+
+    @cached_property
+    def digest(self) -> str:
+        return digest_of(json.dumps(self.manifest(), sort_keys=True).encode())
+
+    @property
+    def counted(self) -> dict[str, str]:
+        """The digests of the files that decide how the bot plays."""
+        return {path: file.digest for path, file in sorted(self.files.items()) if file.counts}
+
+    @property
+    def code_digest(self) -> str:
+        """A hash of the files that count. Replays and notes beside them do not change it."""
+        return digest_of(json.dumps(self.counted).encode())
+
+    @property
+    def has_data(self) -> bool:
+        """Whether a file other than source code counts."""
+        return not all(map(is_source, self.counted))
+
+    @property
+    def size(self) -> int:
+        return sum(file.size for file in self.files.values())
+
+    def manifest(self) -> dict[str, Any]:
+        """Return everything but the contents, as JSON."""
+        return {own.name: getattr(self, own.name) for own in fields(self) if own.compare}
+
+    def changes(self, other: "Snapshot") -> list[str]:
+        """List the files that count in either snapshot, and differ."""
+        return sorted({path for path, _ in self.counted.items() ^ other.counted.items()})
+
+
+def digest_of(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:32]

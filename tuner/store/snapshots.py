@@ -1,0 +1,108 @@
+"""Frozen files in the database: each content once, compressed, and a manifest for each snapshot."""
+
+import json
+import re
+from collections.abc import Iterable
+from functools import partial
+from typing import Any
+
+import zstandard
+
+from tuner.core.errors import InputError
+from tuner.external.snapshots.snapshot import File, Snapshot, digest_of
+from tuner.store.database import Database
+
+MAX_FILE_BYTES = 900_000_000
+"""SQLite holds no value over 1 GB."""
+WITHOUT_RECORDS = {"tuner_blocks", "tuner_failures", "tuner_files", "tuner_snapshots", "tuner_tags"}
+"""The large tables, which never name a snapshot."""
+_REFERENCE = re.compile(r'"snapshot":\s*"([0-9a-f]{32})"')
+
+
+def store_snapshots(database: Database, snapshots: Iterable[Snapshot]) -> None:
+    """Store the snapshots that the database lacks.
+
+    A manifest names each file by its row, which compresses far better than its hash.
+    """
+    with database.transaction():
+        for snapshot in snapshots:
+            if database.value("SELECT 1 FROM tuner_snapshots WHERE digest = ?", snapshot.digest):
+                continue
+            files = {
+                path: [_store_file(database, snapshot, path), *file[1:]]
+                for path, file in snapshot.files.items()
+            }
+            manifest = json.dumps(snapshot.manifest() | {"files": files}, separators=(",", ":"))
+            statement = "INSERT INTO tuner_snapshots VALUES (?, ?)"
+            database.execute(statement, snapshot.digest, zstandard.compress(manifest.encode()))
+
+
+def load_snapshot(database: Database, digest: str) -> Snapshot:
+    """Read a snapshot's manifest. Its contents are read when they are asked for."""
+    with database.reading():
+        packed = database.value("SELECT manifest FROM tuner_snapshots WHERE digest = ?", digest)
+        manifest = json.loads(_unpacked(database, packed))
+        rows = json.dumps([file[0] for file in manifest["files"].values()])
+        query = "SELECT id, digest FROM tuner_files WHERE id IN (SELECT value FROM json_each(?))"
+        digests = dict(database.rows(query, rows))
+    files = {
+        path: File(digests.get(row, ""), *rest) for path, (row, *rest) in manifest["files"].items()
+    }
+    return Snapshot(**manifest | {"files": files}, read=partial(_content, database))
+
+
+def remove_unused(database: Database) -> None:
+    """Delete the snapshots that no record names any more, and the files that only they held."""
+    with database.transaction() as connection:
+        tables = {name for name in database.tables() if name.startswith("tuner_")} - WITHOUT_RECORDS
+        named = {
+            digest
+            for table in tables
+            for row in database.rows(f'SELECT * FROM "{table}"')
+            for text in row
+            if isinstance(text, str)
+            for digest in _REFERENCE.findall(text)
+        }
+        others = "NOT IN (SELECT value FROM json_each(?))"
+        statement = f"DELETE FROM tuner_snapshots WHERE digest {others}"
+        if connection.execute(statement, (json.dumps([*named]),)).rowcount:
+            used = {
+                file[0]
+                for (packed,) in database.rows("SELECT manifest FROM tuner_snapshots")
+                for file in json.loads(_unpacked(database, packed))["files"].values()
+            }
+            connection.execute(f"DELETE FROM tuner_files WHERE id {others}", (json.dumps([*used]),))
+
+
+def _store_file(database: Database, snapshot: Snapshot, path: str) -> Any:
+    """Return the row of a file's content, storing it if it is new."""
+    digest = snapshot.files[path].digest
+    if row := database.value("SELECT id FROM tuner_files WHERE digest = ?", digest):
+        return row
+    packed = zstandard.compress(snapshot.read(digest))
+    if len(packed) > MAX_FILE_BYTES:
+        raise InputError(
+            f"{path} is too large to freeze: the limit is {MAX_FILE_BYTES // 10**6} MB a file, "
+            "compressed. Leave it out of files under [bot], or write files = []."
+        )
+    return database.execute("INSERT INTO tuner_files VALUES (NULL, ?, ?)", digest, packed)
+
+
+def _content(database: Database, digest: str) -> bytes:
+    with database.reading():
+        packed = database.value("SELECT content FROM tuner_files WHERE digest = ?", digest)
+    content = _unpacked(database, packed)
+    if digest_of(content) != digest:
+        raise _damaged(database)
+    return content
+
+
+def _unpacked(database: Database, packed: bytes | None) -> bytes:
+    try:
+        return zstandard.decompress(packed or b"missing")
+    except zstandard.ZstdError:
+        raise _damaged(database) from None
+
+
+def _damaged(database: Database) -> InputError:
+    return InputError(f"Frozen files in {database.label} are damaged or missing. Restore a copy.")

@@ -1,0 +1,140 @@
+"""Freeze the code of a set-up's players, and point their commands at the frozen copies."""
+
+import json
+import logging
+import os
+import shlex
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from tuner.core.players import Code, Player
+from tuner.external.process.templates import split_command
+from tuner.external.snapshots.copies import Copy
+from tuner.external.snapshots.selection import Needs, path_pieces, take_snapshot
+from tuner.external.snapshots.snapshot import Snapshot
+from tuner.study.config.schema import BotTable
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Place:
+    """Where one player's code is: a frozen copy or, with `files = []`, the user's folder."""
+
+    folder: Path
+    copy: Copy | None = None
+    _renames: dict[str, str] = field(default_factory=dict)
+
+    def path(self, text: str) -> str:
+        """Point a path at the copy, if it is absolute and frozen. A relative one needs nothing."""
+        whole = os.path.expanduser(text)  # noqa: PTH111 - Path's raises on an unknown user.
+        if self.copy is None or not whole.startswith("/") or not self.copy.holds(whole):
+            return text
+        return f"{self.copy.root}{whole}"
+
+    def word(self, text: str) -> str:
+        """Point the absolute paths within a word at the copy."""
+        for piece in path_pieces(text):
+            if (moved := self.path(piece)) != piece:
+                before, _, after = text.partition(piece)
+                return self.word(before) + moved + self.word(after)
+        return text
+
+    def command(self, text: str) -> str:
+        words = shlex.split(text.replace("\\\n", " "))
+        moved = list(map(self.word, words))
+        return self._noted(text, text if moved == words else shlex.join(moved))
+
+    def table(self, table: BotTable) -> BotTable:
+        """Return the table with its absolute paths pointing at the copy."""
+        changes: dict[str, Any] = {
+            key: self.command(text) for key in ("run", "build") if (text := getattr(table, key))
+        }
+        if table.source:
+            changes["source"] = self._noted(table.source, self.path(table.source))
+        if table.env:
+            changes["env"] = {k: self._noted(v, self.word(v)) for k, v in table.env.items()}
+        return table.model_copy(update=changes)
+
+    def mark(self, player: Player, recipe: Mapping[str, Any]) -> Player:
+        """Return the player with its `Code`. `recipe` is the JSON that makes its bot again."""
+        renames = (*self._renames.items(), *([(str(self.copy.root), "")] if self.copy else ()))
+        digest = self.copy.snapshot.code_digest if self.copy else ""
+        code = Code(json.dumps(recipe), digest, renames, self.copy)
+        return replace(player, bot=replace(player.bot, code=code))
+
+    def _noted(self, text: str, moved: str) -> str:
+        if moved != text:
+            self._renames[moved] = text
+        return moved
+
+
+class Freezer:
+    """Gives each player of one set-up its frozen code: a stored run's, or else today's."""
+
+    def __init__(self, folder: Path, stored: Mapping[str, Snapshot] | None = None) -> None:
+        self.folder = folder
+        self.snapshots = dict(stored or {})
+        """Each player's snapshot, by its place in the study file or its PLAYER text."""
+        self.not_own: frozenset[str] = frozenset()
+        self._copies: dict[str, Copy] = {}
+        self._said: set[str] = set()
+
+    def exclude(self, paths: Iterable[Path]) -> None:
+        """Keep these files, such as the referee's, from counting as a bot's."""
+        self.not_own |= {os.path.realpath(path) for path in paths}
+
+    def program(self, key: str, table: BotTable) -> Place:
+        """Freeze the program that a table describes."""
+        if table.files == ():
+            return Place(self.folder)
+        name = key.removeprefix("players.")
+        commands = [
+            _words(text, f"The {kind} command of {name}")
+            for kind in ("run", "build")
+            if (text := getattr(table, kind)) is not None
+        ]
+        needs = Needs(
+            self.folder,
+            (*commands, ("", *table.env.values())),
+            (table.source,) if table.source else (),
+            table.files,
+            builds=table.build is not None,
+        )
+        return self._place(key, needs)
+
+    def command(self, text: str, folder: Path) -> Place:
+        """Freeze the program of `exec:COMMAND`."""
+        words = _words(text, "The command after exec:")
+        return self._place(f"exec:{text}", Needs(folder, (words,), whole_folder=False))
+
+    def strategy(self, path: str, folder: Path) -> Place:
+        """Freeze a compiled strategy's file, with the files that it mentions."""
+        return self._place(path, Needs(folder, sources=(path,), whole_folder=False))
+
+    def function(self, path: str) -> Place:
+        """Freeze a function game's file, and the study's folder."""
+        return self._place("function", Needs(self.folder, sources=(path,) if path else ()))
+
+    def unpack(self, snapshot: Snapshot) -> Place:
+        """Unpack a snapshot. If its folder is gone, this set-up's supplies what is not frozen."""
+        if snapshot.digest not in self._copies:
+            home = None if Path(snapshot.origin).is_dir() else self.folder.resolve()
+            self._copies[snapshot.digest] = Copy(snapshot, home)
+        copy = self._copies[snapshot.digest]
+        return Place(copy.folder, copy)
+
+    def _place(self, key: str, needs: Needs) -> Place:
+        if key not in self.snapshots:
+            snapshot = self.snapshots[key] = take_snapshot(replace(needs, not_own=self.not_own))
+            if snapshot.left_out and snapshot.origin not in self._said:
+                self._said.add(snapshot.origin)
+                log.warning(snapshot.left_out)
+        return self.unpack(self.snapshots[key])
+
+
+def _words(text: str, what: str) -> tuple[str, ...]:
+    words, settings = split_command(text, what)
+    return (*words, *settings.values())

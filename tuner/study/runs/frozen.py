@@ -1,0 +1,157 @@
+"""Record players and set-ups as JSON, and make them again with the very code that they had."""
+
+import json
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from tuner.core.errors import InputError
+from tuner.core.players import Player
+from tuner.store.database import Database
+from tuner.store.runs import Run
+from tuner.store.snapshots import load_snapshot, store_snapshots
+from tuner.study.config.schema import StudyFile, parse_table
+from tuner.study.config.setup import Setup, build_setup, load_setup, remake_bot
+
+if TYPE_CHECKING:
+    from tuner.external.snapshots.snapshot import Snapshot
+
+log = logging.getLogger(__name__)
+
+MAX_FILES_NAMED = 5
+
+
+def record_player(player: Player) -> dict[str, Any]:
+    """Return the JSON from which `load_player` makes this player again.
+
+    The record only names its frozen files. `open_run` stores those of its request's players, and
+    they stay for as long as any stored JSON holds such a record.
+    """
+    code = player.bot.code
+    return {
+        "name": player.name,
+        "id": player.id,
+        "bot": player.bot.name,
+        "values": player.values,
+        "recipe": json.loads(code.recipe) if code else {"built_in": player.bot.name},
+        "snapshot": code.copy.snapshot.digest if code and code.copy else None,
+    }
+
+
+def load_player(record: Mapping[str, Any], setup: Setup, database: Database) -> Player:
+    """Make a recorded player again, to play in this set-up's game."""
+    snapshot = record["snapshot"] and load_snapshot(database, record["snapshot"])
+    name = record["name"]
+    if "function" in record["recipe"] and "function" in setup.freezer.snapshots:
+        if changed := snapshot.changes(setup.freezer.snapshots["function"]):
+            log.warning(
+                f"{name} plays its values in today's code, which has changed ({_listed(changed)}): "
+                "one function plays all seats."
+            )
+        return setup.bot.bot.player(shared_values(record["values"], setup.bot, name), name)
+    try:
+        return remake_bot(record["recipe"], snapshot, setup).player(record["values"], name)
+    except InputError as error:
+        raise InputError(f"{name} cannot play in {setup.source}: {error}") from None
+
+
+def shared_values(values: Mapping[str, Any], player: Player, name: str) -> dict[str, Any]:
+    """Return the values of `name` that this player still takes, and warn of the others."""
+    if gone := [key for key in values if key not in player.values]:
+        log.warning(f"Today's bot has no {_listed(gone)}, so that part of {name} is left out.")
+    return {key: value for key, value in values.items() if key not in gone}
+
+
+def describe(setup: Setup, players: Sequence[Player]) -> dict[str, Any]:
+    """Return the keys of a run's description from which `stored_setup` rebuilds its set-up."""
+    tables = json.dumps(setup.file.model_dump(exclude_unset=True), default=_plain)
+    return {
+        "frozen": {
+            "name": setup.name,
+            "folder": str(setup.freezer.folder),
+            "tables": json.loads(tables),
+            "code": {key: {"snapshot": s.digest} for key, s in setup.freezer.snapshots.items()},
+            "bot": record_player(setup.bot),
+            "players": {player.name: record_player(player) for player in players},
+        }
+    }
+
+
+def store_code(database: Database, players: Sequence[Player], setup: Setup | None = None) -> None:
+    """Store the frozen files of these players, and of a set-up's own, unless they are stored."""
+    copies = [player.bot.code.copy for player in players if player.bot.code]
+    own = setup.freezer.snapshots.values() if setup else ()
+    store_snapshots(database, [*own, *(copy.snapshot for copy in copies if copy)])
+
+
+def stored_setup(run: Run) -> Setup:
+    """Return a run's set-up as it was when the run began. It needs no study file.
+
+    Its PLAYER texts give the run's own players. A run of format 1 has only its study file.
+    """
+    source, frozen = run.description["source"], run.description.get("frozen")
+    if frozen is None:
+        try:
+            return load_setup(source)
+        except InputError as error:
+            raise InputError(
+                f"{run.name!r} was stored without its set-up, so it needs {source}. {error}"
+            ) from None
+    folder = Path(frozen["folder"])
+    file = parse_table(StudyFile, frozen["tables"])
+    where = folder if folder.is_dir() else Path.cwd()
+    setup = build_setup(file, where, frozen["name"], source, _snapshots(run))
+    return _with_players(setup, run, list(frozen["players"]))
+
+
+def as_started(setup: Setup, stored: Run | None) -> Setup:
+    """Return today's set-up with a stored run's frozen code, and say so if the files differ.
+
+    The study file is still today's, so the run's fingerprint refuses a change to it.
+    """
+    if stored is None or "frozen" not in stored.description:
+        return setup
+    then, now = _snapshots(stored), setup.freezer.snapshots
+    if changed := {path for key in then.keys() & now for path in then[key].changes(now[key])}:
+        with stored.database.reading():
+            is_finished = len(stored.notes("conclusion")) == len(stored.notes("stage"))
+        outcome = (
+            "This is its stored result, and any further games play its frozen code."
+            if is_finished
+            else "It goes on with its frozen code."
+        )
+        log.warning(
+            f"The bot has changed since {stored.name!r} began ({_listed(sorted(changed))}). "
+            f"{outcome} For today's code, choose another --name."
+        )
+    if then:
+        setup = build_setup(setup.file, setup.freezer.folder, setup.name, setup.source, now | then)
+    names = [name for name in stored.description["frozen"]["players"] if "@" in name]
+    return _with_players(setup, stored, names)
+
+
+def _with_players(setup: Setup, run: Run, names: Sequence[str]) -> Setup:
+    """Let these PLAYER texts give the run's recorded players, whatever they would mean today."""
+    records = run.description["frozen"]["players"]
+    recorded = {name: partial(load_player, records[name], setup, run.database) for name in names}
+    return replace(setup, recorded=recorded)
+
+
+def _snapshots(run: Run) -> "dict[str, Snapshot]":
+    code = run.description["frozen"]["code"]
+    return {key: load_snapshot(run.database, own["snapshot"]) for key, own in code.items()}
+
+
+def _listed(names: Sequence[str]) -> str:
+    more = len(names) - MAX_FILES_NAMED
+    return ", ".join(names[:MAX_FILES_NAMED]) + (f" and {more:,} more" if more > 0 else "")
+
+
+def _plain(value: Any) -> Any:
+    """Turn what a dict of tables may hold, such as NumPy's numbers, into JSON."""
+    if isinstance(value, Mapping):
+        return dict(value)
+    return value.tolist() if hasattr(value, "tolist") else str(value)

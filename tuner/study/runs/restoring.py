@@ -1,0 +1,76 @@
+"""Write a version's or a study's frozen files, with its values, into a folder."""
+
+import json
+import logging
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from tuner.core.errors import InputError, RunError
+from tuner.core.params import Values
+from tuner.external.bots.markers import read_marked
+from tuner.external.snapshots.copies import Copy
+from tuner.external.snapshots.restoring import OUTSIDE, check_empty, write_files
+from tuner.external.snapshots.snapshot import Snapshot
+from tuner.store.database import Database
+from tuner.store.snapshots import load_snapshot
+from tuner.study.config.freezing import Place
+from tuner.study.runs.lifecycle import stored_run
+from tuner.study.runs.stored_players import record_of
+
+log = logging.getLogger(__name__)
+
+VALUES_FILE = "tuner-values.json"
+"""The file for the values that no marked constant holds."""
+
+
+def restore(database: Database, name: str, folder: Path) -> list[Path]:
+    """Write the files into a new or empty folder. Returns their paths within it."""
+    with stored_run(database, name) as run:
+        record = record_of(run)
+        if record is None:
+            raise InputError(
+                f"{name!r} was stored without its code. `tuner export {name}` prints its values."
+            )
+        snapshot = record["snapshot"] and load_snapshot(database, record["snapshot"])
+        check_empty(folder)
+        edited, rest = _marked(record, snapshot)
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            written = write_files(snapshot, folder, edited) if snapshot else []
+            if not snapshot or (rest and run.kind == "study"):
+                written.append(_write_values(rest, folder))
+        except OSError as error:
+            raise RunError(f"Cannot restore into {folder}: {error.strerror}.") from None
+    if snapshot and any(path.startswith("../") for path in snapshot.files):
+        log.warning(f"The files from outside the study's folder are in {folder / OUTSIDE}.")
+    if snapshot and snapshot.left_out:
+        log.warning(f"When {name!r} was frozen: {snapshot.left_out}")
+    return written
+
+
+def _marked(
+    record: Mapping[str, Any], snapshot: Snapshot | None
+) -> tuple[dict[str, bytes], Values]:
+    """Return the marked files with the record's values in them, and the values that none holds."""
+    values, source = record["values"], record["recipe"].get("table", {}).get("source")
+    if not snapshot or not source:
+        return {}, values
+    copy = Copy(snapshot)
+    path = copy.folder / Place(copy.folder, copy).path(source)
+    project = read_marked(path)
+    marked = {param.name for param in project.params}
+    edited = {
+        os.path.relpath((path.parent / name).resolve(), copy.folder): content
+        for name, content in project.with_values(values).items()
+    }
+    return edited, {name: value for name, value in values.items() if name not in marked}
+
+
+def _write_values(values: Values, folder: Path) -> Path:
+    path = folder / VALUES_FILE
+    path.unlink(missing_ok=True)  # An earlier restore's, frozen with the project. It may be a link.
+    path.write_text(json.dumps(dict(values), indent=2) + "\n")
+    log.warning(f"The values that no marked constant holds are in {path}.")
+    return Path(VALUES_FILE)
