@@ -10,7 +10,13 @@ from typer import Argument, Exit, Option, Typer
 
 from tuner.api.json_data import to_json_data
 from tuner.cli import options as opt
-from tuner.cli.terminal import print_json, print_json_or_lines, print_lines, print_notice
+from tuner.cli.terminal import (
+    print_json,
+    print_json_or_lines,
+    print_lines,
+    print_notice,
+    print_table,
+)
 from tuner.core.errors import InputError
 from tuner.study.config.template import DEFAULT_KIND, TEMPLATES, write_template
 
@@ -50,11 +56,14 @@ def check(
 ) -> None:
     """Try a set-up before a long run. Exits 2 if it finds a problem."""
     from tuner.study.analysis.check import TIME_LIMIT, check_setup
+    from tuner.study.analysis.check_markers import HEADER, marker_rows
     from tuner.study.config.setup import load_setup
     from tuner.study.runs.budget import parse_duration
 
     seconds = TIME_LIMIT if time is None else parse_duration(time)
     report = check_setup(load_setup(source), jobs, seconds, partial(print, file=sys.stderr))
+    if report.markers and not as_json:
+        print_table(HEADER, marker_rows(report.markers))
     for finding in report.findings:
         if finding.status != "ok":
             print_notice(finding.status.capitalize(), finding.message)

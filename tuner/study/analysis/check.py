@@ -20,6 +20,7 @@ from tuner.external.process.tree import Interrupted
 from tuner.external.referees.game import RefereeGame
 from tuner.study.analysis.check_clock import CheckClock
 from tuner.study.analysis.check_games import CheckGames, describe, differ
+from tuner.study.analysis.check_markers import MarkedValue, marked_values
 from tuner.study.analysis.check_referee import error_at_start, faster_command, ignored_seed
 from tuner.study.config.setup import Setup
 from tuner.study.runs.budget import CONFIRM_SHARE, measure_rate
@@ -67,6 +68,7 @@ class CheckReport:
     """The estimate for the whole budget, builds included. None if games cannot be played."""
     build_seconds: float = 0.0
     """The part of that which goes into building candidates."""
+    markers: tuple[MarkedValue, ...] = ()
 
 
 def check_setup(
@@ -104,7 +106,8 @@ def check_setup(
         message = f"To end within {clock.limit}, the check played fewer games than it would. "
         findings.append(Finding("time", "warning", f"{message}Give more with --time."))
     total = rate and budget / rate + building
-    return CheckReport(_is_ok(findings), tuple(findings), budget, rate, total, building)
+    markers = marked_values(setup.bot, space)
+    return CheckReport(_is_ok(findings), tuple(findings), budget, rate, total, building, markers)
 
 
 def _is_ok(findings: Iterable[Finding]) -> bool:
