@@ -37,9 +37,9 @@ def test_dropped_blocks_that_could_overturn_a_verdict_void_it():
 @pytest.mark.parametrize("sizes", [BlockSizes(2, 2, 32), BlockSizes(6, 12, 0), BlockSizes(4, 4, 8)])
 @pytest.mark.parametrize("blocks", [14, 15, 333, 100_000])
 def test_a_split_spends_the_budget_exactly(sizes, blocks):
-    split = sizes.split(blocks * sizes.search, None)
-    spent = split.search_blocks * sizes.search + split.confirm_blocks * sizes.confirm
-    assert spent + split.pool_blocks * sizes.pool == blocks * sizes.search
+    search, confirm, pool = sizes.split(blocks * sizes.search, None)
+    spent = search * sizes.search + confirm * sizes.confirm
+    assert spent + pool * sizes.pool == blocks * sizes.search
 
 
 def test_rounding_to_blocks_says_so(caplog):
