@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from tuner.api.comparison import Comparison, compare
     from tuner.api.game_lists import GameList, results
+    from tuner.api.replayed_games import Replay, replay
     from tuner.api.results import Importance, LeagueResult, MatchResult, StudyResult, SweepResult
     from tuner.api.running import league, match, sweep, tune
     from tuner.api.stored import load
@@ -25,6 +26,7 @@ __all__ = [
     "LeagueResult",
     "MatchResult",
     "Outcome",
+    "Replay",
     "Restored",
     "RunError",
     "StudyResult",
@@ -35,6 +37,7 @@ __all__ = [
     "league",
     "load",
     "match",
+    "replay",
     "restore",
     "results",
     "resume",
@@ -51,6 +54,7 @@ _MODULES = (
     "api.comparison",
     "api.running",
     "api.game_lists",
+    "api.replayed_games",
     "api.versions",
 )
 

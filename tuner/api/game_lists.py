@@ -6,6 +6,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from tuner.api.base import Result
+from tuner.api.json_data import to_json_data
 from tuner.api.output import to_frame
 from tuner.api.stored import Db
 from tuner.core.errors import InputError, unknown
@@ -44,13 +45,7 @@ class GameList(Result):
         return len(self.games)
 
     def to_dict(self) -> dict[str, Any]:
-        games = [
-            {
-                key: list(own) if isinstance(own, tuple) else own
-                for key, own in game._asdict().items()
-            }
-            for game in self.games
-        ]
+        games = [to_json_data(game._asdict()) for game in self.games]
         return {"name": self.name, "total": self.total, "games": games}
 
     def to_frame(self) -> "DataFrame":

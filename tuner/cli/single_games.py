@@ -4,12 +4,12 @@ import json
 import sys
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option, Typer
+from typer import Argument, Option, Typer
 
 import tuner
 from tuner.cli import options as opt
 from tuner.cli.results import print_result
-from tuner.cli.terminal import print_lines
+from tuner.cli.terminal import print_lines, print_notice
 from tuner.core.errors import InputError
 from tuner.core.files import DEFAULT_DB
 
@@ -69,6 +69,23 @@ def results(
         _print_game_by_line(found)
     else:
         print_result(found, as_json=False)
+
+
+@commands.command()
+def replay(
+    name: opt.RunName,
+    game: Annotated[int, Argument(metavar="GAME", help="Its id, from `tuner results`.")],
+    path: Annotated[
+        str | None,
+        Option("-o", "--output", metavar="PATH", help="A folder or a page. Default: NAME-GAME."),
+    ] = None,
+    db: opt.Db = DEFAULT_DB,
+    as_json: opt.Json = False,
+) -> None:
+    """Play a stored game again, and keep its logs or its page."""
+    played = tuner.replay(name, game, path, db=db)
+    print_result(played, as_json)
+    print_notice("Saved", played.path)
 
 
 def _parse_tags(texts: list[str]) -> dict[str, str]:

@@ -6,7 +6,7 @@ from typer import Argument, Option, Typer
 
 import tuner
 from tuner.cli import options as opt
-from tuner.cli.results import print_result
+from tuner.cli.results import print_result, printing_so_far
 from tuner.core.files import DEFAULT_DB
 
 commands = Typer()
@@ -44,4 +44,6 @@ def resume(
     as_json: opt.Json = False,
 ) -> None:
     """Go on with an unfinished run, with its frozen code."""
-    print_result(tuner.resume(name, db=db, jobs=jobs, cluster=cluster), as_json)
+    with printing_so_far(as_json):
+        result = tuner.resume(name, db=db, jobs=jobs, cluster=cluster, progress=True)
+    print_result(result, as_json)

@@ -33,17 +33,22 @@ def flat_table(
     """Return the header, and a row for each game. Each text in a row goes through `text`."""
     seats = max((len(game.seats) for game in games), default=0)
     tags = sorted({name for game in games for name in game.tags})
+    empty = (None,) * seats
     by_seat = [f"{what}_{n + 1}" for what in ("player", "rank", "score") for n in range(seats)]
     header = ["id", "seed", "result", "purpose", *by_seat, *(f"tag:{name}" for name in tags)]
 
+    @lru_cache(maxsize=4096)
+    def seated(names: tuple[str, ...], ranks: tuple[int, ...]) -> tuple[object, ...]:
+        return (*map(text, names), *empty[len(names) :], *ranks, *empty[len(names) :])
+
     def row(game: StoredGame) -> list[object]:
-        empty = [None] * (seats - len(game.seats))
-        return [
-            *(game.id, game.seed, game.result, game.purpose),
-            *(*map(text, game.seats), *empty, *game.ranks, *empty, *game.scores, *empty),
-            *map(text, map(game.tags.get, tags)),
-            *map(text, ("; ".join(game.failures), game.kept, game.record)),
-        ]
+        number, seed, names, ranks, scores, own, result, purpose, failures, record, kept = game
+        cells = [number, seed, result, purpose, *seated(names, ranks), *scores]
+        cells += empty[len(names) :]
+        cells += map(text, map(own.get, tags))
+        is_plain = not (failures or kept or record)
+        cells += ("", None, None) if is_plain else map(text, ("; ".join(failures), kept, record))
+        return cells
 
     return [*header, "failures", "kept", "record"], map(row, games)
 

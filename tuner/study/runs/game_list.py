@@ -193,11 +193,15 @@ class GameReader:
 
 
 def _with_first_ids(entries: Sequence[LoggedContest]) -> Iterator[tuple[int, LoggedContest]]:
-    """Pair each contest with its first game's id. Contests are only added, so ids never change."""
-    first_id = 1
+    """Pair each contest with its first game's id.
+
+    Ids follow the places of the seeds, which stay when contests are added or cut short.
+    """
+    first_id = start = games_per_block = 0
     for entry in entries:
-        yield first_id, entry
-        first_id += entry.blocks * len(entry.seatings)
+        first_id += (entry.start - start) * games_per_block
+        start, games_per_block = entry.start, len(entry.seatings)
+        yield first_id + 1, entry
 
 
 def _known_name(given: str, names: list[str], run: Run) -> str:
