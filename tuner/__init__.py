@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from tuner.api.comparison import Comparison, compare
     from tuner.api.game_lists import GameList, results
+    from tuner.api.ladder_result import LadderResult
+    from tuner.api.ladders import ladder
     from tuner.api.replayed_games import Replay, replay
     from tuner.api.results import Importance, LeagueResult, MatchResult, StudyResult, SweepResult
     from tuner.api.running import league, match, sweep, tune
@@ -23,6 +25,7 @@ __all__ = [
     "GameList",
     "Importance",
     "InputError",
+    "LadderResult",
     "LeagueResult",
     "MatchResult",
     "Outcome",
@@ -34,6 +37,7 @@ __all__ = [
     "TunerError",
     "Version",
     "compare",
+    "ladder",
     "league",
     "load",
     "match",
@@ -56,6 +60,7 @@ _MODULES = (
     "api.game_lists",
     "api.replayed_games",
     "api.versions",
+    "api.ladders",
 )
 
 

@@ -1,5 +1,7 @@
 from itertools import combinations
 
+import pytest
+
 from tuner.stats.elo import score_of
 from tuner.stats.pairings import choose_pairs, round_blocks
 from tuner.stats.sample import Sample
@@ -36,3 +38,9 @@ def test_rounds_spend_the_budget_exactly_and_are_few():
     assert sum(sizes) == 500_001
     assert sizes[0] == 32
     assert len(sizes) < 25
+
+
+@pytest.mark.parametrize("elos", [[9000, 100, 50, 0], [100, 50, 0, -9000], [9050, 9000, 50, 0]])
+def test_a_gulf_that_no_games_can_measure_does_not_take_them_all(elos):
+    chosen = choose_pairs(4, round_robin(elos, 100), range(4), 500, 2)
+    assert sum(n for (a, b), n in chosen.items() if abs(elos[a] - elos[b]) > 1000) < 250

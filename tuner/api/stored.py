@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
 from tuner.api import resuming
+from tuner.api.ladder_result import LadderResult
 from tuner.api.results import LeagueResult, MatchResult, StudyResult, SweepResult
 from tuner.api.version_result import Version
 from tuner.core.files import DEFAULT_DB
@@ -14,6 +15,8 @@ from tuner.study.config.setup import Setup
 from tuner.study.runs.lifecycle import stored_run
 from tuner.study.runs.logged_play import RunContext
 from tuner.study.runs.saved_versions import read_version
+from tuner.study.tournaments.ladder_play import resume_ladder
+from tuner.study.tournaments.ladders import read_ladder
 from tuner.study.tournaments.leagues import read_league
 from tuner.study.tournaments.matches import read_match
 from tuner.study.tournaments.sweeps import read_sweep
@@ -37,13 +40,14 @@ KINDS = {
     "match": Kind(read_match, MatchResult, resuming.resume_match),
     "sweep": Kind(read_sweep, SweepResult, resuming.resume_sweep),
     "league": Kind(read_league, LeagueResult, resuming.resume_league),
+    "ladder": Kind(read_ladder, LadderResult, resume_ladder),
     "version": Kind(read_version, Version, None),
 }
 
 
 def load(
     name: str, *, db: Db = DEFAULT_DB
-) -> StudyResult | MatchResult | SweepResult | LeagueResult | Version:
+) -> StudyResult | MatchResult | SweepResult | LeagueResult | LadderResult | Version:
     """Read a stored run, finished or not, or a version.
 
     Args:
@@ -56,7 +60,7 @@ def load(
     Raises:
         InputError: There is no such run, or `db` is not one of tuner's databases.
     """
-    result: StudyResult | MatchResult | SweepResult | LeagueResult | Version = _read(
+    result: StudyResult | MatchResult | SweepResult | LeagueResult | LadderResult | Version = _read(
         Database(db), name, None
     )
     return result

@@ -12,7 +12,7 @@ from typing import Annotated
 
 import typer
 
-from tuner.cli import games, pages, playing, single_games, stored, utilities, versions
+from tuner.cli import games, ladder, pages, playing, single_games, stored, utilities, versions
 from tuner.cli.terminal import print_notice
 from tuner.core.errors import InputError, TunerError
 
@@ -26,7 +26,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for module in (playing, versions, stored, single_games, pages, utilities, games):
+for module in (playing, versions, ladder, stored, single_games, pages, utilities, games):
     app.add_typer(module.commands)
 
 
@@ -71,6 +71,7 @@ def run(arguments: list[str]) -> int:
             ["tune"],
             ["sweep"],
             ["league"],
+            ["ladder"],
             ["resume"],
         ):
             print_notice("Interrupted", "the finished games are kept. The same command resumes.")

@@ -6,6 +6,7 @@ from typer import Argument, Option, Typer
 
 import tuner
 from tuner.cli import options as opt
+from tuner.cli.ladder import SplitTag
 from tuner.cli.results import check_plot_path, print_result, save_plot
 from tuner.cli.terminal import print_json, print_json_or_lines, print_notice
 from tuner.core.errors import InputError
@@ -35,12 +36,18 @@ def report(
     page: Annotated[
         str | None, Option("-o", "--output", metavar="PAGE", help="Default: NAME-report.html.")
     ] = None,
+    tag: SplitTag = None,
     db: opt.Db = DEFAULT_DB,
     as_json: opt.Json = False,
 ) -> None:
     """Write all about a run, finished or not, as one HTML file."""
     page = f"{file_stem(name)}-report.html" if page is None else page
-    path = tuner.load(name, db=db).report(page)
+    result = tuner.load(name, db=db)
+    if tag is not None:
+        if not isinstance(result, tuner.LadderResult):
+            raise InputError(f"--tag splits a ladder's report, and {name!r} is no ladder.")
+        result = result.split(tag)
+    path = result.report(page)
     print_notice("Saved", page)
     if as_json:
         print_json({"name": name, "page": str(path)})

@@ -12,6 +12,7 @@ from tuner.report.figures.plot_data import Plot
 from tuner.report.wording import ESTIMATES
 from tuner.study.analysis import details
 from tuner.study.runs.failures import FailureReport
+from tuner.study.tournaments.ladders import Ladder
 from tuner.study.tournaments.leagues import League
 from tuner.study.tournaments.match_totals import KEPT_FAILURES
 from tuner.study.tournaments.matches import MatchRecord
@@ -119,7 +120,7 @@ def _confirmation(study: Study) -> list[Element]:
     return [studies.splits_plot(study, splits), _folded(table)]
 
 
-def logged_failures(run: Study | Sweep | League) -> Section:
+def logged_failures(run: Study | Sweep | League | Ladder) -> Section:
     return _failures(details.failures(run, FAILURES_COUNTED), FAILURES_COUNTED)
 
 

@@ -93,13 +93,29 @@ def _aim(logits: Array, covariance: Array, playing: Sequence[int]) -> Array:
     """Return the matrix A for which the trace of A times the covariance is to be made small."""
     members = np.array(sorted(playing))
     aim = np.zeros_like(covariance)
-    own, centring = np.ix_(members, members), np.eye(len(members)) - 1 / len(members)
+    own, closeness = np.ix_(members, members), _closeness(logits[members])
+    leads = (np.diag(closeness.sum(axis=1)) - closeness) / len(members)  # Each over the rest.
     # The least certain ratings count most, so that a newcomer is served before the rest improve.
-    urgency = np.diag(centring @ covariance[own] @ centring) ** 2
-    aim[own] = (centring * urgency / urgency.mean()) @ centring
+    urgency = np.diag(leads @ covariance[own] @ leads) ** 2
+    aim[own] = (leads * urgency / urgency.mean()) @ leads
     leader = members[np.round(logits[members], 6).argmax()]
     rivals = members[members != leader]
     gaps, variances = logits[leader] - logits[rivals], gap_variances(covariance)[leader, rivals]
     doubts = np.exp(-(gaps**2) / variances / 2)
     weights = BEST_WEIGHT * len(members) * doubts / max(1, doubts.sum())
     return aim + pair_matrix(len(logits), np.full_like(rivals, leader), rivals, weights)
+
+
+def _closeness(logits: Array) -> Array:
+    """Return how much the gap between each two players counts: 1, unless a gulf lies between them.
+
+    No number of games measures a gulf, such as that below an unbeaten player, so at full weight it
+    would take them all.
+    """
+    order = np.sort(logits)
+    links = 1 / np.cosh(np.diff(order) / 2)  # The square root of 4p(1 - p), between neighbours.
+    weakest = np.ones((len(order), len(order)))
+    for place in range(len(links)):
+        weakest[place, place + 1 :] = np.minimum.accumulate(links[place:])
+    ranks = np.searchsorted(order, logits)
+    return np.minimum(weakest, weakest.T)[np.ix_(ranks, ranks)]

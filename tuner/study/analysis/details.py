@@ -15,6 +15,7 @@ from tuner.study.runs import saved_versions
 from tuner.study.runs.failures import FailureReport, logged_failures
 from tuner.study.runs.lifecycle import conclusion_of, is_finished, stored_run
 from tuner.study.runs.splits import Split, Splitter
+from tuner.study.tournaments.ladders import Ladder
 from tuner.study.tournaments.leagues import League
 from tuner.study.tournaments.sweeps import Sweep
 from tuner.study.tuning.records import Study
@@ -98,7 +99,9 @@ def checkpoints(study: Study) -> list[Checkpoint]:
     return [Checkpoint(note["round"], by_round[note["round"]], note["params"]) for note in notes]
 
 
-def failures(record: Study | Sweep | League, limit: int | None = None) -> list[FailureReport]:
+def failures(
+    record: Study | Sweep | League | Ladder, limit: int | None = None
+) -> list[FailureReport]:
     with _log_of(record) as log:
         return list(islice(logged_failures(log), limit))
 
@@ -111,6 +114,6 @@ def marked_source(study: Study) -> str | None:
 
 
 @contextmanager
-def _log_of(record: Study | Sweep | League) -> Iterator[Log]:
+def _log_of(record: Study | Sweep | League | Ladder) -> Iterator[Log]:
     with stored_run(record._database, record.name) as run:
         yield Log(run)

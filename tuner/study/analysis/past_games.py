@@ -15,6 +15,7 @@ from tuner.study.runs import fingerprint
 from tuner.study.runs.frozen import stored_setup
 from tuner.study.runs.game_list import GameFilter, GameReader, StoredGame
 from tuner.study.runs.stored_players import resolve_players
+from tuner.study.tournaments.ladder_play import contest_players
 from tuner.study.tournaments.sweeps import sweep_schedule
 from tuner.study.tuning.history import pairing_of
 
@@ -94,6 +95,7 @@ def _changes(run: Run, setup: Setup, players: Sequence[Player]) -> list[str]:
 _PLAYERS: dict[str, Callable[[Run, Setup, LoggedContest], Sequence[Player]]] = {
     "match": _named,
     "league": _named,
+    "ladder": contest_players,
     "sweep": _swept,
     "search": _searched,
     "confirm": _confirmed,

@@ -1,0 +1,65 @@
+"""The command that rates all versions of a bot: ladder."""
+
+from typing import Annotated
+
+from typer import Option, Typer
+
+import tuner
+from tuner.cli import options as opt
+from tuner.cli.results import check_plot_path, print_result, save_plot
+from tuner.core.files import DEFAULT_DB
+
+commands = Typer()
+
+SplitTag = Annotated[
+    str | None, Option("--tag", metavar="KEY", help="Split a ladder's who beats whom by this tag.")
+]
+
+
+@commands.command()
+def ladder(
+    source: opt.Source,
+    games: Annotated[
+        int | None, Option(metavar="N", help="How many more to play. 0 only shows. Default: 1000.")
+    ] = None,
+    anchor: Annotated[
+        str | None,
+        Option(metavar="PLAYER", help="Rate this player 0 from now on. 'mean' undoes that."),
+    ] = None,
+    retire: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Give it no more games. May be repeated.")
+    ] = None,
+    reinstate: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Let a retired player play again.")
+    ] = None,
+    tag: SplitTag = None,
+    name: Annotated[
+        str | None, Option("--name", metavar="NAME", help="The run's name. Default: ladder.")
+    ] = None,
+    plot: opt.Plot = None,
+    db: opt.Db = DEFAULT_DB,
+    jobs: opt.Jobs = None,
+    seed: opt.Seed = None,
+    cluster: opt.Cluster = None,
+    as_json: opt.Json = False,
+) -> None:
+    """Rate all saved versions, playing more games where they teach most.
+
+    The study file's [players] take part too. Every game is kept for the next time.
+    """
+    check_plot_path(plot, db, source)
+    result = tuner.ladder(
+        source,
+        games=games,
+        anchor=anchor,
+        retire=retire or (),
+        reinstate=reinstate or (),
+        name=name,
+        seed=seed,
+        db=db,
+        jobs=jobs,
+        cluster=cluster,
+        progress=True,
+    )
+    print_result(result if tag is None else result.split(tag), as_json)
+    save_plot(plot, result)

@@ -1,0 +1,113 @@
+"""Build a ladder's summary, its tables and the sections of its report."""
+
+import shlex
+from collections.abc import Sequence
+from dataclasses import replace
+
+from tuner.report import sections, tables
+from tuner.report.document import Element, Section, Summary, Table
+from tuner.report.figures.ladders import brief_note, ladder_scale, meetings_plot, strength_plot
+from tuner.report.summaries import NO_GAMES
+from tuner.report.wording import elo_with_interval, interval, signed
+from tuner.study.tournaments.ladders import Ladder, LadderPlayer, Meetings
+
+SURE = 0.95
+"""The chance from which a player is called the best."""
+RIVALS_NAMED, RIVAL_CHANCE = 3, 0.02
+"""The finding names at most so many other players, each with at least this chance."""
+TERMINAL_NOTE, PAGE_NOTE = 40, 500
+"""How many letters of a note the table of ratings shows."""
+TERMINAL_PLAYERS = 8
+"""How many of the strongest players the terminal's table of meetings has room for."""
+
+
+def summary(ladder: Ladder) -> Summary:
+    unfinished = f"Unfinished: `tuner resume {shlex.quote(ladder.name)}` goes on."
+    return Summary(
+        "Ladder" if ladder.name == "ladder" else f"Ladder {ladder.name}",
+        f"{ladder.games:,} games of {ladder.game}. {ladder_scale(ladder.anchor)}",
+        [*_who_is_best(ladder), *[unfinished] * (not ladder.finished)],
+        _ratings(ladder, TERMINAL_NOTE),
+        ladder.warnings,
+    )
+
+
+def terminal_tables(ladder: Ladder) -> list[Table]:
+    """The meetings of the strongest players: over all games, and for each value of the tag."""
+    top = [p.name for p in ladder.players if p.games and not p.retired][:TERMINAL_PLAYERS]
+    return [_meetings(ladder, found, games, top) for games, found in _all_meetings(ladder)]
+
+
+def report_sections(ladder: Ladder) -> list[Section]:
+    rated = [player.name for player in ladder.players if player.games]
+    figures: list[Element] = []
+    for games, found in _all_meetings(ladder) if rated else ():
+        table = _meetings(ladder, found, games, rated, has_counts=True)
+        plot = meetings_plot({name: found[name] for name in rated}, games)
+        figures += [plot, replace(table, folded="As a table, with the numbers of games")]
+    plot = strength_plot(ladder)
+    return [
+        Section(plot.title, [plot]),
+        Section("Ratings", [_ratings(ladder, PAGE_NOTE)]),
+        Section("Who beats whom", figures),
+        sections.logged_failures(ladder),
+        sections.reproduction([ladder.command], ladder.seed, ladder.versions),
+    ]
+
+
+def _who_is_best(ladder: Ladder) -> list[str]:
+    rivals = sorted(
+        (player for player in ladder.players if player.best_chance is not None),
+        key=lambda player: -(player.best_chance or 0),
+    )
+    if len(rivals) < 2:
+        return ["Fewer than two rated players still play." if ladder.games else NO_GAMES]
+    best, *others = rivals
+    rating = "the anchor" if best.name == ladder.anchor else f"at {elo_with_interval(best)}"
+    if (best.best_chance or 0) >= SURE:
+        return [f"Best: {best.name}, {rating}.", f"Its chance of being best is {_chance(best)}."]
+    near = [p for p in others[:RIVALS_NAMED] if (p.best_chance or 0) >= RIVAL_CHANCE]
+    chances = ", ".join(f"{p.name} {_chance(p)}" for p in (best, *(near or others[:1])))
+    return [
+        f"Most likely best: {best.name}, {rating}.",
+        f"That is not settled. Chances of being best: {chances}. More --games will go to these.",
+    ]
+
+
+def _chance(player: LadderPlayer) -> str:
+    chance = player.best_chance
+    if chance is None:
+        return "retired" if player.retired else ""
+    return ">99%" if chance > 0.99 else "<1%" if chance < 0.01 else f"{chance:.0%}"
+
+
+def _ratings(ladder: Ladder, note_letters: int) -> Table:
+    """The ratings. The columns of failures and notes are left out where they would be empty."""
+    header = [">#", "Player", ">Games", *tables.ELO_COLUMNS, ">Best", ">Failures", "Note"]
+    rows = []
+    for rank, p in enumerate(ladder.players, 1):
+        elo = [signed(p.elo), "anchor" if p.name == ladder.anchor else interval(p)]
+        figures = [f"{p.games:,}", *(elo if p.games else ["", ""]), _chance(p)]
+        failures = f"{p.failures:,}" * bool(p.failures)
+        rows.append([str(rank), p.name, *figures, failures, brief_note(p, note_letters)])
+    kept = [n for n in range(len(header)) if n < len(header) - 2 or any(row[n] for row in rows)]
+    return Table([header[n] for n in kept], [[row[n] for n in kept] for row in rows])
+
+
+def _all_meetings(ladder: Ladder) -> list[tuple[str, Meetings]]:
+    split = [(f"{ladder.tag} = {value}", own) for value, own in ladder.meetings_by_tag.items()]
+    return [("All games", ladder.meetings), *split]
+
+
+def _meetings(
+    ladder: Ladder, meetings: Meetings, games: str, names: Sequence[str], has_counts: bool = False
+) -> Table:
+    """Each row's score against each column. Columns go by rank, as names would be too wide."""
+    ranks = {player.name: str(rank) for rank, player in enumerate(ladder.players, 1)}
+
+    def cell(name: str, rival: str) -> str:
+        met = meetings[name].get(rival)
+        return f"{100 * met.score:.0f}" + f" ({met.games:,})" * has_counts if met else ""
+
+    rows = [[ranks[name], name, *(cell(name, rival) for rival in names)] for name in names]
+    return Table([">#", f"{games}: % against", *(f">{ranks[name]}" for name in names)], rows)

@@ -1,0 +1,230 @@
+"""Open a ladder: bring its roster up to date, and start or resume a stage of more games."""
+
+import logging
+import shlex
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from tuner.core.errors import InputError, unknown
+from tuner.core.players import Player
+from tuner.engine.seatings import duels
+from tuner.store.database import Database
+from tuner.store.log import Log, LoggedContest
+from tuner.store.runs import Run, all_runs, create_run, find_run
+from tuner.study.config.setup import Setup
+from tuner.study.runs import fingerprint
+from tuner.study.runs.budget import whole_blocks
+from tuner.study.runs.frozen import describe, load_player, record_player, store_code
+from tuner.study.runs.lifecycle import (
+    RunRequest,
+    choose_name,
+    choose_seed,
+    is_finished,
+    open_run,
+    versions,
+)
+from tuner.study.runs.logged_play import RunContext
+from tuner.study.runs.saved_versions import SavedVersion, list_versions
+from tuner.study.runs.stored_players import resolve_players
+from tuner.study.tournaments.ladder_roster import Entrant, Roster
+from tuner.study.tournaments.ladder_rounds import pair_of, play_stage
+from tuner.study.tournaments.ladders import read_ladder
+
+log = logging.getLogger(__name__)
+
+KIND = "ladder"
+DEFAULT_GAMES = 1000
+NO_ANCHOR = "mean"
+MAX_PLAYING = 200
+
+
+@dataclass(frozen=True)
+class LadderOptions:
+    """The arguments of `tuner.ladder` that say what to play."""
+
+    name: str | None = None
+    games: int | None = None
+    anchor: str | None = None
+    retire: Sequence[str] = ()
+    reinstate: Sequence[str] = ()
+    seed: int | None = None
+
+
+def play_ladder(setup: Setup, options: LadderOptions, context: RunContext) -> str:
+    """Create or update the set-up's ladder, and play its games. Returns its name."""
+    database = context.database
+    name, stored = choose_name(database, KIND, options.name, KIND, setup.name, setup.name)
+    size = len(duels([0], [1], setup.game.seats))
+    games = DEFAULT_GAMES if options.games is None else options.games
+    blocks = whole_blocks(games, size, min_blocks=0 if games == 0 else 1)
+    seed = choose_seed(setup.search.seed if options.seed is None else options.seed, stored)
+    saved = [own for own in list_versions(database) if _is_for(own, setup)]
+    with database.reading():
+        before = Roster.of(stored)
+    roster, fresh = _updated(before, setup, saved, options, database)
+    if blocks or stored is None:
+        _check_size(roster, setup)
+    players = _players(roster, roster.playing if blocks else (), setup, database, fresh)
+
+    identity = {"question": setup.name, "game": fingerprint.of_game(setup.game), "seed": seed}
+    if stored:  # With --name, a study file of another name may go on with it.
+        identity["question"] = stored.fingerprint["question"]
+    about = {"source": setup.source, "game": setup.game.name, **describe(setup, ())}
+    words = ["tuner", KIND, setup.source, "--name", name, "--games", str(blocks * size)]
+    stage = {
+        "blocks": blocks,
+        "playing": roster.playing,
+        "entrants": len(roster.entrants),
+        "command": shlex.join([*words, "--seed", str(seed)]),
+        "versions": versions(),
+    }
+
+    def store(run: Run, _: None = None) -> None:
+        if Roster.of(run) not in (before, roster):
+            raise InputError(f"Another command has just changed {name!r}. Run this one again.")
+        store_code(database, list(fresh.values()), None if stored else setup)
+        roster.store(run)
+        if blocks or not run.notes("stage"):
+            _add_stage(run, stage, size)
+
+    if blocks:
+        request = RunRequest(
+            name, KIND, identity, about, setup.game, list(players.values()), f"{KIND} {seed}"
+        )
+        with open_run(request, context, lambda _: None, store) as logged_play:
+            play_stage(logged_play, players)
+    elif roster != before:
+        # A lock of its own, so that this works while the ladder plays in another terminal.
+        with database.writing(f"{name}\nroster"), database.transaction():
+            store(find_run(database, name) or create_run(database, name, KIND, identity, about))
+    return name
+
+
+def resume_ladder(run: Run, setup: Setup, context: RunContext) -> None:
+    """Play what is left of a ladder's last stage, with the players that it started with."""
+    with context.database.reading():
+        roster, stage = Roster.of(run), run.notes("stage")[-1]
+    players = _players(roster, stage["playing"], setup, context.database, {})
+    identity = run.fingerprint | {"game": fingerprint.of_game(setup.game)}
+    seed_key = f"{KIND} {identity['seed']}"
+    request = RunRequest(
+        run.name, KIND, identity, run.description, setup.game, list(players.values()), seed_key
+    )
+    with open_run(request, context, lambda _: None, lambda *_: None) as logged_play:
+        if not is_finished(logged_play.log.run):
+            play_stage(logged_play, players)
+
+
+def contest_players(run: Run, setup: Setup, entry: LoggedContest) -> tuple[Player, ...]:
+    """Return the players of one of a ladder's contests, as they were when it was played."""
+    return tuple(_players(Roster.of(run), pair_of(entry), setup, run.database, {}).values())
+
+
+def strongest_players(setup: Setup, database: Database, count: int) -> list[Player]:
+    """Return the best `count` rated players that still play on the set-up's ladder, best first."""
+    with database.reading() as has_tables:
+        ladders = [run for run in all_runs(database) if run.kind == KIND] if has_tables else []
+        own = [run for run in ladders if run.fingerprint["question"] == setup.name]
+        own = own or [run for run in ladders if run.description["game"] == setup.game.name]
+        players = read_ladder(own[0]).players if own else ()
+        rated = [player.number for player in players if player.games and not player.retired]
+        if not rated:
+            raise InputError(
+                f"{database.label} has no ladder with games for {setup.source}. "
+                f"Play one first: tuner ladder {shlex.quote(setup.source)}"
+            )
+        return list(_players(Roster.of(own[0]), rated[:count], setup, database, {}).values())
+
+
+def _is_for(version: SavedVersion, setup: Setup) -> bool:
+    """Whether a version was saved for this game, or from this file before its referee changed."""
+    is_same_file = version.source == setup.source and version.source.endswith(".toml")
+    return version.game == setup.game.name or (is_same_file and not setup.registry.builtin_game)
+
+
+def _updated(
+    roster: Roster,
+    setup: Setup,
+    saved: Sequence[SavedVersion],
+    options: LadderOptions,
+    database: Database,
+) -> tuple[Roster, dict[str, Player]]:
+    """Return today's roster, and by their ids the players whose code may not be stored yet."""
+    fresh: dict[str, Player] = {}
+
+    def entrant(player: Player, kind: str) -> Entrant:
+        fresh[player.id] = player
+        return Entrant(player.id, player.name.removeprefix("@"), kind, record_player(player))
+
+    declared = {name: own for name, own in setup.registry.declared.items() if name != "bot"}
+    present = [
+        Entrant(own.id, "@" * (own.name in declared) + own.name, "version", own.record, own.note)
+        for own in saved
+    ]
+    roster = roster.with_present([*present, *(entrant(p, "declared") for p in declared.values())])
+    if len(roster.entrants) < 2:
+        for player in setup.registry.built_in.values():
+            if roster.find(player.name) is None:
+                roster = roster.with_guest(entrant(player, "guest"))
+    if options.anchor is not None:
+        if roster.find(options.anchor) is None and options.anchor != NO_ANCHOR:
+            guest = _outsider(options.anchor, roster, setup, database)
+            roster = roster.with_guest(entrant(guest, "guest"))
+        roster = replace(roster, anchor=roster.find(options.anchor))
+    for names, is_retired in ((options.retire, True), (options.reinstate, False)):
+        for name in names:
+            roster = roster.with_retired(name, is_retired)
+    return roster, fresh
+
+
+def _outsider(text: str, roster: Roster, setup: Setup, database: Database) -> Player:
+    """Return the player that an anchor names, which is not on the ladder yet."""
+    if text == "bot":
+        raise InputError("An anchor must not change, as bot does. `tuner save` it, and name that.")
+    if ":" not in text and not text.startswith("@") and text not in setup.registry.built_in:
+        raise unknown("player", text, [*roster.names, *setup.registry.built_in], "on the ladder")
+    return resolve_players(setup, [text], database)[0]
+
+
+def _check_size(roster: Roster, setup: Setup) -> None:
+    count = len(roster.playing)
+    if count < 2:
+        raise InputError(
+            f"A ladder needs two players, and has {count}. Save a version with `tuner save "
+            f"{shlex.quote(setup.source)} NAME`, or add [players.NAME] to the study file."
+        )
+    if count > MAX_PLAYING:
+        raise InputError(
+            f"A ladder plays at most {MAX_PLAYING} players, not {count}: --retire some."
+        )
+
+
+def _players(
+    roster: Roster,
+    places: Iterable[int],
+    setup: Setup,
+    database: Database,
+    fresh: Mapping[str, Player],
+) -> dict[int, Player]:
+    """Make the players at these places of the roster, under their names on the ladder."""
+    names, players = roster.names, {}
+    for place in places:
+        own = roster.entrants[place]
+        player = fresh.get(own.id) or load_player(own.record, setup, database)
+        players[place] = replace(player, name=names[place])
+    return players
+
+
+def _add_stage(run: Run, stage: dict[str, Any], games_per_block: int) -> None:
+    """Start a stage, unless the last one is unfinished and was asked for the same games."""
+    stages = run.notes("stage")
+    if not is_finished(run):
+        if all(stages[-1][key] == stage[key] for key in ("blocks", "playing")):
+            log.warning(f"{run.name!r} was interrupted, so this plays the rest of those games.")
+            return
+        run.add_note("conclusion", len(stages) - 1, {})
+    budget = Log(run).games() + stage["blocks"] * games_per_block
+    run.add_note("stage", len(stages), stage | {"budget": budget})
+    if not stage["blocks"]:
+        run.add_note("conclusion", len(stages), {})
