@@ -24,6 +24,7 @@ def resume_study(run: Run, setup: Setup, context: RunContext) -> None:
 def resume_match(run: Run, setup: Setup, context: RunContext) -> None:
     from tuner.api.replays import write_game
 
+    context.database.check_writable()  # Or the match would start afresh, unstored.
     question = run.fingerprint["question"]
     players = resolve_players(setup, question["players"], context.database)
     options = MatchOptions(run.name, sprt=question["sprt"] and Sprt(**question["sprt"]))
