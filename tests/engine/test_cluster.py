@@ -120,3 +120,17 @@ def test_a_worker_must_see_the_same_files(hill):
     hill.unlink()
     with pytest.raises(tuner.InputError, match=r"cannot see .*hill\.toml"):
         remote.check(manifest)
+
+
+def test_a_worker_gets_a_versions_files_from_the_coordinator(cluster, hill, tmp_path):
+    Path("referee.sh").write_text("$1; $2")
+    Path("bot.sh").write_text(f"case $PWD in {tmp_path}/far/*) cat power.txt;; *) echo 0;; esac")
+    source = {"game": {"referee": "sh referee.sh {p1} {p2}"}, "bot": {"run": "sh bot.sh"}}
+    for power in "71":
+        Path("power.txt").write_text(f"{power}\n")
+        tuner.save(source, f"v{power}")
+    Path("power.txt").unlink()
+    cluster.add_worker(TUNER_CACHE_DIR=str(tmp_path / "far"))
+    cluster.wait_for(1)
+    tuner.match(source, "@v7", "@v1", name="m", games=2, cluster=cluster.address)
+    assert {game.scores for game in tuner.results("m")} == {(7, 1), (1, 7)}

@@ -24,7 +24,7 @@ def test_a_bot_that_ignores_its_parameter_shows_no_gain(cli, folder):
 def test_results_do_not_depend_on_jobs_and_split_by_tag(cli, folder):
     arguments = (study(folder), "bot:power=60", "bot", "--games", 400, "--sprt", "0,100")
     alone, parallel = (cli("match", *arguments, "--jobs", jobs).data for jobs in (1, 2))
-    assert alone == parallel | {"warnings": alone["warnings"]}
+    assert alone == parallel | {key: alone[key] for key in ("name", "warnings")}
     assert alone["sprt"]["decision"] == "H1"
     sizes = {s["value"]: s["games"] for s in alone["splits"] if s["by"] == "tag:size"}
     assert set(sizes) == {"16", "24"} and sum(sizes.values()) == alone["games"]
@@ -47,12 +47,12 @@ def test_a_psyleague_script_with_names_and_two_table_sizes(cli, folder):
     assert (match["games"], match["score"]) == (8, 1) and "unpaired" in stderr
 
 
-def test_a_changed_program_is_refused_by_name(cli, folder):
+def test_a_changed_referee_is_refused_by_name(cli, folder):
     path = study(folder)
     assert cli("tune", path, "--games", 40).status == 0
-    script(folder / "bot", "echo 1")
+    script(folder / "referee", "echo 1")
     status, _, stderr = cli("tune", path, "--games", 80)
-    assert status == 2 and "files.bot" in stderr
+    assert status == 2 and "files.referee" in stderr
 
 
 def test_a_function_game_in_worker_processes_keeps_json_clean(cli, folder):

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import pickle
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError
@@ -16,6 +15,7 @@ from tuner.core.game import Game
 from tuner.core.players import Player
 from tuner.engine import remote
 from tuner.engine.blocks import WorkItem
+from tuner.engine.shipping import Payload, Shipment
 from tuner.engine.workers import QUEUED_BATCHES, Send, Workers
 
 CONNECT_SECONDS = 10
@@ -31,10 +31,13 @@ class ClusterWorkers(Workers):
 
     batch_seconds = (0.04, 0.5)
 
-    def __init__(self, client: Any, game: Game, manifest: remote.Manifest) -> None:
+    def __init__(
+        self, client: Any, game: Game, manifest: remote.Manifest, shipment: Shipment
+    ) -> None:
         super().__init__(game, 1)
         self._client = client
         self._manifest = manifest
+        self._pack = shipment.pack
         self._count_threads()
 
     def capacity(self, is_slow: bool) -> int:
@@ -48,7 +51,7 @@ class ClusterWorkers(Workers):
         executor = self._client.get_executor(pure=False)
 
         def send(items: Sequence[WorkItem]) -> Any:
-            return executor.submit(remote.play, self._manifest, pickle.dumps((self.game, items)))
+            return executor.submit(remote.play, self._manifest, self._pack((self.game, items)))
 
         try:
             try:
@@ -76,18 +79,40 @@ class ClusterWorkers(Workers):
             if self._client.status == "running":
                 keys = list(self._client.futures)
                 self._client.cancel([distributed.Future(key, self._client) for key in keys])
-                self._client.run(remote.abort, pickle.dumps(self.game), on_error="ignore")
+                self._client.run(remote.abort, self._pack(self.game), on_error="ignore")
 
 
 @contextmanager
 def connect(address: str, game: Game, players: Sequence[Player]) -> Iterator[Workers]:
     """Connect to a Dask scheduler, check and prepare its workers, and yield them."""
-    paths = {*game.files(), *(path for player in players for path in player.bot.files())}
+    live = [player.bot for player in players if not (player.bot.code and player.bot.code.copy)]
+    paths = {*game.files(), *(path for bot in live for path in bot.files())}
     files = tuple((path, remote.file_hash(path)) for path in sorted(map(str, paths)))
     manifest = (remote.release(), files)
     with _without_connection_tracebacks(), _client(address) as client:
-        _prepare_workers(client, manifest, pickle.dumps((game, players)))
-        yield ClusterWorkers(client, game, manifest)
+        _check_workers(client, manifest)
+        shipment = Shipment(players)
+        try:
+            client.register_plugin(_Delivery(shipment), name=shipment.name)
+            _prepare_workers(client, manifest, shipment.pack((game, players)))
+            yield ClusterWorkers(client, game, manifest, shipment)
+        finally:
+            with suppress(*DISCONNECTS, ValueError):
+                if client.status == "running":
+                    client.unregister_worker_plugin(shipment.name)
+
+
+class _Delivery(distributed.WorkerPlugin):
+    """Gives the frozen code to each worker, also to one that joins later."""
+
+    def __init__(self, shipment: Shipment) -> None:
+        self._shipment = shipment
+
+    async def setup(self, worker: object) -> None:
+        await asyncio.to_thread(self._shipment.receive)
+
+    def teardown(self, worker: object) -> None:
+        self._shipment.release()
 
 
 @contextmanager
@@ -120,8 +145,8 @@ def _client(address: str) -> Any:
         ) from None
 
 
-def _prepare_workers(client: Any, manifest: remote.Manifest, payload: bytes) -> None:
-    """Wait for a first worker, then have each check its install and prepare the game."""
+def _check_workers(client: Any, manifest: remote.Manifest) -> None:
+    """Wait for a first worker, then have each check its install and the files that it shares."""
     try:
         client.wait_for_workers(1, timeout=FIRST_WORKER_SECONDS)
     except TimeoutError:
@@ -131,6 +156,10 @@ def _prepare_workers(client: Any, manifest: remote.Manifest, payload: bytes) -> 
     for address, outcome in client.run(remote.release, on_error="return").items():
         if isinstance(outcome, ImportError):
             raise InputError(f"The worker {address} has no tuner ({outcome}). Install it there.")
+    client.run(remote.check, manifest)
+
+
+def _prepare_workers(client: Any, manifest: remote.Manifest, payload: Payload) -> None:
     preparing = [
         client.submit(
             remote.prepare, manifest, payload, workers=address, allow_other_workers=True, pure=False

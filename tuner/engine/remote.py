@@ -1,7 +1,6 @@
 """The functions that run on a cluster's worker. They refuse code or files unlike ours."""
 
 import hashlib
-import pickle
 import socket
 import threading
 from contextlib import nullcontext
@@ -11,6 +10,7 @@ from pathlib import Path
 
 from tuner.core.errors import InputError
 from tuner.engine.blocks import Batch, play_batch
+from tuner.engine.shipping import Payload, unpack
 
 Manifest = tuple[str, tuple[tuple[str, str], ...]]
 """What a worker must have: a release, and each file's path and hash.
@@ -61,22 +61,22 @@ def check(manifest: Manifest) -> None:
 _check_once = lru_cache(maxsize=16)(check)
 
 
-def prepare(manifest: Manifest, payload: bytes) -> None:
+def prepare(manifest: Manifest, payload: Payload) -> None:
     """Check this worker, and prepare the game. `payload` is the pickled game and players."""
     check(manifest)
-    game, players = pickle.loads(payload)
+    game, players = unpack(payload)
     game.prepare(players)
 
 
-def play(manifest: Manifest, payload: bytes) -> Batch:
+def play(manifest: Manifest, payload: Payload) -> Batch:
     """Play pickled work items. Checks the manifest too, since a worker may join in mid-run."""
     _check_once(manifest)
-    game, items = pickle.loads(payload)
+    game, items = unpack(payload)
     # A user's function was promised a process to itself.
     with _one_at_a_time if game.workers == "processes" else nullcontext():
         return play_batch(game, items)
 
 
-def abort(payload: bytes) -> None:
+def abort(payload: Payload) -> None:
     """End this worker's running games. `payload` is the pickled game."""
-    pickle.loads(payload).abort()
+    unpack(payload).abort()

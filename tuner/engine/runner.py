@@ -9,6 +9,7 @@ from queue import Empty, SimpleQueue
 
 from tuner.engine.blocks import Batch, Block, Contest, WorkItem, join_parts
 from tuner.engine.drops import DroppedBlocks, RefereeDown
+from tuner.engine.game_files import GameFiles
 from tuner.engine.seeds import Seeds
 from tuner.engine.workers import Send, Workers
 
@@ -24,6 +25,7 @@ class Runner:
         self.game = workers.game
         self.workers = workers
         self.seeds = seeds.for_book(self.game.openings)
+        self.game_files = GameFiles(self.game)
         self.seconds_per_game: float | None = None
         """A moving average of the time on one worker."""
 
@@ -103,6 +105,7 @@ class Stream:
             ready += self._take(self._returned.get(timeout=seconds).result())
             while not self._down:
                 ready += self._take(self._returned.get_nowait().result())
+        self._runner.game_files.check()
         return ready
 
     def stop(self) -> Iterator[list[Block]]:

@@ -28,7 +28,7 @@ def test_a_league_rates_the_players_at_a_table_of_any_size(hill):
             assert standing.elo == pytest.approx(players[standing.name] - mean, abs=20)
 
 
-def test_a_sweep_resumes_extends_and_refuses_a_changed_game(hill, monkeypatch):
+def test_a_sweep_resumes_extends_and_keeps_its_code(hill, monkeypatch):
     def sweep(**options):
         return tuner.sweep(hill, {"x": [0.3, 0.6]}, jobs=1, **options)
 
@@ -42,6 +42,5 @@ def test_a_sweep_resumes_extends_and_refuses_a_changed_game(hill, monkeypatch):
     assert sweep() == sweep(games=200, db="unbroken.db")
     assert logged_games("studies/tuner.db") == logged_games("unbroken.db")
     assert [row.games for row in sweep(games=500).rows] == [500, 500]
-    hill.with_name("arena.py").write_text(HILL + "\n# Changed.")
-    with pytest.raises(tuner.InputError, match=r"arena\.py"):
-        sweep()
+    hill.with_name("arena.py").write_text(HILL + "\nplay = None")
+    assert [row.games for row in sweep(games=600).rows] == [600, 600]

@@ -1,10 +1,12 @@
 """Turn a command's spec and values into a startable program: write its files and build it."""
 
 import json
+import logging
 import time
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 
 from tuner.core.errors import InputError
@@ -16,11 +18,13 @@ from tuner.external.process.templates import Words, fill, placeholders, require_
 from tuner.external.process.tree import Launch
 from tuner.external.program_files import CODE_SUFFIXES, require_scripts
 
+log = logging.getLogger(__name__)
+
 BUILD_SECONDS = 600.0
 MAX_BUILD_OUTPUT = 4000
 TIME_FILE = "build_seconds"
 """The file in a build's folder that holds the seconds it took."""
-MAX_LINKS = 200
+MAX_LINKS = 2000
 """How many of the user's files are linked into a candidate's folder."""
 MAX_FAILED_BUILDS = 1000
 OUTPUT_SUFFIXES = frozenset({".class", ".o", ".hi", ".pyc"})
@@ -207,15 +211,35 @@ def _link(paths: Iterable[Path], folder: Path) -> None:
 
 
 def _neighbours(path: Path, needed: set[str]) -> list[Path]:
-    """Up to MAX_LINKS entries beside a file: the `needed` first, then code, then folders."""
+    """Up to MAX_LINKS entries beside a file: the `needed` first, then frozen ones and code."""
     others = [
         other
         for other in path.parent.iterdir()
         if other.name in needed or not other.name.startswith((".", "__pycache__"))
         if other.name != path.name
     ]
-    others.sort(key=lambda p: (p.name not in needed, p.suffix not in CODE_SUFFIXES, not p.is_dir()))
+    if len(others) > MAX_LINKS:
+        _warn_of_crowd(path.parent)
+        others.sort(key=lambda p: (p.name not in needed, *_crowd_rank(p)))
     return others[:MAX_LINKS]
+
+
+def _crowd_rank(path: Path) -> tuple[bool, bool, bool, str]:
+    is_folder = path.is_dir()
+    return (
+        path.is_symlink() and not is_folder,
+        path.suffix not in CODE_SUFFIXES,
+        not is_folder,
+        path.name,
+    )
+
+
+@lru_cache(maxsize=64)
+def _warn_of_crowd(folder: Path) -> None:
+    log.warning(
+        f"The bot's folder {folder.name} has over {MAX_LINKS:,} entries, and each candidate sees "
+        "only that many. Move the files that it does not read, such as replays, to a subfolder."
+    )
 
 
 def _build(spec: CommandSpec, texts: dict[str, str], name: str) -> tuple[str, str, str] | None:

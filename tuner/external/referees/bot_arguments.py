@@ -8,8 +8,11 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from tuner.external.bots import cache
-from tuner.external.process.templates import fill
+from tuner.external.process.templates import fill, is_file
 from tuner.external.process.tree import Launch
+
+LOADED_SUFFIXES = frozenset({".js", ".mjs", ".rb", ".pl", ".php", ".lua", ".jar", ".so", ".wasm"})
+"""A referee may load or interpret such a file itself, so no script can stand in for it."""
 
 
 def bot_argument(launch: Launch, folder: Path, *, one_word: bool = False) -> str:
@@ -17,6 +20,13 @@ def bot_argument(launch: Launch, folder: Path, *, one_word: bool = False) -> str
     is_plain = all(map(cache.PLAIN_WORD.fullmatch, launch.argv)) and "=" not in launch.argv[0]
     if is_plain and not launch.env and launch.cwd == folder and not one_word:
         return " ".join(launch.argv)
+    is_frozen = launch.cwd != folder and str(launch.cwd).endswith(str(folder))
+    if is_frozen and is_plain and len(launch.argv) == 1 and not launch.env:
+        file = launch.cwd / launch.argv[0]
+        if file.suffix == ".py" and is_file(file) and not {*'"\\'} & {*str(file)}:
+            return str(_python_stand_in(launch, file))
+        if file.suffix in LOADED_SUFFIXES and cache.PLAIN_WORD.fullmatch(str(file)):
+            return str(file)
     return str(_start_script(launch, ""))
 
 
@@ -67,10 +77,30 @@ def _start_script(launch: Launch, suffix: str) -> Path:
             *(f"export {name}={shlex.quote(value)}" for name, value in launch.env.items()),
             f'exec {shlex.join(launch.argv)} "$@"',
         ]
+    return _cached_script(lines, "bot")
+
+
+def _python_stand_in(launch: Launch, file: Path) -> Path:
+    """Return a script for a frozen Python file, which a referee can run, interpret or import."""
+    lines = [
+        "#!/bin/sh",
+        '""":"',
+        f'cd {shlex.quote(str(launch.cwd))} && exec {shlex.quote(str(file))} "$@"; exit 127',
+        '"""',
+        "import os, sys",
+        f"__file__ = {str(file)!a}",
+        "sys.path.insert(0, os.path.dirname(os.path.realpath(__file__)))",
+        f"if __name__ == '__main__': os.chdir({str(launch.cwd)!a})",
+        "exec(compile(open(__file__, 'rb').read(), __file__, 'exec'))",
+    ]
+    return _cached_script(lines, file.name)
+
+
+def _cached_script(lines: list[str], name: str) -> Path:
     script = os.fsencode("\n".join(lines) + "\n")
 
     def write(folder: Path) -> None:
-        (folder / "bot").write_bytes(script)
-        (folder / "bot").chmod(0o700)
+        (folder / name).write_bytes(script)
+        (folder / name).chmod(0o700)
 
-    return cache.get_or_create(script, write) / "bot"
+    return cache.get_or_create(script, write) / name
