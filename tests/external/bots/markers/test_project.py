@@ -74,7 +74,7 @@ val T = longArrayOf(«1_000L», «2L») // tune -9000..9000
 val a = ten-«0.3» // tune A -9..9
 val b = /* tune B -9..9 */ «2.0».pow(2)""",
     "Bot.cs": """class Bot {
-    const decimal X = «1»; // tune -9..9
+    const decimal X = «1»; // tune -9..9.5
     static int[] T =
         [«1_000», «2»]; // tune -9000..9000
     double a = ten-«.3», // tune A -9..9
@@ -143,7 +143,7 @@ def test_written_programs_compute_with_the_values(tmp_path, file):
         ("a.rs", "let X = 1_000u32", 1234567, "let X = 1_234_567u32"),
         ("a.rs", "let X = -2.0.powi(n)", 3.0, "let X = -3.0.powi(n)"),
         ("A.java", "float X = 1", 0.5, "float X = 0.5f"),
-        ("a.cs", "decimal X = 1", 0.5, "decimal X = 0.5m"),
+        ("a.cs", "decimal X = 1m", 0.5, "decimal X = 0.5m"),
     ],
 )
 def test_a_literal_keeps_its_style(file, old, value, new):

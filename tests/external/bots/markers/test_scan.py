@@ -105,7 +105,7 @@ def test_lines_that_mark_nothing(line):
         ("double X = 0.3; // tune 0...5", "Write the range"),
         ("double X = 0.5; // Tune 0..1", "start its comment"),
         ("#define X 1 // tune 0..2.5", "write it as 1.0"),
-        ("auto X = 1; // tune 0..2.5", "write it as 1.0"),
+        ("auto X = 1; // tune 0.0..1.0", "write it as 1.0"),
         ("y = x * 3 / 2; // tune X 0..9", "has 2 numbers"),
         ("y = x * 3; // tune 0..9", "part of a formula"),
         ("y = x * 3; // tune X 0-9", "Write the range"),
@@ -195,6 +195,7 @@ def test_a_rows_marker_covers_that_row_and_wins():
         ("cpp", "void f() {\n", "if (x > @3)", " { g(); } }", None),
         ("rs", "fn f() {}\n", "pub const X: [i32; 1] = [@3];", "\n", "X"),
         ("rs", "fn f() -> i32 { let a = 1; ", "a * @3", " }", None),
+        ("kt", "", "f(\nx\n@3", "", None),
         ("java", "class A { ", "static final int X = 2 * @3;", " }", "X"),
     ],
 )

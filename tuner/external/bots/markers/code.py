@@ -87,6 +87,7 @@ class Code:
 
     def statement(self, at: int) -> range:
         """The statement round a token. Of `if (...) {` and the like, only that head."""
+        inner = at
         while (opener := self.parent[at]) is not None and not self._is_block(opener):
             at = opener
         first = last = at
@@ -95,7 +96,7 @@ class Code:
         while True:
             last = max(last, self.partner.get(last, last))
             if last + 1 >= len(self.tokens) or self._ends_statement(last):
-                return range(first, last + 1)
+                return range(first, max(last, inner) + 1)  # A bracket may never close.
             last += 1
 
     def directive(self, at: int) -> range | None:

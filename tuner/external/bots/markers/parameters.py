@@ -53,6 +53,10 @@ def number_type(
     floats = [word for word in words if _FLOAT.fullmatch(word)]
     if covered.is_table and floats and len(floats) < len(words):
         words = floats = []  # As in pair<int, double>: each literal speaks for itself.
+    asked = request.numbers()
+    asks_fractions = any(isinstance(number, float) for number in asked)
+    if floats == ["decimal"] and literal.is_whole and not asks_fractions:
+        words = floats = []  # C#'s decimal counts things as often as it measures them.
     if floats or literal.has_float_suffix:
         needed = "" if literal.suffix else _NEEDED_SUFFIXES.get((code.language, floats[0]), "")
         return NumberType(True, needed_suffix=needed)
@@ -60,15 +64,17 @@ def number_type(
         raise InputError(f"{name} may be read as octal. Remove its leading zero.")
     if not literal.is_whole and not words:
         return NumberType(True)
-    asked = request.numbers()
-    if not words and not literal.suffix and _may_be_float(code, covered):
-        if any(isinstance(number, float) for number in asked) or _is_among_floats(
-            code, at, covered
-        ):
+    is_typed = bool(words or literal.suffix)
+    if not is_typed and _may_be_float(code, covered):
+        if asks_fractions or _is_among_floats(code, at, covered):
             return NumberType(True)
-    elif not all(float(number).is_integer() for number in (literal.value, *asked)):
-        hint = "" if words or literal.suffix else f" For fractions, write it as {literal.value}.0."
-        raise InputError(f"{name} is an integer, so its marker needs whole numbers.{hint}")
+    elif not is_typed and any("." in text for text in (*request.ends, *request.choices)):
+        raise InputError(
+            f"{name} is an integer, so its marker needs whole numbers. "
+            f"For fractions, write it as {literal.value}.0."
+        )
+    elif any(number % 1 for number in (literal.value, *asked)):
+        raise InputError(f"{name} is an integer, so its marker needs whole numbers.")
     return _integer_type([literal.suffix.lstrip("_")] if literal.suffix else words)
 
 
