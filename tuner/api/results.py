@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
     from pandas import DataFrame
 
+    from tuner.external.bots.markers import SourceChange
     from tuner.study.analysis.importance import Effect
 
 
@@ -75,7 +76,7 @@ class StudyResult(Study, StoredResult):
         ranges = {
             p.name: {"choices": list(p.choices)}
             if p.choices
-            else {"low": p.low, "high": p.high, "log": p.log}
+            else {"low": p.low, "high": p.high, "log": p.log} | ({"step": p.step} if p.step else {})
             for p in self.space
         }
         return {"kind": self._kind, **to_json_data(self, without=("space",)), "space": ranges}
@@ -106,6 +107,21 @@ class StudyResult(Study, StoredResult):
             InputError: The format is unknown, or it is "csv" and the stored run has been deleted.
         """
         return exports.export_text(self, format)
+
+    def write(self, *, dry_run: bool = False) -> "SourceChange":
+        """Put the recommended values into the bot's marked source, in all its files or none.
+
+        Args:
+            dry_run: Only work out the change, and leave the files as they are.
+
+        Returns:
+            The `changed` parameters, their `files`, the `diff`, and the `unmarked` parameters.
+
+        Raises:
+            InputError: The bot has no source, a file cannot be read or written, a marker no
+                longer fits its value, or the stored run has been deleted.
+        """
+        return details.write_source(self, dry_run)
 
     def importance(self) -> Importance:
         """Estimate from the search's games how much each tuned parameter matters.

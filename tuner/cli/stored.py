@@ -1,7 +1,6 @@
 """Commands on stored runs: show, importance, export and delete."""
 
 import sys
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
@@ -16,11 +15,12 @@ from tuner.cli.terminal import (
     print_notice,
     print_table,
 )
-from tuner.core.errors import InputError
+from tuner.core.errors import MAX_NAMES_LISTED, InputError
 from tuner.core.files import DEFAULT_DB
 
 if TYPE_CHECKING:
     from tuner.api.results import StudyResult
+    from tuner.external.bots.markers import SourceChange
     from tuner.study.runs.failures import FailureReport
 
 commands = Typer()
@@ -68,6 +68,9 @@ def export(
         str, Option(metavar="json|toml|env|args|csv", help="csv holds the trials.")
     ] = "json",
     write: Annotated[bool, Option("--write", help="Put the values into the bot's source.")] = False,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Print what --write would change, as a diff.")
+    ] = False,
     db: opt.Db = DEFAULT_DB,
     as_json: opt.Json = False,
 ) -> None:
@@ -79,8 +82,11 @@ def export(
     if study.verdict != "improved":
         state = f"its verdict is {study.verdict}" if study.verdict else "it is unfinished"
         print_notice("Warning", f"{name!r} has not shown that these values are better: {state}.")
-    if write:
-        _write_back(study)
+    if write or dry_run:
+        change = _write_back(study, dry_run)
+        if dry_run and as_json:
+            return print_json({**vars(change), "files": list(map(str, change.files))})
+        text = change.diff if dry_run else text
     sys.stdout.write(text)
 
 
@@ -164,19 +170,14 @@ def _list_runs(db: str, as_json: bool) -> None:
         )
 
 
-def _write_back(study: "StudyResult") -> None:
-    """Put the study's values into the marked constants of the bot's source file."""
-    from tuner.external.bots.markers import marked_params, write_back
-    from tuner.study.analysis.details import marked_source
-
-    source = marked_source(study)
-    if source is None:
-        raise InputError(
-            f"{study.name!r} has no source file to write to: --write needs source under [bot], "
-            "with constants marked `tune LOW..HIGH`."
-        )
-    marked = {param.name for param in marked_params(Path(source))}
-    changed = write_back(Path(source), {n: v for n, v in study.params.items() if n in marked})
-    print_notice("Note", f"Wrote {', '.join(changed) or 'nothing new'} to {source}.")
-    if unmarked := [name for name in study.params if name not in marked]:
-        print_notice("Warning", f"Not marked in the source, so not written: {', '.join(unmarked)}.")
+def _write_back(study: "StudyResult", dry_run: bool) -> "SourceChange":
+    """Put the study's values into the bot's source, and say what that changes."""
+    change = study.write(dry_run=dry_run)
+    names = [*change.changed[:MAX_NAMES_LISTED]] or ["nothing new"]
+    if more := len(change.changed[MAX_NAMES_LISTED:]):
+        names[-1] += f" and {more} more"
+    files = ", ".join(map(str, change.files)) or "the source"
+    print_notice("Note", f"{'Would write' if dry_run else 'Wrote'} {', '.join(names)} to {files}.")
+    if unmarked := ", ".join(change.unmarked):
+        print_notice("Warning", f"Not marked in the source, so not written: {unmarked}.")
+    return change

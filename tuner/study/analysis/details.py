@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from tuner.core.errors import InputError
 from tuner.core.params import Value
 from tuner.store.database import Database
 from tuner.store.log import Log
@@ -21,6 +23,7 @@ from tuner.study.tournaments.sweeps import Sweep
 from tuner.study.tuning.records import Study
 
 if TYPE_CHECKING:
+    from tuner.external.bots.markers import SourceChange
     from tuner.study.analysis.importance import Effect
 
 
@@ -106,11 +109,21 @@ def failures(
         return list(islice(logged_failures(log), limit))
 
 
-def marked_source(study: Study) -> str | None:
-    """The path of the source file that holds the tuned bot's markers."""
+def write_source(study: Study, dry_run: bool) -> "SourceChange":
+    """Put a study's values into the tuned bot's source, as it is today."""
+    from tuner.external.bots.markers import read_marked, write_values
+
     with _log_of(study) as log:
-        path: str | None = log.run.description["marked_source"]
-    return path
+        stored: str | None = log.run.description["marked_source"]
+    if stored is None:
+        raise InputError(
+            f"{study.name!r} has no source file to write to: --write needs source under [bot], "
+            "with constants marked `tune LOW..HIGH`."
+        )
+    source = Path(stored)
+    return write_values(
+        source.parent, read_marked(source), study.params, declared=study.defaults, dry_run=dry_run
+    )
 
 
 @contextmanager

@@ -2,6 +2,7 @@ import sys
 
 import pytest
 
+import tuner
 from tests.external.mocks import script
 
 STUDY = f"""
@@ -16,7 +17,11 @@ POWER = {{}}
 "bot.G*" = {{}}
 """
 BOT = "import more\nG = 1  # tune 0..2\nprint(more.POWER[1] + G)\n"
-MORE = "POWER = [1, 10]  # tune 0..90 step 10\nT = [0,\n0, 1, 2, 3, 4]  # tune +-9\nG = 1  # tune 0..2\n"
+MORE = """POWER = [1, 10]  # tune 0..90
+T = [0,
+0, 1, 2, 3, 4]  # tune +-9
+G = 1  # tune 0..20 step 10
+"""
 
 
 @pytest.fixture
@@ -32,5 +37,32 @@ def test_check_lists_the_markers(study, command):
         " ".join(line.split())
         for line in command("check", "study.toml", "--time", "2s").out.splitlines()
     ]
-    assert "POWER[1] 10 int 0 to 90 in steps of 10 more.py:1" in rows
+    assert "POWER[1] 10 int 0 to 90 more.py:1" in rows
     assert "T[0] to [5] 0, ..., 4 int not tuned more.py:2-3" in rows
+
+
+def test_a_study_of_two_files_exports_and_writes(study, command):
+    found = command("tune", "study.toml", "--games", 60, "--seed", 1, "--jobs", 1, "--json").json
+    assert list(found["space"]) == ["bot.G", "POWER[0]", "POWER[1]"]
+    first, second = (found["params"][f"POWER[{index}]"] for index in range(2))
+    assert second > 10
+    for form, line in {"env": "T_5=4\n", "toml": '"T[5]" = 4\n', "args": "'--T[5]' 4"}.items():
+        assert line in command("export", "study", "--format", form).out
+
+    (study / "more.py").write_text(f"# Edited.\n{MORE}")
+    written = MORE.replace("[1, 10]", f"[{first}, {second}]")
+    shown = command("export", "study", "--dry-run").out
+    assert f"+{written.splitlines()[0]}\n" in shown
+    assert shown == tuner.load("study").write(dry_run=True).diff
+    assert shown == command("export", "study", "--dry-run", "--json").json["diff"]
+    assert (study / "more.py").read_text() == f"# Edited.\n{MORE}"
+    assert command("export", "study", "--write").status == 0
+    assert (study / "more.py").read_text() == f"# Edited.\n{written}"
+
+
+def test_members_and_labelled_names_work_in_players_and_sweeps(study, command):
+    assert (
+        command("match", "study.toml", "bot:POWER[1]=90,more.G=20", "bot", "--games", 2).status == 0
+    )
+    assert command("sweep", "study.toml", "POWER[1]=0:10:10", "--games", 2).status == 0
+    assert "not one of its steps" in command("sweep", "study.toml", "more.G=15").err

@@ -2,7 +2,7 @@
 
 import difflib
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -34,14 +34,14 @@ def write_values(
     project: MarkedProject,
     values: Values,
     *,
-    declared: Iterable[str] = (),
+    declared: Collection[str] = (),
     dry_run: bool = False,
 ) -> SourceChange:
     """Put values into a project that was just read from a folder. Raises InputError.
 
     `declared` names all the parameters that the bot had when the values were found.
     """
-    names = _current_names(project, [*values, *declared])
+    names = _current_names(project, values, declared)
     _check_tables(project, names, values, set(declared))
     wanted: dict[str, Value] = {names[name]: values[name] for name in values if name in names}
     old = project.files
@@ -56,7 +56,9 @@ def write_values(
     )
 
 
-def _current_names(project: MarkedProject, stored: list[str]) -> dict[str, str]:
+def _current_names(
+    project: MarkedProject, values: Values, declared: Iterable[str]
+) -> dict[str, str]:
     """Each stored name's marker today: `GREED` may have become `eval.GREED`, or the reverse."""
     meanings: dict[str, list[str]] = {}
     for marker in project.markers:
@@ -64,13 +66,13 @@ def _current_names(project: MarkedProject, stored: list[str]) -> dict[str, str]:
         for spelling in {bare, *(f"{label}.{bare}" for label in file_labels(marker.file))}:
             meanings.setdefault(spelling, []).append(marker.param.name)
     meanings |= {param.name: [param.name] for param in project.params}
-    for name in stored:
+    for name in values:
         if len(meanings.get(name, ())) > 1:
             raise InputError(
                 f"{name} could now be {' or '.join(meanings[name])}, so nothing is written. "
                 "Give the new one another name: `tune NAME 0..1`."
             )
-    return {name: meanings[name][0] for name in stored if name in meanings}
+    return {name: meanings[name][0] for name in (*values, *declared) if name in meanings}
 
 
 def _check_tables(
