@@ -49,6 +49,21 @@ def test_a_referee_leaves_its_folder_and_whole_streams_of_the_frozen_bot(referee
     assert Path("lost/stderr.txt").read_text().split() == [*map(str, range(1, 5001))]
 
 
+def test_a_ladder_replays_versions_that_were_edited_or_deleted(refereed, command):
+    tuner.save("study.toml", "v1")
+    Path("bot.sh").write_text("echo 12")
+    tuner.save("study.toml", "v2")
+    tuner.ladder("study.toml", games=12, jobs=1)
+    Path("bot.sh").write_text("echo 99")
+    command("delete", "v1", "--yes")
+    for player in ("v1", "@v2", "old"):
+        game = tuner.results("ladder", player=player).games[-1]
+        played = tuner.replay("ladder", game.id)
+        assert (played.scores, played.warnings) == (game.scores, ())
+        moves = [{"v1": "10", "v2": "12", "old": "11"}[name] for name in game.seats]
+        assert Path(played.path, "game_dir/moves.log").read_text().split()[:2] == moves
+
+
 def test_no_file_is_replaced(refereed):
     refereed()
     Path("stdout.txt").write_text("mine")

@@ -87,7 +87,8 @@ def test_the_result_is_the_local_one_though_workers_die_and_join(cluster, hill):
     assert logged_games("far.db") == logged_games("local.db")
 
     sprt = {"sprt": (0, 30), "seed": 3}
-    far = tuner.match(hill, "bot:x=0.6", "bot", cluster=cluster.address, **sprt)
+    far = tuner.match(hill, "bot:x=0.6", "bot", cluster=cluster.address, keep_lost=1, **sprt)
+    assert Path(tuner.results(far.name, lost=True).games[0].kept, "stdout.txt").exists()
     assert far == tuner.match(hill, "bot:x=0.6", "bot", jobs=1, **sprt)
 
     run = start("tune", hill, "--games", 200_000, "--cluster", cluster.address, "--db", "lost.db")

@@ -13,7 +13,6 @@ from typing import Any
 from tuner.core.files import unused_folder
 from tuner.core.game import Game
 from tuner.core.matches import Match, RefereeFailure, Result
-from tuner.core.players import Player
 from tuner.engine.blocks import Block
 from tuner.engine.seatings import Seatings
 from tuner.study.runs.game_list import LOST, game_id, result_for
@@ -32,7 +31,8 @@ class KeepingGame:
     """
 
     game: Game
-    player: Player
+    player: str
+    """The measured player's name."""
     write: WriteGame
     is_keeping: bool = True
 
@@ -55,7 +55,7 @@ class KeepingGame:
             return outcome._replace(files=Path(archive).read_bytes())
 
     def _may_be_lost(self, match: Match, result: Result) -> bool:
-        ranks = zip(match.players, result.ranks, strict=True)
+        ranks = zip((player.name for player in match.players), result.ranks, strict=True)
         is_outranked = any(own == self.player and rank > min(result.ranks) for own, rank in ranks)
         return is_outranked or bool(result.failures)
 

@@ -96,7 +96,7 @@ def play_match(
     if options.keep_lost is None and stored is not None:
         with database.reading():
             options = replace(options, keep_lost=stored.notes("stage")[-1]["keep_lost"])
-    keeping = KeepingGame(setup.game, players[0], write_game)
+    keeping = KeepingGame(setup.game, players[0].name, write_game)
     identity = {
         "question": {
             "players": [player.name for player in players],
