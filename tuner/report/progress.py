@@ -63,6 +63,9 @@ class _ProgressBar(Monitor):
                 self._console.print(f"Resuming after {done:,} of {total:,} games.")
             self._bar.start()
 
+    def resize(self, total: int) -> None:
+        self._total = total
+
     def phase(self, label: str) -> None:
         self._label = label
         self.advance(0)

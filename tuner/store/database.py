@@ -3,7 +3,7 @@
 import hashlib
 import os
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
@@ -60,6 +60,18 @@ class Database:
                 self._migrate()
             with nullcontext() if run_name is None else self._lock(f"run {run_name}", 0):
                 yield
+
+    def wait_for_run(self, run_name: str, on_waiting: Callable[[], object]) -> None:
+        """Return once no process is writing this run. If one is, call `on_waiting` first."""
+        if self.path is None:
+            return
+        try:
+            with self._lock(f"run {run_name}", 0):
+                return
+        except InputError:
+            on_waiting()
+        with self._lock(f"run {run_name}", -1):
+            return
 
     def check_writable(self) -> None:
         """Raise an `InputError` if the file is foreign, damaged or read-only. Changes nothing."""

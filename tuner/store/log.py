@@ -1,10 +1,10 @@
 """The log of one run: its contests, their blocks and their failures."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from tuner.core.matches import Tags
 from tuner.core.tally import Tally
@@ -31,10 +31,14 @@ class PlannedContest:
     """JSON from which the contest's players can be made again."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class LoggedContest(PlannedContest):
+class LoggedContest(NamedTuple):
     """A contest in the log."""
 
+    purpose: str
+    names: tuple[str, ...]
+    seatings: Seatings
+    blocks: int
+    subject_json: str
     id: int
     stage: int
     round: int
@@ -44,6 +48,15 @@ class LoggedContest(PlannedContest):
     """The players with which the referee kept failing. None unless the contest was given up."""
     copies: bool
     """Whether its blocks repeat one another, and so count as one block."""
+
+    @property
+    def subject(self) -> Any:
+        """Its plan's subject. It is parsed each time: a large study's would fill the memory."""
+        return json.loads(self.subject_json)
+
+
+Entries = Sequence[LoggedContest] | Mapping[int, LoggedContest]
+"""Contests by the `contest` of their blocks."""
 
 
 class Log:
@@ -65,22 +78,25 @@ class Log:
         self, stage: int, round_number: int, plans: Iterable[PlannedContest]
     ) -> list[LoggedContest]:
         """Log a round before it is played. Each contest takes the next unused seeds."""
+        entries = []
         with self._database.transaction() as connection:
-            start = self._database.value(
-                "SELECT coalesce(max(start + blocks), 0) FROM tuner_contests WHERE run = ?",
-                self.run.id,
-            )
+            query = """SELECT start + max(blocks, 1) FROM tuner_contests WHERE run = ?
+                ORDER BY start DESC LIMIT 1"""
+            start = self._database.value(query, self.run.id) or 0
             for plan in plans:
-                where = (self.run.id, stage, round_number, start, plan.purpose, plan.blocks)
-                connection.execute(
-                    """INSERT INTO tuner_contests (run, stage, round, start, purpose, blocks,
-                    names, seatings, subject) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)""",
-                    (*where, *map(to_json, (plan.names, plan.seatings, plan.subject))),
-                )
+                names, seatings = _tuples_text(plan.names), _tuples_text(plan.seatings)
+                what = (plan.purpose, names, seatings, plan.blocks, to_json(plan.subject))
+                where = (stage, round_number, start)
+                number = connection.execute(
+                    """INSERT INTO tuner_contests (run, stage, round, start, purpose, names,
+                    seatings, blocks, subject) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+                    (self.run.id, *where, *what),
+                ).lastrowid
+                entries.append(_entry(*what, number, *where, None, False))
                 start += plan.blocks
-        return self.entries(round_number)
+        return entries
 
-    def add_blocks(self, entries: Sequence[LoggedContest], blocks: Sequence[Block]) -> None:
+    def add_blocks(self, entries: Entries, blocks: Sequence[Block]) -> None:
         """Log finished blocks and their failures. A block's `contest` indexes `entries`."""
         with self._database.transaction() as connection:
             tags = {_tags_of(block) for block in blocks}
@@ -95,7 +111,7 @@ class Log:
             self.add_failures(entries, blocks)
             add_records(self._database, ((entries[b.contest].id, b) for b in blocks))
 
-    def add_failures(self, entries: Sequence[LoggedContest], blocks: Sequence[Block]) -> None:
+    def add_failures(self, entries: Entries, blocks: Sequence[Block]) -> None:
         with self._database.transaction() as connection:
             for block in blocks:
                 entry = entries[block.contest]
@@ -116,6 +132,14 @@ class Log:
         statement = "UPDATE tuner_contests SET blocks = ? WHERE id = ?"
         self._database.execute(statement, blocks, entry.id)
 
+    def shorten(self, entries: Sequence[LoggedContest], least: int) -> None:
+        """End each contest after its last logged block, but not before `least` blocks."""
+        statement = """UPDATE tuner_contests SET blocks = min(blocks, max(?, (
+            SELECT coalesce(max(number) + 1, 0) FROM tuner_blocks WHERE contest = id)))
+            WHERE id = ? AND blamed IS NULL"""
+        with self._database.transaction() as connection:
+            connection.executemany(statement, [(least, entry.id) for entry in entries])
+
     def mark_copies(self, entry: LoggedContest) -> None:
         self._database.execute("UPDATE tuner_contests SET copies = 1 WHERE id = ?", entry.id)
 
@@ -129,6 +153,12 @@ class Log:
         query = "SELECT number FROM tuner_blocks WHERE contest = ?"
         return {number for (number,) in self._database.rows(query, entry.id)}
 
+    def done_in_round(self, entries: Sequence[LoggedContest]) -> dict[int, Collection[int]]:
+        """The same for each contest of one round, by its id. A new round costs one query."""
+        query = "SELECT 1 FROM tuner_blocks WHERE contest BETWEEN ? AND ? LIMIT 1"
+        is_begun = self._database.value(query, entries[0].id, entries[-1].id)
+        return {e.id: self.done(e) if is_begun or e.blamed is not None else () for e in entries}
+
     def games(self) -> int:
         """Count the run's games that have a result."""
         query = """SELECT coalesce(sum(json_array_length(seatings) * (SELECT count(ranks)
@@ -138,23 +168,33 @@ class Log:
 
     def tally(self, entry: LoggedContest) -> Tally:
         """Add up a contest's block scores, dropped blocks and failures."""
-        tally = Tally(len(entry.seatings))
-        query = "SELECT ranks, count(*) FROM tuner_blocks WHERE contest = ? GROUP BY ranks"
-        for ranks, count in self._database.rows(query, entry.id):
+        return self.tallies([entry])[0]
+
+    def tallies(self, entries: Sequence[LoggedContest]) -> list[Tally]:
+        """Return the `tally` of each of these contests, from two queries for all."""
+        by_id = {entry.id: (entry, Tally(len(entry.seatings))) for entry in entries}
+        ids = to_json(list(by_id))
+        ours = "WHERE contest IN (SELECT value FROM json_each(?))"
+        query = f"SELECT contest, ranks, count(*) FROM tuner_blocks {ours} GROUP BY contest, ranks"
+        for contest, ranks, count in self._database.rows(query, ids):
+            entry, tally = by_id[contest]
             if ranks is None:
                 tally.dropped += count
             else:
-                tally.blocks[block_scores(entry.seatings, _ranks(ranks))] += count
-        if entry.blamed is not None:
-            tally = Tally(len(entry.seatings), dropped=entry.blocks)
-        query = """SELECT player, count(*), sum(timed_out) FROM tuner_failures
-            WHERE contest = ? GROUP BY player"""
-        for player, count, timeouts in self._database.rows(query, entry.id):
+                tally.blocks[block_scores(entry.seatings, _tuples(ranks))] += count
+        query = f"""SELECT contest, player, count(*), sum(timed_out) FROM tuner_failures {ours}
+            GROUP BY contest, player"""
+        for contest, player, count, timeouts in self._database.rows(query, ids):
+            tally = by_id[contest][1]
             if player is None:
                 tally.referee_failures, tally.timeouts = count, timeouts
             else:
                 tally.failures[player] = count
-        return tally
+        for entry, tally in by_id.values():
+            if entry.blamed is not None:
+                tally.blocks.clear()
+                tally.dropped = entry.blocks
+        return [by_id[entry.id][1] for entry in entries]
 
     def all_alike(self, entry: LoggedContest) -> bool:
         """Whether it has several blocks, all with the same ranks and scores."""
@@ -172,7 +212,7 @@ class Log:
             WHERE contest = ? AND ranks IS NOT NULL GROUP BY ranks, tags"""
         for ranks, content, count in self._database.rows(query, entry.id):
             games = json.loads(content) if content else [{}] * len(entry.seatings)
-            yield _ranks(ranks), tuple(tuple(tags.items()) for tags in games), count
+            yield _tuples(ranks), tuple(tuple(tags.items()) for tags in games), count
 
     def contests_with_failures(self) -> set[int]:
         query = """SELECT id FROM tuner_contests WHERE run = ?
@@ -189,21 +229,11 @@ class Log:
         return self._database.value(query, entry.id, self._detailed_failures - 1) is None
 
 
-def _entry(*row: Any) -> LoggedContest:
-    purpose, names, seatings, blocks, subject, number, stage, round_, start, blamed, copies = row
-    return LoggedContest(
-        purpose,
-        tuple(json.loads(names)),
-        tuple(map(tuple, json.loads(seatings))),
-        blocks,
-        json.loads(subject),
-        id=number,
-        stage=stage,
-        round=round_,
-        start=start,
-        blamed=None if blamed is None else tuple(json.loads(blamed)),
-        copies=bool(copies),
-    )
+def _entry(purpose: str, names: str, seatings: str, *rest: Any) -> LoggedContest:
+    blocks, subject, number, stage, round_, start, blamed, copies = rest
+    plan = (purpose, _tuples(names), _tuples(seatings), blocks, subject)
+    blamed = None if blamed is None else _tuples(blamed)
+    return LoggedContest(*plan, number, stage, round_, start, blamed, bool(copies))
 
 
 def _outcome(block: Block) -> tuple[str | None, str | None]:
@@ -211,7 +241,7 @@ def _outcome(block: Block) -> tuple[str | None, str | None]:
     if not block.results:
         return None, None
     ranks = tuple(result.ranks for result in block.results)
-    return _ranks_text(ranks), to_json([result.scores for result in block.results])
+    return _tuples_text(ranks), to_json([result.scores for result in block.results])
 
 
 def _tags_of(block: Block) -> tuple[Tags, ...]:
@@ -227,9 +257,10 @@ def _tags_id(database: Database, games: tuple[Tags, ...]) -> int | None:
     return int(database.value("SELECT id FROM tuner_tags WHERE content = ?", content))
 
 
-_ranks_text = lru_cache(maxsize=4096)(to_json)
+_tuples_text = lru_cache(maxsize=4096)(to_json)
 
 
 @lru_cache(maxsize=4096)
-def _ranks(text: str) -> tuple[Ranks, ...]:
-    return tuple(map(tuple, json.loads(text)))
+def _tuples(text: str) -> tuple[Any, ...]:
+    """Parse a JSON list, or a list of lists, as tuples."""
+    return tuple(tuple(item) if isinstance(item, list) else item for item in json.loads(text))

@@ -40,6 +40,15 @@ class Run:
         statement = "INSERT INTO tuner_notes VALUES (?, ?, ?, ?)"
         self.database.execute(statement, self.id, topic, number, to_json(content))
 
+    def set_note(self, topic: str, number: int, content: object) -> None:
+        """Add a note, or replace the one with this topic and number."""
+        statement = "REPLACE INTO tuner_notes VALUES (?, ?, ?, ?)"
+        self.database.execute(statement, self.id, topic, number, to_json(content))
+
+    def delete_notes(self, topic: str, first: int = 0) -> None:
+        statement = "DELETE FROM tuner_notes WHERE run = ? AND topic = ? AND number >= ?"
+        self.database.execute(statement, self.id, topic, first)
+
     def delete(self) -> None:
         with self.database.transaction() as connection:
             connection.execute("DELETE FROM tuner_runs WHERE id = ?", (self.id,))

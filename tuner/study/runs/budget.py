@@ -1,6 +1,7 @@
 """Budgets: turning games or a duration into blocks for the search, confirmation and pool check."""
 
 import logging
+import math
 import re
 import time
 from collections.abc import Sequence
@@ -27,8 +28,12 @@ POOL_BLOCKS = (10, 250)
 """The fewest and most blocks against each pool opponent. Fewer would show nothing."""
 TIMING_SECONDS = 2.0
 """How long a batch of games should last when the game rate is measured."""
-TIME_MARGIN = 0.85
-"""The share of `--time` that is planned as games. The rest is for the sampler and for error."""
+TIMING_SHARE = 0.02
+"""The share of `--time` that such a batch should last, if that is less."""
+START_SECONDS = 30.0
+"""A first batch that takes longer than this was not merely starting the workers."""
+EARLY_CONFIRM_GAMES = 200
+"""The fewest games that confirm a search that was ended early, unless fewer were planned."""
 UNIT_SECONDS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
 
 
@@ -66,10 +71,25 @@ class BlockSizes:
                 f"--confirm {confirm} leaves too little of a budget of {games} games: the search "
                 f"needs {MIN_SEARCH_BLOCKS * self.search}. Raise --games or lower --confirm."
             )
-        pool_blocks = min(int(rest * POOL_SHARE / self.pool), POOL_BLOCKS[1]) if self.pool else 0
-        if pool_blocks < POOL_BLOCKS[0]:
-            pool_blocks = 0
+        pool_blocks = self._pool_blocks(rest)
         return (rest - pool_blocks * self.pool) // self.search, confirm_blocks, pool_blocks
+
+    def after_early_end(self, searched: int, planned: int, confirm: int | None) -> tuple[int, int]:
+        """Return the confirmation and pool blocks for a search that ended after `searched` blocks.
+
+        They get their usual shares. `planned` is the confirmation's blocks so far, and `confirm`
+        the games that the user wants for it.
+        """
+        games = searched * self.search
+        usual = max(games * CONFIRM_SHARE / (1 - CONFIRM_SHARE), EARLY_CONFIRM_GAMES)
+        blocks = min(round(usual / self.confirm), planned)
+        if confirm is not None:
+            blocks = whole_blocks(confirm, self.confirm, "--confirm")
+        return max(blocks, MIN_CONFIRM_BLOCKS), self._pool_blocks(games)
+
+    def _pool_blocks(self, games: int) -> int:
+        blocks = min(int(games * POOL_SHARE / self.pool), POOL_BLOCKS[1]) if self.pool else 0
+        return blocks if blocks >= POOL_BLOCKS[0] else 0
 
 
 def whole_blocks(games: int, block: int, flag: str = "--games", min_blocks: int = 1) -> int:
@@ -98,8 +118,14 @@ def parse_duration(text: str) -> float:
     raise InputError(f"--time takes a duration such as 8h, 90m, 1h30m or 45s, not {text!r}.")
 
 
-def measure_rate(runner: Runner, players: Sequence[Player], seatings: Seatings) -> float:
-    """Measure games a second on all workers. The first batch starts them, and is not used."""
+def measure_rate(
+    runner: Runner, players: Sequence[Player], seatings: Seatings, limit: float = math.inf
+) -> float:
+    """Measure games a second on all workers, in a small share of a time `limit`.
+
+    The first batch starts them, and is not used.
+    """
+    wanted = min(TIMING_SECONDS, TIMING_SHARE * limit)
     blocks, seconds = runner.workers.count, 0.0
     for attempt in range(64):
         started = time.perf_counter()
@@ -107,7 +133,7 @@ def measure_rate(runner: Runner, players: Sequence[Player], seatings: Seatings) 
             for _ in batches:
                 pass
         seconds = time.perf_counter() - started
-        if attempt and seconds >= TIMING_SECONDS / 2:
+        if seconds >= (wanted / 2 if attempt else START_SECONDS):
             break
-        blocks *= max(1, min(8, int(TIMING_SECONDS / seconds)))
+        blocks *= max(1, min(8, int(wanted / seconds)))
     return blocks * len(seatings) / seconds

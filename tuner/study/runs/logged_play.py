@@ -36,6 +36,9 @@ class Monitor:
     def begin(self, total: int, done: int) -> None:
         """Report the run's total of games, and how many were played before."""
 
+    def resize(self, total: int) -> None:
+        """Report that the run's total of games has changed."""
+
     def phase(self, label: str) -> None:
         """Report what the next games are for."""
 

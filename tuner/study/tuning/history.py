@@ -1,7 +1,7 @@
 """Convert between the search's pairings and the contests in the log."""
 
 from collections import Counter
-from dataclasses import asdict
+from collections.abc import Sequence
 from typing import Any
 
 from tuner.core.tally import Tally
@@ -11,19 +11,23 @@ from tuner.store.log import Log, LoggedContest
 
 def subject_of(pairing: Pairing) -> dict[str, Any]:
     """Return a pairing as the JSON that its contest stores. `pairing_of` reads it back."""
-    return {key: value for key, value in asdict(pairing).items() if key != "blocks"}
+    second = None if pairing.second is None else dict(pairing.second)
+    return {"first": dict(pairing.first), "second": second, "memo": dict(pairing.memo)}
 
 
 def pairing_of(entry: LoggedContest) -> Pairing:
     return Pairing(blocks=entry.blocks, **entry.subject)
 
 
-def search_tally(log: Log, entry: LoggedContest) -> Tally:
-    """Return a contest's tally for the sampler.
+def search_tallies(log: Log, entries: Sequence[LoggedContest]) -> list[Tally]:
+    """Return these contests' tallies for the sampler.
 
     A probe with which the referee keeps failing loses every game, so that the search avoids it.
     """
-    tally = log.tally(entry)
+    return list(map(_with_blame, entries, log.tallies(entries)))
+
+
+def _with_blame(entry: LoggedContest, tally: Tally) -> Tally:
     if entry.blamed is None or len(entry.blamed) != 1:
         return tally
     scores = (0.0, 1.0) if entry.blamed == (0,) else (1.0, 0.0)
@@ -33,5 +37,5 @@ def search_tally(log: Log, entry: LoggedContest) -> Tally:
 def search_history(log: Log) -> list[tuple[Pairing, Tally]]:
     """Every pairing that has a result so far."""
     entries = [entry for entry in log.entries() if entry.purpose == "search"]
-    played = [(pairing_of(entry), search_tally(log, entry)) for entry in entries]
-    return [(pairing, tally) for pairing, tally in played if tally.games]
+    played = zip(entries, search_tallies(log, entries), strict=True)
+    return [(pairing_of(entry), tally) for entry, tally in played if tally.games]

@@ -1,70 +1,102 @@
 """The tuning loop: search, confirm, check the pool. It resumes by replaying the log."""
 
-from collections import Counter
+import logging
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
-from itertools import groupby, zip_longest
+from functools import partial
+from itertools import zip_longest
 from typing import Any
 
 from tuner.core.params import Value
 from tuner.core.players import Player
-from tuner.engine.drops import RefereeDown
 from tuner.engine.runner import Runner
 from tuner.engine.seeds import Seeds
 from tuner.engine.workers import Workers
-from tuner.search.interface import Pairing, Search
+from tuner.search.interface import Search
 from tuner.search.unit_space import UnitSpace
 from tuner.store.log import LoggedContest, PlannedContest
-from tuner.store.runs import Run
+from tuner.store.runs import Run, get_run
 from tuner.store.trials import OptunaTrials, check_optuna_accepts
 from tuner.study.config.setup import Setup
-from tuner.study.runs.budget import measure_rate
+from tuner.study.runs.budget import MIN_CONFIRM_BLOCKS, measure_rate
 from tuner.study.runs.frozen import as_started
 from tuner.study.runs.lifecycle import RunRequest, choose_name, is_finished, open_run
 from tuner.study.runs.logged_play import LoggedPlay, RunContext
 from tuner.study.tuning import failure_causes, stages
 from tuner.study.tuning.confirmation import judge
-from tuner.study.tuning.history import pairing_of, search_tally, subject_of
 from tuner.study.tuning.records import measure_stage
+from tuner.study.tuning.rounds import PlayersOf, Rounds, ShouldStop
+from tuner.study.tuning.running_stage import RunningStage, Stopwatch
+from tuner.study.tuning.searching import Searching
 from tuner.study.tuning.spec import StudySpec, TuneOptions, make_spec
 from tuner.study.tuning.stages import Stage
+
+log = logging.getLogger(__name__)
+
+Conclusion = dict[str, Any]
+"""A stage's conclusion note. Each phase may add to it, and the later ones read it."""
 
 
 def tune(setup: Setup, options: TuneOptions, context: RunContext) -> str:
     """Start, resume or extend a study, to its verdict. Returns its name."""
-    database = context.database
+    stopwatch, database = Stopwatch(), context.database
     name, stored = choose_name(database, "study", options.name, setup.name, "study")
-    setup = as_started(setup, stored)
-    spec = make_spec(setup, options, database, stored)
-    search = spec.new_search()
+    spec = make_spec(as_started(setup, stored), options, database, stored)
+    seconds = stages.asked_seconds(spec)
+    play = partial(_play_study, spec, name, context, stopwatch)
     with database.reading():
-        planned = stages.read_stages(stored) if stored else []
         if stored is None:
             check_optuna_accepts(database, name)
-    seconds = stages.asked_seconds(spec, planned)
-    if seconds is None:  # Refuse a bad budget before a slow build.
-        untimed = stages.next_stage(spec, name, planned, stages.asked_games(spec), None)
+        planned = stages.read_stages(stored) if stored else []
+        current = stored and stages.unfinished_stage(stored)
+        is_open = stored and current and stages.has_open_size(stored, current)
+        is_searching = stored and current and stages.is_searching(stored, current)
+    if is_open or (current and seconds is not None):
+        # What is left for another stage is known only once this one is over.
+        play(lambda workers: None, seconds)
+        is_in_time = seconds is None or is_searching or stages.is_covered(planned, seconds)
+        if options.games is None and is_in_time:
+            return name
+        with database.reading():
+            planned = stages.read_stages(get_run(database, name))
 
-    def plan(workers: Workers) -> Stage | None:
-        if seconds is None:
-            return untimed
-        players = (spec.defaults, *spec.reference)
-        rate = measure_rate(Runner(workers, Seeds("timing")), players, spec.search_seatings)
-        return stages.next_stage(spec, name, planned, stages.games_in(seconds, rate, spec), seconds)
+    def time_games(limit: float, workers: Workers) -> Stage | None:
+        if stages.is_covered(planned, limit):
+            return None
+        players, runner = (spec.defaults, *spec.reference), Runner(workers, Seeds("timing"))
+        rate = measure_rate(runner, players, spec.search_seatings, limit)
+        return stages.timed_stage(spec, name, planned, limit, rate)
 
-    players = (setup.bot, *spec.opponents, *spec.pool)
-    about = (spec.fingerprint(), spec.description())
-    request = RunRequest(name, "study", *about, setup.game, players, spec.seed_key, setup)
-    with open_run(request, context, plan, _store_stage) as logged_play:
-        _Tuning(spec, search, logged_play).finish()
+    if seconds is None:
+        stage = stages.next_stage(spec, name, planned)  # Refuses a bad budget before a slow build.
+        play(lambda workers: stage, None)
+    else:
+        play(partial(time_games, seconds), None)
     return name
 
 
-def _store_stage(run: Run, stage: Stage | None) -> None:
-    """Store a new stage, unless another process added one meanwhile."""
-    OptunaTrials(run).create()
-    if stage is not None and stage.number == len(stages.read_stages(run)):
-        run.add_note("stage", stage.number, asdict(stage))
+def _play_study(
+    spec: StudySpec,
+    name: str,
+    context: RunContext,
+    stopwatch: Stopwatch,
+    plan: Callable[[Workers], Stage | None],
+    new_limit: float | None,
+) -> None:
+    """Add the stage from `plan`, if any, and play all. `new_limit` is for a running stage."""
+
+    def store(run: Run, stage: Stage | None) -> None:
+        OptunaTrials(run).create()
+        if new_limit is not None:
+            stages.limit_running_stage(run, new_limit)
+        if stage and stage.number == len(run.notes("stage")):  # No other process added one.
+            stages.store_stage(run, stage)
+
+    setup, search = spec.setup, spec.new_search()
+    players = (setup.bot, *spec.opponents, *spec.pool)
+    about = (spec.fingerprint(), spec.description())
+    request = RunRequest(name, "study", *about, setup.game, players, spec.seed_key, setup)
+    with open_run(request, context, plan, store) as logged_play:
+        _Tuning(spec, search, logged_play).play_stages(stopwatch)
 
 
 class _Tuning:
@@ -72,90 +104,63 @@ class _Tuning:
 
     def __init__(self, spec: StudySpec, search: Search, logged_play: LoggedPlay) -> None:
         self._spec = spec
-        self._run = run = logged_play.log.run
         self._search = search
         self._logged_play = logged_play
-        self._log = logged_play.log
-        self._trials = OptunaTrials(run)
-        self._rounds = [list(own) for _, own in groupby(self._log.entries(), lambda e: e.round)]
-        self._next_round = 0
-        self._noted = {note["round"] for note in run.notes("progress")}
+        self._log, self._run = logged_play.log, logged_play.log.run
+        self._rounds = Rounds(spec, logged_play)
+        self._searching = Searching(spec, search, self._log, self._rounds)
+        self._phases = [self._search_stage, self._confirm, self._check_against_pool]
+        """What each stage does, in order. A finished stage goes through them too, from its log."""
 
-    def finish(self) -> None:
+    def play_stages(self, stopwatch: Stopwatch) -> None:
         """Play whatever is missing, and store each stage's conclusion."""
-        planned = stages.read_stages(self._run)
-        conclusions = self._run.notes("conclusion")
-        if is_finished(self._run) and self._trials.rounds():
+        run, planned = self._run, stages.read_stages(self._run)
+        if is_finished(run) and OptunaTrials(run).rounds():
             return
         self._logged_play.monitor.begin(planned[-1].budget, self._log.games())
-        for stage, stored in zip_longest(planned, conclusions):
-            self._search_stage(stage)
-            confirmation = self._confirm(stage)
-            note = stored or self._decide(stage, confirmation)
-            self._check_against_pool(stage, note["params"])
-            if not stored:
-                figures = measure_stage(self._log, stage.number, note["params"])
-                self._run.add_note("conclusion", stage.number, note | figures)
+        for stage, stored in zip_longest(planned, run.notes("conclusion")):
+            running = RunningStage(stage, self._spec, self._logged_play, stopwatch, bool(stored))
+            conclusion = stored or {}
+            for phase in self._phases:
+                phase(running, conclusion)
+            if stored:
+                continue
+            conclusion |= measure_stage(self._log, stage.number, conclusion["params"])
+            with run.database.transaction():
+                running.change()
+                run.add_note("conclusion", stage.number, conclusion)
+                if run.notes(stages.FINISH_TOPIC):
+                    run.delete_notes(stages.FINISH_TOPIC)
+                    run.delete_notes("stage", stage.number + 1)
+                    return
 
-    def _round(
-        self, stage: Stage, purpose: str, plan: Callable[[], Sequence[PlannedContest]]
-    ) -> list[LoggedContest]:
-        """Return the next round, from the log or else from `plan`. Empty once its phase ends."""
-        if self._next_round < len(self._rounds):
-            entries = self._rounds[self._next_round]
-            if (entries[0].stage, entries[0].purpose) != (stage.number, purpose):
-                return []
-        else:
-            entries = self._log.add_round(stage.number, self._next_round, plan())
-        self._next_round += bool(entries)
-        return entries
-
-    def _search_stage(self, stage: Stage) -> None:
+    def _search_stage(self, running: RunningStage, conclusion: Conclusion) -> None:
         self._logged_play.monitor.phase("Searching")
-        self._search.extend(stage.search_blocks)
-        while entries := self._round(stage, "search", self._ask):
-            pairings = [pairing_of(entry) for entry in entries]
-            entries = self._play(entries, [self._probes(pairing) for pairing in pairings])
-            self._search.tell(pairings, [search_tally(self._log, entry) for entry in entries])
-            self._record(entries[0].round)
+        self._searching.play_stage(running)
 
-    def _ask(self) -> list[PlannedContest]:
-        seatings = self._spec.search_seatings
-        return [
-            PlannedContest("search", _names(self._probes(p)), seatings, p.blocks, subject_of(p))
-            for p in self._search.ask()
-        ]
-
-    def _probes(self, pairing: Pairing) -> tuple[Player, ...]:
-        """Return a pairing's players: two probes, or one probe and the reference players."""
-        first = self._spec.candidate(dict(pairing.first), "probe")
-        if pairing.second is None:
-            return (first, *self._spec.reference)
-        return (first, self._spec.candidate(dict(pairing.second), "probe"))
-
-    def _record(self, number: int) -> None:
-        """Store a search round's trials and the best values so far, unless they are stored."""
-        with self._run.database.transaction():
-            if number >= self._trials.rounds():
-                self._trials.add_round(number, self._search.last_trials())
-            if number not in self._noted:
-                note = {"round": number, "params": self._search.recommend()}
-                self._run.add_note("progress", number, note)
-
-    def _confirm(self, stage: Stage) -> LoggedContest:
+    def _confirm(self, running: RunningStage, conclusion: Conclusion) -> None:
         """Play the recommended values against the defaults, or both against the opponents."""
+        spec = self._spec
 
         def plan() -> list[PlannedContest]:
             best = self._search.recommend()
-            subject = {"params": best, "at_edge": UnitSpace(self._spec.space).at_edge(best)}
-            names = _names(self._arms(best, self._spec.opponents))
-            seatings = self._spec.confirm_seatings
-            return [PlannedContest("confirm", names, seatings, stage.confirm_blocks, subject)]
+            subject = {"params": best, "at_edge": UnitSpace(spec.space).at_edge(best)}
+            names, blocks = _names(self._arms(best, spec.opponents)), running.confirmation_blocks()
+            return [PlannedContest("confirm", names, spec.confirm_seatings, blocks, subject)]
+
+        def players_of(entry: LoggedContest) -> tuple[Player, ...]:
+            return self._arms(entry.subject["params"], spec.opponents)
 
         self._logged_play.monitor.phase("Confirming")
-        entries = self._round(stage, "confirm", plan)
-        players = self._arms(entries[0].subject["params"], self._spec.opponents)
-        return self._play(entries, [players])[0]
+        self._rounds.take_up(running.stage.number, "confirm", plan)
+        (entry,) = self._play_round(players_of, running.should_end_confirmation)
+        if conclusion:
+            return
+        if running.stage.confirm is not None and entry.blocks < running.stage.confirm_blocks:
+            games = entry.blocks * len(entry.seatings)
+            log.warning(f"The time limit ended the confirmation after {games:,} games.")
+        running.change(confirm_blocks=entry.blocks)
+        conclusion |= self._decide(running.stage, entry)
 
     def _decide(self, stage: Stage, entry: LoggedContest) -> dict[str, Any]:
         """Return the conclusion: the values to recommend, none if withdrawn, and the verdict."""
@@ -175,47 +180,36 @@ class _Tuning:
         verdict, reason = judge(tally, stage.number, bool(opponents), copies)
         return note | {"verdict": verdict, "reason": reason}
 
-    def _check_against_pool(self, stage: Stage, values: dict[str, Value]) -> None:
+    def _check_against_pool(self, running: RunningStage, conclusion: Conclusion) -> None:
         """Play the recommended values and the defaults against the game's other strategies."""
+        stage, values = running.stage, conclusion["params"]
 
         def plan() -> list[PlannedContest]:
             seatings, blocks = self._spec.arm_seatings(1), stage.pool_blocks
             lineups = [_names(self._arms(values, [rival])) for rival in self._spec.pool]
             return [PlannedContest("pool", names, seatings, blocks) for names in lineups]
 
-        if stage.pool_blocks and values:
+        def players_of(entry: LoggedContest) -> tuple[Player, ...]:
+            return self._arms(values, [self._spec.setup.registry.built_in[entry.names[2]]])
+
+        if stage.pool_blocks and values and self._rounds.take_up(stage.number, "pool", plan):
             self._logged_play.monitor.phase("Checking the pool")
-            entries = self._round(stage, "pool", plan)
-            built_in = self._spec.setup.registry.built_in
-            self._play(entries, [self._arms(values, [built_in[e.names[2]]]) for e in entries])
+            entries = self._play_round(players_of, running.should_end)
+            running.change(pool_blocks=max(entry.blocks for entry in entries))
 
     def _arms(self, values: dict[str, Value], opponents: Sequence[Player]) -> tuple[Player, ...]:
         """Return the recommended values, the defaults and the opponents, in that order."""
         return (self._spec.candidate(values, "recommended"), self._spec.defaults, *opponents)
 
-    def _play(
-        self, entries: list[LoggedContest], players: Sequence[tuple[Player, ...]]
-    ) -> list[LoggedContest]:
-        """Play a round to its end, giving up the contests in which the referee keeps failing."""
-        streaks: Counter[int] = Counter()
-        while True:
-            try:
-                self._logged_play.play(entries, players)
-                return entries
-            except RefereeDown as down:
-                place = down.blocks[0].contest
-                runner, spec = self._logged_play.runner, self._spec
-                if failure_causes.fails_always(runner, spec.defaults, spec.opponents):
-                    raise
-                blamed = failure_causes.failing_candidates(
-                    runner, players[place], spec.defaults, spec.opponents
-                )
-                streaks[place] += 1
-                if blamed or streaks[place] > failure_causes.MAX_UNEXPLAINED_STREAKS:
-                    self._log.give_up(entries[place], blamed)
-                    entries = self._log.entries(entries[0].round)
-                else:  # An outage that has passed, or bad seeds. Its failures are logged already.
-                    self._log.add_blocks(entries, [b._replace(faults=()) for b in down.blocks])
+    def _play_round(self, players_of: PlayersOf, is_time_up: ShouldStop) -> list[LoggedContest]:
+        """Play the pending round, and return it. A time limit keeps its first blocks, all of them.
+
+        No started game is thrown away, as that would favour the results of short games.
+        """
+        if not (played := list(self._rounds.play(players_of, is_time_up))):
+            self._rounds.cut(MIN_CONFIRM_BLOCKS)
+            played = list(self._rounds.play(players_of))
+        return played[0]
 
 
 def _names(players: Sequence[Player]) -> tuple[str, ...]:

@@ -2,17 +2,21 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 
 from tuner.core.errors import InputError
+from tuner.store.log import Log
 from tuner.store.runs import Run
 from tuner.study.runs import budget
+from tuner.study.runs.budget import BlockSizes
 from tuner.study.runs.lifecycle import versions
 from tuner.study.tuning.spec import StudySpec
 
 log = logging.getLogger(__name__)
 
 DEFAULT_GAMES = 20_000
+FINISH_TOPIC = "finish"
+"""The topic of the note by which `finish` asks to end the search. The verdict removes it."""
 
 
 @dataclass(frozen=True)
@@ -21,70 +25,146 @@ class Stage:
 
     number: int
     budget: int
-    """The games of the whole study at the end of this stage."""
+    """The games of the whole study at the end of this stage. Under a time limit, an estimate."""
     search_blocks: int
     confirm_blocks: int
     pool_blocks: int
     seconds: float | None
-    """The `--time` from which the budget was worked out."""
+    """The `--time` that was given."""
     command: str
     versions: dict[str, str]
+    confirm: int | None = None
+    """The confirmation's games, if the user or `finish` fixed them."""
+    duration: float | None = None
+    """The seconds that this stage may take. Format 1 has none: it turned `seconds` into games."""
+    elapsed: float = 0.0
+    """How many of them it has used."""
+    first_search_blocks: int | None = None
+    """The size with which the search began, once that has changed."""
+    resizes: Sequence[Sequence[int]] = ()
+    """Each round after which the search was given another size, with that size."""
+    search_ended: bool = False
+    """Whether the time limit or `finish` ended the search."""
+    planned_budget: int | None = None
+    """The budget before `finish` cut it."""
+
+    def games(self, sizes: BlockSizes) -> int:
+        """The games of this stage alone."""
+        return (
+            self.search_blocks * sizes.search
+            + self.confirm_blocks * sizes.confirm
+            + self.pool_blocks * sizes.pool
+        )
 
 
 def read_stages(run: Run) -> list[Stage]:
     return [Stage(**note) for note in run.notes("stage")]
 
 
-def asked_seconds(spec: StudySpec, stages: Sequence[Stage]) -> float | None:
-    """Return `--time` in seconds, or None if it is absent or a stored stage already covers it."""
+def store_stage(run: Run, stage: Stage) -> None:
+    run.set_note("stage", stage.number, asdict(stage))
+
+
+def unfinished_stage(run: Run) -> Stage | None:
+    """Return the first stage that has no verdict, if any."""
+    return next(iter(read_stages(run)[len(run.notes("conclusion")) :]), None)
+
+
+def is_searching(run: Run, stage: Stage) -> bool:
+    entries = Log(run).entries()
+    is_confirming = any((e.stage, e.purpose) == (stage.number, "confirm") for e in entries)
+    return not (stage.search_ended or is_confirming)
+
+
+def has_open_size(run: Run, stage: Stage) -> bool:
+    """Whether an unfinished stage's games are not yet known, so that no other can follow it."""
+    return stage.duration is not None or bool(run.notes(FINISH_TOPIC))
+
+
+def asked_seconds(spec: StudySpec) -> float | None:
+    """Return `--time` in seconds, if it is given."""
     if spec.options.time is None:
         return None
     if spec.options.games is not None:
         raise InputError("Give --games or --time, not both.")
-    seconds = budget.parse_duration(spec.options.time)
-    return None if any(seconds <= (stage.seconds or 0) for stage in stages) else seconds
+    return budget.parse_duration(spec.options.time)
 
 
-def games_in(seconds: float, rate: float, spec: StudySpec) -> int:
-    """The budget that fits a time, to two significant figures."""
-    games = min(int(float(f"{seconds * rate * budget.TIME_MARGIN:.2g}")), budget.MAX_GAMES)
-    games -= games % spec.sizes.search
-    if games < spec.sizes.min_games:
+def is_covered(stages: Sequence[Stage], seconds: float) -> bool:
+    """Whether a stored stage was given this `--time` or more."""
+    return any(seconds <= (stage.seconds or 0) for stage in stages)
+
+
+def limit_running_stage(run: Run, seconds: float) -> None:
+    """Apply `--time` to a stage that is still searching.
+
+    A longer time than before moves its limit. Any other is the most that it may take from now.
+    """
+    stage = unfinished_stage(run)
+    if stage is None or not is_searching(run, stage):
+        return
+    if stage.duration is None:
+        if is_covered([stage], seconds):
+            return
+        duration = seconds
+    elif stage.seconds is not None and seconds > stage.seconds:
+        duration = stage.duration + seconds - stage.seconds
+    else:
+        duration = min(stage.duration, stage.elapsed + seconds)
+    store_stage(run, replace(stage, seconds=max(seconds, stage.seconds or 0), duration=duration))
+    run.delete_notes("stage", stage.number + 1)
+
+
+def timed_stage(
+    spec: StudySpec, name: str, stages: Sequence[Stage], seconds: float, rate: float
+) -> Stage:
+    """The stage that takes the study to a time of `seconds`, first sized by a measured rate."""
+    used, sizes = 0.0, spec.sizes
+    for stage in stages:
+        used = (stage.seconds or used) if stage.duration is None else used + stage.elapsed
+    spent = stages[-1].budget if stages else 0
+    games = max(0, min(int((seconds - used) * rate), budget.MAX_GAMES - spent))
+    games -= games % sizes.search
+    if games < sizes.min_games:
         raise InputError(
             f"--time {spec.options.time} is too short: at {rate:.3g} games a second it allows "
-            f"{games} games, and this study needs {spec.sizes.min_games}."
+            f"{games}{' more' if used else ''} games, and this study needs {sizes.min_games}."
         )
-    log.warning(f"At {rate:,.1f} games a second, {spec.options.time} allows {games:,} games.")
-    return games
+    log.warning(
+        f"At {rate:,.1f} games a second, {spec.options.time} allows about "
+        f"{float(f'{games:.2g}'):,.0f}{' more' if used else ''} games."
+    )
+    stage = _new_stage(spec, name, stages, spent + games)
+    return replace(stage, seconds=seconds, duration=seconds - used)
 
 
-def asked_games(spec: StudySpec) -> int | None:
-    """Return the budget that the options or the file ask for, if any. None with `--time`."""
-    if spec.options.time is not None:
-        return None
-    return spec.setup.search.games if spec.options.games is None else spec.options.games
-
-
-def next_stage(
-    spec: StudySpec, name: str, stages: Sequence[Stage], games: int | None, seconds: float | None
-) -> Stage | None:
-    """The stage that takes the study to a budget of `games`, if it is not there yet."""
+def next_stage(spec: StudySpec, name: str, stages: Sequence[Stage]) -> Stage | None:
+    """The stage that takes the study to the budget asked for, if it is not there yet."""
     sizes = spec.sizes
+    games = spec.setup.search.games if spec.options.games is None else spec.options.games
     spent = stages[-1].budget if stages else 0
     if games is None:
         total = spent or DEFAULT_GAMES - DEFAULT_GAMES % sizes.search
     else:
         min_blocks = sizes.min_games // sizes.search
         total = budget.whole_blocks(games, sizes.search, min_blocks=min_blocks) * sizes.search
-    confirm = spec.setup.search.confirm if spec.options.confirm is None else spec.options.confirm
     if total <= spent:
         _explain_unchanged(spec, name, stages[-1], total)
         return None
-    search_blocks, confirm_blocks, pool_blocks = sizes.split(total - spent, confirm)
-    command = spec.command(name, total, confirm_blocks * sizes.confirm)
-    return Stage(
-        len(stages), total, search_blocks, confirm_blocks, pool_blocks, seconds, command, versions()
-    )
+    if stages and total == stages[-1].planned_budget:
+        log.warning(
+            f"`tuner finish` ended {name!r} at {spent:,} of these {total:,} games. "
+            "To search on, give another number of --games."
+        )
+        return None
+    return _new_stage(spec, name, stages, total)
+
+
+def _new_stage(spec: StudySpec, name: str, stages: Sequence[Stage], total: int) -> Stage:
+    confirm = spec.setup.search.confirm if spec.options.confirm is None else spec.options.confirm
+    blocks = spec.sizes.split(total - (stages[-1].budget if stages else 0), confirm)
+    command = spec.command(name, total, blocks[1] * spec.sizes.confirm)
+    return Stage(len(stages), total, *blocks, None, command, versions(), confirm)
 
 
 def _explain_unchanged(spec: StudySpec, name: str, last: Stage, total: int) -> None:

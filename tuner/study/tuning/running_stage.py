@@ -1,0 +1,184 @@
+"""The stage being played, and the two things that change its size: a time limit, and `finish`."""
+
+import logging
+import time
+from dataclasses import replace
+from typing import Any
+
+from tuner.study.runs import budget
+from tuner.study.runs.logged_play import LoggedPlay
+from tuner.study.tuning import stages
+from tuner.study.tuning.spec import StudySpec
+from tuner.study.tuning.stages import Stage
+
+log = logging.getLogger(__name__)
+
+LOOK_SECONDS = 0.5
+"""The time between two looks for a request to finish, and two records of the time used."""
+PACE_SHARE = 0.03
+"""The least share of a stage's time over which the recent rate of games is measured."""
+MAX_RESERVE = 0.8
+"""The largest share of a stage's time that is kept back for a `--confirm` of a given size."""
+RESERVE_MARGIN = 1.2
+"""How much longer such a confirmation may take than the search's rate suggests."""
+REOPEN_SHARE = 0.1
+"""The share of a stage's time that must be left for a search to go on after its last round."""
+ROOM_FACTOR = 1000
+"""How many times its expected blocks a confirmation that plays until the limit may have."""
+
+
+class Stopwatch:
+    """Measures the time since the command began, or since it was last read."""
+
+    def __init__(self) -> None:
+        self._last = time.monotonic()
+
+    def lap(self) -> float:
+        before, self._last = self._last, time.monotonic()
+        return self._last - before
+
+
+class RunningStage:
+    """Holds a stage while it plays, and stores each change to it."""
+
+    def __init__(
+        self,
+        stage: Stage,
+        spec: StudySpec,
+        logged_play: LoggedPlay,
+        stopwatch: Stopwatch,
+        is_over: bool,
+    ) -> None:
+        self.stage = stage
+        self._is_over = is_over
+        """Whether it has its verdict, and is only read again from the log."""
+        self._run, self._monitor = logged_play.log.run, logged_play.monitor
+        self._spec, self._stopwatch = spec, stopwatch
+        self._sizes = spec.sizes
+        self._elapsed = stage.elapsed
+        self._looked = float("-inf")
+        self._is_told = False
+        self._pace: list[tuple[float, int]] = []
+        """The time used and the games played, at the start and after each round."""
+        self._rate: float | None = None
+
+    def is_told_to_finish(self) -> bool:
+        """Whether `finish` has asked to end the search, and the stage is yet to be cut for it."""
+        return self.stage.planned_budget is None and bool(self._run.notes(stages.FINISH_TOPIC))
+
+    def should_end_search(self, seconds: float) -> bool:
+        """Whether the search should start no more games, if the started ones take this long."""
+        self._look()
+        is_up = self._is_told or self._seconds_left() - seconds <= self._seconds_after_search()
+        return is_up and not self.stage.search_ended
+
+    def should_end_confirmation(self, seconds: float) -> bool:
+        """The same for the confirmation. It goes by the clock alone, never by a result."""
+        self._look()
+        return self._seconds_left() - seconds <= self._pool_seconds()
+
+    def should_end(self, seconds: float) -> bool:
+        self._look()
+        return self._seconds_left() <= seconds
+
+    def confirmation_blocks(self) -> int:
+        """The size with which to log the confirmation: ample, if the clock is to end it."""
+        blocks = self.stage.confirm_blocks
+        if self.stage.duration is None or self.stage.confirm is not None:
+            return blocks
+        return min(blocks * ROOM_FACTOR, budget.MAX_GAMES // (2 * self._sizes.confirm))
+
+    def note_pace(self, games: int) -> None:
+        """Update the recent rate, given the games that this process has played so far."""
+        if self.stage.duration is None:
+            return
+        now = self._now()
+        self._pace.append((now, games))
+        early_enough = now - PACE_SHARE * self.stage.duration
+        then, before = max(
+            (own for own in self._pace if own[0] <= early_enough), default=self._pace[0]
+        )
+        if games > before and now > then:
+            self._rate = (games - before) / (now - then)
+
+    def fit_search_to_time(self, after_round: int, asked: int, unplayed: int) -> None:
+        """Size the search to the time left. Of its `asked` blocks, `unplayed` are still to come."""
+        stage, sizes = self.stage, self._sizes
+        if stage.duration is None or self._rate is None or stage.search_ended:
+            return
+        reserve = self._seconds_after_search()
+        left = self._seconds_left() - reserve
+        if asked >= stage.search_blocks and left < REOPEN_SHARE * stage.duration:
+            return
+        room = min(left * self._rate, budget.MAX_GAMES / 2) / sizes.search
+        blocks = asked + max(0, int(room) - unplayed)
+        expected = int((reserve - self._pool_seconds()) * self._rate / sizes.confirm)
+        self.change(
+            search_blocks=blocks,
+            first_search_blocks=stage.first_search_blocks or stage.search_blocks,
+            resizes=(*stage.resizes, (after_round, blocks)),
+            confirm_blocks=stage.confirm_blocks
+            if stage.confirm is not None
+            else max(expected, budget.MIN_CONFIRM_BLOCKS),
+        )
+
+    def end_search(self, blocks: int) -> None:
+        """End the search at this size. For `finish`, also fix the sizes of what follows."""
+        stage = self.stage
+        changes: dict[str, Any] = {}
+        if self.is_told_to_finish():
+            asked = self._run.notes(stages.FINISH_TOPIC)[0]["confirm"] or stage.confirm
+            confirm, pool = self._sizes.after_early_end(blocks, stage.confirm_blocks, asked)
+            games = confirm * self._sizes.confirm
+            changes = {"confirm_blocks": confirm, "confirm": games, "planned_budget": stage.budget}
+            changes["pool_blocks"] = min(pool, stage.pool_blocks)
+            log.warning(
+                f"The search of {self._run.name!r} ends after {blocks * self._sizes.search:,} "
+                f"games. {games:,} fresh games confirm its values."
+            )
+        first = stage.first_search_blocks or stage.search_blocks
+        self.change(search_blocks=blocks, first_search_blocks=first, search_ended=True, **changes)
+
+    def change(self, **fields: Any) -> None:
+        """Store these fields and the time used. The budget and the command follow the sizes."""
+        if self._is_over:
+            return
+        before, sizes = self.stage, self._sizes
+        stage = replace(before, elapsed=self._now(), **fields)
+        if more := stage.games(sizes) - before.games(sizes):
+            total, confirm = stage.budget + more, stage.confirm_blocks * sizes.confirm
+            command = self._spec.command(self._run.name, total, confirm)
+            stage = replace(stage, budget=total, command=command)
+            self._monitor.resize(total)
+        if stage != before:
+            self.stage = stage
+            stages.store_stage(self._run, stage)
+
+    def _look(self) -> None:
+        if time.monotonic() - self._looked >= LOOK_SECONDS:
+            self._looked = time.monotonic()
+            self._is_told = self.is_told_to_finish()
+            self.change()
+
+    def _now(self) -> float:
+        """The seconds that a stage with a time limit has used, in all its commands."""
+        if self.stage.duration is not None and not self._is_over:
+            self._elapsed += self._stopwatch.lap()
+        return self._elapsed
+
+    def _seconds_left(self) -> float:
+        duration = self.stage.duration
+        return float("inf") if duration is None else duration - self._now()
+
+    def _seconds_after_search(self) -> float:
+        """The time that is kept back for the confirmation and the pool check."""
+        stage, duration = self.stage, self.stage.duration or 0.0
+        share = budget.CONFIRM_SHARE
+        if stage.confirm is not None:
+            games = self._rate * duration if self._rate else stage.games(self._sizes)
+            share = min(RESERVE_MARGIN * stage.confirm / games, MAX_RESERVE)
+        return share * duration + self._pool_seconds()
+
+    def _pool_seconds(self) -> float:
+        share = self.stage.pool_blocks * self._sizes.pool / self.stage.games(self._sizes)
+        return min(share, budget.POOL_SHARE) * (self.stage.duration or 0.0)
