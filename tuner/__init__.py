@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from tuner.api.running import league, match, sweep, tune
     from tuner.api.stored import load
     from tuner.api.version_result import Version
-    from tuner.api.versions import Restored, restore, resume, save
+    from tuner.api.versions import Restored, finish, restore, resume, save
     from tuner.core.errors import InputError, RunError, TunerError
     from tuner.external.outcome import Outcome
 
@@ -37,6 +37,7 @@ __all__ = [
     "TunerError",
     "Version",
     "compare",
+    "finish",
     "ladder",
     "league",
     "load",

@@ -1,4 +1,4 @@
-"""The public functions for frozen code: save, restore and resume."""
+"""The public functions for frozen code: save, restore, resume and finish."""
 
 import logging
 import os
@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from tuner.api.base import Result
+from tuner.api.results import StudyResult
+from tuner.api.resuming import resume_study
 from tuner.api.running import run_context
 from tuner.api.stored import KINDS, Db, load_as
 from tuner.api.version_result import Version
@@ -14,6 +16,7 @@ from tuner.core.errors import InputError
 from tuner.core.files import DEFAULT_DB
 from tuner.report.document import Summary, Table
 from tuner.store.database import Database
+from tuner.store.runs import Run
 from tuner.study.config.setup import Setup, Source, load_setup
 from tuner.study.runs import restoring
 from tuner.study.runs.frozen import stored_setup
@@ -114,6 +117,48 @@ def resume(
         else:
             kind.resume(run, _without_options(stored_setup(run)), context)
     return load_as(kind.result_type, context.database, name)
+
+
+def finish(
+    name: str,
+    *,
+    confirm: int | None = None,
+    db: Db = DEFAULT_DB,
+    jobs: int | None = None,
+    cluster: str | None = None,
+    progress: bool | None = None,
+) -> StudyResult:
+    """End a study's search where it is, confirm its values on fresh games, and give the verdict.
+
+    It needs no study file. If another process is playing the study, that one confirms, on its own
+    workers, and this call waits for it.
+
+    Args:
+        name: The study's name. A finished study plays no game.
+        confirm: The confirmation's games. Default: the study's own `confirm`, or else 15% of the
+            games played by then, at least 200 and at most as many as were planned. A confirmation
+            that has begun keeps its size.
+        db: The SQLite file.
+        jobs: How many games are played at once. Default: the usable cores.
+        cluster: The address of a Dask scheduler to play on, in place of this machine.
+        progress: Whether to show a progress bar. Default: only in a terminal or a notebook.
+
+    Returns:
+        The recommended values, with the verdict and the confirmation that it rests on.
+
+    Raises:
+        InputError: There is no such study, `confirm` is wrong, or the referee has changed.
+        RunError: The games could not be played or stored. Those that finished are kept.
+    """
+    from tuner.study.tuning import finishing
+
+    with run_context(db, jobs, cluster, progress) as context:
+
+        def go_on(run: Run) -> None:
+            resume_study(run, _without_options(stored_setup(run)), context)
+
+        name = finishing.finish(context.database, name, confirm, go_on)
+    return load_as(StudyResult, context.database, name)
 
 
 def _without_options(setup: Setup) -> Setup:

@@ -1,4 +1,4 @@
-"""Commands that play games: tune, match, sweep and league."""
+"""Commands that play games: tune, finish, match, sweep and league."""
 
 from typing import Annotated
 
@@ -39,7 +39,7 @@ def tune(
         str | None, Option("--from", metavar="@NAME", help="Start at another study's values.")
     ] = None,
     time: Annotated[
-        str | None, Option(metavar="8h", help="Pick --games from a measured rate.")
+        str | None, Option(metavar="8h", help="A time limit, in place of --games.")
     ] = None,
     db: opt.Db = DEFAULT_DB,
     jobs: opt.Jobs = None,
@@ -67,6 +67,25 @@ def tune(
         cluster=cluster,
         progress=True,
     )
+    print_result(study, as_json)
+
+
+@commands.command()
+def finish(
+    name: opt.RunName,
+    confirm: Annotated[
+        int | None, Option(metavar="N", help="The confirmation's games. Default: 15% of all.")
+    ] = None,
+    db: opt.Db = DEFAULT_DB,
+    jobs: opt.Jobs = None,
+    cluster: opt.Cluster = None,
+    as_json: opt.Json = False,
+) -> None:
+    """End a study's search now, and confirm what it has found.
+
+    The study may be running in another terminal.
+    """
+    study = tuner.finish(name, confirm=confirm, db=db, jobs=jobs, cluster=cluster, progress=True)
     print_result(study, as_json)
 
 

@@ -130,14 +130,6 @@ def test_a_fixed_value_holds_on_both_sides(hill):
     assert study.confirmation.elo_high < 100
 
 
-def test_time_picks_a_budget_once(hill, monkeypatch):
-    monkeypatch.setattr("tuner.study.tuning.loop.measure_rate", lambda *arguments: 10.0)
-    study = tune(hill, time="2m")
-    assert study.games == 1000  # 85% of 1,200, to two figures.
-    monkeypatch.setattr("tuner.study.tuning.loop.measure_rate", lambda *arguments: 30.0)
-    assert tune(hill, time="2m") == study
-
-
 def test_values_that_break_the_referee_are_avoided(hill):
     trap = '    assert all(values["x"] < 0.55 for values in seats), "too greedy"\n    luck ='
     hill.with_name("arena.py").write_text(HILL.replace("    luck =", trap))
