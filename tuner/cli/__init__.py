@@ -73,6 +73,7 @@ def run(arguments: list[str]) -> int:
             ["league"],
             ["ladder"],
             ["resume"],
+            ["finish"],
         ):
             print_notice("Interrupted", "the finished games are kept. The same command resumes.")
         return stop.code if isinstance(stop.code, int) else FAILED
