@@ -20,7 +20,7 @@ Ending = tuple[Sequence[int], Sequence[float]]
 def summary(name: str, games: Sequence[StoredGame], total: int) -> Summary:
     listed = f", of which the first {len(games):,} are listed" * (len(games) < total)
     about = f"{counted(total, 'game')}{listed}."
-    finding = "No game passes these filters."
+    finding = "There is no such game."
     if total:
         finding = "`tuner replay NAME GAME` plays one again, and keeps its logs."
     more = ["--limit N lists more, and --csv or --json all."] * (len(games) < total)

@@ -71,6 +71,11 @@ class GameReader:
     """Reads the games of one run that pass a filter, in the order of their ids."""
 
     def __init__(self, run: Run, wanted: GameFilter) -> None:
+        if run.kind == "version":
+            raise InputError(
+                f"{run.name!r} is a version. Its games are in the matches and the ladder that it "
+                "played in: give one of those, and choose it with --player."
+            )
         self._run, self._log, self._wanted = run, Log(run), wanted
         self._contests = list(_with_first_ids(self._log.entries()))
         self._failed = self._log.contests_with_failures()

@@ -131,6 +131,8 @@ def _find_place(database: Database, given: str | None) -> tuple[Database, str, R
     except TunerError as error:
         log.warning(f"This match is not stored. {error}")
         return Database(MEMORY), given or "match", None
+    if given is None:
+        return database, name, None
     return database, *choose_name(database, "match", name, name, "")
 
 
