@@ -1,6 +1,7 @@
 """The public function that plays and shows a ladder."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from tuner.api.ladder_result import LadderResult
 from tuner.api.running import run_context
@@ -49,10 +50,7 @@ def ladder(
         InputError: An argument or the study file is wrong, or does not fit the stored run.
         RunError: The games could not be played or stored. Those that finished are kept.
     """
-    retired, reinstated = (
-        list(names) if isinstance(names, list | tuple | set) else [names]
-        for names in (retire, reinstate)
-    )
+    retired, reinstated = _as_list(retire), _as_list(reinstate)
     named = [*retired, *reinstated, *[anchor] * (anchor is not None)]
     if wrong := [each for each in named if not isinstance(each, str)]:
         raise InputError(f'Give each player by its name, such as "v1", not {wrong[0]!r}.')
@@ -61,3 +59,7 @@ def ladder(
     with run_context(db, jobs, cluster, progress) as context:
         name = play_ladder(setup, options, context)
     return load_as(LadderResult, context.database, name)
+
+
+def _as_list(names: Any) -> list[Any]:
+    return list(names) if isinstance(names, list | tuple | set) else [names]

@@ -61,7 +61,7 @@ class Fit:
         margins = critical_value(0.05) * ELO_PER_LOGIT * np.sqrt(variances.clip(0))
         zero = self.logits.mean() if anchor is None else self.logits[anchor]
         elos = ELO_PER_LOGIT * (self.logits - zero) + 0.0
-        has_low, has_high = self.reaches[:, base].all(axis=1), self.reaches[base].all(axis=0)
+        has_low, has_high = map(all, self.reaches[:, base]), map(all, self.reaches[base].T)
         return [
             Rating(elo, elo - margin if low else None, elo + margin if high else None)
             for elo, margin, low, high in zip(
