@@ -120,7 +120,8 @@ def compare(*runs: str | Comparable, db: Db = DEFAULT_DB) -> Comparison:
     for given in runs:
         run = load(given, db=db) if isinstance(given, str) else given
         if not isinstance(run, Comparable):
-            what = f"the league {given!r}" if isinstance(given, str) else f"a {type(run).__name__}"
+            kind = getattr(run, "_kind", "version")
+            what = f"the {kind} {given!r}" if isinstance(given, str) else f"a {type(run).__name__}"
             raise InputError(f"Only studies, sweeps and matches can be compared, not {what}.")
         found.append(run)
     kinds = {type(run): run.name for run in reversed(found)}

@@ -43,6 +43,8 @@ def report(
     """Write all about a run, finished or not, as one HTML file."""
     page = f"{file_stem(name)}-report.html" if page is None else page
     result = tuner.load(name, db=db)
+    if isinstance(result, tuner.Version):
+        raise InputError(f"{name!r} is a version, which has no games. `tuner ladder` rates it.")
     if tag is not None:
         if not isinstance(result, tuner.LadderResult):
             raise InputError(f"--tag splits a ladder's report, and {name!r} is no ladder.")
