@@ -7,7 +7,7 @@ import pytest
 
 from tests.external.mocks import REFEREE, script
 from tuner.core.errors import InputError
-from tuner.core.matches import Match, RefereeFailure
+from tuner.core.matches import Match, RefereeFailure, failed_last
 from tuner.core.params import Param
 from tuner.external.bots.commands import make_command, plain_command
 from tuner.external.referees.command import RefereeCommand
@@ -170,3 +170,11 @@ def test_referee_failures_say_why(folder, body, reason):
 def test_mistakes_in_the_command(folder, command, options, message):
     with pytest.raises(InputError, match=message):
         game(folder, "", command, **options).prepare([])
+
+
+def test_lower_is_better_reverses_scores_and_keeps_a_failed_bot_last(folder):
+    referee = game(folder, "echo 7; echo 3; echo -1", "./referee {players}", lower_is_better=True)
+    result = play(referee, *[echo(folder, 1)] * 3)
+    failed = {failure.seat for failure in result.failures}
+    assert (result.scores, failed_last(result.ranks, failed)) == ((7, 3, -1), (1, 0, 2))
+    assert referee.identity()["lower_is_better"]

@@ -180,12 +180,12 @@ class _SetupCheck:
         self._clock.step("Trying the other players", 0.55)
         yield from self._try_others(others)
         self._clock.step("Trying the referee's options", 0.7)
-        ignored = ""
-        if self._referee and not self._repeats:
-            ignored = ignored_seed(self._referee, self._games)
+        ignored, referee = "", self._referee
+        if referee and not self._repeats:
+            ignored, referee = ignored_seed(referee, self._games)
         if ignored:
             yield Finding("seed", "warning", ignored)
-        if self._referee and (faster := faster_command(self._referee, self._games)):
+        if referee and (faster := faster_command(referee, self._games)):
             yield Finding("speed", "warning", faster)
         self._clock.step("Trying the parameters", 0.9)
         yield from self._try_parameters(space)

@@ -7,6 +7,7 @@ from datetime import timedelta
 from typing import Self
 
 from tuner.core.game import Game
+from tuner.core.wording import counted
 
 TICK_SECONDS = 0.1
 FIRST_LINE_SECONDS = 2.0
@@ -67,4 +68,5 @@ class CheckClock:
             if self._elapsed() >= next_line:
                 next_line = self._elapsed() + LINE_SECONDS
                 spent = timedelta(seconds=round(self._elapsed()))
-                self._report(f"{self._label}: {self.games:,} games in {spent} of {self.limit}")
+                played = counted(self.games, "game")
+                self._report(f"{self._label}: {played} in {spent} of {self.limit}")

@@ -1,7 +1,4 @@
-"""What `tuner check` tries on a referee's command: Java's options, and the option for the seed.
-
-Each function returns advice, or nothing if it has none.
-"""
+"""What `tuner check` tries on a referee's command: Java's options, and the option for the seed."""
 
 import json
 import re
@@ -32,7 +29,7 @@ _PRINTED_SEED = re.compile(r"""(?:\b|map_)seed"? *[=:] *"?(-?\d+)""")
 
 
 def error_at_start(game: RefereeGame, games: CheckGames) -> str:
-    """Look briefly for a missing --add-opens. Such a referee waits for minutes before it fails."""
+    """Advice on a missing --add-opens, if a brief start shows one: a game would take minutes."""
     if not _JAVA.search(game.command) or "--add-opens" in game.command:
         return ""
     (outcome,) = game.variant(game.command, START_SECONDS).play([_first_match(games)])
@@ -41,7 +38,7 @@ def error_at_start(game: RefereeGame, games: CheckGames) -> str:
 
 
 def faster_command(game: RefereeGame, games: CheckGames) -> str:
-    """Time the same games with and without Java's quick-start flags, in alternating turns."""
+    """Advice on Java's quick-start flags, if they save time. Turns with and without alternate."""
     flags = [flag for flag, own in QUICK_START_FLAGS.items() if not re.search(own, game.command)]
     command = _JAVA.sub(lambda java: " ".join([java[0], *flags]), game.command, count=1)
     if command == game.command:
@@ -66,22 +63,26 @@ def faster_command(game: RefereeGame, games: CheckGames) -> str:
     )
 
 
-def ignored_seed(game: RefereeGame, games: CheckGames) -> str:
-    """Compare the seed that the referee prints with the one it got, and try the other option."""
+def ignored_seed(game: RefereeGame, games: CheckGames) -> tuple[str, RefereeGame]:
+    """Compare the seed that the referee prints with the one it got, and try the other option.
+
+    Returns the advice, if any, and the game as it is with that advice taken.
+    """
     if "{seed}" not in game.command.lower() or games.clock.step_is_over:
-        return ""
+        return "", game
     match = _first_match(games)
     printed = _printed_seeds(game, match)
     if not printed or match.seed in printed:
-        return ""
+        return "", game
     advice = f"The referee ignores its seed: it got {match.seed}, and printed {printed[0]}."
     for own, other in (SEED_OPTIONS, SEED_OPTIONS[::-1]):
         command = re.sub(rf"(?<!\S){re.escape(own)}", other, game.command, flags=re.IGNORECASE)
         if command != game.command:
-            if match.seed in _printed_seeds(game.variant(command, game.timeout), match):
-                return f"{advice} It does take {other}. Use:\n{_as_setting(command)}"
+            mended = game.variant(command, game.timeout)
+            if match.seed in _printed_seeds(mended, match):
+                return f"{advice} It does take {other}. Use:\n{_as_setting(command)}", mended
             advice += f" It takes neither {own} nor {other}."
-    return f"{advice} Games are unpaired, so a verdict takes more."
+    return f"{advice} Games are unpaired, so a verdict takes more.", game
 
 
 def _printed_seeds(game: RefereeGame, match: Match) -> list[int]:
