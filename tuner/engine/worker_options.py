@@ -43,7 +43,7 @@ def open_workers(
         game.prepare(players)
     if not game.seeded:
         log.warning(
-            "The referee takes no {seed}, so games are unpaired: seats still rotate, "
+            "The referee gets no seed, so games are unpaired: seats still rotate, "
             "but each game has luck of its own, and a run cannot be repeated exactly."
         )
     if worker_options.cluster is None:

@@ -28,7 +28,7 @@ def game(folder, body, head=HEAD, **options):
 
 def test_each_game_gets_fresh_values(folder):
     results = game(folder, "return [seat.pop('x') * seed for seat in seats]").play([MATCH] * 2)
-    assert results == [((1, 0), (7, 28), (), ())] * 2
+    assert [result[:4] for result in results] == [((1, 0), (7, 28), (), ())] * 2
 
 
 @pytest.mark.parametrize(
@@ -127,3 +127,9 @@ def test_mistakes_in_the_target(folder, target, text, message):
     (folder / "arena.py").write_text(text)
     with pytest.raises(InputError, match=message):
         FunctionGame(target, folder=folder, seats=(2,)).prepare([])
+
+
+@pytest.mark.parametrize("returned", ["[3, 9]", "Outcome([3, 9])"])
+def test_lower_is_better(folder, returned):
+    (result,) = game(folder, f"return {returned}", lower_is_better=True).play([MATCH])
+    assert (result.ranks, result.scores) == ((0, 1), (3, 9))
