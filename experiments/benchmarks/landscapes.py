@@ -40,9 +40,9 @@ def skewed(z: ArrayLike, skew: ArrayLike) -> Array:
     return 2 * (np.expm1(product) - product) / np.square(skew)
 
 
-def saturated(loss: float, ceiling: float = 1200) -> float:
+def saturated(loss: Any, ceiling: float = 1200) -> Any:
     """Return a loss that levels off at `ceiling`, as a real bot's does."""
-    return float(-ceiling * np.expm1(-loss / ceiling))
+    return -ceiling * np.expm1(-loss / ceiling)
 
 
 def _smooth2(x: Array) -> float:
@@ -101,3 +101,80 @@ def random_landscape(seed: int) -> Landscape:
         default = (optimum + rng.uniform(0.03, 0.25) * rng.standard_normal(size)).round(3)
         if default.min() >= 0 and default.max() <= 1 and 60 <= loss(default) <= 200:
             return Landscape(f"{family}-{seed}", tuple(default.tolist()), loss)
+
+
+def narrow_ridge(seed: int) -> Landscape:
+    """Draw a bent ridge of 3 to 12 parameters, ten times as long as it is wide.
+
+    The default lies along it, 60 to 200 Elo from the optimum.
+    """
+    rng = np.random.default_rng([3141, seed])
+    size = int(rng.integers(3, 13))
+    optimum = rng.uniform(0.3, 0.7, size)
+    rotation = np.linalg.qr(rng.standard_normal((size, size)))[0]
+    widths = np.r_[0.04, np.exp(rng.uniform(np.log(0.1), np.log(0.4), size - 2)), 0.4]
+    bend = rng.uniform(1.5, 3) * rng.choice([-1, 1])
+
+    def loss(x: Array) -> float:
+        z = rotation @ (x - optimum) / widths
+        z[0] -= bend * z[-1] ** 2
+        return saturated(100 * z @ z)
+
+    while True:
+        z = np.r_[0.3 * rng.standard_normal(size - 1), rng.uniform(0.5, 1) * rng.choice([-1, 1])]
+        z[0] += bend * z[-1] ** 2
+        default = (optimum + rotation.T @ (z * widths)).round(3)
+        if default.min() >= 0 and default.max() <= 1 and 60 <= loss(default) <= 200:
+            return Landscape(f"narrow-{seed}", tuple(default.tolist()), loss)
+
+
+def uneven_landscape(size: int, seed: int) -> Landscape:
+    """Draw a landscape in which a few parameters matter much, and 10% to 70% not at all.
+
+    The j-th strongest matters as j to a power of -1 to -2.2. Each has a lopsided bowl with straight
+    sides, a width of its own and a partner. Three interactions span them all, and one ridge bends.
+    A quarter of the defaults are right, and 80 to 250 Elo are to gain. Its loss takes many rows.
+    """
+    rng = np.random.default_rng([1618, size, seed])
+    active = rng.permutation(size)[: round(size * rng.uniform(0.3, 0.9))]
+    rank = len(active)
+    strengths = np.arange(1, rank + 1) ** -rng.uniform(1, 2.2)
+    widths = (0.12 * np.exp(0.7 * rng.standard_normal(rank))).clip(0.01, 0.4)
+    default = rng.uniform(0.25, 0.75, size).round(3)
+    offsets = widths * rng.laplace(0, 0.7, rank) * (rng.random(rank) > 0.25)
+    optimum = (default[active] + offsets).clip(0.02, 0.98)
+    skews, partners = rng.uniform(-0.4, 0.4, rank), rng.permutation(rank)
+    pulls = rng.uniform(-0.5, 0.5, rank) * np.minimum(1, strengths[partners] / strengths) ** 0.5
+    dense = rng.standard_normal((rank, 3)) * np.sqrt(strengths / 10)[:, None]
+    bend = rng.uniform(-0.4, 0.4)
+
+    def unscaled(x: Array) -> Array:
+        z = (x[..., active] - optimum) / widths
+        own = z + pulls * z[..., partners]
+        own[..., 0] -= bend * z[..., 1] ** 2
+        root = np.sqrt(1 + own * own)
+        return (2 * (root - 1) * (1 + skews * own / root)) @ strengths + ((z @ dense) ** 2).sum(-1)
+
+    scale = -900 * np.log1p(-rng.uniform(80, 250) / 900) / unscaled(default)
+    name = f"uneven-{size}-{seed}"
+    return Landscape(name, tuple(default.tolist()), lambda x: saturated(scale * unscaled(x), 900))
+
+
+def even_landscape(size: int, seed: int) -> Landscape:
+    """Draw a rotated, skewed bowl in which all parameters matter alike, with 80 to 250 Elo to gain.
+
+    Its loss takes many rows.
+    """
+    rng = np.random.default_rng([1414, size, seed])
+    optimum = rng.uniform(0.3, 0.7, size)
+    rotation = np.linalg.qr(rng.standard_normal((size, size)))[0]
+    rotation /= np.exp(rng.uniform(np.log(0.15), np.log(0.6), size))
+    skews = rng.uniform(0.2, 1.2, size) * rng.choice([-1, 1], size)
+
+    def loss(x: Array) -> float:
+        return saturated(100 * skewed((x - optimum) @ rotation, skews).sum(-1))
+
+    while True:
+        default = (optimum + rng.uniform(0.15, 0.5) * rng.normal(0, size**-0.5, size)).round(3)
+        if default.min() >= 0 and default.max() <= 1 and 80 <= loss(default) <= 250:
+            return Landscape(f"even-{size}-{seed}", tuple(default.tolist()), loss)

@@ -7,7 +7,7 @@ import numpy as np
 
 from tuner.core.params import Values
 from tuner.core.tally import Tally
-from tuner.search.interface import Pairing, Search
+from tuner.search.interface import MAX_PENDING, Pairing, Round, Search
 from tuner.stats.elo import score_of
 
 History = list[tuple[Pairing, Tally]]
@@ -24,13 +24,24 @@ def play_stage(
     search: Search, blocks: int, elo: Callable[[Values], float], reference: float, seed: int
 ) -> History:
     """Play one stage. `reference` is the Elo of the defaults, or of the opponents."""
+
+    def lead(pairing: Pairing) -> float:
+        return elo(pairing.first) - (elo(pairing.second) if pairing.second else reference)
+
+    return play_leads(search, blocks, lead, seed)
+
+
+def play_leads(search: Search, blocks: int, lead: Callable[[Pairing], float], seed: int) -> History:
+    """Play one stage with overlapping rounds, as a study does. `lead` gives a pairing's Elo."""
     rng, history = np.random.default_rng(seed), History()
     search.extend(blocks)
-    while pairings := search.ask():
-        leads = [elo(p.first) - (elo(p.second) if p.second else reference) for p in pairings]
-        tallies = [
-            pairs_tally(rng, lead, p.blocks) for lead, p in zip(leads, pairings, strict=True)
-        ]
+    pending: list[Round] = []
+    while True:
+        while len(pending) <= MAX_PENDING and (pairings := search.ask(pending)):
+            pending.append(pairings)
+        if not pending:
+            return history
+        pairings = pending.pop(0)
+        tallies = [pairs_tally(rng, lead(pairing), pairing.blocks) for pairing in pairings]
         search.tell(pairings, tallies)
         history += zip(pairings, tallies, strict=True)
-    return history

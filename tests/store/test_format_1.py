@@ -90,26 +90,25 @@ def test_each_unfinished_run_shows_what_it_showed(unfinished_db, command, name):
     assert_holds(command("show", name, *DB, "--json").json, SHOWN_UNFINISHED[name])
 
 
+def test_an_unfinished_league_ends_as_it_did_in_its_release(unfinished_db, command):
+    before = logged_games(unfinished_db)
+    words = ["league", "greed", "gravity", "gravity_tuned", "thief", "--name", "presets"]
+    assert_holds(command(*words, *DB, "--jobs", 1, "--json").json, ENDED["presets"])
+    assert set(before) < set(logged_games(unfinished_db))
+
+
 @pytest.mark.parametrize(
     ("name", "words"),
     [
         ("duel", ["tune", "hill.toml"]),
         ("marked", ["tune", "marked.toml"]),
-        ("presets", ["league", "greed", "gravity", "gravity_tuned", "thief"]),
+        ("cmaes", ["tune", "hill.toml", "--only", "x,depth"]),
     ],
 )
-def test_each_unfinished_run_ends_as_it_did_in_its_release(unfinished_db, command, name, words):
+def test_an_unfinished_study_goes_on_with_other_probes(unfinished_db, command, name, words):
     before = logged_games(unfinished_db)
     result = command(*words, "--name", name, *DB, "--jobs", 1, "--json").json
-    assert_holds(result, ENDED[name])
-    assert set(before) < set(logged_games(unfinished_db))
-
-
-def test_an_unfinished_cmaes_study_goes_on_with_other_samples(unfinished_db, command):
-    before = logged_games(unfinished_db)
-    words = ["tune", "hill.toml", "--only", "x,depth", "--name", "cmaes"]
-    result = command(*words, *DB, "--jobs", 1, "--json").json
     assert result["verdict"] in ("improved", "not_shown", "worse")
-    assert result["budget"] == ENDED["cmaes"]["budget"]
+    assert result["budget"] == ENDED[name]["budget"]
     assert 0.95 * result["budget"] <= result["games"] <= result["budget"]
     assert set(before) < set(logged_games(unfinished_db))

@@ -32,7 +32,7 @@ class CmaesSearch:
         self, problem: Problem, sigma: float = FIRST_SIGMA, games_per_trial: int | None = None
     ) -> None:
         self._problem, self._games_per_trial = problem, games_per_trial
-        self._unit_space = unit_space = UnitSpace(problem.space)
+        self._unit_space = unit_space = UnitSpace(problem.space, problem.constraints)
         if unit_space.choices:
             raise InputError(
                 f"The cmaes sampler tunes numbers only, and {unit_space.choices[0].name} is a "
@@ -40,7 +40,7 @@ class CmaesSearch:
             )
         start = unit_space.encode([problem.start]).numbers[0]
         # An integer with few values needs more than sigma, or every trial rounds to its start.
-        stretch = np.maximum(1, unit_space.integer_steps(start) / 2 / sigma)
+        stretch = np.maximum(1, unit_space.steps(start) / 2 / sigma)
         self._cma = CMA(
             mean=start,
             sigma=sigma,
@@ -97,7 +97,7 @@ class CmaesSearch:
             return self._values(self._cma.mean[None])[0]
         if played := [candidate for candidate in self._pending if candidate.tally.games]:
             return dict(max(played, key=lambda candidate: candidate.elo).values)
-        return dict(self._problem.start)
+        return self._unit_space.legal(self._problem.start)
 
     def _values(self, numbers: Array) -> list[dict[str, Value]]:
         """Return the legal values nearest to each row of scaled numbers."""

@@ -8,7 +8,7 @@ import numpy as np
 from tuner.core.tally import Tally
 from tuner.search.interface import Pairing
 from tuner.search.unit_space import Array, Indices, Points, UnitSpace
-from tuner.stats.elo import ELO_PER_LOGIT
+from tuner.stats.elo import ELO_PER_LOGIT, elo_of
 
 MAX_LOGIT = 3.0
 """The largest fitted lead that `linearised` uses. Beyond it, a score has almost no slope."""
@@ -42,6 +42,15 @@ class Observations(NamedTuple):
     def take(self, rows: Indices) -> "Observations":
         counts = (column[rows] for column in self[2:])
         return Observations(self.first.take(rows), self.second.take(rows), *counts)
+
+    def all_alike(self) -> bool:
+        """Return whether every block ended with the same score."""
+        return not self.spread.any() and not np.ptp(self.score)
+
+    def elo_against_reference(self) -> float:
+        """Return the Elo of all games against the reference, with a win and a loss added."""
+        games = self.games * (1 - self.is_duel)
+        return elo_of((games @ self.score + 1) / (games.sum() + 2))
 
     def dispersion(self, expected: Array) -> float:
         """Return the variance of scores, as a multiple of that of independent wins and losses.

@@ -12,11 +12,12 @@ from optuna.storages import InMemoryStorage
 from optuna.trial import FrozenTrial, TrialState
 
 from tuner.core.errors import InputError
-from tuner.core.params import Value
+from tuner.core.params import Value, Values
 from tuner.core.tally import Tally
 from tuner.search.interface import Pairing, Problem, Round, SamplerFactory
 from tuner.search.rounds import round_seed, scale_rounds, split_evenly, trial_count
 from tuner.search.trials import Candidate, distributions_of
+from tuner.search.unit_space import UnitSpace
 
 TRIALS_PER_ROUND = 10
 RACE_SHARE = 0.4
@@ -43,6 +44,8 @@ class OptunaSearch:
         self._problem, self._factory = problem, factory
         self._race_share, self._games_per_trial = race_share, games_per_trial
         self._distributions = distributions_of(problem.space)
+        self._unit_space = UnitSpace(problem.space, problem.constraints)
+        self._start = self._unit_space.legal(problem.start)
         self._rounds = self._spent_in_stage = 0
         self._storage = InMemoryStorage()
         verbosity = optuna.logging.get_verbosity()
@@ -107,7 +110,7 @@ class OptunaSearch:
             for number, tally in zip(self._racers, tallies, strict=True):
                 self._candidates[number].tally += tally
             return
-        self._record_trials(self.last_trials(), pairings[0].memo)
+        self._record_trials(self.last_trials(), pairings)
         self._candidates += self._last
         self._sampling, self._racers, self._asked = self._sampling[1:], [], []
 
@@ -116,7 +119,7 @@ class OptunaSearch:
 
     def recommend(self) -> dict[str, Value]:
         if not any(candidate.tally.games for candidate in self._candidates):
-            return dict(self._problem.start)
+            return dict(self._start)
         return dict(self._candidates[self._ranked()[0]].values)
 
     def _ranked(self) -> list[int]:
@@ -141,7 +144,7 @@ class OptunaSearch:
         sampler that keeps its state in the study can resume.
         """
         if not self._candidates:
-            return [Pairing(self._problem.start, None, sizes[0])]
+            return [Pairing(self._start, None, sizes[0])]
         self._study.sampler = self._new_sampler()
         known = dict(self._storage.get_study_system_attrs(self._study_id))
         asked = [self._study.ask(self._distributions) for _ in sizes]
@@ -153,18 +156,22 @@ class OptunaSearch:
         study_notes = {key: value for key, value in study_notes.items() if known.get(key) != value}
         noted = study_notes or any(trial_notes)
         memo = {"notes": _encode_notes([study_notes, trial_notes])} if noted else {}
-        space = self._problem.space
         return [
-            Pairing(
-                {param.name: param.coerce(trial.params[param.name]) for param in space},
-                None,
-                blocks,
-                memo if trial is asked[0] else {},
-            )
+            self._pairing(trial.params, blocks, memo if trial is asked[0] else {})
             for trial, blocks in zip(asked, sizes, strict=True)
         ]
 
-    def _record_trials(self, trials: Sequence[FrozenTrial], memo: Any) -> None:
+    def _pairing(self, params: Values, blocks: int, memo: dict[str, Any]) -> Pairing:
+        """Play a sample or, if it breaks a constraint, the nearest values that do not.
+
+        The sampler is told the result as its own sample's, so the memo keeps that.
+        """
+        sampled = {param.name: param.coerce(params[param.name]) for param in self._problem.space}
+        values = self._unit_space.legal(sampled)
+        replaced = {name: value for name, value in sampled.items() if values[name] != value}
+        return Pairing(values, None, blocks, memo | ({"sampled": replaced} if replaced else {}))
+
+    def _record_trials(self, trials: Sequence[FrozenTrial], pairings: Round) -> None:
         """Finish the running trials or, on a resumed run, add them with their memo's attributes."""
         storage, study = self._storage, self._study_id
         if self._asked and self._candidates:
@@ -173,10 +180,12 @@ class OptunaSearch:
                 storage.set_trial_state_values(running, trial.state, trial.values)
             return
         blank: Any = ({}, [{} for _ in trials])
-        study_notes, trial_notes = _decode_notes(memo["notes"]) if memo else blank
+        memo = pairings[0].memo
+        study_notes, trial_notes = _decode_notes(memo["notes"]) if "notes" in memo else blank
         for key, value in study_notes.items():
             storage.set_study_system_attr(study, key, value)
-        for trial, notes in zip(trials, trial_notes, strict=True):
+        for trial, notes, pairing in zip(trials, trial_notes, pairings, strict=True):
+            trial.params |= pairing.memo.get("sampled", {})
             trial.system_attrs = notes
             storage.create_new_trial(study, trial)
 

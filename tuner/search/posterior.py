@@ -9,7 +9,7 @@ import numpy as np
 from scipy.linalg import cho_solve, cholesky, solve_triangular
 from threadpoolctl import ThreadpoolController
 
-from tuner.search.unit_space import Array, Indices
+from tuner.search.unit_space import Array
 
 LOG_PRIOR_STEP = 1.0
 """How much lower each hypothesis's log prior is than that of the one before it."""
@@ -18,44 +18,40 @@ JITTER = 1e-9
 
 
 class Posterior(NamedTuple):
-    """A fitted regression: its mean weights, and its fitted value for each row."""
+    """A fitted regression, held by its rows: the weights of all its terms could be too many."""
 
-    weights: Array
-    fitted: Array
+    solution: Array
+    """Anything's posterior mean is its covariance with the rows, times this."""
     chances: Array
     """The probability of each hypothesis."""
-    covariance: Array
-    """The covariance of the `reported` weights, under the likeliest hypothesis."""
+    factor: Array
+    """The Cholesky factor of the rows' covariance, under the likeliest hypothesis."""
+
+    def whitened(self, covariances: Array) -> Array:
+        """Given quantities' covariances with the rows, return W: the rows explain W'W of theirs."""
+        return solve_triangular(self.factor, covariances, lower=True, check_finite=False)
 
 
 def fit_posterior(
-    design: Array,
-    measured: Array,
-    variance: Array,
-    hypotheses: Sequence[Array | float],
-    reported: Indices,
+    prior: Array, measured: Array, variance: Array, hypotheses: Sequence[Array | float]
 ) -> Posterior:
-    """Fit weights with a standard normal prior to measurements with these variances.
+    """Fit rows with a `prior` covariance and a mean of 0 to measurements with these variances.
 
-    Each hypothesis is a covariance added to the noise. `reported` lists the weights whose
-    covariance is wanted. The system is solved over the rows and not the weights, whose number
-    grows with the square of the parameters.
+    Each hypothesis is a covariance added to the prior.
     """
-    if not len(measured):
-        return Posterior(np.zeros(design.shape[1]), measured, np.ones(1), np.eye(len(reported)))
-    shared = design @ design.T
-    shared[np.diag_indices_from(shared)] += variance + JITTER * shared.diagonal()
-    factors = [cholesky(shared + extra, lower=True, check_finite=False) for extra in hypotheses]
-    solutions = np.array([cho_solve((factor, True), measured) for factor in factors])
+    shared = prior + np.diag(variance + JITTER * prior.diagonal())
+    # The transpose is the same matrix, already in the order that LAPACK works in.
+    factors = [
+        cholesky((shared + extra).T, lower=True, overwrite_a=True, check_finite=False)
+        for extra in hypotheses
+    ]
+    solutions = np.array([cho_solve((own, True), measured, check_finite=False) for own in factors])
     half_log_determinants = [np.log(factor.diagonal()).sum() for factor in factors]
     log_evidence = -solutions @ measured / 2 - half_log_determinants
     log_evidence -= LOG_PRIOR_STEP * np.arange(len(factors))
     chances = np.exp(log_evidence - log_evidence.max())
     chances /= chances.sum()
-    solution = chances @ solutions
-    explained = solve_triangular(factors[chances.argmax()], design[:, reported], lower=True)
-    covariance = (1 + JITTER) * np.eye(len(reported)) - explained.T @ explained
-    return Posterior(design.T @ solution, measured - variance * solution, chances, covariance)
+    return Posterior(chances @ solutions, chances, factors[chances.argmax()])
 
 
 def one_thread() -> AbstractContextManager[Any]:

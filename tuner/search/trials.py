@@ -70,5 +70,5 @@ def _distribution(param: Param) -> BaseDistribution:
     if param.choices:
         return CategoricalDistribution(param.choices)
     if param.kind == "int":
-        return IntDistribution(int(param.low), int(param.high), log=param.log)
-    return FloatDistribution(param.low, param.high, log=param.log)
+        return IntDistribution(int(param.low), int(param.high), param.log, int(param.step or 1))
+    return FloatDistribution(param.low, param.high, param.log, param.step)

@@ -1,19 +1,20 @@
 """Converts parameter values to the models' coordinates: numbers in [0, 1], choices as indices."""
 
-import math
 from collections.abc import Sequence
+from operator import call
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
+from tuner.core.constraints import Constraint
 from tuner.core.params import Param, Value, Values
+from tuner.search.repair import Repair
+from tuner.search.scales import Scales
 
 Array = NDArray[np.float64]
 Indices = NDArray[np.intp]
 
-SIGNIFICANT_DIGITS = 4
-"""Floats are rounded to about this many digits of their range, so that they are easy to read."""
 EDGE_MARGIN = 0.005
 """A value within this share of an end of its range counts as at the edge."""
 
@@ -37,42 +38,64 @@ class Points(NamedTuple):
 class UnitSpace:
     """Encodes values as `Points` and decodes them. A one-valued parameter gets no column."""
 
-    def __init__(self, space: Sequence[Param]) -> None:
-        self.space = tuple(space)
+    def __init__(self, space: Sequence[Param], constraints: Sequence[Constraint] = ()) -> None:
+        self.space, self.constraints = tuple(space), tuple(constraints)
         self.numbers = tuple(p for p in space if not p.choices and p.low < p.high)
         self.choices = tuple(p for p in space if len(p.choices) > 1)
-        self.is_integer = np.array([p.kind == "int" for p in self.numbers], dtype=bool)
+        self._scales, self._names = Scales(self.numbers), [p.name for p in self.numbers]
+        self._types = [int if p.kind == "int" else float for p in self.numbers]
+        self._lowest = {p.name: p.choices[0] if p.choices else p.coerce(p.low) for p in space}
+        self._repair = Repair(constraints, self._names, self._scales, self._lowest)
 
     def encode(self, rows: Sequence[Values]) -> Points:
         """Scale each row of values.
 
         A value outside its range lies outside [0, 1]. An unlisted choice counts as the first.
         """
-        numbers = [[to_unit(p, float(row[p.name])) for p in self.numbers] for row in rows]
+        numbers = np.array([[row[name] for name in self._names] for row in rows], dtype=float)
         choices = [[_choice_index(p, row[p.name]) for p in self.choices] for row in rows]
         return Points(
-            np.array(numbers, dtype=float).reshape(len(rows), len(self.numbers)),
+            self._scales.units(numbers.reshape(len(rows), len(self.numbers))),
             np.array(choices, dtype=np.intp).reshape(len(rows), len(self.choices)),
         )
 
-    def decode(self, points: Points) -> list[dict[str, Value]]:
-        """Return the legal values nearest to each point."""
-        pinned = {p.name: p.choices[0] if p.choices else p.coerce(p.low) for p in self.space}
+    def decode(self, points: Points, freedom: Array | float = 1.0) -> list[dict[str, Value]]:
+        """Return the legal values nearest to each point: in range, on steps and within constraints.
+
+        To meet a constraint, each number moves in proportion to the square of its `freedom`.
+        """
+        values = self._scales.values(points.numbers)
+        if self.constraints:
+            values = self._repair.legal(values, freedom)
+        else:
+            values = self._scales.rounded(values)
         return [
-            pinned
-            | {p.name: from_unit(p, unit) for p, unit in zip(self.numbers, units, strict=True)}
+            self._lowest
+            | dict(zip(self._names, map(call, self._types, numbers), strict=True))
             | {p.name: p.choices[index] for p, index in zip(self.choices, indices, strict=True)}
-            for units, indices in zip(points.numbers.tolist(), points.choices.tolist(), strict=True)
+            for numbers, indices in zip(values.tolist(), points.choices.tolist(), strict=True)
         ]
 
-    def integer_steps(self, units: Array) -> Array:
-        """Return each axis's distance between neighbouring integers at a point, or 0 for floats."""
-        steps = np.zeros(len(self.numbers))
-        for axis in np.flatnonzero(self.is_integer):
-            param = self.numbers[axis]
-            value = int(from_unit(param, units[axis]))
-            steps[axis] = to_unit(param, value + 0.5) - to_unit(param, value - 0.5)
-        return steps
+    def legal(self, values: Values) -> dict[str, Value]:
+        """Return values within their ranges as they are if they are legal, or else the nearest."""
+        stepped = {p.name: p.nearest(float(values[p.name])) for p in self.numbers if p.step}
+        values = {**values, **stepped}
+        if all(constraint.holds(values) for constraint in self.constraints):
+            return values
+        repaired = self.decode(self.encode([values]))[0]
+        return values | {n: repaired[n] for own in self.constraints for n in own.names}
+
+    def inside(self, units: Array, freedom: Array | float = 1.0) -> Array:
+        """Return a place near `units` that is within the ranges and constraints, not rounded."""
+        if not self.constraints:
+            return units.clip(0, 1)
+        values = self._repair.projected(self._scales.values(units[None]), freedom)
+        return self._scales.units(values[0])
+
+    def steps(self, units: Array) -> Array:
+        """Return each axis's distance between neighbouring values at a place, or 0 if none."""
+        scales = self._scales
+        return scales.steps / scales.stretch(scales.rounded(scales.values(units)))
 
     def at_edge(self, values: Values) -> tuple[str, ...]:
         """Return the names of the numbers that lie at an end of their range."""
@@ -83,30 +106,11 @@ class UnitSpace:
         )
 
 
-def to_unit(param: Param, value: float) -> float:
-    """Scale a value so that its range becomes [0, 1], in logarithms on a log scale."""
-    if not param.log:
-        return (value - param.low) / (param.high - param.low)
-    if value <= 0:  # A default of zero, below a range on a log scale.
-        return -1.0
-    return math.log(value / param.low) / math.log(param.high / param.low)
-
-
-def from_unit(param: Param, unit: float) -> int | float:
-    """Return the legal, rounded value at a place in [0, 1]. Places beyond it give the ends."""
-    span = param.high - param.low
-    if not 0 < unit < 1:
-        value = param.low if unit <= 0 else param.high
-        return round(value) if param.kind == "int" else float(value)
-    if param.log:
-        value = param.low * (param.high / param.low) ** unit
-        span = value * math.log(param.high / param.low)
-    else:
-        value = param.low + span * unit
-    if param.kind == "int":
-        return round(value)
-    rounded = round(float(value), SIGNIFICANT_DIGITS - math.floor(math.log10(span)))
-    return float(min(max(rounded, param.low), param.high)) + 0.0
+def values_at(param: Param, units: ArrayLike) -> list[Value]:
+    """Return one number's legal values at these places in [0, 1]. Places beyond give the ends."""
+    scales = Scales([param])
+    values = scales.rounded(scales.values(np.reshape(units, (-1, 1))))
+    return [int(value) if param.kind == "int" else value for value in values.ravel().tolist()]
 
 
 def _choice_index(param: Param, value: Value) -> int:

@@ -69,7 +69,5 @@ def test_the_sampler_explains_misuse():
     study.tell(trial, 0.5)
     with pytest.raises(InputError, match=r"DuelSampler\.tell"):
         sampler.recommend(study)
-    with pytest.raises(InputError, match="no step"):
-        DuelSampler({"x": FloatDistribution(0, 1, step=0.1)})
     with pytest.raises(InputError, match="out of range"):
         DuelSampler(SPACE, {"x": 2})

@@ -6,155 +6,198 @@ from dataclasses import replace
 import numpy as np
 
 from tuner.core.params import Value, Values
-from tuner.search.duel.surface import Region, Surface
-from tuner.search.observations import Observations, observations_of
+from tuner.core.tally import Tally
+from tuner.search.duel.axes import infer_axes
+from tuner.search.duel.checks import Checks
+from tuner.search.duel.joint_fit import JointFit
+from tuner.search.duel.region import FEW_AXES, Region, usual_curvature
+from tuner.search.duel.running_fit import RunningFit
+from tuner.search.duel.surface import Fit, Surface, prior_findings
+from tuner.search.interface import Pairing
+from tuner.search.observations import observations_of
 from tuner.search.posterior import one_thread
-from tuner.search.unit_space import Array, Points, UnitSpace, from_unit, to_unit
-from tuner.stats.elo import elo_of
+from tuner.search.unit_space import Array, Points, UnitSpace
 
-FIRST_WIDTH, FIRST_CURVATURE = 0.12, 1600.0
-"""The first probes' distance from the start, and the Elo expected to be lost a whole range away."""
-FULL_WIDTH_AXES = 6
-"""The most numbers probed at `FIRST_WIDTH`. With more, each is expected to matter less."""
-MIN_WIDTH, MAX_WIDTH = 0.005, 0.3
-MIN_INTEGER_WIDTH = 0.6
+MAX_JOINT_PARAMS = 40
+"""The most parameters whose interactions are fitted."""
+CHECKS_FROM_AXES = 13
+"""The fewest numbers whose probes are checked. Fewer lose little, and show their own curvature."""
+FIRST_WIDTH = 0.12
+"""The first probes' distance from the start. It is less with more than `FEW_AXES` numbers."""
+MIN_WIDTH, MAX_WIDTH = 1e-4, 0.3
+MIN_STEP_WIDTH = 0.4
 """The least width of an integer, in steps between its values."""
-SHIFT = 0.35
-"""How far a duel's midpoint may lie from the centre, in widths. Without it no curvature shows."""
-RESIZE = 1.3
+STEP_LOSS = 25.0
+"""The most Elo that an integer's single step is expected to lose, before any game."""
+SHIFT = 0.45
+"""How far a duel's midpoint lies from the centre, in widths. Without it no curvature shows."""
+GROW, SHRINK = 1.15, 1.6
 """The most that a width changes in a round."""
-AXIS_LOSS, PROBE_LOSS = 15.0, 190.0
+AXIS_LOSS, PROBE_LOSS = 15.0, 240.0
 """The Elo that a probe may lose along one axis, and along all. Wider probes show more, but blur."""
-SHARPEN_FROM_GAMES = 2000
-"""The number of games after which probes narrow as more are played."""
+SHARPEN_FROM_GAMES, SHARPEN = 2000, 0.2
+"""After so many games, the allowed loss falls as this power of the games played."""
 LOSS_AT_END = 0.35
 """The share of the allowed loss that is left at the end of a stage."""
-ADAPTATION = 0.25
-"""How far the expected curvatures move towards the fitted ones in a round, in logarithms."""
 CHOICE_EXPLORATION = 2.0
 """The noise with which choices are drawn, in posterior standard deviations."""
-MAX_CONTESTS = 720
-"""The most contests that a fit uses. Those with the fewest games are left out."""
 MIN_GAMES_TO_WIDEN = 20
 """The games that a round needs before identical results widen the probes."""
+ASCENTS = 60
+"""The most steps taken on the surface to find its top."""
+REACH = 1.0
+"""The longest move along an axis, as a multiple of the probes' distance."""
 MAX_ELO = 1200.0
-GRID = np.linspace(-1, 1, 81)
-"""The moves that are tried along each axis, in widths."""
 
 
 class DuelOptimizer:
     """Holds the centre, the widths and the fitted surface, and updates them after each round."""
 
-    def __init__(self, unit_space: UnitSpace, start: Values, defaults: Values) -> None:
+    def __init__(
+        self, unit_space: UnitSpace, start: Values, defaults: Values, against_field: bool = False
+    ) -> None:
         self._unit_space = unit_space
-        axes = len(unit_space.numbers)
-        room = min(1, FULL_WIDTH_AXES / max(1, axes))
-        origin, curvature = unit_space.encode([start]), FIRST_CURVATURE * room
-        self._least_curvature = curvature / 100
+        self._start = unit_space.legal(start)
+        axes, origin = len(unit_space.numbers), unit_space.encode([self._start])
         self._region = Region(
             centre=origin,
-            widths=self._legal_widths(np.full(axes, FIRST_WIDTH * room**0.5), origin),
-            curvatures=np.full(axes, curvature),
-            first_curvature=curvature,
+            widths=np.full(axes, FIRST_WIDTH * min(1, FEW_AXES / max(1, axes)) ** 0.5),
+            scales=np.ones(axes),
             start=origin,
             defaults=unit_space.encode([defaults]),
             sizes=tuple(len(param.choices) for param in unit_space.choices),
         )
-        self._games = 0.0
-        self._observations = observations_of(unit_space, [])
-        self._surface = Surface(self._region, self._observations, np.zeros(0))
+        self.fits_interactions = axes + len(unit_space.choices) <= MAX_JOINT_PARAMS
+        self.needs_checks = axes >= CHECKS_FROM_AXES
+        self._checks = Checks.none(axes)
+        findings = prior_findings(self._region)
+        self._fit: Fit = (
+            JointFit(findings, observations_of(unit_space, []), against_field, np.zeros(0))
+            if self.fits_interactions
+            else RunningFit.before_games(findings)
+        )
+        self._games, self._knows_level = 0.0, False
+        self.narrow(np.ones(axes))
 
     @property
     def intransitivity(self) -> float:
-        """The chance that duels mislead about strength against the defaults."""
-        return float(self._surface.intransitivity)
+        """The chance that duels mislead about strength against the reference."""
+        return float(self._fit.findings.intransitivity)
 
     def probes(self, rng: np.random.Generator, pairs: int) -> list[dict[str, Value]]:
         """Return twice `pairs` sets of values. Each odd one lies opposite the one before it."""
-        region, axes = self._region, len(self._region.widths)
-        balanced = np.resize([1.0, -1.0], pairs)[:, None] * rng.choice([1, -1], axes)
-        signs = np.repeat(rng.permuted(balanced, axis=0), 2, axis=0)
+        region, shape = self._region, (pairs, len(self._region.widths))
+        signs = np.repeat(_balanced_signs(rng, *shape), 2, axis=0)
         signs[1::2] *= -1
-        shifts = np.repeat(rng.uniform(-SHIFT, SHIFT, (pairs, axes)), 2, axis=0)
-        numbers = region.centre.numbers + (signs + shifts) * region.widths
+        shifts = np.repeat(SHIFT * _balanced_signs(rng, *shape), 2, axis=0)
+        shifts *= np.repeat(rng.random(shape) < 0.7, 2, axis=0)
+        with one_thread():
+            moves = self._surface.along_ridges(signs + shifts) * region.widths
         # Without this noise an integer's central value would never play.
-        steps = self._unit_space.integer_steps(region.centre.numbers[0])
-        numbers += steps * rng.uniform(-0.5, 0.5, signs.shape)
+        moves += self._steps() * rng.uniform(-0.5, 0.5, signs.shape)
         noise = CHOICE_EXPLORATION * rng.standard_normal((2 * pairs, sum(region.sizes)))
-        return self._unit_space.decode(Points(numbers, self._surface.best_choices(noise)))
+        points = Points(region.centre.numbers + moves, self._surface.best_choices(noise))
+        return self._unit_space.decode(points, region.widths)
 
-    def rescale(self, factor: float) -> None:
-        """Multiply the widths by `factor`, and adjust the expected curvatures to match."""
+    def check_probes(self, rng: np.random.Generator, count: int) -> list[dict[str, Value]]:
+        """Return values that lie a width from the centre along every axis, with its choices."""
+        return self.moved(_balanced_signs(rng, count, len(self._region.widths)))
+
+    def moved(self, moves: Array) -> list[dict[str, Value]]:
+        """Return the centre's values with its numbers moved by each row, in widths."""
         region = self._region
-        self._region = replace(
-            region,
-            widths=self._legal_widths(region.widths * factor, region.centre),
-            curvatures=np.maximum(region.curvatures / factor**2, self._least_curvature),
-            first_curvature=max(region.first_curvature / factor**2, self._least_curvature),
-        )
+        numbers = region.centre.numbers + moves * region.widths
+        choices = np.repeat(region.centre.choices, len(moves), axis=0)
+        return self._unit_space.decode(Points(numbers, choices), region.widths)
 
-    def learn(self, new_round: Observations, progress: float) -> None:
+    def narrow(self, factors: Array) -> None:
+        """Before any round is learnt, treat each number's range as this share of what it was."""
+        region, steps = self._region, self._steps()
+        least = np.maximum(MIN_WIDTH, steps * np.sqrt(usual_curvature(len(steps)) / STEP_LOSS))
+        self._region = region = replace(
+            region,
+            widths=self._legal_widths(region.widths * factors),
+            scales=np.maximum(region.scales * factors, least),
+        )
+        axes = infer_axes(region, steps, self._fit.findings.evidence, self._checks, None)
+        self._surface = Surface(region, axes, self._fit.findings)
+
+    def learn(self, contests: Sequence[tuple[Pairing, Tally]], progress: float) -> None:
         """Refit with a round's results, move and resize. `progress` is the stage's spent share."""
+        checks = [contest for contest in contests if "check" in contest[0].memo]
+        probes = [contest for contest in contests if "check" not in contest[0].memo]
+        self._checks = self._checks.after(self._unit_space, checks)
+        new_round = observations_of(self._unit_space, probes)
         if not len(new_round.games):
             return
         self._games += new_round.games.sum()
-        observations = self._observations.joined(new_round)
-        leads = np.concatenate([self._surface.leads, _first_guesses(new_round)])
-        kept = np.sort(np.argsort(observations.games, kind="stable")[-MAX_CONTESTS:])
-        self._observations = observations.take(kept)
+        self._knows_level |= not new_round.is_duel.all()
+        region, last = self._region, self._surface
         with one_thread():
-            self._surface = Surface(self._region, self._observations, leads[kept])
-        region, centre = self._region, self._optimum(legal=False)
-        curvatures = region.curvatures ** (1 - ADAPTATION) * self._surface.curvatures**ADAPTATION
-        curvatures = np.maximum(curvatures, self._least_curvature)
-        loss = min(AXIS_LOSS, PROBE_LOSS / max(1, len(curvatures))) * LOSS_AT_END**progress
-        loss *= min(1, SHARPEN_FROM_GAMES / self._games) ** 0.25
-        widths = np.clip(np.sqrt(loss / curvatures), region.widths / RESIZE, region.widths * RESIZE)
-        self._region = replace(
-            region, centre=centre, widths=self._legal_widths(widths, centre), curvatures=curvatures
-        )
-        if (
-            new_round.games.sum() >= MIN_GAMES_TO_WIDEN
-            and not new_round.spread.any()
-            and not np.ptp(new_round.score)
-        ):
-            self.rescale(RESIZE)  # Every block ended alike, so there is nothing to see from here.
+            self._fit = self._fit.after(new_round, region, last)
+            evidence = self._fit.findings.evidence
+            axes = infer_axes(region, self._steps(), evidence, self._checks, last.axes.shares)
+            self._surface = Surface.of(region, axes, self._fit)
+            self._region = replace(region, centre=self._top())
+        wanted = self._wanted_widths(progress)
+        if new_round.games.sum() >= MIN_GAMES_TO_WIDEN and new_round.all_alike():
+            wanted = np.full_like(wanted, MAX_WIDTH)  # There is nothing to see from here.
+        widths = wanted.clip(region.widths / SHRINK, region.widths * GROW)
+        self._region = replace(self._region, widths=self._legal_widths(widths))
 
     def best(self) -> dict[str, Value]:
         """Return the model's optimum in legal values, or the start before any game."""
         if not self._games:
-            return self._unit_space.decode(self._region.start)[0]
-        return self._unit_space.decode(self._optimum(legal=True))[0]
+            return dict(self._start)
+        return self._unit_space.decode(self._region.centre, self._region.widths)[0]
 
     def elo(self, rows: Sequence[Values], over: Values | None = None) -> list[float]:
         """Return the model's Elo for each row, above `over` or else above the reference."""
-        elo = self._surface.elo(self._unit_space.encode(rows))
-        if over is not None:
-            elo -= self._surface.elo(self._unit_space.encode([over]))
-        elif self._observations.is_duel.all():  # Nothing has measured the surface's level.
-            elo -= self._surface.elo(self._region.defaults)
+        with one_thread():
+            elo = self._surface.elo(self._unit_space.encode(rows))
+            if over is not None:
+                elo -= self._surface.elo(self._unit_space.encode([over]))
+            elif not self._knows_level:
+                elo -= self._surface.elo(self._region.defaults)
         return elo.clip(-MAX_ELO, MAX_ELO).round(3).tolist()
 
-    def _optimum(self, legal: bool) -> Points:
-        """Return the best point within the probed region. `legal` keeps integers whole."""
-        region = self._surface.region
-        centre = region.centre.numbers[0]
-        reach = np.maximum(region.widths, self._unit_space.integer_steps(centre))
-        grids = list(np.clip(centre[:, None] + reach[:, None] * GRID, 0, 1))
-        for axis in np.flatnonzero(self._unit_space.is_integer & legal):
-            param = self._unit_space.numbers[axis]
-            whole = sorted({from_unit(param, unit) for unit in grids[axis].tolist()})
-            grids[axis] = np.array([to_unit(param, value) for value in whole])
-        choices = self._surface.best_choices(np.zeros((1, sum(region.sizes))))
-        return Points(self._surface.best_numbers(grids)[None], choices)
+    def _top(self) -> Points:
+        """Return the surface's best point within the probed region, by projected ascent."""
+        surface, region = self._surface, self._region
+        centre, move = region.centre.numbers[0], np.zeros(len(region.widths))
+        lengths = 1.0
+        if surface.ridges is not None:
+            lengths = np.linalg.norm(surface.along_ridges(np.eye(len(centre))), axis=0)
+        reach = np.maximum(REACH * lengths * region.widths, self._steps())
+        freedom = surface.axes.curvatures**-0.5
+        for _ in range(ASCENTS if surface.ridges or self._unit_space.constraints else 1):
+            wanted = (move + surface.ascent(move)).clip(-reach, reach)
+            move, before = self._unit_space.inside(centre + wanted, freedom) - centre, move
+            if np.all(np.abs(move - before) <= 1e-3 * reach):
+                break
+        choices = surface.best_choices(np.zeros((1, sum(region.sizes))))
+        return Points((centre + move)[None], choices)
 
-    def _legal_widths(self, widths: Array, centre: Points) -> Array:
-        steps = self._unit_space.integer_steps(centre.numbers[0])
-        least = np.maximum(MIN_WIDTH, MIN_INTEGER_WIDTH * steps)
-        return np.maximum(np.minimum(widths, MAX_WIDTH), least)
+    def _wanted_widths(self, progress: float) -> Array:
+        """Return widths at which all numbers lose alike, except those that hardly can."""
+        curvatures = self._surface.axes.typical_curvatures
+        fade = LOSS_AT_END**progress * min(1, SHARPEN_FROM_GAMES / self._games) ** SHARPEN
+        order = np.argsort(curvatures)
+        means = self._surface.axes.curvatures[order]
+        most, rates = fade * MAX_WIDTH**2 * means, means / curvatures[order]
+        # With the k least sensitive at their widest, the rest share what is left.
+        shared = (PROBE_LOSS - (np.cumsum(most) - most)) / np.cumsum(rates[::-1])[::-1]
+        loss = min(fade * AXIS_LOSS, shared.max(initial=0))
+        return np.asarray(np.sqrt(np.minimum(loss / curvatures, fade * MAX_WIDTH**2)))
+
+    def _steps(self) -> Array:
+        return self._unit_space.steps(self._region.centre.numbers[0])
+
+    def _legal_widths(self, widths: Array) -> Array:
+        return np.maximum(widths, np.maximum(MIN_WIDTH, MIN_STEP_WIDTH * self._steps()))
 
 
-def _first_guesses(new_round: Observations) -> Array:
-    """Guess each contest's Elo: 0 for a duel, and the round's mean against the reference."""
-    games = new_round.games * (1 - new_round.is_duel)
-    return (1 - new_round.is_duel) * elo_of((games @ new_round.score + 1) / (games.sum() + 2))
+def _balanced_signs(rng: np.random.Generator, rows: int, axes: int) -> Array:
+    """Return random signs, with as many of each in every column as the rows allow."""
+    alternating = np.resize([1.0, -1.0], rows)[:, None] * rng.choice([1, -1], axes)
+    return rng.permuted(alternating, axis=0)

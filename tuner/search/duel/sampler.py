@@ -20,9 +20,8 @@ from tuner.core.params import Param, Value, Values
 from tuner.core.tally import Tally
 from tuner.search.duel.optimizer import DuelOptimizer
 from tuner.search.interface import Pairing
-from tuner.search.observations import observations_of
 from tuner.search.rounds import round_rng
-from tuner.search.unit_space import UnitSpace, from_unit
+from tuner.search.unit_space import UnitSpace, values_at
 
 TRIALS_PER_ROUND = 40
 """The trials that are sampled from one fit of the model."""
@@ -38,14 +37,13 @@ class DuelSampler(BaseSampler):
     arguments goes on where an old one stopped. One sampler serves one study.
 
     Args:
-        distributions: Each parameter's Optuna distribution, by name. None may have a `step`.
+        distributions: Each parameter's Optuna distribution, by name.
         start: The values to begin at. A parameter left out begins in mid-range, or at its
             first choice.
         seed: Fixes the sampled values, given the same results.
 
     Raises:
-        InputError: A distribution has a step, or `start` has an unknown name or a number that
-            its range does not allow.
+        InputError: `start` has an unknown name, or a number that its distribution does not allow.
         ValueError: `start` has a choice that its distribution does not list.
     """
 
@@ -63,7 +61,7 @@ class DuelSampler(BaseSampler):
         self._unit_space = UnitSpace([_param_of(*item) for item in distributions.items()])
         given = self._from_optuna(start or {})
         self._start = {
-            p.name: p.coerce(given.get(p.name, _default_start(p, self._unit_space)))
+            p.name: p.coerce(given[p.name]) if p.name in given else _default_start(p)
             for p in self._unit_space.space
         }
         self._settled = 0, DuelOptimizer(self._unit_space, self._start, self._start)
@@ -149,8 +147,13 @@ class DuelSampler(BaseSampler):
         """
         rounds, place = divmod(trial.number, TRIALS_PER_ROUND)
         rng = round_rng(self._seed, rounds)
-        probes = self._optimizer(study, rounds).probes(rng, TRIALS_PER_ROUND // 2)
-        return self._to_optuna(probes[place])
+        optimizer = self._optimizer(study, rounds)
+        if role := self._check_role(trial.number):
+            is_centre = role == "centre"
+            return self._to_optuna(
+                optimizer.best() if is_centre else optimizer.check_probes(rng, 1)[0]
+            )
+        return self._to_optuna(optimizer.probes(rng, TRIALS_PER_ROUND // 2)[place])
 
     def sample_independent(
         self,
@@ -184,11 +187,16 @@ class DuelSampler(BaseSampler):
             own = trials[number * TRIALS_PER_ROUND : (number + 1) * TRIALS_PER_ROUND]
             contests = [contest for trial in own if (contest := self._contest(trial, trials))]
             optimizer = copy.copy(optimizer)
-            optimizer.learn(observations_of(self._unit_space, contests), UNKNOWN_PROGRESS)
+            optimizer.learn(contests, UNKNOWN_PROGRESS)
             is_settled &= sum(trial.state.is_finished() for trial in own) == TRIALS_PER_ROUND
             if is_settled:
                 self._settled = number + 1, optimizer
         return optimizer
+
+    def _check_role(self, number: int) -> str | None:
+        """Return a trial's part in its round's check of the probes' strength, if it has one."""
+        roles = {TRIALS_PER_ROUND - 2: "probe", TRIALS_PER_ROUND - 1: "centre"}
+        return roles.get(number % TRIALS_PER_ROUND) if self._settled[1].needs_checks else None
 
     def _contest(
         self, trial: FrozenTrial, trials: list[FrozenTrial]
@@ -208,8 +216,14 @@ class DuelSampler(BaseSampler):
         if points > wins:
             blocks += Counter({(points - wins,): 1})
             blocks[0.0,] -= 1
-        second = None if partner is None else self._values(trials[partner])
-        return Pairing(self._values(trial), second, games), Tally(1, +blocks)
+        values, role = self._values(trial), self._check_role(trial.number)
+        if partner is None:
+            return Pairing(values, None, games, {"check": role} if role else {}), Tally(1, +blocks)
+        rival = self._values(trials[partner])
+        if role == "centre" and partner == trial.number - 1:  # A check is seen from its probe.
+            turned = Counter({(1 - score,): count for (score,), count in blocks.items()})
+            return Pairing(rival, values, games, {"check": "probe"}), Tally(1, +turned)
+        return Pairing(values, rival, games), Tally(1, +blocks)
 
     def _values(self, trial: Trial | FrozenTrial) -> dict[str, Value]:
         return self._start | self._from_optuna(trial.params)
@@ -231,12 +245,13 @@ class DuelSampler(BaseSampler):
 def _param_of(name: str, dist: BaseDistribution) -> Param:
     if isinstance(dist, CategoricalDistribution):
         return Param(name, 0, choices=tuple(range(len(dist.choices))))
-    if isinstance(dist, IntDistribution) and dist.step == 1:
-        return Param(name, dist.low, dist.low, dist.high, log=dist.log)
-    if isinstance(dist, FloatDistribution) and dist.step is None:
-        return Param(name, float(dist.low), dist.low, dist.high, log=dist.log)
-    raise InputError(f"DuelSampler takes no step: tune {name} as an integer, and scale it.")
+    if isinstance(dist, IntDistribution):
+        step = dist.step if dist.step > 1 else None
+        return Param(name, dist.low, dist.low, dist.high, log=dist.log, step=step)
+    if isinstance(dist, FloatDistribution):
+        return Param(name, float(dist.low), dist.low, dist.high, log=dist.log, step=dist.step)
+    raise InputError(f"DuelSampler takes integers, floats and choices, and {name} is {dist!r}.")
 
 
-def _default_start(param: Param, unit_space: UnitSpace) -> Value:
-    return from_unit(param, 0.5) if param in unit_space.numbers else param.default
+def _default_start(param: Param) -> Value:
+    return param.default if param.choices or param.low == param.high else values_at(param, [0.5])[0]

@@ -12,7 +12,7 @@ from tuner.core.tally import Tally
 from tuner.search.interface import Pairing
 from tuner.search.observations import Observations, observations_of
 from tuner.search.posterior import one_thread
-from tuner.search.unit_space import Array, Indices, Points, UnitSpace, from_unit, to_unit
+from tuner.search.unit_space import Array, Points, UnitSpace, values_at
 from tuner.stats.bounds import critical_value
 from tuner.stats.elo import ELO_PER_LOGIT
 
@@ -35,6 +35,10 @@ UNEXPLORED = 0.02
 """The share of games at each end that a curve leaves out."""
 REFITS = 6
 """How many times the regression is reweighted and solved."""
+CONTESTS_PER_COEFFICIENT, JOINT_COEFFICIENTS = 5, 100
+"""With fewer contests, and more coefficients, than this, each parameter is fitted by itself."""
+NEIGHBOURS = 20
+"""Such a fit compares each contest against the reference with so many played at about its time."""
 DIRECTIONS = 2000
 """How many points on the edge of the confidence region give an effect's interval."""
 Z = critical_value(0.05)
@@ -81,7 +85,8 @@ def fit_importance(
         fit = _Fit(unit_space, centre, observations_of(unit_space, history))
     varied = sorted(unit_space.numbers + unit_space.choices, key=fit.p_value)
     effects = sorted(map(fit.effect, varied), key=lambda effect: -effect.elo)
-    fixed = [param.name for param in space if param not in varied]
+    names = {param.name for param in varied}
+    fixed = [param.name for param in space if param.name not in names]
     return effects + [Effect(name, 0.0, 0.0, 0.0, False, _flat(centre[name])) for name in fixed]
 
 
@@ -111,18 +116,27 @@ class _Fit:
     def __init__(self, unit_space: UnitSpace, centre: Values, observations: Observations) -> None:
         self._unit_space, self._centre, self._observations = unit_space, centre, observations
         self._origin = unit_space.encode([centre])
+        self._axes = {param.name: axis for axis, param in enumerate(unit_space.numbers)}
         self._owners = np.array(
             [p.name for p in unit_space.numbers] * 2
             + [p.name for p in unit_space.choices for _ in p.choices[1:]]
             + [""]
         )
-        design = self._features(observations.first)
-        design -= observations.is_duel[:, None] * self._features(observations.second)
+        design = _features(unit_space, self._origin, observations.first)
+        design -= observations.is_duel[:, None] * _features(
+            unit_space, self._origin, observations.second
+        )
         design[:, -1] = 1 - observations.is_duel
         deviations = np.full(len(self._owners), OFFSET_DEVIATION)
         deviations[: 2 * len(unit_space.numbers)] = NUMBER_DEVIATION
+        if len(deviations) > max(JOINT_COEFFICIENTS, len(design) / CONTESTS_PER_COEFFICIENT):
+            self._fit_apart(design, deviations)
+        else:
+            self._fit_together(design, deviations)
+
+    def _fit_together(self, design: Array, deviations: Array) -> None:
+        observations, misfit = self._observations, 0.0
         self._weights = np.zeros(len(deviations))
-        misfit = 0.0
         for _ in range(REFITS):
             measured, variance = observations.linearised(design @ self._weights)
             weighted = design.T / (variance + misfit)
@@ -130,14 +144,34 @@ class _Fit:
             self._weights = self._covariance @ weighted @ measured
             misfit = _misfit(measured - design @ self._weights, variance, len(deviations))
 
+    def _fit_apart(self, design: Array, deviations: Array) -> None:
+        """Fit each parameter by itself. Probes vary them independently, so the rest are noise."""
+        seen = self._observations
+        leads = (1 - seen.is_duel) * seen.elo_against_reference()
+        measured, variance = seen.linearised(leads)
+        alone = np.flatnonzero(seen.is_duel == 0)
+        # Strength drifts as a search climbs, and every parameter that moved would get the credit.
+        for rows in np.array_split(alone, -(-len(alone) // NEIGHBOURS)) if len(alone) else ():
+            design[rows] -= design[rows].mean(0)
+            measured[rows] -= measured[rows].mean()
+        weights = 1 / (variance + _misfit(measured, variance, 0))
+        self._weights = np.zeros(len(deviations))
+        self._covariance = np.zeros((len(deviations), len(deviations)))
+        for name in np.unique(self._owners):
+            own = np.flatnonzero(self._owners == name)
+            weighted = design[:, own].T * weights
+            covariance = np.linalg.inv(weighted @ design[:, own] + np.diag(deviations[own] ** -2))
+            self._covariance[np.ix_(own, own)] = covariance
+            self._weights[own] = covariance @ weighted @ measured
+
     def p_value(self, param: Param) -> float:
         """Return the p-value of Wald's test that all of a parameter's coefficients are zero."""
-        _, weights, covariance = self._own(param)
+        weights, covariance = self._own(param)
         return float(chdtrc(len(weights), weights @ np.linalg.solve(covariance, weights)))
 
     def effect(self, param: Param) -> Effect:
-        own, weights, covariance = self._own(param)
-        moves = self._responses(param, self._moves(param))[:, own]
+        weights, covariance = self._own(param)
+        moves = self._responses(param, self._moves(param))
         # The estimate, then points on the edge of the coefficients' 95% confidence region.
         directions = np.random.default_rng(0).standard_normal((DIRECTIONS, len(weights)))
         directions /= np.linalg.norm(directions, axis=1, keepdims=True)
@@ -147,20 +181,20 @@ class _Fit:
         elo, low = (float(sizes[0]), float(sizes.min())) if detected else (0.0, 0.0)
         return Effect(param.name, elo, low, float(sizes.max()), detected, self._curve(param))
 
-    def _own(self, param: Param) -> tuple[Indices, Array, Array]:
-        """The places of a parameter's coefficients, their estimates and their covariance."""
+    def _own(self, param: Param) -> tuple[Array, Array]:
+        """The estimates of a parameter's coefficients, and their covariance."""
         own = np.flatnonzero(self._owners == param.name)
-        return own, self._weights[own], self._covariance[np.ix_(own, own)]
+        return self._weights[own], self._covariance[np.ix_(own, own)]
 
     def _moves(self, param: Param) -> list[Value]:
         """Return the values next to the recommended one, at which the effect is measured."""
         here = self._centre[param.name]
         if param.choices:
             return [choice for choice in param.choices if choice != here]
-        unit = to_unit(param, float(here))
-        down, up = from_unit(param, unit - MOVE), from_unit(param, unit + MOVE)
-        if param.kind == "int":
-            down, up = min(down, int(here) - 1), max(up, int(here) + 1)
+        unit = self._origin.numbers[0, self._axes[param.name]]
+        down, up = map(float, values_at(param, [unit - MOVE, unit + MOVE]))
+        if step := param.step or float(param.kind == "int"):
+            down, up = min(down, float(here) - step), max(up, float(here) + step)
         # At an edge, only the move into the range counts.
         room = [unit >= MOVE and down >= param.low, unit <= 1 - MOVE and up <= param.high]
         return [
@@ -170,35 +204,39 @@ class _Fit:
     def _curve(self, param: Param) -> Curve:
         values = list(param.choices) or self._explored(param)
         rows = self._responses(param, values)
-        elo = rows @ self._weights + 0.0
-        reach = Z * np.sqrt(np.sum(rows @ self._covariance * rows, axis=1).clip(0))
+        weights, covariance = self._own(param)
+        elo = rows @ weights + 0.0
+        reach = Z * np.sqrt(np.sum(rows @ covariance * rows, axis=1).clip(0))
         return Curve(tuple(values), *(tuple(y.tolist()) for y in (elo, elo - reach, elo + reach)))
 
     def _explored(self, param: Param) -> list[Value]:
         """Return evenly spaced values over the part of the range that the search played."""
-        axis, seen = self._unit_space.numbers.index(param), self._observations
+        axis, seen = self._axes[param.name], self._observations
         ends = [self._origin.numbers[0, axis]]
         if len(seen.games):
             units = np.append(seen.first.numbers[:, axis], seen.second.numbers[:, axis])
             games, shares = np.tile(seen.games, 2), [UNEXPLORED, 1 - UNEXPLORED]
             ends += list(np.quantile(units, shares, weights=games, method="inverted_cdf"))
         grid = np.linspace(min(ends), max(ends), CURVE_POINTS)
-        return [*sorted({from_unit(param, unit) for unit in grid.tolist()})]
+        return list(dict.fromkeys(values_at(param, grid)))
 
     def _responses(self, param: Param, values: Sequence[Value]) -> Array:
-        """Return the regression's rows for these values, the other parameters at the centre."""
-        rows = [{**self._centre, param.name: value} for value in values]
-        return self._features(self._unit_space.encode(rows))
+        """Return the parameter's own columns of the regression, for these values."""
+        alone = UnitSpace([param])
+        points = alone.encode([{param.name: value} for value in values])
+        return _features(alone, alone.encode([self._centre]), points)[:, :-1]
 
-    def _features(self, points: Points) -> Array:
-        u = points.numbers - self._origin.numbers
-        offsets = [
-            np.delete(np.eye(len(param.choices)), own, axis=1)[column]
-            for param, own, column in zip(
-                self._unit_space.choices, self._origin.choices[0], points.choices.T, strict=True
-            )
-        ]
-        return np.hstack([u, u**2, *offsets, np.zeros((len(u), 1))])
+
+def _features(unit_space: UnitSpace, origin: Points, points: Points) -> Array:
+    """Return the regression's rows, with a last column of zeros for the reference's level."""
+    u = points.numbers - origin.numbers
+    offsets = [
+        np.delete(np.eye(len(param.choices)), own, axis=1)[column]
+        for param, own, column in zip(
+            unit_space.choices, origin.choices[0], points.choices.T, strict=True
+        )
+    ]
+    return np.hstack([u, u**2, *offsets, np.zeros((len(u), 1))])
 
 
 def _misfit(residuals: Array, variances: Array, coefficients: int) -> float:

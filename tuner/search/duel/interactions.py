@@ -1,0 +1,99 @@
+"""How parameters act together, as covariances between contests.
+
+There are too many products of parameters to list as a regression's columns, but the covariance
+that they add between two contests has a closed form.
+"""
+
+import numpy as np
+
+from tuner.search.duel.axes import Axes
+from tuner.search.duel.region import Region
+from tuner.search.observations import Observations
+from tuner.search.unit_space import Array
+
+PAIR = 0.45
+"""The prior deviation of a pair term, as a share of its axes' curvature. Less with over 4 axes."""
+THIRD_ORDER, FOURTH_ORDER = 0.036, 0.0033
+"""Prior deviations of the products of three and of four, where curvature loses 1 Elo."""
+CIRCLES = (0.0, 0.15, 0.5)
+"""Hypotheses for the strength of intransitivity, as shares of the usual curvature."""
+FIELD_DISTANCE = 0.3
+"""How far a field's players count as lying from the defaults, as a share of each range."""
+CHOICE_DISTANCE = 0.3
+"""How far another choice counts as lying from the defaults, as a share of a range."""
+
+
+class Interactions:
+    """The covariances of a set of contests, with lengths scaled so that each curvature is 1."""
+
+    def __init__(self, region: Region, axes: Axes, observations: Observations) -> None:
+        self._region, self._observations = region, observations
+        self._scale, self._count = np.sqrt(axes.curvatures), max(1, len(region.widths))
+        self._pair_variance = PAIR**2 / max(1, self._count / 4)
+        self._first = (observations.first.numbers - region.centre.numbers) * self._scale
+        self._second = (observations.second.numbers - region.centre.numbers) * self._scale
+        self._second *= observations.is_duel[:, None]
+        self._squares = self._first**2 - self._second**2
+
+    def covariance(self) -> Array:
+        """Return the covariance that all products of two, three and four numbers add."""
+        second_order = self._pair_variance / 2
+        third_order, fourth_order = THIRD_ORDER**2 / self._count, FOURTH_ORDER**2 / self._count
+
+        def between(a: Array, b: Array) -> Array:
+            products = a @ b.T
+            total = fourth_order * products
+            total += third_order
+            total *= products
+            total += second_order
+            total *= products
+            total *= products
+            return total
+
+        mixed = between(self._first, self._second)
+        total = between(self._first, self._first) + between(self._second, self._second)
+        total -= mixed
+        total -= mixed.T
+        total -= second_order * self._squares @ self._squares.T  # Each axis has its own square.
+        return total
+
+    def pairs(self, solution: Array) -> Array:
+        """Return the posterior mean of the matrix P by which a move u loses a further u'Pu."""
+        first, second = self._first, self._second
+        gains = (first.T * solution) @ first - (second.T * solution) @ second
+        np.fill_diagonal(gains, 0)
+        return np.asarray(-self._pair_variance / 2 * gains * np.outer(self._scale, self._scale))
+
+    def curvature_covariances(self, moves: Array) -> tuple[Array, Array]:
+        """Return the prior variance of each move's second-order Elo, and its covariances."""
+        z, half = moves * self._scale, self._pair_variance / 2
+        variances = half * np.sum(z**2, axis=1) ** 2 + (1 - half) * np.sum(z**4, axis=1)
+        products = (self._first @ z.T) ** 2 - (self._second @ z.T) ** 2
+        return variances, half * products + (1 - half) * self._squares @ z.T**2
+
+    def circles(self, against_field: bool) -> list[Array | float]:
+        """Return the covariance that rock, paper, scissors adds, under each hypothesis.
+
+        A duel between a and b shows the difference of their Elo against the defaults d, plus
+        (a - d)' S (b - d) for an unknown antisymmetric S. A field's other players lie elsewhere,
+        which one more coordinate stands for.
+        """
+        region, seen = self._region, self._observations
+        if seen.is_duel.all() or not seen.is_duel.any():
+            return [0.0]
+        origin, own_choices = region.defaults.numbers.clip(0, 1), region.indicators(region.defaults)
+        elsewhere = np.full(len(seen.is_duel), FIELD_DISTANCE * against_field)
+        a, b = (
+            seen.is_duel[:, None]
+            * np.column_stack(
+                [
+                    (side.numbers - origin) / region.scales,
+                    CHOICE_DISTANCE * (region.indicators(side) - own_choices),
+                    elsewhere,
+                ]
+            )
+            for side in (seen.first, seen.second)
+        )
+        mixed = a @ b.T
+        kernel = (a @ a.T) * (b @ b.T) - mixed * mixed.T
+        return [share and (share * region.usual_curvature) ** 2 * kernel for share in CIRCLES]

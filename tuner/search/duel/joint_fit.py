@@ -1,0 +1,114 @@
+"""The fit for few parameters: one Bayesian regression over all contests, with interactions."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from tuner.search.duel.axes import Evidence
+from tuner.search.duel.interactions import Interactions
+from tuner.search.duel.region import Region
+from tuner.search.duel.surface import Findings, Surface
+from tuner.search.observations import Observations
+from tuner.search.posterior import Posterior, fit_posterior
+from tuner.search.unit_space import Array, Points
+
+MISFIT = 0.2
+"""The model's error at a point, as a share of the Elo that curvature alone loses there."""
+STALENESS = 0.3
+"""A duel's error, as a share of the Elo that curvature alone loses at its midpoint."""
+OTHER_CHOICE_MISFIT = 15.0
+"""The model's error in Elo for each choice that differs from the centre's."""
+REFERENCE_DEVIATION = 350.0
+"""The prior deviation of the centre's Elo against the reference."""
+MAX_CONTESTS = 720
+"""The most contests that a fit uses. Those with the fewest games are left out."""
+
+
+@dataclass(frozen=True)
+class JointFit:
+    """Refits all contests after each round, so that games far from the centre count for less."""
+
+    findings: Findings
+    observations: Observations
+    against_field: bool
+    """Whether the reference holds other players than the defaults."""
+    leads: Array
+    """Each contest's fitted Elo, from which the next fit takes one step of Newton's method."""
+    interactions: Interactions | None = None
+    posterior: Posterior | None = None
+
+    def after(self, new_round: Observations, region: Region, last: Surface) -> "JointFit":
+        observations = self.observations.joined(new_round)
+        guesses = (1 - new_round.is_duel) * new_round.elo_against_reference()
+        kept = np.sort(np.argsort(observations.games, kind="stable")[-MAX_CONTESTS:])
+        observations, leads = observations.take(kept), np.append(self.leads, guesses)[kept]
+        curvatures = last.axes.typical_curvatures
+        measured, variance = observations.linearised(leads)
+        variance += _misfit(region, curvatures, observations)
+
+        powers, marks = region.differences(observations)
+        design = np.column_stack([powers.reshape(len(kept), -1), marks, 1 - observations.is_duel])
+        own_prior, choice_prior = last.axes.normal_prior(region), region.choice_prior()
+        mean = np.concatenate([own_prior[0].ravel(), choice_prior[0], [0]])
+        deviation = np.concatenate([own_prior[1].ravel(), choice_prior[1], [REFERENCE_DEVIATION]])
+        scaled, interactions = design * deviation, Interactions(region, last.axes, observations)
+        posterior = fit_posterior(
+            scaled @ scaled.T + interactions.covariance(),
+            measured - design @ mean,
+            variance,
+            interactions.circles(self.against_field),
+        )
+
+        pull = design.T @ posterior.solution
+        weights, split = mean + deviation**2 * pull, powers[0].size
+        explained = posterior.whitened(design)
+        remaining = 1 - deviation**2 * np.sum(explained**2, axis=0)
+        findings = Findings(
+            _evidence(explained[:, :split], pull[:split], weights[:split], own_prior[1]),
+            offsets=weights[split:-1],
+            offset_deviations=(deviation * np.sqrt(remaining.clip(0)))[split:-1],
+            level=weights[-1],
+            pairs=interactions.pairs(posterior.solution) if len(curvatures) > 1 else None,
+            intransitivity=1 - posterior.chances[0],
+        )
+        return replace(
+            self,
+            findings=findings,
+            observations=observations,
+            leads=measured - variance * posterior.solution,
+            interactions=interactions,
+            posterior=posterior,
+        )
+
+    def curvature_deviations(self, moves: Array) -> Array:
+        assert self.interactions is not None and self.posterior is not None
+        variances, with_contests = self.interactions.curvature_covariances(moves)
+        explained = np.sum(self.posterior.whitened(with_contests) ** 2, axis=0)
+        return np.asarray(np.sqrt(np.maximum(variances - explained, 1e-6 * variances)))
+
+
+def _evidence(explained: Array, pull: Array, weights: Array, deviations: Array) -> Evidence:
+    """Return what the games say of each axis: its posterior, with its own prior divided out."""
+    columns = explained.reshape(len(explained), -1, 3).transpose(1, 0, 2) * deviations[:, None]
+    shares, directions = np.linalg.eigh(columns.transpose(0, 2, 1) @ columns)
+    shares, directions = shares.clip(0, 1 - 1e-9), directions / deviations[..., None]
+    precision = directions * (shares / (1 - shares))[:, None] @ directions.transpose(0, 2, 1)
+    at_weights = np.einsum("aij,aj->ai", precision, weights.reshape(-1, 3))
+    return Evidence(precision, pull.reshape(-1, 3) + at_weights)
+
+
+def _misfit(region: Region, curvatures: Array, observations: Observations) -> Array:
+    """Return a variance for each contest that grows with its distance from the centre."""
+
+    def at(points: Points) -> Array:
+        losses = curvatures * (points.numbers - region.centre.numbers) ** 2
+        changed = points.choices != region.centre.choices
+        return np.asarray(
+            MISFIT**2 * np.sum(losses**2, 1) + OTHER_CHOICE_MISFIT**2 * changed.sum(1)
+        )
+
+    midpoints = (observations.first.numbers + observations.second.numbers) / 2
+    stale = (STALENESS * (midpoints - region.centre.numbers) ** 2 @ curvatures) ** 2
+    return np.asarray(
+        at(observations.first) + observations.is_duel * (at(observations.second) + stale)
+    )
