@@ -107,7 +107,9 @@ def test_the_first_lost_games_keep_their_files_through_an_extension(refereed):
     assert refereed(name="m") == refereed()
     lost = tuner.results("m", lost=True).games
     assert [game.kept is not None for game in lost] == [True] * 3 + [False] * (len(lost) - 3)
-    assert {path.name for path in Path("studies/lost/m").iterdir()} == {str(g.id) for g in lost[:3]}
+    assert {path.name for path in Path("studies/lost/m").glob("[0-9]*")} == {
+        str(g.id) for g in lost[:3]
+    }
     for game in lost[:3]:
         assert Path(game.kept, "stdout.txt").read_text().split() == [*map(str, game.scores)]
         assert Path(game.kept, "game_dir/moves.log").read_text().endswith(f" {game.seed}\n")

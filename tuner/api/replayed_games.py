@@ -10,7 +10,7 @@ from tuner.api.replays import PAGE, RECORD, write_game
 from tuner.api.stored import Db
 from tuner.core import matches
 from tuner.core.errors import InputError, RunError
-from tuner.core.files import DEFAULT_DB, file_stem, unused_folder
+from tuner.core.files import DEFAULT_DB, LOGS_MARK, file_stem, unused_folder
 from tuner.core.game import Game, Recorder, ReplayWriter
 from tuner.report import game_tables
 from tuner.report.document import Summary
@@ -104,6 +104,7 @@ def replay(name: str, game: int, path: PathLike | None = None, *, db: Db = DEFAU
     else:
         target = _folder(path, stem)
         outcome = _play(played, match, target)
+        write_output(target / LOGS_MARK, b"")
     if isinstance(outcome, matches.RefereeFailure):
         detail = f"Its output is in {target}." if target.is_dir() else outcome.detail
         raise RunError(f"Game {game} gave no result this time. {outcome.reason}\n{detail}")
@@ -165,6 +166,7 @@ def _compared(
             "or with luck that the seed does not decide, does not repeat its games. "
             + (f"The stored game's own files are in {stored.kept}." if stored.kept else advice)
         )
+    files = (own for own in target.rglob("*") if own.is_file() and own.name != LOGS_MARK)
     return Replay(
         name=name,
         id=stored.id,
@@ -179,6 +181,6 @@ def _compared(
         record=result.record or None,
         stored_record=stored.record,
         path=str(target),
-        files=tuple(sorted(str(f.relative_to(target)) for f in target.rglob("*") if f.is_file())),
+        files=tuple(sorted(str(own.relative_to(target)) for own in files)),
         warnings=tuple(warnings),
     )

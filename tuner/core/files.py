@@ -13,6 +13,8 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 DEFAULT_DB = "studies/tuner.db"
+LOGS_MARK = ".tuner-logs"
+"""An empty file that marks a folder of games' logs, which is never frozen with a bot."""
 
 
 @cache

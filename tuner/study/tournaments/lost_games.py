@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from tuner.core.files import unused_folder
+from tuner.core.files import LOGS_MARK, unused_folder
 from tuner.core.game import Game
 from tuner.core.matches import Match, RefereeFailure, Result
 from tuner.engine.blocks import Block
@@ -91,6 +91,7 @@ class LostGames:
     def _unpack(self, number: int, archive: bytes) -> Path | None:
         try:
             folder = unused_folder(self.folder / str(number))
+            (self.folder / LOGS_MARK).touch()
             zipfile.ZipFile(io.BytesIO(archive)).extractall(folder)
         except OSError as error:
             log.warning(f"No more lost games are kept: {error}.")
