@@ -1,3 +1,4 @@
+import os
 import shlex
 import shutil
 import sys
@@ -35,14 +36,17 @@ class MockGames:
 
     def sent(self, start=""):
         """The commands with this start, each with the id of the process that got it."""
-        lines = (line.split(" ", 1) for line in Path("commands").read_text().splitlines())
+        text = Path(os.environ["MOCK_COMMANDS"]).read_text()
+        lines = (line.split(" ", 1) for line in text.splitlines())
         return [(int(pid), command) for pid, command in lines if command.startswith(start)]
 
 
 @pytest.fixture
-def mock(folder, monkeypatch):
+def mock(folder, tmp_path, monkeypatch):
     pytest.importorskip("chess", reason="python-chess is not installed")
     monkeypatch.chdir(folder)
+    monkeypatch.setenv("MOCK_COMMANDS", str(tmp_path / "commands"))
+    (tmp_path / "commands").touch()
     shutil.copy(Path(__file__).with_name("mock_engine.py"), "engine.py")
     games = MockGames()
     yield games

@@ -1,7 +1,7 @@
 """A UCI engine that plays the moves of its Script option, for both sides, and misbehaves on cue.
 
 In place of a move, the script may say crash, hang, flood or slow:MOVE. A move may end in @SCORE.
-Every command is appended to the file `commands`, after the engine's process id.
+Every command is appended to the file $MOCK_COMMANDS, after the engine's process id.
 """
 
 import os
@@ -38,7 +38,7 @@ def answer(step):
 def main():
     script, ply = FOOLS_MATE.split(), 0
     for line in sys.stdin:
-        with open("commands", "a") as commands:  # noqa: PTH123 - pathlib is slow to import.
+        with open(os.environ["MOCK_COMMANDS"], "a") as commands:  # noqa: PTH123
             commands.write(f"{os.getpid()} {line}")
         word = line.split()[0]
         if word == "uci":

@@ -276,12 +276,16 @@ def test_ctrl_c_ends_engines_that_are_thinking(mock):
     Path("study.toml").write_text(
         f"game.chess.depth = 1\nbot.run = {mock.run!r}\nbot.options.Script = 'hang'\n"
     )
-    Path("commands").touch()
     command = [sys.executable, "-m", "tuner", "match", "study.toml", "bot", "bot", "--jobs", "2"]
     env = os.environ | {"PYTHONPATH": str(Path(tuner.__file__).parents[1])}
     with subprocess.Popen(command, env=env, stderr=subprocess.PIPE) as run:
-        while len(mock.sent("go")) < 2 and run.poll() is None:
+        deadline = time.monotonic() + 60
+        while len(mock.sent("go")) < 2 and run.poll() is None and time.monotonic() < deadline:
             time.sleep(0.05)
         run.send_signal(signal.SIGINT)
-        assert run.wait(20) == 130, run.stderr.read()
+        try:
+            assert run.wait(20) == 130, run.stderr.read()
+        finally:
+            run.kill()
+    assert len(mock.sent("go")) == 2
     assert not alive(pid for pid, _ in mock.sent())
