@@ -26,7 +26,7 @@ def test_a_run_of_referee_failures_stops_and_keeps_the_games(cli, folder, fault,
     referee = f'{COUNT}if [ "$n" -gt 20 ] && [ ! -e mended ]; then {fault}; fi\n{REFEREE}'
     path = study(folder, referee=referee)
     status, _, stderr = cli("tune", path, "--games", 100)
-    assert status == 1 and shown in stderr and "./referee './bot " in stderr
+    assert status == 1 and shown in stderr and "/frozen ./bot " in stderr
     stopped = cli("show", "mock").data
     assert (stopped["games"], stopped["verdict"]) == (20, None)
 
@@ -94,7 +94,7 @@ def test_a_candidate_that_hangs_the_referee_is_never_recommended(cli, folder):
 
 @pytest.mark.parametrize(("stop", "jobs"), [(signal.SIGINT, 2), (signal.SIGTERM, 1)])
 def test_an_interruption_ends_every_process_and_loses_no_game(cli, folder, tmp_path, stop, jobs):
-    bot = f'if [ "$(wc -l < games)" -gt 10 ] && [ ! -e mended ]; then {HANG}; fi; echo "$1"'
+    bot = f'if [ "$(wc -l < games)" -gt 10 ] && [ ! -e "{folder}/mended" ]; then {HANG}; fi; echo "$1"'
     path = study(folder, referee=COUNT + REFEREE, bot=bot)
     arguments = ["tune", path, "--games", "60", "--jobs", str(jobs), "--db", tmp_path / "runs.db"]
     command = [sys.executable, "-c", "from tuner.cli import main; main()", *arguments]

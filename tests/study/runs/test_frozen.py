@@ -192,6 +192,13 @@ def test_a_referee_may_run_or_interpret_a_python_file(start):
     assert strengths("@v1", "@v1") == {"1"}
 
 
+def test_a_bot_still_reads_what_the_referee_writes_for_it():
+    start = 'echo 2 > map.txt; echo 3 > "seed$3.txt"; a=$($1 "seed$3.txt"); b=$a'
+    write({"referee.sh": REFEREE.replace("a=$($1); b=$($2)", start)})
+    write({"bot.sh": 'echo $(cat weights.txt)$(cat map.txt)$(cat "$2")'})
+    assert strengths("bot", "bot") == {"123"}
+
+
 def test_a_bot_that_writes_into_its_folder_spoils_no_later_run():
     write({"bot.sh": "cat weights.txt; cp five weights.txt; echo x >> trace.txt", "five": "5"})
     first = tuner.save("s.toml", "v1")

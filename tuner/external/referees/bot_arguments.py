@@ -21,12 +21,8 @@ def bot_argument(launch: Launch, folder: Path, *, one_word: bool = False) -> str
     if is_plain and not launch.env and launch.cwd == folder and not one_word:
         return " ".join(launch.argv)
     is_frozen = launch.cwd != folder and str(launch.cwd).endswith(str(folder))
-    if is_frozen and is_plain and len(launch.argv) == 1 and not launch.env:
-        file = launch.cwd / launch.argv[0]
-        if file.suffix == ".py" and is_file(file) and not {*'"\\'} & {*str(file)}:
-            return str(_python_stand_in(launch, file))
-        if file.suffix in LOADED_SUFFIXES and cache.PLAIN_WORD.fullmatch(str(file)):
-            return str(file)
+    if is_frozen and is_plain and not launch.env and not one_word:
+        return _frozen_argument(launch, folder)
     return str(_start_script(launch, ""))
 
 
@@ -78,6 +74,41 @@ def _start_script(launch: Launch, suffix: str) -> Path:
             f'exec {shlex.join(launch.argv)} "$@"',
         ]
     return _cached_script(lines, "bot")
+
+
+def _frozen_argument(launch: Launch, folder: Path) -> str:
+    """Name a frozen bot in the shape that its own command has: one file, or several words."""
+    if len(launch.argv) > 1:
+        script = _entering_script(launch.cwd, folder, len(launch.argv), "")
+        return " ".join([str(script), *launch.argv])
+    file = launch.cwd / launch.argv[0]
+    if file.suffix == ".py" and is_file(file) and not {'"', "\\"} & {*str(file)}:
+        return str(_python_stand_in(launch, file))
+    if file.suffix in LOADED_SUFFIXES and cache.PLAIN_WORD.fullmatch(str(file)):
+        return str(file)
+    return str(_entering_script(launch.cwd, folder, 0, launch.argv[0]))
+
+
+def _entering_script(copy: Path, folder: Path, own_words: int, program: str) -> Path:
+    """Return a script that runs its arguments in the frozen copy of the study's folder.
+
+    A referee that chose another folder for its bots keeps that. A file that it made in the study's
+    folder, and names after the bot's own words, is not in the copy, so it gets its whole path.
+    """
+    lines = [
+        "#!/bin/sh",
+        f"if [ . -ef {shlex.quote(str(folder))} ]; then",
+        f"  cd {shlex.quote(str(copy))} || exit 127",
+        f"  [ $# -gt {own_words} ] && n=0 && for word; do",
+        f'    if [ $((n += 1)) -gt {own_words} ] && [ ! -e "$word" ]; then',
+        '      case $word in *[!0-9]*) [ -e "$OLDPWD/$word" ] && word=$OLDPWD/$word;; esac',
+        "    fi",
+        '    shift; set -- "$@" "$word"',
+        "  done",
+        "fi",
+        f'exec {program} "$@"',
+    ]
+    return _cached_script(lines, "frozen")
 
 
 def _python_stand_in(launch: Launch, file: Path) -> Path:

@@ -73,9 +73,18 @@ def in_file(path: str, content: bytes, keys: Iterable[str]) -> Mentions:
         likely = [name for name in names if suffix_of(name) in kinds]
         found = kinds if len(likely) > 100 else {name for name in likely if _holds(content, name)}
         return Mentions(found | own, set(), set())
-    is_shell = suffix in (".sh", ".bash") or bool(re.match(rb"#!.*sh\b", content[:80]))
-    mentions = _in_text(content.decode(errors="replace"), is_shell)
+    mentions = _in_text(content.decode(errors="replace"), _is_shell(path, content))
     return mentions._replace(keys=mentions.keys | own)
+
+
+def written_by(path: str, content: bytes) -> set[str]:
+    """The names of the files that a script writes, whether or not it reads them too."""
+    writing = _REDIRECTED if _is_shell(path, content) else _OPENED_TO_WRITE
+    return set(writing.findall(content.decode(errors="replace")))
+
+
+def _is_shell(path: str, content: bytes) -> bool:
+    return suffix_of(path) in (".sh", ".bash") or bool(re.match(rb"#!.*sh\b", content[:80]))
 
 
 def _holds(content: bytes, text: str) -> bool:
@@ -87,11 +96,14 @@ def _in_text(text: str, is_shell: bool) -> Mentions:
         text = re.sub(r"(?m)^[ \t]*#.*", "", text)
     writing = _REDIRECTED if is_shell else _OPENED_TO_WRITE
     written = set(writing.findall(text))
-    text = _FORMAT.sub("*", writing.sub(" ", text))
+    imported = re.findall(r"\w+", " ".join(_IMPORT_LINE.findall(text)))
+    text = writing.sub(" ", text)
+    if not is_shell:  # Only these can hold a path, and the rest is most of the text.
+        text = " ".join({c for c in text.split() if "." in c or "/" in c or '"' in c or "'" in c})
+    text = _FORMAT.sub("*", text)
     words = set(_WORD.findall(text))
     keys = {word.rstrip(".") for word in words if "." in word}
     keys |= {f"part {part}" for part in (words if is_shell else _PATH_PART.findall(text))}
-    imported = re.findall(r"\w+", " ".join(_IMPORT_LINE.findall(text)))
     keys |= {f"module {name}" for name in imported}
     keys |= {f"module {name}" for name in re.findall(r"""["']\./([\w-]+)["']""", text)}
     if is_shell and words & BUILD_TOOLS:

@@ -67,11 +67,15 @@ class _Selection:
         """The files that are frozen whatever their size."""
         self._counted: set[str] = set()
         self._written: set[str] = set()
+        """The names of the files that the bot or the referee writes."""
+        self._shared: set[str] = set()
+        """Those that the referee writes."""
         self._contents: dict[str, bytes] = {}
 
     def snapshot(self) -> Snapshot:
         needs = self._needs
         self._listing.walk(self._folder)
+        self._leave_referees_output()
         self._add_named()
         if needs.patterns is None:
             self._add_mentioned()
@@ -96,6 +100,15 @@ class _Selection:
             self._notice(left_out),
             contents.__getitem__,
         )
+
+    def _leave_referees_output(self) -> None:
+        """Keep the files that the referee writes live, since a bot may read them in a game."""
+        for path in self._needs.not_own:
+            if _size(path) <= MAX_SETTINGS_BYTES and (content := self._read(path)):
+                self._shared |= mentions.written_by(path, content)
+        for name in self._shared:
+            self._listing.files.pop(f"{self._folder}/{name}", None)
+        self._written |= self._shared
 
     def _add_named(self) -> None:
         """Require the sources, the programs that the commands name, and what those include."""
@@ -139,6 +152,8 @@ class _Selection:
             self._listing.walk(real)
             return [file for file in self._listing.files if file.startswith(f"{real}/")]
         if not real.is_file() or (real.name[0] != "." and file_kinds.stays_live(real.name)):
+            return []
+        if self._relative(str(real)) in self._shared:
             return []
         self._listing.files[str(real)] = None
         return [str(real)]
