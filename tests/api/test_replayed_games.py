@@ -64,6 +64,13 @@ def test_a_ladder_replays_versions_that_were_edited_or_deleted(refereed, command
         assert Path(played.path, "game_dir/moves.log").read_text().split()[:2] == moves
 
 
+def test_logs_are_not_frozen_with_the_bot(refereed):
+    before = tuner.save("study.toml", "before").files
+    refereed(keep_lost=1)
+    tuner.replay("match-1", 1, "lost")
+    assert tuner.save("study.toml", "after").files == before
+
+
 def test_no_file_is_replaced(refereed):
     refereed()
     Path("stdout.txt").write_text("mine")

@@ -5,7 +5,7 @@ from collections import deque
 from itertools import islice
 from pathlib import Path
 
-from tuner.core.files import cache_root
+from tuner.core.files import LOGS_MARK, cache_root
 from tuner.external.snapshots import file_kinds
 
 MAX_FOLDER_ENTRIES = 10_000
@@ -72,6 +72,8 @@ class Listing:
             return []
         self._seen += min(len(found), MAX_FOLDER_ENTRIES)
         siblings = {entry.name for entry in found}
+        if limit and LOGS_MARK in siblings:
+            return []
         names = self.entries[str(folder)] = []
         folders = []
         for entry in found:
