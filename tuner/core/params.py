@@ -96,8 +96,10 @@ class Param:
         """Convert a value or its text to this parameter's type. Raises InputError if illegal."""
         if self.choices:
             return self._choose(raw)
-        number = to_number(raw, self.name)
         least, greatest = self.legal
+        if type(raw) is type(self.default) is float and least < raw < greatest and not self.step:
+            return raw  # The quick way, which nearly all of a search's many values take.
+        number = to_number(raw, self.name)
         if not least <= number <= greatest:
             raise InputError(
                 f"{self.name} = {number:.10g} is out of range: "
@@ -222,9 +224,13 @@ def fill_values(
     params: tuple[Param, ...], given: Mapping[str, object], where: str = "", kind: str = "parameter"
 ) -> dict[str, Value]:
     """Every parameter's value in declaration order: the given one, checked, or the default."""
+    by_name = {param.name: param for param in params}
     values = {param.name: param.default for param in params}
     for name, raw in given.items():
-        values[name] = find_param(params, name, where, kind).coerce(raw)
+        if name not in by_name:
+            raise unknown(kind, name, by_name, where)
+        if raw is not values[name]:
+            values[name] = by_name[name].coerce(raw)
     return values
 
 

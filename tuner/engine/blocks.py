@@ -3,7 +3,7 @@
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tuner.core.game import Game
 from tuner.core.matches import Match, RefereeFailure, Result, failed_last
@@ -84,13 +84,19 @@ def join_parts(parts: Sequence[Block]) -> Block:
 
 def _play_item(game: Game, item: WorkItem) -> list[Block]:
     matches = [Match(seed, lineup) for _, seed in item.seeds for lineup in item.lineups]
-    outcomes = game.play(matches)
-    size = len(item.lineups)
-    blocks = []
-    for index, (number, seed) in enumerate(item.seeds):
+    outcomes: Sequence[Any] = game.play(matches)
+    size, contest, part = len(item.lineups), item.contest, item.part
+    by_block = zip(item.seeds, zip(*[iter(outcomes)] * size, strict=True), strict=True)
+    blocks = [
+        Block(contest, number, seed, results, (), part) for (number, seed), results in by_block
+    ]
+    troubled = [
+        i for i, own in enumerate(outcomes) if isinstance(own, RefereeFailure) or own.failures
+    ]
+    for index in dict.fromkeys(game_index // size for game_index in troubled):
         games = slice(index * size, (index + 1) * size)
         results, faults = _retry_and_rank(game, matches[games], outcomes[games])
-        blocks.append(Block(item.contest, number, seed, results, faults, item.part))
+        blocks[index] = blocks[index]._replace(results=results, faults=faults)
     return blocks
 
 

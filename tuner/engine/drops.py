@@ -41,10 +41,12 @@ class DroppedBlocks:
     def add(self, block: Block) -> list[Block]:
         """Take a finished block, and return the blocks that now count. May set `down`."""
         self._finish(block.number)
+        if block.results and not self._held:
+            return [block]
         ready = [block] if block.results else []
         if not block.results:
             self._held[block.number] = block
-        for number in (block.number - 1, block.number, block.number + 1) if self._held else ():
+        for number in (block.number - 1, block.number, block.number + 1):
             if number in self._held:
                 ready += self._release(self._streak_around(number))
         return ready
@@ -67,7 +69,10 @@ class DroppedBlocks:
         return [self._held[member] for member in range(first, last + 1)]
 
     def _finish(self, number: int) -> None:
-        self._finished_early.add(number)
+        if number == self._first_unfinished:
+            self._first_unfinished += 1
+        else:
+            self._finished_early.add(number)
         while (
             self._first_unfinished in self._finished_early or self._first_unfinished in self._done
         ):

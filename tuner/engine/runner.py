@@ -140,9 +140,9 @@ class Stream:
             count = min(own.unsent, max(int(games / len(own.lineups)), not items))
             if count < 1:
                 break
-            start = own.contest.start
-            numbered = tuple([(n, seeds[start + n]) for n in islice(own.numbers, count)])
-            items.append(WorkItem(own.key, own.lineups, numbered))
+            start, numbers = own.contest.start, list(islice(own.numbers, count))
+            numbered = zip(numbers, seeds.at([start + n for n in numbers]), strict=True)
+            items.append(WorkItem(own.key, own.lineups, tuple(numbered)))
             games -= count * len(own.lineups)
             own.unsent -= count
             self._unsent_blocks -= count

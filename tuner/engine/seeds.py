@@ -1,6 +1,10 @@
 """A run's sequence of seeds: a keyed permutation, so that no seed occurs twice."""
 
 import hashlib
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
 import logging
 
 from tuner.core.matches import MAX_SEED
@@ -9,6 +13,10 @@ from tuner.core.wording import counted
 log = logging.getLogger(__name__)
 
 _ROUNDS = 4
+MANY_SEEDS = 24
+"""From this many seeds on, NumPy is quicker than a loop."""
+
+Bits = TypeVar("Bits", int, NDArray[np.int64])
 
 
 class Seeds:
@@ -28,6 +36,13 @@ class Seeds:
         # Zero is no seed. Stepping over it keeps this a permutation of the rest.
         return self._shuffle(index + 1) or self._shuffle(0)
 
+    def at(self, indexes: list[int]) -> list[int]:
+        """The seeds at these indexes, which rise. Many are worked out at once."""
+        if len(indexes) < MANY_SEEDS or indexes[-1] >= MAX_SEED:
+            return [self[index] for index in indexes]
+        seeds = self._shuffle(np.array(indexes, np.int64) + 1)
+        return list(np.where(seeds, seeds, self._shuffle(0)).tolist())
+
     def for_book(self, openings: int | None) -> "Seeds | BookSeeds":
         """The seeds for a game whose opening book has this size, or that has none."""
         return self if openings is None else BookSeeds(self, openings)
@@ -39,7 +54,7 @@ class Seeds:
             pass
         return number
 
-    def _shuffle(self, bits: int, width: int = 31) -> int:
+    def _shuffle(self, bits: Bits, width: int = 31) -> Bits:
         """Permute the numbers of `width` bits. Each step can be undone, so no two collide."""
         mask, half = (1 << width) - 1, width // 2
         for odd, shift in self._steps:
@@ -71,3 +86,6 @@ class BookSeeds:
             )
         multiple = 1 + (self._seeds[0] + lap) % (MAX_SEED // self._openings - 1)
         return multiple * self._openings + self._seeds.shuffled(place, self._openings)
+
+    def at(self, indexes: list[int]) -> list[int]:
+        return [self[index] for index in indexes]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from tuner.core.matches import Tags
+from tuner.core.matches import Result, Tags
 from tuner.core.tally import Tally
 from tuner.engine.blocks import Block
 from tuner.engine.failures import Failure, failures_of
@@ -98,18 +98,24 @@ class Log:
 
     def add_blocks(self, entries: Entries, blocks: Sequence[Block]) -> None:
         """Log finished blocks and their failures. A block's `contest` indexes `entries`."""
+        results = [block.results for block in blocks]
+        tags = [tuple([result.tags for result in own]) for own in results]
         with self._database.transaction() as connection:
-            tags = {_tags_of(block) for block in blocks}
-            tag_ids = {content: _tags_id(self._database, content) for content in tags}
+            tag_ids = {content: _tags_id(self._database, content) for content in set(tags)}
+            columns = zip(
+                blocks, map(_ranks_text, results), _scores_texts(results), tags, strict=True
+            )
             connection.executemany(
                 "INSERT INTO tuner_blocks VALUES (?, ?, ?, ?, ?, ?)",
                 [
-                    (entries[b.contest].id, b.number, b.seed, *_outcome(b), tag_ids[_tags_of(b)])
-                    for b in blocks
+                    (entries[b.contest].id, b.number, b.seed, ranks, scores, tag_ids[content])
+                    for b, ranks, scores, content in columns
                 ],
             )
-            self.add_failures(entries, blocks)
-            add_records(self._database, ((entries[b.contest].id, b) for b in blocks))
+            has_more = any(r.failures or r.record for own in results for r in own)
+            if has_more or any(block.faults for block in blocks):
+                self.add_failures(entries, blocks)
+                add_records(self._database, ((entries[b.contest].id, b) for b in blocks))
 
     def add_failures(self, entries: Entries, blocks: Sequence[Block]) -> None:
         with self._database.transaction() as connection:
@@ -236,16 +242,20 @@ def _entry(purpose: str, names: str, seatings: str, *rest: Any) -> LoggedContest
     return LoggedContest(*plan, number, stage, round_, start, blamed, bool(copies))
 
 
-def _outcome(block: Block) -> tuple[str | None, str | None]:
-    """Return a block's ranks and scores as JSON, or two nulls if it was dropped."""
-    if not block.results:
-        return None, None
-    ranks = tuple(result.ranks for result in block.results)
-    return _tuples_text(ranks), to_json([result.scores for result in block.results])
+def _ranks_text(results: Sequence[Result]) -> str | None:
+    """Return a block's ranks as JSON, or None if it was dropped."""
+    return _tuples_text(tuple([result.ranks for result in results])) if results else None
 
 
-def _tags_of(block: Block) -> tuple[Tags, ...]:
-    return tuple(result.tags for result in block.results)
+def _scores_texts(blocks: Sequence[Sequence[Result]]) -> list[str | None]:
+    """Return each block's scores as JSON, or None if it was dropped.
+
+    One call encodes all, which is several times quicker. They hold only numbers, so a string
+    between the blocks is safe to cut at.
+    """
+    scores = [part for own in blocks for part in ([result.scores for result in own], "")]
+    texts = to_json(scores)[1:-4].split(',"",') if blocks else []
+    return [None if text == "[]" else text for text in texts]
 
 
 def _tags_id(database: Database, games: tuple[Tags, ...]) -> int | None:

@@ -12,8 +12,7 @@ from tuner.store.database import Database
 COLUMNS = "id, uuid, name, kind, created, fingerprint, description"
 
 
-def to_json(content: object) -> str:
-    return json.dumps(content, separators=(",", ":"), allow_nan=False)
+to_json = json.JSONEncoder(separators=(",", ":"), allow_nan=False).encode
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ fast engine, and cannot share a transaction with our log. A test holds these row
 """
 
 import json
+import math
 import sqlite3
 from collections import defaultdict
 from collections.abc import Sequence
@@ -25,6 +26,11 @@ OWNER_KEY = "tuner:run"
 """The study attribute that holds its run's UUID."""
 ROUNDS_KEY = "tuner:rounds"
 """The study attribute that holds the number of rounds copied so far."""
+MAX_ROUND_VALUES = 5000
+"""The most parameter values copied from one round: beyond it, only every n-th trial is.
+
+Optuna takes a row of 140 bytes for each value. The log has them all.
+"""
 TRIAL_TABLES = (
     "trial_params",
     "trial_values",
@@ -85,8 +91,10 @@ class OptunaTrials:
             if study is None:  # Deleted under us. The next run of the command makes it again.
                 return
             first = self._database.value("SELECT count(*) FROM trials WHERE study_id = ?", study)
-            for offset, trial in enumerate(trials):
-                _insert_trial(connection, study, first + offset, trial, number)
+            values = sum(len(trial.params) for trial in trials)
+            kept = trials[:: max(1, math.ceil(values / MAX_ROUND_VALUES))]
+            if kept:
+                _insert_trials(connection, study, first, kept, number)
             self._set_attribute(study, ROUNDS_KEY, number + 1)
 
     def trials(self) -> list[Trial]:
@@ -153,35 +161,50 @@ def check_optuna_accepts(database: Database, name: str) -> None:
         )
 
 
-def _insert_trial(
-    connection: sqlite3.Connection, study: int, number: int, trial: "FrozenTrial", round_number: int
+def _insert_trials(
+    connection: sqlite3.Connection,
+    study: int,
+    first: int,
+    trials: "Sequence[FrozenTrial]",
+    round_number: int,
 ) -> None:
+    """Insert one round's trials, numbered from `first`. They share their distributions."""
     from optuna.distributions import distribution_to_json
 
     now = datetime.now().isoformat(" ", "microseconds")
-    row = connection.execute(
-        """INSERT INTO trials (study_id, number, state, datetime_start, datetime_complete)
-        VALUES (?, ?, ?, ?, ?)""",
-        (study, number, trial.state.name, now, now),
-    ).lastrowid
+    (last,) = connection.execute("SELECT coalesce(max(trial_id), 0) FROM trials").fetchone()
+    rows = list(enumerate(trials, last + 1))
+    _insert(
+        connection,
+        "trials (trial_id, study_id, number, state, datetime_start, datetime_complete)",
+        [(row, study, n, trial.state.name, now, now) for n, (row, trial) in enumerate(rows, first)],
+    )
+    shapes = [
+        (name, shape.to_internal_repr, distribution_to_json(shape))
+        for name, shape in trials[0].distributions.items()
+    ]
     _insert(
         connection,
         "trial_params (trial_id, param_name, param_value, distribution_json)",
         [
-            (row, name, shape.to_internal_repr(trial.params[name]), distribution_to_json(shape))
-            for name, shape in trial.distributions.items()
+            (row, name, as_number(trial.params[name]), text)
+            for row, trial in rows
+            for name, as_number, text in shapes
         ],
     )
     _insert(
         connection,
         "trial_values (trial_id, objective, value, value_type)",
-        [(row, 0, value, "FINITE") for value in trial.values or ()],
+        [(row, 0, value, "FINITE") for row, trial in rows for value in trial.values or ()],
     )
-    attributes = {**trial.user_attrs, "round": round_number}
     _insert(
         connection,
         "trial_user_attributes (trial_id, key, value_json)",
-        [(row, key, json.dumps(value)) for key, value in attributes.items()],
+        [
+            (row, key, json.dumps(value))
+            for row, trial in rows
+            for key, value in {**trial.user_attrs, "round": round_number}.items()
+        ],
     )
 
 
