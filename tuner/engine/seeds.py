@@ -1,11 +1,11 @@
 """A run's sequence of seeds: a keyed permutation, so that no seed occurs twice."""
 
 import hashlib
+import logging
 from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-import logging
 
 from tuner.core.matches import MAX_SEED
 from tuner.core.wording import counted

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from tuner.core.matches import Result, Tags
+from tuner.core.matches import Tags
 from tuner.core.tally import Tally
 from tuner.engine.blocks import Block
 from tuner.engine.failures import Failure, failures_of
 from tuner.engine.seatings import Ranks, Seatings, block_scores
-from tuner.store.database import Database
+from tuner.store.block_writer import insert_blocks, tuples_text
 from tuner.store.records import add_records
 from tuner.store.runs import Run, to_json
 
@@ -84,7 +84,7 @@ class Log:
                 ORDER BY start DESC LIMIT 1"""
             start = self._database.value(query, self.run.id) or 0
             for plan in plans:
-                names, seatings = _tuples_text(plan.names), _tuples_text(plan.seatings)
+                names, seatings = tuples_text(plan.names), tuples_text(plan.seatings)
                 what = (plan.purpose, names, seatings, plan.blocks, to_json(plan.subject))
                 where = (stage, round_number, start)
                 number = connection.execute(
@@ -98,22 +98,8 @@ class Log:
 
     def add_blocks(self, entries: Entries, blocks: Sequence[Block]) -> None:
         """Log finished blocks and their failures. A block's `contest` indexes `entries`."""
-        results = [block.results for block in blocks]
-        tags = [tuple([result.tags for result in own]) for own in results]
-        with self._database.transaction() as connection:
-            tag_ids = {content: _tags_id(self._database, content) for content in set(tags)}
-            columns = zip(
-                blocks, map(_ranks_text, results), _scores_texts(results), tags, strict=True
-            )
-            connection.executemany(
-                "INSERT INTO tuner_blocks VALUES (?, ?, ?, ?, ?, ?)",
-                [
-                    (entries[b.contest].id, b.number, b.seed, ranks, scores, tag_ids[content])
-                    for b, ranks, scores, content in columns
-                ],
-            )
-            has_more = any(r.failures or r.record for own in results for r in own)
-            if has_more or any(block.faults for block in blocks):
+        with self._database.transaction():
+            if insert_blocks(self._database, [entries[b.contest].id for b in blocks], blocks):
                 self.add_failures(entries, blocks)
                 add_records(self._database, ((entries[b.contest].id, b) for b in blocks))
 
@@ -240,34 +226,6 @@ def _entry(purpose: str, names: str, seatings: str, *rest: Any) -> LoggedContest
     plan = (purpose, _tuples(names), _tuples(seatings), blocks, subject)
     blamed = None if blamed is None else _tuples(blamed)
     return LoggedContest(*plan, number, stage, round_, start, blamed, bool(copies))
-
-
-def _ranks_text(results: Sequence[Result]) -> str | None:
-    """Return a block's ranks as JSON, or None if it was dropped."""
-    return _tuples_text(tuple([result.ranks for result in results])) if results else None
-
-
-def _scores_texts(blocks: Sequence[Sequence[Result]]) -> list[str | None]:
-    """Return each block's scores as JSON, or None if it was dropped.
-
-    One call encodes all, which is several times quicker. They hold only numbers, so a string
-    between the blocks is safe to cut at.
-    """
-    scores = [part for own in blocks for part in ([result.scores for result in own], "")]
-    texts = to_json(scores)[1:-4].split(',"",') if blocks else []
-    return [None if text == "[]" else text for text in texts]
-
-
-def _tags_id(database: Database, games: tuple[Tags, ...]) -> int | None:
-    """Return the id of a block's tags, storing them if new. Most blocks share theirs."""
-    if not any(games):
-        return None
-    content = to_json([dict(tags) for tags in games])
-    database.execute("INSERT OR IGNORE INTO tuner_tags (content) VALUES (?)", content)
-    return int(database.value("SELECT id FROM tuner_tags WHERE content = ?", content))
-
-
-_tuples_text = lru_cache(maxsize=4096)(to_json)
 
 
 @lru_cache(maxsize=4096)

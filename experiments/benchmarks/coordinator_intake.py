@@ -1,9 +1,9 @@
 """The games that a study takes in per CPU-second of its own, against another checkout.
 
-Greed's games are replaced by a sleep of the same length, on 32 threads. So all of the process's
+Greed's games are replaced by a sleep of the same length, on 32 threads. The rest of the process's
 CPU time is the coordinator's: the search, the batches, the log and Optuna's rows.
 
-Usage: coordinator_speed.py CHECKOUT [GAMES...]
+Usage: coordinator_intake.py CHECKOUT [GAMES...]
 """
 
 import sys
@@ -23,14 +23,18 @@ ENDING = (("ending", "base"),)
 RESULTS = [Result((n % 2, 1 - n % 2), (900 + n, 1500 - n), (), ENDING) for n in range(601)]
 
 def play(game, matches):
+    started = time.thread_time()
     time.sleep(0.0006 * len(matches))
-    return [RESULTS[(match.seed * (1 + place % 2)) % 601] for place, match in enumerate(matches)]
+    results = [RESULTS[(match.seed * (1 + n % 2)) % 601] for n, match in enumerate(matches)]
+    in_games.append(time.thread_time() - started)
+    return results
 
+in_games = []
 Greed.play, Greed.prepare = play, lambda game, players: None
 tuner.tune("greed", games=200, jobs=2, db="imports.db")
-started = time.process_time()
+started = time.process_time() - sum(in_games)
 study = tuner.tune("greed", games=int(sys.argv[1]), jobs=32, db="timed.db")
-print(study.games / (time.process_time() - started))
+print(study.games / (time.process_time() - sum(in_games) - started))
 """
 
 
