@@ -13,6 +13,8 @@ from tuner.core.game import Game
 from tuner.engine.blocks import Batch, WorkItem, play_batch
 
 ABORT_SECONDS = 5.0
+SETTLE_SECONDS = 0.05
+"""The pause before processes are killed: joblib prints a traceback if a batch was just sent."""
 QUEUED_BATCHES = 3
 """How many batches of fast games a worker has been sent, so that it never waits for us."""
 
@@ -90,6 +92,7 @@ class Workers:
                 yield lambda items: backend.submit(partial(play_batch, self.game, items))
             except BaseException as error:
                 self.game.abort()
+                time.sleep(SETTLE_SECONDS)
                 backend.abort_everything(ensure_ready=False)
                 if isinstance(error, BrokenExecutor):
                     raise RunError(
