@@ -33,7 +33,7 @@ class Shipment:
         self.name = f"tuner-{uuid.uuid4().hex}"
         self._snapshots: dict[str, Snapshot] = {}
         self._contents: dict[str, bytes] = {}
-        for copy in filter(None, (player.bot.code and player.bot.code.copy for player in players)):
+        for copy in filter(None, (player.bot.code.copy for player in players if player.bot.code)):
             for digest in {file.digest for file in copy.snapshot.files.values()}:
                 if digest not in self._contents:
                     self._contents[digest] = zstandard.compress(copy.snapshot.read(digest))
