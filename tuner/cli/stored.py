@@ -65,7 +65,8 @@ def importance(
 def export(
     name: opt.RunName,
     format: Annotated[
-        str, Option(metavar="json|toml|env|args|csv", help="csv holds the trials.")
+        str,
+        Option(metavar="json|toml|env|args|csv|openbench|fishtest", help="csv holds the trials."),
     ] = "json",
     write: Annotated[bool, Option("--write", help="Put the values into the bot's source.")] = False,
     dry_run: Annotated[

@@ -289,3 +289,13 @@ def test_ctrl_c_ends_engines_that_are_thinking(mock):
             run.kill()
     assert len(mock.sent("go")) == 2
     assert not alive(pid for pid, _ in mock.sent())
+
+
+def test_a_file_that_an_option_names_is_frozen(mock):
+    net = Path("net.bin").resolve()
+    net.write_bytes(b"\0old")
+    setup = mock.setup(bot={"run": mock.run, "options": {"Script": str(net)}})
+    net.write_bytes(b"\0new")
+    setup.game.play([Match(1, (setup.bot, setup.bot))])
+    assert Path(mock.sent("set")[0][1].partition(" value ")[2]).read_bytes() == b"\0old"
+    assert setup.bot.bot.written_identity()["options"] == {"Script": str(net)}

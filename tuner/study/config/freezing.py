@@ -56,6 +56,9 @@ class Place:
             changes["source"] = self._noted(table.source, self.path(table.source))
         if table.env:
             changes["env"] = {k: self._noted(v, self.word(v)) for k, v in table.env.items()}
+        if table.options:
+            texts = {k: self._noted(v, self.path(v)) for k, v in _text_options(table).items()}
+            changes["options"] = table.options | texts
         return table.model_copy(update=changes)
 
     def mark(self, player: Player, recipe: Mapping[str, Any]) -> Player:
@@ -98,7 +101,7 @@ class Freezer:
         ]
         needs = Needs(
             self.folder,
-            (*commands, ("", *table.env.values())),
+            (*commands, ("", *table.env.values(), *_text_options(table).values())),
             (table.source,) if table.source else (),
             table.files,
             builds=table.build is not None,
@@ -133,6 +136,11 @@ class Freezer:
                 self._said.add(snapshot.origin)
                 log.warning(snapshot.left_out)
         return self.unpack(self.snapshots[key])
+
+
+def _text_options(table: BotTable) -> dict[str, str]:
+    """A chess engine's options that may name a file, such as its network."""
+    return {name: value for name, value in table.options.items() if isinstance(value, str)}
 
 
 def _words(text: str, what: str) -> tuple[str, ...]:
