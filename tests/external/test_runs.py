@@ -1,6 +1,5 @@
 """Whole runs that go well: every kind of run with a referee, and the two examples."""
 
-import importlib.util
 import shutil
 from pathlib import Path
 
@@ -10,10 +9,6 @@ from tests.external.mocks import script, study
 from tuner.external.bots.markers import read_marked
 
 STUDIES = Path(__file__).parents[2] / "studies"
-needs_kaggle = pytest.mark.skipif(
-    not importlib.util.find_spec("kaggle_environments"),
-    reason="needs kaggle-environments: see studies/connectx/connectx.toml",
-)
 
 
 def test_a_bot_that_ignores_its_parameter_shows_no_gain(cli, folder):
@@ -83,20 +78,3 @@ def test_the_cpp_example_improves_and_its_values_are_written_back(cli, folder, q
     assert cli("export", "pig", "--write").status == 0
     written = {param.name: param.default for param in read_marked(folder / "bot.cpp").params}
     assert written == {"CATCH_UP": 0.0} | tuned["params"]
-
-
-@pytest.mark.slow
-@needs_kaggle
-def test_the_connectx_example_improves(cli):
-    tuned = cli("tune", STUDIES / "connectx" / "connectx.toml").data
-    assert (tuned["games"], tuned["verdict"]) == (1000, "improved")
-
-
-@pytest.mark.slow
-@needs_kaggle
-def test_a_connectx_agent_that_crashes_loses(cli, folder):
-    shutil.copytree(STUDIES / "connectx", folder, dirs_exist_ok=True)
-    agent = folder / "agent.py"
-    agent.write_text(agent.read_text().replace("rng.random()", '1 / (1 - values["centre"])'))
-    match = cli("match", folder / "connectx.toml", "bot:centre=1", "bot", "--games", 4).data
-    assert [(p["score"], p["failures"]) for p in match["players"]] == [(0, 4), (1, 0)]

@@ -4,11 +4,9 @@ import inspect
 import math
 import reprlib
 import shlex
-import signal
 import sys
-import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, chdir, contextmanager, nullcontext
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, chdir, nullcontext
 from pathlib import Path
 from typing import Any, Literal
 
@@ -23,6 +21,7 @@ from tuner.core.matches import (
     ranks_from_scores,
 )
 from tuner.core.players import Player
+from tuner.external.functions.alarm import OutOfTime, SetAlarm, alarm
 from tuner.external.functions.loader import (
     load_with_neighbours,
     prints_to_files,
@@ -35,15 +34,6 @@ from tuner.external.program_files import hash_files
 from tuner.external.tags import to_tags
 
 MAX_REASON = 300
-ALARM_REPEAT_SECONDS = 1.0
-"""How often the time-out is raised again, in case the game catches it."""
-
-
-class _OutOfTime(BaseException):
-    """Raised inside the user's function at its time-out.
-
-    It is not an Exception, since games catch those to survive their bots.
-    """
 
 
 class _WrongReturn(Exception):
@@ -104,14 +94,14 @@ class FunctionGame(Game):
     def play(self, matches: Sequence[Match]) -> list[Result | RefereeFailure]:
         with prints_to_stderr(), self._in_folder():
             function = self._load()
-            with _alarm() as set_alarm:
+            with alarm() as set_alarm:
                 return [self._play_one(function, match, set_alarm) for match in matches]
 
     def write_replay(self, match: Match, folder: Path) -> Result | RefereeFailure:
         """Play the match, and keep what the function prints."""
         with prints_to_stderr(), self._in_folder():
             function = self._load()
-        with prints_to_files(folder), self._in_folder(), _alarm() as set_alarm:
+        with prints_to_files(folder), self._in_folder(), alarm() as set_alarm:
             return self._play_one(function, match, set_alarm)
 
     def _in_folder(self) -> AbstractContextManager[None]:
@@ -126,7 +116,7 @@ class FunctionGame(Game):
         return function
 
     def _play_one(
-        self, function: Callable[..., object], match: Match, set_alarm: Callable[[float], object]
+        self, function: Callable[..., object], match: Match, set_alarm: SetAlarm
     ) -> Result | RefereeFailure:
         try:
             try:
@@ -134,7 +124,7 @@ class FunctionGame(Game):
                 returned = function([dict(player.items) for player in match.players], match.seed)
             finally:
                 set_alarm(0)
-        except _OutOfTime as error:
+        except OutOfTime as error:
             reason = f"{self.name} did not return in {self.timeout:g} s."
             return RefereeFailure(reason, self._replay(match), user_traceback(error), True)
         except KeyboardInterrupt:
@@ -210,24 +200,3 @@ def _failed_seats(failed: Any, seats: int) -> list[int]:
     except (TypeError, ValueError):
         pass
     raise _WrongReturn(f"failed must list seats from 0 to {seats - 1}, not {reprlib.repr(failed)}")
-
-
-@contextmanager
-def _alarm() -> Iterator[Callable[[float], object]]:
-    """Yield a function that sets a timer to raise _OutOfTime.
-
-    It does nothing outside the main thread, which alone takes signals, or if a timer is in use.
-    """
-    is_main = threading.current_thread() is threading.main_thread()
-    if not is_main or signal.getitimer(signal.ITIMER_REAL)[0]:
-        yield lambda seconds: None
-        return
-
-    def on_alarm(*signal_and_frame: object) -> None:
-        raise _OutOfTime
-
-    previous = signal.signal(signal.SIGALRM, on_alarm)
-    try:
-        yield lambda seconds: signal.setitimer(signal.ITIMER_REAL, seconds, ALARM_REPEAT_SECONDS)
-    finally:
-        signal.signal(signal.SIGALRM, signal.SIG_DFL if previous is None else previous)

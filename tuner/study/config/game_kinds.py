@@ -9,6 +9,7 @@ from tuner.core.game import Game
 from tuner.core.params import MAX_SEATS
 from tuner.games import game_class
 from tuner.study.config.chess_table import make_chess_game
+from tuner.study.config.kaggle_table import make_kaggle_game
 from tuner.study.config.schema import GameTable
 
 
@@ -85,4 +86,5 @@ GAME_KINDS = {
     ),
     "function": GameKind(_function_game, {"players", "timeout", "lower_is_better"}),
     "chess": GameKind(make_chess_game, {"players", "timeout"}),
+    "kaggle": GameKind(make_kaggle_game, {"players", "rules", "timeout", "turn_timeout"}),
 }

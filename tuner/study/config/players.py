@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from tuner.core.errors import InputError, unknown
 from tuner.core.game import Game
@@ -13,10 +13,12 @@ from tuner.games import REGISTRY
 from tuner.study.config.freezing import Freezer, Place
 
 if TYPE_CHECKING:
+    from tuner.external.kaggle.game import KaggleGame
     from tuner.games.builtin import BuiltinGame
 
 RESERVED_NAMES = ("exec", "bot")
 """Names that [players] may not use, since the PLAYER syntax gives them a meaning."""
+_AGENT_HINT = 'Name it in the study file: [players.rival], then source = "rival.py".'
 _PLUGIN = re.compile(r"(?P<file>.+?\.py):(?P<name>\w+)(?::(?P<values>.*))?", re.DOTALL)
 
 
@@ -30,8 +32,11 @@ class PlayerRegistry:
         self.builtin_game = _as_builtin(game)
         self.declared: dict[str, Player] = {}
         """The tuned bot, and the study file's [players]."""
+        self.is_kaggle = game.name.startswith("kaggle-") and "kaggle" in game.identity()
         self.built_in: dict[str, Player] = {}
-        """A built-in game's strategies and presets."""
+        """A built-in game's strategies and presets, or a Kaggle environment's agents."""
+        if self.is_kaggle:
+            self.built_in = {agent.name: agent for agent in cast("KaggleGame", game).built_in}
         if builtin := self.builtin_game:
             players = [*(strategy.player() for strategy in builtin.strategies), *builtin.presets]
             self.built_in = {player.name: player for player in players}
@@ -58,6 +63,8 @@ class PlayerRegistry:
     def check_takes_programs(self) -> None:
         """Raise an `InputError` unless an external program can play this game."""
         builtin = self.builtin_game
+        if self.is_kaggle:
+            raise InputError(f"Kaggle's agents are Python files, not commands. {_AGENT_HINT}")
         if not (builtin.hosts_programs if builtin else self.game.workers == "threads"):
             raise InputError(
                 f"{self.game.name} has no protocol over which a program could play. "
@@ -66,6 +73,8 @@ class PlayerRegistry:
 
     def _named(self, name: str) -> Player:
         players = self.built_in | self.declared
+        if name.endswith(".py") and self.is_kaggle:
+            raise InputError(f"{name} is a file, not a player. {_AGENT_HINT}")
         if name.endswith(".py"):
             raise InputError(f"Name the strategy in the file too, as in {name}:NAME.")
         if name not in players:

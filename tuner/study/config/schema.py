@@ -41,7 +41,7 @@ class Table(BaseModel):
 
 
 class GameTable(Table):
-    """[game]: a built-in game, a referee command, a Python function or chess."""
+    """[game]: a built-in game, a referee command, a Python function, chess or Kaggle."""
 
     name: str | None = None
     rules: dict[str, Any] = {}
@@ -54,6 +54,7 @@ class GameTable(Table):
     bot_file: str | None = None
     function: str | None = None
     chess: dict[str, Any] | None = None
+    kaggle: str | None = None
     players: Annotated[tuple[Integer, ...], BeforeValidator(_as_list)] = ()
 
 

@@ -15,6 +15,7 @@ from tuner.external.snapshots.snapshot import Snapshot
 from tuner.games import REGISTRY
 from tuner.study.config.freezing import Freezer, Place
 from tuner.study.config.game_kinds import make_game
+from tuner.study.config.kaggle_table import agent_command
 from tuner.study.config.players import RESERVED_NAMES, PlayerRegistry
 from tuner.study.config.schema import BotTable, GameTable, SearchTable, StudyFile, parse_table
 from tuner.study.config.space import ParamSet, merge_params
@@ -195,11 +196,14 @@ def _program(
 ) -> Player:
     from tuner.external.bots.commands import make_command
 
-    registry.check_takes_programs()
-    if table.run is None:
-        where = "bot" if name == "bot" else f"players.{name}"
-        raise InputError(f'[{where}] needs the command that starts it, such as run = "./bot".')
+    where = "bot" if name == "bot" else f"players.{name}"
     options = place.table(table).model_dump(exclude={"strategy", "files"})
+    if registry.is_kaggle:
+        options["run"] = agent_command(table, where)
+    else:
+        registry.check_takes_programs()
+    if options["run"] is None:
+        raise InputError(f'[{where}] needs the command that starts it, such as run = "./bot".')
     if registry.game.name != "chess" and options.pop("options"):
         raise InputError(f"{name} has options, which only a chess engine takes. Use env or run.")
     player = make_command(name, folder=place.folder, params=params, **options).player()

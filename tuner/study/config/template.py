@@ -8,6 +8,7 @@ TEMPLATES = {
     "referee": "a referee that starts the bots",
     "brutaltester-old": "a CodinGame referee that speaks in ### lines",
     "chess": "a UCI chess engine",
+    "kaggle": "an agent for a kaggle-environments game",
 }
 """What each kind of `tuner init` is for. Its files are in templates/KIND/, with a study.toml."""
 DEFAULT_KIND = "referee"

@@ -1,0 +1,1 @@
+"""Games of kaggle-environments, played by users' own agent files."""
