@@ -54,6 +54,7 @@ def test_a_list_is_read_as_people_save_it(read, encoding, separator):
         ("A;1;0;2;0,5;0,002", "decimals with a point"),
         ("A,1,0,2,1,1\na,1,0,2,1,1", "line 2: a is listed twice"),
         ("A,int,7,0,2,1,1", "A = 7 is out of range"),
+        ("A,0.75,0.1,2,0.1,0.002", "fractional range"),
         ("A,float,nan,0,2,1,1", "finite"),
     ],
 )

@@ -94,6 +94,8 @@ def _entry(fields: list[str]) -> tuple[str, Entry]:
         key: to_number(text, f"{name}.{key}") for key, text in zip(NUMBERS, texts, strict=True)
     }
     if kind == "int":
+        if entry["low"] % 1 or entry["high"] % 1:
+            raise InputError(f"{name} has a fractional range. Write float as its second field.")
         # A list that goes on from an earlier run starts between two integers.
         entry |= {key: round(entry[key]) for key in NUMBERS[:3]}
     return name, entry
