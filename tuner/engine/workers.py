@@ -33,8 +33,10 @@ class Workers:
         self.count = count
 
     def capacity(self, is_slow: bool) -> int:
-        """How many batches to keep sent. Slow games need no queue, and stop sooner without one."""
-        return self.count * (1 if is_slow or self.count == 1 else QUEUED_BATCHES)
+        """How many batches to keep sent. A short queue of slow games lets a run stop sooner."""
+        if is_slow or self.count == 1:
+            return self.count + self.count // 4
+        return self.count * QUEUED_BATCHES
 
     def open(self) -> AbstractContextManager[Send]:
         """Yield the function that sends batches. An exception ends the running games."""
