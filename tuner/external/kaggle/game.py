@@ -25,6 +25,7 @@ from tuner.external.kaggle.environment import SEED_KEYS, checked_environment, pa
 from tuner.external.kaggle.generators import Generators, module_generators_seeded
 from tuner.external.kaggle.replay_files import write_episode
 from tuner.external.kaggle.seats import MAX_REASON, Clock, Seat
+from tuner.external.kaggle.validation import schemas_checked_once
 
 
 class KaggleGame(Game):
@@ -75,7 +76,12 @@ class KaggleGame(Game):
     def _play_one(self, match: Match, folder: Path | None) -> Result | RefereeFailure:
         kaggle = package()
         try:
-            with prints_to_stderr(), Generators(match.seed, 0).in_use(), alarm() as set_alarm:
+            with (
+                prints_to_stderr(),
+                schemas_checked_once(),
+                Generators(match.seed, 0).in_use(),
+                alarm() as set_alarm,
+            ):
                 env, seats = self._run(match, Clock(set_alarm, self.timeout, self._turn_timeout))
         except (OutOfTime, kaggle.errors.DeadlineExceeded) as error:
             reason = f"A game of {self._environment} did not end in its time."

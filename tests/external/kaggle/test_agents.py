@@ -1,0 +1,102 @@
+"""How agents are loaded. In ConnectX, the first to drop four pieces in its own column wins."""
+
+import importlib
+import os
+import sys
+
+import pytest
+
+OWN_COLUMN = "def agent(obs): return obs.mark"
+COUNTS_ITS_MOVES = """
+    import top
+    moves = 0
+
+    def agent(obs):
+        global moves
+        from helpers import memory  # A late import, of a package.
+        moves += 1
+        top.calls.append(1)
+        memory.marks.append(obs.mark)
+        assert memory.marks == [obs.mark] * moves and len(top.calls) == moves
+        assert moves == obs.board.count(obs.mark) + 1
+        return memory.COLUMN + obs.mark
+"""
+HELPERS = {
+    "top.py": "calls = []",
+    "helpers/__init__.py": "",
+    "helpers/memory.py": "marks = []\nCOLUMN = 0  # tune 0..9",
+}
+
+
+def test_each_seat_of_each_game_has_its_own_modules(study):
+    study.write(HELPERS)
+    study.make("connectx", COUNTS_ITS_MOVES)
+    path, finders = list(sys.path), list(sys.meta_path)
+    assert [study.play("bot", "bot")[:3] for _ in range(2)] == [((0, 1), (1, -1), ())] * 2
+    assert not {"top", "helpers", "helpers.memory"} & sys.modules.keys()
+    assert (sys.path, sys.meta_path) == (path, finders)
+
+
+def test_a_marker_in_a_package_reaches_only_its_player(study):
+    study.write(HELPERS)
+    study.make("connectx", COUNTS_ITS_MOVES)
+    [failure] = study.play("bot", "bot:COLUMN=7").failures
+    assert (failure.seat, failure.reason) == (1, "was marked INVALID at step 2, after the action 9")
+
+
+def test_modules_that_the_caller_has_imported_are_not_the_agents(study, monkeypatch):
+    study.write(HELPERS)
+    study.make("connectx", COUNTS_ITS_MOVES)
+    monkeypatch.syspath_prepend(study.folder)
+    memory = importlib.import_module("helpers.memory")
+    try:
+        assert [f.seat for f in study.play("bot", "bot:COLUMN=7").failures] == [1]
+        assert sys.modules["helpers.memory"] is memory
+        assert memory.marks == []
+    finally:
+        del sys.modules["helpers"], sys.modules["helpers.memory"]
+
+
+def test_the_last_callable_is_the_agent_as_on_kaggle(study):
+    agent = "def agent(obs, config): return 99\ndef last(obs, config): return obs.mark\n"
+    assert study.make("connectx", agent).play("bot", "bot").scores == (1, -1)
+
+
+@pytest.mark.parametrize(
+    ("carrier", "reading"),
+    [
+        ('env = { COLUMN = "{column}" }', "int(os.environ['COLUMN'])"),
+        ('params_file = "p.json"', "json.loads(pathlib.Path('p.json').read_text())['column']"),
+    ],
+)
+def test_params_arrive_by_variable_or_by_file(study, carrier, reading):
+    rest = f"{carrier}\n[params]\ncolumn = {{ default = 1, low = 0, high = 9 }}"
+    study.make("connectx", f"import json, os, pathlib\ndef agent(): return {reading}", rest=rest)
+    assert study.play("bot:column=2", "bot").scores == (1, -1)
+    assert [f.seat for f in study.play("bot", "bot:column=8").failures] == [1]
+    assert "COLUMN" not in os.environ
+
+
+def test_an_agent_reads_its_frozen_data(study):
+    study.write({"column.txt": "3"})
+    agent = "import pathlib\ndef agent(obs): return int(pathlib.Path('column.txt').read_text())"
+    study.make("connectx", agent + " + obs.mark")
+    study.write({"column.txt": "99"})
+    assert study.play("bot", "bot").scores == (1, -1)
+
+
+def test_built_in_agents_forget_between_games(study):
+    """`greedy` keeps its last move in a variable of its module, and never reverses it."""
+    study.make("hungry_geese", "def agent(): return 'NORTH'", "rules = { episodeSteps = 8 }")
+    from kaggle_environments.envs.hungry_geese import hungry_geese
+
+    before = dict(hungry_geese.cached_greedy_agents)
+    first, _, again = (study.play("greedy", "greedy", seed=seed) for seed in (1, 2, 1))
+    assert first == again
+    assert hungry_geese.cached_greedy_agents == before
+
+
+def test_prints_stay_off_our_output(study, capfd):
+    agent = f"import sys\nprint('loading')\nprint('loading', file=sys.stderr)\n{OWN_COLUMN}"
+    study.make("connectx", agent).play("bot", "bot")
+    assert capfd.readouterr() == ("", "")
