@@ -17,6 +17,8 @@ from tuner.store.runs import Run, to_json
 
 DETAILED_FAILURES = 10
 """How many failures of a contest keep their standard error. All of them keep the command."""
+FOLLOW_UP_START = 2**30
+"""The place in a run's seeds at which its follow-ups begin. No budget reaches it."""
 
 
 @dataclass(frozen=True)
@@ -60,17 +62,25 @@ Entries = Sequence[LoggedContest] | Mapping[int, LoggedContest]
 
 
 class Log:
-    """Reads and writes one run's contests, blocks and failures."""
+    """Reads and writes one run's contests, blocks and failures.
 
-    def __init__(self, run: Run, detailed_failures: int = DETAILED_FAILURES) -> None:
+    With `follow_ups`, it lists, adds and counts the contests that examine the run's result instead.
+    Their rounds and seeds are their own, so the run goes on as it would without them.
+    """
+
+    def __init__(
+        self, run: Run, detailed_failures: int = DETAILED_FAILURES, *, follow_ups: bool = False
+    ) -> None:
         self.run = run
+        self._first_start = FOLLOW_UP_START if follow_ups else 0
+        self._ours = f"run = ? AND start {'>=' if follow_ups else '<'} {FOLLOW_UP_START}"
         self._detailed_failures = detailed_failures
         self._database = run.database
 
     def entries(self, round_number: int | None = None) -> list[LoggedContest]:
         """Return the run's contests, or one round's, in the order in which they were planned."""
-        query = """SELECT purpose, names, seatings, blocks, subject, id, stage, round, start,
-            blamed, copies FROM tuner_contests WHERE run = ? AND round = coalesce(?, round)
+        query = f"""SELECT purpose, names, seatings, blocks, subject, id, stage, round, start,
+            blamed, copies FROM tuner_contests WHERE {self._ours} AND round = coalesce(?, round)
             ORDER BY start"""
         return [_entry(*row) for row in self._database.rows(query, self.run.id, round_number)]
 
@@ -80,9 +90,9 @@ class Log:
         """Log a round before it is played. Each contest takes the next unused seeds."""
         entries = []
         with self._database.transaction() as connection:
-            query = """SELECT start + max(blocks, 1) FROM tuner_contests WHERE run = ?
+            query = f"""SELECT start + max(blocks, 1) FROM tuner_contests WHERE {self._ours}
                 ORDER BY start DESC LIMIT 1"""
-            start = self._database.value(query, self.run.id) or 0
+            start = self._database.value(query, self.run.id) or self._first_start
             for plan in plans:
                 names, seatings = tuples_text(plan.names), tuples_text(plan.seatings)
                 what = (plan.purpose, names, seatings, plan.blocks, to_json(plan.subject))
@@ -153,9 +163,9 @@ class Log:
 
     def games(self) -> int:
         """Count the run's games that have a result."""
-        query = """SELECT coalesce(sum(json_array_length(seatings) * (SELECT count(ranks)
+        query = f"""SELECT coalesce(sum(json_array_length(seatings) * (SELECT count(ranks)
             FROM tuner_blocks WHERE contest = tuner_contests.id)), 0)
-            FROM tuner_contests WHERE run = ? AND blamed IS NULL"""
+            FROM tuner_contests WHERE {self._ours} AND blamed IS NULL"""
         return int(self._database.value(query, self.run.id))
 
     def tally(self, entry: LoggedContest) -> Tally:

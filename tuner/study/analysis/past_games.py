@@ -10,6 +10,8 @@ from tuner.core.params import Values
 from tuner.core.players import Player
 from tuner.store.log import Log, LoggedContest
 from tuner.store.runs import Run
+from tuner.study.analysis.gain_shares import stored_changes
+from tuner.study.analysis.share_games import sides_of
 from tuner.study.config.setup import Setup
 from tuner.study.runs import fingerprint
 from tuner.study.runs.frozen import stored_setup
@@ -63,6 +65,13 @@ def _confirmed(run: Run, setup: Setup, entry: LoggedContest) -> Sequence[Player]
     return _in_study(run, setup, entry, [values])
 
 
+def _mixed(run: Run, setup: Setup, entry: LoggedContest) -> Sequence[Player]:
+    """The players of a contest for the shares of the gain, which may put inherited values back."""
+    values = run.fingerprint["from"] | run.notes("conclusion")[entry.stage]["params"]
+    sides = sides_of(entry, stored_changes(run, entry.stage) or (), values)
+    return _in_study(run, setup, entry, [setup.bot.values | dict(side) for side in sides])
+
+
 def _in_study(
     run: Run, setup: Setup, entry: LoggedContest, candidates: Sequence[Values]
 ) -> Sequence[Player]:
@@ -100,5 +109,6 @@ _PLAYERS: dict[str, Callable[[Run, Setup, LoggedContest], Sequence[Player]]] = {
     "search": _searched,
     "confirm": _confirmed,
     "pool": _confirmed,
+    "shares": _mixed,
 }
 """For each purpose of a contest, the function that makes its players again."""

@@ -27,6 +27,6 @@ def report_of(failure: Failure, names: Sequence[str]) -> FailureReport:
 def logged_failures(log: Log) -> Iterator[FailureReport]:
     """Yield every failure of a stored run, in the order of its contests."""
     failed = log.contests_with_failures()
-    for entry in log.entries():
+    for entry in (*log.entries(), *Log(log.run, follow_ups=True).entries()):
         if entry.id in failed:
             yield from (report_of(failure, entry.names) for failure in log.failures(entry))

@@ -17,6 +17,8 @@ from tuner.store.runs import Run
 WON, DRAWN, LOST = "won", "drawn", "lost"
 EVERY_PLAYER_MEASURED = ("league", "ladder")
 """The kinds of run in which a contest's first player is no more measured than the others."""
+FOLLOW_UP_IDS = 2_000_000_000
+"""The ids of a run's follow-ups begin after this one, so that extending the run keeps them."""
 
 
 class StoredGame(NamedTuple):
@@ -77,7 +79,10 @@ class GameReader:
                 "played in: give one of those, and choose it with --player."
             )
         self._run, self._log, self._wanted = run, Log(run), wanted
-        self._contests = list(_with_first_ids(self._log.entries()))
+        self._contests = [
+            *_with_first_ids(self._log.entries(), 0),
+            *_with_first_ids(Log(run, follow_ups=True).entries(), FOLLOW_UP_IDS),
+        ]
         self._failed = self._log.contests_with_failures()
         self._kept = {note["id"]: note["folder"] for note in run.notes("kept")}
         names = dict.fromkeys(name for _, entry in self._contests for name in entry.names)
@@ -197,12 +202,14 @@ class GameReader:
         return lines
 
 
-def _with_first_ids(entries: Sequence[LoggedContest]) -> Iterator[tuple[int, LoggedContest]]:
+def _with_first_ids(
+    entries: Sequence[LoggedContest], after: int
+) -> Iterator[tuple[int, LoggedContest]]:
     """Pair each contest with its first game's id.
 
     Ids follow the places of the seeds, which stay when contests are added or cut short.
     """
-    first_id = start = games_per_block = 0
+    first_id, start, games_per_block = after, 0, 0
     for entry in entries:
         first_id += (entry.start - start) * games_per_block
         start, games_per_block = entry.start, len(entry.seatings)

@@ -95,10 +95,13 @@ class StudySpec:
         """
         return f"study {self.seed} {json.dumps(self.inherited, sort_keys=True)}"
 
-    def new_search(self) -> Search:
+    @property
+    def problem(self) -> Problem:
         start = {p.name: _into_range(p, self.inherited.get(p.name, p.default)) for p in self.space}
-        problem = Problem(self.space, start, bool(self.opponents), self.sizes.search, self.seed)
-        return make_search(self.sampler, problem)
+        return Problem(self.space, start, bool(self.opponents), self.sizes.search, self.seed)
+
+    def new_search(self) -> Search:
+        return make_search(self.sampler, self.problem)
 
     def fingerprint(self) -> dict[str, Any]:
         """Return what must stay the same for the study to resume."""

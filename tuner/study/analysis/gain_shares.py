@@ -1,0 +1,213 @@
+"""Read each change's share of a study's gain from the games that `share_games` stored."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import reduce
+from operator import add
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tuner.core.params import Value
+from tuner.core.tally import Tally
+from tuner.core.wording import counted
+from tuner.search.posterior import one_thread
+from tuner.stats.bounds import critical_value
+from tuner.stats.shares import ShareFit, fewest_contests, fit_shares
+from tuner.store.log import Log, LoggedContest
+from tuner.store.runs import Run
+from tuner.study.runs.lifecycle import stored_run
+from tuner.study.tuning.records import Study
+
+PURPOSE = "shares"
+"""The purpose of these contests, and the topic of each stage's note of its `changes`."""
+MOST_OF_GAIN = 0.8
+
+Change = tuple[str, ...]
+"""The parameters that change sides together: one, unless a constraint ties it to others."""
+
+
+@dataclass(frozen=True)
+class Share:
+    """The Elo that some parameters' move from default to recommended brings, with a 95% interval.
+
+    An end that the games do not bound is None.
+    """
+
+    params: tuple[str, ...]
+    elo: float
+    elo_low: float | None
+    elo_high: float | None
+
+
+@dataclass(frozen=True)
+class Fewest:
+    """The fewest changes that keep most of the gain."""
+
+    params: tuple[str, ...]
+    estimated_gain: float
+    """From the shares, allowing for the luck of picking the largest. No game measured it."""
+
+
+@dataclass(frozen=True)
+class GainShares:
+    """The measured shares of a study's gain."""
+
+    changes: tuple[Change, ...]
+    games: int
+    warnings: tuple[str, ...]
+    _study: Study = field(repr=False)
+    _fit: ShareFit | None = field(repr=False)
+    """None for a single change, whose share is the gain."""
+
+    def total(self, params: Sequence[str]) -> Share:
+        """Return the share of these parameters together, and of any that are tied to them."""
+        wanted, gain = set(params), self._study.confirmation
+        places = [place for place, change in enumerate(self.changes) if wanted.intersection(change)]
+        names = tuple(name for place in places for name in self.changes[place])
+        if not places:
+            return Share(tuple(params), 0.0, 0.0, 0.0)
+        if self._fit is None:
+            assert gain is not None
+            return Share(names, gain.elo, gain.elo_low, gain.elo_high)
+        return Share(names, *self._fit.total(places))
+
+    def ranked(self, group_arrays: bool = False) -> list[Share]:
+        """Return the share of each change, or of each array, the largest first."""
+        sets: Sequence[Change] = self.changes
+        if group_arrays:
+            arrays: dict[str, list[str]] = {}
+            for name in changed_values(self._study):
+                arrays.setdefault(array_of(name), []).append(name)
+            sets = joined(list(changed_values(self._study)), [*self.changes, *arrays.values()])
+        return sorted(map(self.total, sets), key=lambda share: -share.elo)
+
+    def fewest(self) -> Fewest | None:
+        """Return the fewest changes that keep most of a confirmed gain, if some can be left out."""
+        if self._fit is None or self._study.verdict != "improved":
+            return None
+        shares, gain = self._fit.shrunk(), float(self._fit.shares.sum())
+        order = np.argsort(-shares, kind="stable")
+        sums = np.cumsum(shares[order])
+        enough = np.flatnonzero(sums[:-1] >= MOST_OF_GAIN * gain)
+        if not len(enough):
+            return None
+        names = tuple(name for place in order[: enough[0] + 1] for name in self.changes[place])
+        return Fewest(names, float(sums[enough[0]]))
+
+
+def changed_values(study: Study) -> dict[str, Value]:
+    """Return the recommended values that differ from the defaults, those from `--from` too."""
+    return {name: value for name, value in study.params.items() if value != study.defaults[name]}
+
+
+def array_of(name: str) -> str:
+    """Return `PST` for `PST[3]`, and any other parameter's own name."""
+    return name.partition("[")[0]
+
+
+def joined(names: Sequence[str], ties: Sequence[Sequence[str]]) -> list[Change]:
+    """Divide the names into the smallest sets that each hold whole ties, keeping their order."""
+    sets = {name: {name} for name in names}
+    for tie in ties:
+        merged = set[str]().union(*(sets[name] for name in tie))
+        sets |= dict.fromkeys(merged, merged)
+    ordered: dict[int, list[str]] = {}
+    for name in names:
+        ordered.setdefault(id(sets[name]), []).append(name)
+    return [*map(tuple, ordered.values())]
+
+
+def stored_changes(run: Run, stage: int) -> list[Change] | None:
+    """Return the changes among which a stage's gain is divided. None if that has not begun."""
+    notes = [note for note in run.notes(PURPOSE) if note["stage"] == stage]
+    return [*map(tuple, notes[0]["changes"])] if notes else None
+
+
+def stored_contests(run: Run, stage: int) -> list[LoggedContest]:
+    return [entry for entry in Log(run, follow_ups=True).entries() if entry.stage == stage]
+
+
+def subject_of(subset: NDArray[np.bool_]) -> str:
+    """Return which changes a contest's first side has, as hexadecimal bits, for its subject."""
+    return np.packbits(subset).tobytes().hex()
+
+
+def subset_of(entry: LoggedContest, changes: int) -> NDArray[np.bool_]:
+    bits = np.frombuffer(bytes.fromhex(entry.subject), np.uint8)
+    return np.unpackbits(bits, count=changes).astype(np.bool_)
+
+
+def why_unmeasurable(study: Study) -> str | None:
+    """Say why a study has no gain to divide, if it has none."""
+    if study.confirmation is None:
+        return "The study is unfinished, so it has no gain to divide yet."
+    if not study.confirmation.games:
+        return "The study's confirmation has no game that counts."
+    return None
+
+
+def read_shares(study: Study) -> GainShares | None:
+    """Return the shares of the study's latest gain. None until enough games are stored."""
+    stage = len(study.stages) - 1
+    with stored_run(study._database, study.name) as run:
+        changes, entries = stored_changes(run, stage), stored_contests(run, stage)
+        tallies = Log(run).tallies(entries)
+    played = [(entry, tally) for entry, tally in zip(entries, tallies, strict=True) if tally.games]
+    # Drops may take some of the fewest contests that are ever planned.
+    if changes is None or len(played) < fewest_contests(len(changes)) * 2 // 3:
+        return None
+    if len(changes) < 2:
+        return GainShares(tuple(changes), 0, (), study, None)
+    sides = 2 if study.opponents else 1
+    subsets = np.array([subset_of(entry, len(changes)) for entry, _ in played])
+    scores = np.array([[tally.score(side) for side in range(sides)] for _, tally in played])
+    games = np.array([tally.games / sides for _, tally in played])
+    with one_thread():
+        fit = fit_shares(subsets, scores, games, _gain_with_error(study))
+    total = reduce(add, tallies)
+    planned = sum(entry.blocks for entry in entries)
+    warnings = (*_fit_warnings(study, fit), *_game_warnings(study, total, planned))
+    return GainShares(tuple(changes), total.games, warnings, study, fit)
+
+
+def _gain_with_error(study: Study) -> tuple[float, float] | None:
+    """Return the confirmation's Elo and its standard error. None after a rout, which has none."""
+    gain = study.confirmation
+    if gain is None or gain.elo_low is None or gain.elo_high is None:
+        return None
+    return gain.elo, (gain.elo_high - gain.elo_low) / (2 * critical_value(1 - gain.confidence))
+
+
+def _fit_warnings(study: Study, fit: ShareFit) -> list[str]:
+    gain = _gain_with_error(study)
+    if gain is None:
+        return ["The confirmation sets only a bound on the gain, so the shares need not add up."]
+    if fit.is_additive:
+        return []
+    elo, low, high = fit.own_sum
+    return [
+        f"The changes seem to interact, so their shares are unreliable. By their own games they "
+        f"come to {elo:+.0f} Elo ({low:+.0f} to {high:+.0f}), and they were adjusted to add up to "
+        f"the confirmed {gain[0]:+.0f}. Before you leave a change out, check it with `tuner match`."
+    ]
+
+
+def _game_warnings(study: Study, total: Tally, planned_blocks: int) -> list[str]:
+    lines = []
+    if missing := planned_blocks - total.blocks.total() - total.dropped:
+        lines.append(
+            f"{counted(missing * total.games_per_block, 'game')} for the shares are still to be "
+            "played. `tuner importance` goes on with them."
+        )
+    if failures := total.failures.total():
+        lines.append(
+            f"In the games for the shares, bots failed {counted(failures, 'time')}, and were "
+            f"ranked last. `tuner show {study.name} --failures` lists them."
+        )
+    if total.dropped:
+        lines.append(
+            f"The referee dropped {total.dropped:,} of {planned_blocks:,} blocks for the shares, "
+            "and the intervals leave those out."
+        )
+    return lines

@@ -1,0 +1,203 @@
+"""Plan and play the games that divide a finished study's gain among its changes.
+
+They are the study's follow-ups: stored with it, but outside its budget and its seeds.
+"""
+
+import logging
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import groupby
+
+import numpy as np
+
+from tuner.core.constraints import Constraint
+from tuner.core.errors import InputError, TunerError
+from tuner.core.params import Values
+from tuner.core.players import Player
+from tuner.engine.runner import Runner
+from tuner.engine.seeds import Seeds
+from tuner.engine.worker_options import open_workers
+from tuner.stats.shares import draw_subsets, fewest_contests
+from tuner.store.log import Log, LoggedContest, PlannedContest
+from tuner.store.runs import Run
+from tuner.study.analysis import gain_shares
+from tuner.study.analysis.gain_shares import PURPOSE, Change, stored_changes, stored_contests
+from tuner.study.runs import budget, estimates, fingerprint
+from tuner.study.runs.frozen import stored_setup
+from tuner.study.runs.lifecycle import stored_run
+from tuner.study.runs.logged_play import LoggedPlay, RunContext
+from tuner.study.tuning.records import Study
+from tuner.study.tuning.rounds import Rounds
+from tuner.study.tuning.spec import StudySpec, TuneOptions, make_spec
+
+log = logging.getLogger(__name__)
+
+SIDES = ("some changes", "the other changes")
+"""The names of a contest's two candidates."""
+USUAL_SHARE, LARGEST_SHARE = 0.1, 0.5
+"""The share of the study's games to play unasked, and the most if its changes need more."""
+CONTESTS, CONTESTS_PER_CHANGE = 2000, 10
+"""The most contests to spread the games over, by whichever figure gives more."""
+ROUND_CONTESTS, OPEN_ROUNDS = 64, 3
+
+
+def measure_shares(study: Study, games: int | None, context: RunContext) -> str | None:
+    """Play until the study has this many games for its shares, or say why that cannot be done.
+
+    Without `games`, it finishes those that were planned, or else plans the usual number.
+    """
+    stage = len(study.stages) - 1
+    with stored_run(study._database, study.name) as run:
+        confirmations = [entry for entry in Log(run).entries() if entry.purpose == "confirm"]
+        changes, entries = stored_changes(run, stage), stored_contests(run, stage)
+        is_played = not _unplayed(run, entries)
+    if reason := gain_shares.why_unmeasurable(study):
+        return reason
+    if confirmations[stage].copies:
+        return estimates.COPIES
+    block = len(confirmations[stage].seatings)
+    asked = None if games is None else budget.whole_blocks(games, block)
+    planned = sum(entry.blocks for entry in entries)
+    if changes is not None and is_played and (asked or 0) <= planned:
+        return None
+    try:
+        context.database.check_writable()
+        spec = _stored_spec(run)
+    except TunerError as error:
+        return str(error)
+    if changes is None:
+        changes = _changes(study, spec.problem.constraints)
+    least = fewest_contests(len(changes))
+    need = f"{len(changes):,} changes take at least {least * block:,} games."
+    if asked is not None and max(asked, planned) < least:
+        raise InputError(f"--games {games} is too small: {need}")
+    if asked is None and not planned:
+        if least * block > LARGEST_SHARE * study.games:
+            return f"{need} That is much for a study of {study.games:,}, so ask with --games."
+        asked = max(least, round(USUAL_SHARE * study.games / block))
+    blocks = max(asked or 0, planned) if least else 0
+    try:
+        _play(study, run, spec, changes, blocks, context)
+    except TunerError as error:
+        return str(error)
+    return None
+
+
+def is_interrupted(study: Study) -> bool:
+    """Whether games for the study's shares were planned, and are not all played."""
+    with stored_run(study._database, study.name) as run:
+        return bool(_unplayed(run, stored_contests(run, len(study.stages) - 1)))
+
+
+def sides_of(entry: LoggedContest, changes: Sequence[Change], values: Values) -> list[Values]:
+    """Return the recommended `values` that each of a contest's two candidates takes."""
+    subset = gain_shares.subset_of(entry, len(changes))
+    return [
+        {name: values[name] for place in np.flatnonzero(own) for name in changes[place]}
+        for own in (subset, ~subset)
+    ]
+
+
+def _stored_spec(run: Run) -> StudySpec:
+    """Set the study up as it was played. Raises InputError if that is no longer possible."""
+    then = run.fingerprint
+    only, seed = tuple(then["params"]), then["seed"]
+    # No search runs, so a sampler from Python need not be at hand.
+    options = TuneOptions(run.name, only=only, sampler="duel", seed=seed, inherited=then["from"])
+    spec = make_spec(stored_setup(run), options, run.database, run)
+    now = spec.fingerprint() | {"sampler": then["sampler"], "params": then["params"]}
+    if found := fingerprint.changes(then, now):
+        raise InputError(f"The set-up has changed since the study: {'; '.join(found)}.")
+    return spec
+
+
+def _changes(study: Study, constraints: Sequence[Constraint]) -> list[Change]:
+    """List the changes, joining those of a constraint that some mixture of them would break."""
+    values, ties = gain_shares.changed_values(study), []
+    for constraint in constraints:
+        tightening = {
+            name: values[name]
+            for name, weight in constraint.terms
+            if name in values and weight * (float(values[name]) - float(study.defaults[name])) > 0
+        }
+        if not constraint.holds(study.defaults | tightening):
+            ties.append([name for name in constraint.names if name in values])
+    return gain_shares.joined(list(values), ties)
+
+
+def _play(
+    study: Study,
+    run: Run,
+    spec: StudySpec,
+    changes: Sequence[Change],
+    blocks: int,
+    context: RunContext,
+) -> None:
+    """Log contests up to this many blocks in all, and play what they lack."""
+    stage, database, block = len(study.stages) - 1, run.database, spec.sizes.confirm
+    players = (spec.setup.bot, *spec.opponents)
+    with (
+        open_workers(spec.setup.game, players, context.worker_options) as workers,
+        database.writing(run.name),
+    ):
+        with database.transaction():
+            run.set_note(PURPOSE, stage, {"stage": stage, "changes": changes})
+            _add_contests(run, stage, spec, changes, blocks)
+        entries = stored_contests(run, stage)
+        unplayed = _unplayed(run, entries)
+        follow_ups = Log(run, follow_ups=True)
+        if missing := sum(entry.blocks - len(follow_ups.done(entry)) for entry in unplayed):
+            log.warning(
+                f"Playing {missing * block:,} fresh games, {missing * block / study.games:.0%} as "
+                f"many as the study's, to divide its gain among {len(changes):,} changes. "
+                "--games sets their number, and --games 0 plays none."
+            )
+        total = block * sum(entry.blocks for entry in entries)
+        context.monitor.begin(total, total - missing * block)
+        context.monitor.phase("Measuring shares")
+        runner = Runner(workers, Seeds(spec.seed_key))
+        rounds = Rounds(spec, LoggedPlay(follow_ups, runner, context.monitor))
+        numbers = {entry.round for entry in unplayed}
+        waiting = deque(list(own) for n, own in groupby(entries, lambda e: e.round) if n in numbers)
+        rounds.pending.extend(waiting.popleft() for _ in range(min(OPEN_ROUNDS, len(waiting))))
+        for _ in rounds.play(partial(_players, spec, changes, study.params)):
+            if waiting:
+                rounds.pending.append(waiting.popleft())
+
+
+def _add_contests(
+    run: Run, stage: int, spec: StudySpec, changes: Sequence[Change], blocks: int
+) -> None:
+    """Log the contests that take the stage's to this many blocks."""
+    blocks -= sum(entry.blocks for entry in stored_contests(run, stage))
+    if blocks <= 0:
+        return
+    most = max(CONTESTS, CONTESTS_PER_CHANGE * len(changes))
+    if spec.problem.costly_candidates:  # Each contest takes two builds.
+        most = 2 * fewest_contests(len(changes))
+    follow_ups = Log(run, follow_ups=True)
+    first_round = 1 + max((entry.round for entry in follow_ups.entries()), default=-1)
+    random, count = np.random.default_rng([spec.seed, first_round]), min(blocks, most)
+    arrays = [gain_shares.array_of(change[0]) for change in changes]
+    names = (*SIDES, *(player.name for player in spec.opponents))
+    one_block = PlannedContest(PURPOSE, names, spec.confirm_seatings, 1)
+    plans = [
+        replace(one_block, blocks=(blocks + n) // count, subject=gain_shares.subject_of(subset))
+        for n, subset in enumerate(draw_subsets(random, count, arrays))
+    ]
+    for number, start in enumerate(range(0, count, ROUND_CONTESTS), first_round):
+        follow_ups.add_round(stage, number, plans[start : start + ROUND_CONTESTS])
+
+
+def _players(
+    spec: StudySpec, changes: Sequence[Change], values: Values, entry: LoggedContest
+) -> tuple[Player, ...]:
+    sides = map(spec.setup.bot.with_values, sides_of(entry, changes, values), SIDES)
+    return (*sides, *spec.opponents)
+
+
+def _unplayed(run: Run, entries: Sequence[LoggedContest]) -> list[LoggedContest]:
+    tallies = zip(entries, Log(run).tallies(entries), strict=True)
+    return [entry for entry, own in tallies if own.blocks.total() + own.dropped < entry.blocks]
