@@ -9,6 +9,7 @@ from tuner.core.game import Game
 from tuner.core.matches import Match, RefereeFailure, Result, failed_last
 from tuner.core.players import Player
 from tuner.engine.seatings import Seatings
+from tuner.external.bots import cache
 
 RETRIES = 2
 """How often a game is played again after the referee fails, before its block is dropped."""
@@ -66,7 +67,10 @@ class Batch(NamedTuple):
 def play_batch(game: Game, items: Sequence[WorkItem]) -> Batch:
     """Play the work items, and time them. This is all that a worker does."""
     started = time.perf_counter()
-    blocks = [block for item in items for block in _play_item(game, item)]
+    blocks = []
+    for item in items:
+        with cache.holding():
+            blocks += _play_item(game, item)
     games = sum(len(item.seeds) * len(item.lineups) for item in items)
     return Batch(blocks, games, time.perf_counter() - started)
 

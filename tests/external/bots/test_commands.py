@@ -251,6 +251,24 @@ def test_missing_programs(folder, command, message):
         check_program(plain_command(command, folder).player())
 
 
+def test_the_cache_keeps_its_size_but_never_loses_what_a_game_holds(own_cache, monkeypatch):
+    monkeypatch.setattr(cache, "MAX_BYTES", 4_000_000)
+    monkeypatch.setattr(cache, "GRACE_SECONDS", -1)
+
+    def add(key):
+        return cache.get_or_create(key, lambda folder: (folder / "bot").write_bytes(bytes(900_000)))
+
+    with cache.holding(), ThreadPoolExecutor(1) as other_run:
+        playing = add("a long game's")
+        for key in range(12):
+            other_run.submit(add, key).result()
+            assert len(list(own_cache.glob("*/ready/bot"))) <= 4
+        assert (playing / "bot").exists()
+    for key in range(4):
+        add(key)
+    assert not playing.exists()
+
+
 def test_pruning_removes_the_oldest_and_never_what_is_in_use(own_cache):
     entries = [cache.get_or_create(key, lambda folder: None).parent for key in range(4)]
     for age, entry in enumerate(entries[:3]):

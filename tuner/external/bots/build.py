@@ -1,60 +1,34 @@
 """Turn a command's spec and values into a startable program: write its files and build it."""
 
 import json
-import logging
+import os
 import time
-from collections.abc import Iterable
-from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import lru_cache
+from collections.abc import Mapping
 from pathlib import Path
 
 from tuner.core.errors import InputError
 from tuner.core.params import Values, format_value
-from tuner.external.bots import cache
-from tuner.external.bots.markers import MarkedProject
+from tuner.external.bots import cache, workspaces
+from tuner.external.bots.neighbours import link, neighbours
+from tuner.external.bots.one_build import rewriting
+from tuner.external.bots.project_copy import layout_of
+from tuner.external.bots.spec import CommandSpec, Pairs
 from tuner.external.process.run import describe_exit, describe_start_error, run_program
 from tuner.external.process.templates import Words, fill, placeholders, require_program
 from tuner.external.process.tree import Launch
-from tuner.external.program_files import CODE_SUFFIXES, require_scripts
-
-log = logging.getLogger(__name__)
+from tuner.external.program_files import require_scripts
 
 BUILD_SECONDS = 600.0
 MAX_BUILD_OUTPUT = 4000
+MAX_READ_OUTPUT = 1 << 20
 TIME_FILE = "build_seconds"
 """The file in a build's folder that holds the seconds it took."""
-MAX_LINKS = 2000
-"""How many of the user's files are linked into a candidate's folder."""
 MAX_FAILED_BUILDS = 1000
 OUTPUT_SUFFIXES = frozenset({".class", ".o", ".hi", ".pyc"})
 """Files that are never linked: a compiler may write them, and would write through the link."""
 
-Pairs = tuple[tuple[str, str], ...]
-
-
-@dataclass(frozen=True)
-class CommandSpec:
-    """How to build and run a bot, with the placeholders not yet filled in."""
-
-    folder: Path
-    run: Words
-    env: Pairs = ()
-    build: Words = ()
-    build_env: Pairs = ()
-    source_path: Path | None = None
-    source: MarkedProject | None = field(default=None, hash=False)
-    """The marked source, read once, so that an edit during a run changes no candidate."""
-    build_params: tuple[str, ...] = ()
-    """The parameters that the source or the build depend on."""
-    fixed_file: str | None = None
-    """The name under which the bot reads its values, in its working folder."""
-    files: Pairs = ()
-    """The user's program files, and their hashes."""
-    stamp: str = ""
-    """A hash of the other code in the folder, so that an edit there forces new builds."""
-    literal: bool = False
-    """Whether braces in the command are plain text, as after `exec:`."""
+Failure = tuple[str, str, str]
+"""A failed build's reason, command line and output."""
 
 
 class BuildFailed(InputError):
@@ -62,14 +36,15 @@ class BuildFailed(InputError):
 
     def __init__(self, name: str, reason: str, command: str, output: str) -> None:
         super().__init__(name, reason, command, output)
-        self.name, self.reason, self.command, self.output = name, reason, command, output
+        self.name, self.reason, self.command = name, reason, command
+        self.whole_output, self.output = output, output[-MAX_BUILD_OUTPUT:]
 
     def __str__(self) -> str:
         head = f"The build of {self.name} failed: it {self.reason}.\nCommand: {self.command}"
         return f"{head}\n{self.output}".rstrip()
 
 
-_failed_builds: dict[object, tuple[str, str, str]] = {}
+_failed_builds: dict[object, Failure] = {}
 """This run's failed builds, so that each is tried only once. Never kept on disk."""
 _linked: set[Path] = set()
 """The candidates' folders whose links this run has brought up to date."""
@@ -79,11 +54,19 @@ def launch(spec: CommandSpec, values: Values, name: str) -> Launch:
     """Return how to start the bot with these values, building it first if need be."""
     if spec.literal:
         return Launch(spec.run, dict(spec.env), spec.folder)
-    texts = _value_texts(spec, values)
-    if spec.build or spec.source:
-        texts |= _paths(spec, _built_folder(spec, texts, values, name))
-    folder = _working_folder(spec, spec.fixed_file, values) if spec.fixed_file else spec.folder
-    return _filled(spec.run, spec.env, texts, folder)
+    texts, folder, copy = _value_texts(spec, values), spec.folder, None
+    if spec.build or spec.sources:
+        built = _built_folder(spec, texts, values, name)
+        texts = _paths(spec, built) | texts
+        if spec.runs_in_copy:
+            folder, copy = layout_of(spec).place(spec.folder, built), built
+    if spec.fixed_file:
+        folder = _working_folder(spec, folder / spec.fixed_file, values)
+    command = _filled(spec, spec.run, spec.env, texts, copy)._replace(cwd=folder)
+    if spec.sources and spec.read_at_start:
+        read = rewriting.environment(spec.sources.project, spec.read_at_start, values)
+        return command._replace(env={**command.env, **read})
+    return command
 
 
 def build_seconds(spec: CommandSpec, values: Values, name: str) -> float:
@@ -97,6 +80,7 @@ def reset_builds() -> None:
     """Forget failed builds and links, as the user may have fixed what no cache key covers."""
     _failed_builds.clear()
     _linked.clear()
+    layout_of.cache_clear()
 
 
 def _value_texts(spec: CommandSpec, values: Values) -> dict[str, str]:
@@ -109,10 +93,16 @@ def _value_texts(spec: CommandSpec, values: Values) -> dict[str, str]:
     return texts
 
 
-def _filled(words: Words, env: Pairs, texts: dict[str, str], folder: Path) -> Launch:
-    """A run or build command, with its placeholders replaced by `texts`."""
-    argv = tuple(fill(word, texts) for word in words)
-    return Launch(argv, {key: fill(text, texts) for key, text in env}, folder)
+def _filled(
+    spec: CommandSpec, words: Words, env: Pairs, texts: Mapping[str, str], copy: Path | None
+) -> Launch:
+    """A run or build command with `texts` in its placeholders, to start in a copy or at home."""
+
+    def filled(word: str) -> str:
+        return fill(layout_of(spec).moved(word, copy) if copy else word, texts)
+
+    folder = layout_of(spec).place(spec.folder, copy) if copy else spec.folder
+    return Launch(tuple(map(filled, words)), {key: filled(text) for key, text in env}, folder)
 
 
 def _as_json(values: Values) -> str:
@@ -124,140 +114,113 @@ def _params_folder(values: Values) -> Path:
     return cache.get_or_create(content, lambda folder: (folder / "params.json").write_text(content))
 
 
-def _working_folder(spec: CommandSpec, file_name: str, values: Values) -> Path:
-    """Return a folder with this candidate's parameter file and links to the study's files."""
+def _working_folder(spec: CommandSpec, file: Path, values: Values) -> Path:
+    """Return a folder with this candidate's parameter file, and links to the files beside it."""
     named = {Path(word).parts[0] for word in spec.run if Path(word).parts}
     content = _as_json(values)
-    key = (spec.folder, spec.run, spec.files, file_name, content)
-    folder = cache.get_or_create(key, lambda folder: (folder / file_name).write_text(content))
+    key = (file, spec.run, spec.files, content)
+    folder = cache.get_or_create(key, lambda folder: (folder / file.name).write_text(content))
     if (real := folder.resolve()) not in _linked:
-        _link(_neighbours(spec.folder / file_name, named), folder)
+        link(neighbours(file, named), folder)
         _linked.add(real)
     return folder
 
 
 def _paths(spec: CommandSpec, folder: Path) -> dict[str, str]:
-    """The texts for {program} and {source} in a build's folder."""
-    paths = {"program": str(folder / "program")}
-    if spec.source_path:
-        # As many of the source's own folders as its includes climb out of with `../`.
-        climbed = max(Path(file).parts.count("..") for file in _copied_files(spec))
-        paths["source"] = str(folder.joinpath("source", *spec.source_path.parts[-1 - climbed :]))
-    return paths
-
-
-def _copied_files(spec: CommandSpec) -> list[str]:
-    """The files that a candidate has copies of: its includes too, if one of them is marked."""
-    assert spec.source is not None and spec.source_path is not None
-    main = spec.source_path.name
-    return list(spec.source.files) if any(m.file != main for m in spec.source.markers) else [main]
+    """The texts for {program}, {source} and {dir} in a build's folder."""
+    paths = {"program": folder / "program"}
+    if spec.builds_in_copy:
+        own = {"dir": spec.folder, "source": spec.main}
+        paths |= {key: layout_of(spec).place(path, folder) for key, path in own.items() if path}
+    elif spec.main:
+        paths["source"] = folder / "source" / spec.main.name
+    return {key: str(path) for key, path in paths.items()}
 
 
 def _built_folder(spec: CommandSpec, texts: dict[str, str], values: Values, name: str) -> Path:
     """Return the cached folder with this candidate's source and program, built if missing."""
     built_values = tuple((key, texts[key]) for key in spec.build_params)
-    key = (spec.folder, spec.source_path, spec.files, spec.build, spec.build_env)
-    key_with_values = (*key, spec.stamp, built_values)
+    key = (spec.code_key, spec.read_at_start, built_values)
 
     def make(folder: Path) -> None:
-        if failure := _failed_builds.get(key_with_values):
+        if failure := _failed_builds.get(key):
             folder.rmdir()
             raise BuildFailed(name, *failure)
         started = time.perf_counter()
-        _write_source(spec, values, folder)
-        if spec.build and (failure := _build(spec, texts | _paths(spec, folder), name)):
+        if failure := _write_and_build(spec, texts, values, name, folder):
             if len(_failed_builds) >= MAX_FAILED_BUILDS:
                 _failed_builds.clear()
-            _failed_builds[key_with_values] = failure
+            _failed_builds[key] = (*failure[:2], failure[2][-MAX_BUILD_OUTPUT:])
             raise BuildFailed(name, *failure)
         (folder / TIME_FILE).write_text(str(time.perf_counter() - started))
 
-    folder = cache.get_or_create(key_with_values, make)
-    if spec.source_path and (real := folder.resolve()) not in _linked:
-        _link_source(spec, folder)
+    folder = cache.get_or_create(key, make)
+    if spec.main and not spec.builds_in_copy and (real := folder.resolve()) not in _linked:
+        _link_source(spec, spec.main, folder)
         _linked.add(real)
     return folder
 
 
-def _write_source(spec: CommandSpec, values: Values, folder: Path) -> None:
-    if spec.source is None or spec.source_path is None:
-        return
-    home = Path(_paths(spec, folder)["source"]).parent
-    contents = spec.source.with_values(values)
-    for file in _copied_files(spec):
-        (home / file).parent.mkdir(parents=True, exist_ok=True)
-        (home / file).write_bytes(contents[file])
-        (home / file).chmod(0o700)
-    _link_source(spec, folder)
+def _write_and_build(
+    spec: CommandSpec, texts: dict[str, str], values: Values, name: str, folder: Path
+) -> Failure | None:
+    contents = {}
+    if spec.sources and spec.read_at_start:
+        contents = rewriting.rewrite(spec.sources.project, spec.read_at_start, values).files
+    elif spec.sources:
+        contents = spec.sources.project.with_values(values)
+    if workspaces.is_crate(spec):
+        with workspaces.workspace(spec) as shared:
+            layout_of(spec).write_sources(shared, contents)
+            if not (failure := _build(spec, texts, name, shared, folder)):
+                workspaces.copy_out(shared, folder)
+            return failure
+    if spec.builds_in_copy:
+        layout_of(spec).create(folder)
+        layout_of(spec).write_sources(folder, contents)
+    elif spec.main:
+        path = Path(_paths(spec, folder)["source"])
+        path.parent.mkdir()
+        path.write_bytes(contents[spec.main.name])
+        path.chmod(0o700)
+        _link_source(spec, spec.main, folder)
+    return _build(spec, texts, name, folder, folder) if spec.build else None
 
 
-def _link_source(spec: CommandSpec, folder: Path) -> None:
-    """Link the files beside the user's source to its copy, which may include or read them."""
-    assert spec.source_path is not None
-    home, stem = Path(_paths(spec, folder)["source"]).parent, spec.source_path.stem
-    needed = {Path(key).name for key, _ in spec.files}
-    for inner, file in {Path(file).parent: file for file in _copied_files(spec)}.items():
-        others = _neighbours(spec.source_path.parent / file, needed)
-        _link(
-            (p for p in others if p.suffix not in OUTPUT_SUFFIXES and p.name != stem), home / inner
-        )
+def _link_source(spec: CommandSpec, main: Path, folder: Path) -> None:
+    """Link the files beside a single source to its copy, which may include or read them."""
+    others = neighbours(main, {Path(key).name for key, _ in spec.files})
+    wanted = (p for p in others if p.suffix not in OUTPUT_SUFFIXES and p.name != main.stem)
+    link(wanted, folder / "source")
 
 
-def _link(paths: Iterable[Path], folder: Path) -> None:
-    """Add the links that a folder lacks: a cached one may be older than some of the files."""
-    for path in paths:
-        with suppress(FileExistsError):
-            (folder / path.name).symlink_to(path)
-
-
-def _neighbours(path: Path, needed: set[str]) -> list[Path]:
-    """Up to MAX_LINKS entries beside a file: the `needed` first, then frozen ones and code."""
-    others = [
-        other
-        for other in path.parent.iterdir()
-        if other.name in needed or not other.name.startswith((".", "__pycache__"))
-        if other.name != path.name
-    ]
-    if len(others) > MAX_LINKS:
-        _warn_of_crowd(path.parent)
-        others.sort(key=lambda p: (p.name not in needed, *_crowd_rank(p)))
-    return others[:MAX_LINKS]
-
-
-def _crowd_rank(path: Path) -> tuple[bool, bool, bool, str]:
-    is_folder = path.is_dir()
-    return (
-        path.is_symlink() and not is_folder,
-        path.suffix not in CODE_SUFFIXES,
-        not is_folder,
-        path.name,
-    )
-
-
-@lru_cache(maxsize=64)
-def _warn_of_crowd(folder: Path) -> None:
-    log.warning(
-        f"The bot's folder {folder.name} has over {MAX_LINKS:,} entries, and each candidate sees "
-        "only that many. Move the files that it does not read, such as replays, to a subfolder."
-    )
-
-
-def _build(spec: CommandSpec, texts: dict[str, str], name: str) -> tuple[str, str, str] | None:
-    """Run the build. Return None, or the reason, command line and output of its failure."""
-    command = _filled(spec.build, spec.build_env, texts, spec.folder)
+def _build(
+    spec: CommandSpec, texts: dict[str, str], name: str, folder: Path, logs: Path
+) -> Failure | None:
+    """Run the build in a candidate's folder, and keep its output in `logs`."""
+    texts, copy = _paths(spec, folder) | texts, folder if spec.builds_in_copy else None
+    command = _filled(spec, spec.build, spec.build_env, texts, copy)
+    if copy and "CARGO_TARGET_DIR" in os.environ:  # There, candidates would overwrite each other.
+        command = command._replace(env={"CARGO_TARGET_DIR": "target", **command.env})
     require_program(command.argv[0], command.cwd, f"The build of {name}", command.env)
     require_scripts(command.argv, command.cwd, f"The build of {name}")
     try:
-        finished = run_program(command, BUILD_SECONDS, spare_daemons=True)
+        finished = run_program(command, BUILD_SECONDS, spare_daemons=True, logs=logs)
     except OSError as error:
         return describe_start_error(command, error), command.command_line, ""
     if finished.status is None:
         reason = f"did not end in {BUILD_SECONDS:g} s"
     elif finished.status:
         reason = describe_exit(finished.status)
-    elif not any(Path(texts["program"]).parent.glob("program*")):
+    elif "program" in placeholders(spec.run) and not any(folder.glob("program*")):
         reason = "wrote no {program}"
     else:
         return None
-    output = finished.stdout[-MAX_BUILD_OUTPUT:].decode(errors="replace") + finished.stderr_tail
-    return reason, command.command_line, output[-MAX_BUILD_OUTPUT:]
+    output = "".join(_end_of(logs / file) for file in ("stdout.txt", "stderr.txt"))
+    return reason, command.command_line, output
+
+
+def _end_of(path: Path) -> str:
+    with path.open("rb") as file:
+        file.seek(max(0, path.stat().st_size - MAX_READ_OUTPUT))
+        return file.read().decode(errors="replace")

@@ -3,14 +3,16 @@
 Each folder is made once, and never seen half made.
 """
 
-import itertools
+import fcntl
+import math
 import os
 import re
 import shutil
 import tempfile
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 
@@ -23,15 +25,36 @@ from tuner.external.program_files import hash_bytes
 MAX_BYTES = 2 << 30
 MIN_ENTRY_BYTES = 1 << 17
 """The least size that an entry counts for, which bounds the number of entries."""
-IN_USE_SECONDS = 600
-"""An entry used this recently is never removed."""
-PRUNE_EVERY = 500
-"""New entries between two looks at the cache's size."""
+LOOKS_WHILE_FILLING = 16
+"""The cache's size is looked at each time that a run has added one such part of MAX_BYTES."""
+GRACE_SECONDS = 30
+"""An entry used this recently stays, as one may be started outside any `holding` block."""
 
 PLAIN_WORD = re.compile(r"[\w@+=:,./-]+", re.ASCII)
 """Matches a word that needs no quoting, whether it is split at spaces or read by a shell."""
 
-_entries_made = itertools.count(1)
+_held: ContextVar[dict[Path, int] | None] = ContextVar("held", default=None)
+"""The entries that this thread is using, each with the descriptor that holds its lock."""
+_added_bytes = math.inf
+"""What this process has added since its last look."""
+
+
+@contextmanager
+def holding() -> Iterator[None]:
+    """Keep any process from removing the entries that this thread gets within the block."""
+    if _held.get() is not None:
+        yield
+        return
+    held: dict[Path, int] = {}
+    token = _held.set(held)
+    try:
+        yield
+    finally:
+        _held.reset(token)
+        for descriptor in held.values():
+            with suppress(OSError):
+                os.utime(descriptor)
+            os.close(descriptor)
 
 
 def get_or_create(key: object, make: Callable[[Path], object]) -> Path:
@@ -42,43 +65,74 @@ def get_or_create(key: object, make: Callable[[Path], object]) -> Path:
     """
     entry = cache_folder() / hash_bytes(ascii(key).encode())
     ready = entry / "ready"
-    if not ready.exists():
-        entry.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with FileLock(entry / "lock"):
-            if not ready.exists():
-                _make(entry, ready, make)
-    os.utime(entry)
+    with holding():
+        _hold(entry)
+        if not ready.exists():
+            with FileLock(entry / "lock"):
+                if not ready.exists():
+                    _make(entry, ready, make)
     return ready
 
 
+def _hold(entry: Path) -> None:
+    """Take a shared lock on an entry's folder, which may be removed until it is locked."""
+    held = _held.get()
+    assert held is not None
+    while entry not in held:
+        try:
+            descriptor = os.open(entry, os.O_RDONLY)
+        except FileNotFoundError:
+            entry.mkdir(mode=0o700, parents=True, exist_ok=True)
+            continue
+        fcntl.flock(descriptor, fcntl.LOCK_SH)
+        with suppress(FileNotFoundError):
+            if os.path.samestat(os.fstat(descriptor), entry.stat()):
+                held[entry] = descriptor
+                return
+        os.close(descriptor)
+
+
 def _make(entry: Path, ready: Path, make: Callable[[Path], object]) -> None:
+    global _added_bytes
     attempt = Path(tempfile.mkdtemp(dir=entry))
-    make(attempt)  # A failed attempt stays, so that its command line can be run again.
-    ready.unlink(missing_ok=True)
-    ready.symlink_to(attempt.name)
-    if next(_entries_made) % PRUNE_EVERY == 1:
-        prune(entry.parent, MAX_BYTES)
+    try:
+        make(attempt)  # A failed attempt stays, so that its command line can be run again.
+        ready.unlink(missing_ok=True)
+        ready.symlink_to(attempt.name)
+    finally:
+        _added_bytes += _size(attempt)
+        if _added_bytes >= (part := MAX_BYTES // LOOKS_WHILE_FILLING):
+            _added_bytes = 0
+            prune(entry.parent, MAX_BYTES - part)
 
 
 def prune(root: Path, max_bytes: int) -> None:
-    """Remove the entries that were used longest ago, until the rest fit."""
+    """Remove the entries that were used longest ago, and that nobody holds, until the rest fit."""
     entries = []
     for entry in root.iterdir():
         with suppress(OSError):
-            entries.append((entry.stat().st_mtime, entry, max(_size(entry), MIN_ENTRY_BYTES)))
+            entries.append((entry.stat().st_mtime, entry, _size(entry)))
     total = sum(size for _, _, size in entries)
     for _, entry, size in sorted(entries):
-        with suppress(OSError):
-            if total > max_bytes and entry.stat().st_mtime < time.time() - IN_USE_SECONDS:
+        if total <= max_bytes:
+            break
+        with suppress(OSError), ExitStack() as cleanup:
+            descriptor = os.open(entry, os.O_RDONLY)
+            cleanup.callback(os.close, descriptor)
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            if entry.stat().st_mtime < time.time() - GRACE_SECONDS:
                 (entry / "ready").unlink(missing_ok=True)
                 shutil.rmtree(entry)
                 total -= size
 
 
 def _size(entry: Path) -> int:
-    return sum(
-        Path(folder, name).lstat().st_size for folder, _, names in os.walk(entry) for name in names
-    )
+    size = 0
+    for folder, _, names in os.walk(entry):
+        for name in names:
+            with suppress(OSError):  # A build may be at work in it.
+                size += Path(folder, name).lstat().st_size
+    return max(size, MIN_ENTRY_BYTES)
 
 
 @cache

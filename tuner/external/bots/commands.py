@@ -10,8 +10,8 @@ from tuner.core.errors import InputError, unknown
 from tuner.core.params import SWITCH, Param, Value
 from tuner.core.players import Bot, Player
 from tuner.external.bots import build
-from tuner.external.bots.build import CommandSpec
-from tuner.external.bots.markers import read_marked
+from tuner.external.bots.sources import SourceKey, read_sources
+from tuner.external.bots.spec import CommandSpec
 from tuner.external.process.templates import Words, placeholders, require_program, split_command
 from tuner.external.process.tree import Launch
 from tuner.external.program_files import (
@@ -24,7 +24,7 @@ from tuner.external.program_files import (
 )
 
 RESERVED = ("params_file", "source", "program")
-"""The placeholders that are not parameters."""
+"""The placeholders that are not parameters. Nor is {dir}, unless a parameter has that name."""
 
 
 @dataclass(frozen=True)
@@ -38,10 +38,8 @@ class Command(Bot):
     """A chess engine's fixed UCI options."""
     option_params: tuple[str, ...] = ()
     """The parameters that reach a chess engine as UCI options."""
-
-    @property
-    def source(self) -> Path | None:
-        return self.spec.source_path
+    build_once: bool = True
+    """Whether a search may play one build that reads the marked values at start."""
 
     def needs_build(self, names: Iterable[str]) -> bool:
         """Whether new values for these parameters cost a run of the build command."""
@@ -65,45 +63,51 @@ def make_command(
     folder: Path,
     params: tuple[Param, ...] = (),
     env: Mapping[str, str] = {},
-    source: str | None = None,
+    source: SourceKey | None = None,
     build: str | None = None,
+    build_once: bool = True,
     params_file: str | None = None,
     options: Mapping[str, Value] | None = None,
+    main_only: bool = False,
 ) -> Command:
     """Check a study file's description of a bot, and return the bot. Raises InputError.
 
     `params_file` is for a bot that reads a file of that fixed name in its working folder.
     `options` makes it a chess engine, which gets as UCI options all parameters that no marker,
-    placeholder or file carries.
+    placeholder or file carries. `main_only` is as for `read_sources`.
     """
     folder = folder.absolute()
     run_words, settings = split_command(run, f"The run command of {name}")
     build_words, build_settings = (
         split_command(build, f"The build command of {name}") if build is not None else ((), {})
     )
-    source_path = None if source is None else folder / Path(source).expanduser()
-    marked = None if source_path is None else read_marked(source_path)
-    by_name = {marker.param.name: marker.param for marker in marked.markers} if marked else {}
+    sources = None if source is None else read_sources(folder, source, build, main_only=main_only)
+    by_name = {param.name: param for param in sources.project.params} if sources else {}
     marked_names = tuple(by_name)
     by_name |= {param.name: param for param in params}
 
     in_run = _used_names(name, "run", [*run_words, *settings.values(), *env.values()], by_name)
     in_build = _used_names(name, "build", [*build_words, *build_settings.values()], by_name)
+    uses_dir = "dir" in (in_run | in_build) - by_name.keys()
+    if uses_dir and sources is None:
+        raise InputError(f'{name} uses {{dir}} but has no source. Add a line: source = "src"')
+    is_project = sources is not None and (sources.main is None or uses_dir)
     spec = CommandSpec(
         folder,
         run_words,
         _checked_env(name, {**env, **settings}),
         build_words,
         tuple(build_settings.items()),
-        source_path,
-        marked,
+        sources,
+        builds_in_copy=is_project or (sources is not None and not sources.is_main_alone),
+        runs_in_copy=is_project,
         build_params=tuple(
             key
             for key in by_name
             if key in marked_names or key in in_build or "params_file" in in_build
         ),
         fixed_file=_checked_file_name(name, params_file),
-        stamp=code_stamp(folder, source_path) if build or source else "",
+        stamp=code_stamp(folder, sources and sources.main) if build or source else "",
     )
     _check_files_are_used(name, spec, in_run, in_build)
     used = in_run | in_build
@@ -111,7 +115,8 @@ def make_command(
     as_options = [] if is_all_carried else [k for k in by_name if k not in {*used, *marked_names}]
     _check_params_used(name, spec, by_name, used | set(as_options))
     _check_options_differ(name, [*(options or ()), *as_options])
-    templates = {"run": run, "build": build, "source": source, "params_file": params_file}
+    listed = source if source is None or isinstance(source, str) else ", ".join(source)
+    templates = {"run": run, "build": build, "source": listed, "params_file": params_file}
     templates |= {f"env.{key}": value for key, value in sorted(env.items())}
     return Command(
         name,
@@ -120,6 +125,7 @@ def make_command(
         tuple((key, text) for key, text in templates.items() if text is not None),
         tuple((options or {}).items()),
         tuple(as_options),
+        build_once,
     )
 
 
@@ -155,8 +161,10 @@ def _used_names(name: str, key: str, words: list[str], params: Mapping[str, Para
     used = set()
     for placeholder in placeholders(words):
         target, _, form = placeholder.partition(":")
-        if target not in params and target not in RESERVED:
-            error = unknown("placeholder", target, [*params, *RESERVED], f"in {name}'s {key}")
+        if target not in params and target not in (*RESERVED, "dir"):
+            error = unknown(
+                "placeholder", target, [*params, *RESERVED, "dir"], f"in {name}'s {key}"
+            )
             raise InputError(
                 f"{error} Declare {target} under [params], "
                 f"or write {{{{{placeholder}}}}} for plain braces."
@@ -190,17 +198,23 @@ def _check_files_are_used(
     name: str, spec: CommandSpec, in_run: set[str], in_build: set[str]
 ) -> None:
     """Refuse a {source} or {program} that nothing provides, or a build that is not run."""
-    if "source" in in_run | in_build and spec.source is None:
+    if "source" in in_run | in_build and spec.sources is None:
         raise InputError(f'{name} uses {{source}} but names none. Add a line: source = "bot.cpp"')
+    if "source" in in_run | in_build and spec.main is None:
+        raise InputError(
+            f"{name} uses {{source}}, which stands for a single file. Name the file itself: "
+            "with several sources, the commands run in the candidate's copy of the project."
+        )
     if "program" in in_run and not spec.build:
         raise InputError(
             f"{name} runs {{program}}, which nothing builds. "
             'Add a line such as: build = "g++ -O2 {source} -o {program}"'
         )
-    if spec.build and "program" not in in_run & in_build:
+    if spec.build and not spec.runs_in_copy and "program" not in in_run & in_build:
         raise InputError(
             f"The build command of {name} must write {{program}}, and its run command must use "
-            "it. With a fixed name, candidates would overwrite each other."
+            "it. With a fixed name, candidates would overwrite each other. Or name the "
+            'project, as in source = ["src"]: each candidate is then built in a copy of it.'
         )
 
 
@@ -208,7 +222,7 @@ def _check_params_used(
     name: str, spec: CommandSpec, params: Mapping[str, Param], used: set[str]
 ) -> None:
     """Refuse a parameter whose value would never reach the bot, or not fit its constant."""
-    markers = {m.param.name: m for m in spec.source.markers} if spec.source else {}
+    markers = {m.param.name: m for m in spec.sources.project.markers} if spec.sources else {}
     for key, param in params.items():
         if key in RESERVED:
             raise InputError(f"{key} is a reserved placeholder. Rename that parameter of {name}.")
@@ -227,7 +241,7 @@ def _check_params_used(
                 "or env table, pass {params_file}, or mark the constant in its source."
                 + (f" The marked constant is spelled {near[0]}." if near else "")
             )
-        if "source" not in used:
+        if "source" not in used and not spec.runs_in_copy:
             raise InputError(
                 f"The parameter {key} never reaches {name}: each candidate has its own copy of "
                 "the source, so write {source} in place of the file's name in build or run."
@@ -248,10 +262,11 @@ def _program_files(spec: CommandSpec) -> tuple[tuple[str, str], ...]:
     """Hash the bot's program files. Marked values are left out, as tuning changes them."""
     commands: tuple[Words, ...] = (spec.run, spec.build)
     paths = [path for words in commands for path in named_programs(words, spec.folder)]
-    if spec.source_path is None or spec.source is None:
+    if spec.sources is None:
         return tuple(hash_files(paths, spec.folder).items())
-    hashes = hash_files([*paths, spec.source_path], spec.folder)
-    blanked = spec.source.without_values()
-    for file in dict.fromkeys(marker.file for marker in spec.source.markers):
-        hashes[file_key(spec.source_path.parent / file, spec.folder)] = hash_bytes(blanked[file])
+    home, project = spec.sources.home, spec.sources.project
+    hashes = hash_files([*paths, *([spec.main] if spec.main else ())], spec.folder)
+    blanked = project.without_values()
+    for file in blanked if spec.builds_in_copy else {marker.file for marker in project.markers}:
+        hashes[file_key(home / file, spec.folder)] = hash_bytes(blanked[file])
     return tuple(hashes.items())

@@ -20,7 +20,7 @@ from filelock import FileLock
 
 from tuner.core.errors import InputError, RunError
 from tuner.external.bots.cache import cache_folder
-from tuner.external.snapshots.file_kinds import is_source, stays_live
+from tuner.external.bots.file_kinds import is_source, stays_live
 from tuner.external.snapshots.snapshot import Snapshot, digest_of
 
 MAX_COPIES = 40

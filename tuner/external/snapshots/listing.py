@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from tuner.core.files import LOGS_MARK, cache_root
-from tuner.external.snapshots import file_kinds
+from tuner.external.bots import file_kinds
 
 MAX_FOLDER_ENTRIES = 10_000
 """A subfolder with more entries is not entered."""
@@ -82,7 +82,7 @@ class Listing:
                 continue
             if file_kinds.is_database(name, siblings):
                 continue
-            if self._builds and file_kinds.is_build_output(name, siblings):
+            if self._builds and file_kinds.is_build_output(folder / name, siblings):
                 continue
             names.append(name)
             if entry.is_file(follow_symlinks=False):

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from tuner.external.snapshots.file_kinds import BINARY_SUFFIXES, is_native, is_source, suffix_of
+from tuner.external.bots.file_kinds import BINARY_SUFFIXES, is_native, is_source, suffix_of
 
 ALL_SOURCES = "*"
 """The key that every source file has, and that a build tool mentions."""

@@ -10,8 +10,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tuner.core.errors import InputError
+from tuner.external.bots import file_kinds
 from tuner.external.program_files import hash_files, named_programs
-from tuner.external.snapshots import file_kinds, mentions
+from tuner.external.snapshots import mentions
 from tuner.external.snapshots.listing import Listing
 from tuner.external.snapshots.snapshot import File, Snapshot, digest_of
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from tuner.external.snapshots.file_kinds import is_source
+from tuner.external.bots.file_kinds import is_source
 
 
 class File(NamedTuple):

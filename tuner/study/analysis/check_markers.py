@@ -28,7 +28,7 @@ class MarkedValue:
 
 
 def marked_values(bot: Player, space: Sequence[Param]) -> tuple[MarkedValue, ...]:
-    source = bot.bot.spec.source if isinstance(bot.bot, Command) else None
+    sources = bot.bot.spec.sources if isinstance(bot.bot, Command) else None
     tuned = {param.name: param for param in space}
     return tuple(
         MarkedValue(
@@ -40,7 +40,7 @@ def marked_values(bot: Player, space: Sequence[Param]) -> tuple[MarkedValue, ...
             marker.file,
             marker.line,
         )
-        for marker in (source.markers if source else ())
+        for marker in (sources.project.markers if sources else ())
     )
 
 

@@ -111,18 +111,22 @@ def failures(
 
 def write_source(study: Study, dry_run: bool) -> "SourceChange":
     """Put a study's values into the tuned bot's source, as it is today."""
-    from tuner.external.bots.markers import read_marked, write_values
+    from tuner.external.bots.markers import write_values
+    from tuner.external.bots.sources import read_sources
 
     with _log_of(study) as log:
-        stored: str | None = log.run.description["marked_source"]
-    if stored is None:
+        about = log.run.description
+    frozen = about.get("frozen", {})  # A study of format 1 has only its single source's path.
+    table = frozen["tables"].get("bot", {}) if frozen else {"source": about["marked_source"]}
+    if table.get("source") is None:
         raise InputError(
             f"{study.name!r} has no source file to write to: --write needs source under [bot], "
             "with constants marked `tune LOW..HIGH`."
         )
-    source = Path(stored)
+    folder = Path(frozen.get("folder", ""))
+    sources = read_sources(folder, table["source"], table.get("build"), main_only=not frozen)
     return write_values(
-        source.parent, read_marked(source), study.params, declared=study.defaults, dry_run=dry_run
+        sources.home, sources.project, study.params, declared=study.defaults, dry_run=dry_run
     )
 
 

@@ -10,7 +10,15 @@ from pathlib import Path
 from typing import Any
 
 from tuner.core.players import Code, Player
-from tuner.external.process.templates import split_command
+from tuner.external.bots.file_kinds import PROJECT_FILES
+from tuner.external.bots.sources import (
+    Sources,
+    listed_files,
+    pattern_folder,
+    read_sources,
+    single_file,
+)
+from tuner.external.process.templates import is_file, split_command
 from tuner.external.snapshots.copies import Copy
 from tuner.external.snapshots.selection import Needs, path_pieces, take_snapshot
 from tuner.external.snapshots.snapshot import Snapshot
@@ -52,8 +60,10 @@ class Place:
         changes: dict[str, Any] = {
             key: self.command(text) for key in ("run", "build") if (text := getattr(table, key))
         }
-        if table.source:
-            changes["source"] = self._noted(table.source, self.path(table.source))
+        if isinstance(table.source, str):
+            changes["source"] = self._source(table.source)
+        elif table.source:
+            changes["source"] = tuple(map(self._source, table.source))
         if table.env:
             changes["env"] = {k: self._noted(v, self.word(v)) for k, v in table.env.items()}
         if table.options:
@@ -61,12 +71,22 @@ class Place:
             changes["options"] = table.options | texts
         return table.model_copy(update=changes)
 
+    def sources(self, table: BotTable, *, main_only: bool = False) -> Sources:
+        """Read the files of a table that has a `source`, and find their markers."""
+        moved = self.table(table)
+        return read_sources(self.folder, moved.source or (), moved.build, main_only=main_only)
+
     def mark(self, player: Player, recipe: Mapping[str, Any]) -> Player:
         """Return the player with its `Code`. `recipe` is the JSON that makes its bot again."""
         renames = (*self._renames.items(), *([(str(self.copy.root), "")] if self.copy else ()))
         digest = self.copy.snapshot.code_digest if self.copy else ""
         code = Code(json.dumps(recipe), digest, renames, self.copy)
         return replace(player, bot=replace(player.bot, code=code))
+
+    def _source(self, entry: str) -> str:
+        """Point a path, or the folder in front of a pattern, at the copy."""
+        fixed = entry if self.path(entry) != entry else pattern_folder(entry)
+        return self._noted(entry, self.path(fixed) + entry[len(fixed) :])
 
     def _noted(self, text: str, moved: str) -> str:
         if moved != text:
@@ -77,8 +97,12 @@ class Place:
 class Freezer:
     """Gives each player of one set-up its frozen code: a stored run's, or else today's."""
 
-    def __init__(self, folder: Path, stored: Mapping[str, Snapshot] | None = None) -> None:
+    def __init__(
+        self, folder: Path, stored: Mapping[str, Snapshot] | None = None, *, main_only: bool = False
+    ) -> None:
         self.folder = folder
+        self.main_only = main_only
+        """Whether markers count in a single source alone, and not in the files that it includes."""
         self.snapshots = dict(stored or {})
         """Each player's snapshot, by its place in the study file or its PLAYER text."""
         self.not_own: frozenset[str] = frozenset()
@@ -102,7 +126,7 @@ class Freezer:
         needs = Needs(
             self.folder,
             (*commands, ("", *table.env.values(), *_text_options(table).values())),
-            (table.source,) if table.source else (),
+            () if key in self.snapshots else self._sources(table),
             table.files,
             builds=table.build is not None,
         )
@@ -128,6 +152,15 @@ class Freezer:
             self._copies[snapshot.digest] = Copy(snapshot, home)
         copy = self._copies[snapshot.digest]
         return Place(copy.folder, copy)
+
+    def _sources(self, table: BotTable) -> tuple[str, ...]:
+        """The files of `source`, and the project's build files above them."""
+        if table.source is None or (main := single_file(self.folder, table.source)):
+            return () if table.source is None else (str(main),)
+        files = listed_files(self.folder, table.source)
+        above = {up for path in files for up in path.parents if up.is_relative_to(self.folder)}
+        recipes = (up / name for up in sorted(above) for name in sorted(PROJECT_FILES))
+        return tuple(map(str, [*files, *filter(is_file, recipes)]))
 
     def _place(self, key: str, needs: Needs) -> Place:
         if key not in self.snapshots:

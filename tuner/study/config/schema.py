@@ -24,6 +24,13 @@ def _as_text(value: object) -> object:
     return format_value(value) if isinstance(value, Value) else value
 
 
+def _paths(value: object) -> object:
+    entries = value if isinstance(value, list | tuple) else [value]
+    if value is not None and not all(isinstance(e, str) and e and "\0" not in e for e in entries):
+        raise ValueError("give a file, a folder or a pattern in quotation marks, or a list of them")
+    return value
+
+
 def _single_value(value: object) -> object:
     if not isinstance(value, Value):
         raise ValueError("give one value here, and a range under [params]")
@@ -64,8 +71,9 @@ class BotTable(Table):
     strategy: str | None = None
     run: str | None = None
     env: dict[str, Annotated[str, BeforeValidator(_as_text)]] = {}
-    source: str | None = None
+    source: Annotated[str | tuple[str, ...] | None, BeforeValidator(_paths)] = None
     build: str | None = None
+    build_once: bool = True
     params_file: str | None = None
     files: Annotated[tuple[str, ...] | None, BeforeValidator(_as_list)] = None
     options: dict[str, Annotated[Any, AfterValidator(_single_value)]] = {}

@@ -50,7 +50,7 @@ class Setup:
         return self.registry.freezer
 
 
-def load_setup(source: Source) -> Setup:
+def load_setup(source: Source, *, main_only: bool = False) -> Setup:
     """Load and check a source, and freeze its bots. An `InputError` names the file and a fault."""
     if isinstance(source, Mapping):
         return build_setup(parse_table(StudyFile, source), Path.cwd(), "", "STUDY_FILE")
@@ -64,7 +64,8 @@ def load_setup(source: Source) -> Setup:
         raise unknown("study file", text, map(str, path.parent.glob("*.toml")))
     content = read_toml(path)
     try:
-        return build_setup(parse_table(StudyFile, content), path.resolve().parent, path.stem, text)
+        file = parse_table(StudyFile, content)
+        return build_setup(file, path.resolve().parent, path.stem, text, main_only=main_only)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
@@ -76,9 +77,14 @@ def build_setup(
     name: str,
     source: str,
     stored: Mapping[str, Snapshot] | None = None,
+    *,
+    main_only: bool = False,
 ) -> Setup:
-    """Make a study file's game and players. Those with a `stored` snapshot get that code."""
-    freezer = Freezer(folder, stored)
+    """Make a study file's game and players. Those with a `stored` snapshot get that code.
+
+    `main_only` is for a run of format 1, in which the files that a source includes had no markers.
+    """
+    freezer = Freezer(folder, stored, main_only=main_only)
     freezer.exclude([folder / Path(source).name])
     game = _game(file.game, freezer)
     registry = PlayerRegistry(game, freezer)
@@ -92,7 +98,7 @@ def build_setup(
             )
         player = _other_player(player_name, table, param_set.params, registry)
         registry.declared[player.name] = player
-    marked = folder / file.bot.source if file.bot.source else None
+    marked = folder / file.bot.source if isinstance(file.bot.source, str) else None
     return Setup(
         name or game.name, source, game, bot, param_set, registry, file.search, marked, file
     )
@@ -145,7 +151,7 @@ def _tuned_bot(file: StudyFile, registry: PlayerRegistry) -> tuple[Player, Param
         return place.mark(Bot("bot", param_set.params).player(), {"function": True}), param_set
     if _is_program(table, "bot") or registry.builtin_game is None:
         place = registry.freezer.program("bot", table)
-        marked, is_engine = _markers(table, place), file.game.chess is not None
+        marked, is_engine = _markers(table, place, registry), file.game.chess is not None
         param_set = merge_params(marked, file.params, owner="bot", closed=False, uci=is_engine)
         return _program("bot", table, param_set.params, place, registry), param_set
     base = registry.parse(table.strategy or registry.builtin_game.strategies[0].name)
@@ -168,7 +174,7 @@ def _other_player(
     names = {placeholder.partition(":")[0] for placeholder in found}
     used = [p for p in params if p.name in names or "params_file" in names or table.params_file]
     place = registry.freezer.program(f"players.{name}", table)
-    marked = {param.name for param in _markers(table, place)}
+    marked = {param.name for param in _markers(table, place, registry)}
     return _program(name, table, tuple(p for p in used if p.name not in marked), place, registry)
 
 
@@ -182,13 +188,11 @@ def _is_program(table: BotTable, where: str) -> bool:
     return bool(keys)
 
 
-def _markers(table: BotTable, place: Place) -> tuple[Param, ...]:
-    """Return the parameters that `tune` comments declare in the table's source file."""
+def _markers(table: BotTable, place: Place, registry: PlayerRegistry) -> tuple[Param, ...]:
+    """Return the parameters that `tune` comments declare in the table's sources."""
     if table.source is None:
         return ()
-    from tuner.external.bots.markers import read_marked
-
-    return read_marked(place.folder / place.path(table.source)).params
+    return place.sources(table, main_only=registry.freezer.main_only).project.params
 
 
 def _program(
@@ -206,6 +210,7 @@ def _program(
         raise InputError(f'[{where}] needs the command that starts it, such as run = "./bot".')
     if registry.game.name != "chess" and options.pop("options"):
         raise InputError(f"{name} has options, which only a chess engine takes. Use env or run.")
+    options["main_only"] = registry.freezer.main_only
     player = make_command(name, folder=place.folder, params=params, **options).player()
     written = table.model_dump(exclude_unset=True)
     return place.mark(player, {"name": name, "table": written, "params": [*map(asdict, params)]})

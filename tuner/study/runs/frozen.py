@@ -95,7 +95,7 @@ def stored_setup(run: Run) -> Setup:
     source, frozen = run.description["source"], run.description.get("frozen")
     if frozen is None:
         try:
-            return load_setup(source)
+            return load_setup(source, main_only=True)
         except InputError as error:
             raise InputError(
                 f"{run.name!r} was stored without its set-up, so it needs {source}. {error}"
@@ -112,8 +112,12 @@ def as_started(setup: Setup, stored: Run | None) -> Setup:
 
     The study file is still today's, so the run's fingerprint refuses a change to it.
     """
-    if stored is None or "frozen" not in stored.description:
+    if stored is None:
         return setup
+    again = partial(build_setup, setup.file, setup.freezer.folder, setup.name, setup.source)
+    if "frozen" not in stored.description:
+        has_source = any(table.source for table in (setup.file.bot, *setup.file.players.values()))
+        return again(setup.freezer.snapshots, main_only=True) if has_source else setup
     then, now = _snapshots(stored), setup.freezer.snapshots
     if changed := {path for key in then.keys() & now for path in then[key].changes(now[key])}:
         with stored.database.reading():
@@ -128,7 +132,7 @@ def as_started(setup: Setup, stored: Run | None) -> Setup:
             f"{outcome} For today's code, choose another --name."
         )
     if then:
-        setup = build_setup(setup.file, setup.freezer.folder, setup.name, setup.source, now | then)
+        setup = again(now | then)
     names = [name for name in stored.description["frozen"]["players"] if "@" in name]
     return _with_players(setup, stored, names)
 

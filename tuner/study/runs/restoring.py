@@ -9,13 +9,13 @@ from typing import Any
 
 from tuner.core.errors import InputError, RunError
 from tuner.core.params import Values
-from tuner.external.bots.markers import read_marked
 from tuner.external.snapshots.copies import Copy
 from tuner.external.snapshots.restoring import OUTSIDE, check_empty, write_files
 from tuner.external.snapshots.snapshot import Snapshot
 from tuner.store.database import Database
 from tuner.store.snapshots import load_snapshot
 from tuner.study.config.freezing import Place
+from tuner.study.config.schema import BotTable, parse_table
 from tuner.study.runs.lifecycle import stored_run
 from tuner.study.runs.stored_players import record_of
 
@@ -54,15 +54,15 @@ def _marked(
     record: Mapping[str, Any], snapshot: Snapshot | None
 ) -> tuple[dict[str, bytes], Values]:
     """Return the marked files with the record's values in them, and the values that none holds."""
-    values, source = record["values"], record["recipe"].get("table", {}).get("source")
-    if not snapshot or not source:
+    values, table = record["values"], parse_table(BotTable, record["recipe"].get("table", {}))
+    if not snapshot or not table.source:
         return {}, values
     copy = Copy(snapshot)
-    path = copy.folder / Place(copy.folder, copy).path(source)
-    project = read_marked(path)
+    sources = Place(copy.folder, copy).sources(table)
+    project = sources.project
     marked = {param.name for param in project.params}
     edited = {
-        os.path.relpath((path.parent / name).resolve(), copy.folder): content
+        os.path.relpath((sources.home / name).resolve(), copy.folder): content
         for name, content in project.with_values(values).items()
     }
     return edited, {name: value for name, value in values.items() if name not in marked}

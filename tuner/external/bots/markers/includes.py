@@ -1,10 +1,11 @@
-"""A single source together with the local files that it includes or imports."""
+"""Sources together with the local files that they include or import."""
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from tuner.external.bots.file_kinds import is_installed
 from tuner.external.bots.markers.project import MAX_SOURCE_BYTES, MarkedProject, read_source
 from tuner.external.bots.markers.tokens import language_of
 from tuner.external.process.templates import is_file
@@ -12,26 +13,38 @@ from tuner.external.program_files import dependencies
 
 _SCRIPT_IMPORT = re.compile(rb"""\b(?:require|import|from)[\s(]*["'](\.\.?/[^"'\n]+)["']""")
 _RUST_MODULE = re.compile(rb"\bmod\s+(\w+)\s*;")
+_ANY_INCLUDE = re.compile(rb'(?m)^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+)')
 _TEXT_INCLUDE = re.compile(rb'(?m)(?:^[ \t]*#[ \t]*include|\binclude!\()[ \t]*"([^"\n]+)"')
 
 
 def read_marked(source: Path) -> MarkedProject:
     """Find the markers of a source and its includes, by paths from its folder."""
-    files, seen = {source.name: read_source(source)}, {source.resolve()}
-    waiting = [source]
-    for path in waiting:
-        for used in _used_files(path, files[os.path.relpath(path, source.parent)], source.parent):
-            is_new = is_file(used) and used.resolve() not in seen
-            if is_new and used.stat().st_size <= MAX_SOURCE_BYTES:
-                seen.add(used.resolve())
-                waiting.append(used)
-                files[os.path.relpath(used, source.parent)] = read_source(used, any_bytes=True)
-    return MarkedProject.parse(files)
+    return MarkedProject.parse(with_includes([source], source.parent))
 
 
-def _used_files(path: Path, content: bytes, root: Path) -> Iterator[Path]:
+def with_includes(
+    sources: Sequence[Path], home: Path, headers: Sequence[Path] = ()
+) -> dict[str, bytes]:
+    """Read these files and all that they reach, by paths from `home`. `headers` are `-I` paths."""
+    files, seen = {}, set()
+    waiting = [(path, path.parent, True) for path in sources]
+    for path, root, is_named in waiting:
+        if not is_named and not (is_file(path) and path.stat().st_size <= MAX_SOURCE_BYTES):
+            continue
+        if (real := os.path.realpath(path)) not in seen:
+            seen.add(real)
+            content = read_source(path, any_bytes=not is_named or len(sources) > 1)
+            files[os.path.relpath(path, home)] = content
+            waiting += [(used, root, False) for used in _used_files(path, content, root, headers)]
+    return files
+
+
+def _used_files(path: Path, content: bytes, root: Path, headers: Sequence[Path]) -> Iterator[Path]:
     """Yield the paths where a file's local includes and imports may be."""
     yield from dependencies(path, content, root)
+    for name in _ANY_INCLUDE.findall(content) if headers else ():
+        found = (folder / os.fsdecode(name) for folder in headers)
+        yield from (header for header in found if not is_installed(header, root))
     language = language_of(path.name)
     if language in ("c", "cpp", "rust"):
         yield from (path.parent / os.fsdecode(name) for name in _TEXT_INCLUDE.findall(content))

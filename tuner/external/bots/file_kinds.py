@@ -9,6 +9,7 @@ from tuner.external.program_files import BUILD_FILES, CODE_SUFFIXES
 BINARY_SUFFIXES = frozenset({".jar", ".class", ".dll", ".exe", ".so", ".wasm", ".pyz"})
 SOURCE_SUFFIXES = CODE_SUFFIXES - BINARY_SUFFIXES | {".awk", ".inc", ".inl", ".cjs", ".bash"}
 PROJECT_FILES = BUILD_FILES | {"pom.xml", "build.gradle", "package.json", "Cargo.lock"}
+CMAKE_OUTPUT = frozenset({"CMakeCache.txt", "CMakeFiles", "Makefile", "build.ninja"})
 PACKAGE_FOLDERS = frozenset({"node_modules", "site-packages"})
 SYSTEM_FOLDERS = ("/usr/", "/bin/", "/sbin/", "/lib", "/etc/", "/nix/", "/snap/", "/System/")
 DEVICE_FOLDERS = ("/dev/", "/proc/", "/sys/")
@@ -76,8 +77,16 @@ def holds_database(content: bytes) -> bool:
     return content.startswith(b"SQLite format 3\0") and b"tuner_meta" in content
 
 
-def is_build_output(name: str, siblings: set[str]) -> bool:
-    """Whether a build makes this entry again. A stale one would be taken for up to date."""
-    if name == "target":
-        return not siblings.isdisjoint({"Cargo.toml", "pom.xml", "build.sbt"})
-    return suffix_of(name) in (".o", ".hi", ".gch")
+def is_build_output(path: Path, siblings: set[str]) -> bool:
+    """Whether a build makes this entry again. A stale one would be taken for up to date.
+
+    What CMake writes holds the paths of the user's own tree, and would build that.
+    """
+    name = path.name
+    if name == "target" and not siblings.isdisjoint({"Cargo.toml", "pom.xml", "build.sbt"}):
+        return True
+    if name in CMAKE_OUTPUT and "CMakeCache.txt" in siblings:
+        return True
+    is_configured = os.path.lexists(f"{path}/CMakeCache.txt")
+    is_cmake_folder = is_configured and not os.path.lexists(f"{path}/CMakeLists.txt")
+    return is_cmake_folder or suffix_of(name) in (".o", ".hi", ".gch")
