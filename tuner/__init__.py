@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from tuner.api.comparison import Comparison, compare
     from tuner.api.game_lists import GameList, results
+    from tuner.api.importance import Importance
     from tuner.api.ladder_result import LadderResult
     from tuner.api.ladders import ladder
     from tuner.api.replayed_games import Replay, replay
-    from tuner.api.results import Importance, LeagueResult, MatchResult, StudyResult, SweepResult
+    from tuner.api.results import LeagueResult, MatchResult, StudyResult, SweepResult
     from tuner.api.running import league, match, sweep, tune
     from tuner.api.stored import load
     from tuner.api.version_result import Version

@@ -1,19 +1,22 @@
 """The results that the public functions return: a run's figures, tables, plots and report."""
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from tuner.api.base import PlottedResult, ReportedResult, StoredResult
+from tuner.api.importance import Importance, read_importance
 from tuner.api.json_data import to_json_data
 from tuner.api.output import draw, draw_all, to_frame
+from tuner.engine.worker_options import WorkerOptions
 from tuner.report import exports, sections, summaries, tables
 from tuner.report.document import Section, Summary, Table
 from tuner.report.figures import studies, tournaments
 from tuner.report.figures.plot_data import Plot
 from tuner.report.figures.tournaments import informative_splits
+from tuner.report.progress import progress_monitor
 from tuner.study.analysis import details
+from tuner.study.runs.logged_play import RunContext
 from tuner.study.runs.splits import Split
 from tuner.study.tournaments.leagues import League
 from tuner.study.tournaments.matches import MatchRecord
@@ -26,42 +29,6 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
     from tuner.external.bots.markers import SourceChange
-    from tuner.study.analysis.importance import Effect
-
-
-@dataclass(frozen=True)
-class Importance(PlottedResult):
-    """How much each tuned parameter matters, as `StudyResult.importance` estimates it.
-
-    `plot` draws a bar for each parameter, and on a new figure also the main response curves.
-
-    Attributes:
-        name: The study's name.
-        params: Each parameter's effect, most important first. Iterating yields them too.
-        meaning: What their Elo measures, in words.
-    """
-
-    name: str
-    params: "tuple[Effect, ...]"
-    meaning: str
-    _study: Study = field(repr=False, compare=False)
-
-    def __iter__(self) -> "Iterator[Effect]":
-        return iter(self.params)
-
-    def to_frame(self) -> "DataFrame":
-        """Tabulate the effects as a pandas DataFrame.
-
-        Returns:
-            A row for each parameter, most important first.
-        """
-        return to_frame([to_json_data(effect, without=("curve",)) for effect in self.params])
-
-    def _plot(self) -> Plot:
-        return studies.importance_plot(self._study, self.params, self.meaning)
-
-    def _summary(self) -> Summary:
-        return summaries.of_importance(self.name, self.params, self.meaning)
 
 
 class StudyResult(Study, StoredResult):
@@ -93,26 +60,30 @@ class StudyResult(Study, StoredResult):
         header, rows = exports.trial_table(self)
         return to_frame(rows, header)
 
-    def export(self, format: str = "json") -> str:
+    def export(self, format: str = "json", *, only: str | Sequence[str] | None = None) -> str:
         """Write the recommended values, or the trials, as text for another program.
 
         Args:
             format: "json", "toml", "env" or "args" for the values; "csv" for the trials;
                 "openbench" or "fishtest" for an SPSA list that starts from the values.
+            only: The parameters to write: names, arrays or patterns. Default: all.
 
         Returns:
             The text, as `tuner export` prints it.
 
         Raises:
-            InputError: The format is unknown, or it is "csv" and the stored run has been deleted.
+            InputError: The format or a parameter is unknown, or the stored run has been deleted.
         """
-        return exports.export_text(self, format)
+        return exports.export_text(exports.chosen(self, only), format)
 
-    def write(self, *, dry_run: bool = False) -> "SourceChange":
+    def write(
+        self, *, dry_run: bool = False, only: str | Sequence[str] | None = None
+    ) -> "SourceChange":
         """Put the recommended values into the bot's marked source, in all its files or none.
 
         Args:
             dry_run: Only work out the change, and leave the files as they are.
+            only: The parameters to write: names, arrays or patterns. Default: all.
 
         Returns:
             The `changed` parameters, their `files`, the `diff`, and the `unmarked` parameters.
@@ -121,20 +92,55 @@ class StudyResult(Study, StoredResult):
             InputError: The bot has no source, a file cannot be read or written, a marker no
                 longer fits its value, or the stored run has been deleted.
         """
-        return details.write_source(self, dry_run)
+        return details.write_source(exports.chosen(self, only), dry_run)
 
-    def importance(self) -> Importance:
-        """Estimate from the search's games how much each tuned parameter matters.
+    def importance(self, *, group: bool = False) -> Importance:
+        """Say how much each parameter matters, from the stored games. It plays none.
+
+        Args:
+            group: Whether to show each array as one row.
 
         Returns:
-            Each parameter's effect and response curve, most important first.
+            What is at stake for each parameter, and its `gain` once that has been measured.
 
         Raises:
             InputError: The stored run has been deleted.
         """
-        from tuner.study.analysis.importance import MEANING
+        return read_importance(self, group)
 
-        return Importance(self.name, tuple(details.effects(self)), MEANING, self)
+    def measure_importance(
+        self,
+        games: int | None = None,
+        *,
+        group: bool = False,
+        jobs: int | None = None,
+        cluster: str | None = None,
+        progress: bool | None = None,
+    ) -> Importance:
+        """Measure each parameter's share of the gain on fresh games, which are stored.
+
+        The same call resumes them, or plays none if they are over.
+
+        Args:
+            games: How many to have in all. Default: those planned, or else a tenth of the study's.
+            group: Whether to show each array as one row.
+            jobs: How many games are played at once. Default: the usable cores.
+            cluster: The address of a Dask scheduler to play on, in place of this machine.
+            progress: Whether to show a progress bar. Default: only in a terminal or a notebook.
+
+        Returns:
+            What `importance` gives. If no game could be played, its `warnings` say why.
+
+        Raises:
+            InputError: An argument is wrong, or the stored run has been deleted.
+        """
+        from tuner.study.analysis.share_games import measure_shares
+
+        workers, obstacle = WorkerOptions(jobs, cluster), None
+        if games != 0:
+            with progress_monitor(progress) as monitor:
+                obstacle = measure_shares(self, games, RunContext(self._database, workers, monitor))
+        return read_importance(self, group, obstacle)
 
     @property
     def splits(self) -> tuple[Split, ...]:
@@ -142,10 +148,10 @@ class StudyResult(Study, StoredResult):
         return details.splits(self)
 
     def plot_importance(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw a bar for each parameter, and on a new figure also the main response curves.
+        """Draw what `importance` finds: the stored shares of the gain, and what is at stake.
 
         Args:
-            ax: The axes to draw on. Default: a new pyplot figure.
+            ax: The axes to draw the first panel on. Default: a new pyplot figure with all panels.
 
         Returns:
             The axes.

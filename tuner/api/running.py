@@ -10,7 +10,7 @@ from tuner.api.results import LeagueResult, MatchResult, StudyResult, SweepResul
 from tuner.api.stored import Db, load_as
 from tuner.core.errors import InputError
 from tuner.core.files import DEFAULT_DB
-from tuner.core.params import to_number
+from tuner.core.params import parse_names, to_number
 from tuner.engine.worker_options import WorkerOptions
 from tuner.report.progress import progress_monitor
 from tuner.stats.sprt import Sprt
@@ -74,7 +74,7 @@ def tune(
     from tuner.study.tuning import loop
     from tuner.study.tuning.spec import TuneOptions
 
-    names = _param_names(only)
+    names = () if only is None else parse_names(only)
     options = TuneOptions(name, games, confirm, time, names, sampler, start_from, seed)
     with run_context(db, jobs, cluster, progress) as context:
         name = loop.tune(load_setup(source), options, context)
@@ -238,12 +238,3 @@ def run_context(
 ) -> Iterator[RunContext]:
     with progress_monitor(progress) as monitor:
         yield RunContext(Database(db), WorkerOptions(jobs, cluster), monitor)
-
-
-def _param_names(only: str | Sequence[str] | None) -> tuple[str, ...]:
-    if only is None:
-        return ()
-    names = only.split(",") if isinstance(only, str) else only
-    if cleaned := tuple(filter(None, map(str.strip, names))):
-        return cleaned
-    raise InputError("--only takes the names of parameters, separated by commas.")

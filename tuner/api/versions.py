@@ -12,7 +12,7 @@ from tuner.api.resuming import resume_study
 from tuner.api.running import run_context
 from tuner.api.stored import KINDS, Db, load_as
 from tuner.api.version_result import Version
-from tuner.core.errors import InputError
+from tuner.core.errors import InputError, RunError
 from tuner.core.files import DEFAULT_DB
 from tuner.report.document import Summary, Table
 from tuner.store.database import Database
@@ -21,6 +21,7 @@ from tuner.study.config.setup import Setup, Source, load_setup
 from tuner.study.runs import restoring
 from tuner.study.runs.frozen import stored_setup
 from tuner.study.runs.lifecycle import is_finished, stored_run
+from tuner.study.runs.logged_play import RunContext
 from tuner.study.runs.saved_versions import save_version
 
 log = logging.getLogger(__name__)
@@ -112,7 +113,9 @@ def resume(
             kind, is_over = KINDS[run.kind], is_finished(run)
         if kind.resume is None:
             raise InputError(f"{name!r} is a {run.kind}, which has no games to go on with.")
-        if is_over:
+        if is_over and run.kind == "study" and _resume_shares(name, context):
+            log.warning(f"{name!r} is finished. `tuner importance` shows its shares of the gain.")
+        elif is_over:
             log.warning(f"{name!r} is finished: this is its stored result.")
         else:
             kind.resume(run, _without_options(stored_setup(run)), context)
@@ -159,6 +162,18 @@ def finish(
 
         name = finishing.finish(context.database, name, confirm, go_on)
     return load_as(StudyResult, context.database, name)
+
+
+def _resume_shares(name: str, context: RunContext) -> bool:
+    """Play any games that a finished study's shares still lack, and say whether there were any."""
+    from tuner.study.analysis import share_games
+
+    study = load_as(StudyResult, context.database, name)
+    if not share_games.is_interrupted(study):
+        return False
+    if obstacle := share_games.measure_shares(study, None, context):
+        raise RunError(f"The games for the shares of {name!r} cannot go on. {obstacle}")
+    return True
 
 
 def _without_options(setup: Setup) -> Setup:

@@ -51,12 +51,23 @@ def show(
 
 @commands.command()
 def importance(
-    name: opt.RunName, plot: opt.Plot = None, db: opt.Db = DEFAULT_DB, as_json: opt.Json = False
+    name: opt.RunName,
+    games: Annotated[
+        int | None,
+        Option(metavar="N", help="Fresh games in all; 0 plays none. Default: 10% of the study's."),
+    ] = None,
+    group: Annotated[bool, Option("--group", help="Show each array as one row.")] = False,
+    plot: opt.Plot = None,
+    db: opt.Db = DEFAULT_DB,
+    jobs: opt.Jobs = None,
+    cluster: opt.Cluster = None,
+    as_json: opt.Json = False,
 ) -> None:
-    """Show how much each of a study's parameters matters."""
+    """Measure each parameter's share of a study's gain, and show what is at stake."""
 
     check_plot_path(plot, db)
-    found = _load_study(name, db).importance()
+    study = _load_study(name, db)
+    found = study.measure_importance(games, group=group, jobs=jobs, cluster=cluster, progress=True)
     print_result(found, as_json)
     save_plot(plot, found)
 
@@ -68,6 +79,9 @@ def export(
         str,
         Option(metavar="json|toml|env|args|csv|openbench|fishtest", help="csv holds the trials."),
     ] = "json",
+    only: Annotated[
+        str | None, Option(metavar="A,B", help="Just these parameters, arrays or patterns.")
+    ] = None,
     write: Annotated[bool, Option("--write", help="Put the values into the bot's source.")] = False,
     dry_run: Annotated[
         bool, Option("--dry-run", help="Print what --write would change, as a diff.")
@@ -79,12 +93,14 @@ def export(
     if as_json and format != "json":
         raise InputError(f"Give --json or --format {format}, not both.")
     study = _load_study(name, db)
-    text = study.export(format)
+    text = study.export(format, only=only)
     if study.verdict != "improved":
         state = f"its verdict is {study.verdict}" if study.verdict else "it is unfinished"
         print_notice("Warning", f"{name!r} has not shown that these values are better: {state}.")
+    elif only is not None:
+        print_notice("Note", "The study confirmed all its values together, and no part of them.")
     if write or dry_run:
-        change = _write_back(study, dry_run)
+        change = _write_back(study, dry_run, only)
         if dry_run and as_json:
             return print_json({**vars(change), "files": list(map(str, change.files))})
         text = change.diff if dry_run else text
@@ -171,9 +187,9 @@ def _list_runs(db: str, as_json: bool) -> None:
         )
 
 
-def _write_back(study: "StudyResult", dry_run: bool) -> "SourceChange":
+def _write_back(study: "StudyResult", dry_run: bool, only: str | None) -> "SourceChange":
     """Put the study's values into the bot's source, and say what that changes."""
-    change = study.write(dry_run=dry_run)
+    change = study.write(dry_run=dry_run, only=only)
     names = [*change.changed[:MAX_NAMES_LISTED]] or ["nothing new"]
     if more := len(change.changed[MAX_NAMES_LISTED:]):
         names[-1] += f" and {more} more"

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from enum import IntEnum
 from fnmatch import translate
@@ -209,6 +209,14 @@ def find_param(
     if name not in by_name:
         raise unknown(kind, name, by_name, where)
     return by_name[name]
+
+
+def parse_names(only: str | Sequence[str]) -> tuple[str, ...]:
+    """Return the words of `--only`, which is a list or a text with commas."""
+    names = only.split(",") if isinstance(only, str) else only
+    if cleaned := tuple(filter(None, map(str.strip, names))):
+        return cleaned
+    raise InputError("--only takes the names of parameters, separated by commas.")
 
 
 def select_names(names: Iterable[str], wanted: str) -> list[str]:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from tuner.report import tables
+from tuner.report import importance, tables
 from tuner.report.document import Code, Element, Section, Table, Tiles
 from tuner.report.exports import WRITERS
 from tuner.report.figures import studies, tournaments
@@ -81,14 +81,11 @@ def _values(study: Study) -> list[Element]:
 
 def _search(study: Study) -> list[Section]:
     """The sections on the search: importance, response curves and progress."""
-    from tuner.study.analysis.importance import MEANING
-
     checkpoints = details.checkpoints(study)
     if not checkpoints:
         waiting = "Importance, response curves and progress appear after the search's first round."
         return [Section("Importance", [waiting])]
     effects = details.effects(study)
-    table = _folded(tables.importance(effects))
     names = [effect.name for effect in effects[:MAX_TILES]]
     responses = studies.response_tiles(study, effects[:MAX_TILES])
     paths = [studies.path_plot(study, checkpoints, name) for name in names]
@@ -102,9 +99,7 @@ def _search(study: Study) -> list[Section]:
     progress = studies.progress_plot(study, checkpoints, details.trials(study))
     settling = "The best value so far of each parameter, across its range. The default is dashed."
     return [
-        Section(
-            "Importance", [_no_subtitle(studies.importance_plot(study, effects, MEANING)), table]
-        ),
+        importance.section(study, effects),
         Section("Response curves", [key, Tiles(responses)]),
         Section("Progress", [_no_subtitle(progress), settling, Tiles(paths)]),
     ]

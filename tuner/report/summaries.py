@@ -5,12 +5,10 @@ The terminal, the top of a report and a notebook all show this one summary.
 
 import shlex
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from tuner.report import tables
 from tuner.report.document import Summary
 from tuner.report.wording import (
-    ESTIMATES,
     best_row,
     elo_with_interval,
     match_title,
@@ -22,9 +20,6 @@ from tuner.study.tournaments.leagues import League
 from tuner.study.tournaments.matches import MatchRecord
 from tuner.study.tournaments.sweeps import Sweep
 from tuner.study.tuning.records import Study
-
-if TYPE_CHECKING:
-    from tuner.study.analysis.importance import Effect
 
 UNFINISHED = "Unfinished: run the same command to go on."
 NO_GAMES = "No game has a result yet."
@@ -42,11 +37,6 @@ def of_study(study: Study) -> Summary:
         study.warnings,
         tone=study.verdict or "",
     )
-
-
-def of_importance(name: str, effects: "Sequence[Effect]", meaning: str) -> Summary:
-    found = f"An effect is detected for {sum(e.detected for e in effects)} of {len(effects)}."
-    return Summary(f"Importance in {name}", ESTIMATES, [found, meaning], tables.importance(effects))
 
 
 def of_sweep(sweep: Sweep) -> Summary:

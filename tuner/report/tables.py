@@ -25,7 +25,6 @@ from tuner.study.tournaments.sweeps import Sweep, SweepRow
 from tuner.study.tuning.records import Study
 
 if TYPE_CHECKING:
-    from tuner.study.analysis.importance import Effect
     from tuner.study.tuning.confirmation import Confirmation
 
 ELO_COLUMNS = (">Elo", ">95% interval")
@@ -58,19 +57,6 @@ def study_stages(study: Study) -> Table:
         for n, s in enumerate(study.stages, 1)
     ]
     return Table([">Stage", ">Games in all", "Verdict", ">Elo", ">Interval", ">Level"], rows)
-
-
-def importance(effects: "Sequence[Effect]") -> Table:
-    rows = [
-        [
-            e.name,
-            f"{e.elo:.1f}",
-            f"{e.elo_low:.1f} to {e.elo_high:.1f}",
-            "detected" if e.detected else "not detected",
-        ]
-        for e in effects
-    ]
-    return Table(["Parameter", ">Elo at stake", ELO_COLUMNS[1], "Effect"], rows)
 
 
 def split_scores(splits: Sequence[Split]) -> Table:

@@ -21,6 +21,8 @@ PRIOR_DEVIATION = 400 / ELO_PER_LOGIT
 MAX_STEPS, TOLERANCE = 50, 1e-6
 NOISY_CONTESTS = 3
 """So many contests of coin-toss noise join the measured noise, which few games may understate."""
+CONTESTS, CONTESTS_PER_CHANGE = 2000, 10
+"""The most contests to spread the games over, by whichever figure gives more."""
 WHOLE_ARRAYS = 0.5
 """The share of contests in which an array's members change sides together, to measure its sum."""
 GRID_POINTS, GRID_STEPS = 200, 200
@@ -73,6 +75,13 @@ class ShareFit:
 def fewest_contests(changes: int) -> int:
     """Return how many contests it takes to measure so many shares, and their noise."""
     return 3 * changes + 12 if changes > 1 else 0
+
+
+def contest_sizes(blocks: int, changes: int, is_costly: bool) -> list[int]:
+    """Spread blocks over contests: many, or few where each contest takes two builds."""
+    most = max(CONTESTS, CONTESTS_PER_CHANGE * changes)
+    count = min(blocks, 2 * fewest_contests(changes) if is_costly else most)
+    return [(blocks + place) // count for place in range(count)]
 
 
 def draw_subsets(

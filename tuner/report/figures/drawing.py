@@ -19,6 +19,7 @@ SMALL_AXIS = 3.0
 """In inches."""
 BAR_ALPHA = 0.3
 MAX_DOTS = 60
+TITLE_LETTERS = 22
 MAX_CATEGORIES = LONGEST_CATEGORY = 24
 MIN_SPAN = 1.0
 """In Elo: an axis is never so short that rounding would look like an effect."""
@@ -49,8 +50,12 @@ def draw_forest(ax: Axes, forest: Forest, longest: int) -> LegendEntries:
     _label_rows(ax, [row.label for row in rows], longest)
     for row, label in zip(rows, ax.get_yticklabels(), strict=True):
         label.set_fontweight("bold" if row.is_heading else "normal")
+    ax.tick_params(labelleft=not forest.same_rows)
     ax.set_xlim(left, right)
     _set_axis(ax, "x", Axis(forest.x_label))
+    if forest.title:
+        title = style.wrap(forest.title, TITLE_LETTERS)
+        ax.set_title(title, loc="left", pad=10, weight="bold", **font())
     return [(label, Patch(color=color(tone), alpha=0.7, linewidth=0)) for label, tone in forest.key]
 
 

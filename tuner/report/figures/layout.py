@@ -4,6 +4,7 @@ import io
 import math
 import warnings
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import matplotlib
@@ -61,6 +62,8 @@ def draw_plot(plot: Plot, ax: Axes | Sequence[Axes] | None = None) -> list[Axes]
         from matplotlib import pyplot
 
         return _lay_out(pyplot.figure(), plot, None)
+    if isinstance(ax, Axes):
+        plot = replace(plot, panels=[panel for panel in plot.panels if not _has_same_rows(panel)])
     axes = _given_axes(ax, len(plot.panels))
     key = _draw_panels(axes, plot.panels, style.LONGEST_LABEL)
     is_full = bool(key) and not isinstance(plot.panels[0], Curves)  # No corner is left empty.
@@ -72,6 +75,9 @@ def draw_plot(plot: Plot, ax: Axes | Sequence[Axes] | None = None) -> list[Axes]
     if len(axes) == 1:
         title, pad = style.shorten(plot.title, 60), 22 if is_full else 6
         axes[0].set_title(title, loc="left", pad=pad, weight="bold", **font(11))
+    elif is_full and _has_same_rows(plot.panels[-1]):  # Raise the titles above the legend.
+        for each in axes:
+            each.set_title(each.get_title("left"), loc="left", pad=22, weight="bold", **font())
     return axes
 
 
@@ -90,6 +96,9 @@ def render(plot: Plot, format: str, width: float | None = None) -> bytes:
 
 def _lay_out(figure: Figure, plot: Plot, width: float | None) -> list[Axes]:
     """Size the figure for its panels, draw them, and return the axes of the main ones."""
+    if width is not None and width <= NARROW:
+        stacked = [replace(p, same_rows=False) if isinstance(p, Forest) else p for p in plot.panels]
+        plot = replace(plot, panels=stacked)
     columns = _columns(plot.panels)
     usual = WIDE if plot.beside else {1: WIDTH, 2: 9.0}.get(columns, 10.5)
     width = width or max(usual, _width_of_rows(plot.panels) + SIDE_PANELS_WIDTH * bool(plot.beside))
@@ -106,6 +115,8 @@ def _lay_out(figure: Figure, plot: Plot, width: float | None) -> list[Axes]:
         grid = figure.add_gridspec(len(heights), columns, height_ratios=heights)
         axes, small = [figure.add_subplot(grid[n]) for n in range(len(plot.panels))], []
     longest = style.LONGEST_LABEL if width > NARROW and not plot.beside else 26 if small else 18
+    if _has_same_rows(plot.panels[-1]):
+        longest = 26 if width > WIDTH else 18
     key = _draw_panels(axes, plot.panels, longest) + _draw_panels(small, plot.beside, longest)
     _add_titles_and_legend(figure, plot, key if plot.has_key else [])
     return axes
@@ -168,7 +179,13 @@ def _draw_panels(axes: Sequence[Axes], panels: Sequence[Panel], longest: int) ->
     return list(dict(key).items())
 
 
+def _has_same_rows(panel: Panel) -> bool:
+    return isinstance(panel, Forest) and panel.same_rows
+
+
 def _columns(panels: Sequence[Panel]) -> int:
+    if _has_same_rows(panels[-1]):
+        return len(panels)
     if not all(isinstance(panel, Curves) for panel in panels):
         return 1
     return len(panels) if len(panels) < 3 else 2 if len(panels) == 4 else 3
@@ -176,7 +193,7 @@ def _columns(panels: Sequence[Panel]) -> int:
 
 def _height(panel: Panel, columns: int, width: float) -> float:
     if isinstance(panel, Forest):
-        return 0.8 + ROW * max(len(panel.rows), 1.5)
+        return 0.8 + 0.45 * bool(panel.title) + ROW * max(len(panel.rows), 1.5)
     if isinstance(panel, Ranges):
         return 0.8 + max(ROW, 0.13 * len(panel.names)) * len(panel.rows)
     if isinstance(panel, HeatMap):

@@ -42,6 +42,9 @@ class Forest:
     """What the colours of the bars mean."""
     notes: str = ""
     """The heading over the rows' notes."""
+    title: str = ""
+    same_rows: bool = False
+    """Whether it stands to the right of the panel before, whose labels then serve for both."""
 
 
 @dataclass(frozen=True)

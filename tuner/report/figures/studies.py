@@ -33,9 +33,6 @@ from tuner.study.tuning.records import Study
 if TYPE_CHECKING:
     from tuner.study.analysis.importance import Effect
 
-CURVES_BESIDE = 6
-BARS_TO_A_CURVE = 7
-"""How many bars are as tall as one curve. Beside many bars, more curves fill the room."""
 VERDICT_TONES: dict[str | None, Tone] = {"improved": "good", "worse": "bad"}
 MAX_OUTSIDE = 0.12
 """How far beyond its range, as a share of it, a value that lies outside is drawn at most."""
@@ -58,39 +55,20 @@ def headline(study: Study) -> str:
     return line
 
 
-def importance_plot(study: Study, effects: "Sequence[Effect]", meaning: str) -> Plot:
-    rows = [
-        Row(e.name, e.elo, e.elo_low, e.elo_high, _change_text(study, e.name), _tone(e))
-        for e in effects
-    ]
-    key = {"effect detected" if e.detected else "not detected": _tone(e) for e in effects}
-    bars = Forest(rows if study.games else [Row(e.name) for e in effects], "Elo at stake")
-    detected = min(sum(effect.detected for effect in effects), CURVES_BESIDE)
-    pairs = max(1, math.ceil(detected / 2), len(effects) // BARS_TO_A_CURVE)
-    shown = effects[: 2 * pairs]
-    return Plot(
-        f"{study.name}: which parameters matter",
-        headline(study),
-        [replace(bars, bars=True, key=list(key.items()), notes="default \u2192 found")],
-        f"{meaning} {ESTIMATES}",
-        [_response(study, effect) for effect in shown if study.games],
-    )
-
-
 def responses_plot(study: Study, effects: "Sequence[Effect]", names: Sequence[str] = ()) -> Plot:
     by_name = {effect.name: effect for effect in effects}
     chosen = [by_name[_tuned_param(study, name).name] for name in names] or effects
     return Plot(
         f"{study.name}: response curves",
         f"Strength as one parameter moves and the others stay as recommended. {ESTIMATES}",
-        [_response(study, effect) for effect in chosen],
+        [response_panel(study, effect) for effect in chosen],
     )
 
 
 def response_tiles(study: Study, effects: "Sequence[Effect]") -> list[Plot]:
     """A small plot for each effect, all on one scale, or noise would look like an effect."""
     ends = [end for effect in effects for end in (*effect.curve.low, *effect.curve.high)]
-    panels = [_response(study, effect) for effect in effects]
+    panels = [response_panel(study, effect) for effect in effects]
     span = (min(ends), max(ends))
     return [Plot("", "", [replace(p, y=replace(p.y, span=span))]) for p in panels]
 
@@ -150,7 +128,7 @@ def values_plot(study: Study) -> Plot:
             p.name,
             _range_place(p, study.defaults[p.name]),
             [_range_place(p, study.params[p.name])],
-            _change_text(study, p.name),
+            change_text(study, p.name),
         )
         for p in study.space
     ]
@@ -210,7 +188,7 @@ def _range_row(studies: Sequence[Study], name: str) -> RangeRow:
     return RangeRow(name, _range_place(param, first.defaults[name]), shares, note)
 
 
-def _response(study: Study, effect: "Effect") -> Curves:
+def response_panel(study: Study, effect: "Effect") -> Curves:
     """The panel of one parameter's response curve."""
     param, curve = _tuned_param(study, effect.name), effect.curve
     default, best = study.defaults[param.name], study.params[param.name]
@@ -226,7 +204,7 @@ def _response(study: Study, effect: "Effect") -> Curves:
     x = Axis(
         param.name, [*map(short_value, choices)], is_log, param.kind == "int", (min(xs), max(xs))
     )
-    line = Line("", points, "apart" if choices else "fitted", _tone(effect))
+    line = Line("", points, "apart" if choices else "fitted", effect_tone(effect))
     return Curves([line], x, Axis("Elo vs. recommended"), marks, [Mark("", 0)])
 
 
@@ -240,11 +218,11 @@ def _games_axis(study: Study) -> Axis:
     return Axis("Games played", whole=True, span=(0, study.budget))
 
 
-def _tone(effect: "Effect") -> Tone:
+def effect_tone(effect: "Effect") -> Tone:
     return 0 if effect.detected else "muted"
 
 
-def _change_text(study: Study, name: str) -> str:
+def change_text(study: Study, name: str) -> str:
     return f"{short_value(study.defaults[name])} \u2192 {short_value(study.params[name])}"
 
 

@@ -1,7 +1,7 @@
 """Read each change's share of a study's gain from the games that `share_games` stored."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import reduce
 from operator import add
 
@@ -16,7 +16,9 @@ from tuner.stats.bounds import critical_value
 from tuner.stats.shares import ShareFit, fewest_contests, fit_shares
 from tuner.store.log import Log, LoggedContest
 from tuner.store.runs import Run
+from tuner.study.analysis.importance import Effect, no_effect
 from tuner.study.runs.lifecycle import stored_run
+from tuner.study.tuning.confirmation import Confirmation
 from tuner.study.tuning.records import Study
 
 PURPOSE = "shares"
@@ -72,15 +74,10 @@ class GainShares:
             return Share(names, gain.elo, gain.elo_low, gain.elo_high)
         return Share(names, *self._fit.total(places))
 
-    def ranked(self, group_arrays: bool = False) -> list[Share]:
-        """Return the share of each change, or of each array, the largest first."""
-        sets: Sequence[Change] = self.changes
-        if group_arrays:
-            arrays: dict[str, list[str]] = {}
-            for name in changed_values(self._study):
-                arrays.setdefault(array_of(name), []).append(name)
-            sets = joined(list(changed_values(self._study)), [*self.changes, *arrays.values()])
-        return sorted(map(self.total, sets), key=lambda share: -share.elo)
+    @property
+    def interact(self) -> bool:
+        """Whether the games show interactions that make the shares unreliable."""
+        return self._fit is not None and not self._fit.is_additive
 
     def fewest(self) -> Fewest | None:
         """Return the fewest changes that keep most of a confirmed gain, if some can be left out."""
@@ -94,6 +91,23 @@ class GainShares:
             return None
         names = tuple(name for place in order[: enough[0] + 1] for name in self.changes[place])
         return Fewest(names, float(sums[enough[0]]))
+
+
+def with_gains(effects: Sequence[Effect], shares: GainShares) -> tuple[Effect, ...]:
+    """Give each parameter its share, or an equal part of the share of those tied together.
+
+    A value that `--from` changed is part of the gain, so it is listed even if it was not tuned.
+    """
+    found = {e.name: replace(e, gain=0.0, gain_low=0.0, gain_high=0.0) for e in effects}
+    for change in shares.changes:
+        share = shares.total(change)
+        low, high = (end and end / len(change) for end in (share.elo_low, share.elo_high))
+        for name in change:
+            effect = found.get(name) or no_effect(name, shares._study.params[name])
+            found[name] = replace(
+                effect, gain=share.elo / len(change), gain_low=low, gain_high=high
+            )
+    return tuple(found.values())
 
 
 def changed_values(study: Study) -> dict[str, Value]:
@@ -164,23 +178,22 @@ def read_shares(study: Study) -> GainShares | None:
     scores = np.array([[tally.score(side) for side in range(sides)] for _, tally in played])
     games = np.array([tally.games / sides for _, tally in played])
     with one_thread():
-        fit = fit_shares(subsets, scores, games, _gain_with_error(study))
+        fit = fit_shares(subsets, scores, games, gain_with_error(study.confirmation))
     total = reduce(add, tallies)
     planned = sum(entry.blocks for entry in entries)
     warnings = (*_fit_warnings(study, fit), *_game_warnings(study, total, planned))
     return GainShares(tuple(changes), total.games, warnings, study, fit)
 
 
-def _gain_with_error(study: Study) -> tuple[float, float] | None:
+def gain_with_error(gain: Confirmation | None) -> tuple[float, float] | None:
     """Return the confirmation's Elo and its standard error. None after a rout, which has none."""
-    gain = study.confirmation
     if gain is None or gain.elo_low is None or gain.elo_high is None:
         return None
     return gain.elo, (gain.elo_high - gain.elo_low) / (2 * critical_value(1 - gain.confidence))
 
 
 def _fit_warnings(study: Study, fit: ShareFit) -> list[str]:
-    gain = _gain_with_error(study)
+    gain = gain_with_error(study.confirmation)
     if gain is None:
         return ["The confirmation sets only a bound on the gain, so the shares need not add up."]
     if fit.is_additive:

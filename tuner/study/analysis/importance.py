@@ -66,6 +66,10 @@ class Effect:
     detected: bool
     """Whether a Wald test at the 1% level finds any effect."""
     curve: Curve
+    gain: float | None = None
+    """Its share of the study's gain in Elo, once fresh games have measured that."""
+    gain_low: float | None = None
+    gain_high: float | None = None
 
 
 def fit_importance(
@@ -87,7 +91,12 @@ def fit_importance(
     effects = sorted(map(fit.effect, varied), key=lambda effect: -effect.elo)
     names = {param.name for param in varied}
     fixed = [param.name for param in space if param.name not in names]
-    return effects + [Effect(name, 0.0, 0.0, 0.0, False, _flat(centre[name])) for name in fixed]
+    return effects + [no_effect(name, centre[name]) for name in fixed]
+
+
+def no_effect(name: str, value: Value) -> Effect:
+    """Return the effect of a parameter that the search kept at one value."""
+    return Effect(name, 0.0, 0.0, 0.0, False, Curve((value,), (0.0,), (0.0,), (0.0,)))
 
 
 def _level_with_itself(
@@ -104,10 +113,6 @@ def _level_with_itself(
     pairing, tally = history[-1]
     level = Tally(tally.games_per_block, Counter({(0.5, 0.5): pairing.blocks}))
     return [(Pairing(defaults, None, pairing.blocks), level)]
-
-
-def _flat(value: Value) -> Curve:
-    return Curve((value,), (0.0,), (0.0,), (0.0,))
 
 
 class _Fit:

@@ -6,7 +6,6 @@ They are the study's follow-ups: stored with it, but outside its budget and its 
 import logging
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from itertools import groupby
 
@@ -19,7 +18,7 @@ from tuner.core.players import Player
 from tuner.engine.runner import Runner
 from tuner.engine.seeds import Seeds
 from tuner.engine.worker_options import open_workers
-from tuner.stats.shares import draw_subsets, fewest_contests
+from tuner.stats.shares import contest_sizes, draw_subsets, fewest_contests
 from tuner.store.log import Log, LoggedContest, PlannedContest
 from tuner.store.runs import Run
 from tuner.study.analysis import gain_shares
@@ -38,8 +37,6 @@ SIDES = ("some changes", "the other changes")
 """The names of a contest's two candidates."""
 USUAL_SHARE, LARGEST_SHARE = 0.1, 0.5
 """The share of the study's games to play unasked, and the most if its changes need more."""
-CONTESTS, CONTESTS_PER_CHANGE = 2000, 10
-"""The most contests to spread the games over, by whichever figure gives more."""
 ROUND_CONTESTS, OPEN_ROUNDS = 64, 3
 
 
@@ -174,20 +171,17 @@ def _add_contests(
     blocks -= sum(entry.blocks for entry in stored_contests(run, stage))
     if blocks <= 0:
         return
-    most = max(CONTESTS, CONTESTS_PER_CHANGE * len(changes))
-    if spec.problem.costly_candidates:  # Each contest takes two builds.
-        most = 2 * fewest_contests(len(changes))
+    sizes = contest_sizes(blocks, len(changes), spec.problem.costly_candidates)
     follow_ups = Log(run, follow_ups=True)
     first_round = 1 + max((entry.round for entry in follow_ups.entries()), default=-1)
-    random, count = np.random.default_rng([spec.seed, first_round]), min(blocks, most)
+    random = np.random.default_rng([spec.seed, first_round])
     arrays = [gain_shares.array_of(change[0]) for change in changes]
     names = (*SIDES, *(player.name for player in spec.opponents))
-    one_block = PlannedContest(PURPOSE, names, spec.confirm_seatings, 1)
     plans = [
-        replace(one_block, blocks=(blocks + n) // count, subject=gain_shares.subject_of(subset))
-        for n, subset in enumerate(draw_subsets(random, count, arrays))
+        PlannedContest(PURPOSE, names, spec.confirm_seatings, size, gain_shares.subject_of(subset))
+        for size, subset in zip(sizes, draw_subsets(random, len(sizes), arrays), strict=True)
     ]
-    for number, start in enumerate(range(0, count, ROUND_CONTESTS), first_round):
+    for number, start in enumerate(range(0, len(plans), ROUND_CONTESTS), first_round):
         follow_ups.add_round(stage, number, plans[start : start + ROUND_CONTESTS])
 
 

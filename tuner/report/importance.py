@@ -1,0 +1,116 @@
+"""The table, summary and report section of importance: shares of the gain, and what is at stake."""
+
+import shlex
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from tuner.report.document import Element, Section, Summary, Table
+from tuner.report.figures.importance import (
+    MAX_ROWS,
+    SHARE_MEANING,
+    importance_plot,
+    importance_rows,
+)
+from tuner.report.figures.studies import headline
+from tuner.report.wording import ESTIMATES, interval, signed
+from tuner.study.tuning.records import Study
+
+if TYPE_CHECKING:
+    from tuner.study.analysis.gain_shares import GainShares
+    from tuner.study.analysis.importance import Effect
+
+STAKE_COLUMNS = (">Elo at stake", ">95% interval")
+MAX_NAMED = 40
+"""The longest list of changes that a sentence spells out."""
+
+
+def table(
+    study: Study, effects: "Sequence[Effect]", shares: "GainShares | None", group: bool = False
+) -> Table:
+    rows = []
+    for row in importance_rows(study, effects, shares, group):
+        cells = [row.label]
+        if shares is not None:
+            cells += (
+                [signed(row.share.elo), interval(row.share)] if row.share else ["0", "unchanged"]
+            )
+        if (e := row.effect) is not None:
+            found = "detected" if e.detected else "not detected"
+            cells += [f"{e.elo:.1f}", f"{e.elo_low:.1f} to {e.elo_high:.1f}", found]
+        rows.append(cells + ["", "", "not tuned"] * (e is None))
+    gain = (">Share of gain", ">95% interval") if shares else ()
+    return Table(["Parameter", *gain, *STAKE_COLUMNS, "Effect"], rows)
+
+
+def summary(
+    study: Study,
+    effects: "Sequence[Effect]",
+    shares: "GainShares | None",
+    group: bool,
+    warnings: Sequence[str],
+) -> Summary:
+    from tuner.study.analysis.importance import MEANING
+
+    title, rows = f"Importance in {study.name}", table(study, effects, shares, group)
+    if shares is None:
+        found = f"An effect is detected for {sum(e.detected for e in effects)} of {len(effects)}."
+        return Summary(title, ESTIMATES, [found, MEANING, _how_to_measure(study)], rows, warnings)
+    finding = [*_finding(study, shares), SHARE_MEANING, f"{MEANING} {ESTIMATES}"]
+    return Summary(title, headline(study), finding, rows, warnings)
+
+
+def section(study: Study, effects: "Sequence[Effect]") -> Section:
+    """The report's section. It shows the shares that are stored, and plays no game."""
+    from tuner.study.analysis.gain_shares import read_shares
+
+    shares = read_shares(study)
+    elements: list[Element] = [_how_to_measure(study)]
+    if shares is not None:
+        elements = [*_finding(study, shares), *(f"Warning: {line}" for line in shares.warnings)]
+    each = replace(importance_plot(study, effects, shares), subtitle="")
+    if len(importance_rows(study, effects, shares, True)) < len(effects):
+        grouped = importance_plot(study, effects, shares, True)
+        elements.append(replace(grouped, subtitle="Each array is one row here.", footnote=""))
+    label = "As a table" if len(effects) <= MAX_ROWS else "Every parameter, as a table"
+    folded = replace(table(study, effects, shares), folded=label)
+    return Section("Importance", [*elements, each, folded])
+
+
+def _finding(study: Study, shares: "GainShares") -> list[str]:
+    """Say how many changes clearly gain or lose, and which are enough."""
+    ranked = [*map(shares.total, shares.changes)]
+    if len(ranked) < 2:
+        return ["There is one change, so its share is the gain." if ranked else "No value changed."]
+    gains = sum(share.elo_low is not None and share.elo_low > 0 for share in ranked)
+    losses = sum(share.elo_high is not None and share.elo_high < 0 for share in ranked)
+    lines = [
+        f"On {shares.games:,} more fresh games, a gain is shown for {gains} of {len(ranked)} "
+        f"changes, and a loss for {losses or 'none'}."
+        + " Among so many, chance alone shows each for 1 in 40."
+        * (len(ranked) > MAX_ROWS)
+    ]
+    lines += [
+        f"A constraint ties {', '.join(change)} together, so they have one share."
+        for change in shares.changes
+        if 1 < len(change) <= MAX_NAMED
+    ]
+    if fewest := shares.fewest():
+        count, changed = len(fewest.params), sum(map(len, shares.changes))
+        command = ["tuner", "export", study.name, "--only", ",".join(fewest.params)]
+        how = "`tuner importance --json` lists them, for `tuner export --only`."
+        lines.append(
+            f"Changing only {count} of the {changed} values keeps most of the gain: about "
+            f"{fewest.estimated_gain:+.0f} Elo, an estimate that no match has confirmed. "
+            + (f"To take just those: `{shlex.join(command)}`" if count <= MAX_NAMED else how)
+        )
+    return lines
+
+
+def _how_to_measure(study: Study) -> str:
+    command = shlex.join(["tuner", "importance", study.name])
+    when = "" if study.verdict else " once the study is finished"
+    return (
+        "This does not say which changes brought the gain: a value that moved on to a plateau "
+        f"has little at stake. `{command}` measures that{when}, on fresh games."
+    )
