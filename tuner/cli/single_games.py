@@ -9,7 +9,7 @@ from typer import Argument, Option, Typer
 import tuner
 from tuner.cli import options as opt
 from tuner.cli.results import print_result
-from tuner.cli.terminal import print_lines, print_notice
+from tuner.cli.terminal import print_exactly, print_lines, print_notice
 from tuner.core.errors import InputError
 from tuner.core.files import DEFAULT_DB
 
@@ -59,7 +59,7 @@ def results(
         db=db,
     )
     if as_csv:
-        sys.stdout.write(found.to_csv())
+        print_exactly(found.to_csv(), "utf-8")
     elif records:
         texts = [f"{game.record.rstrip()}\n" for game in found if game.record]
         if found.games and not texts:

@@ -9,6 +9,7 @@ import sys
 from collections.abc import Iterable, Sequence
 
 from tuner.api.json_data import to_json_data
+from tuner.core.errors import InputError
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 PIPE_WIDTH = 400
@@ -22,6 +23,23 @@ def print_lines(*lines: str) -> None:
 def print_notice(kind: str, message: str) -> None:
     """Print a warning, note or error on standard error, where it cannot spoil JSON."""
     print(f"{kind}: {_printable(message)}", file=sys.stderr)
+
+
+def print_exactly(text: str, encoding: str | None = None) -> None:
+    """Print text that a program will read, so with no stand-ins for letters.
+
+    `encoding` is the one that its format prescribes. Default: that of standard output.
+    """
+    encoding = encoding or sys.stdout.encoding
+    try:
+        content = text.encode(encoding, "surrogateescape")
+    except UnicodeEncodeError as error:
+        raise InputError(
+            f"Standard output has the encoding {encoding}, which lacks "
+            f"{text[error.start : error.end]!r}. Set PYTHONIOENCODING=utf-8."
+        ) from None
+    sys.stdout.flush()
+    sys.stdout.buffer.write(content)
 
 
 def print_json(content: object) -> None:
@@ -44,7 +62,7 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
 
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for heading in header:
-        title = Text(heading.removeprefix(">"))
+        title = Text(_printable(heading.removeprefix(">")))
         table.add_column(
             title, justify="right" if heading.startswith(">") else "left", overflow="fold"
         )
@@ -57,4 +75,7 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
 
 
 def _printable(text: str) -> str:
-    return _CONTROL.sub("\ufffd", text.replace("\r\n", "\n"))
+    """Replace control codes, and escape the letters that standard output cannot encode."""
+    text = _CONTROL.sub("\ufffd", text.replace("\r\n", "\n"))
+    encoding = sys.stdout.encoding or "utf-8"
+    return text.encode(encoding, "backslashreplace").decode(encoding)

@@ -52,7 +52,7 @@ class _ProgressBar(Monitor):
         self._measure: Callable[[], Standing] | None = None
         self._standing: Standing | None = None
         self._measured = 0.0
-        self._total = self._before = self._played = 0
+        self._total = self._before = self._played = self._played_at_last_line = 0
         self._started = self._printed = time.monotonic()
 
     def begin(self, total: int, done: int) -> None:
@@ -93,11 +93,11 @@ class _ProgressBar(Monitor):
     def close(self) -> None:
         if self._is_live:
             self._bar.stop()
-        elif self._played:
+        elif self._played > self._played_at_last_line:
             self._print_line()
 
     def _print_line(self) -> None:
-        self._printed = time.monotonic()
+        self._printed, self._played_at_last_line = time.monotonic(), self._played
         standing = self._standing_lines()
         self._console.print(f"{self._label}: {self._status()}", *standing, sep="; ", soft_wrap=True)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tuner.core.errors import InputError
 from tuner.core.params import Param, Value, Values, format_value, to_number
-from tuner.core.text import decode_text
+from tuner.core.text import decode_text, warn_if_guessed
 from tuner.study.config.space import MAX_PARAMS, merge_params
 
 MAX_BYTES = 1 << 20
@@ -75,7 +75,9 @@ def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     if len(content) > MAX_BYTES:
         raise InputError(f"{path} is over {MAX_BYTES >> 20} MB, so it is no list of parameters.")
-    for number, line in enumerate(decode_text(content, path)[0].splitlines(), 1):
+    text, encoding = decode_text(content, path)
+    warn_if_guessed(text, encoding, path)
+    for number, line in enumerate(text.splitlines(), 1):
         separator = next((mark for mark in ";\t" if line.count(mark) >= len(NUMBERS)), ",")
         fields = [field.strip(' \t\xa0",;') for field in line.split(separator)]
         while fields and not fields[-1]:

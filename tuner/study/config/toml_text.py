@@ -1,15 +1,12 @@
 """Read a TOML file as people save and type it, and explain common mistakes."""
 
-import logging
 import re
 import tomllib
 from pathlib import Path
 from typing import Any
 
 from tuner.core.errors import InputError
-from tuner.core.text import decode_text
-
-log = logging.getLogger(__name__)
+from tuner.core.text import decode_text, warn_if_guessed
 
 MAX_BYTES = 1_000_000
 MAX_QUOTED = 100
@@ -50,8 +47,7 @@ def read_toml(path: Path) -> dict[str, Any]:
         table = tomllib.loads(text)
     except (RecursionError, ValueError) as error:
         raise _explain(error, text, path) from None
-    if encoding == "Windows-1252" and not str(table).isascii():
-        log.warning(f"{path} was read as {encoding}. If its text looks wrong, save it as UTF-8.")
+    warn_if_guessed(str(table), encoding, path)
     return table
 
 

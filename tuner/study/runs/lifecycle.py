@@ -131,6 +131,12 @@ def open_run(
                 run = _find_resumable(database, request) or _create(database, request)
                 store_code(database, request.players)
                 store_plan(run, planned)
+                if is_finished(run):
+                    log.warning(
+                        f"{run.name!r} is finished, so no game is played: this is its stored "
+                        f"result. It began on {run.created[:10]}. For a new {run.kind}, choose "
+                        "another --name, and for other games, another --seed too."
+                    )
             yield LoggedPlay(Log(run), Runner(workers, Seeds(request.seed_key)), context.monitor)
 
 

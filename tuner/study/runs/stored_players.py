@@ -37,7 +37,11 @@ def _resolve(setup: Setup, text: str, database: Database, folder: Path) -> Playe
     base, separator, name = text.partition(":@")
     if separator and base in setup.registry.declared | setup.registry.built_in:
         player = setup.registry.parse(base)
-        return player.with_values(stored_values(name, player, database), text)
+        values = stored_values(name, player, database)
+        try:
+            return player.with_values(values, text)
+        except InputError as error:
+            raise InputError(f"Today's {base} cannot take the values of @{name}: {error}") from None
     return setup.registry.parse(text, folder)
 
 

@@ -34,7 +34,7 @@ class SweepRow:
     elo_low: float | None
     elo_high: float | None
     near_best: bool
-    """It cannot be told apart from the best row."""
+    """It has games, and they cannot tell it apart from the best row."""
 
 
 @dataclass(frozen=True)
@@ -113,6 +113,6 @@ def _near_best(rows: list[Estimate]) -> list[bool]:
     down = best.score - (0.0 if best.elo_low is None else score_of(best.elo_low))
     ups = [(1.0 if row.elo_high is None else score_of(row.elo_high)) - row.score for row in rows]
     return [
-        best.score - row.score <= scale * math.hypot(down, up)
+        row.games > 0 and best.score - row.score <= scale * math.hypot(down, up)
         for row, up in zip(rows, ups, strict=True)
     ]

@@ -50,7 +50,7 @@ def tune(setup: Setup, options: TuneOptions, context: RunContext) -> str:
         current = stored and stages.unfinished_stage(stored)
         is_open = stored and current and stages.has_open_size(stored, current)
         is_searching = stored and current and stages.is_searching(stored, current)
-    if is_open or (current and seconds is not None):
+    if has_played := is_open or (current and seconds is not None):
         # What is left for another stage is known only once this one is over.
         play(lambda workers: None, seconds)
         is_in_time = seconds is None or is_searching or stages.is_covered(planned, seconds)
@@ -68,7 +68,8 @@ def tune(setup: Setup, options: TuneOptions, context: RunContext) -> str:
 
     if seconds is None:
         stage = stages.next_stage(spec, name, planned)  # Refuses a bad budget before a slow build.
-        play(lambda workers: stage, None)
+        if stage or not has_played:
+            play(lambda workers: stage, None)
     else:
         play(partial(time_games, seconds), None)
     return name

@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from tuner.core.errors import InputError
-from tuner.core.params import Param, Value
+from tuner.core.params import Param, Value, format_value
 from tuner.core.players import Player
 from tuner.engine.seatings import Seatings, duels
 from tuner.search.interface import Problem, SamplerFactory, Search
@@ -167,10 +167,25 @@ def _inherited(setup: Setup, start_from: str | None, database: Database) -> dict
         return {}
     if not isinstance(start_from, str):
         raise InputError("start_from takes the name of a stored study.")
-    values = stored_values(start_from.removeprefix("@"), setup.bot, database)
-    other = setup.bot.with_values(values)
+    name = start_from.removeprefix("@")
+    values, fixed = stored_values(name, setup.bot, database), setup.param_set.fixed
+    free = [p for p in setup.bot.bot.params if p.name in values and p.name not in fixed]
+    other = setup.bot.with_values({p.name: _made_legal(p, values[p.name], name) for p in free})
     defaults = setup.bot.values
-    return {n: v for n, v in other.items if v != defaults[n] and n not in setup.param_set.fixed}
+    return {n: v for n, v in other.items if v != defaults[n]}
+
+
+def _made_legal(param: Param, value: Value, origin: str) -> Value:
+    """Return a value of the study `origin`, or with a notice, the nearest that is legal today."""
+    try:
+        return param.coerce(value)
+    except InputError:
+        nearest = _into_range(param, value)
+    log.warning(
+        f"@{origin} has {param.name} = {format_value(value)}, which is not within today's "
+        f"{param.describe_range()}. This study starts at {format_value(nearest)}."
+    )
+    return nearest
 
 
 def _pool(setup: Setup) -> tuple[Player, ...]:
@@ -196,4 +211,4 @@ def _into_range(param: Param, value: Value) -> Value:
     """Move a number into the range and onto a step, or replace an unknown choice by the default."""
     if param.choices:
         return value if value in param.choices else param.default
-    return param.nearest(float(value))
+    return param.default if isinstance(value, str) else param.nearest(value)
