@@ -1,9 +1,10 @@
 """The games that a study takes in per CPU-second of its own, against another checkout.
 
-Greed's games are replaced by a sleep of the same length, on 32 threads. The rest of the process's
-CPU time is the coordinator's: the search, the batches, the log and Optuna's rows.
+On a cluster, the figure is for the coordinator and the Dask scheduler together, with a game that
+costs the two workers next to nothing. On threads, Greed's games are replaced by a sleep of the
+same length, and the figure also counts what the 32 worker threads do round each game.
 
-Usage: coordinator_intake.py CHECKOUT [GAMES...]
+Usage: coordinator_intake.py CHECKOUT [GAMES...]. Needs the `cluster` extra, and stays on loopback.
 """
 
 import sys
@@ -13,8 +14,30 @@ from pathlib import Path
 from against_release import compare, run_python
 
 ROUNDS = 3
-SIZES = (20_000, 200_000, 1_000_000)
-TIMED_STUDY = """
+SIZES = (40_000, 400_000)
+ON_CLUSTER = """
+import pathlib, sys, time, distributed, tuner
+
+game = pathlib.Path("free.py").resolve()
+game.write_text('''
+import tuner
+
+def play(seats, seed):
+    won = hash((seed, seats[0]["x"])) % 2
+    return tuner.Outcome([300 * won, 300 - 300 * won], tags={"map": seed % 3})
+''')
+source = {
+    "game": {"function": f"{game}:play"},
+    "params": {"x": {"default": 0.5, "low": 0.0, "high": 1.0}},
+}
+options = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": "127.0.0.1:0"}
+with distributed.LocalCluster(host="127.0.0.1", **options) as dask:
+    tuner.tune(source, games=200, db="imports.db", cluster=dask.scheduler_address)
+    started = time.process_time()
+    study = tuner.tune(source, games=int(sys.argv[1]), cluster=dask.scheduler_address)
+    print(study.games / (time.process_time() - started))
+"""
+ON_THREADS = """
 import logging, sys, time, tuner
 from tuner.games.greed.game import Greed, Result
 
@@ -38,16 +61,18 @@ print(study.games / (time.process_time() - sum(in_games) - started))
 """
 
 
-def games_per_cpu_second(games: int, checkout: Path) -> float:
-    return float(run_python(checkout, "-c", TIMED_STUDY, str(games)))
+def games_per_cpu_second(study: str, games: int, checkout: Path) -> float:
+    return float(run_python(checkout, "-c", study, str(games)))
 
 
 def main() -> None:
     if len(sys.argv) < 2:
         raise SystemExit(__doc__)
+    other = Path(sys.argv[1]).resolve()
     for games in map(int, sys.argv[2:] or SIZES):
-        label = f"Games per CPU-second in a study of {games:,}"
-        compare(label, partial(games_per_cpu_second, games), Path(sys.argv[1]).resolve(), ROUNDS)
+        for where, study in (("a cluster", ON_CLUSTER), ("threads", ON_THREADS)):
+            label = f"Games per CPU-second in a study of {games:,} on {where}"
+            compare(label, partial(games_per_cpu_second, study, games), other, ROUNDS)
 
 
 if __name__ == "__main__":

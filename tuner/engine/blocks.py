@@ -1,13 +1,14 @@
 """Contests, blocks and work items, and the function that a worker calls to play them."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from tuner.core.game import Game
 from tuner.core.matches import Match, RefereeFailure, Result, failed_last
 from tuner.core.players import Player
+from tuner.engine.rows import BlockRows, by_block, encode_blocks
 from tuner.engine.seatings import Seatings
 from tuner.external.bots import cache
 
@@ -47,9 +48,12 @@ class WorkItem(NamedTuple):
     contest: int
     lineups: tuple[tuple[Player, ...], ...]
     """The players by seat, for each seating."""
-    seeds: tuple[tuple[int, int], ...]
-    """Each block's number and seed."""
+    numbers: Sequence[int]
+    seeds: Sequence[int]
+    """By block, as the numbers are."""
     part: int | None = None
+    as_rows: bool = False
+    """Whether the blocks are only logged, so that the worker may encode them."""
 
     def game_by_game(self) -> "list[WorkItem]":
         """Split into one item for each seating, so that several workers can share a block."""
@@ -62,17 +66,21 @@ class Batch(NamedTuple):
     blocks: list[Block]
     games: int
     seconds: float
+    rows: Sequence[BlockRows] = ()
+    """More blocks, which the worker has encoded."""
 
 
 def play_batch(game: Game, items: Sequence[WorkItem]) -> Batch:
     """Play the work items, and time them. This is all that a worker does."""
     started = time.perf_counter()
-    blocks = []
+    played = []
     for item in items:
         with cache.holding():
-            blocks += _play_item(game, item)
+            played.append(_play_item(game, item))
+    blocks = [block for own in played if isinstance(own, list) for block in own]
+    rows = [own for own in played if isinstance(own, BlockRows)]
     games = sum(len(item.seeds) * len(item.lineups) for item in items)
-    return Batch(blocks, games, time.perf_counter() - started)
+    return Batch(blocks, games, time.perf_counter() - started, rows)
 
 
 def join_parts(parts: Sequence[Block]) -> Block:
@@ -86,13 +94,23 @@ def join_parts(parts: Sequence[Block]) -> Block:
     return whole
 
 
-def _play_item(game: Game, item: WorkItem) -> list[Block]:
-    matches = [Match(seed, lineup) for _, seed in item.seeds for lineup in item.lineups]
+def are_plain(outcomes: Iterable[Result | RefereeFailure]) -> bool:
+    """Whether these games gave nothing to log but ranks, scores and tags."""
+    return not any(
+        isinstance(own, RefereeFailure) or own.failures or own.record for own in outcomes
+    )
+
+
+def _play_item(game: Game, item: WorkItem) -> list[Block] | BlockRows:
+    matches = [Match(seed, lineup) for seed in item.seeds for lineup in item.lineups]
     outcomes: Sequence[Any] = game.play(matches)
     size, contest, part = len(item.lineups), item.contest, item.part
-    by_block = zip(item.seeds, zip(*[iter(outcomes)] * size, strict=True), strict=True)
+    grouped = list(by_block(outcomes, size))
+    if item.as_rows and part is None and are_plain(outcomes):
+        return encode_blocks(contest, item.numbers, item.seeds, grouped)
     blocks = [
-        Block(contest, number, seed, results, (), part) for (number, seed), results in by_block
+        Block(contest, number, seed, results, (), part)
+        for number, seed, results in zip(item.numbers, item.seeds, grouped, strict=True)
     ]
     troubled = [
         i for i, own in enumerate(outcomes) if isinstance(own, RefereeFailure) or own.failures

@@ -40,15 +40,22 @@ class DroppedBlocks:
 
     def add(self, block: Block) -> list[Block]:
         """Take a finished block, and return the blocks that now count. May set `down`."""
-        self._finish(block.number)
-        if block.results and not self._held:
-            return [block]
-        ready = [block] if block.results else []
-        if not block.results:
-            self._held[block.number] = block
-        for number in (block.number - 1, block.number, block.number + 1):
-            if number in self._held:
-                ready += self._release(self._streak_around(number))
+        if block.results:
+            return [block, *self.finish([block.number])]
+        self._held[block.number] = block
+        return self.finish([block.number])
+
+    def finish(self, numbers: Sequence[int]) -> list[Block]:
+        """Note that these blocks are over, and return the dropped blocks that now count."""
+        self._finished_early.update(numbers)
+        while (first := self._first_unfinished) in self._finished_early or first in self._done:
+            self._finished_early.discard(first)
+            self._first_unfinished += 1
+        ready: list[Block] = []
+        for number in numbers if self._held else ():
+            for near in (number - 1, number, number + 1):
+                if near in self._held:
+                    ready += self._release(self._streak_around(near))
         return ready
 
     def _release(self, streak: list[Block]) -> list[Block]:
@@ -67,17 +74,6 @@ class DroppedBlocks:
         while last + 1 in self._held:
             last += 1
         return [self._held[member] for member in range(first, last + 1)]
-
-    def _finish(self, number: int) -> None:
-        if number == self._first_unfinished:
-            self._first_unfinished += 1
-        else:
-            self._finished_early.add(number)
-        while (
-            self._first_unfinished in self._finished_early or self._first_unfinished in self._done
-        ):
-            self._finished_early.discard(self._first_unfinished)
-            self._first_unfinished += 1
 
     def _is_finished(self, number: int) -> bool:
         is_waiting = self._first_unfinished <= number < self._contest.blocks

@@ -1,7 +1,8 @@
 """The runner: cuts contests into batches, and keeps the workers supplied with them."""
 
+from array import array
 from collections import deque
-from collections.abc import Collection, Generator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Generator, Iterator, Mapping, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from itertools import filterfalse, islice
@@ -10,12 +11,15 @@ from queue import Empty, SimpleQueue
 from tuner.engine.blocks import Batch, Block, Contest, WorkItem, join_parts
 from tuner.engine.drops import DroppedBlocks, RefereeDown
 from tuner.engine.game_files import GameFiles
+from tuner.engine.rows import BlockRows
 from tuner.engine.seeds import Seeds
 from tuner.engine.workers import Send, Workers
 
 MAX_BATCH_GAMES = 2000
 TURN_BLOCKS = 16
 """The fewest blocks that a contest plays before the next, where contests take turns."""
+
+TakeRows = Callable[[Sequence[BlockRows]], None]
 
 
 class Runner:
@@ -42,10 +46,14 @@ class Runner:
                 yield stream.wait()
 
     @contextmanager
-    def stream(self) -> "Iterator[Stream]":
-        """Yield a stream, to which contests can be added while others play."""
+    def stream(self, take_rows: TakeRows | None = None) -> "Iterator[Stream]":
+        """Yield a stream, to which contests can be added while others play.
+
+        A caller that only logs the blocks gives `take_rows`. The workers then encode the plain
+        blocks, and those go to that function in place of being returned.
+        """
         with self.workers.open() as send:
-            yield Stream(self, send)
+            yield Stream(self, send, take_rows)
 
 
 class _OpenContest:
@@ -63,7 +71,8 @@ class _OpenContest:
 class Stream:
     """Sends contests to the workers in the order added, in batches sized by a game's time."""
 
-    def __init__(self, runner: Runner, send: Send) -> None:
+    def __init__(self, runner: Runner, send: Send, take_rows: TakeRows | None) -> None:
+        self._take_rows = take_rows
         self._runner, self._workers, self._send = runner, runner.workers, send
         self.unfinished: dict[int, _OpenContest] = {}
         """The contests that still lack blocks, by their keys."""
@@ -101,11 +110,16 @@ class Stream:
         while self._groups and self._sent_batches < self._workers.capacity(self._is_slow()):
             self._send_next()
         ready: list[Block] = []
+        rows: list[BlockRows] = []
         with suppress(Empty):
-            ready += self._take(self._returned.get(timeout=seconds).result())
             while not self._down:
-                ready += self._take(self._returned.get_nowait().result())
+                batch = self._returned.get(timeout=seconds).result()
+                ready += self._take(batch)
+                rows += batch.rows
+                seconds = 0
         self._runner.game_files.check()
+        if rows and self._take_rows:
+            self._take_rows(rows)
         return ready
 
     def stop(self) -> Iterator[list[Block]]:
@@ -141,8 +155,9 @@ class Stream:
             if count < 1:
                 break
             start, numbers = own.contest.start, list(islice(own.numbers, count))
-            numbered = zip(numbers, seeds.at([start + n for n in numbers]), strict=True)
-            items.append(WorkItem(own.key, own.lineups, tuple(numbered)))
+            # As arrays, which are pickled in one piece.
+            columns = array("q", numbers), array("q", seeds.at([start + n for n in numbers]))
+            items.append(WorkItem(own.key, own.lineups, *columns, as_rows=bool(self._take_rows)))
             games -= count * len(own.lineups)
             own.unsent -= count
             self._unsent_blocks -= count
@@ -178,23 +193,29 @@ class Stream:
 
     def _take(self, batch: Batch) -> list[Block]:
         """Account for a returned batch, and return the whole blocks that now count."""
-        blocks, first = batch.blocks, batch.blocks[0]
+        blocks = batch.blocks
         self._sent_batches -= 1
         self._sent_games -= batch.games
         latest = max(batch.seconds / batch.games, 1e-9)
         self._runner.seconds_per_game = (latest + (self._runner.seconds_per_game or latest)) / 2
-        if first.part is not None:
+        if blocks and (first := blocks[0]).part is not None:
             key = (first.contest, first.number)
             self._parts.setdefault(key, []).append(first)
             is_whole = len(self._parts[key]) == len(self.unfinished[first.contest].lineups)
             blocks = [join_parts(self._parts.pop(key))] if is_whole else []
         ready: list[Block] = []
         for block in blocks:
-            own = self.unfinished[block.contest]
-            ready += own.drops.add(block)
-            own.unfinished -= 1
-            if own.drops.down:
-                self._down = self._down or own.drops.down
-            elif not own.unfinished:
-                del self.unfinished[block.contest]
+            ready += self.unfinished[block.contest].drops.add(block)
+            self._count_finished(block.contest, 1)
+        for rows in batch.rows:
+            ready += self.unfinished[rows.contest].drops.finish(rows.numbers)
+            self._count_finished(rows.contest, len(rows.numbers))
         return ready
+
+    def _count_finished(self, key: int, blocks: int) -> None:
+        own = self.unfinished[key]
+        own.unfinished -= blocks
+        if own.drops.down:
+            self._down = self._down or own.drops.down
+        elif not own.unfinished:
+            del self.unfinished[key]

@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 
 from tuner.core.matches import Tags
 from tuner.core.tally import Tally
-from tuner.engine.blocks import Block
+from tuner.engine.blocks import Block, are_plain
 from tuner.engine.failures import Failure, failures_of
+from tuner.engine.rows import BlockRows, tuples_text
 from tuner.engine.seatings import Ranks, Seatings, block_scores
-from tuner.store.block_writer import insert_blocks, tuples_text
+from tuner.store.block_writer import insert_rows, rows_of
 from tuner.store.records import add_records
 from tuner.store.runs import Run, to_json
 
@@ -109,9 +110,14 @@ class Log:
     def add_blocks(self, entries: Entries, blocks: Sequence[Block]) -> None:
         """Log finished blocks and their failures. A block's `contest` indexes `entries`."""
         with self._database.transaction():
-            if insert_blocks(self._database, [entries[b.contest].id for b in blocks], blocks):
-                self.add_failures(entries, blocks)
-                add_records(self._database, ((entries[b.contest].id, b) for b in blocks))
+            self.add_rows(entries, rows_of(blocks))
+            if eventful := [b for b in blocks if b.faults or not are_plain(b.results)]:
+                self.add_failures(entries, eventful)
+                add_records(self._database, ((entries[b.contest].id, b) for b in eventful))
+
+    def add_rows(self, entries: Entries, rows: Iterable[BlockRows]) -> None:
+        """Log finished blocks that are already encoded."""
+        insert_rows(self._database, [(entries[own.contest].id, own) for own in rows])
 
     def add_failures(self, entries: Entries, blocks: Sequence[Block]) -> None:
         with self._database.transaction() as connection:

@@ -7,12 +7,10 @@ from datetime import UTC, datetime
 from typing import Any
 
 from tuner.core.errors import InputError, unknown
+from tuner.engine.rows import to_json
 from tuner.store.database import Database
 
 COLUMNS = "id, uuid, name, kind, created, fingerprint, description"
-
-
-to_json = json.JSONEncoder(separators=(",", ":"), allow_nan=False).encode
 
 
 @dataclass(frozen=True)

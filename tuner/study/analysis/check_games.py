@@ -60,8 +60,8 @@ class CheckGames:
                 for place, (player, number) in enumerate(games):
                     if self.clock.step_is_over:
                         break
-                    seeds = ((number, self.seeds[number]),)
-                    running.add(send([WorkItem(place, (self.lineup(player, number),), seeds)]))
+                    lineups = (self.lineup(player, number),)
+                    running.add(send([WorkItem(place, lineups, [number], [self.seeds[number]])]))
                     finish_down_to(self.workers.count - 1)
                 finish_down_to(0)
         except Interrupted:

@@ -7,6 +7,7 @@ from itertools import groupby
 from tuner.core.players import Player
 from tuner.engine.blocks import Block, Contest
 from tuner.engine.drops import RefereeDown
+from tuner.engine.rows import BlockRows
 from tuner.engine.runner import Stream
 from tuner.store.log import LoggedContest, PlannedContest
 from tuner.study.runs.logged_play import LoggedPlay
@@ -71,7 +72,7 @@ class Rounds:
         streaks: Counter[int] = Counter()
         while True:
             try:
-                with self._runner.stream() as self._stream:
+                with self._runner.stream(self._store_rows) as self._stream:
                     yield from self._play_on(self._stream, players_of, should_stop)
                 return
             except RefereeDown as down:
@@ -123,9 +124,16 @@ class Rounds:
     def _store(self, blocks: list[Block]) -> None:
         if blocks:
             self._log.add_blocks(self._playing, blocks)
-            games = len(blocks) * len(self._playing[blocks[0].contest].seatings)
-            self.games += games
-            self._monitor.advance(games)
+            self._count(blocks[0].contest, len(blocks))
+
+    def _store_rows(self, rows: Sequence[BlockRows]) -> None:
+        self._log.add_rows(self._playing, rows)
+        self._count(rows[0].contest, sum(len(own.numbers) for own in rows))
+
+    def _count(self, contest: int, blocks: int) -> None:
+        games = blocks * len(self._playing[contest].seatings)
+        self.games += games
+        self._monitor.advance(games)
 
     def _recover(
         self, down: RefereeDown, entry: LoggedContest, players: Sequence[Player], streaks: int
