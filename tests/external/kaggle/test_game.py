@@ -105,6 +105,7 @@ def test_a_game_past_its_time_is_nobodys_loss(study):
     ("name", "game", "rest", "message"),
     [
         ("conectx", "", "", "Did you mean.*connectx"),
+        ("football", "", "", "football cannot be loaded: No module named"),
         ("connectx", "rules = { colums = 5 }", "", "colums.*columns"),
         ("connectx", 'rules = { rows = "six" }', "", "rows in .game.rules.: 'six' is not"),
         ("halite", "rules = { randomSeed = 5 }", "", "Remove randomSeed"),

@@ -1,14 +1,16 @@
 """The optional kaggle-environments package: its import, and what an environment accepts."""
 
 import io
-from collections.abc import Mapping
-from contextlib import redirect_stderr, redirect_stdout
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from functools import cache
+from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
 
 from tuner.core.errors import InputError, unknown
 from tuner.external.functions.loader import prints_to_stderr
+from tuner.external.process.templates import is_file
 
 SEED_KEYS = ("seed", "randomSeed")
 """The keys of a configuration under which environments take their seed."""
@@ -17,9 +19,6 @@ INSTALL = (
     "That is enough for most games. For all of them (1.3 GB): pip install kaggle-environments"
 )
 
-_notices = io.StringIO()
-"""What the import printed, such as a line for each environment that lacks a dependency."""
-
 
 @cache
 def package() -> Any:
@@ -27,7 +26,7 @@ def package() -> Any:
     if find_spec("kaggle_environments") is None:
         raise InputError(f"A Kaggle game needs kaggle-environments. Install it with:\n{INSTALL}")
     try:
-        with prints_to_stderr(), redirect_stdout(_notices), redirect_stderr(_notices):
+        with _quietly():
             import kaggle_environments
     except ImportError as error:
         raise InputError(
@@ -51,26 +50,28 @@ def checked_environment(name: str, rules: Mapping[str, Any]) -> Any:
 
 def _make(name: str, rules: Mapping[str, Any]) -> Any:
     kaggle = package()
-    known = [*kaggle.environments, *getattr(kaggle.core, "_lazy_environments", ())]
-    try:
-        with prints_to_stderr(), redirect_stdout(io.StringIO()):
-            return kaggle.make(name, dict(rules))
-    except ImportError as error:
-        cause = str(error)
-    except Exception as error:
-        if name in known:
-            raise InputError(f"Kaggle's {name} does not start: {error!r}") from None
-        cause = _why_not_loaded(name)
-        if not cause:
-            raise unknown("Kaggle environment", name, known) from None
-    raise InputError(
-        f"Kaggle's {name} cannot be loaded: {cause}. "
-        "Install what it lacks, or everything: pip install kaggle-environments"
-    )
-
-
-def _why_not_loaded(name: str) -> str:
-    """The cause that the import gave for leaving this environment out, if it did."""
+    is_known = name in (known := [*kaggle.environments, *kaggle.core._lazy_environments])
     folder = "open_spiel_env" if name.startswith("open_spiel") else name
-    after = _notices.getvalue().partition(f"Loading environment {folder} failed: ")[2]
-    return after.partition("\n")[0]
+    module = kaggle.utils.envs_path / folder / f"{folder}.py"
+    try:
+        with _quietly():
+            if not is_known and folder.isidentifier() and is_file(module):
+                # The package leaves out a game whose import fails. This raises the cause.
+                import_module(f"kaggle_environments.envs.{folder}.{folder}")
+            if is_known:
+                return kaggle.make(name, dict(rules))
+    except ImportError as error:
+        raise InputError(
+            f"Kaggle's {name} cannot be loaded: {error}. "
+            "Install what it lacks, or everything: pip install kaggle-environments"
+        ) from None
+    except Exception as error:
+        raise InputError(f"Kaggle's {name} does not start: {error!r}") from None
+    raise unknown("Kaggle environment", name, sorted(known))
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """Drop the package's notices, such as one for each game that lacks a dependency."""
+    with prints_to_stderr(), redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+        yield

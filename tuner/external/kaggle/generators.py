@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+_numpy_random: Any = np.random  # Its type stubs omit get_ and set_bit_generator.
+
 
 class Generators:
     """One user's `random` and `numpy.random`. Its draws and reseeding disturb nobody else's."""
@@ -17,15 +19,15 @@ class Generators:
 
     @contextmanager
     def in_use(self) -> Iterator[None]:
-        python, numpy = random.getstate(), np.random.get_bit_generator()
+        python, numpy = random.getstate(), _numpy_random.get_bit_generator()
         try:
             random.setstate(self._python)
-            np.random.set_bit_generator(self._numpy)
+            _numpy_random.set_bit_generator(self._numpy)
             yield
         finally:
-            self._python, self._numpy = random.getstate(), np.random.get_bit_generator()
+            self._python, self._numpy = random.getstate(), _numpy_random.get_bit_generator()
             random.setstate(python)
-            np.random.set_bit_generator(numpy)
+            _numpy_random.set_bit_generator(numpy)
 
 
 @contextmanager
