@@ -9,6 +9,7 @@ from tuner.report.document import Element, Section, Summary, Table
 from tuner.report.figures.importance import (
     MAX_ROWS,
     SHARE_MEANING,
+    STAKE_SOURCE,
     importance_plot,
     importance_rows,
 )
@@ -56,7 +57,7 @@ def summary(
     if shares is None:
         found = f"An effect is detected for {sum(e.detected for e in effects)} of {len(effects)}."
         return Summary(title, ESTIMATES, [found, MEANING, _how_to_measure(study)], rows, warnings)
-    finding = [*_finding(study, shares), SHARE_MEANING, f"{MEANING} {ESTIMATES}"]
+    finding = [*_finding(study, shares), SHARE_MEANING, f"{MEANING} {STAKE_SOURCE}"]
     return Summary(title, headline(study), finding, rows, warnings)
 
 
@@ -69,9 +70,10 @@ def section(study: Study, effects: "Sequence[Effect]") -> Section:
     if shares is not None:
         elements = [*_finding(study, shares), *(f"Warning: {line}" for line in shares.warnings)]
     each = replace(importance_plot(study, effects, shares), subtitle="")
-    if len(importance_rows(study, effects, shares, True)) < len(effects):
+    if len(effects) > max(MAX_ROWS, len(importance_rows(study, effects, shares, True))):
         grouped = importance_plot(study, effects, shares, True)
-        elements.append(replace(grouped, subtitle="Each array is one row here.", footnote=""))
+        key = "Here an array is one row: its members' shares added up, and their largest stake."
+        elements.append(replace(grouped, subtitle=key, footnote=""))
     label = "As a table" if len(effects) <= MAX_ROWS else "Every parameter, as a table"
     folded = replace(table(study, effects, shares), folded=label)
     return Section("Importance", [*elements, each, folded])
@@ -79,15 +81,15 @@ def section(study: Study, effects: "Sequence[Effect]") -> Section:
 
 def _finding(study: Study, shares: "GainShares") -> list[str]:
     """Say how many changes clearly gain or lose, and which are enough."""
-    ranked = [*map(shares.total, shares.changes)]
+    ranked = shares.totals(shares.changes)
     if len(ranked) < 2:
         return ["There is one change, so its share is the gain." if ranked else "No value changed."]
-    gains = sum(share.elo_low is not None and share.elo_low > 0 for share in ranked)
-    losses = sum(share.elo_high is not None and share.elo_high < 0 for share in ranked)
+    gains = sum(share.detected and share.elo > 0 for share in ranked)
+    losses = sum(share.detected and share.elo < 0 for share in ranked)
     lines = [
-        f"On {shares.games:,} more fresh games, a gain is shown for {gains} of {len(ranked)} "
+        f"On {shares.games:,} more fresh games, a gain is detected for {gains} of {len(ranked)} "
         f"changes, and a loss for {losses or 'none'}."
-        + " Among so many, chance alone shows each for 1 in 40."
+        + " That allows for chance, by which 1 interval in 20 misses its share."
         * (len(ranked) > MAX_ROWS)
     ]
     lines += [

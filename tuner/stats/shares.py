@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit, stdtrit
+from scipy.special import expit, stdtr, stdtrit
 
 from tuner.stats.elo import ELO_PER_LOGIT
 
@@ -25,6 +25,8 @@ CONTESTS, CONTESTS_PER_CHANGE = 2000, 10
 """The most contests to spread the games over, by whichever figure gives more."""
 WHOLE_ARRAYS = 0.5
 """The share of contests in which an array's members change sides together, to measure its sum."""
+FALSE_DISCOVERIES = 0.05
+"""The largest expected part of the detected shares that are really 0."""
 GRID_POINTS, GRID_STEPS = 200, 200
 
 
@@ -42,8 +44,8 @@ class ShareFit:
 
     shares: Array
     covariance: Array
-    critical: float
-    """How many standard errors a 95% interval reaches."""
+    freedom: int
+    """The degrees of freedom of Student's t, for intervals and tests."""
     own_sum: Interval
     """What the shares came to before they were made to add up to the gain."""
     is_additive: bool
@@ -51,9 +53,15 @@ class ShareFit:
 
     def total(self, changes: Sequence[int]) -> Interval:
         """Return the share of these changes together."""
-        own = list(changes)
-        variance = self.covariance[np.ix_(own, own)].sum()
-        return _interval(self.shares[own].sum(), variance, self.critical)
+        return _interval(*self._sum(changes), self.freedom)
+
+    def detected(self, sets: Sequence[Sequence[int]]) -> list[bool]:
+        """Say which sets of changes have a share other than 0, by Benjamini and Hochberg's test."""
+        elos, variances = np.array([*map(self._sum, sets)]).T
+        p_values = 2 * stdtr(self.freedom, -np.abs(elos) / np.sqrt(variances.clip(1e-9)))
+        ordered = np.sort(p_values)
+        passes = ordered <= FALSE_DISCOVERIES * np.arange(1, len(sets) + 1) / len(sets)
+        return list((p_values <= ordered[passes].max(initial=-1)).tolist())
 
     def shrunk(self) -> Array:
         """Return each share's posterior mean, under a prior that is fitted to all of them.
@@ -70,6 +78,11 @@ class ShareFit:
             posterior /= posterior.sum(axis=1, keepdims=True)
             prior = posterior.mean(axis=0)
         return np.asarray(posterior @ grid)
+
+    def _sum(self, changes: Sequence[int]) -> tuple[float, float]:
+        """Return the sum of these changes' shares, and its variance."""
+        own = list(changes)
+        return self.shares[own].sum(), self.covariance[np.ix_(own, own)].sum()
 
 
 def fewest_contests(changes: int) -> int:
@@ -112,20 +125,22 @@ def fit_shares(
     weights, inverse, covariance = _regress(designs, scores.T, games)
     own = ELO_PER_LOGIT * weights[:changes]
     covariance = ELO_PER_LOGIT**2 * covariance[:changes, :changes]
-    critical = float(stdtrit(contests - len(weights), 0.975))
-    own_sum = _interval(own.sum(), covariance.sum(), critical)
+    freedom = contests - len(weights)
+    own_sum = _interval(own.sum(), covariance.sum(), freedom)
     if gain is None:
-        return ShareFit(own, covariance, critical, own_sum, True)
+        return ShareFit(own, covariance, freedom, own_sum, True)
 
     # The difference goes to the shares as far as each is in doubt: evenly, in a balanced design.
     elo, error = gain
     doubts = inverse[:changes, :changes].sum(axis=1)
     parts, gap = doubts / doubts.sum(), elo - own.sum()
-    gap_variance = covariance.sum() + error**2
+    _, least, most = _interval(gap, covariance.sum() + error**2, freedom)
+    is_additive = least <= 0 <= most
+    if not is_additive:  # Nothing says whose the difference is, so its part must show no effect.
+        covariance = covariance + np.diag((parts * gap) ** 2)
     cross = np.outer(parts, covariance.sum(axis=1))
-    adjusted = covariance - cross - cross.T + gap_variance * np.outer(parts, parts)
-    is_additive = bool(gap**2 <= critical**2 * gap_variance)
-    return ShareFit(own + parts * gap, adjusted, critical, own_sum, is_additive)
+    adjusted = covariance - cross - cross.T + (covariance.sum() + error**2) * np.outer(parts, parts)
+    return ShareFit(own + parts * gap, adjusted, freedom, own_sum, is_additive)
 
 
 def _regress(designs: Sequence[Array], scores: Array, games: Array) -> tuple[Array, Array, Array]:
@@ -143,11 +158,12 @@ def _regress(designs: Sequence[Array], scores: Array, games: Array) -> tuple[Arr
         weights += step
         if np.abs(step).max() < TOLERANCE:
             break
-    noise = slopes.T @ slopes + NOISY_CONTESTS * information / contests
-    noise *= contests / (contests + NOISY_CONTESTS - size)
+    # A contest pulls the fit its way by its leverage, and its miss understates the noise as much.
+    leverages = np.sum(variances * [np.sum(d @ inverse * d, axis=1) for d in designs], axis=0)
+    noise = (slopes.T / (1 - leverages)) @ slopes + NOISY_CONTESTS * information / contests
     return weights, inverse, inverse @ (noise + prior) @ inverse
 
 
-def _interval(elo: float, variance: float, critical: float) -> Interval:
-    reach = critical * max(variance, 0.0) ** 0.5
+def _interval(elo: float, variance: float, freedom: int) -> Interval:
+    reach = stdtrit(freedom, 0.975) * max(variance, 0.0) ** 0.5
     return Interval(float(elo), float(elo - reach), float(elo + reach))

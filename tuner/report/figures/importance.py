@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from tuner.report.figures.plot_data import Forest, Plot, Row, Tone
 from tuner.report.figures.studies import change_text, effect_tone, headline, response_panel
-from tuner.report.wording import ESTIMATES
 from tuner.study.tuning.records import Study
 
 if TYPE_CHECKING:
@@ -19,6 +18,7 @@ SHARE_MEANING = (
     "A share of the gain is the Elo that a parameter's move from its default to its recommended "
     "value brings, measured on fresh games. The shares add up to the study's gain."
 )
+STAKE_SOURCE = "It is an estimate from the search's games, not confirmed. All intervals are 95%."
 MAX_ROWS = 20
 STAKE_ROWS = 5
 """So many of a long plot's rows are kept for the parameters with the most at stake."""
@@ -51,14 +51,17 @@ def importance_rows(
     names, arrays = list(by_name | changed), dict[str, list[str]]()
     for name in names if group else ():
         arrays.setdefault(array_of(name), []).append(name)
+    sets = joined(names, [*changes, *arrays.values()])
+    moved = [own for own in sets if not changed.keys().isdisjoint(own)]
+    share_of = dict(zip(moved, shares.totals(moved), strict=True)) if shares else {}
     rows = [
         ImportanceRow(
             " + ".join(dict.fromkeys(map(array_of, own)) if group else own),
             own,
-            shares.total(own) if shares and not changed.keys().isdisjoint(own) else None,
+            share_of.get(own),
             by_name.get(own[0]),
         )
-        for own in joined(names, [*changes, *arrays.values()])
+        for own in sets
     ]
     return sorted(rows, key=lambda row: -row.share.elo if row.share else math.inf)
 
@@ -71,7 +74,7 @@ def importance_plot(
 
     rows = importance_rows(study, effects, shares, group)
     shown = _largest(rows) if shares else rows[:MAX_ROWS]
-    footnote = f"{MEANING} {ESTIMATES}"
+    footnote = f"{MEANING} {STAKE_SOURCE}"
     if any(len(row.params) > 1 for row in shown):
         footnote += " A row of several parameters shows the one with the most at stake."
     stakes = [_stake_row(study, row) for row in shown]
@@ -86,7 +89,7 @@ def importance_plot(
     gains = [_share_row(row.label, row.share) for row in shown]
     if rest := [name for row in rows if row not in shown for name in row.params]:
         label = f"the other {len(rest):,}"
-        gains.append(_share_row(label, shares.total(rest)))
+        gains.append(_share_row(label, shares.totals([rest])[0])._replace(tone="muted"))
         stakes.append(Row(label))
     first = Forest(gains, "Share of gain, in Elo", True, _key(gains), title=SHARE_QUESTION)
     return Plot(
@@ -99,20 +102,24 @@ def importance_plot(
 
 
 def _largest(rows: Sequence[ImportanceRow]) -> list[ImportanceRow]:
-    """Choose the rows with the largest gains and losses, and a few with the most at stake."""
+    """Choose the rows with the largest detected shares, and those with the most at stake.
+
+    The largest of many undetected shares are mere luck, so they get no place by their size.
+    """
+    sizes = {row: abs(row.share.elo) for row in rows if row.share and row.share.detected}
+    by_share = sorted(sizes, key=lambda row: -sizes[row])
     stakes = {row: row.effect.elo for row in rows if row.effect and row.effect.detected}
-    by_stake = sorted(stakes, key=lambda row: -stakes[row])[:STAKE_ROWS]
-    by_share = sorted(rows, key=lambda row: -abs(row.share.elo) if row.share else 0)
-    chosen = list(dict.fromkeys([*by_stake, *by_share]))[:MAX_ROWS]
+    by_stake = sorted(stakes, key=lambda row: -stakes[row])
+    chosen = list(dict.fromkeys([*by_stake[:STAKE_ROWS], *by_share, *by_stake]))[:MAX_ROWS]
+    if len(rows) <= MAX_ROWS or not chosen:
+        return list(rows[:MAX_ROWS])
     return [row for row in rows if row in chosen]
 
 
 def _share_row(label: str, share: "Share | None") -> Row:
     if share is None:
         return Row(label, 0, 0, 0, tone="muted")
-    is_gain = share.elo_low is not None and share.elo_low > 0
-    is_loss = share.elo_high is not None and share.elo_high < 0
-    tone: Tone = 0 if is_gain else "bad" if is_loss else "muted"
+    tone: Tone = "muted" if not share.detected else 0 if share.elo > 0 else "bad"
     return Row(label, share.elo, share.elo_low, share.elo_high, tone=tone)
 
 

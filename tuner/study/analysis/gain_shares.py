@@ -17,6 +17,7 @@ from tuner.stats.shares import ShareFit, fewest_contests, fit_shares
 from tuner.store.log import Log, LoggedContest
 from tuner.store.runs import Run
 from tuner.study.analysis.importance import Effect, no_effect
+from tuner.study.runs.estimates import ALPHA
 from tuner.study.runs.lifecycle import stored_run
 from tuner.study.tuning.confirmation import Confirmation
 from tuner.study.tuning.records import Study
@@ -40,6 +41,8 @@ class Share:
     elo: float
     elo_low: float | None
     elo_high: float | None
+    detected: bool
+    """Whether it differs from 0, allowing for how many shares are tested."""
 
 
 @dataclass(frozen=True)
@@ -62,17 +65,24 @@ class GainShares:
     _fit: ShareFit | None = field(repr=False)
     """None for a single change, whose share is the gain."""
 
-    def total(self, params: Sequence[str]) -> Share:
-        """Return the share of these parameters together, and of any that are tied to them."""
-        wanted, gain = set(params), self._study.confirmation
-        places = [place for place, change in enumerate(self.changes) if wanted.intersection(change)]
-        names = tuple(name for place in places for name in self.changes[place])
-        if not places:
-            return Share(tuple(params), 0.0, 0.0, 0.0)
-        if self._fit is None:
-            assert gain is not None
-            return Share(names, gain.elo, gain.elo_low, gain.elo_high)
-        return Share(names, *self._fit.total(places))
+    def totals(self, sets: Sequence[Sequence[str]]) -> list[Share]:
+        """Return the share of each set of parameters, with any others that are tied to them."""
+        place_of = {name: place for place, change in enumerate(self.changes) for name in change}
+        places = [sorted({place_of[name] for name in own if name in place_of}) for own in sets]
+        names = [tuple(name for place in own for name in self.changes[place]) for own in places]
+        if self._fit is None or not sets:
+            return [self._whole_gain(own) if own else Share((), 0, 0, 0, False) for own in names]
+        found = zip(names, map(self._fit.total, places), self._fit.detected(places), strict=True)
+        return [Share(own, *interval, detected) for own, interval, detected in found]
+
+    def _whole_gain(self, params: Change) -> Share:
+        """Return the gain as a share. A later stage's wider interval is narrowed to 95%."""
+        gain = self._study.confirmation
+        assert gain is not None
+        cut = 1 - critical_value(ALPHA) / critical_value(1 - gain.confidence)
+        ends = (gain.elo_low, gain.elo_high)
+        low, high = (None if end is None else end + cut * (gain.elo - end) for end in ends)
+        return Share(params, gain.elo, low, high, self._study.verdict != "not_shown")
 
     @property
     def interact(self) -> bool:
@@ -99,8 +109,8 @@ def with_gains(effects: Sequence[Effect], shares: GainShares) -> tuple[Effect, .
     A value that `--from` changed is part of the gain, so it is listed even if it was not tuned.
     """
     found = {e.name: replace(e, gain=0.0, gain_low=0.0, gain_high=0.0) for e in effects}
-    for change in shares.changes:
-        share = shares.total(change)
+    for share in shares.totals(shares.changes):
+        change = share.params
         low, high = (end and end / len(change) for end in (share.elo_low, share.elo_high))
         for name in change:
             effect = found.get(name) or no_effect(name, shares._study.params[name])
