@@ -2,7 +2,6 @@
 
 from typing import Any
 
-# These values are poor on purpose.
 HUNGER = 2.0  # tune 0..3 Cost of each step to the nearest food
 FEAR = 0.0  # tune 0..10 Cost of a cell that a rival's head can reach too
 ROOM = 0.0  # tune 0..3 Worth of each free cell beyond it

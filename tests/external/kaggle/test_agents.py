@@ -6,6 +6,8 @@ import sys
 
 import pytest
 
+from tuner.core.errors import InputError
+
 OWN_COLUMN = "def agent(obs): return obs.mark"
 COUNTS_ITS_MOVES = """
     import top
@@ -42,6 +44,21 @@ def test_a_marker_in_a_package_reaches_only_its_player(study):
     study.make("connectx", COUNTS_ITS_MOVES)
     [failure] = study.play("bot", "bot:COLUMN=7").failures
     assert (failure.seat, failure.reason) == (1, "was marked INVALID at step 2, after the action 9")
+
+
+@pytest.mark.parametrize("source", ['"my agent"', '["my agent/**/*.py"]'])
+def test_a_folder_plays_its_main_file(study, source):
+    (study.folder / "my agent").mkdir()
+    files = HELPERS | {"main.py": COUNTS_ITS_MOVES}
+    study.write({f"my agent/{name}": text for name, text in files.items()})
+    study.make("connectx", "not the agent", source=source)
+    assert [f.seat for f in study.play("bot", "bot:COLUMN=7").failures] == [1]
+
+
+def test_a_folder_without_a_main_file_is_refused(study):
+    study.write(HELPERS)
+    with pytest.raises(InputError, match="exactly one topmost main"):
+        study.make("connectx", OWN_COLUMN, source='"helpers"')
 
 
 def test_modules_that_the_caller_has_imported_are_not_the_agents(study, monkeypatch):

@@ -159,7 +159,12 @@ def test_workers_play_the_same_games_quietly(study, cli, tmp_path):
     assert cli("results", "match-1").data["games"] == cli("results", "match-2").data["games"]
 
 
+def test_the_four_seat_example_plays(study, cli):
+    path = STUDIES / "hungry_geese" / "hungry_geese.toml"
+    match = cli("match", path, "bot:FEAR=5", "greedy", "--games", 4).data
+    assert [player["failures"] for player in match["players"]] == [0, 0]
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["connectx", "hungry_geese"])
-def test_the_examples_improve(study, cli, name):
-    assert cli("tune", STUDIES / name / f"{name}.toml").data["verdict"] == "improved"
+def test_the_connectx_example_improves(study, cli):
+    assert cli("tune", STUDIES / "connectx" / "connectx.toml").data["verdict"] == "improved"

@@ -203,7 +203,7 @@ def _program(
     where = "bot" if name == "bot" else f"players.{name}"
     options = place.table(table).model_dump(exclude={"strategy", "files"})
     if registry.is_kaggle:
-        options["run"] = agent_command(table, where)
+        options["run"] = agent_command(place.table(table), place.folder, where)
     else:
         registry.check_takes_programs()
     if options["run"] is None:
