@@ -1,6 +1,5 @@
 """What a command cannot take as it is, it adapts with a notice or refuses by name."""
 
-
 import pytest
 
 import tuner

@@ -7,7 +7,7 @@ import logging
 from collections import deque
 from collections.abc import Sequence
 from functools import partial
-from itertools import groupby
+from itertools import compress, groupby
 
 import numpy as np
 
@@ -92,7 +92,7 @@ def sides_of(entry: LoggedContest, changes: Sequence[Change], values: Values) ->
     """Return the recommended `values` that each of a contest's two candidates takes."""
     subset = gain_shares.subset_of(entry, len(changes))
     return [
-        {name: values[name] for place in np.flatnonzero(own) for name in changes[place]}
+        {name: values[name] for change in compress(changes, own) for name in change}
         for own in (subset, ~subset)
     ]
 
