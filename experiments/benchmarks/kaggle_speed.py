@@ -14,8 +14,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
 EXAMPLES = {
-    "connectx": (2, 200, "bot:ATTACK=0.2001"),
-    "hungry_geese": (4, 48, "bot:HUNGER=2.001"),
+    "connectx": (2, 160, "bot:ATTACK=0.2001"),
+    "hungry_geese": (4, 128, "bot:HUNGER=2.001"),
 }
 """The seats, the games, and a second player that plays as the first does."""
 BARE_LOOP = """
