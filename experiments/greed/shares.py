@@ -10,8 +10,9 @@ import argparse
 from collections.abc import Mapping
 from pathlib import Path
 
-import tuner
 from common import ROOT, SEED
+
+import tuner
 from tuner.core.params import Value, format_value
 
 LARGEST = 3
