@@ -1,9 +1,14 @@
 """What a command cannot take as it is, it adapts with a notice or refuses by name."""
 
+import io
+import sys
+import tomllib
+
 import pytest
 
 import tuner
 from tests.report.test_reports import stop_after
+from tuner.cli import run
 from tuner.report import progress
 
 COIN = "import random\ndef play(seats, seed):\n    return [random.Random(seed).random(), 0.5]\n"
@@ -81,3 +86,58 @@ def test_a_study_file_in_another_code_page_is_never_garbled_silently(
     text = RUSSIAN.replace("жадность", "greed").replace("защита", "hold").replace("атака", word)
     russian.write_bytes(text.encode(encoding))
     assert "ave it as UTF-8" in command("match", russian, "bot", "bot:greed=1", "--games", 2).err
+
+
+@pytest.mark.parametrize("encoding", ["latin-1", "ascii"])
+def test_output_survives_a_terminal_without_the_letters(command, russian, monkeypatch, encoding):
+    params = tuner.tune(russian, games=40, jobs=1).params
+
+    def printed(*words):
+        with monkeypatch.context() as patch:
+            patch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), encoding))
+            status = run(list(words))
+            return status, sys.stdout.detach().getvalue()
+
+    status, shown = printed("show", "ru")
+    assert status == 0 and rb"\u0436\u0430" in shown and b"Verdict" in shown
+    assert tomllib.loads(printed("export", "ru", "--format", "toml")[1].decode()) == params
+    assert printed("export", "ru", "--format", "args") == (2, b"")
+
+
+def test_no_variable_is_the_shells_or_another_parameters(command, russian):
+    variables = {
+        "path": "PARAM_PATH",
+        "Home": "PARAM_HOME",
+        "ifs": "PARAM_IFS",
+        "трусость": "TRUSOST_",
+        "攻击": "GONGJI",
+        "w_α": "W_A",  # noqa: RUF001
+        "w_β": "W_V",
+        "größe": "GR_SSE",
+        "path_cost": "PATH_COST",
+        "PST[1]": "PST_1",
+    }
+    tuned = "".join(
+        f'"{name}" = {{default={n}, low={n}, high={n}}}\n' for n, name in enumerate(variables)
+    )
+    russian.write_text(RUSSIAN + tuned, encoding="utf-8")
+    tuner.tune(russian, games=40, jobs=1)
+    ran = command("export", "ru", "--format", "env")
+    first, _style, *rest = ran.out.splitlines()
+    assert first.startswith("ZHADNOST_=") and "path is PARAM_PATH" in ran.err
+    assert rest == [f"{variable}={number}" for number, variable in enumerate(variables.values())]
+
+
+@pytest.mark.parametrize(("low", "high"), [(0.9999, 0.99999), (5e6, 5e6 + 1), (-1e-9, 2e-9)])
+def test_numbers_keep_the_digits_that_their_range_needs(command, russian, low, high):
+    span = high - low
+    entry = f"x = {{ default = {low + span / 4}, low = {low}, high = {high} }}\n"
+    russian.write_text(RUSSIAN + entry, encoding="utf-8")
+    study = tuner.tune(russian, only="x", games=200, jobs=1)
+    row = next(line for line in command("show", "ru").out.splitlines() if line.startswith("x "))
+    shown = [float(word) for word in row.split()[1:] if word != "to"]
+    assert shown == pytest.approx([low + span / 4, study.params["x"], low, high], abs=span / 100)
+    values = [low + span * share for share in (1 / 3, 0.34, 0.9)]
+    sweep = tuner.sweep(russian, {"x": values}, name="rows", games=2, jobs=1)
+    labels = [float(row[0]) for row in sweep._summary().table.rows]
+    assert labels == pytest.approx(values, abs=span / 1000)

@@ -40,6 +40,10 @@ class Result(ABC):
         """The tables that the terminal prints below the main one. Empty ones are left out."""
         return ()
 
+    def _next_steps(self) -> Sequence[tuple[str, str]]:
+        """What the terminal advises after the finding: each sentence, with its command."""
+        return ()
+
     def _input_files(self) -> list[str | None]:
         """The files that a saved plot or page must not replace."""
         return [getattr(self, "source", None)]

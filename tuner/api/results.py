@@ -14,6 +14,7 @@ from tuner.report.document import Section, Summary, Table
 from tuner.report.figures import studies, tournaments
 from tuner.report.figures.plot_data import Plot
 from tuner.report.figures.tournaments import informative_splits
+from tuner.report.next_steps import Step, next_steps
 from tuner.report.progress import progress_monitor
 from tuner.study.analysis import details
 from tuner.study.runs.logged_play import RunContext
@@ -34,7 +35,8 @@ if TYPE_CHECKING:
 class StudyResult(Study, StoredResult):
     """What `tune` found: the recommended `params`, the `verdict` and its `confirmation`.
 
-    Its attributes are the keys of `to_dict`. While it is unfinished, `verdict` is None.
+    Its attributes are the keys of `to_dict`. While it is unfinished, `verdict` is None. Unless
+    it is "improved", `params` are only what the search found, and the advice is to keep `defaults`.
     """
 
     _kind = "study"
@@ -215,6 +217,9 @@ class StudyResult(Study, StoredResult):
 
     def _summary(self) -> Summary:
         return summaries.of_study(self)
+
+    def _next_steps(self) -> list[Step]:
+        return next_steps(self)
 
     def _extra_tables(self) -> list[Table]:
         return [tables.pool_checks(self), tables.split_scores(informative_splits(self.splits))]

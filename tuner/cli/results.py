@@ -1,5 +1,6 @@
 """Print a result of any kind, and save its plot for `-o`."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -15,7 +16,8 @@ if TYPE_CHECKING:
 def print_result(result: "Result", as_json: bool) -> None:
     """Print its warnings on standard error, then its JSON or its summary.
 
-    The finding comes last, where a long table cannot scroll it out of sight.
+    The finding follows the tables, which could scroll it out of sight. What to do next goes to
+    standard error.
     """
     summary = result._summary()
     for warning in summary.warnings:
@@ -28,6 +30,11 @@ def print_result(result: "Result", as_json: bool) -> None:
         if table.rows:
             print_table(table.header, table.rows)
     print_lines(*summary.finding)
+    if steps := result._next_steps():
+        sys.stdout.flush()
+        print(file=sys.stderr)
+    for advice, command in steps:
+        print_notice("Next", f"{advice}\n{command}\n" if command else advice)
 
 
 @contextmanager

@@ -9,6 +9,7 @@ import tuner
 from tuner.cli import options as opt
 from tuner.cli.results import check_plot_path, failure_text, print_result, save_plot
 from tuner.cli.terminal import (
+    print_exactly,
     print_json,
     print_json_or_lines,
     print_lines,
@@ -95,8 +96,7 @@ def export(
     study = _load_study(name, db)
     text = study.export(format, only=only)
     if study.verdict != "improved":
-        state = f"its verdict is {study.verdict}" if study.verdict else "it is unfinished"
-        print_notice("Warning", f"{name!r} has not shown that these values are better: {state}.")
+        print_notice("Warning", _unconfirmed(study, write and not dry_run))
     elif only is not None:
         print_notice("Note", "The study confirmed all its values together, and no part of them.")
     if write or dry_run:
@@ -104,7 +104,8 @@ def export(
         if dry_run and as_json:
             return print_json({**vars(change), "files": list(map(str, change.files))})
         text = change.diff if dry_run else text
-    sys.stdout.write(text)
+    is_for_shell = format in ("env", "args") and not dry_run
+    print_exactly(text, None if is_for_shell else "utf-8")
 
 
 @commands.command()
@@ -127,6 +128,16 @@ def delete(
         delete_run(Database(db), name)
     line = f"{'Deleted' if is_deleted else 'Kept'} {name!r}."
     print_json_or_lines(as_json, {"name": name, "deleted": is_deleted}, line)
+
+
+def _unconfirmed(study: "StudyResult", is_writing: bool) -> str:
+    """Warn that the values to export are not the defaults, which the study advises to keep."""
+    why = {None: "it is unfinished", "worse": "they played worse than the defaults"}
+    return (
+        f"{study.name!r} has not shown that these values are better: "
+        f"{why.get(study.verdict, 'the difference may be luck')}. The advice is to keep the "
+        f"defaults{', but --write replaces them with these values' * is_writing}."
+    )
 
 
 def _load_study(name: str, db: str) -> "StudyResult":
@@ -155,6 +166,7 @@ def _user_agrees(question: str) -> bool:
 
 
 def _list_runs(db: str, as_json: bool) -> None:
+    from tuner.report.wording import verdict_text
     from tuner.store.database import Database
     from tuner.study.analysis.details import summaries
     from tuner.study.runs.saved_versions import list_versions
@@ -179,7 +191,7 @@ def _list_runs(db: str, as_json: bool) -> None:
             (
                 [
                     *(run.name, run.kind, run.game, f"{run.games:,}"),
-                    run.verdict or ("finished" if run.finished else "unfinished"),
+                    "finished" if run.finished and not run.verdict else verdict_text(run.verdict),
                     run.created[:16].replace("T", " "),
                 ]
                 for run in runs

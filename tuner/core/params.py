@@ -79,6 +79,11 @@ class Param:
     def __post_init__(self) -> None:
         if not self.choices:
             self._check_range()
+            if not self.legal[0] <= to_number(self.default, self.name) <= self.legal[1]:
+                raise InputError(
+                    f"The default {self.name} = {self.default} is out of range "
+                    f"({self.describe_range()}). Widen the range, or change the default."
+                )
         self.coerce(self.default)
 
     @property
@@ -129,8 +134,8 @@ class Param:
     def describe_range(self) -> str:
         if self.choices:
             return " | ".join(map(format_value, self.choices))
-        scale = " (log)" if self.log else f" in steps of {self.step:g}" if self.step else ""
-        return f"{self.low:g} to {self.high:g}{scale}"
+        scale = " (log)" if self.log else f" in steps of {self.step:.12g}" if self.step else ""
+        return f"{self.low:.12g} to {self.high:.12g}{scale}"
 
     def _after_steps(self, count: int) -> float:
         return float(as_written(self.low) + count * as_written(self.step or 0))

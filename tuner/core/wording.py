@@ -1,6 +1,17 @@
 """Phrases that messages in every layer share."""
 
+from collections.abc import Sequence
+
+MAX_LISTED = 8
+
 
 def counted(number: int, noun: str) -> str:
     """A number with its noun, such as "1 block" or "1,200 blocks"."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def name_list(names: Sequence[str]) -> str:
+    """The names, separated by commas. Of a long list, only the first and a count of the rest."""
+    if len(names) <= MAX_LISTED + 1:
+        return ", ".join(names)
+    return f"{', '.join(names[:MAX_LISTED])} and {len(names) - MAX_LISTED:,} more"

@@ -6,19 +6,36 @@ Each format quotes the values, so that no shell or spreadsheet runs them.
 import csv
 import io
 import json
+import logging
 import re
 import shlex
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
 from tuner.core.errors import InputError, unknown
 from tuner.core.params import Values, format_value, parse_names, select_names
+from tuner.core.wording import name_list
 from tuner.study.analysis import details
 from tuner.study.config.spsa_lists import as_list
 from tuner.study.tuning.records import Study
 
+log = logging.getLogger(__name__)
+
 SPSA_LISTS = ("openbench", "fishtest")
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
+VARIABLE_PREFIX = "PARAM_"
+RESERVED_VARIABLES = re.compile(
+    r"""(CD|F|MAN|MAIL|CLASS|PYTHON|GO|C)?PATH | (PYTHON|JAVA_|CARGO_)?HOME | (OLD)?PWD | IFS
+    | (BASH_)?ENV | SHELL(OPTS)? | SHLVL | USER(NAME)? | LOGNAME | HOST(NAME)? | E?[UG]ID | PPID
+    | GROUPS | LANG(UAGE)? | LC_(ALL|COLLATE|CTYPE|MESSAGES|MONETARY|NUMERIC|TIME) | TZ | TERM
+    | TMPDIR | TMOUT | DISPLAY | EDITOR | VISUAL | PAGER | MAIL | LINES | COLUMNS | PS[0-4]
+    | PROMPT(_COMMAND)? | S?RANDOM | SECONDS | LINENO | OPT(ARG|IND) | FUNCNAME | PIPESTATUS
+    | HIST(FILE|SIZE|FILESIZE|CMD) | BASH(PID|OPTS|_VERSION)? | VIRTUAL_ENV | XDG_\w+ | TUNER_\w+
+    | (DY)?LD_(PRELOAD|LIBRARY_PATH|INSERT_LIBRARIES) | _* | \d.*""",
+    re.VERBOSE,
+)
+"""The names that shells and common programs read or set, and those that a shell refuses."""
 
 
 def chosen(study: Study, only: str | Sequence[str] | None) -> Study:
@@ -41,6 +58,8 @@ def export_text(study: Study, format: str) -> str:
         return as_list(study.space, study.params, typed=format == "openbench")
     if format not in WRITERS:
         raise unknown("format", format, [*WRITERS, *SPSA_LISTS, "csv"])
+    if format == "env":
+        _warn_of_renamed(study.params)
     return WRITERS[format](study.params)
 
 
@@ -71,15 +90,41 @@ def _as_toml(values: Values) -> str:
 
 
 def _as_env(values: Values) -> str:
-    names: dict[str, str] = {}
-    for name in values:
-        variable = re.sub("[^A-Z0-9]", "_", name.upper().removesuffix("]"))
-        if names.setdefault(variable, name) != name:
+    names = _variables(values).items()
+    return "".join(f"{key}={shlex.quote(format_value(values[n]))}\n" for key, n in names)
+
+
+def _variables(names: Collection[str]) -> dict[str, str]:
+    """Return the parameters' names by their environment variables.
+
+    A name that plain capitals would garble past telling is first spelt in Latin letters, and a
+    reserved one gets a prefix. Names that still meet raise an InputError.
+    """
+    from anyascii import anyascii
+
+    uses, owners = Counter(map(_capitals, names)), dict[str, str]()
+    for name in names:
+        variable = _capitals(name)
+        if uses[variable] > 1 or not re.search("[A-Z]", variable):
+            variable = _capitals(anyascii(name))
+        if RESERVED_VARIABLES.fullmatch(variable):
+            variable = VARIABLE_PREFIX + variable
+        if owners.setdefault(variable, name) != name:
             raise InputError(
-                f"{names[variable]} and {name} would both be the variable {variable}. "
+                f"{owners[variable]} and {name} would both be the variable {variable}. "
                 "Use another format."
             )
-    return "".join(f"{key}={shlex.quote(format_value(values[n]))}\n" for key, n in names.items())
+    return owners
+
+
+def _capitals(name: str) -> str:
+    return re.sub("[^A-Z0-9]", "_", name.upper().removesuffix("]"))
+
+
+def _warn_of_renamed(values: Values) -> None:
+    names = _variables(values).items()
+    if renamed := [f"{name} is {key}" for key, name in names if key != _capitals(name)]:
+        log.warning(f"To be a variable that is safe to set, {name_list(renamed)}.")
 
 
 def _as_args(values: Values) -> str:

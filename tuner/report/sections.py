@@ -2,41 +2,62 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
+from tuner.core.errors import InputError
 from tuner.report import importance, tables
 from tuner.report.document import Code, Element, Section, Table, Tiles
 from tuner.report.exports import WRITERS
 from tuner.report.figures import studies, tournaments
 from tuner.report.figures.plot_data import Plot
-from tuner.report.wording import ESTIMATES
+from tuner.report.next_steps import next_steps
+from tuner.report.wording import ESTIMATES, values_word
 from tuner.study.analysis import details
 from tuner.study.runs.failures import FailureReport
+from tuner.study.runs.lifecycle import stored_run
 from tuner.study.tournaments.ladders import Ladder
 from tuner.study.tournaments.leagues import League
 from tuner.study.tournaments.match_totals import KEPT_FAILURES
 from tuner.study.tournaments.matches import MatchRecord
 from tuner.study.tournaments.sweeps import Sweep
+from tuner.study.tuning.commands import NO_FILE
 from tuner.study.tuning.records import Study
+
+if TYPE_CHECKING:
+    from tuner.study.analysis.importance import Effect
 
 MAX_TILES = 24
 """Small plots are drawn for so many of the most important parameters."""
+MAX_VALUES = 30
+"""With more parameters, the table of values is folded away, and its plot shows so many."""
 FAILURES_SHOWN = 10
 FAILURES_COUNTED = 100_000
 MAX_REASON = 200
 FORMATS = {"toml": "TOML", "json": "JSON", "args": "Arguments", "env": "Environment"}
+STUDY_PLAYERS = {
+    "probe": "values that the search tried",
+    "recommended": "the values found",
+    "default": "the defaults",
+}
+"""The names under which a study's log knows the bot, and what each means."""
 
 
 def of_study(study: Study) -> list[Section]:
     commands = [stage.command for stage in study.stages]
     pool: list[Element] = [studies.pool_plot(study), tables.pool_checks(study)]
+    checkpoints = details.checkpoints(study)
+    effects = details.effects(study) if checkpoints else []
     return [
+        Section("What to do next", _steps(study, effects)),
         Section("Values", _values(study)),
-        *_search(study),
+        *_search(study, checkpoints, effects),
         Section("By opponent, seat and tag", _confirmation(study)),
         Section("Against other strategies", pool if study.pool else []),
         Section("Stages", [tables.study_stages(study)] if len(study.stages) > 1 else []),
         logged_failures(study),
+        _set_up(_fingerprint(study)),
         reproduction(commands, study.seed, study.stages[-1].versions),
     ]
 
@@ -45,6 +66,7 @@ def of_sweep(sweep: Sweep) -> list[Section]:
     return [
         Section("Strength", [tournaments.sweep_plot(sweep), tables.sweep_cells(sweep)]),
         logged_failures(sweep),
+        _set_up(_fingerprint(sweep)),
         reproduction([sweep.command], sweep.seed, sweep.versions),
     ]
 
@@ -55,6 +77,7 @@ def of_league(league: League) -> list[Section]:
         Section("Ratings", [tournaments.league_plot(league), ratings]),
         Section("Cross table", [tournaments.cross_table_plot(league), _folded(scores)]),
         logged_failures(league),
+        _set_up(_fingerprint(league)),
         reproduction([league.command], league.seed, league.versions),
     ]
 
@@ -65,39 +88,56 @@ def of_match(match: MatchRecord) -> list[Section]:
         Section("Players", [tables.match_players(match)]),
         Section("By opponent, seat and tag", [_no_subtitle(tournaments.match_plot(match)), splits]),
         _failures(match.failures, KEPT_FAILURES),
+        _set_up(match._setting["fingerprint"]),
         reproduction([match._setting["command"]], match.seed, match._setting["versions"]),
     ]
 
 
+def _steps(study: Study, effects: "Sequence[Effect]") -> list[Element]:
+    elements: list[Element] = []
+    for step in next_steps(study, [effect.name for effect in effects if effect.detected]):
+        elements += [step.advice, *[Code("", step.command)] * bool(step.command)]
+    return elements
+
+
 def _values(study: Study) -> list[Element]:
-    caution = "No confirmation has shown these values to be better than the defaults."
-    return [
-        *[caution] * (study.verdict != "improved"),
-        tables.study_values(study),
-        *(Code(FORMATS[key], WRITERS[key](study.params), key != "toml") for key in FORMATS),
-        _no_subtitle(studies.values_plot(study)),
+    is_better, is_long = study.verdict == "improved", len(study.params) > MAX_VALUES
+    caution = "Keep the defaults: no fresh games have shown the other values to be better."
+    folded = f"All {len(study.params):,} values" * is_long
+    elements: list[Element] = [
+        *[caution] * (not is_better),
+        replace(tables.study_values(study), folded=folded),
     ]
+    for key, label in FORMATS.items():
+        with suppress(InputError):  # Two names may make one variable.
+            text = WRITERS[key](study.params)
+            is_open = key == "toml" and is_better and not is_long
+            elements.append(Code(f"{label}: the {values_word(study)} values", text, not is_open))
+    return [*elements, _no_subtitle(studies.values_plot(study, MAX_VALUES))]
 
 
-def _search(study: Study) -> list[Section]:
+def _search(
+    study: Study, checkpoints: Sequence[details.Checkpoint], effects: "Sequence[Effect]"
+) -> list[Section]:
     """The sections on the search: importance, response curves and progress."""
-    checkpoints = details.checkpoints(study)
     if not checkpoints:
         waiting = "Importance, response curves and progress appear after the search's first round."
         return [Section("Importance", [waiting])]
-    effects = details.effects(study)
     names = [effect.name for effect in effects[:MAX_TILES]]
     responses = studies.response_tiles(study, effects[:MAX_TILES])
     paths = [studies.path_plot(study, checkpoints, name) for name in names]
     key = (
-        f"Strength as one parameter moves and the others stay as recommended. {ESTIMATES} "
-        "The dashed line is the default, and the dotted line the recommended value. A curve is "
-        "grey where no effect was detected."
+        f"Strength as one parameter moves and the others stay put. {ESTIMATES} "
+        f"The dashed line is the default, and the dotted line the {values_word(study)} value, "
+        "which is 0 on this scale. A curve is grey where no effect was detected."
     )
     if len(effects) > len(names):
         key += f" These are the {len(names)} most important of {len(effects)}."
     progress = studies.progress_plot(study, checkpoints, details.trials(study))
-    settling = "The best value so far of each parameter, across its range. The default is dashed."
+    settling = (
+        "The value that the search favoured for each parameter, as the games went on. The default "
+        "is dashed. A value that wanders has little effect, or needs more games."
+    )
     return [
         importance.section(study, effects),
         Section("Response curves", [key, Tiles(responses)]),
@@ -108,7 +148,7 @@ def _search(study: Study) -> list[Section]:
 def _confirmation(study: Study) -> list[Element]:
     splits = details.splits(study)
     if not splits:
-        return ["This needs the games of a finished confirmation."]
+        return ["This needs the fresh games that end a study."]
     table = tables.split_scores(splits)
     if not tournaments.informative_splits(splits):
         return [table]
@@ -116,16 +156,20 @@ def _confirmation(study: Study) -> list[Element]:
 
 
 def logged_failures(run: Study | Sweep | League | Ladder) -> Section:
-    return _failures(details.failures(run, FAILURES_COUNTED), FAILURES_COUNTED)
+    found = details.failures(run, FAILURES_COUNTED)
+    return _failures(found, FAILURES_COUNTED, STUDY_PLAYERS if isinstance(run, Study) else {})
 
 
-def _failures(failures: Sequence[FailureReport], limit: int) -> Section:
+def _failures(
+    failures: Sequence[FailureReport], limit: int, names: Mapping[str, str] = {}
+) -> Section:
     """Count the commonest kinds of failure, with an example of each. `limit` capped the list."""
     if not failures:
         return Section("Failures", ["No game failed."])
 
     def kind(failure: FailureReport) -> tuple[str, str]:
-        return failure.player or "the referee", failure.reason[:MAX_REASON]
+        who = failure.player or "the referee"
+        return names.get(who, who), failure.reason[:MAX_REASON]
 
     counts = Counter(map(kind, failures))
     first = {kind(failure): failure for failure in reversed(failures)}
@@ -137,7 +181,8 @@ def _failures(failures: Sequence[FailureReport], limit: int) -> Section:
     ]
     total = f"{'At least ' * (len(failures) == limit)}{len(failures):,} in all."
     rules = (
-        "A bot that fails is ranked last. Where the referee fails for good, the block is dropped."
+        "A bot that fails is ranked last. Where the referee keeps failing, the games of that "
+        "seed are left out."
     )
     more = f" These are the commonest of {len(counts):,} kinds." * (len(counts) > len(common))
     table = Table(["Who", "Reason", ">Times"], [[*key, f"{count:,}"] for key, count in common])
@@ -147,7 +192,19 @@ def _failures(failures: Sequence[FailureReport], limit: int) -> Section:
 def reproduction(commands: Sequence[str], seed: int, versions: Mapping[str, str]) -> Section:
     releases = ", ".join(f"{name} {version}" for name, version in versions.items())
     command = Code("Command", "\n".join(commands))
-    return Section("Reproduce", [command, f"Seed {seed}; {releases}."])
+    notes = ["To play the same games again, give it a new database with --db."]
+    if any(NO_FILE in text for text in commands):
+        notes.append(f"{NO_FILE} stands for a file with the tables that were given from Python.")
+    return Section("Reproduce", [command, " ".join(notes), f"Seed {seed}; {releases}."])
+
+
+def _set_up(fingerprint: Mapping[str, Any]) -> Section:
+    return Section("Set-up", [tables.set_up(fingerprint)])
+
+
+def _fingerprint(record: Study | Sweep | League) -> Mapping[str, Any]:
+    with stored_run(record._database, record.name) as run:
+        return run.fingerprint
 
 
 def _no_subtitle(plot: Plot) -> Plot:

@@ -6,32 +6,39 @@ The terminal, the top of a report and a notebook all show this one summary.
 import shlex
 from collections.abc import Sequence
 
+from tuner.core.wording import counted
 from tuner.report import tables
 from tuner.report.document import Summary
 from tuner.report.wording import (
     best_row,
     elo_with_interval,
+    kept_defaults,
     match_title,
+    results_text,
     sprt_line,
     superiority_line,
+    sweep_labels,
     values_text,
+    values_word,
+    verdict_text,
 )
+from tuner.study.runs.game_list import DRAWN, LOST, WON
 from tuner.study.tournaments.leagues import League
 from tuner.study.tournaments.matches import MatchRecord
 from tuner.study.tournaments.sweeps import Sweep
 from tuner.study.tuning.records import Study
 
-UNFINISHED = "Unfinished: run the same command to go on."
 NO_GAMES = "No game has a result yet."
 OWN_DEFAULTS = "Each is measured against its own defaults."
 
 
 def of_study(study: Study) -> Summary:
     rivals = f"against {', '.join(study.opponents)}" if study.opponents else "by self-play"
+    bot = "the bot" if study.bot == "bot" else f"the strategy {study.bot}"
     return Summary(
         f"Study {study.name}",
-        f"{study.games:,} games of {study.game}. Tunes {study.bot} {rivals}, "
-        f"with the {study.sampler} sampler.",
+        f"{study.games:,} games of {study.game}, to tune "
+        f"{counted(len(study.space), 'parameter')} of {bot} {rivals}.",
         _study_finding(study),
         tables.study_values(study),
         study.warnings,
@@ -40,11 +47,11 @@ def of_study(study: Study) -> Summary:
 
 
 def of_sweep(sweep: Sweep) -> Summary:
-    defaults = values_text(sweep.defaults)
+    defaults = values_text(sweep.defaults, sweep_labels(sweep))
     return Summary(
         f"Sweep {sweep.name}",
         f"{sweep.games:,} games of {sweep.game}, against the defaults ({defaults}).",
-        [*_sweep_finding(sweep), *[UNFINISHED] * (not sweep.finished)],
+        [*_sweep_finding(sweep), *_unfinished(sweep)],
         tables.sweep_cells(sweep),
         sweep.warnings,
     )
@@ -56,7 +63,7 @@ def of_league(league: League) -> Summary:
     return Summary(
         f"League {league.name}",
         f"{league.games:,} games of {league.game}. Ratings average 0.",
-        [finding if league.games else NO_GAMES, *[UNFINISHED] * (not league.finished)],
+        [finding if league.games else NO_GAMES, *_unfinished(league)],
         tables.league_ratings(league),
         league.warnings,
     )
@@ -65,7 +72,7 @@ def of_league(league: League) -> Summary:
 def of_match(match: MatchRecord) -> Summary:
     lines = [
         f"{match.players[0].name}: {elo_with_interval(match)}.",
-        f"{match.wins:,} won, {match.draws:,} drawn, {match.losses:,} lost.",
+        f"{results_text(match.wins, match.draws, match.losses)}.",
         superiority_line(match.nelo, match.los),
     ]
     if match.sprt:
@@ -76,8 +83,7 @@ def of_match(match: MatchRecord) -> Summary:
     about = f"{match.games:,} games, with seed {match.seed}."
     if match.name is not None:
         about += f" Stored as {match.name}."
-        resume = shlex.join(["tuner", "resume", match.name])
-        lines += [f"Unfinished: `{resume}` goes on."] * (not match.finished)
+        lines += _unfinished(match)
     return Summary(match_title(match), about, lines, tables.match_players(match), match.warnings)
 
 
@@ -106,28 +112,44 @@ def _study_finding(study: Study) -> list[str]:
     if gain is None:
         return [
             f"Unfinished: {study.games:,} of {study.budget:,} games are played.",
-            "These values are unconfirmed. Run the same command to go on.",
+            "Nothing is confirmed yet, so keep the defaults for now.",
         ]
-    lines = [f"Verdict: {study.verdict}."]
+    lines = [f"Verdict: {verdict_text(study.verdict)}."]
     if gain.games:
         found = elo_with_interval(gain, gain.confidence)
         lines[0] += (
-            f" {found[0].upper()}{found[1:]} over the defaults, on {gain.games:,} fresh games."
+            f" {found[0].upper()}{found[1:]} against the defaults, on {gain.games:,} fresh games."
         )
-    if gain.recommended and gain.default and gain.games:
-        lines.append(
-            f"Against {', '.join(study.opponents)}, the recommended values score "
-            f"{gain.recommended.score:.1%} and the defaults {gain.default.score:.1%}."
-        )
-    if study.reason:
+        own, default = (results_text(r[WON], r[DRAWN], r[LOST]) for r in study._results)
+        values = f"{values_word(study)} values"
+        if gain.recommended and gain.default:
+            lines.append(
+                f"Against {', '.join(study.opponents)}, the {values} score "
+                f"{gain.recommended.score:.1%} ({own}) and the defaults "
+                f"{gain.default.score:.1%} ({default})."
+            )
+        else:
+            lines.append(f"The {values} score {gain.score:.1%}: {own}.")
+    if study.verdict != "improved" and kept_defaults(study):
+        lines.append("Keep the defaults. The search found nothing better, so they met themselves.")
+    elif study.verdict != "improved":
+        why = "The values that the search found are weaker."
+        if study.verdict == "not_shown":
+            why = "The interval includes 0, so the values found may be no better."
+        lines.append(f"Keep the defaults. {study.reason or why}")
+    elif study.reason:
         lines.append(study.reason)
-    elif study.verdict == "not_shown":
-        lines.append("The interval includes 0, so no gain is shown. More --games may show one.")
-    elif study.verdict == "worse":
-        lines.append("Keep the defaults.")
     if len(study.stages) > 1:
-        lines.append(f"This is stage {len(study.stages)}: each new try widens the interval.")
+        lines.append(
+            f"This is stage {len(study.stages)} of the study. Each further try at a verdict gets "
+            "a wider interval, so that trying again cannot fake a gain."
+        )
     return lines
+
+
+def _unfinished(run: Sweep | League | MatchRecord) -> list[str]:
+    resume = shlex.join(["tuner", "resume", str(run.name)])
+    return [f"Unfinished: `{resume}` goes on."] * (not run.finished)
 
 
 def _sweep_finding(sweep: Sweep) -> list[str]:
@@ -136,8 +158,9 @@ def _sweep_finding(sweep: Sweep) -> list[str]:
         return [NO_GAMES]
     others = [row for row in sweep.rows if row.games and row is not best]
     near = sum(row.near_best for row in others)
+    values = values_text(best.params, sweep_labels(sweep))
     return [
-        f"Highest score: {values_text(best.params)}, at {elo_with_interval(best)}.",
+        f"Highest score: {values}, at {elo_with_interval(best)}.",
         f"{near} of the other {len(others)} rows cannot be told apart from it. The best of "
         "many is flattered by luck: confirm it on fresh games with tuner match.",
     ]

@@ -4,8 +4,8 @@ The terminal, reports and notebooks only render these, so they cannot disagree. 
 game supports is left blank.
 """
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 from tuner.report.document import Table
 from tuner.report.wording import (
@@ -13,10 +13,12 @@ from tuner.report.wording import (
     confidence_level,
     interval,
     match_title,
-    short_value,
     signed,
-    value_labels,
+    study_value,
+    sweep_labels,
     values_text,
+    values_word,
+    verdict_text,
 )
 from tuner.study.runs.splits import Split
 from tuner.study.tournaments.leagues import League
@@ -29,17 +31,55 @@ if TYPE_CHECKING:
 
 ELO_COLUMNS = (">Elo", ">95% interval")
 SCORE_COLUMNS = (">Games", ">Score", *ELO_COLUMNS)
+VALUE_COLUMNS: dict[str | None, tuple[str, str]] = {
+    None: (">Default", ">So far"),
+    "improved": (">Default", ">Recommended"),
+    "not_shown": (">Default (keep)", ">Found (no gain shown)"),
+    "worse": (">Default (keep)", ">Found (worse)"),
+}
+GAME_KEYS = {
+    "referee": "Referee",
+    "function": "Python function",
+    "kaggle": "Kaggle environment",
+    "name": "Built-in game",
+    "chess": "Chess settings",
+    "rules": "Changed rules",
+    "players": "Players in a game",
+}
+BOT_KEYS = {"name": "strategy", "source": "source", "build": "build", "run": "command"}
+"""What a report shows of a fingerprint. A bot's `env` is left out, as it may hold secrets."""
 
 
 def study_values(study: Study) -> Table:
-    """Each parameter's default and found value. Only a finished study recommends its values."""
+    """Each parameter's default and found value. Only a confirmed gain recommends the latter."""
     ranges = {param.name: param.describe_range() for param in study.space}
     rows = [
-        [name, short_value(study.defaults[name]), short_value(value), ranges.get(name, "fixed")]
+        [
+            name,
+            *(study_value(study, name, own) for own in (study.defaults[name], value)),
+            ranges.get(name, "fixed"),
+        ]
         for name, value in study.params.items()
     ]
-    found = ">Recommended" if study.verdict else ">So far"
-    return Table(["Parameter", ">Default", found, "Range"], rows)
+    return Table(["Parameter", *VALUE_COLUMNS[study.verdict], "Range"], rows)
+
+
+def set_up(fingerprint: Mapping[str, Any]) -> Table:
+    """What a run played: its game or referee, and the commands of its bots."""
+    game, opponents = fingerprint["game"], fingerprint.get("opponents", {})
+    rows = [[label, _setting_text(game[key])] for key, label in GAME_KEYS.items() if game.get(key)]
+    players = {"bot": fingerprint["bot"]} if "bot" in fingerprint else {**fingerprint["players"]}
+    players |= {name: opponents.get(f"[{name}]", {}) for name in opponents.get("names", ())}
+    shown = []
+    for name, player in players.items():
+        keys = ["name"] if "name" in player else [key for key in BOT_KEYS if key in player]
+        own = [(key, str(player[key])) for key in keys if player[key] not in (name, "bot")]
+        if own not in shown:  # Players that differ only in their values.
+            shown.append(own)
+            rows += [[f"{name}: {BOT_KEYS[key]}", text] for key, text in own]
+    if sampler := fingerprint.get("sampler"):
+        rows.append(["Search method", f"the {sampler} sampler"])
+    return Table(["Part", "As played"], rows)
 
 
 def pool_checks(study: Study) -> Table:
@@ -48,12 +88,13 @@ def pool_checks(study: Study) -> Table:
         [c.opponent, f"{c.games:,}", f"{c.default_score:.1%}", f"{c.score:.1%}", *_elo_cells(c)]
         for c in study.pool
     ]
-    return Table(["Against", ">Games", ">Default", ">Recommended", *ELO_COLUMNS], rows)
+    scores = (">Defaults' score", f">Score of the {values_word(study)} values")
+    return Table(["Against", ">Games", *scores, ">Elo gained", ELO_COLUMNS[1]], rows)
 
 
 def study_stages(study: Study) -> Table:
     rows = [
-        [str(n), f"{s.budget:,}", s.verdict or "unfinished", *_gain_cells(s.confirmation)]
+        [str(n), f"{s.budget:,}", verdict_text(s.verdict), *_gain_cells(s.confirmation)]
         for n, s in enumerate(study.stages, 1)
     ]
     return Table([">Stage", ">Games in all", "Verdict", ">Elo", ">Interval", ">Level"], rows)
@@ -71,15 +112,12 @@ def match_players(match: MatchRecord) -> Table:
 
 
 def sweep_cells(sweep: Sweep) -> Table:
-    labels = {
-        name: dict(zip(values, value_labels(values), strict=True))
-        for name, values in sweep.axes.items()
-    }
+    labels = sweep_labels(sweep)
     rows = [
         [
             *(labels[name][value] for name, value in row.params.items()),
             *_score_cells(row),
-            "yes" if row.near_best and row.games else "",
+            "yes" if row.near_best else "",
         ]
         for row in sweep.rows
     ]
@@ -112,15 +150,15 @@ def compared_studies(studies: Sequence[Study]) -> Table:
     """A column for each study: its confirmation, then its values."""
     elos, intervals, levels = zip(*(_gain_cells(s.confirmation) for s in studies), strict=True)
     rows = [
-        ["Verdict", "", *(study.verdict or "unfinished" for study in studies)],
+        ["Verdict", "", *(verdict_text(study.verdict) for study in studies)],
         ["Elo, on fresh games", "", *elos],
         ["Its interval", "", *intervals],
         ["Its level", "", *levels],
         ["Games", "", *(f"{study.games:,}" for study in studies)],
     ]
     for name in dict.fromkeys(name for study in studies for name in study.params):
-        defaults = [short_value(s.defaults[name]) for s in studies if name in s.defaults]
-        values = [short_value(s.params[name]) if name in s.params else "" for s in studies]
+        defaults = [study_value(s, name, s.defaults[name]) for s in studies if name in s.defaults]
+        values = [study_value(s, name, s.params[name]) if name in s.params else "" for s in studies]
         rows.append([name, " / ".join(dict.fromkeys(defaults)), *values])
     return Table(["", ">Default", *(f">{study.name}" for study in studies)], rows)
 
@@ -135,12 +173,18 @@ def compared_matches(matches: Sequence[MatchRecord]) -> Table:
 
 def compared_sweeps(sweeps: Sequence[Sweep]) -> Table:
     rows = [
-        [sweep.name, values_text(row.params), *_score_cells(row), "yes" if row.near_best else ""]
-        for sweep in sweeps
+        [sweep.name, values_text(row.params, labels), *_score_cells(row), "yes" * row.near_best]
+        for sweep, labels in zip(sweeps, map(sweep_labels, sweeps), strict=True)
         for row in sweep.rows
         if row.games
     ]
     return Table(["Sweep", "Values", *SCORE_COLUMNS, "Near best"], rows)
+
+
+def _setting_text(setting: object) -> str:
+    if isinstance(setting, dict):
+        return ", ".join(f"{key} = {value}" for key, value in setting.items() if value is not None)
+    return " or ".join(map(str, setting)) if isinstance(setting, list | tuple) else str(setting)
 
 
 def _elo_cells(found: HasElo, has_games: bool = True) -> list[str]:

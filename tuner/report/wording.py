@@ -1,13 +1,19 @@
 """Format the numbers and phrases that tables, summaries and figures share."""
 
+import math
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Protocol
 
 from tuner.core.params import Value, Values, format_value
 from tuner.study.tournaments.matches import MatchRecord, SprtResult
 from tuner.study.tournaments.sweeps import Sweep, SweepRow
+from tuner.study.tuning.records import Study
 
 ESTIMATES = "Estimated from the search's games, with 95% intervals, and not confirmed."
+VERDICTS = {None: "unfinished", "not_shown": "no gain shown"}
+MIN_DIGITS, TYPED_DIGITS = 4, 12
+"""The significant digits of a number in a wide range, and of one that has no range."""
 
 
 class HasElo(Protocol):
@@ -21,21 +27,61 @@ class HasElo(Protocol):
     def elo_high(self) -> float | None: ...
 
 
-def short_value(value: Value) -> str:
-    """A parameter's value, rounded for reading. Exports keep every digit."""
-    if isinstance(value, float):
-        return f"{value:.0f}" if 1e4 <= abs(value) < 1e9 else f"{value:.4g}"
-    return format_value(value)
+def short_value(value: Value, span: float = 0) -> str:
+    """A value, rounded to a hundredth of `span` or finer. Exports keep every digit."""
+    if not isinstance(value, float):
+        return format_value(value)
+    digits = TYPED_DIGITS
+    if span and value:
+        size = math.floor(math.log10(abs(value))) + 1
+        whole = size if size < TYPED_DIGITS else 0
+        digits = max(MIN_DIGITS, whole, size + 2 - math.floor(math.log10(span)))
+    return f"{value:.{min(digits, 17)}g}"
+
+
+def study_value(study: Study, name: str, value: Value) -> str:
+    """A value of one of a study's parameters, with the digits that its range needs."""
+    return short_value(value, next((p.high - p.low for p in study.space if p.name == name), 0))
 
 
 def value_labels(values: Sequence[Value]) -> list[str]:
-    """A label for each value: rounded, unless two would then read the same."""
-    labels = [*map(short_value, values)]
-    return labels if len(set(labels)) == len(labels) else [*map(format_value, values)]
+    """A label for each value, with the digits that tell it from its nearest neighbour."""
+    numbers = sorted({value for value in values if not isinstance(value, str)})
+    gap = min((above - below for below, above in pairwise(numbers)), default=0)
+    return [short_value(value, gap) for value in values]
 
 
-def values_text(values: Values) -> str:
-    return ", ".join(f"{name} = {short_value(value)}" for name, value in values.items())
+def sweep_labels(sweep: Sweep) -> dict[str, dict[Value, str]]:
+    """For each swept parameter, the label of each of its values."""
+    return {
+        name: dict(zip(own, value_labels(own), strict=True)) for name, own in sweep.axes.items()
+    }
+
+
+def values_text(values: Values, labels: dict[str, dict[Value, str]]) -> str:
+    return ", ".join(
+        f"{name} = {labels[name].get(value) or short_value(value)}"
+        for name, value in values.items()
+    )
+
+
+def verdict_text(verdict: str | None) -> str:
+    return VERDICTS.get(verdict) or str(verdict)
+
+
+def values_word(study: Study) -> str:
+    """What a study's values are called. Only a confirmed gain makes them recommended."""
+    return {"improved": "recommended", None: "best so far"}.get(study.verdict, "found")
+
+
+def kept_defaults(study: Study) -> bool:
+    """Whether the confirmation's two sides were the same, as the search changed no value."""
+    is_played = study.confirmation is not None and study.confirmation.games > 0
+    return is_played and all(value == study.defaults[name] for name, value in study.params.items())
+
+
+def results_text(wins: int, draws: int, losses: int) -> str:
+    return f"{wins:,} won, {draws:,} drawn, {losses:,} lost"
 
 
 def signed(elo: float) -> str:

@@ -8,7 +8,7 @@ import json
 import math
 import sqlite3
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -26,6 +26,10 @@ OWNER_KEY = "tuner:run"
 """The study attribute that holds its run's UUID."""
 ROUNDS_KEY = "tuner:rounds"
 """The study attribute that holds the number of rounds copied so far."""
+NOTE_KEY, NOTE_VERSION_KEY = "dashboard:note_str:0", "dashboard:note_ver"
+"""The study attributes in which optuna-dashboard keeps a note, and counts its edits."""
+OWN_NOTE_KEY = "tuner:note_ver"
+"""That count when we last wrote the note. Any other means that the user has edited it."""
 MAX_ROUND_VALUES = 5000
 """The most parameter values copied from one round: beyond it, only every n-th trial is.
 
@@ -82,8 +86,21 @@ class OptunaTrials:
 
     def rounds(self) -> int:
         """Return how many rounds have been copied to Optuna's tables."""
-        query = "SELECT value_json FROM study_system_attributes WHERE study_id = ? AND key = ?"
-        return int(self._database.value(query, self._study_id(), ROUNDS_KEY) or 0)
+        return self._count(self._study_id(), ROUNDS_KEY)
+
+    def describe(self, attributes: Mapping[str, object], note: str) -> None:
+        """Set the study's user attributes, and the dashboard's note unless the user edited it."""
+        with self._database.transaction():
+            study = self._study_id()
+            if study is None:
+                return
+            for key, value in attributes.items():
+                self._set_attribute(study, key, value, "user")
+            version = self._count(study, NOTE_VERSION_KEY)
+            if version == self._count(study, OWN_NOTE_KEY):
+                self._set_attribute(study, NOTE_KEY, note)
+                self._set_attribute(study, NOTE_VERSION_KEY, version + 1)
+                self._set_attribute(study, OWN_NOTE_KEY, version + 1)
 
     def add_round(self, number: int, trials: "Sequence[FrozenTrial]") -> None:
         with self._database.transaction() as connection:
@@ -136,8 +153,12 @@ class OptunaTrials:
         found: int | None = self._database.value(query, OWNER_KEY, json.dumps(self._run.uuid))
         return found
 
-    def _set_attribute(self, study: int | None, key: str, value: object) -> None:
-        target = "study_system_attributes (study_id, key, value_json)"
+    def _count(self, study: int | None, key: str) -> int:
+        query = "SELECT value_json FROM study_system_attributes WHERE study_id = ? AND key = ?"
+        return int(self._database.value(query, study, key) or 0)
+
+    def _set_attribute(self, study: int, key: str, value: object, kind: str = "system") -> None:
+        target = f"study_{kind}_attributes (study_id, key, value_json)"
         self._database.execute(
             f"REPLACE INTO {target} VALUES (?, ?, ?)", study, key, json.dumps(value)
         )

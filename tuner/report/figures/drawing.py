@@ -1,5 +1,6 @@
 """Draw forest plots, range plots and curves. Each `draw_` function returns its legend entries."""
 
+import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -21,6 +22,8 @@ BAR_ALPHA = 0.3
 MAX_DOTS = 60
 TITLE_LETTERS = 22
 MAX_CATEGORIES = LONGEST_CATEGORY = 24
+LONG_TICK = 4.5
+"""The digits in a tick's label beyond which matplotlib leaves too little room for it."""
 MIN_SPAN = 1.0
 """In Elo: an axis is never so short that rounding would look like an effect."""
 
@@ -144,6 +147,8 @@ def label_categories(ax: Axes, which: str, names: Sequence[str], inches: float) 
 def _draw_line(ax: Axes, line: Line, shift: float, bottom: float, top: float) -> Artist:
     ink, shape = color(line.tone), style.marker(line.tone)
     xs, ys = [point.x + shift for point in line.points], [point.y for point in line.points]
+    if line.look == "cloud":
+        return ax.plot(xs, ys, color=ink, marker=".", linestyle="", alpha=0.3, markeredgewidth=0)[0]
     lows = [bottom if point.low is None else point.low for point in line.points]
     highs = [top if point.high is None else point.high for point in line.points]
     is_apart = line.look == "apart" or (len(xs) == 1 and line.look != "bare")
@@ -183,6 +188,10 @@ def _set_axis(ax: Axes, which: str, axis: Axis) -> None:
     else:
         # Across, the room is known only once the labels have taken theirs.
         bins: Any = "auto" if which == "x" else min(8, max(4, round(inches * 2.9)))
+        if which == "x" and axis.span and (width := axis.span[1] - axis.span[0]):
+            letters = math.log10(max(map(abs, axis.span)) / width) + 3
+            if letters > LONG_TICK:
+                bins = max(1, int(inches * 4.5 / letters))
         # Insisting on a third tick across can bring six, whose labels then collide.
         steps, least = [1, 2, 5, 10], 2 if which == "x" else 3
         own.set_major_locator(MaxNLocator(bins, steps=steps, integer=axis.whole, min_n_ticks=least))
@@ -190,7 +199,7 @@ def _set_axis(ax: Axes, which: str, axis: Axis) -> None:
     def tick_text(number: float, _: object) -> str:
         size = abs(number) if axis.log else max(map(abs, own.get_view_interval()))
         unit, suffix = (1e6, "M") if size >= 2e6 else (1e3, "k") if size >= 1e4 else (1, "")
-        text = f"{number:z.8g}" if size >= 1e9 or not number else f"{number / unit:z.8g}{suffix}"
+        text = f"{number:z.13g}" if size >= 1e9 or not number else f"{number / unit:z.13g}{suffix}"
         return text.replace("-", "\u2212")
 
     own.set_major_formatter(FuncFormatter(tick_text))

@@ -51,8 +51,8 @@ class Forest:
 class Line:
     label: str
     points: Sequence[Point]
-    look: Literal["measured", "fitted", "apart", "bare"]
-    """Dots joined within a band; a line within a band; dots with whiskers; a line alone."""
+    look: Literal["measured", "fitted", "apart", "bare", "cloud"]
+    """Dots joined in a band; a line in a band; dots with whiskers; a line alone; faint dots."""
     tone: Tone = 0
 
 

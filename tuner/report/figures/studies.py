@@ -4,9 +4,8 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from statistics import median
 from typing import TYPE_CHECKING
-
-import numpy as np
 
 from tuner.core.errors import InputError
 from tuner.core.params import Param, Value, find_param
@@ -24,7 +23,14 @@ from tuner.report.figures.plot_data import (
     Tone,
 )
 from tuner.report.figures.tournaments import elo_row, is_number, split_rows
-from tuner.report.wording import ESTIMATES, elo_with_interval, short_value
+from tuner.report.wording import (
+    ESTIMATES,
+    elo_with_interval,
+    study_value,
+    value_labels,
+    values_word,
+    verdict_text,
+)
 from tuner.store.trials import Trial
 from tuner.study.analysis.details import Checkpoint
 from tuner.study.runs.splits import Split
@@ -34,6 +40,10 @@ if TYPE_CHECKING:
     from tuner.study.analysis.importance import Effect
 
 VERDICT_TONES: dict[str | None, Tone] = {"improved": "good", "worse": "bad"}
+LOG_RATIO = 8
+"""A log scale over a smaller ratio than this would have too few ticks."""
+MAX_TRIALS = 400
+"""How many trials the progress plot draws at most, evenly spaced."""
 MAX_OUTSIDE = 0.12
 """How far beyond its range, as a share of it, a value that lies outside is drawn at most."""
 
@@ -49,7 +59,7 @@ def headline(study: Study) -> str:
         study.verdict or "", "No gain is shown"
     )
     found = elo_with_interval(gain, gain.confidence)
-    line = f"{verdict}: {found} over the defaults, on {gain.games:,} fresh games."
+    line = f"{verdict}: {found} against the defaults, on {gain.games:,} fresh games."
     if rivals := [check.opponent for check in study.pool if check.worse]:
         line += f" Worse than the defaults against {', '.join(rivals)}."
     return line
@@ -60,7 +70,7 @@ def responses_plot(study: Study, effects: "Sequence[Effect]", names: Sequence[st
     chosen = [by_name[_tuned_param(study, name).name] for name in names] or effects
     return Plot(
         f"{study.name}: response curves",
-        f"Strength as one parameter moves and the others stay as recommended. {ESTIMATES}",
+        f"Strength as one parameter moves and the others stay put. {ESTIMATES}",
         [response_panel(study, effect) for effect in chosen],
     )
 
@@ -78,12 +88,13 @@ def progress_plot(study: Study, checkpoints: Sequence[Checkpoint], trials: Seque
     for trial in trials:
         if trial.elo is not None:
             by_round[trial.attributes["round"]].append(trial.elo)
-    rounds = [
-        Point(point.games, *np.quantile(by_round[point.round], [0.5, 0.1, 0.9]).tolist())
-        for point in checkpoints
-        if by_round[point.round]
+    played = [(point.games, elos) for point in checkpoints if (elos := by_round[point.round])]
+    dots = [Point(games, elo, None, None) for games, elos in played for elo in elos]
+    medians = [Point(games, median(elos), None, None) for games, elos in played]
+    lines = [
+        Line("values tried: rough estimates", dots[:: len(dots) // MAX_TRIALS + 1], "cloud"),
+        Line("their median", medians, "bare"),
     ]
-    lines = [Line("trials, unconfirmed: median and 10\u201390%", rounds, "fitted")]
     # Optuna's samplers rate a trial by whom it played, and the duel sampler by its model.
     is_raw = bool(study.opponents) and study.sampler != "duel"
     for verdict in dict.fromkeys(stage.verdict for stage in study.stages):
@@ -94,7 +105,7 @@ def progress_plot(study: Study, checkpoints: Sequence[Checkpoint], trials: Seque
             if (own := gain.recommended if is_raw else gain)
         ]
         if points:
-            label = f"confirmation: {str(verdict).replace('_', ' ')}"
+            label = f"fresh games, with interval: {verdict_text(verdict)}"
             lines.append(Line(label, points, "apart", VERDICT_TONES.get(verdict, "muted")))
     levels = [Mark("", 0)]
     if is_raw and (last := study.confirmation) and last.games and last.default:
@@ -102,8 +113,9 @@ def progress_plot(study: Study, checkpoints: Sequence[Checkpoint], trials: Seque
     y = Axis(f"Elo against the {'opponents' if is_raw else 'defaults'}")
     curves = Curves(lines, _games_axis(study), y, levels=levels)
     footnote = (
-        "Trials probe around the best values, so most are weaker than those. "
-        "Only a confirmation measures the gain."
+        "Each faint dot is a set of values that the search tried. It tries values all around its "
+        "best ones, so most are weaker, and their spread is no margin of error. Only the fresh "
+        "games at the end measure the gain."
     )
     return Plot(f"{study.name}: progress", headline(study), [curves], footnote)
 
@@ -114,7 +126,8 @@ def path_plot(study: Study, checkpoints: Sequence[Checkpoint], name: str) -> Plo
     choices = list(dict.fromkeys([*param.choices, default])) if param.choices else []
     points = [Point(c.games, _axis_place(c.params[name], choices), None, None) for c in checkpoints]
     span = None if choices else (param.low, param.high)
-    y = Axis(name, [*map(short_value, choices)], param.log, param.kind == "int", span)
+    is_log = param.log and LOG_RATIO * param.low < param.high
+    y = Axis(name, value_labels(choices), is_log, param.kind == "int", span)
     line = Line("best value so far", points, "bare")
     curves = Curves(
         [line], _games_axis(study), y, levels=[Mark("default", _axis_place(default, choices))]
@@ -122,7 +135,8 @@ def path_plot(study: Study, checkpoints: Sequence[Checkpoint], name: str) -> Plo
     return Plot(f"{study.name}: {name} during the search", headline(study), [curves])
 
 
-def values_plot(study: Study) -> Plot:
+def values_plot(study: Study, most: int | None = None) -> Plot:
+    """Plot the values in their ranges: all, or the `most` that moved furthest."""
     rows = [
         RangeRow(
             p.name,
@@ -132,16 +146,26 @@ def values_plot(study: Study) -> Plot:
         )
         for p in study.space
     ]
-    settings = Ranges(rows, ["recommended" if study.verdict else "best so far"])
-    return Plot(f"{study.name}: default and recommended values", headline(study), [settings])
+    furthest = sorted(rows, key=lambda row: -abs((row.values[0] or 0) - row.default))[:most]
+    shown = [row for row in rows if row in furthest]
+    footnote = f"These {len(shown)} of {len(rows):,} moved furthest. " * (len(shown) < len(rows))
+    footnote += "A long move need not be an important one."
+    word = values_word(study)
+    title = f"{study.name}: default and {word} values"
+    return Plot(title, headline(study), [Ranges(shown, [word])], footnote)
 
 
 def splits_plot(study: Study, splits: Sequence[Split]) -> Plot:
     rivals = "opponents" if study.opponents else "defaults"
     return Plot(
         f"{study.name}: the confirmation, split",
-        "With 95% intervals. Of many groups, some will stand out by chance.",
-        [Forest(split_rows(splits), f"Elo of the recommended values against the {rivals}")],
+        "The fresh games of the verdict, in groups, with 95% intervals. "
+        "Of many groups, some will stand out by chance.",
+        [
+            Forest(
+                split_rows(splits), f"Elo of the {values_word(study)} values against the {rivals}"
+            )
+        ],
     )
 
 
@@ -149,9 +173,9 @@ def pool_plot(study: Study) -> Plot:
     rows = [elo_row(c.opponent, c, "bad" if c.worse else 0) for c in study.pool]
     return Plot(
         f"{study.name}: against other strategies",
-        "The recommended values and the defaults played the same seeds. With 95% intervals; "
-        "red is clearly worse, allowing for the number of opponents.",
-        [Forest(rows, "Elo of the recommended values, less that of the defaults")],
+        f"The {values_word(study)} values and the defaults played the same seeds. With 95% "
+        "intervals; red is clearly worse, allowing for the number of opponents.",
+        [Forest(rows, f"Elo of the {values_word(study)} values, less that of the defaults")],
     )
 
 
@@ -160,7 +184,7 @@ def studies_plot(studies: Sequence[Study]) -> Plot:
         if study.confirmation is None or not study.confirmation.games:
             return Row(study.name, note="not confirmed" if study.verdict else "unfinished")
         row = elo_row(study.name, study.confirmation, place)
-        return row._replace(note=f"{row.note}  {str(study.verdict).replace('_', ' ')}")
+        return row._replace(note=f"{row.note}  {verdict_text(study.verdict)}")
 
     gains = [gain(study, place) for place, study in enumerate(studies)]
     names = dict.fromkeys(param.name for study in studies for param in study.space)
@@ -184,7 +208,7 @@ def _range_row(studies: Sequence[Study], name: str) -> RangeRow:
         else None
         for value in values
     ]
-    note = ", ".join("\u2013" if value is None else short_value(value) for value in values)
+    note = ", ".join("\u2013" if own is None else study_value(first, name, own) for own in values)
     return RangeRow(name, _range_place(param, first.defaults[name]), shares, note)
 
 
@@ -196,16 +220,12 @@ def response_panel(study: Study, effect: "Effect") -> Curves:
     places = [_axis_place(value, choices) for value in curve.values]
     points = [*map(Point, places, curve.elo, curve.low, curve.high)] if study.games else []
     marks = [Mark("default", _axis_place(default, choices))]
-    marks.append(
-        Mark("recommended" if study.verdict else "best so far", _axis_place(best, choices), 1)
-    )
+    marks.append(Mark(values_word(study), _axis_place(best, choices), 1))
     xs = [*(point.x for point in points), *(mark.at for mark in marks)]
-    is_log = param.log and 0 < 8 * min(xs) < max(xs)
-    x = Axis(
-        param.name, [*map(short_value, choices)], is_log, param.kind == "int", (min(xs), max(xs))
-    )
+    is_log = param.log and 0 < LOG_RATIO * min(xs) < max(xs)
+    x = Axis(param.name, value_labels(choices), is_log, param.kind == "int", (min(xs), max(xs)))
     line = Line("", points, "apart" if choices else "fitted", effect_tone(effect))
-    return Curves([line], x, Axis("Elo vs. recommended"), marks, [Mark("", 0)])
+    return Curves([line], x, Axis(f"Elo vs. {values_word(study)}"), marks, [Mark("", 0)])
 
 
 def _tuned_param(study: Study, name: str) -> Param:
@@ -223,7 +243,8 @@ def effect_tone(effect: "Effect") -> Tone:
 
 
 def change_text(study: Study, name: str) -> str:
-    return f"{short_value(study.defaults[name])} \u2192 {short_value(study.params[name])}"
+    values = (study.defaults[name], study.params[name])
+    return " \u2192 ".join(study_value(study, name, value) for value in values)
 
 
 def _axis_place(value: Value, choices: Sequence[Value]) -> float:

@@ -27,6 +27,7 @@ from tuner.report.wording import (
     elo_with_interval,
     match_title,
     short_value,
+    sweep_labels,
     value_labels,
 )
 from tuner.study.runs.splits import Split
@@ -227,10 +228,9 @@ def _best_value_text(sweep: Sweep) -> str:
     best = best_row(sweep)
     if best is None:
         return ""
-    (value,) = best.params.values()
-    return (
-        f" Highest at {short_value(value)}: {_whole_elo(best.elo)} Elo ({_whole_interval(best)})."
-    )
+    ((name, value),) = best.params.items()
+    label = sweep_labels(sweep)[name][value]
+    return f" Highest at {label}: {_whole_elo(best.elo)} Elo ({_whole_interval(best)})."
 
 
 def _games_text(league: League) -> str:

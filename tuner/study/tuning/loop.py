@@ -21,7 +21,7 @@ from tuner.study.runs.budget import MIN_CONFIRM_BLOCKS, measure_rate
 from tuner.study.runs.frozen import as_started
 from tuner.study.runs.lifecycle import RunRequest, choose_name, is_finished, open_run
 from tuner.study.runs.logged_play import LoggedPlay, RunContext
-from tuner.study.tuning import failure_causes, stages
+from tuner.study.tuning import dashboard, failure_causes, stages
 from tuner.study.tuning.confirmation import judge
 from tuner.study.tuning.records import measure_stage
 from tuner.study.tuning.rounds import PlayersOf, Rounds, ShouldStop
@@ -91,6 +91,7 @@ def _play_study(
             stages.limit_running_stage(run, new_limit)
         if stage and stage.number == len(run.notes("stage")):  # No other process added one.
             stages.store_stage(run, stage)
+        dashboard.publish(run)
 
     setup, search = spec.setup, spec.new_search()
     players = (setup.bot, *spec.opponents, *spec.pool)
@@ -130,10 +131,12 @@ class _Tuning:
             with run.database.transaction():
                 running.change()
                 run.add_note("conclusion", stage.number, conclusion)
-                if run.notes(stages.FINISH_TOPIC):
+                if is_cut_short := run.notes(stages.FINISH_TOPIC):
                     run.delete_notes(stages.FINISH_TOPIC)
                     run.delete_notes("stage", stage.number + 1)
-                    return
+                dashboard.publish(run)
+            if is_cut_short:
+                return
 
     def _search_stage(self, running: RunningStage, conclusion: Conclusion) -> None:
         self._logged_play.monitor.phase("Searching")

@@ -1,5 +1,6 @@
 """Read a study from the database, finished or not. That needs no study file."""
 
+from collections import Counter
 from dataclasses import asdict, dataclass, field
 from functools import reduce
 from itertools import zip_longest
@@ -8,15 +9,18 @@ from typing import Any
 
 from tuner.core.params import Param, Value, param_from_json
 from tuner.core.tally import Tally
-from tuner.core.wording import counted
+from tuner.core.wording import counted, name_list
 from tuner.stats.elo import Estimate
 from tuner.store.database import Database
 from tuner.store.log import Log, LoggedContest
 from tuner.store.runs import Run
 from tuner.study.runs import estimates
+from tuner.study.runs.game_list import result_for
 from tuner.study.runs.lifecycle import is_finished
 from tuner.study.runs.stored_players import recommended_values
+from tuner.study.tuning.commands import TuneCommand
 from tuner.study.tuning.confirmation import Confirmation, Verdict, confirm
+from tuner.study.tuning.edges import wider_ranges
 
 
 @dataclass(frozen=True)
@@ -74,6 +78,8 @@ class Study:
     stages: tuple[StageSummary, ...] = field(repr=False)
     warnings: tuple[str, ...]
     _database: Database = field(repr=False, compare=False)
+    _results: tuple[Counter[str | None], ...] = field(default=(), repr=False, compare=False)
+    """The confirmation's games won, drawn and lost: by the values found, and by the defaults."""
 
 
 def read_study(run: Run) -> Study:
@@ -107,8 +113,9 @@ def read_study(run: Run) -> Study:
         confirmation=stages[-1].confirmation,
         pool=pool,
         stages=tuple(stages),
-        warnings=(*_failure_warnings(log, entries, final), *_advice(last, pool)),
+        warnings=(*_failure_warnings(log, entries, final), *_advice(run, pool)),
         _database=run.database,
+        _results=_confirmation_results(log, final),
     )
 
 
@@ -134,7 +141,18 @@ def _stage(note: dict[str, Any], conclusion: dict[str, Any] | None) -> StageSumm
         verdict, fields = conclusion["verdict"], conclusion["confirmation"]
         arms = {arm: Estimate(**fields[arm]) for arm in ("recommended", "default") if fields[arm]}
         gain = Confirmation(**fields | arms)
-    return StageSummary(note["budget"], verdict, gain, note["command"], note["versions"])
+    command = str(TuneCommand.parse(note["command"]))
+    return StageSummary(note["budget"], verdict, gain, command, note["versions"])
+
+
+def _confirmation_results(log: Log, final: list[LoggedContest]) -> tuple[Counter[str | None], ...]:
+    results: tuple[Counter[str | None], ...] = (Counter(), Counter())
+    for entry in (entry for entry in final if entry.purpose == "confirm"):
+        for ranks, _, count in log.outcomes(entry):
+            for seating, own in zip(entry.seatings, ranks, strict=True):
+                for player, counts in enumerate(results):
+                    counts[result_for([player], seating, own)] += count
+    return results
 
 
 def _pool_check(opponent: str, tally: Tally, pool_size: int) -> PoolCheck:
@@ -166,16 +184,16 @@ def _failure_warnings(
     return lines
 
 
-def _advice(conclusion: dict[str, Any], pool: tuple[PoolCheck, ...]) -> list[str]:
-    """Warn of pool opponents against which the values do worse, and of values at a range's edge."""
+def _advice(run: Run, pool: tuple[PoolCheck, ...]) -> list[str]:
+    """Warn of pool opponents against which the values do worse, and of too narrow ranges."""
     lines = [
-        f"Against {check.opponent}, the recommended values do worse than the defaults: they score "
+        f"Against {check.opponent}, the values found do worse than the defaults: they score "
         f"{check.score:.1%}, the defaults {check.default_score:.1%}. Try tuning with opponents."
         for check in pool
         if check.worse
     ]
-    if edge := conclusion.get("at_edge"):
+    if edge := [param.name for param in wider_ranges(run)]:
         lines.append(
-            f"At the edge of the range: {', '.join(edge)}. Better values may lie beyond it."
+            f"At the edge of the range: {name_list(edge)}. Better values may lie beyond it."
         )
     return lines

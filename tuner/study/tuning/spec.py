@@ -20,11 +20,9 @@ from tuner.study.runs import fingerprint
 from tuner.study.runs.budget import BlockSizes
 from tuner.study.runs.lifecycle import choose_seed
 from tuner.study.runs.stored_players import resolve_opponents, stored_values
+from tuner.study.tuning.commands import CUSTOM_PREFIX
 
 log = logging.getLogger(__name__)
-
-CUSTOM_PREFIX = "custom "
-"""Starts the stored name of a sampler that the user supplied from Python."""
 
 
 @dataclass(frozen=True)

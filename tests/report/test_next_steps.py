@@ -1,0 +1,113 @@
+"""The advice after a study. Each command that it gives is run."""
+
+import math
+import shlex
+from pathlib import Path
+from statistics import NormalDist
+
+import optuna
+import pytest
+
+import tuner
+from tests.report.test_reports import stop_after
+from tuner.core.params import Param
+from tuner.report.next_steps import next_steps
+from tuner.study.tuning import edges
+
+COINS = """\
+import random
+
+def play(seats, seed):
+    luck = random.Random(f"{seed} {seats}")
+    return [luck.random() + LEAD * (values["x"] != 0.4) for values in seats]
+"""
+
+
+def follow(command, step):
+    program, *words = shlex.split(step.command)
+    assert program == "tuner"
+    ran = command(*words)
+    assert ran.status == 0, ran.err
+    return ran
+
+
+def with_lead(hill, lead, **options):
+    """A study in which every change leads by the same margin, and starts from a changed value."""
+    hill.with_name("arena.py").write_text(COINS.replace("LEAD", str(lead)))
+    return tuner.tune(hill, games=1000, confirm=600, jobs=1, **options)
+
+
+def test_an_unfinished_study_is_resumed_or_finished_in_its_own_database(command, hill, monkeypatch):
+    with monkeypatch.context() as patch:
+        stop_after(patch, 0)
+        assert command("tune", hill, "--games", 60, "--db", "my runs.db", "--jobs", 1).status == 130
+    resume, finish = next_steps(tuner.load("hill", db="my runs.db"))
+    assert "Verdict" in follow(command, resume).out and "Verdict" in follow(command, finish).out
+
+
+def test_the_games_to_settle_a_verdict_follow_from_its_interval(command, hill):
+    study = with_lead(hill, 0.03)
+    gain, z = study.confirmation, NormalDist().inv_cdf
+    assert study.verdict == "not_shown" and gain.elo > 0
+    error = 400 / math.log(10) * 2 / math.sqrt(gain.games)  # Of a coin's tosses, in Elo.
+    expected = gain.games * (error * (z(1 - 0.025 / 2) + z(0.8)) / gain.elo) ** 2
+    step = next_steps(study)[0]
+    assert step.advice.startswith("Keep the defaults")
+    follow(command, step._replace(command=f"{step.command} --jobs 1"))
+    assert tuner.load("hill").confirmation.games == pytest.approx(expected, rel=0.3)
+
+
+def test_values_that_lost_are_never_called_recommended(command, hill):
+    study = with_lead(hill, -0.2)
+    assert study.verdict == "worse"
+    ran, page = command("show", "hill"), study.report("page.html").read_text()
+    assert "Default (keep)" in ran.out and "Keep the defaults" in ran.out
+    assert "recommended" not in (ran.out + ran.err + page).lower()
+    assert "keep the defaults" in command("export", "hill").err
+    assert optuna.load_study(study_name="hill", storage="sqlite:///studies/tuner.db").user_attrs[
+        "recommended"
+    ] == {"x": 0.4, "y": 0.5}
+
+
+def test_a_range_is_widened_and_idle_parameters_are_frozen(command, hill):
+    hill.write_text(hill.read_text().replace("high = 1.0", "high = 0.5", 1))
+    study = tuner.tune(hill, games=1500, jobs=1)
+    assert study.verdict == "improved" and "x" in study.at_edge
+    use, _shares, widen, freeze = next_steps(study, ["x"])
+    assert follow(command, use).json == study.params
+    assert "x (0 to 0.75)" in widen.advice
+    hill.write_text(hill.read_text().replace("high = 0.5", "high = 0.75"))
+    for step in (widen, freeze):
+        follow(command, step._replace(command=f"{step.command} --jobs 1"))
+    assert tuner.load("hill-wider").params["x"] > 0.55
+    frozen = tuner.load("hill-fewer")
+    assert [p.name for p in frozen.space] == ["x"] and frozen.params["y"] == study.params["y"]
+    assert "hill-wider-2" in next_steps(study)[2].command
+
+
+@pytest.mark.parametrize(
+    ("param", "value", "limits", "expected"),
+    [
+        (Param("share", 0.5, 0.0, 1.0), 1.0, (0, 1), (0, 1)),
+        (Param("pull", 2.0, 1.0, 4.0), 4.0, (0, 5), (1, 5)),
+        (Param("pull", 2.0, 1.0, 4.0), 1.0, (-9, 9), (0, 4)),
+        (Param("decay", 0.9999, 0.9999, 0.99999), 0.99999, (-9, 9), (0.9999, 1)),
+        (Param("decay", 0.9999, 0.9999, 0.99999), 0.9999, (-9, 9), (0.999855, 0.99999)),
+        (Param("rate", 1.0, 0.01, 100.0, log=True), 0.01, (-9, 999), (0.0001, 100)),
+        (Param("depth", 3, 3, 4), 4, (-9, 9), (3, 5)),
+        (Param("beam", 64, 32, 256, step=32), 256, (0, 999), (32, 352)),
+    ],
+)
+def test_a_range_grows_by_half_but_not_past_a_limit(param, value, limits, expected):
+    wider = edges._widened(param, value, limits)
+    assert (wider.low, wider.high) == expected
+
+
+def test_a_custom_sampler_is_reproduced_from_python(hill):
+    def make_sampler(seed):
+        return optuna.samplers.RandomSampler(seed)
+
+    study = tuner.tune(hill, games=100, sampler=make_sampler, jobs=1)
+    Path("studies").rename("before")
+    again = eval(study.stages[0].command, {"tuner": tuner, "make_sampler": make_sampler})
+    assert (again.params, again.confirmation) == (study.params, study.confirmation)

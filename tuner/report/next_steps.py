@@ -1,0 +1,184 @@
+"""Say what to do after a study, with a command for each step."""
+
+import json
+import math
+import shlex
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import count
+from typing import NamedTuple
+
+from tuner.core.files import DEFAULT_DB, file_stem
+from tuner.core.params import Param
+from tuner.core.wording import counted, name_list
+from tuner.report.wording import kept_defaults, signed
+from tuner.stats.bounds import critical_value
+from tuner.store.log import Log
+from tuner.store.runs import Run, find_run
+from tuner.study.runs.budget import MAX_GAMES, MIN_SEARCH_BLOCKS
+from tuner.study.runs.lifecycle import stored_run
+from tuner.study.tuning.commands import NO_FILE, TuneCommand
+from tuner.study.tuning.confirmation import stage_alpha
+from tuner.study.tuning.edges import has_hard_limits, wider_ranges
+from tuner.study.tuning.records import Study
+
+POWER = 0.8
+"""The chance with which the advised games confirm a gain of the size that was measured."""
+MAX_GROWTH = 20
+"""No confirmation is advised that takes more than so many times the study's games."""
+SEARCH_SHARE = 0.25
+"""A study goes on only by searching too: for this share of the advised confirmation."""
+
+
+class Step(NamedTuple):
+    advice: str
+    command: str = ""
+
+
+def next_steps(study: Study, mattering: Sequence[str] = ()) -> list[Step]:
+    """Return the steps, the most useful first.
+
+    `mattering` names the parameters with a detected effect, if the caller has fitted those.
+    """
+    if study._database.path is None:
+        return []
+    with stored_run(study._database, study.name) as run:
+        advisor = _Advisor(study, run)
+        if study.verdict is None:
+            return advisor.go_on()
+        if study.reason and not kept_defaults(study):
+            return advisor.check()
+        first = advisor.use() if study.verdict == "improved" else advisor.play_more()
+        if study.verdict == "worse":
+            return first
+        return [*first, *advisor.widen(), *advisor.freeze(mattering)]
+
+
+class _Advisor:
+    """Words the steps for one study. Each method returns none where its step does not apply."""
+
+    def __init__(self, study: Study, run: Run) -> None:
+        self._study, self._run = study, run
+        label = study._database.label
+        self._db = None if label == DEFAULT_DB else label
+        self._tune = TuneCommand.parse(run.notes("stage")[-1]["command"]).changed({"db": self._db})
+        self._is_game_name = study.source == study.game and has_hard_limits(run)
+
+    def go_on(self) -> list[Step]:
+        study = self._study
+        advice = f"Play the other {counted(max(study.budget - study.games, 0), 'game')}."
+        if self._tune.custom_sampler:
+            return [Step(advice, str(self._tune))]
+        return [
+            Step(advice, self._command("resume")),
+            Step("Or end the search now, and confirm what it has found.", self._command("finish")),
+        ]
+
+    def check(self) -> list[Step]:
+        advice = "Keep the defaults, and check the set-up before you play more."
+        has_file = self._study.source != NO_FILE and not self._is_game_name
+        return [Step(advice, shlex.join(["tuner", "check", self._study.source]) * has_file)]
+
+    def use(self) -> list[Step]:
+        if self._run.description["marked_source"]:
+            use = Step("Write the values into your bot.", self._command("export", "--write"))
+        else:
+            use = Step("Print the values, to put them into your bot.", self._command("export"))
+        shares = Step("See which changes brought the gain.", self._command("importance"))
+        return [use, *[shares] * (len(self._study.space) > 1)]
+
+    def play_more(self) -> list[Step]:
+        """Advise a confirmation large enough to settle the verdict, or else a longer search."""
+        study, needed = self._study, self._games_to_settle()
+        entries = [entry for entry in Log(self._run).entries() if entry.purpose == "confirm"]
+        block = len(entries[-1].seatings)
+        if study.confirmation is None or needed > MAX_GROWTH * study.budget:
+            total = 4 * study.budget
+            advice = (
+                "Keep the defaults. There is no sign of a gain that a longer confirmation could "
+                f"settle, but {total - study.budget:,} more games may find better values."
+            )
+            confirm = None
+        else:
+            confirm = _round_up(needed, block)
+            more = confirm + _round_up(
+                max(SEARCH_SHARE * confirm, MIN_SEARCH_BLOCKS * block), block
+            )
+            total = study.budget + more
+            advice = (
+                f"Keep the defaults for now, and play {more:,} more games to settle the verdict. "
+                f"If the gain is really {signed(study.confirmation.elo)} Elo, they have about an "
+                f"{POWER:.0%} chance to show it."
+            )
+        command = self._tune.changed({"games": total, "confirm": confirm})
+        return [Step(advice, str(command) * (total <= MAX_GAMES))]
+
+    def widen(self) -> list[Step]:
+        study, wider = self._study, wider_ranges(self._run)
+        if not wider:
+            return []
+        command = self._follow_up("wider")
+        ranges = name_list([f"{p.name} ({p.low:.12g} to {p.high:.12g})" for p in wider])
+        if not has_hard_limits(self._run):
+            advice = (
+                "Better values may lie beyond the edge of a range. If your bot can take them, "
+                f"widen {ranges} where you declare the range. Then search on from these values."
+            )
+            return [Step(advice, str(command))]
+        # [params] would otherwise narrow the search to the parameters that it lists.
+        command = command.changed({"only": ",".join(param.name for param in study.space)})
+        advice = "Better values may lie beyond the edge of a range. "
+        if not self._is_game_name:
+            advice += f"Widen {ranges} under [params]. Then search on from these values."
+            return [Step(advice, str(command))]
+        path = f"{file_stem(str(command.options['name']))}.toml"
+        lines = ["[game]", f"name = {json.dumps(study.game)}", "[params]", *map(_entry, wider)]
+        write = "\n".join([f"cat > {shlex.quote(path)} <<'END'", *lines, "END"])
+        advice += f"Widen {ranges} in a study file, and search on from these values."
+        return [Step(advice, f"{write}\n{replace(command, source=path)}")]
+
+    def freeze(self, mattering: Sequence[str]) -> list[Step]:
+        study = self._study
+        idle = [param.name for param in study.space if param.name not in mattering]
+        if not (mattering and idle):
+            return []
+        is_better = study.verdict == "improved"
+        changes: dict[str, object] = {"only": ",".join(mattering)}
+        if not is_better:
+            changes["from"] = self._tune.options.get("from")
+        advice = (
+            f"The search detected no effect of {name_list(idle)}, though a small one may remain. "
+            f"Freeze {'it' if len(idle) == 1 else 'them'}{' as recommended' * is_better}, and "
+            f"spend a new study's games on {name_list(mattering)}."
+        )
+        return [Step(advice, str(self._follow_up("fewer").changed(changes)))]
+
+    def _games_to_settle(self) -> float:
+        """The confirmation's games that would show the measured gain, at the next stage's level."""
+        gain = self._study.confirmation
+        if gain is None or gain.elo <= 0 or gain.elo_low is None:
+            return math.inf
+        error = (gain.elo - gain.elo_low) / critical_value(1 - gain.confidence)
+        level = critical_value(stage_alpha(len(self._study.stages)))
+        return gain.games * (error * (level + critical_value(2 * (1 - POWER))) / gain.elo) ** 2
+
+    def _follow_up(self, suffix: str) -> TuneCommand:
+        """A new study of the same size that starts from this one, under a name that is free."""
+        name = self._study.name
+        names = (f"{name}-{suffix}{f'-{number}' * (number > 1)}" for number in count(1))
+        free = next(own for own in names if find_run(self._run.database, own) is None)
+        return self._tune.changed({"name": free, "from": f"@{name}", "confirm": None})
+
+    def _command(self, verb: str, *flags: str) -> str:
+        db = ["--db", self._db] if self._db else []
+        return shlex.join(["tuner", verb, self._study.name, *flags, *db])
+
+
+def _round_up(games: float, block: int) -> int:
+    """Round up to two significant digits, and then to whole blocks."""
+    unit = 10 ** max(math.floor(math.log10(games)) - 1, 0)
+    return math.ceil(math.ceil(games / unit) * unit / block) * block
+
+
+def _entry(param: Param) -> str:
+    return f"{param.name} = {{ low = {param.low}, high = {param.high} }}"
