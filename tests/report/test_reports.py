@@ -3,6 +3,8 @@ import csv
 import io
 import re
 import tomllib
+from contextlib import closing
+from itertools import islice
 from xml.etree import ElementTree
 
 import pytest
@@ -10,6 +12,7 @@ import pytest
 import tuner
 from tests.report.hostile import FORMULA, MATH, SCRIPT, STUDY
 from tuner.study.runs.logged_play import LoggedPlay
+from tuner.study.tuning.rounds import Rounds
 
 SCROLLS_SIDEWAYS = "document.documentElement.scrollWidth > window.innerWidth"
 BROKEN_IMAGES = "[...document.images].filter((image) => !image.naturalWidth).length"
@@ -69,7 +72,14 @@ def stop_after(monkeypatch, rounds):
             raise KeyboardInterrupt
         play(*arguments)
 
+    def search_or_stop(*arguments):
+        with closing(search(*arguments)) as finished:
+            yield from islice(finished, rounds)
+        raise KeyboardInterrupt
+
+    search = Rounds.play
     monkeypatch.setattr(LoggedPlay, "play", play_or_stop)
+    monkeypatch.setattr(Rounds, "play", search_or_stop)
 
 
 @pytest.mark.parametrize("rounds", [0, 3])

@@ -118,18 +118,16 @@ def _study_finding(study: Study) -> list[str]:
     if gain.games:
         found = elo_with_interval(gain, gain.confidence)
         lines[0] += (
-            f" {found[0].upper()}{found[1:]} against the defaults, on {gain.games:,} fresh games."
+            f" {found[0].upper()}{found[1:]} against the defaults, on {gain.games:,} fresh games"
         )
         own, default = (results_text(r[WON], r[DRAWN], r[LOST]) for r in study._results)
-        values = f"{values_word(study)} values"
+        lines[0] += "." if gain.default else f": {own}."
         if gain.recommended and gain.default:
             lines.append(
-                f"Against {', '.join(study.opponents)}, the {values} score "
+                f"Against {', '.join(study.opponents)}, the {values_word(study)} values score "
                 f"{gain.recommended.score:.1%} ({own}) and the defaults "
                 f"{gain.default.score:.1%} ({default})."
             )
-        else:
-            lines.append(f"The {values} score {gain.score:.1%}: {own}.")
     if study.verdict != "improved" and kept_defaults(study):
         lines.append("Keep the defaults. The search found nothing better, so they met themselves.")
     elif study.verdict != "improved":

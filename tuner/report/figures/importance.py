@@ -15,8 +15,8 @@ if TYPE_CHECKING:
 SHARE_QUESTION = "Which changes brought the gain?"
 STAKE_QUESTION = "Which values must be just right?"
 SHARE_MEANING = (
-    "A share of the gain is the Elo that a parameter's move from its default to its recommended "
-    "value brings, measured on fresh games. The shares add up to the study's gain."
+    "A share of the gain is the Elo that a parameter's move from its default to the value "
+    "found brings, measured on fresh games. The shares add up to the study's gain."
 )
 STAKE_SOURCE = "It is an estimate from the search's games, not confirmed. All intervals are 95%."
 MAX_ROWS = 20

@@ -18,7 +18,7 @@ from tuner.stats.elo import ELO_PER_LOGIT
 
 MEANING = (
     "Elo at stake is the typical change in strength when a parameter moves a tenth of its range "
-    "from the recommended value (an integer at least one step, a choice to another); it is 0 where "
+    "from the value found (an integer at least one step, a choice to another); it is 0 where "
     "no effect was detected, and the interval says how large one could still be."
 )
 """The sentence that explains importance to users, beside each table and plot of it."""
