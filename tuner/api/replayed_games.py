@@ -12,6 +12,7 @@ from tuner.core import matches
 from tuner.core.errors import InputError, RunError
 from tuner.core.files import DEFAULT_DB, LOGS_MARK, file_stem, unused_folder
 from tuner.core.game import Game, Recorder, ReplayWriter
+from tuner.engine.worker_options import prepared
 from tuner.report import game_tables
 from tuner.report.document import Summary
 from tuner.report.files import PAGE_SUFFIXES, PathLike, check_output, write_output
@@ -97,7 +98,8 @@ def replay(name: str, game: int, path: PathLike | None = None, *, db: Db = DEFAU
     is_page_alone = isinstance(played, Recorder) and not isinstance(played, ReplayWriter)
     if path is None and is_page_alone:
         path = f"{stem}.html"
-    played.prepare(match.players)
+    with prepared(played, match.players):
+        pass
     if path is not None and os.fspath(path).lower().endswith(PAGE_SUFFIXES):
         target = check_output(path, PAGE_SUFFIXES, [db])
         outcome = _write_page(played, match, target)
@@ -145,7 +147,10 @@ def _play(
     game: Game, match: matches.Match, folder: Path
 ) -> matches.Result | matches.RefereeFailure:
     try:
-        return write_game(game, match, folder)
+        with prepared(game, match.players) as processes:
+            if processes:
+                return processes.outcome(game, write_game, game, match, folder)
+            return write_game(game, match, folder)
     except BaseException:
         game.abort()
         raise

@@ -12,6 +12,7 @@ from typing import Annotated
 
 import typer
 
+from tuner import engine
 from tuner.cli import games, ladder, pages, playing, single_games, stored, utilities, versions
 from tuner.cli.terminal import print_notice
 from tuner.core.errors import InputError, TunerError
@@ -66,6 +67,9 @@ def run(arguments: list[str]) -> int:
     except OSError as error:
         print_notice("Error", str(error))
         return FAILED
+    except MemoryError:
+        print_notice("Error", "The machine is short of memory. The finished games are kept.")
+        return FAILED
     except SystemExit as stop:
         if stop.code == INTERRUPTED and arguments[:1] in (
             ["tune"],
@@ -89,6 +93,7 @@ def main() -> None:
     # Importing Numba makes objects that live to the end. Scanning them again and again, and at
     # exit, would take a quarter of a short command's time.
     gc.set_threshold(20_000)
+    engine.caller_shares_state = False
     signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # As under nohup.

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from tuner.core.game import Game
 from tuner.core.matches import Match, RefereeFailure, Result, failed_last
 from tuner.core.players import Player
+from tuner.engine.replaying import play_undisturbed
 from tuner.engine.rows import BlockRows, by_block, encode_blocks
 from tuner.engine.seatings import Seatings
 from tuner.external.bots import cache
@@ -103,7 +104,7 @@ def are_plain(outcomes: Iterable[Result | RefereeFailure]) -> bool:
 
 def _play_item(game: Game, item: WorkItem) -> list[Block] | BlockRows:
     matches = [Match(seed, lineup) for seed in item.seeds for lineup in item.lineups]
-    outcomes: Sequence[Any] = game.play(matches)
+    outcomes: Sequence[Any] = play_undisturbed(game, matches)
     size, contest, part = len(item.lineups), item.contest, item.part
     grouped = list(by_block(outcomes, size))
     if item.as_rows and part is None and are_plain(outcomes):
@@ -138,7 +139,7 @@ def _retry_and_rank(
             if outcome.timed_out or not retries:  # A hang would cost its whole time-out again.
                 return (), tuple(faults)
             retries -= 1
-            outcome = game.play([matches[index]])[0]
+            outcome = play_undisturbed(game, [matches[index]])[0]
         if outcome.failures:
             failed = {failure.seat for failure in outcome.failures}
             outcome = outcome._replace(ranks=failed_last(outcome.ranks, failed))

@@ -2,21 +2,26 @@
 
 import asyncio
 import logging
+import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from typing import Any
 
 import distributed
+from distributed.comm import CommClosedError
 
 from tuner.core.errors import InputError, RunError
 from tuner.core.game import Game
 from tuner.core.players import Player
 from tuner.engine import remote
 from tuner.engine.blocks import WorkItem
+from tuner.engine.scheduler_watch import SchedulerWatch
 from tuner.engine.shipping import Payload, Shipment
-from tuner.engine.workers import QUEUED_BATCHES, Send, Workers
+from tuner.engine.workers import ABORT_SECONDS, QUEUED_BATCHES, Send, Workers
+
+log = logging.getLogger(__name__)
 
 CONNECT_SECONDS = 10
 FIRST_WORKER_SECONDS = 30
@@ -37,7 +42,7 @@ class ClusterWorkers(Workers):
         super().__init__(game, 1)
         self._client = client
         self._manifest = manifest
-        self._pack = shipment.pack
+        self._name, self._pack = shipment.name, shipment.pack
         self._count_threads()
 
     def capacity(self, is_slow: bool) -> int:
@@ -79,7 +84,7 @@ class ClusterWorkers(Workers):
             if self._client.status == "running":
                 keys = list(self._client.futures)
                 self._client.cancel([distributed.Future(key, self._client) for key in keys])
-                self._client.run(remote.abort, self._pack(self.game), on_error="ignore")
+                _wait_briefly(self._client.run, remote.abort, self._name, on_error="ignore")
 
 
 @contextmanager
@@ -90,20 +95,39 @@ def connect(address: str, game: Game, players: Sequence[Player]) -> Iterator[Wor
     files = tuple((path, remote.file_hash(path)) for path in sorted(map(str, paths)))
     manifest = (remote.release(), files)
     with _without_connection_tracebacks(), _client(address) as client:
-        _check_workers(client, manifest)
         shipment = Shipment(players)
+        _watch(client, shipment.name)
+        _check_workers(client, manifest)
         try:
-            client.register_plugin(_Delivery(shipment), name=shipment.name)
+            with suppress(CommClosedError):  # A frozen worker was removed meanwhile.
+                client.register_plugin(_Delivery(shipment), name=shipment.name)
             _prepare_workers(client, manifest, shipment.pack((game, players)))
             yield ClusterWorkers(client, game, manifest, shipment)
         finally:
-            with suppress(*DISCONNECTS, ValueError):
-                if client.status == "running":
-                    client.unregister_worker_plugin(shipment.name)
+            if client.status == "running":
+                _wait_briefly(client.unregister_worker_plugin, shipment.name)
+
+
+def _watch(client: Any, name: str) -> None:
+    """Have the scheduler remove frozen workers, and tell the user of each."""
+    client.subscribe_topic(name, lambda event: log.warning(event[1]))
+    client.register_plugin(SchedulerWatch(name, client.id), name=name)
+
+
+def _wait_briefly(request: Callable[..., object], *arguments: object, **options: object) -> None:
+    """Make a request of all workers, without waiting long for one that may be frozen."""
+
+    def ask() -> None:
+        with suppress(*DISCONNECTS, ValueError, RuntimeError):
+            request(*arguments, **options)
+
+    thread = threading.Thread(target=ask, daemon=True)
+    thread.start()
+    thread.join(ABORT_SECONDS)
 
 
 class _Delivery(distributed.WorkerPlugin):
-    """Gives the frozen code to each worker, also to one that joins later."""
+    """Gives the frozen code to each worker, also to a later one, and cleans up after the run."""
 
     def __init__(self, shipment: Shipment) -> None:
         self._shipment = shipment
@@ -111,7 +135,8 @@ class _Delivery(distributed.WorkerPlugin):
     async def setup(self, worker: object) -> None:
         await asyncio.to_thread(self._shipment.receive)
 
-    def teardown(self, worker: object) -> None:
+    async def teardown(self, worker: object) -> None:
+        await asyncio.to_thread(remote.finish, self._shipment.name)
         self._shipment.release()
 
 
@@ -156,7 +181,9 @@ def _check_workers(client: Any, manifest: remote.Manifest) -> None:
     for address, outcome in client.run(remote.release, on_error="return").items():
         if isinstance(outcome, ImportError):
             raise InputError(f"The worker {address} has no tuner ({outcome}). Install it there.")
-    client.run(remote.check, manifest)
+    for outcome in client.run(remote.check, manifest, on_error="return").values():
+        if isinstance(outcome, Exception) and not isinstance(outcome, DISCONNECTS):
+            raise outcome
 
 
 def _prepare_workers(client: Any, manifest: remote.Manifest, payload: Payload) -> None:

@@ -2,14 +2,17 @@
 
 import hashlib
 import socket
-import threading
-from contextlib import nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from importlib.metadata import version
 from pathlib import Path
 
 from tuner.core.errors import InputError
+from tuner.core.game import Game
 from tuner.engine.blocks import Batch, play_batch
+from tuner.engine.isolation import WorkerProcesses
 from tuner.engine.shipping import Payload, unpack
 
 Manifest = tuple[str, tuple[tuple[str, str], ...]]
@@ -22,7 +25,19 @@ PACKAGE = Path(__file__).parent.parent
 PLAYING_LAYERS = ("core", "engine", "external", "games")
 """The packages whose code can change a game's result."""
 
-_one_at_a_time = threading.Lock()
+
+@dataclass
+class _Run:
+    """What one run has going on this worker."""
+
+    game: Game
+    processes: WorkerProcesses = field(default_factory=WorkerProcesses)
+    playing: list[object] = field(default_factory=list)
+    """An entry for each call in progress."""
+
+
+_runs: dict[str, _Run] = {}
+"""By the name of their shipments."""
 
 
 @cache
@@ -65,18 +80,45 @@ def prepare(manifest: Manifest, payload: Payload) -> None:
     """Check this worker, and prepare the game. `payload` is the pickled game and players."""
     check(manifest)
     game, players = unpack(payload)
-    game.prepare(players)
+    with _in_run(payload, game) as processes:
+        if processes:
+            processes.prepare(game, players)
+        else:
+            game.prepare(players)
 
 
 def play(manifest: Manifest, payload: Payload) -> Batch:
     """Play pickled work items. Checks the manifest too, since a worker may join in mid-run."""
     _check_once(manifest)
     game, items = unpack(payload)
-    # A user's function was promised a process to itself.
-    with _one_at_a_time if game.workers == "processes" else nullcontext():
-        return play_batch(game, items)
+    with _in_run(payload, game) as processes:
+        return (processes.play_batch if processes else play_batch)(game, items)
 
 
-def abort(payload: Payload) -> None:
-    """End this worker's running games. `payload` is the pickled game."""
-    unpack(payload).abort()
+def abort(shipment: str) -> None:
+    """End the games that a run is playing on this worker."""
+    if (run := _runs.get(shipment)) and run.playing:
+        run.processes.abort()
+        run.game.abort()
+
+
+def finish(shipment: str) -> None:
+    """End all that a run has started on this worker, idle engines and processes too."""
+    abort(shipment)
+    if run := _runs.pop(shipment, None):
+        run.processes.close()
+        run.game.close()
+
+
+@contextmanager
+def _in_run(payload: Payload, game: Game) -> Iterator[WorkerProcesses | None]:
+    """Note that the run is at work, and yield its processes if the game needs them."""
+    run = _runs.setdefault(payload.shipment, _Run(game))
+    run.playing.append(payload)
+    try:
+        yield run.processes if game.workers == "processes" else None
+    finally:
+        run.playing.pop()
+        if payload.shipment not in _runs:  # It finished meanwhile.
+            run.processes.close()
+            run.game.close()

@@ -7,9 +7,11 @@ from dataclasses import dataclass
 
 import joblib
 
+from tuner import engine
 from tuner.core.errors import InputError
 from tuner.core.game import Game
 from tuner.core.players import Player
+from tuner.engine.isolation import WorkerProcesses
 from tuner.engine.workers import Workers
 from tuner.external.snapshots.copies import original_paths_in_errors
 
@@ -39,17 +41,17 @@ def open_workers(
     game: Game, players: Sequence[Player], worker_options: WorkerOptions
 ) -> Iterator[Workers]:
     """Prepare the game and these players' bots, and yield local or cluster workers."""
-    with original_paths_in_errors():
-        game.prepare(players)
-    if not game.seeded:
-        log.warning(
-            "The referee gets no seed, so games are unpaired: seats still rotate, "
-            "but each game has luck of its own, and a run cannot be repeated exactly."
-        )
-    if worker_options.cluster is None:
-        with closing(game):
-            yield Workers(game, _local_jobs(worker_options.jobs))
-        return
+    count = 1 if worker_options.cluster else _local_jobs(worker_options.jobs)
+    with prepared(game, players, worker_options.jobs, count) as processes:
+        if not game.seeded:
+            log.warning(
+                "The referee gets no seed, so games are unpaired: seats still rotate, "
+                "but each game has luck of its own, and a run cannot be repeated exactly."
+            )
+        if worker_options.cluster is None:
+            with closing(game):
+                yield Workers(game, count, processes)
+            return
     try:
         from tuner.engine.cluster import connect
     except ImportError as error:
@@ -58,6 +60,26 @@ def open_workers(
         ) from None
     with connect(worker_options.cluster, game, players) as workers:
         yield workers
+
+
+@contextmanager
+def prepared(
+    game: Game, players: Sequence[Player], jobs: int | None = 1, count: int = 1
+) -> Iterator[WorkerProcesses | None]:
+    """Prepare a game for `count` workers, and yield the processes that must play it, if any.
+
+    A script that asks for `jobs=1` keeps a game in Python in its own process.
+    """
+    if game.workers == "threads" or (jobs == 1 and engine.caller_shares_state):
+        with original_paths_in_errors():
+            game.prepare(players)
+        yield None
+        return
+    threads_each = max(1, joblib.cpu_count() // count) if count > 1 else None
+    with closing(WorkerProcesses(threads_each)) as processes:
+        with original_paths_in_errors():
+            processes.prepare(game, players)
+        yield processes
 
 
 def _local_jobs(asked: int | None) -> int:

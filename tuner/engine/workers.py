@@ -1,20 +1,16 @@
-"""The workers on this machine: threads, joblib's processes, or the calling thread alone."""
+"""The workers on this machine: threads, which may each drive a process, or the calling thread."""
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, contextmanager
-from functools import partial
 
-import joblib
-
-from tuner.core.errors import RunError
 from tuner.core.game import Game
 from tuner.engine.blocks import Batch, WorkItem, play_batch
+from tuner.engine.isolation import WorkerProcesses
+from tuner.external.process.shortages import PROCESSES, machine_failure
 
 ABORT_SECONDS = 5.0
-SETTLE_SECONDS = 0.05
-"""The pause before processes are killed: joblib prints a traceback if a batch was just sent."""
 QUEUED_BATCHES = 3
 """How many batches of fast games a worker has been sent, so that it never waits for us."""
 
@@ -28,9 +24,11 @@ class Workers:
     batch_seconds = (0.01, 0.2)
     """A batch's shortest and longest time: worth sending, yet cheap to lose at Ctrl+C."""
 
-    def __init__(self, game: Game, count: int) -> None:
+    def __init__(self, game: Game, count: int, processes: WorkerProcesses | None = None) -> None:
+        """With `processes`, the games are played in those."""
         self.game = game
         self.count = count
+        self._processes = processes
 
     def capacity(self, is_slow: bool) -> int:
         """How many batches to keep sent. A short queue of slow games lets a run stop sooner."""
@@ -40,21 +38,25 @@ class Workers:
 
     def open(self) -> AbstractContextManager[Send]:
         """Yield the function that sends batches. An exception ends the running games."""
-        if self.count == 1:
-            return self._this_thread()
-        return self._threads() if self.game.workers == "threads" else self._processes()
+        return self._this_thread() if self.count == 1 else self._threads()
+
+    def _play(self, items: Sequence[WorkItem]) -> Batch:
+        return (self._processes.play_batch if self._processes else play_batch)(self.game, items)
+
+    def _abort(self) -> None:
+        (self._processes or self.game).abort()
 
     @contextmanager
     def _this_thread(self) -> Iterator[Send]:
         def send(items: Sequence[WorkItem]) -> Future[Batch]:
             future: Future[Batch] = Future()
-            future.set_result(play_batch(self.game, items))
+            future.set_result(self._play(items))
             return future
 
         try:
             yield send
         except BaseException:
-            self.game.abort()
+            self._abort()
             raise
 
     @contextmanager
@@ -63,7 +65,10 @@ class Workers:
         unfinished: set[Future[Batch]] = set()
 
         def send(items: Sequence[WorkItem]) -> Future[Batch]:
-            future = pool.submit(play_batch, self.game, items)
+            try:
+                future = pool.submit(self._play, items)
+            except RuntimeError as error:  # Its thread could not start.
+                raise machine_failure(PROCESSES, str(error)) from error
             unfinished.add(future)
             future.add_done_callback(unfinished.discard)
             return future
@@ -74,31 +79,8 @@ class Workers:
             pool.shutdown(wait=False, cancel_futures=True)
             # Threads cannot be killed, so their games' programs are, until all have returned.
             deadline = time.monotonic() + ABORT_SECONDS
-            self.game.abort()
+            self._abort()
             while wait(unfinished.copy(), 0.01).not_done and time.monotonic() < deadline:
-                self.game.abort()
+                self._abort()
             raise
         pool.shutdown()
-
-    @contextmanager
-    def _processes(self) -> Iterator[Send]:
-        """Send straight to joblib's backend: `Parallel` takes no work that is planned later."""
-        backend = joblib.parallel.LokyBackend(nesting_level=0)
-        if backend.effective_n_jobs(self.count) == 1:  # A daemon process may start no others.
-            self.count = 1
-            with self._this_thread() as send:
-                yield send
-            return
-        with joblib.Parallel(self.count, backend):
-            try:
-                yield lambda items: backend.submit(partial(play_batch, self.game, items))
-            except BaseException as error:
-                self.game.abort()
-                time.sleep(SETTLE_SECONDS)
-                backend.abort_everything(ensure_ready=False)
-                if isinstance(error, BrokenExecutor):
-                    raise RunError(
-                        "A worker process died, through a crash or a lack of memory in the game's "
-                        "code. The finished games are kept."
-                    ) from error
-                raise

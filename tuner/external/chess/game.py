@@ -22,6 +22,7 @@ from tuner.external.chess.pgn import describe_search, write_pgn
 from tuner.external.chess.players import check_engine, engine_launch, option_values
 from tuner.external.chess.pool import EnginePool
 from tuner.external.process.run import BotFault
+from tuner.external.process.shortages import stop_if_shortage
 from tuner.external.process.tree import end_all
 
 COLOURS = ("white", "black")
@@ -103,7 +104,8 @@ class ChessGame(Game):
         seats = (_Seat(), _Seat())
         try:
             ending = self._play_on_engines(arbiter, match.players, seats, logs)
-        except OSError as error:  # Such as a full disk, which is no engine's fault.
+        except OSError as error:
+            stop_if_shortage(error)
             return RefereeFailure(f"The game could not be set up: {error}.")
         scores = tuple(
             int(side not in ending.losers) if len(ending.losers) == 1 else 0.5 for side in (0, 1)

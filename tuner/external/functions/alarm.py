@@ -1,8 +1,11 @@
 """A timer that interrupts a user's Python code when its time is up."""
 
+import faulthandler
+import math
 import signal
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import FrameType
@@ -10,6 +13,8 @@ from typing import Any
 
 REPEAT_SECONDS = 1.0
 """How often the time-out is raised again, in case the code catches it."""
+GRACE_SECONDS = 3.0
+"""How long after its time-out a worker process ends itself, if the code cannot be interrupted."""
 
 SetAlarm = Callable[[float], object]
 """Starts the timer anew with this many seconds, or stops it with 0."""
@@ -20,6 +25,37 @@ class OutOfTime(BaseException):
 
     It is not an Exception, since games catch those to survive their bots.
     """
+
+
+class _LastResort:
+    """Ends the process at a time-out that has no effect, since signals wait for compiled code.
+
+    faulthandler's timer needs no running interpreter. Each start of it costs a thread, so one that
+    is right within a second is left as it is.
+    """
+
+    def __init__(self) -> None:
+        self.report: int | None = None
+        self._due = math.inf
+
+    def set(self, seconds: float) -> None:
+        due = time.monotonic() + seconds
+        if self.report is not None and abs(due - self._due) > 1:
+            self._due = due
+            faulthandler.dump_traceback_later(seconds + GRACE_SECONDS, exit=True, file=self.report)
+
+    def cancel(self) -> None:
+        if self._due < math.inf:
+            self._due = math.inf
+            faulthandler.cancel_dump_traceback_later()
+
+
+_last_resort = _LastResort()
+
+
+def exit_when_stuck(report: int) -> None:
+    """Have this process exit at a time-out that has no effect, with a traceback in that file."""
+    _last_resort.report = report
 
 
 @contextmanager
@@ -44,6 +80,8 @@ def alarm() -> Iterator[SetAlarm]:
     def set_alarm(seconds: float) -> None:
         nonlocal rings
         signal.setitimer(signal.ITIMER_REAL, seconds, REPEAT_SECONDS)
+        if seconds:
+            _last_resort.set(seconds)
         if rings > 1:
             sys.settrace(usual_trace)
         rings = 0
@@ -53,6 +91,7 @@ def alarm() -> Iterator[SetAlarm]:
         yield set_alarm
     finally:
         set_alarm(0)
+        _last_resort.cancel()
         signal.signal(signal.SIGALRM, signal.SIG_DFL if previous is None else previous)
 
 

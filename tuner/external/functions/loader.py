@@ -16,7 +16,7 @@ from types import ModuleType
 from tuner.core.errors import InputError
 
 MAX_TRACEBACK = 4000
-_PACKAGE_FOLDER = Path(__file__).parents[2]
+PACKAGE_FOLDER = Path(__file__).parents[2]
 
 _lock = threading.RLock()
 _modules: dict[tuple[Path, object], ModuleType] = {}
@@ -81,7 +81,7 @@ def user_traceback(error: BaseException) -> str:
     report = traceback.TracebackException.from_exception(error)
     link: traceback.TracebackException | None = report
     while link:
-        link.stack[:] = [f for f in link.stack if _PACKAGE_FOLDER not in Path(f.filename).parents]
+        link.stack[:] = [f for f in link.stack if PACKAGE_FOLDER not in Path(f.filename).parents]
         link = link.__cause__ or link.__context__
     return "".join(report.format()).rstrip()[-MAX_TRACEBACK:]
 

@@ -5,11 +5,10 @@ import itertools
 import os
 import secrets
 import shlex
-import signal
 import subprocess
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -17,9 +16,14 @@ from typing import NamedTuple
 import psutil
 
 from tuner.core.errors import RunError
+from tuner.external.process.leftovers import (
+    TREE_ID_VARIABLE,
+    Watcher,
+    kill_by_tree_id,
+    kill_group,
+)
+from tuner.external.process.shortages import stop_if_shortage
 
-TREE_ID_VARIABLE = "TUNER_PROCESS_TREE"
-"""The environment variable that identifies a tree's processes, even outside its group."""
 SWEEP_SECONDS = 2.0
 """The least time between searches for leftover processes, while programs end cleanly.
 
@@ -33,6 +37,8 @@ _tree_numbers = itertools.count()
 _running_trees: dict[str, "ProcessTree"] = {}
 _last_sweep = 0.0
 _sweep_lock = threading.RLock()
+_watcher: Watcher | None = None
+_watcher_lock = threading.RLock()
 
 
 class Launch(NamedTuple):
@@ -65,30 +71,48 @@ class ProcessTree:
     `spare_daemons`, processes that detach themselves live on: builds share compile servers.
     """
 
-    def __init__(self, launch: Launch, *, stdin: int, spare_daemons: bool = False) -> None:
+    def __init__(
+        self,
+        launch: Launch,
+        *,
+        stdin: int | None,
+        output: int | None = subprocess.PIPE,
+        pass_fds: Sequence[int] = (),
+        spare_daemons: bool = False,
+    ) -> None:
+        """Raises MachineFailure if the machine has no room for it, and else OSError."""
         self.interrupted = False
-        self._id = f"{_ID_PREFIX}.{os.getpid()}.{next(_tree_numbers)}"
+        self._id = f"{_id_prefix()}{next(_tree_numbers)}"
         self._process: subprocess.Popen[bytes] | None = None
         env = {**os.environ, **launch.env, "PWD": str(launch.cwd)}
         if not spare_daemons:
             env[TREE_ID_VARIABLE] = self._id
         _running_trees[self._id] = self  # Before it starts, or a sweep would take it for a stray.
         try:
+            if _watcher is None:
+                _tell_watcher()
             self._process = subprocess.Popen(
                 launch.argv,
                 bufsize=0,
                 stdin=stdin,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
+                stdout=output,
+                stderr=output,
+                pass_fds=pass_fds,
                 cwd=launch.cwd,
                 env=env,
                 start_new_session=True,
             )
-        except BaseException:
+        except BaseException as error:
             del _running_trees[self._id]
+            stop_if_shortage(error)
             raise
+        _tell_watcher()
         if self.interrupted:
             self.kill()
+
+    @property
+    def has_started(self) -> bool:
+        return self._process is not None
 
     @property
     def process(self) -> "subprocess.Popen[bytes]":
@@ -97,22 +121,14 @@ class ProcessTree:
 
     def kill(self) -> None:
         """Kill the program's process group and its descendants."""
-        if self._process is None:
-            return
-        descendants = []
-        if self._process.poll() is None:
-            with suppress(psutil.Error):
-                descendants = psutil.Process(self._process.pid).children(recursive=True)
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(self._process.pid, signal.SIGKILL)
-        for descendant in descendants:
-            with suppress(psutil.Error):
-                descendant.kill()
+        if self._process is not None:
+            kill_group(self._process.pid, is_running=self._process.poll() is None)
 
     def close(self, *, sweep: bool) -> None:
         """Kill what is left, and close the pipes. `sweep` searches for leftovers at once."""
         self.kill()
         _running_trees.pop(self._id, None)
+        _tell_watcher()
         for pipe in (self.process.stdin, self.process.stdout, self.process.stderr):
             if pipe is not None:
                 pipe.close()
@@ -122,7 +138,6 @@ class ProcessTree:
             _end_strays()
 
 
-@atexit.register
 def end_all() -> None:
     """End every program that this process is running. Later ones start as usual."""
     for tree in list(_running_trees.values()):
@@ -135,14 +150,47 @@ def end_all() -> None:
 def _end_strays() -> None:
     """Kill leftover processes: those that carry the id of a tree of ours that has ended."""
     global _last_sweep
-    with _sweep_lock:
+    ours = _id_prefix()
+
+    def is_stray(tree_id: str) -> bool:
+        tree = _running_trees.get(tree_id)
+        return tree_id.startswith(ours) and (tree is None or tree.interrupted)
+
+    with _sweep_lock, suppress(OSError):  # With no file left to open, a later sweep finds them.
         _last_sweep = time.monotonic()
-        ours, our_start = f"{_ID_PREFIX}.{os.getpid()}.", psutil.Process().create_time()
-        for process in psutil.process_iter():
-            with suppress(psutil.Error, OSError):
-                if process.create_time() < our_start:
-                    continue
-                tree_id = process.environ().get(TREE_ID_VARIABLE, "")
-                tree = _running_trees.get(tree_id)
-                if tree_id.startswith(ours) and (tree is None or tree.interrupted):
-                    process.kill()
+        kill_by_tree_id(is_stray, psutil.Process().create_time())
+
+
+def _id_prefix() -> str:
+    return f"{_ID_PREFIX}.{os.getpid()}."
+
+
+def _tell_watcher() -> None:
+    """Give the watcher the process groups that are running. The first call starts it."""
+    global _watcher
+    with _watcher_lock:
+        _watcher = _watcher or Watcher(_id_prefix())
+        trees = list(_running_trees.values())
+        _watcher.watch(tree.process.pid for tree in trees if tree.has_started)
+
+
+@atexit.register
+def _end_at_exit() -> None:
+    global _watcher
+    end_all()
+    with _watcher_lock:
+        if _watcher is not None:
+            _watcher.dismiss()
+            _watcher = None
+
+
+def _disown_after_fork() -> None:
+    """Leave the programs to the parent. A pipe held open here would hide its end."""
+    global _watcher, _watcher_lock
+    if _watcher is not None:
+        _watcher.pipe.close()
+    _watcher, _watcher_lock = None, threading.RLock()
+    _running_trees.clear()
+
+
+os.register_at_fork(after_in_child=_disown_after_fork)

@@ -15,6 +15,7 @@ from tuner.core.players import Player
 from tuner.external.bots.build import BuildFailed, reset_builds
 from tuner.external.bots.commands import check_program, launch
 from tuner.external.process.run import Finished, describe_exit, describe_start_error, run_program
+from tuner.external.process.shortages import stop_if_shortage
 from tuner.external.process.templates import placeholders, require_program
 from tuner.external.process.tree import Launch, end_all
 from tuner.external.program_files import hash_files, named_programs, require_scripts
@@ -106,7 +107,8 @@ class RefereeGame(Game):
     def _outcome(self, match: Match, kept: Path | None) -> Result | RefereeFailure:
         try:
             return self._play_one(match, kept)
-        except OSError as error:  # Such as a full disk, which is no bot's fault.
+        except OSError as error:
+            stop_if_shortage(error)
             return RefereeFailure(f"The game could not be set up: {error}.")
 
     def _play_one(self, match: Match, kept: Path | None) -> Result | RefereeFailure:
@@ -128,6 +130,7 @@ class RefereeGame(Game):
             try:
                 finished = run_program(referee, self.timeout, logs=kept)
             except OSError as error:
+                stop_if_shortage(error)
                 reason = f"The referee {describe_start_error(referee, error)}."
                 return RefereeFailure(reason, self._replay(bots, match.seed))
         try:

@@ -8,6 +8,7 @@ from typing import Self
 
 from tuner.core.game import Game
 from tuner.core.wording import counted
+from tuner.external.process.tree import end_all
 
 TICK_SECONDS = 0.1
 FIRST_LINE_SECONDS = 2.0
@@ -65,6 +66,7 @@ class CheckClock:
         while not self._stop.wait(TICK_SECONDS):
             if self.is_over:
                 self._game.abort()
+                end_all()  # Worker processes too, which belong to no game.
             if self._elapsed() >= next_line:
                 next_line = self._elapsed() + LINE_SECONDS
                 spent = timedelta(seconds=round(self._elapsed()))

@@ -15,7 +15,7 @@ from tuner.core.game import Game
 from tuner.core.players import Player
 from tuner.engine.blocks import Block, Contest
 from tuner.engine.seatings import Seatings
-from tuner.external.snapshots.copies import original_paths_in_errors
+from tuner.engine.worker_options import prepared
 from tuner.stats.sprt import Sprt
 from tuner.store.database import MEMORY, Database
 from tuner.store.log import Log, PlannedContest
@@ -86,8 +86,8 @@ def play_match(
     if options.name is not None:
         check_name(options.name)
     if options.name is None:  # A bot that cannot play must not use up a name.
-        with original_paths_in_errors():
-            setup.game.prepare(players)
+        with prepared(setup.game, players, context.worker_options.jobs):
+            pass
     database, name, stored = _find_place(context.database, options.name)
     if stored is not None:
         setup = as_started(setup, stored)

@@ -1,0 +1,91 @@
+"""Play a game again, or stop the run, when the machine may have decided its outcome."""
+
+from collections.abc import Sequence
+
+from tuner.core.game import Game
+from tuner.core.matches import MAX_SEED, BotFailure, Match, RefereeFailure, Result
+from tuner.external.bots.commands import Command
+from tuner.external.process import shortages
+from tuner.external.process.pauses import pauses
+
+REPLAYS = 2
+"""How often a game is played again for one cause."""
+
+Outcome = Result | RefereeFailure
+
+
+def play_undisturbed(game: Game, matches: Sequence[Match]) -> Sequence[Outcome]:
+    """Play the matches, and give outcomes in which no pause or shortage had a part.
+
+    Raises MachineFailure for a shortage that lasts.
+    """
+    try:
+        if not _runs_users_code(game, matches):
+            return game.play(matches)
+        outcomes = _play_through_events(game, matches)
+        if shortages.blames_bots() or not any(map(_failures, outcomes)):
+            return outcomes
+        shortages.require_room()
+        return [_settle(game, *pair) for pair in zip(matches, outcomes, strict=True)]
+    except (OSError, MemoryError) as error:
+        shortages.stop_if_shortage(error)
+        raise
+
+
+def _play_through_events(game: Game, matches: Sequence[Match]) -> Sequence[Outcome]:
+    """Play until the machine neither pauses nor kills a process for lack of memory meanwhile.
+
+    Good outcomes are played again too: a referee may report a late or dead bot as a plain loser.
+    """
+    pauses_left = kills_left = REPLAYS
+    while True:
+        paused, killed = pauses(), shortages.memory_kills()
+        outcomes = game.play(matches)
+        if killed != shortages.memory_kills() and not shortages.blames_bots():
+            if not kills_left:
+                names = ", ".join(player.name for player in matches[0].players)
+                evidence = f"The system killed a process in each of {REPLAYS + 1} tries ({names})."
+                raise shortages.machine_failure(shortages.MEMORY, evidence, is_certain=False)
+            kills_left -= 1
+        elif paused != pauses() and pauses_left:
+            pauses_left -= 1
+        else:
+            return outcomes
+
+
+def _runs_users_code(game: Game, matches: Sequence[Match]) -> bool:
+    """False for compiled strategies alone, which keep no clock and start no process."""
+    bots = (player.bot for match in matches for player in match.players)
+    return game.workers == "processes" or any(isinstance(bot, Command) for bot in bots)
+
+
+def _settle(game: Game, match: Match, outcome: Outcome) -> Outcome:
+    """Decide whether a failure that speaks of a shortage is the program's own.
+
+    It is if it keeps coming back, while default values or another seed play without it in between.
+    """
+    defaults = match._replace(players=tuple(player.bot.player() for player in match.players))
+    controls = [defaults] * (defaults != match) + [match._replace(seed=match.seed % MAX_SEED + 1)]
+    for replay in range(REPLAYS + 1):
+        if not (complaint := _complaint(match, outcome)):
+            break
+        if replay and all(_complaint(own, *_play_through_events(game, [own])) for own in controls):
+            raise shortages.machine_failure(*complaint, is_certain=False)
+        if replay < REPLAYS:
+            (outcome,) = _play_through_events(game, [match])
+    return outcome
+
+
+def _failures(outcome: Outcome) -> Sequence[BotFailure | RefereeFailure]:
+    return (outcome,) if isinstance(outcome, RefereeFailure) else outcome.failures
+
+
+def _complaint(match: Match, outcome: Outcome) -> tuple[str, str] | None:
+    """The shortage that one of a game's failures speaks of, and that failure as text."""
+    for failure in _failures(outcome):
+        if shortage := shortages.shortage_named_in(f"{failure.reason}\n{failure.detail}"):
+            who = f"{match.players[failure.seat].name}: " if isinstance(failure, BotFailure) else ""
+            command = failure.command and f"Command: {failure.command}"
+            lines = (who + failure.reason, command, failure.detail)
+            return shortage, "\n".join(filter(None, lines))
+    return None
