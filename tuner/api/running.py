@@ -17,9 +17,9 @@ from tuner.stats.sprt import Sprt
 from tuner.store.database import Database
 from tuner.study.config.setup import Setup, Source, load_setup
 from tuner.study.runs.logged_play import RunContext
-from tuner.study.runs.stored_players import resolve_opponents, resolve_players
+from tuner.study.runs.stored_players import named_opponents, resolve_players
 from tuner.study.tournaments.grid import Grid
-from tuner.study.tournaments.leagues import default_players, league_schedule
+from tuner.study.tournaments.leagues import default_players, league_schedule, without_newer_presets
 from tuner.study.tournaments.match_play import MatchOptions, play_match
 from tuner.study.tournaments.schedule import Schedule, play_schedule
 from tuner.study.tournaments.sweeps import sweep_schedule
@@ -209,13 +209,13 @@ def league(
     with run_context(db, jobs, cluster, progress) as context:
 
         def schedule(own: Setup) -> Schedule:
-            entrants = resolve_players(own, players, context.database)
-            return league_schedule(
-                entrants or default_players(own, resolve_opponents(own, context.database))
-            )
+            if players:
+                return league_schedule(resolve_players(own, players, context.database))
+            entrants = default_players(own, named_opponents(own, context.database))
+            return league_schedule(without_newer_presets(own, entrants, name, context.database))
 
-        name = play_schedule(setup, schedule, name, games, seed, context)
-    return load_as(LeagueResult, context.database, name)
+        stored_as = play_schedule(setup, schedule, name, games, seed, context)
+    return load_as(LeagueResult, context.database, stored_as)
 
 
 def make_sprt(

@@ -182,16 +182,16 @@ def _heat(sweep: Sweep, reach: float, title: str = "") -> HeatMap:
     xs, ys = (_ordered(sweep.axes[name]) for name in sweep.axes)
     by_values = {(row.params[across], row.params[up]): row for row in sweep.rows}
 
-    def cell(row: SweepRow) -> Cell | None:
+    def cell(row: SweepRow | None) -> Cell | None:
         return (
             Cell(row.elo, _whole_elo(row.elo), _whole_interval(row), row.near_best)
-            if row.games
+            if row and row.games
             else None
         )
 
     column, row = _position(sweep.defaults[across], xs), _position(sweep.defaults[up], ys)
     return HeatMap(
-        [[cell(by_values[x, y]) for x in xs] for y in reversed(ys)],
+        [[cell(by_values.get((x, y))) for x in xs] for y in reversed(ys)],
         Axis(across, value_labels(xs)),
         Axis(up, value_labels(ys[::-1])),
         AGAINST_DEFAULTS,

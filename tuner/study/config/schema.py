@@ -94,13 +94,14 @@ class ParamTable(Table):
 
 
 class SearchTable(Table):
-    """[search]: the opponents, and defaults for the options of `tuner tune`."""
+    """[search]: the opponents, the constraints, and defaults for the options of `tuner tune`."""
 
     games: Integer | None = None
     confirm: Integer | None = None
     sampler: str | None = None
     seed: Integer | None = None
     opponents: Annotated[tuple[str, ...], BeforeValidator(_as_list)] = ()
+    constraints: Annotated[tuple[str, ...], BeforeValidator(_as_list)] = ()
 
 
 class StudyFile(Table):

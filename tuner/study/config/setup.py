@@ -98,6 +98,7 @@ def build_setup(
             )
         player = _other_player(player_name, table, param_set.params, registry)
         registry.declared[player.name] = player
+    param_set = param_set.constrained(file.search.constraints)
     marked = folder / file.bot.source if isinstance(file.bot.source, str) else None
     return Setup(
         name or game.name, source, game, bot, param_set, registry, file.search, marked, file

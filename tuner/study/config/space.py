@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
+from tuner.core.constraints import Constraint
 from tuner.core.errors import InputError, unknown
 from tuner.core.params import (
     SWITCH,
@@ -18,6 +19,7 @@ from tuner.core.params import (
     select_names,
     to_number,
 )
+from tuner.study.config.constraints import check_holds, parse_constraints, restricted
 from tuner.study.config.schema import ParamTable, parse_table
 
 log = logging.getLogger(__name__)
@@ -37,6 +39,20 @@ class ParamSet:
     """The names that [params] lists with a table."""
     fixed: tuple[str, ...] = ()
     """The names that [params] lists with a bare value, which becomes their default."""
+    constraints: tuple[Constraint, ...] = ()
+
+    def constrained(self, texts: Sequence[str]) -> "ParamSet":
+        """Return this set with the constraints of [search]. The defaults must meet them."""
+        constraints = parse_constraints(texts, self.params)
+        defaults = {param.name: param.default for param in self.params}
+        if not all(own.holds(defaults) for own in constraints):
+            from tuner.search.unit_space import UnitSpace
+
+            # Constraints that no values meet are the deeper fault, so they are named first.
+            free = [param for param in self.params if param.name not in self.fixed]
+            UnitSpace(free, restricted(constraints, free, defaults)).legal(defaults)
+        check_holds(constraints, defaults, "The defaults", "They play too, so change one of them.")
+        return replace(self, constraints=constraints)
 
     def space(self, only: Sequence[str], seats: Sequence[int]) -> tuple[Param, ...]:
         """The parameters to tune, in the order of their declaration."""

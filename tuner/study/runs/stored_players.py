@@ -19,6 +19,8 @@ from tuner.study.runs.lifecycle import conclusion_of, is_finished, stored_run
 
 log = logging.getLogger(__name__)
 
+SELF, POOL, LADDER = "self", "pool", "ladder"
+
 
 def resolve_players(
     setup: Setup, texts: Sequence[str], database: Database, folder: Path | None = None
@@ -45,9 +47,15 @@ def _resolve(setup: Setup, text: str, database: Database, folder: Path) -> Playe
     return setup.registry.parse(text, folder)
 
 
-def resolve_opponents(setup: Setup, database: Database) -> tuple[Player, ...]:
-    """Return the players that `opponents` under [search] lists."""
-    return resolve_players(setup, setup.search.opponents, database, setup.registry.folder)
+def is_group(setup: Setup, text: str) -> bool:
+    """Whether an opponent is "self", "pool" or "ladder". A player of that name comes first."""
+    return text in (SELF, POOL, LADDER) and text not in setup.registry.declared
+
+
+def named_opponents(setup: Setup, database: Database) -> tuple[Player, ...]:
+    """Return the players that `opponents` under [search] lists one by one."""
+    texts = [text for text in setup.search.opponents if not is_group(setup, text)]
+    return resolve_players(setup, texts, database, setup.registry.folder)
 
 
 def stored_player(setup: Setup, name: str, database: Database) -> Player:

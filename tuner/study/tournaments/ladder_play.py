@@ -122,7 +122,10 @@ def contest_players(run: Run, setup: Setup, entry: LoggedContest) -> tuple[Playe
 
 
 def strongest_players(setup: Setup, database: Database, count: int) -> list[Player]:
-    """Return the best `count` rated players that still play on the set-up's ladder, best first."""
+    """Return the best `count` rated players that still play on the set-up's ladder, best first.
+
+    A version is named `@NAME`.
+    """
     with database.reading() as has_tables:
         ladders = [run for run in all_runs(database) if run.kind == KIND] if has_tables else []
         own = [run for run in ladders if run.fingerprint["question"] == setup.name]
@@ -134,7 +137,13 @@ def strongest_players(setup: Setup, database: Database, count: int) -> list[Play
                 f"{database.label} has no ladder with games for {setup.source}. "
                 f"Play one first: tuner ladder {shlex.quote(setup.source)}"
             )
-        return list(_players(Roster.of(own[0]), rated[:count], setup, database, {}).values())
+        roster = Roster.of(own[0])
+        return [
+            replace(player, name=f"@{player.name.lstrip('@')}")
+            if roster.entrants[place].kind == "version"
+            else player
+            for place, player in _players(roster, rated[:count], setup, database, {}).items()
+        ]
 
 
 def _is_for(version: SavedVersion, setup: Setup) -> bool:

@@ -1,5 +1,6 @@
 """A league: every player against every other, and the ratings that follow."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -8,7 +9,7 @@ from itertools import combinations
 from tuner.core.errors import InputError
 from tuner.core.players import Player
 from tuner.store.database import Database
-from tuner.store.runs import Run
+from tuner.store.runs import Run, all_runs
 from tuner.study.config.setup import Setup
 from tuner.study.tournaments.matches import MAX_PLAYERS
 from tuner.study.tournaments.schedule import (
@@ -62,6 +63,27 @@ def default_players(setup: Setup, opponents: Sequence[Player]) -> list[Player]:
     built_in = list(setup.registry.built_in.values())
     is_published = any((p.bot, p.items) == (setup.bot.bot, setup.bot.items) for p in built_in)
     return built_in if is_published else [setup.bot, *built_in]
+
+
+def without_newer_presets(
+    setup: Setup, players: list[Player], name: str | None, database: Database
+) -> list[Player]:
+    """Return the default players, less the presets that a game gained since its league began.
+
+    So the command that started a league goes on with it after an upgrade.
+    """
+    game, names = setup.registry.builtin_game, [player.name for player in players]
+    if game is None or not set(names) >= setup.registry.built_in.keys():
+        return players
+    pattern = re.escape(str(name)) if name else rf"{re.escape(setup.name)}(-league(-\d+)?)?"
+    with database.reading() as has_tables:
+        runs = [run for run in all_runs(database) if run.kind == "league"] if has_tables else []
+    stored = [r.fingerprint["question"]["players"] for r in runs if re.fullmatch(pattern, r.name)]
+    # Presets are only ever added at the end, and a game's first one was in the first release.
+    for count in range(len(names), len(names) - len(game.presets), -1):
+        if names[:count] in stored:
+            return players[:count]
+    return players
 
 
 def league_schedule(players: Sequence[Player]) -> Schedule:

@@ -10,6 +10,7 @@ from tuner.core.params import Value, format_value
 from tuner.stats.elo import Estimate, score_of
 from tuner.store.database import Database
 from tuner.store.runs import Run
+from tuner.study.config.constraints import check_holds
 from tuner.study.config.setup import Setup
 from tuner.study.runs import estimates
 from tuner.study.tournaments.grid import Grid, expand_grid
@@ -60,40 +61,69 @@ class Sweep:
 def sweep_schedule(setup: Setup, grid: Grid) -> Schedule:
     axes = expand_grid(setup.bot.bot, grid)
     defaults = setup.bot.with_values({}, "default")
+    cells = _cells(axes)
+    illegal = _illegal_cells(setup, cells)
+    legal = _without(cells, illegal)
     return Schedule(
         kind="sweep",
         suffix="-".join(axes),
-        question={"parameters": list(axes), "values": axes},
+        question={"parameters": list(axes), "values": axes}
+        | ({"left_out": illegal} if illegal else {}),
         arguments=[f"{name}={','.join(map(format_value, axes[name]))}" for name in axes],
         entrants=[defaults],
-        pairs=[(defaults.with_values(cell, _label(cell)), defaults) for cell in _cells(axes)],
+        pairs=[(defaults.with_values(cell, _label(cell)), defaults) for cell in legal],
         default_games=DEFAULT_GAMES,
     )
 
 
 def read_sweep(run: Run) -> Sweep:
     axes = run.fingerprint["question"]["values"]
+    illegal = run.fingerprint["question"].get("left_out", [])
     played = read_pair_results(run)
     found = [estimates.strength(pair.distinct) for pair in played]
     rows = [
         SweepRow(cell, pair.tally.games, own.score, own.elo, own.elo_low, own.elo_high, near)
         for cell, pair, own, near in zip(
-            _cells(axes), played, found, _near_best(found), strict=True
+            _without(_cells(axes), illegal), played, found, _near_best(found), strict=True
         )
     ]
     is_level = len(found) > 1 and all(own.all_level for own in found)
+    left_out = f"The constraints rule out {len(illegal):,} of the cells, which are not played."
     return Sweep(
         **shared_fields(run),
         games=sum(row.games for row in rows),
         axes=axes,
         defaults={name: run.description["defaults"][name] for name in axes},
         rows=tuple(rows),
-        warnings=(*pair_warnings(played), *[estimates.ALL_LEVEL] * is_level),
+        warnings=(
+            *pair_warnings(played),
+            *[estimates.ALL_LEVEL] * is_level,
+            *[left_out] * bool(illegal),
+        ),
     )
 
 
 def _cells(axes: dict[str, list[Any]]) -> list[dict[str, Value]]:
     return [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
+
+
+def _illegal_cells(setup: Setup, cells: list[dict[str, Value]]) -> list[int]:
+    """Return the places of the cells that break a constraint. Refuses a sweep of no others."""
+    constraints, defaults = setup.param_set.constraints, setup.bot.values
+    illegal = [
+        place
+        for place, cell in enumerate(cells)
+        if not all(own.holds(defaults | cell) for own in constraints)
+    ]
+    if len(illegal) == len(cells):
+        mend = "Every other cell breaks one too, so sweep other values."
+        check_holds(constraints, defaults | cells[0], "The swept values", mend)
+    return illegal
+
+
+def _without(cells: list[dict[str, Value]], places: list[int]) -> list[dict[str, Value]]:
+    left_out = set(places)
+    return [cell for place, cell in enumerate(cells) if place not in left_out]
 
 
 def _label(cell: dict[str, Value]) -> str:

@@ -1,5 +1,6 @@
 """Convert between the search's pairings and the contests in the log."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
@@ -9,14 +10,20 @@ from tuner.search.interface import Pairing
 from tuner.store.log import Log, LoggedContest
 
 
-def subject_of(pairing: Pairing) -> dict[str, Any]:
-    """Return a pairing as the JSON that its contest stores. `pairing_of` reads it back."""
+def subject_of(pairing: Pairing, scale: int = 1) -> dict[str, Any]:
+    """Return a pairing as the JSON that its contest stores. `pairing_of` reads it back.
+
+    The contest has `scale` shorter blocks for each of the pairing's.
+    """
     second = None if pairing.second is None else dict(pairing.second)
-    return {"first": dict(pairing.first), "second": second, "memo": dict(pairing.memo)}
+    subject = {"first": dict(pairing.first), "second": second, "memo": dict(pairing.memo)}
+    return subject | ({"scale": scale} if scale > 1 else {})
 
 
 def pairing_of(entry: LoggedContest) -> Pairing:
-    return Pairing(blocks=entry.blocks, **entry.subject)
+    own = entry.subject
+    blocks = math.ceil(entry.blocks / own.get("scale", 1))
+    return Pairing(own["first"], own["second"], blocks, own["memo"])
 
 
 def search_tallies(log: Log, entries: Sequence[LoggedContest]) -> list[Tally]:

@@ -43,10 +43,10 @@ class Rounds:
     def is_log_used_up(self) -> bool:
         return not self._logged
 
-    def unplayed_blocks(self) -> int:
-        """Count the blocks that the rounds being played still lack."""
-        contests = self._stream.unfinished.values() if self._stream else ()
-        return sum(contest.unfinished for contest in contests)
+    def unplayed_games(self) -> int:
+        """Count the games that the rounds being played still lack."""
+        contests = self._stream.unfinished.items() if self._stream else ()
+        return sum(own.unfinished * len(self._playing[key].seatings) for key, own in contests)
 
     def take_up(
         self, stage: int, purpose: str, plan: Callable[[], Sequence[PlannedContest]]

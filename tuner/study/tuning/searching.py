@@ -1,9 +1,11 @@
 """A stage's search: asking for rounds, and telling their results in the same order."""
 
+import math
 from collections.abc import Sequence
 from contextlib import closing
 
 from tuner.core.players import Player
+from tuner.engine.seatings import duels
 from tuner.search.interface import MAX_PENDING, Pairing, Search
 from tuner.store.log import Log, LoggedContest, PlannedContest
 from tuner.store.trials import OptunaTrials
@@ -29,6 +31,11 @@ class Searching:
         self._pairings: dict[int, Pairing] = {}
         """Those of the pending rounds, by their contests' ids."""
         self._told_blocks = 0
+        self._reference_names = ("probe", *(player.name for player in spec.reference))
+        self._reference_seatings = spec.search_seatings
+        self._duel_seatings = duels([0], [1], spec.setup.game.seats)
+        self._block = len(self._reference_seatings)
+        """The games in a block, as the search counts them."""
 
     def play_stage(self, running: RunningStage) -> None:
         """Search until the stage's blocks are spent, its time is up, or it is told to finish."""
@@ -57,24 +64,25 @@ class Searching:
                 return
 
     def _ask(self, running: RunningStage) -> list[PlannedContest]:
-        pending, seatings = self._rounds.pending, self._spec.search_seatings
+        pending = self._rounds.pending
         # A resumed search must not be asked before it knows all that it knew when it stopped.
         is_catching_up = pending and pending[0][0].round in self._told_before
-        games = self._pending_blocks() * len(seatings)
+        games = self._pending_blocks() * self._block
         is_enough = len(pending) > 1 and games >= ENOUGH_PENDING_GAMES
         if running.stage.search_ended or is_catching_up or is_enough:
             return []
-        against_reference = ("probe", *(player.name for player in self._spec.reference))
-        return [
-            PlannedContest(
-                "search",
-                against_reference if pairing.second is None else ("probe", "probe"),
-                seatings,
-                pairing.blocks,
-                subject_of(pairing),
-            )
-            for pairing in self._search.ask([self._pairings_of(entries) for entries in pending])
-        ]
+        pairings = self._search.ask([self._pairings_of(entries) for entries in pending])
+        return list(map(self._contest, pairings))
+
+    def _contest(self, pairing: Pairing) -> PlannedContest:
+        """Plan a pairing's games. Among several opponents, a duel gets a seed for each of them."""
+        if pairing.second is None:
+            names, seatings, scale = self._reference_names, self._reference_seatings, 1
+        else:
+            names, seatings = ("probe", "probe"), self._duel_seatings
+            scale = self._block // len(seatings)
+        blocks, subject = pairing.blocks * scale, subject_of(pairing, scale)
+        return PlannedContest("search", names, seatings, blocks, subject)
 
     def _tell(self, running: RunningStage, entries: list[LoggedContest]) -> None:
         """Tell a round, and store its trials and the best values so far unless they are stored."""
@@ -82,7 +90,9 @@ class Searching:
         pairings = self._pairings_of(entries)
         for entry in entries:
             del self._pairings[entry.id]
-        if not (blocks := sum(entry.blocks for entry in entries)):  # The search ended before it.
+        if not (
+            blocks := sum(pairing.blocks for pairing in pairings)
+        ):  # The search ended before it.
             return
         self._told_blocks += blocks
         self._search.tell(pairings, search_tallies(self._log, entries))
@@ -96,7 +106,9 @@ class Searching:
                 run.add_note("progress", number, {"round": number, "params": best})
                 running.note_pace(self._rounds.games)
                 asked = self._told_blocks + self._pending_blocks()
-                running.fit_search_to_time(number, asked, self._rounds.unplayed_blocks())
+                running.fit_search_to_time(
+                    number, asked, self._rounds.unplayed_games() // self._block
+                )
         for after_round, size in running.stage.resizes:
             if after_round == number:
                 self._search.resize(size)
@@ -115,4 +127,5 @@ class Searching:
         return [self._pairings[entry.id] for entry in entries]
 
     def _pending_blocks(self) -> int:
-        return sum(entry.blocks for entries in self._rounds.pending for entry in entries)
+        pending = (entry for entries in self._rounds.pending for entry in entries)
+        return sum(math.ceil(own.blocks * len(own.seatings) / self._block) for own in pending)

@@ -13,14 +13,17 @@ from tuner.core.players import Player
 from tuner.engine.seatings import Seatings, duels
 from tuner.search.interface import Problem, SamplerFactory, Search
 from tuner.search.samplers import SAMPLER_NAMES, make_search
+from tuner.search.unit_space import UnitSpace
 from tuner.store.database import Database
 from tuner.store.runs import Run
+from tuner.study.config.constraints import check_holds, restricted
 from tuner.study.config.setup import Setup
 from tuner.study.runs import fingerprint
 from tuner.study.runs.budget import BlockSizes
 from tuner.study.runs.lifecycle import choose_seed
-from tuner.study.runs.stored_players import resolve_opponents, stored_values
+from tuner.study.runs.stored_players import LADDER, stored_values
 from tuner.study.tuning.commands import CUSTOM_PREFIX
+from tuner.study.tuning.field import Field, pool_of, resolve_field
 
 log = logging.getLogger(__name__)
 
@@ -50,7 +53,7 @@ class StudySpec:
     space: tuple[Param, ...]
     inherited: dict[str, Value]
     """The values from `--from` that differ from the defaults. Those not tuned here stay."""
-    opponents: tuple[Player, ...]
+    field: Field
     pool: tuple[Player, ...]
     sampler: str | SamplerFactory
     seed: int
@@ -62,6 +65,10 @@ class StudySpec:
     @property
     def defaults(self) -> Player:
         return self.setup.bot.with_values({}, "default")
+
+    @property
+    def opponents(self) -> tuple[Player, ...]:
+        return self.field.players
 
     @property
     def reference(self) -> tuple[Player, ...]:
@@ -96,13 +103,24 @@ class StudySpec:
     @property
     def problem(self) -> Problem:
         start = {p.name: _into_range(p, self.inherited.get(p.name, p.default)) for p in self.space}
-        return Problem(self.space, start, bool(self.opponents), self.sizes.search, self.seed)
+        held = self.setup.bot.values | self.inherited
+        constraints = restricted(self.setup.param_set.constraints, self.space, held)
+        return Problem(
+            self.space,
+            UnitSpace(self.space, constraints).legal(start) if constraints else start,
+            bool(self.opponents),
+            self.sizes.search,
+            self.seed,
+            constraints,
+            self_share=1 / len(self.opponents) if self.field.has_self else 0.0,
+        )
 
     def new_search(self) -> Search:
         return make_search(self.sampler, self.problem)
 
     def fingerprint(self) -> dict[str, Any]:
         """Return what must stay the same for the study to resume."""
+        constraints = sorted({"".join(text.split()) for text in self.setup.search.constraints})
         return {
             "game": fingerprint.of_game(self.setup.game),
             "bot": fingerprint.of_player(self.setup.bot),
@@ -114,6 +132,7 @@ class StudySpec:
             "from": self.inherited,
             "sampler": _sampler_name(self.sampler),
             "seed": self.seed,
+            **({"constraints": constraints} if constraints else {}),
         }
 
     def description(self) -> dict[str, Any]:
@@ -127,6 +146,7 @@ class StudySpec:
             "bot": setup.bot.bot.name,
             "space": [asdict(param) for param in self.space],
             "defaults": setup.bot.values,
+            **({LADDER: self.field.ladder} if self.field.ladder is not None else {}),
             "fixed": list(dict.fromkeys([*setup.param_set.fixed, *moved])),
             "marked_source": setup.marked_source and str(setup.marked_source),
         }
@@ -145,15 +165,18 @@ def make_spec(
     setup: Setup, options: TuneOptions, database: Database, stored: Run | None
 ) -> StudySpec:
     """Merge the options, the study file and the stored run, in that order of precedence."""
-    opponents = resolve_opponents(setup, database)
+    field = resolve_field(setup, database, stored)
+    inherited = options.inherited or _inherited(setup, options.start_from, database)
+    whose, mend = f"The values of {options.start_from}", "Start from others, or loosen it."
+    check_holds(setup.param_set.constraints, setup.bot.values | inherited, whose, mend)
     seed = setup.search.seed if options.seed is None else options.seed
     return StudySpec(
         setup,
         options,
         setup.param_set.space(options.only, setup.game.seats),
-        options.inherited or _inherited(setup, options.start_from, database),
-        opponents,
-        () if opponents else _pool(setup),
+        inherited,
+        field,
+        () if field.players else pool_of(setup),
         _sampler(options.sampler or setup.search.sampler, stored),
         choose_seed(seed, stored),
     )
@@ -184,12 +207,6 @@ def _made_legal(param: Param, value: Value, origin: str) -> Value:
         f"{param.describe_range()}. This study starts at {format_value(nearest)}."
     )
     return nearest
-
-
-def _pool(setup: Setup) -> tuple[Player, ...]:
-    """Return the built-in strategies against which a self-play result is checked."""
-    names = setup.registry.builtin_game.pool if setup.registry.builtin_game else ()
-    return tuple(setup.registry.built_in[name] for name in names if name != setup.bot.bot.name)
 
 
 def _sampler(given: str | SamplerFactory | None, stored: Run | None) -> str | SamplerFactory:
