@@ -63,7 +63,7 @@ def sweep_schedule(setup: Setup, grid: Grid) -> Schedule:
     defaults = setup.bot.with_values({}, "default")
     cells = _cells(axes)
     illegal = _illegal_cells(setup, cells)
-    legal = _without(cells, illegal)
+    legal, left_out = _without(cells, illegal), {"left_out": illegal} if illegal else {}
     return Schedule(
         kind="sweep",
         suffix="-".join(axes),
@@ -88,7 +88,7 @@ def read_sweep(run: Run) -> Sweep:
         )
     ]
     is_level = len(found) > 1 and all(own.all_level for own in found)
-    left_out = f"The constraints rule out {len(illegal):,} of the cells, which are not played."
+    left_out = [f"The constraints rule out {len(illegal):,} of the cells."] * bool(illegal)
     return Sweep(
         **shared_fields(run),
         games=sum(row.games for row in rows),
