@@ -67,8 +67,7 @@ def sweep_schedule(setup: Setup, grid: Grid) -> Schedule:
     return Schedule(
         kind="sweep",
         suffix="-".join(axes),
-        question={"parameters": list(axes), "values": axes}
-        | ({"left_out": illegal} if illegal else {}),
+        question={"parameters": list(axes), "values": axes} | left_out,
         arguments=[f"{name}={','.join(map(format_value, axes[name]))}" for name in axes],
         entrants=[defaults],
         pairs=[(defaults.with_values(cell, _label(cell)), defaults) for cell in legal],
@@ -98,7 +97,7 @@ def read_sweep(run: Run) -> Sweep:
         warnings=(
             *pair_warnings(played),
             *[estimates.ALL_LEVEL] * is_level,
-            *[left_out] * bool(illegal),
+            *left_out,
         ),
     )
 
