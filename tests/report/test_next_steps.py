@@ -1,7 +1,11 @@
 """The advice after a study. Each command that it gives is run."""
 
+import html
+import json
 import math
 import shlex
+import subprocess
+import tomllib
 from pathlib import Path
 from statistics import NormalDist
 
@@ -11,8 +15,10 @@ import pytest
 import tuner
 from tests.report.test_reports import stop_after
 from tuner.core.params import Param
-from tuner.report.next_steps import next_steps
-from tuner.study.tuning import edges
+from tuner.report.next_steps import Step, next_steps
+from tuner.search.duel.search import DuelSearch
+from tuner.study.config.setup import load_setup
+from tuner.study.tuning import edges, loop
 
 COINS = """\
 import random
@@ -75,7 +81,7 @@ def test_a_range_is_widened_and_idle_parameters_are_frozen(command, hill):
     assert study.verdict == "improved" and "x" in study.at_edge
     use, _shares, widen, freeze = next_steps(study, ["x"])
     assert follow(command, use).json == study.params
-    assert "x (0 to 0.75)" in widen.advice
+    assert "x from 0 to 0.75" in widen.advice
     hill.write_text(hill.read_text().replace("high = 0.5", "high = 0.75"))
     for step in (widen, freeze):
         follow(command, step._replace(command=f"{step.command} --jobs 1"))
@@ -111,3 +117,44 @@ def test_a_custom_sampler_is_reproduced_from_python(hill):
     Path("studies").rename("before")
     again = eval(study.stages[0].command, {"tuner": tuner, "make_sampler": make_sampler})
     assert (again.params, again.confirmation) == (study.params, study.confirmation)
+
+
+def test_greed_is_widened_in_a_new_study_file_but_never_past_its_limits(command, monkeypatch):
+    declared = {p.name: p for p in load_setup("greed").bot.bot.params}.values()
+    hard = next(p for p in declared if not p.choices and p.legal[0] == p.low and p.min_seats == 2)
+    soft = next(p for p in declared if not p.choices and p.legal[1] > p.high and p.min_seats == 2)
+    monkeypatch.setattr(
+        DuelSearch, "recommend", lambda _: {hard.name: hard.low, soft.name: soft.high}
+    )
+    monkeypatch.setattr(loop, "judge", lambda *_: ("not_shown", None))
+    study = tuner.tune("greed", only=[hard.name, soft.name], games=24, jobs=1)
+    assert set(study.at_edge) == {hard.name, soft.name}
+    assert f"range: {soft.name}." in study.warnings[-1]
+    write, _, tune = next_steps(study)[-1].command.rpartition("\n")
+    subprocess.run(["sh", "-c", write], check=True)
+    follow(command, Step("", f"{tune} --jobs 1"))
+    wider = {param.name: param for param in tuner.load("greed-wider").space}
+    assert wider[hard.name].low == hard.low and wider[soft.name].high > soft.high
+
+
+def test_a_report_names_the_commands_but_no_secret(command):
+    assert command("init", ".").status == 0
+    study_file = Path("study.toml")
+    study_file.write_text(study_file.read_text() + '\n[bot.env]\nKEY = "hush"\n')
+    tables = tomllib.loads(study_file.read_text())
+    page = html.unescape(
+        tuner.match(study_file, "bot", "bot", games=2).report("m.html").read_text()
+    )
+    assert tables["game"]["referee"] in page and tables["bot"]["run"] in page and "hush" not in page
+
+
+def test_the_dashboard_gets_the_result_and_keeps_an_edited_note(hill):
+    notes = pytest.importorskip("optuna_dashboard")
+    study = tuner.tune(hill, games=600, jobs=1)
+    shown = optuna.load_study(study_name="hill", storage="sqlite:///studies/tuner.db")
+    assert shown.user_attrs["verdict"] == study.verdict == "improved"
+    assert shown.user_attrs["recommended"] == study.params
+    assert json.loads(notes.get_note(shown).partition("to use:")[2]) == study.params
+    notes.save_note(shown, "Mine")
+    tuner.tune(hill, games=700, jobs=1)
+    assert notes.get_note(shown) == "Mine"

@@ -113,6 +113,6 @@ def _how_to_measure(study: Study) -> str:
     command = shlex.join(["tuner", "importance", study.name])
     when = "" if study.verdict else " once the study is finished"
     return (
-        "This does not say which changes brought the gain: a value that moved on to a plateau "
-        f"has little at stake. `{command}` measures that{when}, on fresh games."
+        "Elo at stake does not say which changes brought a gain: a value that moved on to a "
+        f"plateau has little at stake. `{command}` measures that{when}, on fresh games."
     )

@@ -118,23 +118,23 @@ class _Advisor:
         if not wider:
             return []
         command = self._follow_up("wider")
-        ranges = name_list([f"{p.name} ({p.low:.12g} to {p.high:.12g})" for p in wider])
+        ranges = ", ".join(f"{p.name} from {p.low:.12g} to {p.high:.12g}" for p in wider)
         if not has_hard_limits(self._run):
             advice = (
                 "Better values may lie beyond the edge of a range. If your bot can take them, "
-                f"widen {ranges} where you declare the range. Then search on from these values."
+                f"declare these wider ranges: {ranges}. Then search on from the values found."
             )
             return [Step(advice, str(command))]
         # [params] would otherwise narrow the search to the parameters that it lists.
         command = command.changed({"only": ",".join(param.name for param in study.space)})
         advice = "Better values may lie beyond the edge of a range. "
         if not self._is_game_name:
-            advice += f"Widen {ranges} under [params]. Then search on from these values."
+            advice += f"Under [params], give {ranges}. Then search on from the values found."
             return [Step(advice, str(command))]
         path = f"{file_stem(str(command.options['name']))}.toml"
         lines = ["[game]", f"name = {json.dumps(study.game)}", "[params]", *map(_entry, wider)]
         write = "\n".join([f"cat > {shlex.quote(path)} <<'END'", *lines, "END"])
-        advice += f"Widen {ranges} in a study file, and search on from these values."
+        advice += f"Give {ranges} in a study file, and search on from the values found."
         return [Step(advice, f"{write}\n{replace(command, source=path)}")]
 
     def freeze(self, mattering: Sequence[str]) -> list[Step]:
@@ -144,12 +144,13 @@ class _Advisor:
             return []
         is_better = study.verdict == "improved"
         changes: dict[str, object] = {"only": ",".join(mattering)}
-        if not is_better:
-            changes["from"] = self._tune.options.get("from")
+        if not is_better:  # From the same start, the same seed would repeat this study's games.
+            changes |= {"from": self._tune.options.get("from"), "seed": study.seed + 1}
         advice = (
-            f"The search detected no effect of {name_list(idle)}, though a small one may remain. "
-            f"Freeze {'it' if len(idle) == 1 else 'them'}{' as recommended' * is_better}, and "
-            f"spend a new study's games on {name_list(mattering)}."
+            f"The search detected no effect of {name_list(idle)}, though more games might. "
+            f"Freeze {'it' if len(idle) == 1 else 'them'} "
+            f"{'as recommended' if is_better else 'unchanged'}, and spend a new study's games on "
+            f"{name_list(mattering)}."
         )
         return [Step(advice, str(self._follow_up("fewer").changed(changes)))]
 

@@ -132,7 +132,10 @@ def _search(
         "which is 0 on this scale. A curve is grey where no effect was detected."
     )
     if len(effects) > len(names):
-        key += f" These are the {len(names)} most important of {len(effects)}."
+        key += (
+            f" These are the {len(names)} of {len(effects):,} with the most at stake. Among so "
+            "many, a few are detected by chance."
+        )
     progress = studies.progress_plot(study, checkpoints, details.trials(study))
     settling = (
         "The value that the search favoured for each parameter, as the games went on. The default "

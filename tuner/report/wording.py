@@ -11,7 +11,7 @@ from tuner.study.tournaments.sweeps import Sweep, SweepRow
 from tuner.study.tuning.records import Study
 
 ESTIMATES = "Estimated from the search's games, with 95% intervals, and not confirmed."
-VERDICTS = {None: "unfinished", "not_shown": "no gain shown"}
+VERDICTS = {None: "unfinished", "not_shown": "gain not shown"}
 MIN_DIGITS, TYPED_DIGITS = 4, 12
 """The significant digits of a number in a wide range, and of one that has no range."""
 

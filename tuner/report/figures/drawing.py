@@ -1,6 +1,5 @@
 """Draw forest plots, range plots and curves. Each `draw_` function returns its legend entries."""
 
-import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -22,8 +21,8 @@ BAR_ALPHA = 0.3
 MAX_DOTS = 60
 TITLE_LETTERS = 22
 MAX_CATEGORIES = LONGEST_CATEGORY = 24
-LONG_TICK = 4.5
-"""The digits in a tick's label beyond which matplotlib leaves too little room for it."""
+NARROW_RANGE = 30
+"""A range so many times smaller than its numbers has long tick labels, which are slanted."""
 MIN_SPAN = 1.0
 """In Elo: an axis is never so short that rounding would look like an effect."""
 
@@ -188,10 +187,9 @@ def _set_axis(ax: Axes, which: str, axis: Axis) -> None:
     else:
         # Across, the room is known only once the labels have taken theirs.
         bins: Any = "auto" if which == "x" else min(8, max(4, round(inches * 2.9)))
-        if which == "x" and axis.span and (width := axis.span[1] - axis.span[0]):
-            letters = math.log10(max(map(abs, axis.span)) / width) + 3
-            if letters > LONG_TICK:
-                bins = max(1, int(inches * 4.5 / letters))
+        low, high = axis.span or (0, 0)
+        if which == "x" and 0 < NARROW_RANGE * (high - low) < abs(high):
+            ax.tick_params(axis="x", labelrotation=35)
         # Insisting on a third tick across can bring six, whose labels then collide.
         steps, least = [1, 2, 5, 10], 2 if which == "x" else 3
         own.set_major_locator(MaxNLocator(bins, steps=steps, integer=axis.whole, min_n_ticks=least))
