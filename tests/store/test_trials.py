@@ -1,4 +1,8 @@
+import time
+from datetime import datetime
+
 import optuna
+import pytest
 from optuna.distributions import CategoricalDistribution, FloatDistribution, IntDistribution
 
 import tuner
@@ -62,3 +66,24 @@ def test_optuna_opens_a_study_and_the_log_restores_it_once_deleted(hill):
     optuna.delete_study(study_name="hill", storage=url)
     assert tuner.tune(hill, jobs=1) == result
     assert trials() == before
+
+
+def test_optuna_shows_a_trial_at_the_local_time_at_which_it_played(hill):
+    try:
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("TZ", "JST-9")
+            time.tzset()
+            before = datetime.now()
+            tuner.tune(hill, games=40, jobs=1)
+            study = optuna.load_study(study_name="hill", storage="sqlite:///studies/tuner.db")
+            assert before <= study.trials[0].datetime_complete <= datetime.now()
+    finally:
+        time.tzset()
+
+
+def test_a_file_from_optuna_2_is_refused_with_the_command_that_upgrades_it(hill, command):
+    optuna.create_study(storage="sqlite:///old.db")
+    query("old.db", "ALTER TABLE trial_values DROP COLUMN value_type")  # Optuna 3 added it.
+    refused = command("tune", hill, "--games", 40, "--db", "old.db")
+    assert refused.status == 2
+    assert "optuna storage upgrade --storage sqlite:///" in refused.err

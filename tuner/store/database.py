@@ -11,6 +11,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from tuner.core.errors import InputError, RunError, TunerError
+from tuner.store.drives import is_remote
 from tuner.store.migrations import add_stand_ins, migrate
 from tuner.store.schema import FORMAT
 
@@ -55,8 +56,11 @@ class Database:
         self.check_writable()
         with self._opened("rwc") as connection:
             with self._lock("creation", BUSY_SECONDS), self._explained():
-                connection.execute("PRAGMA journal_mode = WAL")
-                connection.execute("PRAGMA synchronous = NORMAL")
+                if is_remote(self.path):  # WAL needs shared memory, which these drives lack.
+                    connection.execute("PRAGMA journal_mode = DELETE")
+                else:
+                    connection.execute("PRAGMA journal_mode = WAL")
+                    connection.execute("PRAGMA synchronous = NORMAL")
                 self._migrate()
             with nullcontext() if run_name is None else self._lock(f"run {run_name}", 0):
                 yield
@@ -144,7 +148,7 @@ class Database:
 
     def _connect(self, mode: str) -> sqlite3.Connection:
         address = f"{self.path.as_uri()}?mode={mode}" if self.path else MEMORY
-        connection = sqlite3.connect(address, BUSY_SECONDS, isolation_level=None, uri=True)
+        connection = sqlite3.connect(address, timeout=BUSY_SECONDS, isolation_level=None, uri=True)
         connection.execute("PRAGMA foreign_keys = ON")
         return connection
 
@@ -225,6 +229,12 @@ class Database:
             return self._damaged(str(error))
         if code in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN):
             return InputError(f"Cannot write to {self.label}: {error}. Choose another --db.")
+        is_locking = code in (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_PROTOCOL)
+        if is_locking and self.path and is_remote(self.path):
+            return RunError(
+                f"Cannot use {self.label}: {error}. It is on a network or Windows drive, which is "
+                "full or lacks the locks that SQLite needs. Choose a --db on a local disk."
+            )
         mend = {
             sqlite3.SQLITE_FULL: " The disk is full: free some space.",
             sqlite3.SQLITE_IOERR: " The disk may be full: free some space.",

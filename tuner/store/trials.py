@@ -6,10 +6,11 @@ fast engine, and cannot share a transaction with our log. A test holds these row
 
 import json
 import math
+import shlex
 import sqlite3
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -170,10 +171,13 @@ def check_optuna_accepts(database: Database, name: str) -> None:
     if "version_info" not in tables:
         return
     found = database.value("SELECT schema_version FROM version_info")
-    if found != OPTUNA_SCHEMA or not tables >= set(TRIAL_TABLES):
+    # Optuna 2 has the same schema number, but lacks this column.
+    column = "SELECT 1 FROM pragma_table_info('trial_values') WHERE name = 'value_type'"
+    if found != OPTUNA_SCHEMA or not tables >= set(TRIAL_TABLES) or not database.value(column):
+        upgrade = f"optuna storage upgrade --storage {shlex.quote(f'sqlite:///{database.path}')}"
         raise InputError(
             f"The Optuna tables in {database.label} come from another release of Optuna. "
-            "Run `optuna storage upgrade` on it, or choose another --db."
+            f"Upgrade them with `{upgrade}`, or choose another --db."
         )
     if database.value("SELECT 1 FROM studies WHERE study_name = ?", name):
         raise InputError(
@@ -192,7 +196,8 @@ def _insert_trials(
     """Insert one round's trials, numbered from `first`. They share their distributions."""
     from optuna.distributions import distribution_to_json
 
-    now = datetime.now().isoformat(" ", "microseconds")
+    # Optuna 5 keeps its times in UTC, with no zone written.
+    now = datetime.now(UTC).replace(tzinfo=None).isoformat(" ", "microseconds")
     (last,) = connection.execute("SELECT coalesce(max(trial_id), 0) FROM trials").fetchone()
     rows = list(enumerate(trials, last + 1))
     _insert(
