@@ -158,3 +158,12 @@ def test_the_dashboard_gets_the_result_and_keeps_an_edited_note(hill):
     notes.save_note(shown, "Mine")
     tuner.tune(hill, games=700, jobs=1)
     assert notes.get_note(shown) == "Mine"
+
+
+def test_a_follow_up_that_was_finished_early_is_still_reproduced(command, hill, monkeypatch):
+    tuner.tune(hill, games=100, jobs=1)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        stop_after(patch, 2)
+        tuner.tune(hill, name="next", start_from="@hill", games=1000, jobs=1)
+    stage = tuner.finish("next", jobs=1).stages[0]
+    assert stage.budget < 1000 and stage.command.endswith("--from @hill")

@@ -14,11 +14,19 @@ from tuner.study.tournaments.sweeps import sweep_schedule
 
 
 def resume_study(run: Run, setup: Setup, context: RunContext) -> None:
+    from tuner.study.tuning.commands import TuneCommand
     from tuner.study.tuning.loop import tune
     from tuner.study.tuning.spec import TuneOptions
 
     tuned = tuple(run.fingerprint["params"])
-    tune(setup, TuneOptions(run.name, only=tuned, inherited=run.fingerprint["from"]), context)
+    with run.database.reading():  # A stage's command is written anew when its size changes.
+        parent = TuneCommand.parse(run.notes("stage")[-1]["command"]).options.get("from")
+    start_from, inherited = str(parent) if parent else None, run.fingerprint["from"]
+    tune(
+        setup,
+        TuneOptions(run.name, only=tuned, start_from=start_from, inherited=inherited),
+        context,
+    )
 
 
 def resume_match(run: Run, setup: Setup, context: RunContext) -> None:

@@ -195,7 +195,7 @@ def _failures(
 def reproduction(commands: Sequence[str], seed: int, versions: Mapping[str, str]) -> Section:
     releases = ", ".join(f"{name} {version}" for name, version in versions.items())
     command = Code("Command", "\n".join(commands))
-    notes = ["To play the same games again, give it a new database with --db."]
+    notes = ["To play the same games again, give it another name."]
     if any(NO_FILE in text for text in commands):
         notes.append(f"{NO_FILE} stands for a file with the tables that were given from Python.")
     return Section("Reproduce", [command, " ".join(notes), f"Seed {seed}; {releases}."])

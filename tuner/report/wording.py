@@ -71,7 +71,7 @@ def verdict_text(verdict: str | None) -> str:
 
 def values_word(study: Study) -> str:
     """What a study's values are called. Only a confirmed gain makes them recommended."""
-    return {"improved": "recommended", None: "best so far"}.get(study.verdict, "found")
+    return {"improved": "recommended", None: "provisional"}.get(study.verdict, "found")
 
 
 def kept_defaults(study: Study) -> bool:
@@ -107,7 +107,8 @@ def confidence_level(confidence: float) -> str:
 
 
 def superiority_line(nelo: float, los: float) -> str:
-    return f"Normalized Elo {signed(nelo)}, likelihood of superiority {los:.1%}."
+    chance = "over 99.9%" if los > 0.999 else "under 0.1%" if los < 0.001 else f"{los:.1%}"
+    return f"Normalized Elo {signed(nelo)}, likelihood of superiority {chance}."
 
 
 def match_title(match: MatchRecord) -> str:
@@ -122,8 +123,9 @@ def best_row(sweep: Sweep) -> SweepRow | None:
 
 def sprt_line(test: SprtResult) -> str:
     meaning = {
-        "H1": f"H1, the gain is nearer {test.elo1:g} than {test.elo0:g}",
-        "H0": f"H0, the gain is nearer {test.elo0:g} than {test.elo1:g}, which need not mean worse",
+        "H1": f"H1, the games favour a gain of {test.elo1:g} or more over {test.elo0:g} or less",
+        "H0": f"H0, the games favour a gain of {test.elo0:g} or less over {test.elo1:g} or more, "
+        "which need not mean worse",
     }.get(test.decision, test.decision)
     return (
         f"SPRT [{test.elo0:g}, {test.elo1:g}] in {test.scale} Elo: {meaning}. "

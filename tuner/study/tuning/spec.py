@@ -166,7 +166,8 @@ def make_spec(
 ) -> StudySpec:
     """Merge the options, the study file and the stored run, in that order of precedence."""
     field = resolve_field(setup, database, stored)
-    inherited = options.inherited or _inherited(setup, options.start_from, database)
+    if (inherited := options.inherited) is None:
+        inherited = _inherited(setup, options.start_from, database)
     whose, mend = f"The values of {options.start_from}", "Start from others, or loosen it."
     check_holds(setup.param_set.constraints, setup.bot.values | inherited, whose, mend)
     seed = setup.search.seed if options.seed is None else options.seed
