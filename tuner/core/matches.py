@@ -11,6 +11,8 @@ MAX_EXACT = 2**53
 
 Tags = tuple[tuple[str, str], ...]
 """Names and values that describe a game, such as the map's size."""
+FINGERPRINT = "fingerprint"
+"""The tag that identifies a game: those of the same players that share it count once."""
 
 
 class Match(NamedTuple):

@@ -19,10 +19,18 @@ class Tally:
     """Games without a result, those that succeeded on a retry included."""
     timeouts: int = 0
     """Those of the referee's failures that were time-outs."""
+    repeated: int = 0
+    """Blocks that repeat others, and were taken out of `blocks` for that."""
+    repeat_cause: str | None = None
 
     @property
     def games(self) -> int:
         return self.blocks.total() * self.games_per_block
+
+    @property
+    def played(self) -> int:
+        """The games with a result, repeated ones included."""
+        return self.games + self.repeated * self.games_per_block
 
     def histogram(self, player: int = 0) -> Counter[float]:
         """How many blocks one player ended with each score."""
@@ -45,4 +53,6 @@ class Tally:
             self.dropped + other.dropped,
             self.referee_failures + other.referee_failures,
             self.timeouts + other.timeouts,
+            self.repeated + other.repeated,
+            self.repeat_cause or other.repeat_cause,
         )

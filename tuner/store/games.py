@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from tuner.core.matches import Tags
 from tuner.engine.seatings import Ranks
 from tuner.store.database import Database
 
@@ -17,6 +18,15 @@ class BlockRow(NamedTuple):
     ranks: str
     scores: str
     tags: str | None
+
+
+class PlayedBlock(NamedTuple):
+    """A block's seed, with the ranks, the scores and the tags of each of its games."""
+
+    seed: int
+    ranks: tuple[Ranks, ...]
+    scores: tuple[tuple[float, ...], ...]
+    tags: tuple[Tags, ...]
 
 
 _ROWS = """SELECT number, seed, ranks, scores, content FROM tuner_blocks
@@ -34,14 +44,17 @@ def dropped_numbers(database: Database, contest: int) -> set[int]:
     return {number for (number,) in database.rows(query, contest)}
 
 
-def two_distinct_blocks(database: Database, contest: int) -> set[tuple[object, ...]]:
-    """Return up to two different blocks, each as its games' pairs of ranks and scores."""
-    query = """SELECT DISTINCT ranks, scores FROM tuner_blocks
-        WHERE contest = ? AND ranks IS NOT NULL LIMIT 2"""
-    return {
-        tuple(zip(decode_ranks(ranks), map(tuple, json.loads(scores)), strict=True))
-        for ranks, scores in database.rows(query, contest)
-    }
+def played_blocks(database: Database, contest: int) -> Iterator[PlayedBlock]:
+    """Yield the blocks that have a result, in order and decoded."""
+    for row in block_rows(database, contest):
+        ranks = decode_ranks(row.ranks)
+        scores = tuple(map(tuple, json.loads(row.scores)))
+        yield PlayedBlock(row.seed, ranks, scores, decode_tags(row.tags, len(ranks)))
+
+
+@lru_cache(maxsize=4096)
+def decode_tags(text: str | None, games: int) -> tuple[Tags, ...]:
+    return tuple(tuple(tags.items()) for tags in json.loads(text)) if text else ((),) * games
 
 
 @lru_cache(maxsize=4096)

@@ -16,7 +16,8 @@ from tuner.store.trials import OptunaTrials, Trial
 from tuner.study.runs import saved_versions
 from tuner.study.runs.failures import FailureReport, logged_failures
 from tuner.study.runs.lifecycle import conclusion_of, is_finished, stored_run
-from tuner.study.runs.splits import Split, Splitter
+from tuner.study.runs.repeats import distinct_outcomes
+from tuner.study.runs.splits import Split, splits_of
 from tuner.study.tournaments.ladders import Ladder
 from tuner.study.tournaments.leagues import League
 from tuner.study.tournaments.sweeps import Sweep
@@ -78,13 +79,12 @@ def effects(study: Study) -> "list[Effect]":
 
 def splits(study: Study) -> tuple[Split, ...]:
     """How the recommended values did in the latest confirmation."""
-    splitter = Splitter()
-    if study.confirmation is not None and study.confirmation.games:
-        with _log_of(study) as log:
-            entry = [e for e in log.entries() if e.purpose == "confirm"][len(study.stages) - 1]
-            for ranks, tags, count in () if entry.copies else log.outcomes(entry):
-                splitter.add(entry.names, entry.seatings, ranks, tags, count)
-    return splitter.splits()
+    if study.confirmation is None or not study.confirmation.games:
+        return ()
+    with _log_of(study) as log:
+        entry = [e for e in log.entries() if e.purpose == "confirm"][len(study.stages) - 1]
+        outcomes = () if entry.copies else distinct_outcomes(log, entry)
+        return splits_of(entry.names, entry.seatings, outcomes)
 
 
 def trials(study: Study) -> list[Trial]:

@@ -23,10 +23,11 @@ from tuner.store.log import Log, LoggedContest, PlannedContest
 from tuner.store.runs import Run
 from tuner.study.analysis import gain_shares
 from tuner.study.analysis.gain_shares import PURPOSE, Change, stored_changes, stored_contests
-from tuner.study.runs import budget, estimates, fingerprint
+from tuner.study.runs import budget, fingerprint
 from tuner.study.runs.frozen import stored_setup
 from tuner.study.runs.lifecycle import stored_run
 from tuner.study.runs.logged_play import LoggedPlay, RunContext
+from tuner.study.runs.repeats import distinct_tally, repeat_warnings
 from tuner.study.tuning.records import Study
 from tuner.study.tuning.rounds import Rounds
 from tuner.study.tuning.spec import StudySpec, TuneOptions, make_spec
@@ -48,12 +49,13 @@ def measure_shares(study: Study, games: int | None, context: RunContext) -> str 
     stage = len(study.stages) - 1
     with stored_run(study._database, study.name) as run:
         confirmations = [entry for entry in Log(run).entries() if entry.purpose == "confirm"]
+        repeats = repeat_warnings(distinct_tally(Log(run), e) for e in confirmations[stage:][:1])
         changes, entries = stored_changes(run, stage), stored_contests(run, stage)
         is_played = not _unplayed(run, entries)
     if reason := gain_shares.why_unmeasurable(study):
         return reason
-    if confirmations[stage].copies:
-        return estimates.COPIES
+    if repeats:
+        return f"The confirmation shows that there are no fresh games. {repeats[0]}"
     block = len(confirmations[stage].seatings)
     asked = None if games is None else budget.whole_blocks(games, block)
     planned = sum(entry.blocks for entry in entries)

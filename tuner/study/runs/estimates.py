@@ -11,18 +11,9 @@ from tuner.stats.sample import Sample
 
 ALPHA = 0.05
 """The error rate of an interval: 0.05 gives 95%."""
-COPIES = (
-    "Every block gave the very same result, and so does a bot against itself. The games repeat "
-    "each other, so they count as one block. Pass {seed} to the game, or give it some randomness."
-)
 ALL_LEVEL = "Every block was level: the players may be identical, or their parameters ignored."
 DECISIVE_SHARE = 0.02
 """The smallest share of failed games that is said to be able to decide a result."""
-
-
-def without_copies(tally: Tally, copies: bool) -> Tally:
-    """Return the tally, cut to one block if its blocks are `copies` of each other."""
-    return Tally(tally.games_per_block, Counter(list(tally.blocks)[:1])) if copies else tally
 
 
 def sample_of(tally: Tally, player: int = 0) -> Sample:

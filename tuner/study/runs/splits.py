@@ -1,13 +1,14 @@
 """One player's results by opponent, by seat and by tag."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from tuner.core.matches import Tags
 from tuner.engine.seatings import Ranks, Seating, Seatings, game_score, seat_score
 from tuner.stats.elo import estimate
 from tuner.stats.sample import Sample
+from tuner.study.runs.repeats import Outcome
 
 MAX_TAG_VALUES = 30
 """The most values that a tag may have to group games. One with more is a measurement."""
@@ -66,6 +67,16 @@ class Splitter:
 
     def _is_grouping(self, by: str) -> bool:
         return len(self._groups[by]) <= MAX_TAG_VALUES or not by.startswith("tag:")
+
+
+def splits_of(
+    names: Sequence[str], seatings: Seatings, outcomes: Iterable[Outcome]
+) -> tuple[Split, ...]:
+    """Return player 0's splits in these blocks."""
+    splitter = Splitter()
+    for ranks, tags, count in outcomes:
+        splitter.add(names, seatings, ranks, tags, count)
+    return splitter.splits()
 
 
 def _is_too_thin(by: str, values: dict[str, Counter[tuple[float, ...]]]) -> bool:

@@ -11,9 +11,9 @@ from tuner.engine.drops import RefereeDown
 from tuner.engine.seatings import duels
 from tuner.stats.pairings import Pair, choose_pairs, round_blocks
 from tuner.store.log import Log, LoggedContest, PlannedContest
-from tuner.study.runs import estimates
 from tuner.study.runs.controls import seeds_matter
 from tuner.study.runs.logged_play import LoggedPlay
+from tuner.study.runs.repeats import Repeats, share_pattern
 from tuner.study.tournaments.standings import Tallies, samples_of
 
 SUSPECT_BLOCKS = 4
@@ -28,23 +28,24 @@ class PairTotals:
     """The summed results of each pair of a ladder's entrants."""
 
     tallies: dict[Pair, Tally] = field(default_factory=dict)
-    copies: set[Pair] = field(default_factory=set)
-    """The pairs whose blocks repeat each other."""
+    repeats: dict[Pair, Repeats] = field(default_factory=dict)
 
     def add(self, log: Log, entries: Iterable[LoggedContest]) -> None:
         for entry in entries:
             pair, tally = pair_of(entry), log.tally(entry)
             self.tallies[pair] = self.tallies[pair] + tally if pair in self.tallies else tally
-            if entry.copies:
-                self.copies.add(pair)
+            self.repeats.setdefault(pair, Repeats(entry.seatings)).read(log, entry)
+        share_pattern(self.repeats[pair] for pair in sorted(self.repeats))
 
     @property
     def distinct(self) -> Tallies:
-        """The tallies to estimate from: blocks that repeat each other count as one."""
-        return {
-            pair: estimates.without_copies(tally, pair in self.copies)
-            for pair, tally in self.tallies.items()
-        }
+        """The tallies to estimate from, in which a repeated game counts once."""
+        return {pair: self.repeats[pair].distinct(tally) for pair, tally in self.tallies.items()}
+
+    @property
+    def used_up(self) -> set[Pair]:
+        """The pairs that would only repeat their games."""
+        return {pair for pair, own in self.repeats.items() if own.is_used_up()}
 
 
 def pair_of(entry: LoggedContest) -> Pair:
@@ -79,7 +80,7 @@ def play_stage(logged_play: LoggedPlay, players: Mapping[int, Player]) -> None:
             list(players),
             round_blocks(budget, planned, len(seatings)),
             len(seatings),
-            barred=totals.copies,
+            barred=totals.used_up,
         )
         if not chosen:
             break
@@ -145,4 +146,4 @@ def _mark_copies(
             and not any(map(varies, pair))
         ):
             log.mark_copies(entry)
-            totals.copies.add(pair)
+            totals.repeats[pair].is_one_game = True

@@ -16,6 +16,7 @@ from tuner.store.database import Database
 from tuner.store.log import Log
 from tuner.store.runs import Run
 from tuner.study.runs import estimates
+from tuner.study.runs.repeats import repeat_warnings
 from tuner.study.runs.splits import MAX_TAG_VALUES, natural_order
 from tuner.study.tournaments.ladder_roster import Roster
 from tuner.study.tournaments.ladder_rounds import PairTotals, pair_of
@@ -131,6 +132,7 @@ def read_ladder(run: Run, tag: str | None = None) -> Ladder:
             *_roster_warnings(roster, own),
             *perfect_score_warnings(names, totals.tallies),
             *_upset_warnings(names, distinct, ratings),
+            *repeat_warnings(distinct.values()),
             *_failure_warnings(names, own, totals),
         ),
     )
@@ -215,8 +217,6 @@ def _upset_warnings(names: Sequence[str], tallies: Tallies, ratings: Sequence[Ra
 def _failure_warnings(
     names: Sequence[str], own: Sequence[Tally], totals: PairTotals
 ) -> Iterator[str]:
-    if totals.copies:
-        yield estimates.COPIES
     for name, tally in zip(names, own, strict=True):
         yield from estimates.failure_warnings([name], tally)
     if totals.tallies:

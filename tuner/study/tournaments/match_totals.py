@@ -4,20 +4,19 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import groupby, islice
 
-from tuner.core.matches import Tags
 from tuner.core.tally import Tally
 from tuner.engine.blocks import Block
 from tuner.engine.failures import failures_of
-from tuner.engine.seatings import Ranks, Seatings, block_scores
+from tuner.engine.seatings import Seatings, block_scores
 from tuner.stats.sprt import Sprt
-from tuner.store.games import dropped_numbers, two_distinct_blocks
+from tuner.store.games import PlayedBlock, dropped_numbers
 from tuner.store.log import Log
 from tuner.study.runs import estimates
-from tuner.study.runs.controls import ranks_and_scores
 from tuner.study.runs.failures import FailureReport, report_of
 from tuner.study.runs.game_list import DRAWN, LOST, WON, result_for
 from tuner.study.runs.logged_play import Standing
-from tuner.study.runs.splits import Splitter
+from tuner.study.runs.repeats import Outcome, Repeats
+from tuner.study.runs.splits import Split, Splitter, splits_of
 
 KEPT_FAILURES = 100
 """How many failures a match's result lists."""
@@ -33,12 +32,12 @@ class MatchTotals:
         self.tally = Tally(len(seatings))
         self.results: Counter[str | None] = Counter()
         """How many games the first player won, drew and lost."""
-        self.splitter = Splitter()
+        self.repeats = Repeats(seatings)
         self.failures: list[FailureReport] = []
         self.is_stopped = False
-        """Whether the test has decided, so that no further block counts."""
+        """Whether the test has decided or has run out of new games, so no further block counts."""
         self._seatings = seatings
-        self._distinct: set[tuple[object, ...]] = set()
+        self._splitter = Splitter()
         self._next_look = 0
 
     @classmethod
@@ -48,7 +47,7 @@ class MatchTotals:
         totals, database = cls(entry.names, entry.seatings, sprt), log.run.database
         totals.tally = log.tally(entry)
         totals._add_endings(log.outcomes(entry))
-        totals._distinct = two_distinct_blocks(database, entry.id)
+        totals.repeats.read(log, entry)
         in_order = (
             failure
             for _, own in groupby(log.failures(entry), lambda failure: failure.block)
@@ -67,7 +66,12 @@ class MatchTotals:
     @property
     def all_alike(self) -> bool:
         """Whether there are several blocks, all with the same ranks and scores."""
-        return self.tally.blocks.total() > len(self._distinct) == 1
+        return len(self.tally.blocks) == 1 and self.repeats.all_alike
+
+    @property
+    def distinct(self) -> Tally:
+        """The tally to estimate from, in which a repeated game counts once."""
+        return self.repeats.distinct(self.tally)
 
     def add(self, blocks: Sequence[Block]) -> Sequence[Block]:
         """Add the next blocks, up to the one that stops the test. Returns those that counted."""
@@ -84,22 +88,22 @@ class MatchTotals:
         self._add_endings((ranks, tags, count) for (ranks, tags), count in endings.items())
         return blocks
 
-    def llr(self, test: Sprt) -> float:
-        """Return the log-likelihood ratio. Dropped blocks count against the leading hypothesis."""
-        if not self.tally.dropped:
-            return test.llr(estimates.sample_of(self.tally))
-        least, most = (test.llr(estimates.sample_of(t)) for t in estimates.extremes(self.tally))
-        return min(max(least, 0.0), most)
+    def splits(self) -> tuple[Split, ...]:
+        """Return the first player's results by group, in which a repeated game counts once."""
+        if not (outcomes := self.repeats.outcomes()):
+            return self._splitter.splits()
+        return splits_of(self.names, self._seatings, outcomes)
 
     def standing(self) -> Standing:
         """Return the figures that are shown while the match plays."""
-        found, test = estimates.strength(self.tally), self.sprt
+        tally, test = self.distinct, self.sprt
+        found = estimates.strength(tally)
         counts = (self.results[WON], self.results[DRAWN], self.results[LOST])
         standing = Standing(*counts, found.elo, found.elo_low, found.elo_high)
         if test is None:
             return standing
-        llr = self.llr(test)
-        blocks = test.blocks_left(estimates.sample_of(self.tally), llr)
+        llr = llr_of(test, tally)
+        blocks = test.blocks_left(estimates.sample_of(tally), llr)
         games = None if blocks is None else blocks * self.tally.games_per_block
         return standing._replace(sprt=(test.lower, llr, test.upper), games_left=games)
 
@@ -116,16 +120,24 @@ class MatchTotals:
         if not block.results:
             tally.dropped += 1
             return
-        tally.blocks[block_scores(seatings, tuple(result.ranks for result in block.results))] += 1
-        if len(self._distinct) < 2:
-            self._distinct.add(ranks_and_scores(block))
+        ranks = tuple(result.ranks for result in block.results)
+        tally.blocks[block_scores(seatings, ranks)] += 1
+        if self.repeats.is_watching:
+            scores, tags = zip(*((own.scores, own.tags) for own in block.results), strict=True)
+            self.repeats.add(PlayedBlock(block.seed, ranks, scores, tags))
         if self.sprt is not None and block.number >= self._next_look:
             self._look(self.sprt, block.number)
 
     def _look(self, test: Sprt, number: int) -> None:
-        """Check the test after the block of this number."""
+        """Check the test after the block of this number.
+
+        The search for repeats takes time, so it waits until the test would stop without it, or
+        the blocks have doubled.
+        """
         self._next_look = _look_after(number)
-        self.is_stopped = test.decide(self.llr(test)) != "undecided"
+        has_doubled = self._next_look.bit_length() > number.bit_length()
+        if has_doubled or _decides(test, self.tally):
+            self.is_stopped = _decides(test, self.distinct) or self.repeats.is_used_up()
 
     def _repeat_looks(self, dropped: set[int]) -> None:
         """Step through the checks so far, so that the next falls where it would have anyway.
@@ -142,13 +154,23 @@ class MatchTotals:
             else:
                 self._next_look = _look_after(number)
 
-    def _add_endings(
-        self, endings: Iterable[tuple[tuple[Ranks, ...], tuple[Tags, ...], int]]
-    ) -> None:
+    def _add_endings(self, endings: Iterable[Outcome]) -> None:
         for ranks, tags, count in endings:
-            self.splitter.add(self.names, self._seatings, ranks, tags, count)
+            self._splitter.add(self.names, self._seatings, ranks, tags, count)
             for seating, own in zip(self._seatings, ranks, strict=True):
                 self.results[result_for([0], seating, own)] += count
+
+
+def llr_of(test: Sprt, tally: Tally) -> float:
+    """Return the log-likelihood ratio. Dropped blocks count against the leading hypothesis."""
+    if not tally.dropped:
+        return test.llr(estimates.sample_of(tally))
+    least, most = (test.llr(estimates.sample_of(own)) for own in estimates.extremes(tally))
+    return min(max(least, 0.0), most)
+
+
+def _decides(test: Sprt, tally: Tally) -> bool:
+    return test.decide(llr_of(test, tally)) != "undecided"
 
 
 def _look_after(number: int) -> int:

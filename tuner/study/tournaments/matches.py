@@ -12,8 +12,9 @@ from tuner.study.runs import estimates
 from tuner.study.runs.failures import FailureReport
 from tuner.study.runs.game_list import DRAWN, LOST, WON
 from tuner.study.runs.lifecycle import conclusion_of, is_finished
+from tuner.study.runs.repeats import repeat_warnings
 from tuner.study.runs.splits import Split
-from tuner.study.tournaments.match_totals import MatchTotals
+from tuner.study.tournaments.match_totals import MatchTotals, llr_of
 
 MAX_PLAYERS = 64
 CONCLUDED = ("elo", "elo_low", "elo_high", "nelo", "los")
@@ -94,24 +95,25 @@ def match_seatings(players: int, seat_counts: Sequence[int]) -> Seatings:
 
 
 def record_of(totals: MatchTotals, run: Run, setting: dict[str, Any], copies: bool) -> MatchRecord:
-    """Return a match's result. `copies` says that its blocks only repeat each other."""
-    tally, test = totals.tally, totals.sprt
-    found = estimates.strength(estimates.without_copies(tally, copies))
+    """Return a match's result. `copies`: control games showed that the seed changes nothing."""
+    totals.repeats.is_one_game = copies
+    tally, distinct, test = totals.tally, totals.distinct, totals.sprt
+    found = estimates.strength(distinct)
     warnings = estimates.failure_warnings(totals.names, tally)
     warnings += [estimates.ALL_LEVEL] if found.all_level and not tally.failures else []
-    warnings += [estimates.COPIES] if copies else []
+    warnings += repeat_warnings([distinct])
     return MatchRecord(
         games=tally.games,
-        score=tally.score(),
+        score=distinct.score(),
         **{key: getattr(found, key) for key in CONCLUDED},
-        sprt=SprtResult.of(test, 0.0 if copies else totals.llr(test)) if test else None,
+        sprt=SprtResult.of(test, llr_of(test, distinct)) if test else None,
         referee_failures=tally.referee_failures,
         players=tuple(
-            PlayerScore(name, tally.score(place), tally.failures[place])
+            PlayerScore(name, distinct.score(place), tally.failures[place])
             for place, name in enumerate(totals.names)
         ),
         seed=run.fingerprint["seed"],
-        splits=() if copies else totals.splitter.splits(),
+        splits=() if copies else totals.splits(),
         failures=tuple(totals.failures),
         warnings=tuple(warnings),
         name=run.name if run.database.path else None,

@@ -27,6 +27,7 @@ from tuner.study.runs.lifecycle import (
     versions,
 )
 from tuner.study.runs.logged_play import RunContext
+from tuner.study.runs.repeats import Repeats, repeat_warnings, share_pattern
 
 log = logging.getLogger(__name__)
 
@@ -54,12 +55,8 @@ class PairResult:
 
     names: tuple[str, ...]
     tally: Tally
-    copies: bool
-
-    @property
-    def distinct(self) -> Tally:
-        """The tally to estimate from: blocks that repeat each other count as one."""
-        return estimates.without_copies(self.tally, self.copies)
+    distinct: Tally
+    """The tally to estimate from, in which a repeated game counts once."""
 
 
 def play_schedule(
@@ -115,9 +112,12 @@ def read_pair_results(run: Run) -> list[PairResult]:
     by_pair: dict[int, list[LoggedContest]] = {}
     for entry in log.entries():
         by_pair.setdefault(entry.subject, []).append(entry)
+    repeats = [Repeats.from_log(log, own) for own in by_pair.values()]
+    share_pattern(repeats)
+    tallies = [reduce(add, log.tallies(own)) for own in by_pair.values()]
     return [
-        PairResult(own[0].names, reduce(add, map(log.tally, own)), any(e.copies for e in own))
-        for own in by_pair.values()
+        PairResult(own[0].names, tally, found.distinct(tally))
+        for own, tally, found in zip(by_pair.values(), tallies, repeats, strict=True)
     ]
 
 
@@ -134,7 +134,7 @@ def shared_fields(run: Run) -> dict[str, Any]:
 
 
 def pair_warnings(played: Sequence[PairResult]) -> tuple[str, ...]:
-    lines = [estimates.COPIES] if any(pair.copies for pair in played) else []
+    lines = repeat_warnings(pair.distinct for pair in played)
     for pair in played:
         found = estimates.failure_warnings(pair.names, pair.tally)
         lines += [f"{' against '.join(pair.names)}: {line}" for line in found]

@@ -6,9 +6,15 @@ from typing import Literal
 from tuner.core.tally import Tally
 from tuner.core.wording import counted
 from tuner.stats.elo import Estimate
+from tuner.store.log import Log, LoggedContest
 from tuner.study.runs import estimates
+from tuner.study.runs.repeats import distinct_tally, repeat_warnings, shares_games
 
 Verdict = Literal["improved", "not_shown", "worse"]
+SEEN = (
+    "The search has played the confirmation's openings too, so the interval is widened to allow "
+    "for the luckiest of its {tries:,} contests."
+)
 
 
 @dataclass(frozen=True)
@@ -20,7 +26,7 @@ class Confirmation:
     elo_low: float | None
     elo_high: float | None
     confidence: float
-    """The interval's level: 0.95 in a study's first stage, and higher in each later one."""
+    """The interval's level: 0.95 in a study's first stage, higher later and on a small book."""
     los: float
     score: float
     """The mean score of the recommended values."""
@@ -37,24 +43,35 @@ def stage_alpha(stage: int) -> float:
     return estimates.ALPHA / 2**stage
 
 
-def confirm(tally: Tally, stage: int, has_arms: bool, copies: bool = False) -> Confirmation:
-    """Estimate the gain from a confirmation's games. `has_arms`: both sides played opponents."""
-    alpha = stage_alpha(stage)
-    counted = estimates.without_copies(tally, copies)
-    gain = (estimates.gain_between_arms if has_arms else estimates.strength)(counted, alpha)
-    arms = [estimates.arm(counted, player, alpha) for player in (0, 1)] if has_arms else []
+def evidence(log: Log, entry: LoggedContest) -> tuple[Tally, int]:
+    """Return a confirmation's tally without repeats, and among how many tries it is the best.
+
+    That is 1 on fresh games. But where the seed picks from a small book, the search has met the
+    same openings, and may have found values that are merely lucky there.
+    """
+    tally = distinct_tally(log, entry)
+    searched = [e for e in log.entries() if e.purpose == "search" and e.stage <= entry.stage]
+    is_seen = tally.repeat_cause == "book" or shares_games(log, entry, searched)
+    return tally, max(len(searched), 1) if is_seen else 1
+
+
+def confirm(tally: Tally, stage: int, has_arms: bool, tries: int = 1) -> Confirmation:
+    """Estimate the gain from a confirmation's `evidence`. `has_arms`: both played opponents."""
+    alpha = stage_alpha(stage) / tries
+    gain = (estimates.gain_between_arms if has_arms else estimates.strength)(tally, alpha)
+    arms = [estimates.arm(tally, player, alpha) for player in (0, 1)] if has_arms else []
     return Confirmation(
-        tally.games, gain.elo, gain.elo_low, gain.elo_high, 1 - alpha, gain.los, gain.score, *arms
+        tally.played, gain.elo, gain.elo_low, gain.elo_high, 1 - alpha, gain.los, gain.score, *arms
     )
 
 
-def judge(tally: Tally, stage: int, has_arms: bool, copies: bool) -> tuple[Verdict, str | None]:
+def judge(tally: Tally, stage: int, has_arms: bool, tries: int = 1) -> tuple[Verdict, str | None]:
     """Return the verdict, with a reason unless it simply follows from the interval."""
-    if copies:
-        return "not_shown", estimates.COPIES
-    verdict = _by_interval(confirm(tally, stage, has_arms))
+    verdict = _by_interval(confirm(tally, stage, has_arms, tries))
+    if notes := repeat_warnings([tally]) + [SEEN.format(tries=tries)] * (tries > 1):
+        return verdict, " ".join(notes)
     if verdict == "not_shown" and tally.dropped:
-        at_face_value = _by_interval(confirm(replace(tally, dropped=0), stage, has_arms))
+        at_face_value = _by_interval(confirm(replace(tally, dropped=0), stage, has_arms, tries))
         if at_face_value != verdict or tally.dropped > tally.blocks.total():
             return verdict, (
                 f"The referee dropped {counted(tally.dropped, 'block')} of the confirmation: "

@@ -22,7 +22,7 @@ from tuner.study.runs.frozen import as_started
 from tuner.study.runs.lifecycle import RunRequest, choose_name, is_finished, open_run
 from tuner.study.runs.logged_play import LoggedPlay, RunContext
 from tuner.study.tuning import dashboard, failure_causes, stages
-from tuner.study.tuning.confirmation import judge
+from tuner.study.tuning.confirmation import evidence, judge
 from tuner.study.tuning.records import measure_stage
 from tuner.study.tuning.rounds import PlayersOf, Rounds, ShouldStop
 from tuner.study.tuning.running_stage import RunningStage, Stopwatch
@@ -180,8 +180,8 @@ class _Tuning:
         if failing_arm == 1:
             return note | {"reason": failure_causes.DEFAULTS_FAIL}
         self._logged_play.mark_copies([entry], [players])
-        copies = self._log.entries(entry.round)[0].copies
-        verdict, reason = judge(tally, stage.number, bool(opponents), copies)
+        tally, tries = evidence(self._log, self._log.entries(entry.round)[0])
+        verdict, reason = judge(tally, stage.number, bool(opponents), tries)
         return note | {"verdict": verdict, "reason": reason}
 
     def _check_against_pool(self, running: RunningStage, conclusion: Conclusion) -> None:

@@ -17,9 +17,10 @@ from tuner.store.runs import Run
 from tuner.study.runs import estimates
 from tuner.study.runs.game_list import result_for
 from tuner.study.runs.lifecycle import is_finished
+from tuner.study.runs.repeats import distinct_tally
 from tuner.study.runs.stored_players import recommended_values
 from tuner.study.tuning.commands import TuneCommand
-from tuner.study.tuning.confirmation import Confirmation, Verdict, confirm
+from tuner.study.tuning.confirmation import Confirmation, Verdict, confirm, evidence
 from tuner.study.tuning.edges import wider_ranges
 
 
@@ -127,11 +128,11 @@ def measure_stage(log: Log, stage: int, values: dict[str, Value]) -> dict[str, A
     entries = [entry for entry in log.entries() if entry.stage == stage]
     entry = next(entry for entry in entries if entry.purpose == "confirm")
     # The games of withdrawn values say nothing about the defaults that replace them.
-    tally = log.tally(entry) if values else Tally(len(entry.seatings))
+    tally, tries = evidence(log, entry) if values else (Tally(len(entry.seatings)), 1)
     pool = [entry for entry in entries if entry.purpose == "pool"]
     return {
-        "confirmation": asdict(confirm(tally, stage, len(entry.names) > 2, entry.copies)),
-        "pool": [asdict(_pool_check(own.names[2], log.tally(own), len(pool))) for own in pool],
+        "confirmation": asdict(confirm(tally, stage, len(entry.names) > 2, tries)),
+        "pool": [asdict(_pool_check(e.names[2], distinct_tally(log, e), len(pool))) for e in pool],
     }
 
 
@@ -160,7 +161,7 @@ def _pool_check(opponent: str, tally: Tally, pool_size: int) -> PoolCheck:
     ceiling = estimates.gain_between_arms(tally, estimates.ALPHA / pool_size).elo_high
     scores = (tally.score(0), tally.score(1))
     worse = ceiling is not None and ceiling < 0
-    return PoolCheck(opponent, tally.games, *scores, gain.elo, gain.elo_low, gain.elo_high, worse)
+    return PoolCheck(opponent, tally.played, *scores, gain.elo, gain.elo_low, gain.elo_high, worse)
 
 
 def _failure_warnings(
