@@ -17,6 +17,7 @@ from tuner.report.figures.tournaments import informative_splits
 from tuner.report.next_steps import Step, next_steps
 from tuner.report.progress import progress_monitor
 from tuner.study.analysis import details
+from tuner.study.analysis.partial_values import with_only
 from tuner.study.runs.logged_play import RunContext
 from tuner.study.runs.splits import Split
 from tuner.study.tournaments.leagues import League
@@ -74,9 +75,10 @@ class StudyResult(Study, StoredResult):
             The text, as `tuner export` prints it.
 
         Raises:
-            InputError: The format or a parameter is unknown, or the stored run has been deleted.
+            InputError: The format or a parameter is unknown, `only` breaks a constraint, or the
+                stored run has been deleted.
         """
-        return exports.export_text(exports.chosen(self, only), format)
+        return exports.export_text(with_only(self, only), format)
 
     def write(
         self, *, dry_run: bool = False, only: str | Sequence[str] | None = None
@@ -94,7 +96,7 @@ class StudyResult(Study, StoredResult):
             InputError: The bot has no source, a file cannot be read or written, a marker no
                 longer fits its value, or the stored run has been deleted.
         """
-        return details.write_source(exports.chosen(self, only), dry_run)
+        return details.write_source(with_only(self, only), dry_run)
 
     def importance(self, *, group: bool = False) -> Importance:
         """Say how much each parameter matters, from the stored games. It plays none.

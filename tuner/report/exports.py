@@ -11,10 +11,9 @@ import re
 import shlex
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import replace
 
 from tuner.core.errors import InputError, unknown
-from tuner.core.params import Values, format_value, parse_names, select_names
+from tuner.core.params import Values, format_value
 from tuner.core.wording import name_list
 from tuner.study.analysis import details
 from tuner.study.config.spsa_lists import as_list
@@ -36,19 +35,6 @@ RESERVED_VARIABLES = re.compile(
     re.VERBOSE,
 )
 """The names that shells and common programs read or set, and those that a shell refuses."""
-
-
-def chosen(study: Study, only: str | Sequence[str] | None) -> Study:
-    """Return the study with just these parameters: names, arrays or patterns. None is all."""
-    if only is None:
-        return study
-    names: set[str] = set()
-    for word in parse_names(only):
-        if not (found := [word] if word in study.params else select_names(study.params, word)):
-            raise unknown("parameter", word, study.params, f"in {study.name}")
-        names.update(found)
-    values = {name: value for name, value in study.params.items() if name in names}
-    return replace(study, params=values, space=tuple(p for p in study.space if p.name in names))
 
 
 def export_text(study: Study, format: str) -> str:

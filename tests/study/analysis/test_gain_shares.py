@@ -88,7 +88,7 @@ def test_a_move_on_to_a_plateau_gets_its_share_and_the_games_are_played_once(com
 
 
 def test_against_opponents_with_a_sampler_that_is_no_longer_at_hand():
-    rivals = '[search]\nopponents = ["bot:flat=0.9", "bot:flat=0.0"]\n'
+    rivals = '[search]\nopponents = ["self", "bot:flat=0.9"]\n'
     study = tuned(rivals, 1200, confirm=1000, sampler=optuna.samplers.RandomSampler)
     assert_near_truth(study, study.measure_importance(4000, jobs=1))
 
@@ -130,6 +130,23 @@ def test_interrupted_games_resume_with_the_frozen_code(command, word):
     Path("s.toml").unlink()
     assert command(word, "s", *ONE_JOB).status == 0
     assert study.importance() == whole
+
+
+@pytest.mark.parametrize("tuned_here", [None, "W"])
+def test_changes_that_a_constraint_ties_have_one_share_and_are_exported_together(
+    command, tuned_here
+):
+    refusal = "    assert all(own['W[0]'] <= own['flat'] + 0.1001 for own in seats)\n"
+    Path("arena.py").write_text(ARENA.replace("    luck =", f"{refusal}    luck ="))
+    limits = '[search]\nconstraints = ["W[0] <= flat + 0.1", "W[1] + W[0] < 3"]\n'
+    first = tuned(limits, 1000, name="first", only="flat") if tuned_here else None
+    study = tuned(limits, only=tuned_here, start_from=first and "first")
+    found = study.measure_importance(1000, jobs=1)
+    assert found.games == 1000 and not study.failures
+    assert [set(own.params) for own in found.shares] == [{"flat", "W[0]"}, {"W[1]"}]
+    assert sum(own.gain for own in found) == pytest.approx(study.confirmation.elo)
+    assert "break the constraint" in command("export", "s", "--only", "W[0]").err
+    assert command("export", "s", "--only", "W[0],flat").json.keys() == {"flat", "W[0]"}
 
 
 def test_one_change_takes_no_games():
