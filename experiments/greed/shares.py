@@ -1,12 +1,13 @@
 """Do the largest shares of the gain in `make study` agree with direct matches?
 
-Each of the three is put back alone among the recommended values, and moved alone among the
-defaults. Where changes interact in pairs, a share is the mean of those two gains.
+Each of the three is moved alone among the defaults, and put back alone among the recommended
+values. Where changes interact only in pairs, a share is the mean of those two gains.
 
     make study && python experiments/greed/shares.py
 """
 
 import argparse
+import math
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -14,53 +15,49 @@ from common import ROOT, SEED
 
 import tuner
 from tuner.core.params import Value, format_value
+from tuner.report.wording import HasElo
 
 LARGEST = 3
 
+parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+parser.add_argument("--db", type=Path, default=ROOT / "studies" / "tuner.db")
+parser.add_argument("--games", type=int, default=4000, help="for each match against the field")
+parser.add_argument("--jobs", type=int, help="default: all cores")
+options = parser.parse_args()
 
-def gain(
-    study: tuner.StudyResult, before: Mapping[str, Value], name: str, options: argparse.Namespace
-) -> tuple[str, str]:
-    """Measure what moving one parameter adds to these values: in a duel, and as the study does."""
-    without, moved = (
-        f"{study.bot}:" + ",".join(f"{key}={format_value(own)}" for key, own in values.items())
-        for values in ({**before, name: own[name]} for own in (study.defaults, study.params))
-    )
-
-    def play(*players: str) -> tuple[float, float]:
-        match = tuner.match(
-            "greed", *players, games=options.games, seed=SEED, jobs=options.jobs, db=":memory:"
-        )
-        assert match.elo_low is not None and match.elo_high is not None
-        return match.elo, (match.elo_high - match.elo_low) / 2
-
-    duel = "{:+.0f} ± {:.0f}".format(*play(moved, without))
-    if not study.opponents:
-        return duel, duel
-    field = [study.bot if own in ("self", "default") else own for own in study.opponents]
-    (first, reach), (second, other_reach) = play(moved, *field), play(without, *field)
-    return duel, f"{first - second:+.0f} ± {(reach**2 + other_reach**2) ** 0.5:.0f}"
+study = tuner.load("greed", db=options.db)
+assert isinstance(study, tuner.StudyResult) and study.confirmation
+field = [study.bot if name == "self" else name for name in study.opponents]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--name", default="greed", help="the study")
-    parser.add_argument("--db", type=Path, default=ROOT / "studies" / "tuner.db")
-    parser.add_argument("--games", type=int, default=4000, help="for each match")
-    parser.add_argument("--jobs", type=int, help="default: all cores")
-    options = parser.parse_args()
-    study = tuner.load(options.name, db=options.db)
-    assert isinstance(study, tuner.StudyResult)
-    importance = study.measure_importance(jobs=options.jobs)
-    print(*importance.warnings, sep="\n")
-    print("Parameter | Share | Moved alone | in a duel | Put back alone | in a duel")
-    for share in importance.shares[:LARGEST]:
-        (name,) = share.params
-        cells = [name, f"{share.elo:+.0f} ({share.elo_low:+.0f} to {share.elo_high:+.0f})"]
-        for before in ({}, study.params):
-            cells += reversed(gain(study, before, name, options))
-        print(*cells, sep=" | ", flush=True)
+def player(values: Mapping[str, Value]) -> str:
+    return f"{study.bot}:" + ",".join(f"{name}={format_value(v)}" for name, v in values.items())
 
 
-if __name__ == "__main__":
-    main()
+def play(games: int, *players: str) -> tuner.MatchResult:
+    return tuner.match("greed", *players, games=games, seed=SEED, jobs=options.jobs, db=":memory:")
+
+
+def lead(first: HasElo | None, second: HasElo | None = None) -> str:
+    """Word one result's Elo, less that of another from other games, with its 95% margin."""
+    results = [own for own in (first, second) if own is not None]
+    widths = [(own.elo_high or math.inf) - (own.elo_low or -math.inf) for own in results]
+    elo = results[0].elo - sum(own.elo for own in results[1:])
+    return f"{elo:+.0f} \u00b1 {math.hypot(*widths) / 2:.0f}"
+
+
+importance = study.measure_importance(jobs=options.jobs)
+print(f"The gain: {lead(study.confirmation)}.", *importance.warnings)
+print("Parameter | Share | Moved alone | Put back alone | Moved, in a duel | Put back, in a duel")
+for share in importance.shares[:LARGEST]:
+    moved = player({name: study.params[name] for name in share.params})
+    put_back = player(study.params | {name: study.defaults[name] for name in share.params})
+    # The confirmation has measured the defaults and the recommended values against the field.
+    cells = [
+        lead(share),
+        lead(play(options.games, moved, *field), study.confirmation.default),
+        lead(study.confirmation.recommended, play(options.games, put_back, *field)),
+        lead(play(options.games // 2, moved, study.bot)),
+        lead(play(options.games // 2, player(study.params), put_back)),
+    ]
+    print(" + ".join(share.params), *cells, sep=" | ", flush=True)

@@ -67,7 +67,7 @@ def measure_shares(study: Study, games: int | None, context: RunContext) -> str 
     except TunerError as error:
         return str(error)
     if changes is None:
-        changes = _changes(study, spec.problem.constraints)
+        changes = _changes(study, spec.setup.param_set.constraints)
     least = fewest_contests(len(changes))
     need = f"{len(changes):,} changes take at least {least * block:,} games."
     if asked is not None and max(asked, planned) < least:
