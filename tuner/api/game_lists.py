@@ -17,6 +17,7 @@ from tuner.report.document import Summary
 from tuner.store.database import Database
 from tuner.study.runs.game_list import GameFilter, GameReader, StoredGame
 from tuner.study.runs.lifecycle import stored_run
+from tuner.study.tournaments.ladder_roster import Roster
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -103,7 +104,7 @@ def results(
         raise InputError(f'tag takes a dict, such as {{"width": 24}}, not {tag!r}.')
     tags = {str(key): tag_text(value) for key, value in (tag or {}).items()}
     with stored_run(Database(db), name) as run:
-        reader = GameReader(run, GameFilter(lost, player, against, tags))
+        reader = GameReader(run, GameFilter(lost, player, against, tags), Roster.of(run).renamed)
         games = tuple(islice(reader, limit))
         total = reader.count() if len(games) == limit else len(games)
         if tags and not total:

@@ -205,15 +205,17 @@ def test_a_bot_that_writes_into_its_folder_spoils_no_later_run():
     assert strengths("@v1", "@v1") == strengths("@v1", "@v1") == {"1", "5"}
     assert Path("weights.txt").read_text() == "1\n"
     assert Path("trace.txt").read_text() == "x\n" * 8
-    assert tuner.save("s.toml", "v2").id == first.id
+    assert tuner.save("s.toml", "v2").record["id"] == first.record["id"]
 
 
-def test_only_what_a_bot_may_use_makes_another_player():
-    first = tuner.save("s.toml", "v1").id
+def test_only_what_a_bot_may_use_makes_another_player(caplog):
+    first = tuner.save("s.toml", "v1")
     write({"rival.sh": "echo 2", "notes.md": "Ideas", "referee.sh": "# New."})
-    assert tuner.save("s.toml", "v2").id == first
+    second = tuner.save("s.toml", "v2")
+    assert second.record["id"] == first.record["id"] and second.id != first.id
+    assert "only in files that the bot does not seem to use: notes.md, referee.sh" in caplog.text
     write({"weights.txt": "2"})
-    assert tuner.save("s.toml", "v3").id != first
+    assert tuner.save("s.toml", "v3").record["id"] != first.record["id"]
 
 
 def test_past_the_limit_the_code_is_frozen_and_the_rest_is_named(monkeypatch, caplog):

@@ -224,5 +224,7 @@ def test_a_game_of_an_edited_player_is_listed_and_replays_as_it_was(ladder, comm
     ladder(20)
     games = command("results", "ladder", "--limit", 40, "--json").json["games"]
     assert len(games) == 40
+    assert {*games[0]["seats"]} == {"a", "b~1"} and {*games[-1]["seats"]} == {"a", "b"}
+    assert len(tuner.results("ladder", player="b")) == 20
     for game in (games[0], games[-1]):
         assert command("replay", "ladder", game["id"], "--json").json["scores"] == game["scores"]

@@ -21,6 +21,7 @@ from filelock import FileLock
 from tuner.core.errors import InputError, RunError
 from tuner.external.bots.cache import cache_folder
 from tuner.external.bots.file_kinds import is_source, stays_live
+from tuner.external.snapshots.listing import is_output
 from tuner.external.snapshots.snapshot import Snapshot, digest_of
 
 MAX_COPIES = 40
@@ -63,6 +64,20 @@ class Copy:
         real = os.path.realpath(f"{self.root}{path}")
         is_parent = real != str(self.folder) and self.folder.is_relative_to(real)
         return real.startswith(f"{self.root}/") and os.path.lexists(real) and not is_parent
+
+    def hand_back_logs(self) -> list[str]:
+        """Copy the logs that bots created here to the original. Returns their other new files."""
+        frozen = {*self._folders(), *map(self._place, self.snapshot.files)}
+        rest = []
+        for folder in (own for own in self._folders() if Path(own).is_relative_to(self.folder)):
+            for name in _names_in(folder):
+                place = f"{folder}/{name}"
+                if place in frozen or name[0] in "._" or os.path.islink(place):  # noqa: PTH114
+                    continue
+                original = self.home / os.path.relpath(place, self.folder)
+                if not (is_output(name) and _copied(Path(place), original)):
+                    rest.append(place)
+        return rest
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickle as None: a worker needs only the paths, which its bots hold."""
@@ -159,6 +174,16 @@ def original_paths_in_errors() -> Iterator[None]:
         if (text := re.sub(root, "", str(error))) == str(error):
             raise
         raise InputError(text) from None
+
+
+def _copied(source: Path, target: Path) -> bool:
+    with suppress(OSError):
+        if source.is_dir():
+            shutil.copytree(source, target, symlinks=True, dirs_exist_ok=True)
+        elif source.is_file():
+            shutil.copyfile(source, target)
+        return True
+    return False
 
 
 def _parent() -> Path:

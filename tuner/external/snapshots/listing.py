@@ -2,6 +2,7 @@
 
 import os
 from collections import deque
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
@@ -13,6 +14,22 @@ MAX_FOLDER_ENTRIES = 10_000
 MAX_ENTRIES = 50_000
 """Once this many entries are listed, no more subfolders are entered."""
 MAX_LINK_DEPTH = 40
+MAX_PEEKED = 100
+
+
+def is_output(name: str) -> bool:
+    """Whether a name is that of a log or a replay, or of a folder for them."""
+    is_private = name[0] == "." or name in file_kinds.PACKAGE_FOLDERS or file_kinds.is_secret(name)
+    return not is_private and file_kinds.stays_live(name)
+
+
+def is_live(folder: Path, name: str) -> bool:
+    """Whether an entry is read where it lies. A `log` or `replay` folder of sources is code."""
+    if not is_output(name):
+        return file_kinds.stays_live(name)
+    with suppress(OSError), os.scandir(folder / name) as scan:
+        return not any(file_kinds.is_source(entry.name) for entry in islice(scan, MAX_PEEKED))
+    return True
 
 
 class Listing:
@@ -78,7 +95,7 @@ class Listing:
         folders = []
         for entry in found:
             name = entry.name
-            if file_kinds.stays_live(name) or name == "__pycache__":
+            if name == "__pycache__" or is_live(folder, name):
                 continue
             if file_kinds.is_database(name, siblings):
                 continue

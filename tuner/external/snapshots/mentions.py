@@ -18,6 +18,8 @@ BUILD_TOOLS = frozenset(
 )
 WHOLE_PACKAGES = frozenset({".java", ".class", ".kt", ".scala", ".cs", ".go", ".swift", ".dll"})
 """Languages in which a file uses its neighbours without naming them."""
+LOADING_CALLS = ("import_module(", "__import__(", "iter_modules(", "run_module(")
+"""Python's ways to load a module whose name is computed."""
 
 _WORD = re.compile(r"[\w.-]+")
 _FORMAT = re.compile(r"%\d*[a-z]|\$\w+")
@@ -46,10 +48,16 @@ def keys_of(path: str) -> list[str]:
     stem = name.removesuffix(suffix)
     keys = [f"part {folder}" for folder in folders if folder != ".."]
     keys += [f"module {folder}" for folder in folders]
-    keys += [name, suffix] if suffix else [f"part {name}"]
+    keys += [name, suffix] if suffix else [f"part {start}" for start in _starts(name)]
     if is_source(name):
         return [*keys, ALL_SOURCES, f"module {stem}"]
     return [*keys, f"module {stem}" if suffix in BINARY_SUFFIXES else f"part {stem}"]
+
+
+def _starts(name: str) -> set[str]:
+    """A name, and the beginnings from which a bot may compute it: `net` and `net_` for `net_2`."""
+    ends = (found.end() for found in re.finditer(r"[A-Za-z]+|\d+|[_-]", name))
+    return {name, *(name[:end] for end in ends)}
 
 
 def in_command(words: Iterable[str]) -> Mentions:
@@ -72,6 +80,7 @@ def in_file(path: str, content: bytes, keys: Iterable[str]) -> Mentions:
         kinds = {kind for kind in set(map(suffix_of, names)) if _holds(content, kind)}
         likely = [name for name in names if suffix_of(name) in kinds]
         found = kinds if len(likely) > 100 else {name for name in likely if _holds(content, name)}
+        found |= {kind for kind in kinds if _ends_computed_name(content, kind)}
         return Mentions(found | own, set(), set())
     mentions = _in_text(content.decode(errors="replace"), _is_shell(path, content))
     return mentions._replace(keys=mentions.keys | own)
@@ -91,12 +100,20 @@ def _holds(content: bytes, text: str) -> bool:
     return text.encode(errors="replace") in content
 
 
+def _ends_computed_name(content: bytes, suffix: str) -> bool:
+    """Whether a compiled program holds a suffix alone, or after a format, as in `net%d.bin`."""
+    places = re.finditer(re.escape(suffix.encode(errors="replace")) + rb"(?!\w)", content)
+    before = (content[max(0, found.start() - 6) : found.start()] for found in places)
+    return any(re.search(rb"(\0|}|%\d*[a-z]+)\Z", text) for text in before)
+
+
 def _in_text(text: str, is_shell: bool) -> Mentions:
     if is_shell:
         text = re.sub(r"(?m)^[ \t]*#.*", "", text)
     writing = _REDIRECTED if is_shell else _OPENED_TO_WRITE
     written = set(writing.findall(text))
     imported = re.findall(r"\w+", " ".join(_IMPORT_LINE.findall(text)))
+    loads_any = not is_shell and any(call in text for call in LOADING_CALLS)
     text = writing.sub(" ", text)
     if not is_shell:  # Only these can hold a path, and the rest is most of the text.
         text = " ".join({c for c in text.split() if "." in c or "/" in c or '"' in c or "'" in c})
@@ -106,6 +123,6 @@ def _in_text(text: str, is_shell: bool) -> Mentions:
     keys |= {f"part {part}" for part in (words if is_shell else _PATH_PART.findall(text))}
     keys |= {f"module {name}" for name in imported}
     keys |= {f"module {name}" for name in re.findall(r"""["']\./([\w-]+)["']""", text)}
-    if is_shell and words & BUILD_TOOLS:
+    if loads_any or (is_shell and words & BUILD_TOOLS):
         keys.add(ALL_SOURCES)
     return Mentions(keys, written - words, set(_OUTSIDE.findall(text)))

@@ -4,7 +4,7 @@ import glob
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,8 +12,8 @@ from pathlib import Path
 from tuner.core.errors import InputError
 from tuner.external.bots import file_kinds
 from tuner.external.program_files import hash_files, named_programs
-from tuner.external.snapshots import mentions
-from tuner.external.snapshots.listing import Listing
+from tuner.external.snapshots import live_files, mentions
+from tuner.external.snapshots.listing import Listing, is_live
 from tuner.external.snapshots.snapshot import File, Snapshot, digest_of
 
 MAX_FILES = 10_000
@@ -72,6 +72,8 @@ class _Selection:
         self._shared: set[str] = set()
         """Those that the referee writes."""
         self._contents: dict[str, bytes] = {}
+        self._spelled_out: set[str] = set()
+        """The paths in the bot's text that lead to the user's own files, not to the copy."""
 
     def snapshot(self) -> Snapshot:
         needs = self._needs
@@ -98,7 +100,7 @@ class _Selection:
             {self._relative(path): file for path, file in files.items()},
             {self._relative(path): self._relative(target) for path, target in links.items()},
             self._live([*files, *links]),
-            self._notice(left_out),
+            f"{self._notice(left_out)} {live_files.notice(self._reached(files))}".strip(),
             contents.__getitem__,
         )
 
@@ -148,7 +150,7 @@ class _Selection:
         if real is None or self._folder.is_relative_to(real) or real == Path.home():
             return []
         if real.is_dir():
-            if file_kinds.stays_live(real.name):
+            if is_live(real.parent, real.name):
                 return []
             self._listing.walk(real)
             return [file for file in self._listing.files if file.startswith(f"{real}/")]
@@ -188,6 +190,8 @@ class _Selection:
                 budget -= 0 if file_kinds.is_native(content) else len(content)
                 if budget > 0:
                     count(mentions.in_file(path, content, by_key), Path(path).parent)
+                    if is_code:
+                        self._spelled_out.update(live_files.named_in(content, self._folder))
         if budget <= 0:
             self._counted.update(*by_key.values())
 
@@ -265,6 +269,23 @@ class _Selection:
                 if len(rest) <= MAX_LIVE_NAMES:
                     live[self._relative(folder)] = rest
         return live
+
+    def _reached(self, files: Mapping[str, File]) -> set[str]:
+        """The user's files and folders that the bot reaches without passing through the copy."""
+        hidden = {path for path in files if Path(path).name[0] == "."} if self._spelled_out else ()
+        reached = self._spelled_out.difference(hidden)
+        commands = [words for words in self._needs.commands if words]
+        searched_first = {Path(path).parent for path in self._required} | {
+            Path(os.path.normpath(self._folder / piece))
+            for words in commands
+            for word in words
+            for piece in path_pieces("." if word == "-m" else word)
+        }
+        for program in filter(None, (words[0] for words in commands)):
+            for root in set(live_files.editable_installs(program, self._folder)) - searched_first:
+                if any(path.startswith(f"{root}/") for path in self._counted):
+                    reached.add(str(root))
+        return reached
 
     def _notice(self, left_out: list[str]) -> str:
         if not left_out:

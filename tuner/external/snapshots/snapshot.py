@@ -32,7 +32,7 @@ class Snapshot:
     live: Mapping[str, list[str]]
     """For a folder, its entries that are read where they lie. One not listed shows all of them."""
     left_out: str
-    """A sentence on what did not fit the limits. Empty if everything did."""
+    """Sentences on what the bot may use that is not frozen. Empty if there is nothing."""
     read: Callable[[str], bytes] = field(repr=False, compare=False)
     """Returns the content that has a digest."""
 
@@ -42,8 +42,24 @@ class Snapshot:
 
     @property
     def counted(self) -> dict[str, str]:
-        """The digests of the files that decide how the bot plays."""
-        return {path: file.digest for path, file in sorted(self.files.items()) if file.counts}
+        """The state of the files that decide how the bot plays, and of the links to them."""
+        own = [path for path, file in self.files.items() if file.counts]
+        return {
+            path: state
+            for path, state in self._states.items()
+            if (self.files[path].counts if path in self.files else _leads_to(state, own))
+        }
+
+    @cached_property
+    def _states(self) -> dict[str, str]:
+        """Each file's digest and mode, and each link's target."""
+        files = {path: file.digest + "x" * file.executable for path, file in self.files.items()}
+        return dict(sorted({**self.links, **files}.items()))
+
+    @property
+    def content_digest(self) -> str:
+        """A hash of all files and links, whether or not they seem to count."""
+        return digest_of(json.dumps(self._states).encode())
 
     @property
     def code_digest(self) -> str:
@@ -53,7 +69,7 @@ class Snapshot:
     @property
     def has_data(self) -> bool:
         """Whether a file other than source code counts."""
-        return not all(map(is_source, self.counted))
+        return any(file.counts and not is_source(path) for path, file in self.files.items())
 
     @property
     def size(self) -> int:
@@ -66,6 +82,14 @@ class Snapshot:
     def changes(self, other: "Snapshot") -> list[str]:
         """List the files that count in either snapshot, and differ."""
         return sorted({path for path, _ in self.counted.items() ^ other.counted.items()})
+
+    def differences(self, other: "Snapshot") -> list[str]:
+        """List all files that differ, whether or not they seem to count."""
+        return sorted({path for path, _ in self._states.items() ^ other._states.items()})
+
+
+def _leads_to(target: str, paths: list[str]) -> bool:
+    return any(path == target or path.startswith(f"{target}/") for path in paths)
 
 
 def digest_of(content: bytes) -> str:

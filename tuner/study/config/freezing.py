@@ -147,6 +147,9 @@ class Freezer:
 
     def unpack(self, snapshot: Snapshot) -> Place:
         """Unpack a snapshot. If its folder is gone, this set-up's supplies what is not frozen."""
+        if snapshot.left_out and snapshot.left_out not in self._said:
+            self._said.add(snapshot.left_out)
+            log.warning(snapshot.left_out)
         if snapshot.digest not in self._copies:
             home = None if Path(snapshot.origin).is_dir() else self.folder.resolve()
             self._copies[snapshot.digest] = Copy(snapshot, home)
@@ -164,10 +167,7 @@ class Freezer:
 
     def _place(self, key: str, needs: Needs) -> Place:
         if key not in self.snapshots:
-            snapshot = self.snapshots[key] = take_snapshot(replace(needs, not_own=self.not_own))
-            if snapshot.left_out and snapshot.origin not in self._said:
-                self._said.add(snapshot.origin)
-                log.warning(snapshot.left_out)
+            self.snapshots[key] = take_snapshot(replace(needs, not_own=self.not_own))
         return self.unpack(self.snapshots[key])
 
 

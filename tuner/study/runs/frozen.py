@@ -2,6 +2,7 @@
 
 import json
 import logging
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from tuner.core.errors import InputError
 from tuner.core.players import Player
+from tuner.external.bots.file_kinds import is_source
 from tuner.store.database import Database
 from tuner.store.runs import Run
 from tuner.store.snapshots import load_snapshot, store_snapshots
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 MAX_FILES_NAMED = 5
+DOCUMENT_SUFFIXES = (".md", ".html", ".pdf", ".png", ".svg", ".ipynb")
 
 
 def record_player(player: Player) -> dict[str, Any]:
@@ -58,6 +61,22 @@ def load_player(record: Mapping[str, Any], setup: Setup, database: Database) -> 
         raise InputError(f"{name} cannot play in {setup.source}: {error}") from None
 
 
+def warn_of_unused_edits(
+    record: Mapping[str, Any], today: Player, setup: Setup, database: Database
+) -> None:
+    """Name the edited data files that no player seems to read, in case the recorded one does."""
+    assert today.bot.code is not None
+    then, now = load_snapshot(database, record["snapshot"]), today.bot.code.copy.snapshot
+    known = {path for own in setup.freezer.snapshots.values() for path in own.counted}
+    known |= {os.path.relpath(path, now.origin) for path in setup.freezer.not_own}
+    edited = [path for path in then.differences(now) if path in then.files and path not in known]
+    if data := [p for p in edited if not is_source(p) and not p.endswith(DOCUMENT_SUFFIXES)]:
+        log.warning(
+            f"{today.name} does not seem to read {_listed(data)}, so it plays on with its files "
+            f"from before that edit. If it does, list its files under [players.{today.name}]."
+        )
+
+
 def shared_values(values: Mapping[str, Any], player: Player, name: str) -> dict[str, Any]:
     """Return the values of `name` that this player still takes, and warn of the others."""
     if gone := [key for key in values if key not in player.values]:
@@ -85,6 +104,16 @@ def store_code(database: Database, players: Sequence[Player], setup: Setup | Non
     copies = [player.bot.code.copy for player in players if player.bot.code]
     own = setup.freezer.snapshots.values() if setup else ()
     store_snapshots(database, [*own, *(copy.snapshot for copy in copies if copy)])
+
+
+def hand_back_output(players: Sequence[Player]) -> None:
+    """Put the logs that these players wrote in their frozen copies into the user's folder."""
+    copies = {player.bot.code.copy for player in players if player.bot.code} - {None}
+    if rest := sorted(path for copy in copies for path in copy.hand_back_logs()):
+        log.warning(
+            f"The bot wrote {_listed(rest)} in its frozen copy, which a later run clears. "
+            "To keep such files, let it write them into logs/."
+        )
 
 
 def stored_setup(run: Run) -> Setup:

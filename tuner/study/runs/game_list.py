@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
@@ -72,7 +72,10 @@ def game_id(first_id: int, games_per_block: int, block: int, game: int) -> int:
 class GameReader:
     """Reads the games of one run that pass a filter, in the order of their ids."""
 
-    def __init__(self, run: Run, wanted: GameFilter) -> None:
+    def __init__(
+        self, run: Run, wanted: GameFilter, renamed: Callable[[LoggedContest], LoggedContest]
+    ) -> None:
+        """`renamed` gives a contest with the names that its players have today."""
         if run.kind == "version":
             raise InputError(
                 f"{run.name!r} is a version. Its games are in the matches and the ladder that it "
@@ -80,7 +83,7 @@ class GameReader:
             )
         self._run, self._log, self._wanted = run, Log(run), wanted
         self._contests = [
-            *_with_first_ids(self._log.entries(), 0),
+            *_with_first_ids([*map(renamed, self._log.entries())], 0),
             *_with_first_ids(Log(run, follow_ups=True).entries(), FOLLOW_UP_IDS),
         ]
         self._failed = self._log.contests_with_failures()

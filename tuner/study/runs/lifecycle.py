@@ -25,7 +25,7 @@ from tuner.store.snapshots import remove_unused
 from tuner.store.trials import OptunaTrials
 from tuner.study.config.setup import Setup
 from tuner.study.runs.fingerprint import changes
-from tuner.study.runs.frozen import describe, store_code
+from tuner.study.runs.frozen import describe, hand_back_output, store_code
 from tuner.study.runs.logged_play import LoggedPlay, RunContext
 
 log = logging.getLogger(__name__)
@@ -137,7 +137,11 @@ def open_run(
                         f"result. It began on {run.created[:10]}. For a new {run.kind}, choose "
                         "another --name, and for other games, another --seed too."
                     )
-            yield LoggedPlay(Log(run), Runner(workers, Seeds(request.seed_key)), context.monitor)
+            runner = Runner(workers, Seeds(request.seed_key))
+            try:
+                yield LoggedPlay(Log(run), runner, context.monitor)
+            finally:
+                hand_back_output(request.players)
 
 
 def is_finished(run: Run) -> bool:

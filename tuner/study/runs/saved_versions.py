@@ -1,13 +1,18 @@
 """Versions: a bot's frozen code and values under a name. Each is a row among the runs."""
 
 import logging
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from tuner.core.errors import InputError
 from tuner.core.params import Value
+from tuner.core.wording import name_list
+from tuner.external.snapshots.snapshot import Snapshot, digest_of
 from tuner.store.database import Database
 from tuner.store.runs import Run, all_runs, create_run, find_run
+from tuner.store.snapshots import load_snapshot
 from tuner.study.config.setup import Setup
 from tuner.study.runs.frozen import record_player, store_code
 from tuner.study.runs.lifecycle import check_name
@@ -28,7 +33,7 @@ class SavedVersion:
     game: str
     source: str
     id: str
-    """Its `Player.id`, which is equal for two versions with the same code and values."""
+    """Equal only for versions with the same values and files, also those that seem unused."""
     files: int
     bytes: int
     values: dict[str, Value] = field(repr=False)
@@ -50,18 +55,21 @@ def save_version(setup: Setup, name: str, note: str, database: Database) -> None
     if code and not code.copy:
         raise InputError("files = [] under [bot] freezes nothing, so there is nothing to save.")
     _check_free(database, name)
+    snapshot = code.copy.snapshot if code else None
     description = {
+        "id": digest_of(f"{player.id} {snapshot and snapshot.content_digest}".encode())[:16],
+        "contest": _contest(setup),
         "source": setup.source,
         "game": setup.game.name,
         "note": note.encode(errors="replace").decode(),
-        "files": len(code.copy.snapshot.files) if code else 0,
-        "bytes": code.copy.snapshot.size if code else 0,
+        "files": len(snapshot.files) if snapshot else 0,
+        "bytes": snapshot.size if snapshot else 0,
         "player": record_player(player),
     }
     with database.writing(name), database.transaction():
         _check_free(database, name)
-        if twins := [own.name for own in list_versions(database) if own.id == player.id]:
-            log.warning(f"{name} has the same code and values as {twins[-1]}.")
+        if twins := [own for own in list_versions(database) if own.record["id"] == player.id]:
+            _warn_of_twin(name, snapshot, twins[-1], database)
         store_code(database, [player])
         create_run(database, name, KIND, {}, description)
 
@@ -73,13 +81,67 @@ def list_versions(database: Database) -> list[SavedVersion]:
     return [read_version(run) for run in runs if run.kind == KIND]
 
 
+def versions_for(setup: Setup, database: Database) -> list[SavedVersion]:
+    """Return the versions that were saved for this set-up's contest. One database may hold many."""
+    with database.reading() as has_tables:
+        runs = [run for run in all_runs(database) if run.kind == KIND] if has_tables else []
+    own = [run for run in runs if is_same_contest(run.description, setup)]
+    if others := [
+        r.name for r in runs if r.description["game"] == setup.game.name and r not in own
+    ]:
+        log.warning(f"Left out, as saved for another study file and referee: {name_list(others)}.")
+    return [*map(read_version, own)]
+
+
+def is_same_contest(description: Mapping[str, Any], setup: Setup) -> bool:
+    """Whether a version was saved from this study file, or else for this game.
+
+    All referees' games have one name, so their programs tell them apart, or else their commands.
+    """
+    then, now = description["contest"], _contest(setup)
+    is_same_folder = then["folder"] == now["folder"] or not Path(then["folder"]).is_dir()
+    is_same_file = is_same_folder and then["file"] == now["file"] and then["file"].endswith(".toml")
+    if is_same_file and not setup.registry.builtin_game:
+        return True
+    is_same_referee = (
+        then["referee"] is None
+        or (then["programs"] and then["programs"] == now["programs"])
+        or (is_same_folder and then["referee"] == now["referee"])
+    )
+    return description["game"] == setup.game.name and bool(is_same_referee)
+
+
+def _contest(setup: Setup) -> dict[str, Any]:
+    """What `is_same_contest` compares."""
+    identity = setup.game.identity()
+    return {
+        "folder": str(setup.freezer.folder),
+        "file": Path(setup.source).name,
+        "referee": identity.get("referee"),
+        "programs": sorted(identity.get("files", {}).values()),
+    }
+
+
+def _warn_of_twin(
+    name: str, snapshot: Snapshot | None, twin: SavedVersion, database: Database
+) -> None:
+    if snapshot and (
+        changed := snapshot.differences(load_snapshot(database, twin.record["snapshot"]))
+    ):
+        log.warning(
+            f"{name} differs from {twin.name} only in files that the bot does not seem to use: "
+            f"{name_list(changed)}. If it is compiled from them, build it before you save."
+        )
+    else:
+        log.warning(f"{name} has the same code and values as {twin.name}.")
+
+
 def read_version(run: Run) -> SavedVersion:
     about, record = run.description, run.description["player"]
     return SavedVersion(
         name=run.name,
         created=run.created,
-        **{key: about[key] for key in ("note", "game", "source", "files", "bytes")},
-        id=record["id"],
+        **{key: about[key] for key in ("note", "game", "source", "id", "files", "bytes")},
         values=record["values"],
         _record=record,
     )

@@ -15,7 +15,13 @@ from tuner.store.runs import Run, all_runs, create_run, find_run
 from tuner.study.config.setup import Setup
 from tuner.study.runs import fingerprint
 from tuner.study.runs.budget import whole_blocks
-from tuner.study.runs.frozen import describe, load_player, record_player, store_code
+from tuner.study.runs.frozen import (
+    describe,
+    load_player,
+    record_player,
+    store_code,
+    warn_of_unused_edits,
+)
 from tuner.study.runs.lifecycle import (
     RunRequest,
     choose_name,
@@ -25,7 +31,7 @@ from tuner.study.runs.lifecycle import (
     versions,
 )
 from tuner.study.runs.logged_play import RunContext
-from tuner.study.runs.saved_versions import SavedVersion, list_versions
+from tuner.study.runs.saved_versions import SavedVersion, versions_for
 from tuner.study.runs.stored_players import resolve_players
 from tuner.study.tournaments.ladder_roster import Entrant, Roster
 from tuner.study.tournaments.ladder_rounds import pair_of, play_stage
@@ -59,7 +65,7 @@ def play_ladder(setup: Setup, options: LadderOptions, context: RunContext) -> st
     games = DEFAULT_GAMES if options.games is None else options.games
     blocks = whole_blocks(games, size, min_blocks=0 if games == 0 else 1)
     seed = choose_seed(setup.search.seed if options.seed is None else options.seed, stored)
-    saved = [own for own in list_versions(database) if _is_for(own, setup)]
+    saved = versions_for(setup, database)
     with database.reading():
         before = Roster.of(stored)
     roster, fresh = _updated(before, setup, saved, options, database)
@@ -129,7 +135,8 @@ def strongest_players(setup: Setup, database: Database, count: int) -> list[Play
     with database.reading() as has_tables:
         ladders = [run for run in all_runs(database) if run.kind == KIND] if has_tables else []
         own = [run for run in ladders if run.fingerprint["question"] == setup.name]
-        own = own or [run for run in ladders if run.description["game"] == setup.game.name]
+        game = fingerprint.of_game(setup.game)
+        own = own or [r for r in ladders if not fingerprint.changes(r.fingerprint["game"], game)]
         players = read_ladder(own[0]).players if own else ()
         rated = [player.number for player in players if player.games and not player.retired]
         if not rated:
@@ -144,12 +151,6 @@ def strongest_players(setup: Setup, database: Database, count: int) -> list[Play
             else player
             for place, player in _players(roster, rated[:count], setup, database, {}).items()
         ]
-
-
-def _is_for(version: SavedVersion, setup: Setup) -> bool:
-    """Whether a version was saved for this game, or from this file before its referee changed."""
-    is_same_file = version.source == setup.source and version.source.endswith(".toml")
-    return version.game == setup.game.name or (is_same_file and not setup.registry.builtin_game)
 
 
 def _updated(
@@ -172,6 +173,9 @@ def _updated(
         for own in saved
     ]
     roster = roster.with_present([*present, *(entrant(p, "declared") for p in declared.values())])
+    for own in (roster.entrants[place] for place in roster.playing):
+        if own.id in fresh and own.record["snapshot"] != record_player(fresh[own.id])["snapshot"]:
+            warn_of_unused_edits(own.record, fresh.pop(own.id), setup, database)
     if len(roster.entrants) < 2:
         for player in setup.registry.built_in.values():
             if roster.find(player.name) is None:

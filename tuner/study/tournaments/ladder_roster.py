@@ -3,9 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from tuner.core.errors import InputError, unknown
+from tuner.store.log import LoggedContest
 from tuner.store.runs import Run
 
 
@@ -52,7 +54,7 @@ class Roster:
     def playing(self) -> list[int]:
         return [place for place, entrant in enumerate(self.entrants) if entrant.plays]
 
-    @property
+    @cached_property
     def names(self) -> list[str]:
         """A distinct name for each entrant. The former bearers of `old` are `old~1`, `old~2`."""
         names = [entrant.name for entrant in self.entrants]
@@ -63,6 +65,12 @@ class Roster:
                 names[place] += f"~{earlier[entrant.name]}"
         return names
 
+    def renamed(self, entry: LoggedContest) -> LoggedContest:
+        """Return a contest with its players' names of today. Other runs have an empty roster."""
+        if not self.entrants:
+            return entry
+        return entry._replace(names=tuple(self.names[place] for place in entry.subject))
+
     def find(self, name: str) -> int | None:
         """Return the place of the entrant of this name, which may start with a version's @."""
         names = self.names
@@ -72,7 +80,7 @@ class Roster:
         """Return the roster for today's versions and [players].
 
         Each takes the place that has its id, and so its games, even under a new name. Two that
-        have one id keep a place each.
+        have one id keep a place each. A place keeps its files, so all its games are of one code.
         """
         old = dict(enumerate(self.entrants))
         entrants = [replace(own, is_gone=own.kind != "guest") for own in self.entrants]
@@ -86,7 +94,9 @@ class Roster:
             if place is None:
                 entrants.append(own)
             else:
-                entrants[place] = replace(own, is_retired=old[place].is_retired)
+                kept = old[place]
+                record = own.record and own.record | {"snapshot": kept.record["snapshot"]}
+                entrants[place] = replace(own, record=record, is_retired=kept.is_retired)
         taken = {(own.name, "guest") for own in present}
         entrants = [replace(e, is_gone=True) if (e.name, e.kind) in taken else e for e in entrants]
         return replace(self, entrants=tuple(entrants))
