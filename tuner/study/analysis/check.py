@@ -3,7 +3,6 @@
 Faults that need no games are found earlier, in reading the file and preparing the game.
 """
 
-import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean
@@ -15,15 +14,16 @@ from tuner.core.wording import counted
 from tuner.engine.runner import Runner
 from tuner.engine.seatings import duels
 from tuner.engine.worker_options import WorkerOptions, open_workers
-from tuner.external.bots.commands import Command
+from tuner.external.bots.one_build.planning import OneBuild, one_build
 from tuner.external.process.tree import Interrupted
 from tuner.external.referees.game import RefereeGame
+from tuner.study.analysis import check_builds
 from tuner.study.analysis.check_clock import CheckClock
 from tuner.study.analysis.check_games import CheckGames, describe, differ
 from tuner.study.analysis.check_markers import MarkedValue, marked_values
 from tuner.study.analysis.check_referee import error_at_start, faster_command, ignored_seed
 from tuner.study.config.setup import Setup
-from tuner.study.runs.budget import CONFIRM_SHARE, measure_rate
+from tuner.study.runs.budget import measure_rate
 from tuner.study.tuning.stages import DEFAULT_GAMES
 
 GAMES = 12
@@ -38,8 +38,6 @@ MAX_DETAILED = 5
 MAX_LISTED = 30
 QUICK_SECONDS = 0.01
 """The duration below which games are timed in batches, as a run plays them."""
-USUAL_CANDIDATES = 1000
-"""About how many candidates the default sampler tries in a long search."""
 
 Status = Literal["ok", "warning", "problem"]
 
@@ -48,7 +46,7 @@ Status = Literal["ok", "warning", "problem"]
 class Finding:
     """One thing that the check learnt about the set-up."""
 
-    topic: Literal["referee", "players", "seed", "parameters", "speed", "time"]
+    topic: Literal["referee", "players", "seed", "parameters", "builds", "speed", "time"]
     status: Status
     """A `problem` would stop a run or void its verdict. A `warning` deserves a look."""
     message: str
@@ -89,11 +87,14 @@ def check_setup(
     with CheckClock(setup.game, seconds, progress) as clock:
         try:
             with open_workers(setup.game, (setup.bot, *others), WorkerOptions(jobs)) as workers:
-                one_core_building = _build_seconds(setup, space, budget)
-                check = _SetupCheck(CheckGames(setup.bot, workers, clock))
+                searched = one_build(setup.bot, [param.name for param in space])
+                one_core_building = check_builds.search_seconds(setup, searched, space, budget)
+                check = _SetupCheck(CheckGames(setup.bot, workers, clock), searched.player)
                 findings.extend(check.try_defaults())
                 if findings and _is_ok(findings):
                     rate, building = check.games_per_second(), one_core_building / workers.count
+                    building += check_builds.fixed_seconds(setup, searched)
+                    findings.extend(_about_builds(searched))
                     findings.extend(check.try_the_rest(others, space))
         except Interrupted:
             if not clock.is_over:
@@ -125,8 +126,9 @@ def _other_players(setup: Setup) -> list[Player]:
 class _SetupCheck:
     """The check's questions. Each has a share of the time, and gets what earlier ones left."""
 
-    def __init__(self, games: CheckGames) -> None:
-        self._games = games
+    def __init__(self, games: CheckGames, searched: Player) -> None:
+        """`searched` is the bot as a search plays it, so that a value costs no more builds here."""
+        self._games, self._searched = games, searched
         self._defaults, self._clock, self._game = games.defaults, games.clock, games.workers.game
         self._referee = self._game if isinstance(self._game, RefereeGame) else None
         self._repeats: bool | None = None
@@ -287,7 +289,7 @@ class _SetupCheck:
         values: Iterable[Value] = param.choices or (param.low, param.high)
         others = [v for v in dict.fromkeys(map(param.coerce, values)) if v != param.default]
         return [
-            self._defaults.with_values({param.name: v}, f"{param.name} = {format_value(v)}")
+            self._searched.with_values({param.name: v}, f"{param.name} = {format_value(v)}")
             for v in others[:MAX_CHOICES_TRIED]
         ]
 
@@ -297,16 +299,9 @@ def _listed(names: Sequence[str]) -> str:
     return ", ".join(names[:MAX_LISTED]) + (f" and {more} more" if more > 0 else "")
 
 
-def _build_seconds(setup: Setup, space: Sequence[Param], budget: int) -> float:
-    """The time that one core would spend on building a search's candidates."""
-    bot = setup.bot.bot
-    if not isinstance(bot, Command):
-        return 0.0
-    built = [param for param in space if bot.needs_build([param.name])]
-    if not built:
-        return 0.0
-    distinct = math.prod(
-        len(p.choices) or (p.high - p.low + 1 if p.kind == "int" else math.inf) for p in built
-    )
-    search_games = max(0, budget - (setup.search.confirm or CONFIRM_SHARE * budget))
-    return min(distinct, search_games, USUAL_CANDIDATES) * bot.build_seconds(setup.bot)
+def _about_builds(searched: OneBuild) -> Iterator[Finding]:
+    if searched.read_at_start:
+        read = counted(len(searched.read_at_start), "marked value")
+        yield Finding("builds", "ok", f"The search plays one build, which reads {read} at start.")
+    if searched.compiled_in:
+        yield Finding("builds", "warning", searched.notice())

@@ -23,7 +23,7 @@ def seeds_matter(runner: Runner, players: Sequence[Player]) -> bool:
     A player against itself is the closest game there is, so any luck shows in it.
     """
     for player in players[:2]:
-        blocks = _play(runner, player, (), VARIATION_BLOCKS)
+        blocks = play(runner, player, (), VARIATION_BLOCKS)
         if len({ranks_and_scores(block) for block in blocks}) > 1:
             return True
     return False
@@ -32,7 +32,7 @@ def seeds_matter(runner: Runner, players: Sequence[Player]) -> bool:
 def dropped_blocks(runner: Runner, player: Player, opponents: Sequence[Player], blocks: int) -> int:
     """How many blocks the referee drops with this player, against the opponents or itself."""
     blocks = min(blocks, MAX_CONTROL_BLOCKS)
-    return blocks - len(_play(runner, player, opponents, blocks))
+    return blocks - len(play(runner, player, opponents, blocks))
 
 
 def ranks_and_scores(block: Block) -> tuple[object, ...]:
@@ -40,7 +40,7 @@ def ranks_and_scores(block: Block) -> tuple[object, ...]:
     return tuple((result.ranks, result.scores) for result in block.results)
 
 
-def _play(runner: Runner, player: Player, opponents: Sequence[Player], blocks: int) -> list[Block]:
+def play(runner: Runner, player: Player, opponents: Sequence[Player], blocks: int) -> list[Block]:
     """Play control blocks, and return those with a result: none if the referee went down."""
     players = (player, *(opponents or (player,)))
     seatings = duels([0], range(1, len(players)), runner.game.seats)

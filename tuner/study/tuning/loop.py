@@ -11,7 +11,6 @@ from tuner.core.players import Player
 from tuner.engine.runner import Runner
 from tuner.engine.seeds import Seeds
 from tuner.engine.workers import Workers
-from tuner.search.interface import Search
 from tuner.search.unit_space import UnitSpace
 from tuner.store.log import LoggedContest, PlannedContest
 from tuner.store.runs import Run, get_run
@@ -21,7 +20,7 @@ from tuner.study.runs.budget import MIN_CONFIRM_BLOCKS, measure_rate
 from tuner.study.runs.frozen import as_started
 from tuner.study.runs.lifecycle import RunRequest, choose_name, is_finished, open_run
 from tuner.study.runs.logged_play import LoggedPlay, RunContext
-from tuner.study.tuning import dashboard, failure_causes, stages
+from tuner.study.tuning import builds, dashboard, failure_causes, stages
 from tuner.study.tuning.confirmation import evidence, judge
 from tuner.study.tuning.records import measure_stage
 from tuner.study.tuning.rounds import PlayersOf, Rounds, ShouldStop
@@ -93,32 +92,34 @@ def _play_study(
             stages.store_stage(run, stage)
         dashboard.publish(run)
 
-    setup, search = spec.setup, spec.new_search()
+    setup = spec.setup
+    spec.new_search()  # Refuses a bad sampler before a slow build.
     players = (setup.bot, *spec.opponents, *spec.pool)
     about = (spec.fingerprint(), spec.description())
     request = RunRequest(name, "study", *about, setup.game, players, spec.seed_key, setup)
     with open_run(request, context, plan, store) as logged_play:
-        _Tuning(spec, search, logged_play).play_stages(stopwatch)
+        run = logged_play.log.run
+        if not (is_finished(run) and OptunaTrials(run).rounds()):
+            _Tuning(spec, logged_play).play_stages(stopwatch)
 
 
 class _Tuning:
     """Takes one open study through its stages, reusing every round that the log holds."""
 
-    def __init__(self, spec: StudySpec, search: Search, logged_play: LoggedPlay) -> None:
+    def __init__(self, spec: StudySpec, logged_play: LoggedPlay) -> None:
         self._spec = spec
-        self._search = search
+        self._build = builds.search_build(spec, logged_play)
+        self._search = self._build.new_search()
         self._logged_play = logged_play
         self._log, self._run = logged_play.log, logged_play.log.run
         self._rounds = Rounds(spec, logged_play)
-        self._searching = Searching(spec, search, self._log, self._rounds)
+        self._searching = Searching(self._build.spec, self._search, self._log, self._rounds)
         self._phases = [self._search_stage, self._confirm, self._check_against_pool]
         """What each stage does, in order. A finished stage goes through them too, from its log."""
 
     def play_stages(self, stopwatch: Stopwatch) -> None:
         """Play whatever is missing, and store each stage's conclusion."""
         run, planned = self._run, stages.read_stages(self._run)
-        if is_finished(run) and OptunaTrials(run).rounds():
-            return
         self._logged_play.monitor.begin(planned[-1].budget, self._log.games())
         for stage, stored in zip_longest(planned, run.notes("conclusion")):
             running = RunningStage(stage, self._spec, self._logged_play, stopwatch, bool(stored))
@@ -165,6 +166,8 @@ class _Tuning:
             log.warning(f"The time limit ended the confirmation after {games:,} games.")
         running.change(confirm_blocks=entry.blocks)
         conclusion |= self._decide(running.stage, entry)
+        if (best := conclusion["params"]) and not running.should_end(0.0):
+            builds.compare_builds(spec, self._build.spec, self._logged_play.runner, best)
 
     def _decide(self, stage: Stage, entry: LoggedContest) -> dict[str, Any]:
         """Return the conclusion: the values to recommend, none if withdrawn, and the verdict."""

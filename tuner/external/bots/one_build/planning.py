@@ -14,6 +14,7 @@ from tuner.external.bots.one_build import choosing, rewriting
 from tuner.external.bots.one_build.source import group_of
 from tuner.external.process.templates import placeholders
 
+MAX_NAMED = 8
 _LOADED_SUFFIXES = (".jar", ".so", ".wasm")
 """A referee that loads such a file itself gives it no environment of its own."""
 
@@ -25,6 +26,20 @@ class OneBuild(NamedTuple):
     read_at_start: tuple[str, ...]
     compiled_in: Mapping[str, str]
     """The constants and tables that the compiler needs, each with its error."""
+
+    def notice(self) -> str:
+        """Say which constants still cost builds, and why."""
+        names = list(self.compiled_in)
+        lines = [
+            f"\n  {name}: {self.compiled_in[name] or 'the build failed'}"
+            for name in names[:MAX_NAMED]
+        ]
+        more = f"\n  and {len(names) - MAX_NAMED:,} more" if names[MAX_NAMED:] else ""
+        rest = " The others need none." if self.read_at_start else ""
+        return (
+            "These cannot be read when the bot starts, so each new value of theirs costs a "
+            f"build.{rest}{''.join(lines)}{more}"
+        )
 
 
 def one_build(player: Player, names: Collection[str]) -> OneBuild:

@@ -51,7 +51,7 @@ def environment(project: MarkedProject, params: Sequence[Param], values: Values)
     for slot in _slots(project, params):
         value = values[slot.param.name]
         if not slot.is_number:
-            value = slot.param.choices.index(value)
+            value = slot.choices.index(value)
         words.append(format_value(float(value) if slot.is_float else int(value)))
     return {VARIABLE: " ".join(words)}
 

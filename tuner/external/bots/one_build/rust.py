@@ -4,6 +4,7 @@ A `const` becomes a foreign static, which is used like a constant but is never f
 is in the same file, and is filled before `main`.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 
 from tuner.external.bots.one_build.source import (
@@ -41,6 +42,7 @@ _READ = one_line("""{{
     let words: ::std::vec::Vec<&str> = text.split(' ').skip({first}).collect();
     ::std::array::from_fn(|at| words[at].parse().unwrap_or_default())
 }}""")
+_STRICT_LINT = re.compile(r"(?<=#!\[)(?:deny|forbid)")
 _TYPES = {True: "f64", False: "i128"}
 
 
@@ -48,9 +50,7 @@ def rewrite(sources: Sequence[Source]) -> Dependents:
     dependents = Dependents.find(sources, _constants_round)
     for source in sources:
         _read_slots(source)
-        for at in (*source.uses("deny"), *source.uses("forbid")):
-            if source.texts(range(at - 3, at)) == ["#", "!", "["]:
-                source.replaced[at] = "allow"
+        source.text = _STRICT_LINT.sub(lambda level: "warn".ljust(len(level[0])), source.text)
     members = [own for own in dependents.groups if own.kind == "variable" and _is_member(own)]
     for name in {member.name for member in members}:
         for source in sources:
@@ -95,7 +95,7 @@ def _constants_round(source: Source, at: int) -> Iterator[Constant]:
         outer = list(code.outermost(statement))
         texts = source.texts(outer)
         keyword = next((i for i, text in enumerate(texts) if text in ("const", "static")), None)
-        if keyword is None or not {"pub", "#", "[", "("}.issuperset(texts[:keyword]):
+        if keyword is None or not {"pub", "("}.issuperset(texts[:keyword]):
             continue
         if block and "fn" in texts and "=" not in texts:
             name = texts[texts.index("fn") + 1]

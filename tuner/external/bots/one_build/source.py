@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from tuner.core.params import Param
+from tuner.core.params import Param, Value
 from tuner.external.bots.markers import Marker
 from tuner.external.bots.markers.code import Code
 from tuner.external.bots.markers.tokens import language_of, read_tokens
@@ -52,9 +52,8 @@ class Slot(NamedTuple):
         return self.marker.as_source(max(values, key=lambda value: abs(float(value))))
 
     @property
-    def choices(self) -> list[str]:
-        """The source code of each choice."""
-        return [self.marker.as_source(choice) for choice in self.param.choices]
+    def choices(self) -> list[Value]:
+        return list(dict.fromkeys([*self.param.choices, self.param.default]))
 
 
 class Source:
@@ -108,7 +107,7 @@ class Source:
 
     def head_of(self, opener: int | None) -> list[str]:
         """The tokens in front of a block, such as `struct Bot`. None is the file's top."""
-        return self.texts(self.code.statement(opener - 1)) if opener else []
+        return self.texts(_head(self.code, opener)) if opener else []
 
     def replace(self, span: range, text: str) -> None:
         self.replaced |= dict.fromkeys(span, "") | {span[0]: text}
@@ -119,7 +118,7 @@ class Source:
             text = load(slot)
             if not slot.is_number:
                 quote = self.code[span[0]].text[0] * (slot.marker.form == "text")
-                *others, chosen = (f"{quote}{choice}{quote}" for choice in slot.choices)
+                *others, chosen = (quote + slot.marker.as_source(c) + quote for c in slot.choices)
                 for index, other in enumerate(others):
                     chosen = choose(f"{text} == {index}", other, chosen)
                 text = chosen
@@ -134,9 +133,8 @@ class Source:
         )
 
     def edited(self) -> bytes:
-        if not (places := sorted({*self.replaced, *self.before, *self.after})):
-            return self._content
-        pieces, done = [self.top], int(self.text.startswith("\ufeff"))
+        places = sorted({*self.replaced, *self.before, *self.after})
+        pieces, done = [self.top], int(bool(self.top) and self.text.startswith("\ufeff"))
         for at in places:
             token = self.code[at]
             new = self.replaced.get(at, token.text)
@@ -229,8 +227,12 @@ def statements_round(code: Code, at: int) -> Iterator[tuple[range, range | None]
     statement = code.statement(at)
     yield statement, None
     while opener := code.parent[statement.start]:
-        statement = code.statement(opener - 1)
+        statement = _head(code, opener)
         yield statement, range(opener, code.partner.get(opener, opener) + 1)
+
+
+def _head(code: Code, opener: int) -> range:
+    return code.statement(min(opener - 1, code.partner.get(opener - 1, opener)))
 
 
 def one_line(template: str) -> str:

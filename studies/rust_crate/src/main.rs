@@ -1,0 +1,5 @@
+mod policy;
+
+fn main() {
+    protocol::play(policy::should_hold);
+}
