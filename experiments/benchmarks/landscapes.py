@@ -2,7 +2,7 @@
 
 Parameters x0, x1, ... range over [0, 1]. A landscape's loss is the Elo by which a point falls short
 of the optimum, so the loss of a recommendation is its regret. Games are won or lost, never drawn.
-The benchmark uses `random_landscape(0)` to `random_landscape(119)`: develop on seeds from 1000 up.
+The benchmarks draw landscapes with seeds below 120: develop on seeds from 1000 up.
 """
 
 from collections.abc import Callable, Mapping

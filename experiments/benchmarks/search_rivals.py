@@ -17,7 +17,7 @@ from experiments.benchmarks.search_simulation import play_stage
 from tuner.core.params import Value
 from tuner.core.tally import Tally
 from tuner.search.cmaes_search import CmaesSearch
-from tuner.search.interface import Pairing, Problem, Search
+from tuner.search.interface import Pairing, Problem, Round, Search
 from tuner.search.optuna_search import OptunaSearch
 from tuner.search.rounds import round_rng, split_evenly
 from tuner.search.unit_space import Array, Points, UnitSpace
@@ -44,8 +44,8 @@ class Spsa:
     def extend(self, blocks: int) -> None:
         self._sizes = split_evenly(blocks, self.ROUNDS)
 
-    def ask(self) -> Sequence[Pairing]:
-        if self._round == self.ROUNDS:
+    def ask(self, pending: Sequence[Round] = ()) -> Round:
+        if pending or self._round == self.ROUNDS:
             return []
         moves = self._perturbation() * self._signs()
         plus, minus = self._values(self._centre + moves), self._values(self._centre - moves)

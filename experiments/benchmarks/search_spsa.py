@@ -24,6 +24,21 @@ WIDTH_STEP, RATE_STEP = 1.5, 2.0
 
 Gains = tuple[float, float]
 """c_end, as a share of each range, and r_end."""
+BEST: dict[tuple[str, int, int], Gains] = {
+    ("uneven", 30, 5000): (0.051, 0.014),
+    ("uneven", 30, 50000): (0.051, 0.0028),
+    ("uneven", 100, 5000): (0.032, 0.014),
+    ("uneven", 100, 50000): (0.032, 0.0028),
+    ("uneven", 300, 5000): (0.046, 0.007),
+    ("uneven", 300, 50000): (0.046, 0.0028),
+    ("even", 30, 5000): (0.077, 0.0035),
+    ("even", 30, 50000): (0.051, 0.0014),
+    ("even", 100, 5000): (0.048, 0.0035),
+    ("even", 100, 50000): (0.048, 0.0014),
+    ("even", 300, 5000): (0.031, 0.0035),
+    ("even", 300, 50000): (0.031, 0.0014),
+}
+"""What `main` found, by family, parameters and games."""
 
 
 def regrets(landscape: Landscape, games: int, settings: Sequence[Gains], seed: int) -> Array:

@@ -71,3 +71,16 @@ def test_the_sampler_explains_misuse():
         sampler.recommend(study)
     with pytest.raises(InputError, match="out of range"):
         DuelSampler(SPACE, {"x": 2})
+
+
+def test_the_sampler_keeps_to_steps_among_many_parameters():
+    space = {f"x{i}": FloatDistribution(0, 1, step=0.05) for i in range(13)}
+    space["n"] = IntDistribution(1, 31, step=3)
+    sampler = DuelSampler(space, seed=1)
+    study = optuna.create_study(direction="maximize", sampler=sampler)
+    for _ in range(80):
+        a, b = study.ask(space), study.ask(space)
+        sampler.tell(study, a, b, 100 * score_of(10 * (a.params["n"] - b.params["n"])), 100)
+    best = sampler.recommend(study)
+    assert best["n"] in range(19, 32, 3)
+    assert {trial.params["x0"] for trial in study.trials} <= {n / 20 for n in range(21)}

@@ -2,12 +2,14 @@ import json
 import math
 from dataclasses import asdict
 
+import numpy as np
 import pytest
 
 from experiments.benchmarks.landscapes import NAMED
-from experiments.benchmarks.search_simulation import play_stage
+from experiments.benchmarks.search_simulation import pairs_tally, play_stage
 from tests.search.problems import MIXED, problem_of, strength
 from tuner.core.params import Param
+from tuner.search.interface import Pairing
 from tuner.search.samplers import make_search
 from tuner.study.analysis.importance import fit_importance
 
@@ -77,3 +79,15 @@ def test_short_histories_give_plain_consistent_figures(blocks):
         assert effect.detected == (effect.elo > 0)
         curve = effect.curve
         assert all(a <= b <= c for a, b, c in zip(curve.low, curve.elo, curve.high, strict=True))
+
+
+def test_one_parameter_stands_out_among_a_thousand():
+    space = tuple(Param(f"x{i}", 0.5, 0, 1) for i in range(1000))
+    names, rng = [param.name for param in space], np.random.default_rng(1)
+    history = []
+    for sides in rng.uniform(0.4, 0.6, (300, 2, 1000)).tolist():
+        pairing = Pairing(*(dict(zip(names, side, strict=True)) for side in sides), 5)
+        history.append((pairing, pairs_tally(rng, 1000 * (sides[0][7] - sides[1][7]), 5)))
+    effects = fit_importance(space, dict.fromkeys(names, 0.5), None, history)
+    assert (effects[0].name, effects[0].elo) == ("x7", pytest.approx(100, abs=30))
+    assert sum(effect.detected for effect in effects) < 25

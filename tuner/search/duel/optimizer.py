@@ -25,11 +25,17 @@ CHECKS_FROM_AXES = 13
 FIRST_WIDTH = 0.12
 """The first probes' distance from the start. It is less with more than `FEW_AXES` numbers."""
 MIN_WIDTH, MAX_WIDTH = 1e-4, 0.3
+CAREFUL_WIDTH = 0.15
+"""The greatest width where numbers are many enough to be checked, and interactions are fitted.
+
+A real bot's number that looks inert often lies on a plateau between cliffs. With more numbers
+still, each shows so little that it needs `MAX_WIDTH`.
+"""
 MIN_STEP_WIDTH = 0.4
 """The least width of an integer, in steps between its values."""
 STEP_LOSS = 25.0
 """The most Elo that an integer's single step is expected to lose, before any game."""
-SHIFT = 0.45
+SHIFT = 0.3
 """How far a duel's midpoint lies from the centre, in widths. Without it no curvature shows."""
 GROW, SHRINK = 1.15, 1.6
 """The most that a width changes in a round."""
@@ -83,6 +89,15 @@ class DuelOptimizer:
     def intransitivity(self) -> float:
         """The chance that duels mislead about strength against the reference."""
         return float(self._fit.findings.intransitivity)
+
+    @property
+    def room(self) -> Array:
+        """Each number's way from the centre to the nearer end of its range, in widths.
+
+        It is negative where that is the lower end.
+        """
+        centre = self._region.centre.numbers[0]
+        return np.asarray((centre.round() - centre) / self._region.widths)
 
     def probes(self, rng: np.random.Generator, pairs: int) -> list[dict[str, Value]]:
         """Return twice `pairs` sets of values. Each odd one lies opposite the one before it."""
@@ -182,13 +197,15 @@ class DuelOptimizer:
         """Return widths at which all numbers lose alike, except those that hardly can."""
         curvatures = self._surface.axes.typical_curvatures
         fade = LOSS_AT_END**progress * min(1, SHARPEN_FROM_GAMES / self._games) ** SHARPEN
+        is_careful = self.needs_checks and self.fits_interactions
+        widest = fade**0.5 * (CAREFUL_WIDTH if is_careful else MAX_WIDTH)
         order = np.argsort(curvatures)
         means = self._surface.axes.curvatures[order]
-        most, rates = fade * MAX_WIDTH**2 * means, means / curvatures[order]
+        most, rates = widest**2 * means, means / curvatures[order]
         # With the k least sensitive at their widest, the rest share what is left.
         shared = (PROBE_LOSS - (np.cumsum(most) - most)) / np.cumsum(rates[::-1])[::-1]
         loss = min(fade * AXIS_LOSS, shared.max(initial=0))
-        return np.asarray(np.sqrt(np.minimum(loss / curvatures, fade * MAX_WIDTH**2)))
+        return np.asarray(np.minimum(np.sqrt(loss / curvatures), widest))
 
     def _steps(self) -> Array:
         return self._unit_space.steps(self._region.centre.numbers[0])
