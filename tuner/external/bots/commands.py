@@ -107,7 +107,7 @@ def make_command(
             if key in marked_names or key in in_build or "params_file" in in_build
         ),
         fixed_file=_checked_file_name(name, params_file),
-        stamp=code_stamp(folder, sources and sources.main) if build or source else "",
+        stamp=code_stamp(folder, sources.main if sources else None) if build or source else "",
     )
     _check_files_are_used(name, spec, in_run, in_build)
     used = in_run | in_build

@@ -40,7 +40,7 @@ class CommandSpec:
     @property
     def main(self) -> Path | None:
         """The one file that `source` is."""
-        return self.sources and self.sources.main
+        return self.sources.main if self.sources else None
 
     @property
     def code_key(self) -> tuple[object, ...]:

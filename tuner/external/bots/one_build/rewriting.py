@@ -36,7 +36,8 @@ def rewrite(project: MarkedProject, params: Sequence[Param], values: Values) -> 
     slots = defaultdict(list)
     for slot in _slots(project, params):
         slots[slot.marker.file].append(slot)
-    files, dependents = dict(project.files), {}
+    files = dict(project.files)
+    dependents: dict[str, set[str]] = {}
     for rewriter in {REWRITERS[language_of(path)] for path in slots}:
         paths = [path for path in files if REWRITERS.get(language_of(path)) == rewriter]
         sources = [Source(path, files[path], slots.get(path, ())) for path in paths]

@@ -197,7 +197,7 @@ class Dependents:
         return found
 
     def by_name(self) -> Mapping[str, set[str]]:
-        named = defaultdict(set)
+        named: dict[str, set[str]] = defaultdict(set)
         for constant, groups in self.groups.items():
             named[constant.name] |= groups
         return named
