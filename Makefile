@@ -10,9 +10,9 @@ TESTS ?= tests
 help:  ## List the targets
 	@grep -E '^[a-z-]+:.*## ' Makefile | sed -E 's/:.*## /\t/' | expand -t 16
 
-study: install  ## Tune the Greed champion on 200,000 games, and draw parameter importance
-	$(BIN)/tuner tune studies/greed.toml
-	$(BIN)/tuner importance greed -o studies/greed-importance.png
+study: install  ## Tune Greed's champion against a field on 198,000 games, and draw importance
+	$(BIN)/tuner tune studies/greed_field.toml
+	$(BIN)/tuner importance greed_field -o studies/greed-importance.png
 
 test: .venv/.dev  ## Run the tests
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup

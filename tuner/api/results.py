@@ -224,7 +224,10 @@ class StudyResult(Study, StoredResult):
         return next_steps(self)
 
     def _extra_tables(self) -> list[Table]:
-        return [tables.pool_checks(self), tables.split_scores(informative_splits(self.splits))]
+        splits = informative_splits(self.splits)
+        if self.against:  # The gains say more than the recommended values' own scores.
+            splits = informative_splits([own for own in self.splits if own.by == "seat"])
+        return [tables.split_scores(splits), tables.tag_gains(self), tables.pool_checks(self)]
 
 
 class MatchResult(MatchRecord, PlottedResult, ReportedResult):

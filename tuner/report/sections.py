@@ -51,10 +51,11 @@ def of_study(study: Study) -> list[Section]:
     effects = details.effects(study) if checkpoints else []
     return [
         Section("What to do next", _steps(study, effects)),
+        Section("Against each opponent", pool if study.against else []),
         Section("Values", _values(study)),
         *_search(study, checkpoints, effects),
         Section("By opponent, seat and tag", _confirmation(study)),
-        Section("Against other strategies", pool if study.pool else []),
+        Section("Against other strategies", pool if study.pool and not study.against else []),
         Section("Stages", [tables.study_stages(study)] if len(study.stages) > 1 else []),
         logged_failures(study),
         _set_up(_fingerprint(study)),
@@ -155,7 +156,8 @@ def _confirmation(study: Study) -> list[Element]:
     table = tables.split_scores(splits)
     if not tournaments.informative_splits(splits):
         return [table]
-    return [studies.splits_plot(study, splits), _folded(table)]
+    by_tag = tables.tag_gains(study)
+    return [studies.splits_plot(study, splits), _folded(table), *[by_tag] * bool(by_tag.rows)]
 
 
 def logged_failures(run: Study | Sweep | League | Ladder) -> Section:

@@ -23,6 +23,7 @@ from tuner.report.wording import (
     verdict_text,
 )
 from tuner.study.runs.game_list import DRAWN, LOST, WON
+from tuner.study.runs.stored_players import SELF
 from tuner.study.tournaments.leagues import League
 from tuner.study.tournaments.matches import MatchRecord
 from tuner.study.tournaments.sweeps import Sweep
@@ -128,6 +129,11 @@ def _study_finding(study: Study) -> list[str]:
                 f"{gain.recommended.score:.1%} ({own}) and the defaults "
                 f"{gain.default.score:.1%} ({default})."
             )
+        lines += [
+            f"Against self alone, they gain {elo_with_interval(own)}."
+            for own in study.against
+            if own.opponent == SELF and len(study.against) > 1
+        ]
     if study.verdict != "improved" and kept_defaults(study):
         lines.append("Keep the defaults. The search found nothing better, so they met themselves.")
     elif study.verdict != "improved":

@@ -24,6 +24,7 @@ from tuner.study.runs.splits import Split
 from tuner.study.tournaments.leagues import League
 from tuner.study.tournaments.matches import MatchRecord
 from tuner.study.tournaments.sweeps import Sweep, SweepRow
+from tuner.study.tuning.gains import OpponentGain, TagGain
 from tuner.study.tuning.records import Study
 
 if TYPE_CHECKING:
@@ -83,13 +84,23 @@ def set_up(fingerprint: Mapping[str, Any]) -> Table:
 
 
 def pool_checks(study: Study) -> Table:
-    """How the default and the recommended values score against each other strategy."""
+    """How the default and the recommended values score against each opponent or other strategy."""
+    return _gains(study, "Against", [(own.opponent, own) for own in (*study.against, *study.pool)])
+
+
+def tag_gains(study: Study) -> Table:
+    """The same on each tag's maps. In self-play it is empty, as `split_scores` says it all."""
+    gains = study.by_tag if study.opponents else ()
+    return _gains(study, "On maps with", [(f"{own.tag} = {own.value}", own) for own in gains])
+
+
+def _gains(study: Study, title: str, gains: Sequence[tuple[str, OpponentGain | TagGain]]) -> Table:
     rows = [
-        [c.opponent, f"{c.games:,}", f"{c.default_score:.1%}", f"{c.score:.1%}", *_elo_cells(c)]
-        for c in study.pool
+        [name, f"{c.games:,}", f"{c.default_score:.1%}", f"{c.score:.1%}", *_elo_cells(c)]
+        for name, c in gains
     ]
     scores = (">Defaults' score", f">Score of the {values_word(study)} values")
-    return Table(["Against", ">Games", *scores, ">Elo gained", ELO_COLUMNS[1]], rows)
+    return Table([title, ">Games", *scores, ">Elo gained", ELO_COLUMNS[1]], rows)
 
 
 def study_stages(study: Study) -> Table:

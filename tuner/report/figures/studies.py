@@ -60,7 +60,7 @@ def headline(study: Study) -> str:
     )
     found = elo_with_interval(gain, gain.confidence)
     line = f"{verdict}: {found} against the defaults, on {gain.games:,} fresh games."
-    if rivals := [check.opponent for check in study.pool if check.worse]:
+    if rivals := [check.opponent for check in (*study.against, *study.pool) if check.worse]:
         line += f" Worse than the defaults against {', '.join(rivals)}."
     return line
 
@@ -170,9 +170,9 @@ def splits_plot(study: Study, splits: Sequence[Split]) -> Plot:
 
 
 def pool_plot(study: Study) -> Plot:
-    rows = [elo_row(c.opponent, c, "bad" if c.worse else 0) for c in study.pool]
+    rows = [elo_row(c.opponent, c, "bad" if c.worse else 0) for c in (*study.against, *study.pool)]
     return Plot(
-        f"{study.name}: against other strategies",
+        f"{study.name}: against {'each opponent' if study.against else 'other strategies'}",
         f"The {values_word(study)} values and the defaults played the same seeds. With 95% "
         "intervals; red is clearly worse, allowing for the number of opponents.",
         [Forest(rows, f"Elo of the {values_word(study)} values, less that of the defaults")],

@@ -89,6 +89,7 @@ class BlockSizes:
 
     def _pool_blocks(self, games: int) -> int:
         blocks = min(int(games * POOL_SHARE / self.pool), POOL_BLOCKS[1]) if self.pool else 0
+        blocks -= blocks % (self.search // math.gcd(self.search, self.pool))  # Leaves no rest.
         return blocks if blocks >= POOL_BLOCKS[0] else 0
 
 

@@ -1,6 +1,7 @@
 """Read a study from the database, finished or not. That needs no study file."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from functools import reduce
 from itertools import zip_longest
@@ -22,21 +23,7 @@ from tuner.study.runs.stored_players import recommended_values
 from tuner.study.tuning.commands import TuneCommand
 from tuner.study.tuning.confirmation import Confirmation, Verdict, confirm, evidence
 from tuner.study.tuning.edges import wider_ranges
-
-
-@dataclass(frozen=True)
-class PoolCheck:
-    """The recommended values and the defaults, on the same seeds against one other strategy."""
-
-    opponent: str
-    games: int
-    score: float
-    default_score: float
-    elo: float
-    elo_low: float | None
-    elo_high: float | None
-    worse: bool
-    """Whether the recommended values are clearly worse, allowing for the number of opponents."""
+from tuner.study.tuning.gains import OpponentGain, TagGain, opponent_gain, split_gains
 
 
 @dataclass(frozen=True)
@@ -75,7 +62,11 @@ class Study:
     """None while unfinished."""
     reason: str | None
     confirmation: Confirmation | None
-    pool: tuple[PoolCheck, ...] = field(repr=False)
+    pool: tuple[OpponentGain, ...] = field(repr=False)
+    against: tuple[OpponentGain, ...] = field(repr=False)
+    """The confirmation's gain against each of the `opponents`."""
+    by_tag: tuple[TagGain, ...] = field(repr=False)
+    """Its gain on the maps of each tag's value."""
     stages: tuple[StageSummary, ...] = field(repr=False)
     warnings: tuple[str, ...]
     _database: Database = field(repr=False, compare=False)
@@ -93,7 +84,9 @@ def read_study(run: Run) -> Study:
     stages = [_stage(*notes) for notes in zip_longest(run.notes("stage"), conclusions)]
     last = conclusions[-1] if is_finished(run) else {}
     final = [entry for entry in entries if last and entry.stage == len(stages) - 1]
-    pool = tuple(PoolCheck(**check) for check in last.get("pool", ()))
+    pool = tuple(OpponentGain(**check) for check in last.get("pool", ()))
+    against = tuple(OpponentGain(**gain) for gain in last.get("against", ()))
+    by_tag = tuple(TagGain(**gain) for gain in last.get("by_tag", ()))
     space = tuple(map(param_from_json, about["space"]))
     return Study(
         name=run.name,
@@ -113,15 +106,21 @@ def read_study(run: Run) -> Study:
         reason=last.get("reason"),
         confirmation=stages[-1].confirmation,
         pool=pool,
+        against=against,
+        by_tag=by_tag,
         stages=tuple(stages),
-        warnings=(*_failure_warnings(log, entries, final), *_advice(run, pool)),
+        warnings=(
+            *_failure_warnings(log, entries, final),
+            *_losses(pool, against, by_tag),
+            *_advice(run),
+        ),
         _database=run.database,
         _results=_confirmation_results(log, final),
     )
 
 
 def measure_stage(log: Log, stage: int, values: dict[str, Value]) -> dict[str, Any]:
-    """Compute a stage's interval and pool checks, as keys for its conclusion note.
+    """Compute a stage's interval, its parts and the pool checks, as keys for its conclusion note.
 
     They are stored so that a later release's statistics cannot contradict the stored verdict.
     """
@@ -130,9 +129,13 @@ def measure_stage(log: Log, stage: int, values: dict[str, Value]) -> dict[str, A
     # The games of withdrawn values say nothing about the defaults that replace them.
     tally, tries = evidence(log, entry) if values else (Tally(len(entry.seatings)), 1)
     pool = [entry for entry in entries if entry.purpose == "pool"]
+    rivals = len(entry.names[2:]) + len(pool)
+    against, by_tag = split_gains(log, entry, rivals) if values else ([], [])
     return {
+        "against": list(map(asdict, against)),
+        "by_tag": list(map(asdict, by_tag)),
         "confirmation": asdict(confirm(tally, stage, len(entry.names) > 2, tries)),
-        "pool": [asdict(_pool_check(e.names[2], distinct_tally(log, e), len(pool))) for e in pool],
+        "pool": [asdict(opponent_gain(e.names[2], distinct_tally(log, e), rivals)) for e in pool],
     }
 
 
@@ -156,14 +159,6 @@ def _confirmation_results(log: Log, final: list[LoggedContest]) -> tuple[Counter
     return results
 
 
-def _pool_check(opponent: str, tally: Tally, pool_size: int) -> PoolCheck:
-    gain = estimates.gain_between_arms(tally)
-    ceiling = estimates.gain_between_arms(tally, estimates.ALPHA / pool_size).elo_high
-    scores = (tally.score(0), tally.score(1))
-    worse = ceiling is not None and ceiling < 0
-    return PoolCheck(opponent, tally.played, *scores, gain.elo, gain.elo_low, gain.elo_high, worse)
-
-
 def _failure_warnings(
     log: Log, entries: list[LoggedContest], final: list[LoggedContest]
 ) -> list[str]:
@@ -185,16 +180,25 @@ def _failure_warnings(
     return lines
 
 
-def _advice(run: Run, pool: tuple[PoolCheck, ...]) -> list[str]:
-    """Warn of pool opponents against which the values do worse, and of too narrow ranges."""
-    lines = [
-        f"Against {check.opponent}, the values found do worse than the defaults: they score "
-        f"{check.score:.1%}, the defaults {check.default_score:.1%}. Try tuning with opponents."
-        for check in pool
-        if check.worse
+def _losses(
+    pool: Sequence[OpponentGain], against: Sequence[OpponentGain], by_tag: Sequence[TagGain]
+) -> list[str]:
+    """Warn of the opponents and the maps on which the values do worse than the defaults."""
+    places: list[tuple[str, OpponentGain | TagGain, str]] = [
+        *((f"Against {own.opponent}", own, " Add it to opponents.") for own in pool),
+        *((f"Against {own.opponent}", own, "") for own in against),
+        *((f"On maps with {own.tag} = {own.value}", own, "") for own in by_tag),
     ]
+    return [
+        f"{where}, the values found do worse than the defaults: they score "
+        f"{gain.score:.1%}, the defaults {gain.default_score:.1%}.{advice}"
+        for where, gain, advice in places
+        if gain.worse
+    ]
+
+
+def _advice(run: Run) -> list[str]:
+    """Warn of values at a range's edge."""
     if edge := [param.name for param in wider_ranges(run)]:
-        lines.append(
-            f"At the edge of the range: {name_list(edge)}. Better values may lie beyond it."
-        )
-    return lines
+        return [f"At the edge of the range: {name_list(edge)}. Better values may lie beyond it."]
+    return []

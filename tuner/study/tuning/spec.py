@@ -23,7 +23,7 @@ from tuner.study.runs.budget import BlockSizes
 from tuner.study.runs.lifecycle import choose_seed
 from tuner.study.runs.stored_players import LADDER, stored_values
 from tuner.study.tuning.commands import CUSTOM_PREFIX
-from tuner.study.tuning.field import Field, pool_of, resolve_field
+from tuner.study.tuning.field import Field, checked_pool, resolve_field
 
 log = logging.getLogger(__name__)
 
@@ -177,7 +177,7 @@ def make_spec(
         setup.param_set.space(options.only, setup.game.seats),
         inherited,
         field,
-        () if field.players else pool_of(setup),
+        checked_pool(setup, field),
         _sampler(options.sampler or setup.search.sampler, stored),
         choose_seed(seed, stored),
     )
