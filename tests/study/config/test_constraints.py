@@ -115,9 +115,10 @@ def test_no_sampler_plays_or_recommends_values_that_break_one(played, sampler):
     assert max(v["a"] + v["b"] for v in played()) > 0.8
 
 
-def test_only_and_a_sweep_keep_to_them(played, command):
+def test_only_and_check_and_a_sweep_keep_to_them(played, command):
     study = tuner.tune("s.toml", games=300, only=["a", "low"], jobs=1)
     assert study.params["low"] <= 4
+    assert command("check", "s.toml", "--jobs", 1).status == 0
     sweep = command("sweep", "s.toml", "low=1,5", "high=5,6", "--games", 4, "-o", "s.png", "--json")
     assert [list(row["params"].values()) for row in sweep.json["rows"]] == [[1, 5], [1, 6], [5, 6]]
     assert "rule out 1 of the cells" in sweep.err

@@ -84,6 +84,7 @@ def test_self_play_warns_of_one_tags_maps_and_not_of_a_tag_that_follows_the_resu
 
 def test_a_resumed_study_keeps_the_ladder_players_that_it_began_with(command, monkeypatch):
     write_study(["self", "ladder"])
+    assert command("check", "s.toml", "--jobs", 1).status == 0
     assert "Play one first: tuner ladder s.toml" in tune(command).err
     for name, elo in (("v1", 400), ("v2", 800)):
         write_study(["self", "ladder"], elo)

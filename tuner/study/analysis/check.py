@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Literal
 
+from tuner.core.constraints import Constraint
+from tuner.core.errors import InputError
 from tuner.core.params import Param, Value, format_value
 from tuner.core.players import Player
 from tuner.core.wording import counted
@@ -22,8 +24,11 @@ from tuner.study.analysis.check_clock import CheckClock
 from tuner.study.analysis.check_games import CheckGames, describe, differ
 from tuner.study.analysis.check_markers import MarkedValue, marked_values
 from tuner.study.analysis.check_referee import error_at_start, faster_command, ignored_seed
+from tuner.study.config.constraints import restricted
 from tuner.study.config.setup import Setup
 from tuner.study.runs.budget import measure_rate
+from tuner.study.runs.stored_players import POOL, is_group
+from tuner.study.tuning.field import required_pool
 from tuner.study.tuning.stages import DEFAULT_GAMES
 
 GAMES = 12
@@ -89,7 +94,8 @@ def check_setup(
             with open_workers(setup.game, (setup.bot, *others), WorkerOptions(jobs)) as workers:
                 searched = one_build(setup.bot, [param.name for param in space])
                 one_core_building = check_builds.search_seconds(setup, searched, space, budget)
-                check = _SetupCheck(CheckGames(setup.bot, workers, clock), searched.player)
+                games = CheckGames(setup.bot, workers, clock)
+                check = _SetupCheck(games, searched.player, setup.param_set.constraints)
                 findings.extend(check.try_defaults())
                 if findings and _is_ok(findings):
                     rate, building = check.games_per_second(), one_core_building / workers.count
@@ -116,19 +122,22 @@ def _is_ok(findings: Iterable[Finding]) -> bool:
 
 
 def _other_players(setup: Setup) -> list[Player]:
-    """Return the named players and opponents. `@NAME` is left out: it is the same bot."""
-    registry = setup.registry
-    texts = [text for text in setup.search.opponents if not text.startswith("@")]
-    players = [*registry.declared.values(), *map(registry.parse, texts)]
+    """Return the named players and opponents, less `@NAME` and the ladder: the same bot."""
+    registry, texts = setup.registry, setup.search.opponents
+    named = [text for text in texts if not text.startswith("@") and not is_group(setup, text)]
+    pool = required_pool(setup) if POOL in texts and is_group(setup, POOL) else ()
+    players = [*registry.declared.values(), *map(registry.parse, named), *pool]
     return [player for player in dict.fromkeys(players) if player != setup.bot]
 
 
 class _SetupCheck:
     """The check's questions. Each has a share of the time, and gets what earlier ones left."""
 
-    def __init__(self, games: CheckGames, searched: Player) -> None:
+    def __init__(
+        self, games: CheckGames, searched: Player, constraints: Sequence[Constraint]
+    ) -> None:
         """`searched` is the bot as a search plays it, so that a value costs no more builds here."""
-        self._games, self._searched = games, searched
+        self._games, self._searched, self._constraints = games, searched, constraints
         self._defaults, self._clock, self._game = games.defaults, games.clock, games.workers.game
         self._referee = self._game if isinstance(self._game, RefereeGame) else None
         self._repeats: bool | None = None
@@ -286,12 +295,25 @@ class _SetupCheck:
 
     def _variants(self, param: Param) -> list[Player]:
         """Return the bot with this parameter at each end of its range, or at its other choices."""
-        values: Iterable[Value] = param.choices or (param.low, param.high)
+        values: Iterable[Value] = param.choices or self._legal_ends(param)
         others = [v for v in dict.fromkeys(map(param.coerce, values)) if v != param.default]
         return [
             self._searched.with_values({param.name: v}, f"{param.name} = {format_value(v)}")
             for v in others[:MAX_CHOICES_TRIED]
         ]
+
+    def _legal_ends(self, param: Param) -> list[Value]:
+        """Return a number's least and greatest values that the constraints allow it on its own."""
+        ends: list[Value] = [param.low, param.high]
+        if not (constraints := restricted(self._constraints, [param], self._defaults.values)):
+            return ends
+        from tuner.search.unit_space import UnitSpace
+
+        space = UnitSpace([param], constraints)
+        try:
+            return [space.legal({param.name: end})[param.name] for end in ends]
+        except InputError:  # Its range is legal only if other numbers move too.
+            return []
 
 
 def _listed(names: Sequence[str]) -> str:
