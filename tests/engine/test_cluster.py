@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import time
@@ -13,6 +14,7 @@ import pytest
 
 import tuner
 from tests.arenas import logged_games, start, wait_for_blocks
+from tests.external.mocks import assert_all_end, pids_in, study, wait_until
 from tuner.engine import remote
 
 distributed = pytest.importorskip("distributed")
@@ -135,3 +137,35 @@ def test_a_worker_gets_a_versions_files_from_the_coordinator(cluster, hill, tmp_
     cluster.wait_for(1)
     tuner.match(source, "@v7", "@v1", name="m", games=2, cluster=cluster.address)
     assert {game.scores for game in tuner.results("m")} == {(7, 1), (1, 7)}
+
+
+def test_a_frozen_worker_is_left_out_and_a_crash_is_named(cluster, hill, monkeypatch, caplog):
+    """The worker whose game first gets this far freezes. The function also dies on some seeds."""
+    monkeypatch.setattr("tuner.engine.cluster.plugins.SILENT_SECONDS", 6)
+    Path("arena.py").write_text(
+        "import os, signal\n"
+        "def play(seats, seed):\n"
+        "    if 'HILL_PAUSE' in os.environ and not os.system('mkdir $ONCE 2> /dev/null'):\n"
+        "        os.kill(os.getppid(), signal.SIGSTOP)\n"
+        "    if seed % 5 == 1:\n"
+        "        os._exit(7)\n"
+        "    return [seed % 7, seed % 5]\n"
+    )
+    for _ in range(2):
+        cluster.add_worker(ONCE=str(cluster.folder / "once"))
+    cluster.wait_for(2)
+    far = tuner.match(hill, "bot:x=0.6", "bot", games=20, seed=1, cluster=cluster.address)
+    assert "Its games are played elsewhere" in caplog.text
+    assert far.failures and all("exited with status 7" in own.reason for own in far.failures)
+    local = tuner.match(hill, "bot:x=0.6", "bot", games=20, seed=1, jobs=2)
+    assert (far.games, far.score, far.failures) == (local.games, local.score, local.failures)
+
+
+def test_the_games_on_a_cluster_end_when_the_coordinator_is_killed(cluster, tmp_path):
+    path = study(tmp_path, referee=f"sleep 99 & echo $! $$ >> {tmp_path}/pids; wait")
+    cluster.add_worker()
+    cluster.wait_for(1)
+    with start("match", path, "bot", "bot", "--cluster", cluster.address, cwd=tmp_path) as run:
+        wait_until(lambda: pids_in(tmp_path / "pids") or run.poll() is not None, 120)
+        run.send_signal(signal.SIGKILL)
+    assert_all_end(tmp_path / "pids")

@@ -6,7 +6,6 @@ Each command imports the library only when it runs, which keeps `--help` quick.
 import gc
 import logging
 import os
-import signal
 import sys
 from typing import Annotated
 
@@ -14,10 +13,11 @@ import typer
 
 from tuner import engine
 from tuner.cli import games, ladder, pages, playing, single_games, stored, utilities, versions
+from tuner.cli.signals import INTERRUPTED, stop_on_signals
 from tuner.cli.terminal import print_notice
 from tuner.core.errors import InputError, TunerError
 
-FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+FAILED, BAD_INPUT = 1, 2
 
 app = typer.Typer(
     help="Tune game bots by self-play, and confirm the gain on fresh games.",
@@ -94,10 +94,7 @@ def main() -> None:
     # exit, would take a quarter of a short command's time.
     gc.set_threshold(20_000)
     engine.caller_shares_state = False
-    signal.signal(signal.SIGINT, signal.default_int_handler)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # As under nohup.
-        signal.signal(signal.SIGHUP, signal.default_int_handler)
+    stop_on_signals()
     try:
         sys.exit(run(sys.argv[1:]))
     except KeyboardInterrupt:

@@ -12,8 +12,8 @@ from pathlib import Path
 from tuner.core.errors import InputError
 from tuner.core.game import Game
 from tuner.engine.blocks import Batch, play_batch
+from tuner.engine.cluster.shipping import Payload, unpack
 from tuner.engine.isolation import WorkerProcesses
-from tuner.engine.shipping import Payload, unpack
 
 Manifest = tuple[str, tuple[tuple[str, str], ...]]
 """What a worker must have: a release, and each file's path and hash.

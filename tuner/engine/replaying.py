@@ -20,8 +20,6 @@ def play_undisturbed(game: Game, matches: Sequence[Match]) -> Sequence[Outcome]:
     Raises MachineFailure for a shortage that lasts.
     """
     try:
-        if not _runs_users_code(game, matches):
-            return game.play(matches)
         outcomes = _play_through_events(game, matches)
         if shortages.blames_bots() or not any(map(_failures, outcomes)):
             return outcomes
@@ -37,6 +35,8 @@ def _play_through_events(game: Game, matches: Sequence[Match]) -> Sequence[Outco
 
     Good outcomes are played again too: a referee may report a late or dead bot as a plain loser.
     """
+    if not _runs_users_code(game, matches):
+        return game.play(matches)
     pauses_left = kills_left = REPLAYS
     while True:
         paused, killed = pauses(), shortages.memory_kills()

@@ -53,7 +53,7 @@ def open_workers(
                 yield Workers(game, count, processes)
             return
     try:
-        from tuner.engine.cluster import connect
+        from tuner.engine.cluster.client import connect
     except ImportError as error:
         raise InputError(
             f'--cluster needs Dask ({error}). In a clone of tuner: pip install ".[cluster]"'

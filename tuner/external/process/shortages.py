@@ -4,6 +4,7 @@ import errno
 import os
 import re
 import tempfile
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from tuner.core.files import cache_root
 BLAME_VARIABLE = "TUNER_BLAME_BOTS"
 """Set to 1, it makes a program's failure count even where it looks like the machine's."""
 PROBE_BYTES = 1 << 16
+MAX_QUOTED = 2000
 
 DISK = "The disk or your quota is full. Free some space"
 MEMORY = "The machine is short of memory. Free some, or lower --jobs"
@@ -85,16 +87,21 @@ def require_room() -> None:
             stop_if_shortage(error)
 
 
-def stop_if_build_was_starved(name: str, failure: str | None) -> None:
-    """Raise MachineFailure if a shortage may have spoilt a build. `failure` is how it failed.
+def stop_if_build_was_starved(name: str, failure: Sequence[str] | None, kills_before: int) -> None:
+    """Raise MachineFailure if a shortage may have spoilt a build.
 
-    One that succeeds is looked at too, since a script can overlook a file that was cut short.
+    `failure` is its reason, command and output. A build that succeeds is looked at too, since a
+    script can overlook a file that was cut short.
     """
     if blames_bots():
         return
     require_room()
-    if failure and (shortage := shortage_named_in(failure)):
-        raise machine_failure(shortage, f"The build of {name} {failure}", is_certain=False)
+    if failure:
+        reason, command, output = failure
+        killed = MEMORY if memory_kills() != kills_before else None
+        if shortage := shortage_named_in(f"{reason}\n{output}") or killed:
+            evidence = f"The build of {name} {reason}.\nCommand: {command}\n{output[-MAX_QUOTED:]}"
+            raise machine_failure(shortage, evidence, is_certain=False)
 
 
 def memory_kills() -> int:

@@ -17,8 +17,8 @@ from tuner.core.game import Game
 from tuner.core.players import Player
 from tuner.engine import remote
 from tuner.engine.blocks import WorkItem
-from tuner.engine.scheduler_watch import SchedulerWatch
-from tuner.engine.shipping import Payload, Shipment
+from tuner.engine.cluster.plugins import Delivery, SchedulerWatch
+from tuner.engine.cluster.shipping import Payload, Shipment
 from tuner.engine.workers import ABORT_SECONDS, QUEUED_BATCHES, Send, Workers
 
 log = logging.getLogger(__name__)
@@ -100,7 +100,7 @@ def connect(address: str, game: Game, players: Sequence[Player]) -> Iterator[Wor
         _check_workers(client, manifest)
         try:
             with suppress(CommClosedError):  # A frozen worker was removed meanwhile.
-                client.register_plugin(_Delivery(shipment), name=shipment.name)
+                client.register_plugin(Delivery(shipment), name=shipment.name)
             _prepare_workers(client, manifest, shipment.pack((game, players)))
             yield ClusterWorkers(client, game, manifest, shipment)
         finally:
@@ -111,7 +111,10 @@ def connect(address: str, game: Game, players: Sequence[Player]) -> Iterator[Wor
 def _watch(client: Any, name: str) -> None:
     """Have the scheduler remove frozen workers, and tell the user of each."""
     client.subscribe_topic(name, lambda event: log.warning(event[1]))
-    client.register_plugin(SchedulerWatch(name, client.id), name=name)
+    try:
+        client.register_plugin(SchedulerWatch(name, client.id), name=name)
+    except ImportError as error:
+        raise InputError(f"The scheduler lacks this tuner ({error}). Install it there.") from None
 
 
 def _wait_briefly(request: Callable[..., object], *arguments: object, **options: object) -> None:
@@ -124,20 +127,6 @@ def _wait_briefly(request: Callable[..., object], *arguments: object, **options:
     thread = threading.Thread(target=ask, daemon=True)
     thread.start()
     thread.join(ABORT_SECONDS)
-
-
-class _Delivery(distributed.WorkerPlugin):
-    """Gives the frozen code to each worker, also to a later one, and cleans up after the run."""
-
-    def __init__(self, shipment: Shipment) -> None:
-        self._shipment = shipment
-
-    async def setup(self, worker: object) -> None:
-        await asyncio.to_thread(self._shipment.receive)
-
-    async def teardown(self, worker: object) -> None:
-        await asyncio.to_thread(remote.finish, self._shipment.name)
-        self._shipment.release()
 
 
 @contextmanager

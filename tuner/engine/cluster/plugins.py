@@ -1,4 +1,4 @@
-"""What a Dask scheduler does for a run: remove frozen workers, and clean up if it is killed."""
+"""The parts of a run that live on Dask's workers and on its scheduler."""
 
 import asyncio
 from contextlib import suppress
@@ -6,12 +6,29 @@ from typing import Any
 
 import distributed
 
+from tuner.engine import remote
+from tuner.engine.cluster.shipping import Shipment
+
 SILENT_SECONDS = 20
 """Workers report every few seconds at most. Dask itself gives up on one after five minutes."""
 
 
+class Delivery(distributed.WorkerPlugin):
+    """Gives the frozen code to each worker, also to a later one, and cleans up after the run."""
+
+    def __init__(self, shipment: Shipment) -> None:
+        self._shipment = shipment
+
+    async def setup(self, worker: object) -> None:
+        await asyncio.to_thread(self._shipment.receive)
+
+    async def teardown(self, worker: object) -> None:
+        await asyncio.to_thread(remote.finish, self._shipment.name)
+        self._shipment.release()
+
+
 class SchedulerWatch(distributed.SchedulerPlugin):
-    """Lives on the scheduler for as long as one run's client is connected."""
+    """Removes frozen workers during a run, and cleans up after a run that was killed."""
 
     def __init__(self, name: str, client: str) -> None:
         """`name` is that of this plugin, of the run's plugin on the workers, and of its notes."""
