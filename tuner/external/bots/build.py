@@ -13,7 +13,9 @@ from tuner.external.bots.neighbours import link, neighbours
 from tuner.external.bots.one_build import rewriting
 from tuner.external.bots.project_copy import layout_of
 from tuner.external.bots.spec import CommandSpec, Pairs
+from tuner.external.process.pauses import pauses
 from tuner.external.process.run import describe_exit, describe_start_error, run_program
+from tuner.external.process.shortages import memory_kills, stop_if_build_was_starved
 from tuner.external.process.templates import Words, fill, placeholders, require_program
 from tuner.external.process.tree import Launch
 from tuner.external.program_files import require_scripts
@@ -147,7 +149,12 @@ def _built_folder(spec: CommandSpec, texts: dict[str, str], values: Values, name
             folder.rmdir()
             raise BuildFailed(name, *failure)
         started = time.perf_counter()
-        if failure := _write_and_build(spec, texts, values, name, folder):
+        paused, killed = pauses(), memory_kills()
+        failure = _write_and_build(spec, texts, values, name, folder)
+        stop_if_build_was_starved(name, failure, killed)
+        if failure and paused != pauses():  # Not remembered: its game is played again.
+            raise BuildFailed(name, *failure)
+        if failure:
             if len(_failed_builds) >= MAX_FAILED_BUILDS:
                 _failed_builds.clear()
             _failed_builds[key] = (*failure[:2], failure[2][-MAX_BUILD_OUTPUT:])

@@ -11,6 +11,7 @@ from tuner.core.players import Player
 from tuner.external.bots.build import BuildFailed
 from tuner.external.bots.commands import Command, launch
 from tuner.external.process.run import BotFault, BotProcess
+from tuner.external.process.shortages import stop_if_shortage
 
 
 def is_program(player: Player) -> bool:
@@ -51,6 +52,7 @@ class Programs:
             except BuildFailed as error:
                 self._failures[seat] = BotFailure(seat, error.reason, error.command, error.output)
             except OSError as error:
+                stop_if_shortage(error)
                 self._failures[seat] = BotFailure(seat, f"could not be prepared: {error}")
         with ExitStack() as started:
             for seat, command in launches.items():
