@@ -83,14 +83,19 @@ class DuelSampler(BaseSampler):
             games: The number of games played.
 
         Raises:
-            InputError: There is no game, `points` is not from 0 to `games`, or an earlier trial
-                was completed without this method.
+            InputError: There is no game, `points` is not from 0 to `games`, both sides are one
+                trial, a trial has none of the sampler's parameters or has others, or an earlier
+                trial was completed without this method.
         """
         if not (games >= 1 and 0 <= points <= games):
             raise InputError(f"Give at least 1 game, and 0 to {games} points, not {points}.")
         sides = [(first, second, points)]
         if second is not None:
             sides.append((second, first, games - points))
+            if second.number == first.number:
+                raise InputError("A duel takes two trials: ask for a pair, or give None as second.")
+        for trial, _, _ in sides:
+            self._check_params(trial)
         for trial, partner, own in sides:
             trial.set_user_attr("games", int(games))
             trial.set_user_attr("points", float(own))
@@ -146,6 +151,8 @@ class DuelSampler(BaseSampler):
             InputError: A trial was completed without `tell`.
         """
         rounds, place = divmod(trial.number, TRIALS_PER_ROUND)
+        for earlier in study.get_trials(deepcopy=False)[trial.number - place :]:
+            _check_told(earlier)
         rng = round_rng(self._seed, rounds)
         optimizer = self._optimizer(study, rounds)
         if role := self._check_role(trial.number):
@@ -173,9 +180,18 @@ class DuelSampler(BaseSampler):
         Raises:
             InputError: Always.
         """
-        raise InputError(
-            f"{param_name} is not among this DuelSampler's distributions, or has another range."
-        )
+        raise _foreign_param(param_name)
+
+    def _check_params(self, trial: Trial) -> None:
+        """Refuse a trial from which the model could learn nothing, or not all that was played."""
+        if not trial.params:
+            raise InputError(
+                f"Trial {trial.number} has no parameters. Give DuelSampler's distributions to "
+                "ask: study.ask(distributions)."
+            )
+        for name in trial.params:
+            if name not in self._distributions:
+                raise _foreign_param(name)
 
     def _optimizer(self, study: Study, rounds: int) -> DuelOptimizer:
         """Return the optimizer after it has learnt the study's first `rounds` rounds."""
@@ -204,8 +220,7 @@ class DuelSampler(BaseSampler):
         """Return a trial's games as a contest, or None. A duel counts once, at its later trial."""
         if trial.state != TrialState.COMPLETE:
             return None
-        if not {"games", "points"} <= trial.user_attrs.keys():
-            raise InputError(f"Trial {trial.number} has no games: finish it with DuelSampler.tell.")
+        _check_told(trial)
         games, points = trial.user_attrs["games"], trial.user_attrs["points"]
         partner = trial.user_attrs.get("partner")
         if partner is not None and partner > trial.number:
@@ -240,6 +255,22 @@ class DuelSampler(BaseSampler):
         """Replace each choice's index by the choice."""
         named = self._distributions.items()
         return {name: dist.to_external_repr(float(values[name])) for name, dist in named}
+
+
+def _check_told(trial: FrozenTrial) -> None:
+    if trial.state == TrialState.COMPLETE and not {"games", "points"} <= trial.user_attrs.keys():
+        raise InputError(
+            f"Trial {trial.number} has no games. DuelSampler learns nothing from study.optimize "
+            "or study.tell: in a new study, ask for trials in pairs, and finish them with "
+            "DuelSampler.tell."
+        )
+
+
+def _foreign_param(name: str) -> InputError:
+    return InputError(
+        f"{name} is not among this DuelSampler's distributions, or has another range. "
+        "Give the sampler and ask the same distributions."
+    )
 
 
 def _param_of(name: str, dist: BaseDistribution) -> Param:
