@@ -21,7 +21,7 @@ LARGEST = 3
 
 parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
 parser.add_argument("--db", type=Path, default=ROOT / "studies" / "tuner.db")
-parser.add_argument("--games", type=int, default=4000, help="for each match against the field")
+parser.add_argument("--games", type=int, default=7200, help="for each match against the field")
 parser.add_argument("--jobs", type=int, help="default: all cores")
 options = parser.parse_args()
 
