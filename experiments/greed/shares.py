@@ -20,12 +20,13 @@ from tuner.report.wording import HasElo
 LARGEST = 3
 
 parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+parser.add_argument("--name", default="greed_field", help="a study against a field")
 parser.add_argument("--db", type=Path, default=ROOT / "studies" / "tuner.db")
 parser.add_argument("--games", type=int, default=7200, help="for each match against the field")
 parser.add_argument("--jobs", type=int, help="default: all cores")
 options = parser.parse_args()
 
-study = tuner.load("greed", db=options.db)
+study = tuner.load(options.name, db=options.db)
 assert isinstance(study, tuner.StudyResult) and study.confirmation
 field = [study.bot if name == "self" else name for name in study.opponents]
 

@@ -217,3 +217,15 @@ def test_export_only_prints_and_writes_just_those_values(command):
     exec(Path("bot.py").read_text(), scope := {})
     assert (scope["A"], scope["W"]) == (0.1, [0.2, values["W[1]"]]) and values["A"] != 0.1
     assert values["W[1]"] != 0.5
+
+
+def test_a_bot_that_is_built_for_each_candidate_plays_few_contests():
+    Path("bot.py").write_text("A = 0.1  # tune 0..1\nB = 0.2  # tune 0..1\n")
+    Path("referee.sh").write_text("echo $(($1 % 1009)); echo 500\n")
+    Path("m.toml").write_text(
+        '[game]\nreferee = "sh referee.sh {seed} {p1} {p2}"\nresult = "scores"\n'
+        '[bot]\nsource = "bot.py"\nbuild = "cp {source} {program}"\nrun = "python3 {program}"\n'
+    )
+    assert tuner.tune("m.toml", games=60, jobs=1).measure_importance(144, jobs=1).games == 144
+    sizes = query(DEFAULT_DB, "SELECT blocks FROM tuner_contests WHERE purpose = 'shares'")
+    assert sizes == [(2,)] * 36

@@ -28,6 +28,7 @@ from tuner.study.runs.frozen import stored_setup
 from tuner.study.runs.lifecycle import stored_run
 from tuner.study.runs.logged_play import LoggedPlay, RunContext
 from tuner.study.runs.repeats import distinct_tally, repeat_warnings
+from tuner.study.tuning.builds import needs_builds, search_build
 from tuner.study.tuning.records import Study
 from tuner.study.tuning.rounds import Rounds
 from tuner.study.tuning.spec import StudySpec, TuneOptions, make_spec
@@ -141,6 +142,9 @@ def _play(
         open_workers(spec.setup.game, players, context.worker_options) as workers,
         database.writing(run.name),
     ):
+        runner = Runner(workers, Seeds(spec.seed_key))
+        if blocks:  # The mixtures play the one build that the search played, if there is one.
+            spec = search_build(spec, LoggedPlay(Log(run), runner, context.monitor)).spec
         with database.transaction():
             run.set_note(PURPOSE, stage, {"stage": stage, "changes": changes})
             _add_contests(run, stage, spec, changes, blocks)
@@ -156,7 +160,6 @@ def _play(
         total = block * sum(entry.blocks for entry in entries)
         context.monitor.begin(total, total - missing * block)
         context.monitor.phase("Measuring shares")
-        runner = Runner(workers, Seeds(spec.seed_key))
         rounds = Rounds(spec, LoggedPlay(follow_ups, runner, context.monitor))
         numbers = {entry.round for entry in unplayed}
         waiting = deque(list(own) for n, own in groupby(entries, lambda e: e.round) if n in numbers)
@@ -173,7 +176,8 @@ def _add_contests(
     blocks -= sum(entry.blocks for entry in stored_contests(run, stage))
     if blocks <= 0:
         return
-    sizes = contest_sizes(blocks, len(changes), spec.problem.costly_candidates)
+    is_costly = needs_builds(spec.setup.bot, [name for change in changes for name in change])
+    sizes = contest_sizes(blocks, len(changes), is_costly)
     follow_ups = Log(run, follow_ups=True)
     first_round = 1 + max((entry.round for entry in follow_ups.entries()), default=-1)
     random = np.random.default_rng([spec.seed, first_round])

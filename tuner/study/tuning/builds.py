@@ -54,7 +54,7 @@ def search_build(spec: StudySpec, logged_play: LoggedPlay) -> SearchBuild:
     """Choose the build that a search plays. It is built and tried here."""
     true, run, searched = spec.setup.bot, logged_play.log.run, spec
     tuned = [param.name for param in spec.space]
-    if not _needs_builds(true, tuned):
+    if not needs_builds(true, tuned):
         return SearchBuild(spec, False)
     note = next(iter(run.notes(TOPIC)), None)
     if note is None or note["once"]:
@@ -66,14 +66,14 @@ def search_build(spec: StudySpec, logged_play: LoggedPlay) -> SearchBuild:
         if compare_builds(spec, searched, logged_play.runner, None):
             searched = spec
         is_new = not logged_play.log.entries()  # A search of format 1 goes on as it began.
-        is_costly = is_new and _needs_builds(searched.setup.bot, tuned)
+        is_costly = is_new and needs_builds(searched.setup.bot, tuned)
         note = {"once": searched is not spec, "costly": is_costly}
         with run.database.transaction():
             run.add_note(TOPIC, 0, note)
     return SearchBuild(searched, note["costly"])
 
 
-def _needs_builds(player: Player, names: Sequence[str]) -> bool:
+def needs_builds(player: Player, names: Sequence[str]) -> bool:
     return isinstance(player.bot, Command) and player.bot.needs_build(names)
 
 
