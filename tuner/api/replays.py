@@ -19,7 +19,6 @@ from tuner.study.runs.stored_players import resolve_players
 
 DEFAULT_SEED = 1
 PAGE = "replay.html"
-RECORD = "record.txt"
 
 
 def record_game(source: str, players: Sequence[str], seed: int | None, db: Db) -> Recording:
@@ -71,8 +70,13 @@ def write_game(game: Game, match: Match, folder: Path) -> Result | RefereeFailur
     else:
         (outcome,) = game.play([match])
     if isinstance(outcome, Result) and outcome.record:
-        (folder / RECORD).write_bytes(outcome.record.encode(errors="replace"))
+        (folder / record_name(game)).write_bytes(outcome.record.encode(errors="replace"))
     return outcome
+
+
+def record_name(game: Game) -> str:
+    """The name of the file for a game's own text. A chess program opens only a .pgn."""
+    return "game.pgn" if game.name == "chess" else "record.txt"
 
 
 def _seats(setup: Setup, players: int) -> int:

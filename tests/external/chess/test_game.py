@@ -299,3 +299,12 @@ def test_a_file_that_an_option_names_is_frozen(mock):
     setup.game.play([Match(1, (setup.bot, setup.bot))])
     assert Path(mock.sent("set")[0][1].partition(" value ")[2]).read_bytes() == b"\0old"
     assert setup.bot.bot.written_identity()["options"] == {"Script": str(net)}
+
+
+def test_a_saved_engine_plays_and_replays_after_its_file_is_broken(mock):
+    source = mock.study(params={"Script": "f2f3 e7e5 g2g4 d8h4"})
+    tuner.save(source, "v1")
+    Path("engine.py").write_text("raise SystemExit\n")
+    name = tuner.match(source, "@v1", "@v1", games=2, jobs=1).name
+    assert tuner.replay(name, 1, "again").same
+    assert "2. g4 Qh4#" in Path("again/game.pgn").read_text()

@@ -1,13 +1,22 @@
 """Two different bots never count as one player, and no live file is played without a word."""
 
 import os
+import shutil
 import sys
 from pathlib import Path
 
 import pytest
 
 import tuner
-from tests.study.runs.test_frozen import project, seen, strengths, study, write  # noqa: F401
+from tests.study.runs.test_frozen import (
+    after_first_games,
+    interrupt,
+    project,  # noqa: F401
+    seen,
+    strengths,
+    study,
+    write,
+)
 from tuner.external.snapshots import mentions
 from tuner.study.config.setup import load_setup
 
@@ -105,3 +114,26 @@ def test_versions_of_another_contest_stay_off_the_ladder(caplog):
         tuner.save(source, name)
     assert {player.name for player in tuner.ladder("s.toml", games=0).players} == {"v1", "v2"}
     assert "saved for another study file and referee: w1." in caplog.text
+
+
+def test_a_function_that_finds_its_data_by_itself_reads_it_frozen(monkeypatch):
+    reading = "float(open(max(os.listdir())).read())"
+    write(
+        {"arena.py": f"import os\ndef play(seats, seed):\n    return [{reading}, seed]", "zz": "1"}
+    )
+    after_first_games(monkeypatch, lambda: write({"zz": "9"}))
+    source = {"game": {"function": "arena.py:play"}}
+    name = tuner.match(source, "bot", "bot", games=2, jobs=1).name
+    assert tuner.replay(name, 1, "../again").scores[0] == 1
+
+
+def test_a_run_resumes_from_its_referees_folder_once_its_project_is_gone(tmp_path, monkeypatch):
+    folder, db = Path.cwd(), tmp_path / "kept.db"
+    study(referee=f"sh {Path('referee.sh').rename(tmp_path / 'referee.sh')}")
+    after_first_games(monkeypatch, interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        tuner.match("s.toml", "bot", "bot:style=2", name="m", games=12, jobs=1, db=db)
+    monkeypatch.chdir(tmp_path)
+    shutil.rmtree(folder)
+    assert tuner.resume("m", jobs=1, db=db).games == 12
+    assert seen() == {"1"}

@@ -2,12 +2,19 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from tuner.external.bots.file_kinds import is_source
+
+_READS_FILES = re.compile(
+    rb"""listdir|scandir|iterdir|glob\(|read_(text|bytes|csv)|\b(np|numpy|torch|joblib)\.load"""
+    rb"""|\bopen\((?!.*["'][wax]b?["'])"""
+)
+"""Python's usual ways to read a file."""
 
 
 class File(NamedTuple):
@@ -68,8 +75,11 @@ class Snapshot:
 
     @property
     def has_data(self) -> bool:
-        """Whether a file other than source code counts."""
-        return any(file.counts and not is_source(path) for path, file in self.files.items())
+        """Whether the code may read data: such a file counts, or it opens one by any name."""
+        own = {path: file for path, file in self.files.items() if file.counts}
+        return not all(map(is_source, own)) or any(
+            _READS_FILES.search(self.read(file.digest)) for file in own.values()
+        )
 
     @property
     def size(self) -> int:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tuner.core.errors import InputError
+from tuner.core.files import cache_root
 from tuner.core.players import Player
 from tuner.external.bots.file_kinds import is_source
 from tuner.store.database import Database
@@ -107,9 +108,14 @@ def store_code(database: Database, players: Sequence[Player], setup: Setup | Non
 
 
 def hand_back_output(players: Sequence[Player]) -> None:
-    """Put the logs that these players wrote in their frozen copies into the user's folder."""
-    copies = {player.bot.code.copy for player in players if player.bot.code} - {None}
-    if rest := sorted(path for copy in copies for path in copy.hand_back_logs()):
+    """Put the logs that these players wrote in their frozen copies into the user's folder.
+
+    Their other new files are named, unless a build may have made them.
+    """
+    codes = [code for player in players if (code := player.bot.code) and code.copy]
+    built = {code.copy for code in codes if json.loads(code.recipe).get("table", {}).get("build")}
+    others = {copy: copy.hand_back_logs() for copy in {code.copy for code in codes}}
+    if rest := sorted(path for copy in others.keys() - built for path in others[copy]):
         log.warning(
             f"The bot wrote {_listed(rest)} in its frozen copy, which a later run clears. "
             "To keep such files, let it write them into logs/."
@@ -131,7 +137,7 @@ def stored_setup(run: Run) -> Setup:
             ) from None
     folder = Path(frozen["folder"])
     file = parse_table(StudyFile, frozen["tables"])
-    where = folder if folder.is_dir() else Path.cwd()
+    where = folder if folder.is_dir() else _stand_in_folder(run)
     setup = build_setup(file, where, frozen["name"], source, _snapshots(run))
     return _with_players(setup, run, list(frozen["players"]))
 
@@ -164,6 +170,19 @@ def as_started(setup: Setup, stored: Run | None) -> Setup:
         setup = again(now | then)
     names = [name for name in stored.description["frozen"]["players"] if "@" in name]
     return _with_players(setup, stored, names)
+
+
+def _stand_in_folder(run: Run) -> Path:
+    """The folder for a run whose own is gone: this one, to which the project may have moved.
+
+    Not if this one holds a referee that lay outside the project, as a home folder may.
+    """
+    paths = map(Path, run.fingerprint["game"].get("files", ()))
+    if not any(path.is_relative_to(Path.cwd()) for path in paths):
+        return Path.cwd()
+    empty = cache_root() / "no-project"
+    empty.mkdir(parents=True, exist_ok=True)
+    return empty
 
 
 def _with_players(setup: Setup, run: Run, names: Sequence[str]) -> Setup:
