@@ -1,9 +1,10 @@
 from collections import Counter
+from itertools import pairwise
 
 import pytest
 
 from tuner.core.matches import MAX_SEED
-from tuner.engine.seatings import balanced, block_scores, duels, game_score
+from tuner.engine.seatings import balanced, block_scores, duels, game_score, mixed
 from tuner.engine.seeds import Seeds
 
 
@@ -74,3 +75,20 @@ def test_the_user_is_told_once_when_the_book_runs_out(caplog):
     assert all(seeds[place] for place in range(5, 20))
     assert len(caplog.messages) == 1
     assert "run out after 5 openings" in caplog.text
+
+
+@pytest.mark.parametrize("seats", range(3, 9))
+def test_different_players_are_seated_alike_however_they_are_named(seats):
+    for players in range(3, seats + 1):
+        names = "ABCDEFGH"[:players]
+        rows = [
+            sorted("".join(order[player] for player in row) for row in mixed(order, seats))
+            for order in (names, names[0] + names[:0:-1], names[1:] + names[0])
+        ]
+        assert rows[0] == rows[1] == rows[2]
+        places = Counter(pair for row in rows[0] for pair in enumerate(row))
+        assert len(places) == seats * players
+        assert len(set(places.values())) == 1
+    follows = Counter(pair for row in rows[0] for pair in pairwise(row))
+    assert len(follows) == seats * (seats - 1)
+    assert len(set(follows.values())) == 1

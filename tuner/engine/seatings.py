@@ -2,11 +2,15 @@
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import permutations
 
 Seating = tuple[int, ...]
 """For each seat, the index of its player in the contest's list."""
 Seatings = tuple[Seating, ...]
 Ranks = tuple[int, ...]
+
+MAX_PERMUTED_SEATS = 4
+"""The largest table at which different players are seated in every order."""
 
 
 def balanced(players: Sequence[int], seat_counts: Iterable[int]) -> Seatings:
@@ -17,6 +21,33 @@ def balanced(players: Sequence[int], seat_counts: Iterable[int]) -> Seatings:
             row = sorted(players[(seat + shift) % len(players)] for seat in range(seats))
             seatings += [tuple(row[turn:] + row[:turn]) for turn in range(seats)]
     return tuple(dict.fromkeys(seatings))
+
+
+def mixed(names: Sequence[str], seats: int) -> Seatings:
+    """Seatings of all these players at one table, the same in whatever order they are named.
+
+    Rotations alone would fix who follows whom. Up to MAX_PERMUTED_SEATS, every order is played.
+    Above, the rows of a Williams square give each player each seat, and each player before it,
+    equally often.
+    """
+    if len(set(names[1:])) == 1:  # One player among equals: rotations are all its orders.
+        return balanced(range(len(names)), [seats])
+    players = sorted(range(len(names)), key=names.__getitem__)
+    orders = list(permutations(range(seats))) if seats <= MAX_PERMUTED_SEATS else _williams(seats)
+    shifts = range(len(players) if seats % len(players) else 1)
+    seatings = (
+        tuple(players[(place + shift) % len(players)] for place in order)
+        for shift in shifts
+        for order in orders
+    )
+    return tuple(dict.fromkeys(seatings))
+
+
+def _williams(size: int) -> list[tuple[int, ...]]:
+    """Orders in which each number directly follows each other one equally often."""
+    first = [(place + 1) // 2 if place % 2 else -(place // 2) for place in range(size)]
+    rows = [tuple((number + turn) % size for number in first) for turn in range(size)]
+    return rows + [row[::-1] for row in rows if size % 2]
 
 
 def duels(players: Iterable[int], rivals: Iterable[int], seat_counts: Sequence[int]) -> Seatings:

@@ -46,7 +46,7 @@ def next_steps(study: Study, mattering: Sequence[str] = ()) -> list[Step]:
         advisor = _Advisor(study, run)
         if study.verdict is None:
             return advisor.go_on()
-        if study.reason and not kept_defaults(study):
+        if study.reason and study.verdict != "improved" and not kept_defaults(study):
             return advisor.check()
         first = advisor.use() if study.verdict == "improved" else advisor.play_more()
         if study.verdict == "worse":

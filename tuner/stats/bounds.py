@@ -49,6 +49,20 @@ def superiority(sample: Sample) -> float:
     return EVEN_SCORE + (opponents_doubt - doubt) / 2
 
 
+def could_be_luck(sample: Sample, alpha: float) -> bool:
+    """Whether equal players would show so large a lead, either way, with a chance over `alpha`.
+
+    Between equal players each block's lead is as likely to have the other sign. This is that
+    sign-flip test, with a continuity correction. The normal interval has none, so that it errs
+    more often than `alpha` at some sizes. Gaffke's bounds never do, and are not tested again.
+    """
+    if not _fits_normal(sample):
+        return False
+    leads = [(value - EVEN_SCORE, count) for value, count in sample.occupied if value != EVEN_SCORE]
+    total = abs(sum(lead * count for lead, count in leads)) - min(abs(lead) for lead, _ in leads)
+    return total < critical_value(alpha) * math.sqrt(sum(lead**2 * n for lead, n in leads))
+
+
 def _fits_normal(sample: Sample) -> bool:
     """Whether the sample is large and varied enough for the normal approximation."""
     decisive = sum(count for value, count in sample.occupied if value != EVEN_SCORE)
@@ -59,12 +73,12 @@ def _standard_error(sample: Sample) -> float:
     return math.sqrt(sample.variance / sample.blocks)
 
 
-def _opponent_bins(sample: Sample) -> list[tuple[float, int]]:
+def _opponent_bins(sample: Sample) -> list[tuple[float, float]]:
     """Return the occupied bins as the other player scores them."""
     return [(1 - value, count) for value, count in reversed(sample.occupied)]
 
 
-def _lower_bound(bins: list[tuple[float, int]], risk: float) -> float:
+def _lower_bound(bins: list[tuple[float, float]], risk: float) -> float:
     """Find by bisection the mean at which `_chance_below` equals `risk`."""
     low, high = 0.0, max((value for value, _ in bins), default=0.0)
     if not high:
@@ -75,7 +89,7 @@ def _lower_bound(bins: list[tuple[float, int]], risk: float) -> float:
     return low
 
 
-def _chance_below(bins: list[tuple[float, int]], mean: float) -> float:
+def _chance_below(bins: list[tuple[float, float]], mean: float) -> float:
     """Return the chance that the bootstrap's mean, with one lost block added, is at most `mean`.
 
     By Barndorff-Nielsen's saddlepoint formula, which is within a few percent from one block up.

@@ -1,7 +1,8 @@
 """`Sample`: results as counts of blocks by score, which every statistic here starts from."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral
 
 from tuner.core.errors import InputError
@@ -19,7 +20,8 @@ class Sample:
 
     values: tuple[float, ...]
     """Each bin's score, rising from 0 to 1."""
-    counts: tuple[int, ...]
+    counts: tuple[float, ...]
+    """Whole numbers, but for the effective ones of `from_clusters`."""
     games_per_block: int
 
     @classmethod
@@ -40,7 +42,7 @@ class Sample:
         return cls(values, tuple(map(int, counts)), games)
 
     @classmethod
-    def from_histogram(cls, histogram: Mapping[float, int], games_per_block: int) -> "Sample":
+    def from_histogram(cls, histogram: Mapping[float, float], games_per_block: int) -> "Sample":
         """Build it from the number of blocks with each score. There may be no blocks."""
         for score in histogram:
             if not 0 <= score <= 1:
@@ -49,16 +51,39 @@ class Sample:
         values = tuple(sorted({*usual, *histogram}))
         return cls(values, tuple(histogram.get(value, 0) for value in values), games_per_block)
 
+    @classmethod
+    def from_clusters(cls, blocks: Mapping[tuple[float, ...], int]) -> "Sample":
+        """Build it from the number of blocks with each list of games' scores.
+
+        Where the lists differ in length, a block weighs as much as it has games, and the counts
+        shrink to the number of equal blocks that would give the same standard error.
+        """
+        total, games = sum(blocks.values()), sum(len(own) * n for own, n in blocks.items())
+        weights: Counter[float] = Counter()
+        for scores, count in blocks.items():
+            weights[round(sum(scores) / len(scores), 12)] += len(scores) * count
+        size = round(games / total)
+        if all(len(scores) == size for scores in blocks):
+            return cls.from_histogram({score: n // size for score, n in weights.items()}, size)
+        by_game = cls.from_histogram(weights, size)
+        mean = by_game.mean
+        # Kish's effective number, or less where the large blocks are the extreme ones.
+        worth = games**2 / sum(len(own) ** 2 * n for own, n in blocks.items())
+        if by_game.variance:
+            squares = sum((sum(own) - mean * len(own)) ** 2 * n for own, n in blocks.items())
+            worth = min(worth, by_game.variance * games**2 / squares)
+        return replace(by_game, counts=tuple(n * worth / games for n in by_game.counts))
+
     @property
-    def blocks(self) -> int:
+    def blocks(self) -> float:
         return sum(self.counts)
 
     @property
     def games(self) -> int:
-        return self.blocks * self.games_per_block
+        return round(self.blocks * self.games_per_block)
 
     @property
-    def occupied(self) -> list[tuple[float, int]]:
+    def occupied(self) -> list[tuple[float, float]]:
         """The score and the count of each bin that is not empty."""
         return [(value, n) for value, n in zip(self.values, self.counts, strict=True) if n]
 

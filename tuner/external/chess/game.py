@@ -1,5 +1,6 @@
 """Chess as a game: each match is one game between two UCI engines, the first seat being White."""
 
+import hashlib
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass
@@ -10,7 +11,14 @@ import chess
 
 from tuner.core.errors import InputError
 from tuner.core.game import Game
-from tuner.core.matches import BotFailure, Match, RefereeFailure, Result, ranks_from_scores
+from tuner.core.matches import (
+    FINGERPRINT,
+    BotFailure,
+    Match,
+    RefereeFailure,
+    Result,
+    ranks_from_scores,
+)
 from tuner.core.players import Player
 from tuner.external.bots.build import BuildFailed, reset_builds
 from tuner.external.chess import openings
@@ -45,6 +53,7 @@ class ChessGame(Game):
 
     name = "chess"
     seats = (2,)
+    known_to_vary = True  # Or else its fingerprints show that it does not.
 
     def __init__(
         self,
@@ -67,7 +76,6 @@ class ChessGame(Game):
         self._timeout = timeout
         self._restart = restart
         self.openings = None if self._book is None else len(self._book)
-        self.known_to_vary = self.openings != 1
 
     def identity(self) -> dict[str, Any]:
         """All its settings but the time-out, so that a run may resume with more."""
@@ -110,7 +118,7 @@ class ChessGame(Game):
         scores = tuple(
             int(side not in ending.losers) if len(ending.losers) == 1 else 0.5 for side in (0, 1)
         )
-        tags = {"ending": ending.reason}
+        tags = {"ending": ending.reason, FINGERPRINT: _fingerprint(arbiter)}
         header = {"White": match.players[0].name, "Black": match.players[1].name}
         header |= {"Seed": str(match.seed), "TimeControl": str(self._limits.tc or "-")}
         if self._book:
@@ -183,6 +191,12 @@ class ChessGame(Game):
         except BotFault as fault:
             reason = f"{fault.reason} before the game"
             seat.failure = BotFailure(side, reason, seat.command_line, engine.stderr_tail)
+
+
+def _fingerprint(arbiter: Arbiter) -> str:
+    """A digest of the first position and the moves: the same only for the very same game."""
+    text = " ".join([arbiter.start.fen(), *arbiter.moves])
+    return hashlib.sha256(text.encode()).hexdigest()[:12]
 
 
 def _write_log(engine: Engine, path: Path) -> None:

@@ -127,8 +127,8 @@ def informative_splits(splits: Sequence[Split]) -> list[Split]:
 
 def split_rows(splits: Sequence[Split]) -> list[Row]:
     rows = []
-    for by, own in groupby(informative_splits(splits), lambda split: split.by):
-        rows.append(Row(f"By {by.removeprefix('tag:')}", is_heading=True))
+    for label, own in groupby(informative_splits(splits), lambda split: split.label):
+        rows.append(Row(f"By {label}", is_heading=True))
         rows += [elo_row(split.value, split) for split in own]
     return rows
 

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from tuner.core.matches import Tags
+from tuner.core.matches import FINGERPRINT, Tags
 from tuner.engine.seatings import Ranks, Seating, Seatings, game_score, seat_score
 from tuner.stats.elo import estimate
 from tuner.stats.sample import Sample
@@ -31,6 +31,14 @@ class Split:
     elo: float
     elo_low: float | None
     elo_high: float | None
+    set_in_play: bool = False
+    """Whether the tag differed between games of one seed and the same players. It may then tell
+    how a game ended, and its groups' Elo would be the result's effect, not its cause."""
+
+    @property
+    def label(self) -> str:
+        """What the games are grouped by, for a table or a plot."""
+        return self.by.removeprefix("tag:") + " (may follow the result)" * self.set_in_play
 
 
 class Splitter:
@@ -39,6 +47,7 @@ class Splitter:
     def __init__(self) -> None:
         self._groups: dict[str, dict[str, Counter[tuple[float, ...]]]] = defaultdict(dict)
         """For each group, how many blocks had each list of its games' scores."""
+        self._set_in_play: set[str] = set()
 
     def add(
         self,
@@ -53,13 +62,14 @@ class Splitter:
         for game in zip(seatings, ranks, tags, strict=True):
             for group, score in _scores(names, *game):
                 scores[group].append(score)
+        self._set_in_play |= _varying_tags(seatings, tags)
         for (by, value), own in scores.items():
             if self._is_grouping(by):
                 self._groups[by].setdefault(value, Counter())[tuple(sorted(own))] += count
 
     def splits(self) -> tuple[Split, ...]:
         return tuple(
-            _split(by, value, values[value])
+            _split(by, value, values[value], by in self._set_in_play)
             for by, values in sorted(self._groups.items())
             if self._is_grouping(by) and not _is_too_thin(by, values)
             for value in sorted(values, key=natural_order)
@@ -85,16 +95,24 @@ def _is_too_thin(by: str, values: dict[str, Counter[tuple[float, ...]]]) -> bool
     return by.startswith("tag:") and len(values) > FEW_VALUES and blocks < MIN_BLOCKS * len(values)
 
 
-def _split(by: str, value: str, blocks: Counter[tuple[float, ...]]) -> Split:
-    """Estimate one group. Its samples are blocks, or games if blocks give it unequal shares."""
-    sizes = {len(scores) for scores in blocks}
-    size = sizes.pop() if len(sizes) == 1 else 1
-    histogram: Counter[float] = Counter()
-    for scores, count in blocks.items():
-        for score in scores if size == 1 else [round(sum(scores) / size, 12)]:
-            histogram[score] += count
-    found = estimate(Sample.from_histogram(histogram, size))
-    return Split(by, value, found.games, found.score, found.elo, found.elo_low, found.elo_high)
+def _split(by: str, value: str, blocks: Counter[tuple[float, ...]], set_in_play: bool) -> Split:
+    """Estimate one group, with blocks as its samples."""
+    found = estimate(Sample.from_clusters(blocks))
+    games = sum(len(scores) * count for scores, count in blocks.items())
+    figures = (found.score, found.elo, found.elo_low, found.elo_high)
+    return Split(by, value, games, *figures, set_in_play)
+
+
+def _varying_tags(seatings: Seatings, tags: Sequence[Tags]) -> set[str]:
+    """Return the tags that differ between games of a block that have the same players."""
+    if len(set(tags)) == 1:
+        return set()
+    firsts: dict[Seating, set[tuple[str, str]]] = {}
+    return {
+        f"tag:{name}"
+        for seating, own in zip(seatings, tags, strict=True)
+        for name, _ in firsts.setdefault(tuple(sorted(seating)), set(own)) ^ set(own)
+    }
 
 
 def _scores(
@@ -113,7 +131,7 @@ def _scores(
             for seat, sitter in enumerate(seating)
             if sitter == 0
         ),
-        *(((f"tag:{name}", value), score) for name, value in tags),
+        *(((f"tag:{name}", value), score) for name, value in tags if name != FINGERPRINT),
     ]
 
 

@@ -79,7 +79,7 @@ def play_match(
         raise InputError(f"A match takes from 2 to {MAX_PLAYERS} players, not {len(players)}.")
     if not isinstance(options.keep_lost or 0, int) or (options.keep_lost or 0) < 0:
         raise InputError(f"--keep-lost takes a number of games, not {options.keep_lost!r}.")
-    seatings = match_seatings(len(players), setup.game.seats)
+    seatings = match_seatings([player.name for player in players], setup.game.seats)
     blocks = None if options.games is None else whole_blocks(options.games, len(seatings))
     asked_seed = setup.search.seed if options.seed is None else options.seed
     choose_seed(asked_seed)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
-from tuner.engine.seatings import Seatings, balanced, duels
+from tuner.engine.seatings import Seatings, duels, mixed
 from tuner.stats.sprt import Sprt
 from tuner.store.log import Log
 from tuner.store.runs import Run
@@ -81,15 +81,15 @@ class MatchRecord:
     """The run's `fingerprint`, the name of its `game`, and its last stage's note."""
 
 
-def match_seatings(players: int, seat_counts: Sequence[int]) -> Seatings:
+def match_seatings(names: Sequence[str], seat_counts: Sequence[int]) -> Seatings:
     """Seat all players in one game where they fit, or else the first against each other one."""
     return tuple(
         seating
         for seats in seat_counts
         for seating in (
-            balanced(range(players), [seats])
-            if players <= seats
-            else duels([0], range(1, players), [seats])
+            mixed(names, seats)
+            if len(names) <= seats
+            else duels([0], range(1, len(names)), [seats])
         )
     )
 

@@ -1,0 +1,112 @@
+"""Repeated games count once in every kind of run."""
+
+import pytest
+
+import tuner
+
+ARENA = """
+import itertools, random
+from tuner import Outcome
+
+calls = itertools.count()
+
+def play(seats, deal):
+    rng = random.Random(f"{deal} {[seat['style'] for seat in seats]}")
+    return [rng.randrange(1000) + 500 * (seat["style"] == 30) for seat in seats]
+
+def endless(seats, seed): return play(seats, seed)
+def book(seats, seed): return play(seats, seed % 100)
+def maps(seats, seed): return play(seats, random.Random(seed).randrange(10))
+def clock(seats, seed): return play(seats, next(calls) // 100)
+
+def named(seats, seed):
+    opening = random.Random(seed).randrange(20)
+    first, second = play(seats, opening)
+    return Outcome([int(first > second), int(first < second)], tags={"fingerprint": opening})
+"""
+
+
+@pytest.fixture
+def game(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "arena.py").write_text(ARENA)
+
+    def study_file(function, high=9):
+        path = tmp_path / f"{function}.toml"
+        path.write_text(
+            f'[game]\nfunction = "arena.py:{function}"\n'
+            f"[params]\nstyle = {{ default = 1, low = 1, high = {high} }}\n"
+        )
+        return path
+
+    return study_file
+
+
+def width(found):
+    return found.elo_high - found.elo_low
+
+
+@pytest.mark.parametrize(
+    ("function", "left", "advice"),
+    [
+        ("book", 200, "openings"),
+        ("maps", 20, "maps"),
+        ("named", 40, "maps"),
+        ("clock", 100, "clock"),
+    ],
+)
+def test_a_match_counts_the_different_games_and_says_so(game, function, left, advice):
+    result = tuner.match(game(function), "bot:style=2", "bot", games=5000, jobs=1, name="m")
+    (warning,) = result.warnings
+    assert f"leaves {left} games of 5,000" in warning
+    assert advice in warning
+    assert result.games == 5000
+    fresh = tuner.match(game("endless"), "bot:style=2", "bot", games=left, jobs=1)
+    assert not fresh.warnings
+    assert 0.6 < width(result) / width(fresh) < 1.6
+    assert {split.by: split.games for split in result.splits} == {
+        "opponent": left,
+        "seat": left / 2,
+    }
+    assert tuner.load("m") == result
+
+
+def test_an_sprt_ends_undecided_when_the_book_is_used_up_however_it_is_played(game):
+    players = (game("book"), "bot:style=2", "bot")
+    whole = tuner.match(*players, sprt=(0, 10), seed=1, jobs=1)
+    assert whole.sprt.decision == "undecided"
+    assert whole.games < 5000
+    assert "leaves 200 games" in whole.warnings[0]
+    tuner.match(*players, sprt=(0, 10), seed=1, jobs=1, games=300, name="parts")
+    assert tuner.match(*players, sprt=(0, 10), seed=1, jobs=1, games=9000, name="parts") == whole
+
+
+def test_sweeps_and_leagues_count_a_map_once_over_all_their_stages(game):
+    tuner.sweep(game("maps"), {"style": [2, 3]}, games=200, jobs=1)
+    sweep = tuner.sweep(game("maps"), {"style": [2, 3]}, games=400, jobs=1)
+    assert "leaves 40 games of 800" in sweep.warnings[0]
+    assert all(width(row) > 200 for row in sweep.rows)
+    league = tuner.league(game("maps"), "bot", "bot:style=2", "bot:style=3", games=400, jobs=1)
+    assert "leaves 60 games of 1,200" in league.warnings[0]
+    assert all(width(player) > 80 for player in league.players)
+
+
+def test_a_ladder_stops_playing_pairs_that_only_repeat(game):
+    path = game("maps")
+    players = "".join(f"[players.s{n}]\nparams = {{ style = {n} }}\n" for n in (2, 3, 4))
+    path.write_text(path.read_text() + players)
+    ladder = tuner.ladder(path, games=4000, jobs=1)
+    assert ladder.games < 4000
+    assert any("leaves 60 games" in line for line in ladder.warnings)
+    assert all(width(player) > 80 for player in ladder.players)
+
+
+def test_a_verdict_on_a_book_allows_for_the_search_having_seen_it(game):
+    lucky = tuner.tune(game("book"), games=3000, confirm=1000, seed=1, jobs=1, name="lucky")
+    assert lucky.verdict == "not_shown"
+    assert lucky.confirmation.confidence > 0.999
+    assert "of 1,000" in lucky.reason
+    assert "luckiest" in lucky.reason
+    path = game("book", high=30)
+    path.write_text(path.read_text().replace("low = 1, high = 30", "choices = [1, 30]"))
+    assert tuner.tune(path, games=1000, confirm=600, seed=1, jobs=1).verdict == "improved"
