@@ -93,7 +93,7 @@ def test_sweeps_and_leagues_count_a_map_once_over_all_their_stages(game):
 
 def test_a_ladder_stops_playing_pairs_that_only_repeat(game):
     path = game("maps")
-    players = "".join(f"[players.s{n}]\nparams = {{ style = {n} }}\n" for n in (2, 3, 4))
+    players = "".join(f'[players.s{n}]\nstrategy = "bot:style={n}"\n' for n in (2, 3, 4))
     path.write_text(path.read_text() + players)
     ladder = tuner.ladder(path, games=4000, jobs=1)
     assert ladder.games < 4000

@@ -1,4 +1,5 @@
 from collections import Counter
+from math import comb
 
 import pytest
 
@@ -17,14 +18,21 @@ def verdict(tally, stage=0):
 
 
 def test_the_verdict_follows_the_interval():
-    # Won minus lost over the root of their sum: 30 / 15.2 = 1.98 deviations, and 26 / 15 = 1.73.
-    assert verdict(pairs(100, 200, 130)) == "improved"
-    assert verdict(pairs(130, 200, 100)) == "worse"
+    # Won minus lost over the root of their sum: 32 / 15.2 = 2.10 deviations, and 26 / 15 = 1.73.
+    assert verdict(pairs(100, 200, 132)) == "improved"
+    assert verdict(pairs(132, 200, 100)) == "worse"
     assert verdict(pairs(100, 200, 126)) == "not_shown"
 
 
+@pytest.mark.parametrize("decisive", [30, 37, 50, 64, 101, 230])
+def test_the_verdict_agrees_with_the_exact_sign_test(decisive):
+    for won in range(decisive // 2, decisive * 3 // 4):
+        chance = sum(comb(decisive, more) for more in range(won, decisive + 1)) / 2**decisive
+        assert (verdict(pairs(decisive - won, decisive, won)) == "improved") == (chance <= 0.025)
+
+
 def test_a_later_stage_asks_for_more():
-    assert verdict(pairs(100, 200, 130), stage=1) == "not_shown"
+    assert verdict(pairs(100, 200, 132), stage=1) == "not_shown"
 
 
 def test_dropped_blocks_that_could_overturn_a_verdict_void_it():

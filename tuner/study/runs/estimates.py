@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from tuner.core.tally import Tally
 from tuner.core.wording import counted
+from tuner.stats.bounds import could_be_luck
 from tuner.stats.elo import Estimate, estimate, paired_gain
 from tuner.stats.sample import Sample
 
@@ -51,6 +52,14 @@ def gain_between_arms(tally: Tally, alpha: float = ALPHA) -> Estimate:
         return paired_gain(pairs, own.games_per_block, alpha)
 
     return _allowing_for_drops(gain, tally)
+
+
+def lead_could_be_luck(tally: Tally, alpha: float) -> bool:
+    """Whether equal players would show the gap between players 0 and 1 more often than `alpha`."""
+    leads: Counter[float] = Counter()
+    for (first, second, *_), count in tally.blocks.items():
+        leads[round(0.5 + (first - second) / 2, 12)] += count
+    return could_be_luck(Sample.from_histogram(leads, tally.games_per_block), alpha)
 
 
 def _allowing_for_drops(measure: Callable[[Tally], Estimate], tally: Tally) -> Estimate:

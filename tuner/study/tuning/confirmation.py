@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from tuner.core.params import Value
 from tuner.core.tally import Tally
 from tuner.core.wording import counted
 from tuner.stats.elo import Estimate
@@ -58,28 +59,45 @@ def evidence(log: Log, entry: LoggedContest) -> tuple[Tally, int]:
 def confirm(tally: Tally, stage: int, has_arms: bool, tries: int = 1) -> Confirmation:
     """Estimate the gain from a confirmation's `evidence`. `has_arms`: both played opponents."""
     alpha = stage_alpha(stage) / tries
-    gain = (estimates.gain_between_arms if has_arms else estimates.strength)(tally, alpha)
-    arms = [estimates.arm(tally, player, alpha) for player in (0, 1)] if has_arms else []
-    return Confirmation(
-        tally.played, gain.elo, gain.elo_low, gain.elo_high, 1 - alpha, gain.los, gain.score, *arms
-    )
+    found = _at_face_value(tally, alpha, has_arms)
+    if not estimates.lead_could_be_luck(tally, alpha):
+        return found
+    # The interval may miss 0 by a hair. Stretched to it, it keeps the verdict's error rate.
+    low, high = found.elo_low, found.elo_high
+    return replace(found, elo_low=low and min(low, 0.0), elo_high=high and max(high, 0.0))
+
+
+def confirm_as_format_1(log: Log, entry: LoggedContest, values: dict[str, Value]) -> Confirmation:
+    """Return the gain on which a verdict of format 1 rests, since that format does not store it."""
+    tally = log.tally(entry) if values else Tally(len(entry.seatings))
+    tally = distinct_tally(log, entry) if values and entry.copies else tally
+    return _at_face_value(tally, stage_alpha(entry.stage), len(entry.names) > 2)
 
 
 def judge(tally: Tally, stage: int, has_arms: bool, tries: int = 1) -> tuple[Verdict, str | None]:
     """Return the verdict, with a reason unless it simply follows from the interval."""
     verdict = _by_interval(confirm(tally, stage, has_arms, tries))
-    if notes := repeat_warnings([tally]) + [SEEN.format(tries=tries)] * (tries > 1):
-        return verdict, " ".join(notes)
+    notes = repeat_warnings([tally])
+    if tally.blocks and not tally.failures and all(a == b for a, b, *_ in tally.blocks):
+        notes.append(estimates.ALL_LEVEL)
+    elif tries > 1:
+        notes.append(SEEN.format(tries=tries))
     if verdict == "not_shown" and tally.dropped:
         at_face_value = _by_interval(confirm(replace(tally, dropped=0), stage, has_arms, tries))
         if at_face_value != verdict or tally.dropped > tally.blocks.total():
-            return verdict, (
+            notes.append(
                 f"The referee dropped {counted(tally.dropped, 'block')} of the confirmation: "
                 "enough to overturn its result."
             )
-    if tally.blocks and not tally.failures and all(a == b for a, b, *_ in tally.blocks):
-        return "not_shown", estimates.ALL_LEVEL
-    return verdict, None
+    return verdict, " ".join(notes) or None
+
+
+def _at_face_value(tally: Tally, alpha: float, has_arms: bool) -> Confirmation:
+    gain = (estimates.gain_between_arms if has_arms else estimates.strength)(tally, alpha)
+    arms = [estimates.arm(tally, player, alpha) for player in (0, 1)] if has_arms else []
+    return Confirmation(
+        tally.played, gain.elo, gain.elo_low, gain.elo_high, 1 - alpha, gain.los, gain.score, *arms
+    )
 
 
 def _by_interval(gain: Confirmation) -> Verdict:
