@@ -113,7 +113,7 @@ def study_stages(study: Study) -> Table:
 
 def split_scores(splits: Sequence[Split]) -> Table:
     """The score against each opponent, in each seat and for each value of a tag."""
-    rows = [[s.by.removeprefix("tag:"), s.value, *_score_cells(s)] for s in splits]
+    rows = [[s.label, s.value, *_score_cells(s)] for s in splits]
     return Table(["By", "Group", *SCORE_COLUMNS], rows)
 
 

@@ -21,7 +21,13 @@ from tuner.study.runs.lifecycle import is_finished
 from tuner.study.runs.repeats import distinct_tally
 from tuner.study.runs.stored_players import recommended_values
 from tuner.study.tuning.commands import TuneCommand
-from tuner.study.tuning.confirmation import Confirmation, Verdict, confirm, evidence
+from tuner.study.tuning.confirmation import (
+    Confirmation,
+    Verdict,
+    confirm,
+    confirm_as_format_1,
+    evidence,
+)
 from tuner.study.tuning.edges import wider_ranges
 from tuner.study.tuning.gains import OpponentGain, TagGain, opponent_gain, split_gains
 
@@ -78,7 +84,7 @@ def read_study(run: Run) -> Study:
     log, about = Log(run), run.description
     entries = log.entries()
     conclusions = [
-        note if "confirmation" in note else note | measure_stage(log, number, note["params"])
+        note if "confirmation" in note else _completed(log, number, note)
         for number, note in enumerate(run.notes("conclusion"))
     ]
     stages = [_stage(*notes) for notes in zip_longest(run.notes("stage"), conclusions)]
@@ -137,6 +143,13 @@ def measure_stage(log: Log, stage: int, values: dict[str, Value]) -> dict[str, A
         "confirmation": asdict(confirm(tally, stage, len(entry.names) > 2, tries)),
         "pool": [asdict(opponent_gain(e.names[2], distinct_tally(log, e), rivals)) for e in pool],
     }
+
+
+def _completed(log: Log, stage: int, note: dict[str, Any]) -> dict[str, Any]:
+    """Add the figures to a conclusion of format 1, which holds only the values and the verdict."""
+    entry = next(e for e in log.entries() if (e.stage, e.purpose) == (stage, "confirm"))
+    gain = confirm_as_format_1(log, entry, note["params"])
+    return note | measure_stage(log, stage, note["params"]) | {"confirmation": asdict(gain)}
 
 
 def _stage(note: dict[str, Any], conclusion: dict[str, Any] | None) -> StageSummary:
