@@ -11,11 +11,11 @@ from typing import NamedTuple
 from tuner.core.files import DEFAULT_DB, file_stem
 from tuner.core.params import Param
 from tuner.core.wording import counted, name_list
-from tuner.report.wording import kept_defaults, signed
+from tuner.report.wording import kept_defaults
 from tuner.stats.bounds import critical_value
 from tuner.store.log import Log
 from tuner.store.runs import Run, find_run
-from tuner.study.runs.budget import MAX_GAMES, MIN_SEARCH_BLOCKS
+from tuner.study.runs.budget import EARLY_CONFIRM_GAMES, MAX_GAMES, MIN_SEARCH_BLOCKS
 from tuner.study.runs.lifecycle import stored_run
 from tuner.study.tuning.commands import NO_FILE, TuneCommand
 from tuner.study.tuning.confirmation import stage_alpha
@@ -92,7 +92,7 @@ class _Advisor:
         study, needed = self._study, self._games_to_settle()
         entries = [entry for entry in Log(self._run).entries() if entry.purpose == "confirm"]
         block = len(entries[-1].seatings)
-        if study.confirmation is None or needed > MAX_GROWTH * study.budget:
+        if needed > MAX_GROWTH * study.budget:
             total = 4 * study.budget
             advice = (
                 "Keep the defaults. There is no sign of a gain that a longer confirmation could "
@@ -100,15 +100,14 @@ class _Advisor:
             )
             confirm = None
         else:
-            confirm = _round_up(needed, block)
+            confirm = _round_up(max(needed, EARLY_CONFIRM_GAMES), block)
             more = confirm + _round_up(
                 max(SEARCH_SHARE * confirm, MIN_SEARCH_BLOCKS * block), block
             )
             total = study.budget + more
             advice = (
                 f"Keep the defaults for now, and play {more:,} more games to settle the verdict. "
-                f"If the gain is really {signed(study.confirmation.elo)} Elo, they have about an "
-                f"{POWER:.0%} chance to show it."
+                f"If the gain is as large as it looks, the chance to show it is about {POWER:.0%}."
             )
         command = self._tune.changed({"games": total, "confirm": confirm})
         return [Step(advice, str(command) * (total <= MAX_GAMES))]

@@ -158,7 +158,9 @@ class OptunaTrials:
         query = "SELECT value_json FROM study_system_attributes WHERE study_id = ? AND key = ?"
         return int(self._database.value(query, study, key) or 0)
 
-    def _set_attribute(self, study: int, key: str, value: object, kind: str = "system") -> None:
+    def _set_attribute(
+        self, study: int | None, key: str, value: object, kind: str = "system"
+    ) -> None:
         target = f"study_{kind}_attributes (study_id, key, value_json)"
         self._database.execute(
             f"REPLACE INTO {target} VALUES (?, ?, ?)", study, key, json.dumps(value)
