@@ -13,6 +13,7 @@ import typer
 
 from tuner import engine
 from tuner.cli import games, ladder, pages, playing, single_games, stored, utilities, versions
+from tuner.cli.help import CommandsByJob
 from tuner.cli.signals import INTERRUPTED, stop_on_signals
 from tuner.cli.terminal import print_notice
 from tuner.core.errors import InputError, TunerError
@@ -20,6 +21,7 @@ from tuner.core.errors import InputError, TunerError
 FAILED, BAD_INPUT = 1, 2
 
 app = typer.Typer(
+    cls=CommandsByJob,
     help="Tune game bots by self-play, and confirm the gain on fresh games.",
     no_args_is_help=True,
     add_completion=False,
