@@ -59,6 +59,7 @@ def test_a_death_drops_its_own_block_and_is_named(arena, command, hill, death, n
     for failure in match["failures"]:
         assert (failure["seed"], failure["player"]) == (seed, None)
         assert named in failure["reason"] and line in failure["detail"]
+        assert f", {seed})" in failure["command"]
 
 
 def test_a_death_during_the_import_is_named(arena, command):

@@ -85,6 +85,12 @@ def test_an_ordinary_crash_gets_no_second_try():
     assert play_undisturbed(game, [MATCH]) == [crash("IndexError")]
 
 
+def test_source_code_that_a_compiler_quotes_names_no_shortage():
+    error = 'bot.c:12:9: error: expected a semicolon\n   12 |     puts("out of memory")\n'
+    assert shortages.shortage_named_in(error) is None
+    assert shortages.shortage_named_in(f"{error}cc1: out of memory") == shortages.MEMORY
+
+
 def test_a_silent_crash_on_a_full_disk_stops_the_run(monkeypatch):
     def full(**options):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))

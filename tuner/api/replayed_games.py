@@ -149,7 +149,7 @@ def _play(
     try:
         with prepared(game, match.players) as processes:
             if processes:
-                return processes.outcome(game, write_game, game, match, folder)
+                return processes.outcome(write_game, game, match, folder)
             return write_game(game, match, folder)
     except BaseException:
         game.abort()

@@ -70,13 +70,15 @@ class WorkerProcesses:
         return play_batch(one_by_one, items)
 
     def outcome(
-        self, game: Game, play: Callable[..., Result | RefereeFailure], *arguments: object
+        self, play: Callable[..., Result | RefereeFailure], game: Game, match: Match, *rest: object
     ) -> Result | RefereeFailure:
         """Call a function that plays one match. The death of its process is the game's failure."""
         try:
-            return self.call(play, *arguments)
+            return self.call(play, game, match, *rest)
         except WorkerDied as death:
-            return RefereeFailure(f"{game.name} {death.reason}.", "", death.detail, death.timed_out)
+            reason = f"{game.name} {death.reason}."
+            command = game.replay_command(match) if hasattr(game, "replay_command") else ""
+            return RefereeFailure(reason, command, death.detail, death.timed_out)
 
     def call(self, function: Callable[..., _Returned], *arguments: object) -> _Returned:
         """Call a function in an idle process, or a new one. Raises WorkerDied and Interrupted."""
@@ -129,7 +131,7 @@ class _OneByOne:
         self._game, self._processes = game, processes
 
     def play(self, matches: Sequence[Match]) -> list[Result | RefereeFailure]:
-        return [self._processes.outcome(self._game, _play_one, self._game, own) for own in matches]
+        return [self._processes.outcome(_play_one, self._game, own) for own in matches]
 
 
 def _play_one(game: Game, match: Match) -> Result | RefereeFailure:

@@ -113,6 +113,15 @@ def test_neighbours_are_imported_and_fingerprinted_for_each_study(tmp_path):
     assert identities[0]["rules.py"] != identities[1]["rules.py"]
 
 
+def test_a_neighbour_that_is_imported_during_play_is_not_kept_for_the_next_study(tmp_path):
+    for bonus in (1, 2):
+        place = tmp_path / str(bonus)
+        place.mkdir()
+        (place / "late.py").write_text(f"BONUS = {bonus}")
+        made = game(place, "import late; return [late.BONUS, 0]", "")
+        assert made.play([MATCH])[0].scores == (bonus, 0)
+
+
 @pytest.mark.parametrize(
     ("target", "text", "message"),
     [

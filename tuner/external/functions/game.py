@@ -126,19 +126,19 @@ class FunctionGame(Game):
                 set_alarm(0)
         except OutOfTime as error:
             reason = f"{self.name} did not return in {self.timeout:g} s."
-            return RefereeFailure(reason, self._replay(match), user_traceback(error), True)
+            return RefereeFailure(reason, self.replay_command(match), user_traceback(error), True)
         except KeyboardInterrupt:
             raise
         except BaseException as error:
             detail = user_traceback(error)
             reason = f"{self.name} raised {type(error).__name__}: {error}"[:MAX_REASON]
-            return RefereeFailure(reason, self._replay(match), detail)
+            return RefereeFailure(reason, self.replay_command(match), detail)
         try:
             return self._result(returned, match)
         except _WrongReturn as wrong:
             shown = returned.scores if isinstance(returned, Outcome) else returned
             reason = f"{self.name} returned {reprlib.repr(shown)}: {wrong}."
-            return RefereeFailure(reason, self._replay(match))
+            return RefereeFailure(reason, self.replay_command(match))
 
     def _result(self, returned: object, match: Match) -> Result:
         seats = len(match.players)
@@ -150,13 +150,13 @@ class FunctionGame(Game):
         if not isinstance(returned.tags, Mapping):
             raise _WrongReturn("its tags must be a dict")
         failures = tuple(
-            BotFailure(seat, "the game reported it as failed", self._replay(match))
+            BotFailure(seat, "the game reported it as failed", self.replay_command(match))
             for seat in failed
         )
         ranks = ranks_from_scores(scores, lower_is_better=self._lower_is_better)
         return Result(ranks, scores, failures, to_tags(returned.tags.items()))
 
-    def _replay(self, match: Match) -> str:
+    def replay_command(self, match: Match) -> str:
         """A shell command that calls the function again with the same arguments."""
         seats = [player.values for player in match.players]
         code = (

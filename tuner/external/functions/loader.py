@@ -20,8 +20,8 @@ PACKAGE_FOLDER = Path(__file__).parents[2]
 
 _lock = threading.RLock()
 _modules: dict[tuple[Path, object], ModuleType] = {}
-_imported: dict[str, ModuleType] = {}
-"""The modules that the latest game file imported from its own folder, itself included."""
+_latest: tuple[Path, set[str]] | None = None
+"""The latest game's file, and the names of the modules that there were before it."""
 _redirection = ExitStack()
 _redirecting = 0
 
@@ -52,28 +52,28 @@ def load_with_neighbours(path: Path, version: object) -> ModuleType:
 
 
 def _forget_neighbours() -> None:
-    """Unload the last game's local modules: another study, or an edit, may reuse the names."""
-    for name, module in _imported.items():
-        if sys.modules.get(name) is module:
-            del sys.modules[name]
-    _imported.clear()
+    """Unload the last game's local modules: another study, or an edit, may reuse the names.
+
+    They are looked for only now, since a game may import some as it plays.
+    """
+    if _latest:
+        path, known = _latest
+        for name in sys.modules.keys() - known:
+            top = path.parent / name.partition(".")[0]
+            file = Path(getattr(sys.modules[name], "__dict__", {}).get("__file__") or "")
+            is_own = file.is_relative_to(top) or file in (path, top.with_suffix(".py"))
+            if is_own and not file.is_relative_to(PACKAGE_FOLDER):
+                del sys.modules[name]
     importlib.invalidate_caches()
     linecache.checkcache()
 
 
 def _run_with_neighbours(path: Path) -> ModuleType:
+    global _latest
     folder = str(path.parent)
     sys.path[:] = [folder, *(entry for entry in sys.path if entry != folder)]
-    known = set(sys.modules)
-    module_name = f"tuner_game_{path.stem}" if path.stem in known else path.stem
-    try:
-        return run_as_module(path, module_name)
-    finally:
-        for name in sys.modules.keys() - known:
-            top = path.parent / name.partition(".")[0]
-            file = Path(getattr(sys.modules[name], "__file__", None) or "")
-            if file.is_relative_to(top) or file in (path, top.with_suffix(".py")):
-                _imported[name] = sys.modules[name]
+    _latest = path, set(sys.modules)
+    return run_as_module(path, f"tuner_game_{path.stem}" if path.stem in sys.modules else path.stem)
 
 
 def user_traceback(error: BaseException) -> str:

@@ -39,6 +39,8 @@ _BY_WORDS = {
     FILES: r"too many open files",
 }
 """What the C library, shells, compilers and common runtimes print."""
+_QUOTED_SOURCE = re.compile(r"^ *\d+ +\| .*", re.MULTILINE)
+"""A line of the user's code in a compiler's message."""
 
 
 class MachineFailure(RunError):
@@ -72,6 +74,7 @@ def stop_if_shortage(error: BaseException) -> None:
 
 def shortage_named_in(text: str) -> str | None:
     """The shortage that a failed program's output speaks of, if any. That is no proof of it."""
+    text = _QUOTED_SOURCE.sub("", text)
     named = (own for own, words in _BY_WORDS.items() if re.search(words, text, re.IGNORECASE))
     return next(named, None)
 
