@@ -146,7 +146,7 @@ def _parameter(name: str, params: Mapping[str, Param]) -> Sum:
     if name not in params:
         if f"{name}[0]" in params:
             raise InputError(f"{name} is a table. Name its members, such as {name}[0].")
-        if dashed := [own for own in params if own.startswith(f"{name}-")]:
+        if dashed := [own for own in params if name in own.split("-")]:
             raise InputError(f"Put a name with a dash in quotes: '{dashed[0]}'.")
         raise unknown("parameter", name, params)
     if params[name].choices:
