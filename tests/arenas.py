@@ -70,9 +70,9 @@ def start(*words, **options):
     return subprocess.Popen([*TUNER, *map(str, words)], **pipes, **options)
 
 
-def wait_for_blocks(db, count, process):
+def wait_for_blocks(db, count, process, pause=0.01):
     deadline = time.monotonic() + 120
     while logged_blocks(db) < count:
         assert process.poll() is None, process.communicate()
         assert time.monotonic() < deadline
-        time.sleep(0.01)
+        time.sleep(pause)

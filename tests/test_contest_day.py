@@ -49,7 +49,7 @@ def test_the_day_runs_as_the_page_says(command):
             if "--time" in line:
                 before = logged_blocks(DB)
                 other_terminals.append(subprocess.Popen(f"exec {line}", shell=True, env=env))
-                wait_for_blocks(DB, before + 20, other_terminals[-1])
+                wait_for_blocks(DB, before + 20, other_terminals[-1], pause=0.2)
             elif line.startswith("tuner "):  # In this process, which saves the start-up.
                 ran = command(*shlex.split(line)[1:])
                 assert ran.status == 0, ran.err

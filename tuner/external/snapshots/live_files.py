@@ -13,7 +13,7 @@ from tuner.external.snapshots.listing import is_output
 
 _ABSOLUTE = re.compile(r"(?<![\w.:/*}>)-])(?<!> )(?:~|\$HOME|\$\{HOME\})?/\w[\w./-]*")
 _TO_WRITE = re.compile(r"""["']\s*,\s*["'][wa]""")
-_HIDDEN = re.compile(r"""(?:(?<=[\s"'=])|(?<=\./))\.\w[\w./-]*""")
+_HIDDEN = re.compile(r"""\.(?:(?<=[\s"'=]\.)|(?<=\./\.))\w[\w./-]*""")
 
 
 def named_in(content: bytes, folder: Path) -> Iterator[str]:

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tuner.core.errors import InputError
-from tuner.core.files import cache_root
 from tuner.core.players import Player
+from tuner.external.bots.cache import cache_folder
 from tuner.external.bots.file_kinds import is_source
 from tuner.store.database import Database
 from tuner.store.runs import Run
@@ -180,7 +180,7 @@ def _stand_in_folder(run: Run) -> Path:
     paths = map(Path, run.fingerprint["game"].get("files", ()))
     if not any(path.is_relative_to(Path.cwd()) for path in paths):
         return Path.cwd()
-    empty = cache_root() / "no-project"
+    empty = cache_folder().with_name("no-project")
     empty.mkdir(parents=True, exist_ok=True)
     return empty
 
