@@ -47,8 +47,8 @@ LOSS_AT_END = 0.35
 """The share of the allowed loss that is left at the end of a stage."""
 CHOICE_EXPLORATION = 2.0
 """The noise with which choices are drawn, in posterior standard deviations."""
-MIN_GAMES_TO_WIDEN = 20
-"""The games that a round needs before identical results widen the probes."""
+MIN_GAMES_TO_WIDEN, WIDEN = 20, 1.3
+"""The games that a round needs before identical results widen the probes, and by how much."""
 ASCENTS = 60
 """The most steps taken on the surface to find its top."""
 REACH = 1.0
@@ -154,10 +154,10 @@ class DuelOptimizer:
             axes = infer_axes(region, self._steps(), evidence, self._checks, last.axes.shares)
             self._surface = Surface.of(region, axes, self._fit)
             self._region = replace(region, centre=self._top())
-        wanted = self._wanted_widths(progress)
+        widths = self._wanted_widths(progress).clip(region.widths / SHRINK, region.widths * GROW)
         if new_round.games.sum() >= MIN_GAMES_TO_WIDEN and new_round.all_alike():
-            wanted = np.full_like(wanted, MAX_WIDTH)  # There is nothing to see from here.
-        widths = wanted.clip(region.widths / SHRINK, region.widths * GROW)
+            # There is nothing to see from here, and no reason to move.
+            self._region, widths = region, np.minimum(region.widths * WIDEN, MAX_WIDTH)
         self._region = replace(self._region, widths=self._legal_widths(widths))
 
     def best(self) -> dict[str, Value]:

@@ -49,7 +49,7 @@ class RunningFit:
         level = last.findings.level
         if not is_duel.all():  # The round's own mean stands for the level, which is not known.
             share = weights * (1 - is_duel) / (weights @ (1 - is_duel))
-            level += share @ (measured - last.elo(new_round.first))
+            level += float(share @ (measured - last.elo(new_round.first)))
             for rows in (powers, marks, misses):
                 rows[is_duel == 0] -= np.tensordot(share, rows, 1)
         weighted = powers.transpose(1, 2, 0) * weights
@@ -75,7 +75,7 @@ class RunningFit:
 def _surprise(new_round: Observations, leads: Array) -> float:
     """Return by how much the round's games against the reference beat their expected mean Elo."""
     games = new_round.games * (1 - new_round.is_duel)
-    return new_round.elo_against_reference() - games @ leads / max(1, games.sum())
+    return new_round.elo_against_reference() - float(games @ leads) / max(1, games.sum())
 
 
 def _moved(precision: Array, pull: Array, move: Array) -> Evidence:

@@ -236,7 +236,7 @@ class DuelSampler(BaseSampler):
             return Pairing(values, None, games, {"check": role} if role else {}), Tally(1, +blocks)
         rival = self._values(trials[partner])
         if role == "centre" and partner == trial.number - 1:  # A check is seen from its probe.
-            turned = Counter({(1 - score,): count for (score,), count in blocks.items()})
+            turned = Counter({tuple(1 - s for s in own): n for own, n in blocks.items()})
             return Pairing(rival, values, games, {"check": "probe"}), Tally(1, +turned)
         return Pairing(values, rival, games), Tally(1, +blocks)
 

@@ -34,7 +34,9 @@ class Findings(NamedTuple):
 class Fit(Protocol):
     """Turns games into findings. A fit never changes: learning gives a new one."""
 
-    findings: Findings
+    @property
+    def findings(self) -> Findings:
+        """What the games so far show."""
 
     def after(self, new_round: Observations, region: Region, last: "Surface") -> Self:
         """Return the fit that knows one more round, around the centre of `region`."""

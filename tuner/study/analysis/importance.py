@@ -189,7 +189,7 @@ class _Fit:
     def _own(self, param: Param) -> tuple[Array, Array]:
         """The estimates of a parameter's coefficients, and their covariance."""
         own = np.flatnonzero(self._owners == param.name)
-        return self._weights[own], self._covariance[np.ix_(own, own)]
+        return self._weights[own], np.asarray(self._covariance[np.ix_(own, own)], dtype=float)
 
     def _moves(self, param: Param) -> list[Value]:
         """Return the values next to the recommended one, at which the effect is measured."""
