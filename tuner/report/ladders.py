@@ -8,7 +8,7 @@ from tuner.report import sections, tables
 from tuner.report.document import Element, Section, Summary, Table
 from tuner.report.figures.ladders import brief_note, ladder_scale, meetings_plot, strength_plot
 from tuner.report.summaries import NO_GAMES
-from tuner.report.wording import elo_with_interval, interval, signed
+from tuner.report.wording import elo_with_interval, games_of, interval, signed
 from tuner.study.tournaments.ladders import Ladder, LadderPlayer, Meetings
 
 SURE = 0.95
@@ -25,7 +25,7 @@ def summary(ladder: Ladder) -> Summary:
     unfinished = f"Unfinished: `tuner resume {shlex.quote(ladder.name)}` goes on."
     return Summary(
         "Ladder" if ladder.name == "ladder" else f"Ladder {ladder.name}",
-        f"{ladder.games:,} games of {ladder.game}. {ladder_scale(ladder.anchor)}",
+        f"{ladder.games:,} {games_of(ladder.game)}. {ladder_scale(ladder.anchor)}",
         [*_who_is_best(ladder), *[unfinished] * (not ladder.finished)],
         _ratings(ladder, TERMINAL_NOTE),
         ladder.warnings,

@@ -12,6 +12,7 @@ from tuner.report.document import Summary
 from tuner.report.wording import (
     best_row,
     elo_with_interval,
+    games_of,
     kept_defaults,
     match_title,
     results_text,
@@ -38,7 +39,7 @@ def of_study(study: Study) -> Summary:
     bot = "the bot" if study.bot == "bot" else f"the strategy {study.bot}"
     return Summary(
         f"Study {study.name}",
-        f"{study.games:,} games of {study.game}, to tune "
+        f"{study.games:,} {games_of(study.game)}, to tune "
         f"{counted(len(study.space), 'parameter')} of {bot} {rivals}.",
         _study_finding(study),
         tables.study_values(study),
@@ -51,7 +52,7 @@ def of_sweep(sweep: Sweep) -> Summary:
     defaults = values_text(sweep.defaults, sweep_labels(sweep))
     return Summary(
         f"Sweep {sweep.name}",
-        f"{sweep.games:,} games of {sweep.game}, against the defaults ({defaults}).",
+        f"{sweep.games:,} {games_of(sweep.game)}, against the defaults ({defaults}).",
         [*_sweep_finding(sweep), *_unfinished(sweep)],
         tables.sweep_cells(sweep),
         sweep.warnings,
@@ -63,7 +64,7 @@ def of_league(league: League) -> Summary:
     finding = f"Rated highest: {top.name}, at {elo_with_interval(top)}."
     return Summary(
         f"League {league.name}",
-        f"{league.games:,} games of {league.game}. Ratings average 0.",
+        f"{league.games:,} {games_of(league.game)}. Ratings average 0.",
         [finding if league.games else NO_GAMES, *_unfinished(league)],
         tables.league_ratings(league),
         league.warnings,

@@ -27,6 +27,11 @@ class HasElo(Protocol):
     def elo_high(self) -> float | None: ...
 
 
+def games_of(game: str) -> str:
+    """The words after a number of games. A referee's game has no name of its own."""
+    return "games under the referee" if game == "referee" else f"games of {game}"
+
+
 def short_value(value: Value, span: float = 0) -> str:
     """A value, rounded to a hundredth of `span` or finer. Exports keep every digit."""
     if not isinstance(value, float):

@@ -1,6 +1,7 @@
 """Build the plots of a ladder: strength against version, and who beats whom."""
 
 from tuner.report.figures.plot_data import Axis, Cell, Forest, HeatMap, Plot, Row, Tone
+from tuner.report.wording import games_of
 from tuner.study.tournaments.ladders import Ladder, LadderPlayer, Meeting, Meetings
 
 NOTE_LETTERS = 36
@@ -20,7 +21,7 @@ def strength_plot(ladder: Ladder) -> Plot:
     order = " The oldest version is at the top." * bool(versions)
     return Plot(
         "Strength by version" if versions else "Ladder ratings",
-        f"{ladder.games:,} games of {ladder.game}, with 95% intervals. "
+        f"{ladder.games:,} {games_of(ladder.game)}, with 95% intervals. "
         f"{ladder_scale(ladder.anchor)}{order}",
         [Forest(rows, "Rating (Elo)", key=key)],
     )

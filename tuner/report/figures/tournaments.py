@@ -25,6 +25,7 @@ from tuner.report.wording import (
     HasElo,
     best_row,
     elo_with_interval,
+    games_of,
     match_title,
     short_value,
     sweep_labels,
@@ -49,7 +50,7 @@ def sweep_plot(sweep: Sweep) -> Plot:
     title = f"Strength by {' and '.join(sweep.axes)}"
     unfinished = "" if sweep.finished else " Unfinished."
     if len(sweep.axes) == 1:
-        subtitle = f"{each} games of {sweep.game} for each value, with 95% intervals.{unfinished}"
+        subtitle = f"{each} {games_of(sweep.game)} for each value, with 95% intervals.{unfinished}"
         return Plot(title, subtitle + _best_value_text(sweep), [_curves([sweep], [0], named=False)])
     reaches = [
         (row.elo_high - row.elo_low) / 2
@@ -57,7 +58,7 @@ def sweep_plot(sweep: Sweep) -> Plot:
         if row.elo_low is not None and row.elo_high is not None
     ]
     typical = f" A typical 95% interval is \u00b1{median(reaches):.0f} Elo." if reaches else ""
-    subtitle = f"{each} games of {sweep.game} for each cell.{typical}{unfinished}"
+    subtitle = f"{each} {games_of(sweep.game)} for each cell.{typical}{unfinished}"
     return Plot(title, subtitle, [_heat(sweep, _colour_reach([sweep]))])
 
 
@@ -234,7 +235,7 @@ def _best_value_text(sweep: Sweep) -> str:
 
 
 def _games_text(league: League) -> str:
-    return f"{league.games:,} games of {league.game}{'' if league.finished else ', unfinished'}."
+    return f"{league.games:,} {games_of(league.game)}{'' if league.finished else ', unfinished'}."
 
 
 def _whole_elo(elo: float) -> str:
