@@ -158,7 +158,8 @@ def test_a_frozen_worker_is_left_out_and_a_crash_is_named(cluster, hill, monkeyp
     assert "Its games are played elsewhere" in caplog.text
     assert far.failures and all("exited with status 7" in own.reason for own in far.failures)
     local = tuner.match(hill, "bot:x=0.6", "bot", games=20, seed=1, jobs=2)
-    assert (far.games, far.score, far.failures) == (local.games, local.score, local.failures)
+    assert (far.games, far.score) == (local.games, local.score)
+    assert [own.seed for own in far.failures] == [own.seed for own in local.failures]
 
 
 def test_the_games_on_a_cluster_end_when_the_coordinator_is_killed(cluster, tmp_path):
