@@ -11,6 +11,7 @@ import psutil
 import pytest
 
 import tuner
+from tests.external.chess.conftest import START
 from tuner.core.errors import InputError
 from tuner.core.matches import Match
 from tuner.study.config.setup import load_setup
@@ -308,3 +309,11 @@ def test_a_saved_engine_plays_and_replays_after_its_file_is_broken(mock):
     name = tuner.match(source, "@v1", "@v1", games=2, jobs=1).name
     assert tuner.replay(name, 1, "again").same
     assert "2. g4 Qh4#" in Path("again/game.pgn").read_text()
+
+
+def test_engines_that_repeat_their_moves_count_each_opening_once(mock):
+    study = mock.study()
+    Path("book.epd").write_text("".join(f"{START.replace('KQkq', own)}\n" for own in "KQk"))
+    result = tuner.match(study, "bot", "bot", games=24, jobs=1)
+    assert any("leaves 6 games of 24" in line for line in result.warnings)
+    assert not any("fingerprint" in split.by for split in result.splits)

@@ -55,3 +55,16 @@ def test_a_tag_that_differs_in_every_block_groups_nothing(hill):
     hill.with_name("arena.py").write_text(HILL.replace("tags={", 'tags={"turns": seed % 997, '))
     splits = tuner.match(hill, "bot:x=0.5", "bot", games=40, jobs=1).splits
     assert {split.by for split in splits} == {"opponent", "seat", "tag:map"}
+
+
+def test_three_players_give_the_same_result_in_any_order_of_naming(hill):
+    hill.with_name("arena.py").write_text(
+        "def play(seats, seed):  # It pays to sit after the player with the largest x.\n"
+        "    return [seats[n - 1]['x'] + seed * (n + 1) % 1009 / 2000 for n in range(3)]"
+    )
+    hill.write_text(hill.read_text().replace("[game]\n", "[game]\nplayers = 3\n"))
+    one, two = (
+        tuner.match(hill, "bot:x=0.1", *rest, games=120, seed=1, jobs=1)
+        for rest in (["bot", "bot:x=0.9"], ["bot:x=0.9", "bot"])
+    )
+    assert (one.elo, one.elo_low, one.wins) == (two.elo, two.elo_low, two.wins)
