@@ -119,6 +119,19 @@ def test_a_recording_is_the_game_that_play_gives_and_is_tagged():
     assert dict(recording.result.tags) == {
         "map_size": "{}x{}".format(*recording.size),
         "players": "4",
+        "opening": dict(game.play([Match(6, (rusher.player(),) * 4)])[0].tags)["opening"],
     }
     assert tuple(line[-1] for line in recording.charts[1].lines) == recording.result.scores
     assert len(json.dumps(recording.frames)) < 3_000_000
+
+
+def test_the_opening_tag_marks_the_maps_on_which_psyho_builds_no_ship():
+    results = Halite2((2,), {"max_turns": 30}).play(
+        [Match(n, (PSYHO, PSYHO)) for n in range(1, 151)]
+    )
+    idle = {"standoff": [], "apart": []}
+    for result in results:
+        idle[dict(result.tags)["opening"]].append(not any(result.scores))
+    assert 0.1 < len(idle["standoff"]) / len(results) < 0.3
+    assert sum(idle["standoff"]) > 0.6 * len(idle["standoff"])
+    assert sum(idle["apart"]) < 0.15 * len(idle["apart"])

@@ -11,6 +11,7 @@ from tuner.games.compiled.kernels import with_signature
 from tuner.games.compiled.strategy import Strategy, kernel_of, packed_values
 from tuner.games.halite2 import loop
 from tuner.games.halite2.maps import map_size
+from tuner.games.halite2.opening import opening_of
 from tuner.games.halite2.rules import open_game, ranks
 from tuner.games.halite2.state import MAX_PLAYERS, MAX_TURNS, SEAT, STATE, Fault, View
 
@@ -24,6 +25,7 @@ class Simulator:
         self.state: Any = np.zeros(1, STATE)[0]
         self.seats: Any = np.zeros(MAX_PLAYERS, SEAT)
         self.failures: list[BotFailure] = []
+        self._opening = ""
         self._kernels: list[Any] = []
         self._values: tuple[Any, ...] = ()
 
@@ -33,7 +35,7 @@ class Simulator:
         """Set up the seed's map with `count` empty seats. `size` overrides the seed's own size."""
         width, height = size or map_size(seed)
         open_game(self.state, seed, count, width, height, max_turns)
-        self.failures = []
+        self.failures, self._opening = [], opening_of(self.state)
         self.seat_players([None] * count)
 
     def start_match(self, match: Match, max_turns: int) -> None:
@@ -91,7 +93,11 @@ class Simulator:
             ranks(state),
             tuple(state["players"]["spawned"][:count].tolist()),
             (*self.failures, *(BotFailure(int(seat), ILLEGAL_THRUST) for seat in illegal)),
-            (("map_size", f"{state['width']}x{state['height']}"), ("players", str(count))),
+            (
+                ("map_size", f"{state['width']}x{state['height']}"),
+                ("players", str(count)),
+                ("opening", self._opening),
+            ),
         )
 
 

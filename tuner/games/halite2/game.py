@@ -14,7 +14,7 @@ from tuner.games.compiled.strategy import Strategy
 from tuner.games.halite2 import bot, recording, verification
 from tuner.games.halite2 import rules as rulebook
 from tuner.games.halite2.batch import Simulator, strategy_kernel
-from tuner.games.halite2.presets import PSYHO_TUNED
+from tuner.games.halite2.presets import PSYHO_BALANCED, PSYHO_TUNED
 from tuner.games.halite2.strategies.baselines import rusher, settler
 from tuner.games.halite2.strategies.psyho.strategy import psyho
 from tuner.games.halite2.turns import play_by_turns
@@ -33,7 +33,7 @@ class Halite2(BuiltinGame):
     Rules = rulebook.Rules
     strategies = (psyho, settler, rusher)
     pool = ("settler", "rusher")
-    presets = (PSYHO_TUNED,)
+    presets = (PSYHO_TUNED, PSYHO_BALANCED)
     hosts_programs = True
 
     def prepare(self, players: Sequence[Player]) -> None:

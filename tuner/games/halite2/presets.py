@@ -31,3 +31,16 @@ PSYHO_TUNED = psyho.player(
     },
     name="psyho_tuned",
 )
+
+# The same, changed for the maps that open with a stand-off. These values never change either.
+PSYHO_BALANCED = PSYHO_TUNED.with_values(
+    {
+        "threat_gap": 5.8,
+        "support_gap": 5.9,
+        "gap_weight": 5.0,
+        "late_cap_2p": 3,
+        "spot_worth": 20.0,
+        "bait": False,
+    },
+    name="psyho_balanced",
+)
