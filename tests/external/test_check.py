@@ -4,9 +4,11 @@ from tests.external.mocks import REFEREE, assert_all_end, script, study
 from tuner.core.errors import InputError
 from tuner.engine.blocks import play_batch
 from tuner.external.bots.commands import launch
+from tuner.external.bots.one_build.planning import one_build
 from tuner.report.exports import WRITERS
 from tuner.study.analysis import check_clock, check_referee
 from tuner.study.analysis.check import check_setup
+from tuner.study.analysis.check_builds import search_seconds
 from tuner.study.config.setup import load_setup
 from tuner.study.config.template import write_template
 
@@ -74,6 +76,16 @@ def test_builds_count_in_the_estimate(folder):
     bot = {"source": str(folder / "bot.sh"), "build": build, "run": "{program}"}
     report = check({"game": game, "bot": bot})
     assert report.seconds > report.build_seconds >= 10 * 0.1
+
+
+@pytest.mark.parametrize(("sampler", "least", "most"), [("duel", 300, 700), ("tpe", 50, 300)])
+def test_the_estimate_counts_the_samplers_own_candidates(folder, sampler, least, most):
+    script(folder / "bot.sh", "POWER=5 # tune 0..999999")
+    bot = {"source": str(folder / "bot.sh"), "build": "cp {source} {program}", "run": "{program}"}
+    search = {"sampler": sampler, "games": 20000}
+    setup = load_setup({"game": {"referee": "true {players}"}, "bot": bot, "search": search})
+    seconds = search_seconds(setup, one_build(setup.bot, []), setup.bot.bot.params, 20000)
+    assert least < seconds / setup.bot.bot.build_seconds(setup.bot) < most
 
 
 def test_a_missing_program_costs_no_game(folder):

@@ -269,6 +269,12 @@ def test_the_cache_keeps_its_size_but_never_loses_what_a_game_holds(own_cache, m
     assert not playing.exists()
 
 
+def test_a_new_process_does_not_read_the_whole_cache(tmp_path):
+    code = "from tuner.external.bots import cache; cache.prune = None; cache.get_or_create(1, str)"
+    env = os.environ | {"TUNER_CACHE_DIR": str(tmp_path)}
+    assert subprocess.run([sys.executable, "-c", code], env=env, check=False).returncode == 0
+
+
 def test_pruning_removes_the_oldest_and_never_what_is_in_use(own_cache):
     entries = [cache.get_or_create(key, lambda folder: None).parent for key in range(4)]
     for age, entry in enumerate(entries[:3]):

@@ -29,6 +29,7 @@ namespace bot {
 struct Search {
     static constexpr double RATE = 1; // tune 0..5
     int width = 3; // tune 1..9
+    static const int PAWN;
 };
 constexpr Mode MODE = Mode::Fast; // tune Mode::Fast|Mode::Deep
 constexpr const char* NAME = "ucb"; // tune ucb|greedy
@@ -37,13 +38,18 @@ const bool PRUNE = true; // tune
 """,
     "src/a_first.cpp": """int total();
 extern const int SHARED;
-int early = total() + SHARED;
+int more();
+int early = total() + SHARED + more();
 """,
     "src/main.cpp": """#include <algorithm>
 #include <cstdio>
 #include "values.h"
 extern int early;
 extern const int SHARED = 5; // tune 0..9
+const int bot::Search::PAWN = 100; // tune 0..200
+enum { SCALE = 3 };
+const int SCALED = SHARED * SCALE;
+int more() { return bot::Search::PAWN + SCALED; }
 int total() { return LATE + THRICE + PST[1][0] + PAIR + int(bot::Search::RATE * 9); }
 int main() {
     constexpr int LOCAL[] = {4, 5}; // tune 0..9
@@ -110,7 +116,15 @@ public class Values {
     public static final byte[] TABLE = {1, 2}; // tune 0..99
     public static final float RATE = 1; // tune 0..2
     public static final String NAME = "ucb"; // tune ucb|greedy
-    public int seen = TWICE;
+    static final int WIDE = 30, HIGH = 20;
+    static final boolean ON = true;
+    static final int AREA = ON ? BASE * WIDE : 0, EDGE = BASE + HIGH;
+    public int seen = TWICE + AREA + EDGE + Shared.FIRST[0];
+    static int late() { return Shared.LATE; }
+    interface Shared {
+        int[] FIRST = {late()};
+        int LATE = 4; // tune 0..9
+    }
 }
 """,
     "Main.java": """import bot.Values;

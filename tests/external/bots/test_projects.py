@@ -140,11 +140,41 @@ def test_a_single_source_has_the_markers_of_all_that_its_build_names(folder):
         ({"source": ["src", 3]}, "a file, a folder or a pattern"),
         ({"source": "src", "run": "{source}"}, "stands for a single file"),
         ({"run": "{dir}/bot"}, "has no source"),
+        ({"source": ".", "run": "java -cp out Main"}, "compiled already"),
     ],
 )
 def test_mistakes(folder, table, message):
     with pytest.raises(InputError, match=message):
         project(folder, C_FILES, **{"run": "./bot"} | table)
+
+
+@pytest.mark.parametrize("run", ["./bot", "{dir}/bot"])
+def test_a_compiled_program_without_a_build_is_refused(folder, run):
+    shutil.copy(shutil.which("true"), folder / "bot")
+    with pytest.raises(InputError, match=r"X never reaches bot.*compiled already"):
+        project(folder, C_FILES, source=".", run=run)
+
+
+@pytest.mark.parametrize(
+    ("source", "files", "named"),
+    [
+        (
+            "Main.java",
+            {"Values.java": "class Values {\nint B = 1; // tune 0..9\n}"},
+            "Values.java:2",
+        ),
+        ("main.c", {"lib/v.h": "int B = 1; // tune 0...9"}, "lib/v.h."),
+        ("main.c", {"old.c": "int A = 2; // tune 0..9", "b.py": "B = 1  # tune 0..9"}, None),
+        ("main.py", {"lib/values.py": "B = 1  # tune 0..9"}, "lib/values.py:1"),
+        ("main.py", {"another_bot.py": "B = 1  # tune 0..9"}, None),
+    ],
+)
+def test_markers_that_source_does_not_lead_to_are_named(folder, caplog, source, files, named):
+    is_python = source.endswith(".py")
+    text = "import values\nA = 1  # tune 0..9" if is_python else "int A = 1; // tune 0..9"
+    build = "sh -c true {source} {program}"
+    project(folder, {source: text, **files}, source=source, build=build, run="{program}")
+    assert named in caplog.text if named else not caplog.text
 
 
 def test_values_go_back_into_every_file(folder, tmp_path, cli):

@@ -118,6 +118,12 @@ def test_faults_in_the_study_file_are_named(study, name, game, rest, message):
         study.make(name, OWN_COLUMN, game, rest)
 
 
+def test_check_says_how_to_vary_a_game_without_luck(study, cli):
+    report = cli("check", study.make("connectx", f"A = 1  # tune 0..1\n{OWN_COLUMN}").path).data
+    (message,) = (own["message"] for own in report["findings"] if own["topic"] == "seed")
+    assert "break ties at random" in message and "-seed" not in message
+
+
 def test_a_syntax_error_is_named_before_any_game(study, cli):
     ran = cli("match", study.make("connectx", "def agent(:").path, "bot", "random")
     assert ran.status == 2

@@ -4,7 +4,6 @@ Each folder is made once, and never seen half made.
 """
 
 import fcntl
-import math
 import os
 import re
 import shutil
@@ -26,7 +25,7 @@ MAX_BYTES = 2 << 30
 MIN_ENTRY_BYTES = 1 << 17
 """The least size that an entry counts for, which bounds the number of entries."""
 LOOKS_WHILE_FILLING = 16
-"""The cache's size is looked at each time that a run has added one such part of MAX_BYTES."""
+"""The cache's size is looked at each time that runs have added one such part of MAX_BYTES."""
 GRACE_SECONDS = 30
 """An entry used this recently stays, as one may be started outside any `holding` block."""
 
@@ -35,8 +34,6 @@ PLAIN_WORD = re.compile(r"[\w@+=:,./-]+", re.ASCII)
 
 _held: ContextVar[dict[Path, int] | None] = ContextVar("held", default=None)
 """The entries that this thread is using, each with the descriptor that holds its lock."""
-_added_bytes = math.inf
-"""What this process has added since its last look."""
 
 
 @contextmanager
@@ -93,17 +90,26 @@ def _hold(entry: Path) -> None:
 
 
 def _make(entry: Path, ready: Path, make: Callable[[Path], object]) -> None:
-    global _added_bytes
     attempt = Path(tempfile.mkdtemp(dir=entry))
     try:
         make(attempt)  # A failed attempt stays, so that its command line can be run again.
         ready.unlink(missing_ok=True)
         ready.symlink_to(attempt.name)
     finally:
-        _added_bytes += _size(attempt)
-        if _added_bytes >= (part := MAX_BYTES // LOOKS_WHILE_FILLING):
-            _added_bytes = 0
-            prune(entry.parent, MAX_BYTES - part)
+        _count_added(entry.parent, _size(attempt))
+
+
+def _count_added(root: Path, size: int) -> None:
+    """Prune once enough was added. That reads the whole cache, so processes share one count.
+
+    The count is the length of a file, with a byte for each MIN_ENTRY_BYTES.
+    """
+    part = MAX_BYTES // LOOKS_WHILE_FILLING
+    with suppress(OSError), root.with_name(f"{root.name}.added").open("ab", buffering=0) as count:
+        count.write(bytes(-(-size // MIN_ENTRY_BYTES)))
+        if count.tell() * MIN_ENTRY_BYTES >= part:
+            count.truncate(0)
+            prune(root, MAX_BYTES - part)
 
 
 def prune(root: Path, max_bytes: int) -> None:

@@ -9,10 +9,18 @@ from typing import Any
 from tuner.core.errors import InputError, unknown
 from tuner.core.params import SWITCH, Param, Value
 from tuner.core.players import Bot, Player
-from tuner.external.bots import build
+from tuner.external.bots import build, file_kinds
+from tuner.external.bots.markers.tokens import TYPED, language_of
+from tuner.external.bots.project_copy import run_paths
 from tuner.external.bots.sources import SourceKey, read_sources
 from tuner.external.bots.spec import CommandSpec
-from tuner.external.process.templates import Words, placeholders, require_program, split_command
+from tuner.external.process.templates import (
+    Words,
+    is_file,
+    placeholders,
+    require_program,
+    split_command,
+)
 from tuner.external.process.tree import Launch
 from tuner.external.program_files import (
     code_stamp,
@@ -246,6 +254,23 @@ def _check_params_used(
                 f"The parameter {key} never reaches {name}: each candidate has its own copy of "
                 "the source, so write {source} in place of the file's name in build or run."
             )
+        if markers[key].language in TYPED and not spec.build and _runs_old_build(spec):
+            raise InputError(
+                f"The parameter {key} never reaches {name}: its run command starts a program that "
+                'is compiled already. Add the command that compiles it, such as build = "make".'
+            )
+
+
+def _runs_old_build(spec: CommandSpec) -> bool:
+    """Whether the run command starts compiled code of the project, and names no source."""
+    words = list(run_paths(spec))
+    if "source" in placeholders(words) or any(language_of(word) in TYPED for word in words):
+        return False
+    program = spec.folder / words[0]
+    if "/" in spec.run[0] and program.is_relative_to(spec.folder) and is_file(program):
+        with program.open("rb") as file:
+            return file_kinds.is_native(file.read(4))
+    return program.name == "java"
 
 
 def _check_options_differ(name: str, options: Iterable[str]) -> None:

@@ -266,25 +266,35 @@ class _SetupCheck:
         if self._repeats is None or (not varies and self._clock.cut_short):
             return Finding("seed", "warning", "Too few games were played to judge the seed.")
         if not varies:
-            cause = (
-                "The seed has no effect: every seed gave the same result. Check how the game takes "
-                "it (referees differ: -d seed={seed}, -seed {seed}, -s {seed})."
-                if self._game.seeded
-                else "Every game gave the same result, and the referee takes no {seed}. "
-                "Pass it one, or give the game some randomness."
-            )
-            return Finding("seed", "problem", f"{cause} No verdict is drawn from copies of a game.")
+            message = f"{self._why_games_are_alike()} No verdict is drawn from copies of a game."
+            return Finding("seed", "problem", message)
         if not self._game.seeded:
             message = "Games vary, but without a seed they are unpaired: a verdict takes more."
             return Finding("seed", "warning", message)
         if self._repeats:
             return Finding("seed", "ok", "A seed repeats its game, and other seeds give others.")
+        cause = "Either the seed has no effect on the referee, or the" if self._referee else "The"
         return Finding(
             "seed",
             "warning",
-            "The same seed gave another result. Either the seed has no effect on the referee, or "
-            "the bots use a clock or luck of their own. Results are valid, but cannot be repeated.",
+            f"The same seed gave another result. {cause} bots use a clock or luck of their own. "
+            "Results are valid, but cannot be repeated.",
         )
+
+    def _why_games_are_alike(self) -> str:
+        if not self._game.seeded:
+            return (
+                "Every game gave the same result, and the referee takes no {seed}. "
+                "Pass it one, or give the game some randomness."
+            )
+        remedy = (
+            "Check how the game takes it (referees differ: -d seed={seed}, -seed {seed}, "
+            "-s {seed})."
+            if self._referee
+            else "If the game has no luck of its own, let the bot break ties at random, or add "
+            "an opponent that does."
+        )
+        return f"The seed has no effect: every seed gave the same result. {remedy}"
 
     def _seeds_differ(self) -> bool:
         games = self._games

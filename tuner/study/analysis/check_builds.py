@@ -4,13 +4,11 @@ import math
 from collections.abc import Sequence
 
 from tuner.core.params import Param
+from tuner.engine.seatings import duels
 from tuner.external.bots.commands import Command
 from tuner.external.bots.one_build.planning import OneBuild
 from tuner.study.config.setup import Setup
 from tuner.study.runs.budget import CONFIRM_SHARE
-
-USUAL_CANDIDATES = 1000
-"""About how many candidates the default sampler tries in a long search."""
 
 
 def search_seconds(setup: Setup, searched: OneBuild, space: Sequence[Param], budget: int) -> float:
@@ -23,7 +21,22 @@ def search_seconds(setup: Setup, searched: OneBuild, space: Sequence[Param], bud
         return 0.0
     distinct = math.prod(map(_count_values, built))
     search_games = max(0, budget - (setup.search.confirm or CONFIRM_SHARE * budget))
-    return min(distinct, search_games, USUAL_CANDIDATES) * bot.build_seconds(searched.player)
+    candidates = min(distinct, _most_candidates(setup, len(space), search_games))
+    return candidates * bot.build_seconds(searched.player)
+
+
+def _most_candidates(setup: Setup, parameters: int, games: float) -> float:
+    """About how many sets of values the study's sampler tries in so many games."""
+    from tuner.search.duel.optimizer import MAX_JOINT_PARAMS
+    from tuner.search.duel.search import FEW_COSTLY, MANY_COSTLY
+    from tuner.search.rounds import trial_count
+
+    games_per_block = len(duels([0], [1], setup.game.seats))
+    blocks = int(games) // games_per_block
+    if setup.search.sampler not in (None, "duel"):
+        return trial_count(blocks, games_per_block, None)
+    layout = FEW_COSTLY if parameters <= MAX_JOINT_PARAMS else MANY_COSTLY
+    return 2 * min(blocks, layout.rounds * layout.pairings)
 
 
 def fixed_seconds(setup: Setup, searched: OneBuild) -> float:

@@ -1,5 +1,6 @@
 """Load a game's name or a study file into a game, the bot to tune and the named players."""
 
+import logging
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field, replace
@@ -20,6 +21,8 @@ from tuner.study.config.players import RESERVED_NAMES, PlayerRegistry
 from tuner.study.config.schema import BotTable, GameTable, SearchTable, StudyFile, parse_table
 from tuner.study.config.space import ParamSet, merge_params
 from tuner.study.config.toml_text import read_toml
+
+log = logging.getLogger(__name__)
 
 Source = str | os.PathLike[str] | Mapping[str, Any]
 """A built-in game's name, the path of a study file, or a study file's tables."""
@@ -98,6 +101,8 @@ def build_setup(
             )
         player = _other_player(player_name, table, param_set.params, registry)
         registry.declared[player.name] = player
+    if stored is None and not main_only and file.bot.source is not None:
+        _name_unread_markers(bot, registry)
     param_set = param_set.constrained(file.search.constraints)
     marked = folder / file.bot.source if isinstance(file.bot.source, str) else None
     return Setup(
@@ -194,6 +199,17 @@ def _markers(table: BotTable, place: Place, registry: PlayerRegistry) -> tuple[P
     if table.source is None:
         return ()
     return place.sources(table, main_only=registry.freezer.main_only).project.params
+
+
+def _name_unread_markers(bot: Player, registry: PlayerRegistry) -> None:
+    from tuner.external.bots.commands import Command
+    from tuner.external.bots.unread_markers import unread_notice
+
+    bots = [player.bot for player in registry.declared.values()]
+    read = [own.spec.sources for own in bots if isinstance(own, Command) and own.spec.sources]
+    assert isinstance(bot.bot, Command) and bot.bot.spec.sources
+    if notice := unread_notice(bot.bot.spec.folder, bot.bot.spec.sources, read):
+        log.warning(notice)
 
 
 def _program(

@@ -23,6 +23,7 @@ from tuner.external.bots.one_build.source import (
 FIRST_PRIORITY = 101
 """The earliest that a constructor may ask for. Lower ones are the system's."""
 _CONSTANT = frozenset({"constexpr", "consteval", "constinit"})
+_UNITS = (".c", ".cc", ".cpp", ".cxx", ".c++")
 _PLAIN_TYPES = frozenset({"int", "long", "short", "unsigned", "float", "double", "static_cast"})
 
 # No header is included: the user's file may define macros before its own first one.
@@ -200,14 +201,23 @@ def _can_be_early(constant: Constant, needs: list[Constant], sources: Sequence[S
     is_whole = code[constant.statement[-1]].text == ";"
     if constant.scope or not is_whole or not _is_stored(constant):
         return False
-    if "template" in words or "::" in words[-2:] or "&" in words:
+    if "template" in words or "&" in words:
+        return False
+    # A member may be private, and then stays compiled in. In one file, its place is early enough.
+    if "::" in words[-2:] and sum(PurePath(own.path).suffix in _UNITS for own in sources) < 2:
         return False
     if not _CONSTANT.isdisjoint(words):
         return True
     others = constant.words() - {own.name for own in needs} - _PLAIN_TYPES
+    others -= {code[at].text for at in constant.value if _is_designator(source, at)}
     if "const" in words and not needs:  # A table of constructors, such as S(1, 2).
         others -= {code[at].text for at in constant.value if code[at + 1].text in ("(", "{")}
     return all(_is_plain_number(name, sources) for name in others)
+
+
+def _is_designator(source: Source, at: int) -> bool:
+    """Whether a token is the `x` of `{.x = 1}`."""
+    return source.code[at - 1].text == "." and source.code[at - 2].text in ("{", ",")
 
 
 def _is_plain_number(name: str, sources: Sequence[Source]) -> bool:
@@ -217,6 +227,8 @@ def _is_plain_number(name: str, sources: Sequence[Source]) -> bool:
             code = source.code
             if code[at - 1].text == "define" and code[at + 1].kind == "number":
                 return True
+            if code[at - 1].text in ("{", ",") and "enum" in source.head_of(code.parent[at]):
+                return True
             if code[at + 1].text == "=":
                 words = source.texts(code.statement(at))
                 is_number = code[at + 2].kind == "number" and code[at + 3].text == ";"
@@ -225,10 +237,19 @@ def _is_plain_number(name: str, sources: Sequence[Source]) -> bool:
     return False
 
 
+def _full_name(constant: Constant) -> str:
+    """A variable's name as it is defined: `Eval::PAWN`."""
+    words = constant.source.texts(constant.head)
+    first = last = words.index(constant.name) if constant.name in words else 0
+    while first > 1 and words[first - 1] == "::":
+        first -= 2
+    return "".join([*words[first:last], constant.name])
+
+
 def _filling(constant: Constant) -> str:
     source = constant.source
     sign = "=" * (source.code[constant.value.start - 1].text == "=")
-    return _FILL.format(name=constant.name, value=sign + source.on_one_line(constant.value))
+    return _FILL.format(name=_full_name(constant), value=sign + source.on_one_line(constant.value))
 
 
 def _fill_early(constant: Constant, level: int, condition: str) -> None:
@@ -236,7 +257,7 @@ def _fill_early(constant: Constant, level: int, condition: str) -> None:
     source.after[constant.statement[-1]] += (
         f" __attribute__((constructor({FIRST_PRIORITY + 1 + level}), used)) static void "
         f"{source.tag}_{constant.value.start}(void) "
-        f"{{ if ({condition.format(constant.name)}) {_filling(constant)} }}"
+        f"{{ if ({condition.format(_full_name(constant))}) {_filling(constant)} }}"
     )
 
 

@@ -1,6 +1,7 @@
 """Let Java read its marked values at start, into final fields that the JIT takes for constants."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from tuner.external.bots.markers.declarations import find_declaration
 from tuner.external.bots.one_build.source import (
@@ -40,7 +41,7 @@ def rewrite(sources: Sequence[Source]) -> Dependents:
             source.replaced[last] = source.replaced.get(last, source.code[last].text) + ")"
     classes = {(c.source, c.source.code.parent[c.statement.start]) for c in dependents.groups}
     for source, opener in classes:
-        if opener is not None and "class" in source.head_of(opener):
+        if opener is not None and {"class", "interface"} & set(source.head_of(opener)):
             _move_constants_first(source, opener)
     return dependents
 
@@ -76,31 +77,57 @@ def _narrow_type(source: Source, head: range) -> str | None:
 
 
 def _constants_round(source: Source, at: int) -> Iterator[Constant]:
-    """The constant variable whose value holds a token: final, and one number, switch or text."""
-    statement = source.code.statement(at)
-    found = find_declaration(source.code, statement)
-    if found and at in found.value:
-        words = source.texts(found.head)
-        if "final" in words and words[-1] == found.name and words[-2] in _SCALARS:
-            yield Constant(source, found.name, "variable", statement, found.head, found.value)
+    """The constant variable whose value holds a token."""
+    return (own for own in _declared(source, source.code.statement(at)) if at in own.value)
+
+
+def _declared(source: Source, statement: range) -> list[Constant]:
+    """A statement's variables, if they are final and each one number, switch or text."""
+    code = source.code
+    commas = [at for at in code.outermost(statement) if code[at].text == ","]
+    parts = [range(a + 1, b) for a, b in pairwise([statement.start - 1, *commas, statement.stop])]
+    if not (first := find_declaration(code, parts[0])):
+        return []
+    words = source.texts(first.head)
+    is_final = "final" in words or "interface" in source.head_of(code.parent[statement.start])
+    if not (is_final and words[-1] == first.name and _SCALARS.intersection(words[-2:-1])):
+        return []
+    found = filter(None, (find_declaration(code, part) for part in parts))
+    return [
+        Constant(source, own.name, "variable", statement, first.head, own.value) for own in found
+    ]
 
 
 def _move_constants_first(source: Source, opener: int) -> None:
     """A constant has its value before any initialiser runs. A field has it only after its own."""
-    code, known = source.code, set(_SCALARS)
-    for at in code.outermost(range(opener + 1, code.partner.get(opener, opener))):
-        for constant in _constants_round(source, at + 1) if code[at].text == "=" else ():
-            is_call = any(
-                code[own].kind == "word" and code[own + 1].text in ("(", "[")
-                for own in constant.value
-            )
-            qualified = {
-                code[own].text
-                for own in constant.value
-                if "." in (code[own - 1].text, code[own + 1].text) and code[own].text[0].isupper()
-            }
-            is_static = "static" in source.texts(constant.head)
-            if is_static and not is_call and constant.words() <= known | qualified:
-                known.add(constant.name)
-                source.after[opener] += f" {source.on_one_line(constant.statement)}"
-                source.replace(constant.statement, "")
+    code, is_interface = source.code, "interface" in source.head_of(opener)
+    members = list(code.outermost(range(opener + 1, code.partner.get(opener, opener))))
+    fields = {
+        code[at].text
+        for at in members
+        if code[at + 1].text == "=" or code[at - 1].text in (*_SCALARS, ",")
+    }
+    known = {*_SCALARS, "true", "false"}
+    for statement in dict.fromkeys(
+        code.statement(at + 1) for at in members if code[at].text == "="
+    ):
+        constants = _declared(source, statement)
+        if not constants or not (is_interface or "static" in source.texts(constants[0].head)):
+            continue
+        names = {constant.name for constant in constants}
+        if all(_is_constant(constant, known | names, fields) for constant in constants):
+            known |= names
+            source.after[opener] += f" {source.on_one_line(statement)}"
+            source.replace(statement, "")
+
+
+def _is_constant(constant: Constant, known: set[str], fields: set[str]) -> bool:
+    """Whether a value calls nothing, and names only known constants and other classes' ones."""
+    code, unknown = constant.source.code, constant.words() - known
+    return not any(
+        code[at + 1].text in ("(", "[")
+        or not code[at].text[0].isupper()
+        or (code[at].text in fields and code[at - 1].text != ".")
+        for at in constant.value
+        if code[at].text in unknown
+    )
