@@ -125,6 +125,8 @@ def test_lines_that_mark_nothing(line):
         ("int X = 1; // tune 0-9", "Write the range"),
         ("int X = 010; // tune 0..99", "octal"),
         ("int X = 1; // TUNE 0..9", "start its comment"),
+        ("int X = 1; // tuner 0..9", "start its comment"),
+        ("int X = 1; // tune min=0 max=9", "Write the range"),
         ("int X = 1; // @tune 0..9", "start its comment"),
         ("int X = 1; // tune(0, 9)", "start its comment"),
         ("X = 1  # tune from 0 to 9", "start its comment"),

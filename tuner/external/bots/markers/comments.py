@@ -29,7 +29,7 @@ _LIKE_RANGE = rf"(?:[-+.(\[]*\d[\w.']*\s*(?:\.\.|…|\|)|{_AROUND}\s*[.\d])"
 _LIKE_NUMBERS = r"[-+.(\[]*\d[\d.]*\s*(?:[-,:\u2013]|to)\s*[-+.]*\d"
 _NAMED = re.compile(rf"(?P<name>[^\W\d]\w*)[\s:=]+(?={_LIKE_RANGE}|{_LIKE_NUMBERS}[\d.)\]]*$)")
 _NOT_NAMES = frozenset({"from", "in", "between", "within", "over", "range", "to", "log", "step"})
-_MISSPELT = re.compile(rf"(?i)\btune[\s:=(\[]*(?:[^\W\d]\w*[\s:=]+)?{_LIKE_RANGE}")
+_MISSPELT = re.compile(rf"(?i)\btuner?[\s:=(\[]*(?:[^\W\d]\w*[\s:=]+)?{_LIKE_RANGE}")
 _MISSPELT_START = re.compile(rf"(?i){_OPENING}\W?{_MISSPELT.pattern.removeprefix('(?i)')}")
 _TUNE_AND_NUMBER = re.compile(r"(?i)\btune\b[\s:=(\[]*(?:from\s+)?[-+.]*\d")
 
@@ -70,7 +70,7 @@ def marker_text(comment: str) -> str | None:
 
 def is_prose(text: str) -> bool:
     """Whether the words after `tune` are a remark, such as "this later"."""
-    is_range = re.match(rf"[-+.(\[]*\d|{_AROUND}|$", text)
+    is_range = re.match(rf"(?:(?:min|low)\s*[=:]\s*)?[-+.(\[]*\d|{_AROUND}|$", text)
     return not (is_range or _CHOICES.fullmatch(text) or _NAMED.match(text))
 
 

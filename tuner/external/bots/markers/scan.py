@@ -28,7 +28,7 @@ MAX_STATEMENT_CHARACTERS = 200_000
 """How far a file is read beyond the last place that says `tune`."""
 
 _SWITCHES = {"true": True, "false": False, "True": True, "False": False}
-_TUNE = re.compile(r"(?i)tune(?<![a-z_]tune)(?![a-z_])")
+_TUNE = re.compile(r"(?i)tune(?<![a-z_]tune)r?(?![a-z_])")
 _BEFORE_SIGN = frozenset({*ASSIGNS, *OPENERS, ",", ":", "+=", "-=", "*=", "/=", "=>", "return"})
 """The tokens after which a minus sign needs no brackets."""
 _TIGHTER_THAN_SIGN = frozenset({"**", ".", "^"})
