@@ -53,7 +53,7 @@ def tune(
         name: The name to store the run under. Default: the game's, or the study file's.
         games: The whole budget, confirmation included. Default: the study file's, or 20,000.
         confirm: How many of those games go to the confirmation. Default: 15%.
-        time: A duration such as "8h", in place of `games`, which a measured rate then picks.
+        time: A limit such as "8h" on the whole study, in place of `games`.
         only: The parameters to tune, as a list or separated by commas. The others stay fixed.
         sampler: "duel" (the default), "tpe", "cmaes" or "random", or a function from a seed to
             an Optuna sampler.
