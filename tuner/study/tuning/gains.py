@@ -64,11 +64,12 @@ def split_gains(
     groups = _games_by_tag(seatings, outcomes)
     return against, [
         TagGain(
-            *group,
+            tag,
+            value,
             sum(len(games) * count for _, games, count in parts),
             *_measured(_tally(seatings, parts, dropped), bool(rivals), len(groups)),
         )
-        for group, parts in groups.items()
+        for (tag, value), parts in groups.items()
     ]
 
 
