@@ -3,6 +3,7 @@
 from common import Experiment
 
 import tuner
+from tuner.games.greed.game import Greed
 
 # A good value from each of the other experiments, all at once.
 FROM_SWEEPS = (
@@ -16,7 +17,8 @@ experiment.match(FROM_SWEEPS)
 experiment.match("gravity_tuned", FROM_SWEEPS)
 
 experiment.options["games"] = max(2, experiment.games // GAMES_FOR_EACH_LEAGUE_GAME)
-league = tuner.league("greed", name="greed-league", **experiment.options)
+players = [*(strategy.name for strategy in Greed.strategies), "gravity_tuned"]
+league = tuner.league("greed", *players, name="greed-league", **experiment.options)
 print(league.to_frame().round().to_string(index=False))
 print(league.cross_frame().round(2).to_string())
 experiment.save(league.plot(), "league")

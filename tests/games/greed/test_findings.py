@@ -45,8 +45,8 @@ def test_what_the_author_rejected_loses(change):
     assert interval(scores(gravity.player(change), CHAMPION, 600))[1] < 0.5
 
 
-def test_the_tuned_preset_beats_the_champion():
-    (tuned,) = Greed.presets
+@pytest.mark.parametrize("tuned", Greed.presets, ids=lambda player: player.name)
+def test_a_preset_beats_the_champion(tuned):
     assert interval(scores(tuned, CHAMPION, 1000))[0] > 0.55
 
 

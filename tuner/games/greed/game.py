@@ -9,7 +9,7 @@ from tuner.games.builtin import BuiltinGame
 from tuner.games.greed import constants
 from tuner.games.greed.batch import compile_strategy, play_matches
 from tuner.games.greed.loop import compiled_loop
-from tuner.games.greed.presets import GRAVITY_TUNED
+from tuner.games.greed.presets import GRAVITY_FIELD, GRAVITY_TUNED
 from tuner.games.greed.recording import record_match
 from tuner.games.greed.state import check_rules, new_world
 from tuner.games.greed.strategies.bump import bump
@@ -33,7 +33,7 @@ class Greed(BuiltinGame):
     Rules = constants.Rules
     strategies = (gravity, starter, nearest, claim, bump, zones, thief, charges, stalker)
     pool = tuple(strategy.name for strategy in strategies[1:])
-    presets = (GRAVITY_TUNED,)
+    presets = (GRAVITY_TUNED, GRAVITY_FIELD)
 
     def __init__(
         self, seats: tuple[int, ...] = (), rules: Mapping[str, object] | None = None
