@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from tuner.api.comparison import Comparison, compare
     from tuner.api.game_lists import GameList, results
-    from tuner.api.importance import Importance
-    from tuner.api.ladder_result import LadderResult
     from tuner.api.ladders import ladder
     from tuner.api.replayed_games import Replay, replay
-    from tuner.api.results import LeagueResult, MatchResult, StudyResult, SweepResult
+    from tuner.api.results.importance import Importance
+    from tuner.api.results.ladder import LadderResult
+    from tuner.api.results.runs import LeagueResult, MatchResult, StudyResult, SweepResult
+    from tuner.api.results.version import Version
     from tuner.api.running import league, match, sweep, tune
     from tuner.api.stored import load
-    from tuner.api.version_result import Version
     from tuner.api.versions import Restored, finish, restore, resume, save
     from tuner.core.errors import InputError, RunError, TunerError
     from tuner.external.outcome import Outcome
@@ -55,7 +55,7 @@ __all__ = [
 _MODULES = (
     "core.errors",
     "external.outcome",
-    "api.results",
+    "api.results.runs",
     "api.stored",
     "api.comparison",
     "api.running",

@@ -18,7 +18,8 @@ from tuner.core.params import Param
 from tuner.report.next_steps import Step, next_steps
 from tuner.search.duel.search import DuelSearch
 from tuner.study.config.setup import load_setup
-from tuner.study.tuning import edges, loop
+from tuner.study.tuning import loop
+from tuner.study.tuning.outcome import edges
 
 COINS = """\
 import random

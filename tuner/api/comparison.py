@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import TYPE_CHECKING, Any
 
-from tuner.api.base import PlottedResult
 from tuner.api.output import to_frame
-from tuner.api.results import MatchResult, StudyResult, SweepResult
+from tuner.api.results.base import PlottedResult
+from tuner.api.results.runs import MatchResult, StudyResult, SweepResult
 from tuner.api.stored import Db, load
 from tuner.core.errors import InputError
 from tuner.core.files import DEFAULT_DB

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from tuner.api.base import Result
 from tuner.api.json_data import to_json_data
 from tuner.api.output import to_frame
+from tuner.api.results.base import Result
 from tuner.api.stored import Db
 from tuner.core.errors import InputError, unknown
 from tuner.core.files import DEFAULT_DB
@@ -17,7 +17,7 @@ from tuner.report.document import Summary
 from tuner.store.database import Database
 from tuner.study.runs.game_list import GameFilter, GameReader, StoredGame
 from tuner.study.runs.lifecycle import stored_run
-from tuner.study.tournaments.ladder_roster import Roster
+from tuner.study.tournaments.ladder_players import EntrantList
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -104,7 +104,9 @@ def results(
         raise InputError(f'tag takes a dict, such as {{"width": 24}}, not {tag!r}.')
     tags = {str(key): tag_text(value) for key, value in (tag or {}).items()}
     with stored_run(Database(db), name) as run:
-        reader = GameReader(run, GameFilter(lost, player, against, tags), Roster.of(run).renamed)
+        reader = GameReader(
+            run, GameFilter(lost, player, against, tags), EntrantList.of(run).renamed
+        )
         games = tuple(islice(reader, limit))
         total = reader.count() if len(games) == limit else len(games)
         if tags and not total:

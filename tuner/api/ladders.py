@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from tuner.api.ladder_result import LadderResult
+from tuner.api.results.ladder import LadderResult
 from tuner.api.running import run_context
 from tuner.api.stored import Db, load_as
 from tuner.core.errors import InputError

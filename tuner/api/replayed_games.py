@@ -5,8 +5,8 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from tuner.api.base import Result
 from tuner.api.replays import PAGE, record_name, write_game
+from tuner.api.results.base import Result
 from tuner.api.stored import Db
 from tuner.core import matches
 from tuner.core.errors import InputError, RunError

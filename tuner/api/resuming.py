@@ -14,8 +14,8 @@ from tuner.study.tournaments.sweeps import sweep_schedule
 
 
 def resume_study(run: Run, setup: Setup, context: RunContext) -> None:
-    from tuner.study.tuning.commands import TuneCommand
     from tuner.study.tuning.loop import tune
+    from tuner.study.tuning.outcome.commands import TuneCommand
     from tuner.study.tuning.spec import TuneOptions
 
     tuned = tuple(run.fingerprint["params"])

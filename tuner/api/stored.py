@@ -5,9 +5,9 @@ from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
 from tuner.api import resuming
-from tuner.api.ladder_result import LadderResult
-from tuner.api.results import LeagueResult, MatchResult, StudyResult, SweepResult
-from tuner.api.version_result import Version
+from tuner.api.results.ladder import LadderResult
+from tuner.api.results.runs import LeagueResult, MatchResult, StudyResult, SweepResult
+from tuner.api.results.version import Version
 from tuner.core.files import DEFAULT_DB
 from tuner.store.database import Database
 from tuner.store.runs import Run
@@ -20,7 +20,7 @@ from tuner.study.tournaments.ladders import read_ladder
 from tuner.study.tournaments.leagues import read_league
 from tuner.study.tournaments.matches import read_match
 from tuner.study.tournaments.sweeps import read_sweep
-from tuner.study.tuning.records import read_study
+from tuner.study.tuning.outcome.records import read_study
 
 Db = str | os.PathLike[str]
 Result = TypeVar("Result")

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from tuner.api.base import Result
-from tuner.api.results import StudyResult
+from tuner.api.results.base import Result
+from tuner.api.results.runs import StudyResult
+from tuner.api.results.version import Version
 from tuner.api.resuming import resume_study
 from tuner.api.running import run_context
 from tuner.api.stored import KINDS, Db, load_as
-from tuner.api.version_result import Version
 from tuner.core.errors import InputError, RunError
 from tuner.core.files import DEFAULT_DB
 from tuner.report.document import Summary, Table

@@ -9,7 +9,7 @@ from tuner.cli.terminal import print_json, print_lines, print_notice, print_tabl
 from tuner.report.files import PLOT_SUFFIXES, check_output
 
 if TYPE_CHECKING:
-    from tuner.api.base import PlottedResult, Result
+    from tuner.api.results.base import PlottedResult, Result
     from tuner.study.runs.failures import FailureReport
 
 
@@ -40,7 +40,7 @@ def print_result(result: "Result", as_json: bool) -> None:
 @contextmanager
 def printing_so_far(as_json: bool) -> Iterator[None]:
     """Print a match's result so far if Ctrl+C stops it."""
-    from tuner.api.results import MatchResult
+    from tuner.api.results.runs import MatchResult
     from tuner.study.tournaments.match_play import MatchInterrupted
 
     try:

@@ -20,7 +20,7 @@ from tuner.core.errors import MAX_NAMES_LISTED, InputError
 from tuner.core.files import DEFAULT_DB
 
 if TYPE_CHECKING:
-    from tuner.api.results import StudyResult
+    from tuner.api.results.runs import StudyResult
     from tuner.external.bots.markers import SourceChange
     from tuner.study.runs.failures import FailureReport
 

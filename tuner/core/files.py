@@ -12,6 +12,8 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
+from tuner.core.errors import InputError
+
 DEFAULT_DB = "studies/tuner.db"
 LOGS_MARK = ".tuner-logs"
 """An empty file that marks a folder of games' logs, which is never frozen with a bot."""
@@ -37,6 +39,18 @@ def private_temporary_folder(parent: str) -> Path | None:
         return None
     status = folder.lstat()
     return folder if status.st_uid == os.getuid() and not status.st_mode & 0o077 else None
+
+
+def read_limited(path: Path, limit: int, what: str) -> bytes:
+    """Read a user's file. Raises InputError, at once, past `limit` bytes for `what` it is."""
+    try:
+        with path.open("rb") as file:
+            content = file.read(limit + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    if len(content) > limit:
+        raise InputError(f"{path} is over {limit:,} bytes, the limit for {what}.")
+    return content
 
 
 def write_atomically(path: Path, content: bytes) -> None:

@@ -17,7 +17,7 @@ from tuner.core.params import Values, format_value
 from tuner.core.wording import name_list
 from tuner.study.analysis import details
 from tuner.study.config.spsa_lists import as_list
-from tuner.study.tuning.records import Study
+from tuner.study.tuning.outcome.records import Study
 
 log = logging.getLogger(__name__)
 

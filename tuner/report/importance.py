@@ -15,7 +15,7 @@ from tuner.report.figures.importance import (
 )
 from tuner.report.figures.studies import headline
 from tuner.report.wording import ESTIMATES, interval, signed
-from tuner.study.tuning.records import Study
+from tuner.study.tuning.outcome.records import Study
 
 if TYPE_CHECKING:
     from tuner.study.analysis.gain_shares import GainShares

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from tuner.report import sections, tables
 from tuner.report.document import Element, Section, Summary, Table
-from tuner.report.figures.ladders import brief_note, ladder_scale, meetings_plot, strength_plot
+from tuner.report.figures.ladders import ladder_scale, meetings_plot, short_note, strength_plot
 from tuner.report.summaries import NO_GAMES
 from tuner.report.wording import elo_with_interval, games_of, interval, signed
 from tuner.study.tournaments.ladders import Ladder, LadderPlayer, Meetings
@@ -89,7 +89,7 @@ def _ratings(ladder: Ladder, note_letters: int) -> Table:
         elo = [signed(p.elo), "anchor" if p.name == ladder.anchor else interval(p)]
         figures = [f"{p.games:,}", *(elo if p.games else ["", ""]), _chance(p)]
         failures = f"{p.failures:,}" * bool(p.failures)
-        rows.append([str(rank), p.name, *figures, failures, brief_note(p, note_letters)])
+        rows.append([str(rank), p.name, *figures, failures, short_note(p, note_letters)])
     kept = [n for n in range(len(header)) if n < len(header) - 2 or any(row[n] for row in rows)]
     return Table([header[n] for n in kept], [[row[n] for n in kept] for row in rows])
 

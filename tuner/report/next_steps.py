@@ -17,10 +17,10 @@ from tuner.store.log import Log
 from tuner.store.runs import Run, find_run
 from tuner.study.runs.budget import EARLY_CONFIRM_GAMES, MAX_GAMES, MIN_SEARCH_BLOCKS
 from tuner.study.runs.lifecycle import stored_run
-from tuner.study.tuning.commands import NO_FILE, TuneCommand
 from tuner.study.tuning.confirmation import stage_alpha
-from tuner.study.tuning.edges import has_hard_limits, wider_ranges
-from tuner.study.tuning.records import Study
+from tuner.study.tuning.outcome.commands import NO_FILE, TuneCommand
+from tuner.study.tuning.outcome.edges import has_hard_limits, wider_ranges
+from tuner.study.tuning.outcome.records import Study
 
 POWER = 0.8
 """The chance with which the advised games confirm a gain of the size that was measured."""

@@ -22,8 +22,8 @@ from tuner.study.tournaments.leagues import League
 from tuner.study.tournaments.match_totals import KEPT_FAILURES
 from tuner.study.tournaments.matches import MatchRecord
 from tuner.study.tournaments.sweeps import Sweep
-from tuner.study.tuning.commands import NO_FILE
-from tuner.study.tuning.records import Study
+from tuner.study.tuning.outcome.commands import NO_FILE
+from tuner.study.tuning.outcome.records import Study
 
 if TYPE_CHECKING:
     from tuner.study.analysis.importance import Effect

@@ -28,7 +28,7 @@ from tuner.study.runs.stored_players import SELF
 from tuner.study.tournaments.leagues import League
 from tuner.study.tournaments.matches import MatchRecord
 from tuner.study.tournaments.sweeps import Sweep
-from tuner.study.tuning.records import Study
+from tuner.study.tuning.outcome.records import Study
 
 NO_GAMES = "No game has a result yet."
 OWN_DEFAULTS = "Each is measured against its own defaults."

@@ -24,8 +24,8 @@ from tuner.study.runs.splits import Split
 from tuner.study.tournaments.leagues import League
 from tuner.study.tournaments.matches import MatchRecord
 from tuner.study.tournaments.sweeps import Sweep, SweepRow
-from tuner.study.tuning.gains import OpponentGain, TagGain
-from tuner.study.tuning.records import Study
+from tuner.study.tuning.outcome.gains import OpponentGain, TagGain
+from tuner.study.tuning.outcome.records import Study
 
 if TYPE_CHECKING:
     from tuner.study.tuning.confirmation import Confirmation

@@ -8,7 +8,7 @@ from typing import Protocol
 from tuner.core.params import Value, Values, format_value
 from tuner.study.tournaments.matches import MatchRecord, SprtResult
 from tuner.study.tournaments.sweeps import Sweep, SweepRow
-from tuner.study.tuning.records import Study
+from tuner.study.tuning.outcome.records import Study
 
 ESTIMATES = "Estimated from the search's games, with 95% intervals, and not confirmed."
 VERDICTS = {None: "unfinished", "not_shown": "gain not shown"}

@@ -224,7 +224,7 @@ def test_commands_are_values(folder):
         ({"run": "./bot", "params_file": "../x"}, "plain name"),
         ({"run": "python bot.py {greed}", "source": "bot.py"}, "X never reaches bot"),
         ({"run": "{source}", "source": "bot.py", "params": (Param("X", 1.0, 0, 2),)}, "not fit"),
-        ({"run": "./bot {source}", "source": "absent.py"}, "Cannot read the source"),
+        ({"run": "./bot {source}", "source": "absent.py"}, "Cannot read .*absent.py"),
     ],
 )
 def test_mistakes_are_found_before_anything_runs(folder, keys, message):

@@ -89,11 +89,11 @@ def test_a_changed_study_is_refused_by_name(hill, edit, options, named):
     assert tuner.load("hill").budget == 100
 
 
-def test_a_changed_program_is_refused_by_name(hill):
-    tune(hill, games=100)
+def test_a_changed_program_is_named_and_the_stored_result_stands(hill, caplog):
+    first = tune(hill, games=100)
     hill.with_name("arena.py").write_text(HILL.replace("0.7", "0.8"))
-    with pytest.raises(tuner.InputError, match=r"arena\.py"):
-        tune(hill)
+    assert tune(hill) == first
+    assert "arena.py" in caplog.text
 
 
 def test_with_opponents_both_arms_play_the_same_seeds(hill):

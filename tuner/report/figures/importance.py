@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from tuner.report.figures.plot_data import Forest, Plot, Row, Tone
 from tuner.report.figures.studies import change_text, effect_tone, headline, response_panel
-from tuner.study.tuning.records import Study
+from tuner.study.tuning.outcome.records import Study
 
 if TYPE_CHECKING:
     from tuner.study.analysis.gain_shares import GainShares, Share

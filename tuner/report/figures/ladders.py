@@ -51,7 +51,7 @@ def ladder_scale(anchor: str | None) -> str:
     return "Ratings average 0." if anchor is None else f"Ratings are measured from {anchor}."
 
 
-def brief_note(player: LadderPlayer, letters: int) -> str:
+def short_note(player: LadderPlayer, letters: int) -> str:
     """The start of a version's note, on one line."""
     note = " ".join(player.note.split())
     return note if len(note) <= letters else note[: letters - 1].rstrip() + "\u2026"
@@ -60,6 +60,6 @@ def brief_note(player: LadderPlayer, letters: int) -> str:
 def _row(player: LadderPlayer) -> Row:
     if not player.games:
         return Row(player.name, note="no games")
-    note = brief_note(player, NOTE_LETTERS)
+    note = short_note(player, NOTE_LETTERS)
     tone: Tone = "muted" if player.retired else 0
     return Row(player.name, player.elo, player.elo_low, player.elo_high, note, tone)

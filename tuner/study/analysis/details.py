@@ -21,7 +21,7 @@ from tuner.study.runs.splits import Split, splits_of
 from tuner.study.tournaments.ladders import Ladder
 from tuner.study.tournaments.leagues import League
 from tuner.study.tournaments.sweeps import Sweep
-from tuner.study.tuning.records import Study
+from tuner.study.tuning.outcome.records import Study
 
 if TYPE_CHECKING:
     from tuner.external.bots.markers import SourceChange

@@ -20,7 +20,7 @@ from tuner.study.analysis.importance import Effect, no_effect
 from tuner.study.runs.estimates import ALPHA
 from tuner.study.runs.lifecycle import stored_run
 from tuner.study.tuning.confirmation import Confirmation
-from tuner.study.tuning.records import Study
+from tuner.study.tuning.outcome.records import Study
 
 PURPOSE = "shares"
 """The purpose of these contests, and the topic of each stage's note of its `changes`."""

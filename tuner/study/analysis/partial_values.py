@@ -8,7 +8,7 @@ from tuner.core.errors import unknown
 from tuner.core.params import Param, parse_names, select_names
 from tuner.study.config.constraints import check_holds, parse_constraints
 from tuner.study.runs.lifecycle import stored_run
-from tuner.study.tuning.records import Study
+from tuner.study.tuning.outcome.records import Study
 
 
 def with_only(study: Study, only: str | Sequence[str] | None) -> Study:

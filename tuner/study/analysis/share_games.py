@@ -29,7 +29,7 @@ from tuner.study.runs.lifecycle import stored_run
 from tuner.study.runs.logged_play import LoggedPlay, RunContext
 from tuner.study.runs.repeats import distinct_tally, repeat_warnings
 from tuner.study.tuning.builds import needs_builds, search_build
-from tuner.study.tuning.records import Study
+from tuner.study.tuning.outcome.records import Study
 from tuner.study.tuning.rounds import Rounds
 from tuner.study.tuning.spec import StudySpec, TuneOptions, make_spec
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from tuner.core.errors import InputError
+from tuner.core.files import read_limited
 from tuner.core.params import Param, Value, Values, format_value, to_number
 from tuner.core.text import decode_text, warn_if_guessed
 from tuner.study.config.space import MAX_PARAMS, merge_params
@@ -68,13 +69,7 @@ def _plain(number: Value) -> str:
 
 def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
     """Each line's number and fields, without blank lines, comments and a header."""
-    try:
-        with path.open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    if len(content) > MAX_BYTES:
-        raise InputError(f"{path} is over {MAX_BYTES >> 20} MB, so it is no list of parameters.")
+    content = read_limited(path, MAX_BYTES, "a list of parameters")
     text, encoding = decode_text(content, path)
     warn_if_guessed(text, encoding, path)
     for number, line in enumerate(text.splitlines(), 1):

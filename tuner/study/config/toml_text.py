@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from tuner.core.errors import InputError
+from tuner.core.files import read_limited
 from tuner.core.text import decode_text, warn_if_guessed
 
 MAX_BYTES = 1_000_000
@@ -33,13 +34,7 @@ _HINTS = (
 
 def read_toml(path: Path) -> dict[str, Any]:
     """Parse a study file. An `InputError` names the faulty line and, if it can, the mend."""
-    try:
-        with path.open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    if len(content) > MAX_BYTES:
-        raise InputError(f"{path} is over {MAX_BYTES:,} bytes, the limit for a study file.")
+    content = read_limited(path, MAX_BYTES, "a study file")
     text, encoding = decode_text(content, path)
     text = re.sub(r"\r+\n?", "\n", text)
     _refuse_windows_paths(text, path)

@@ -1,4 +1,4 @@
-"""Open a ladder: bring its roster up to date, and start or resume a stage of more games."""
+"""Open a ladder: bring its entrant list up to date, and start or resume a stage of more games."""
 
 import logging
 import shlex
@@ -33,7 +33,7 @@ from tuner.study.runs.lifecycle import (
 from tuner.study.runs.logged_play import RunContext
 from tuner.study.runs.saved_versions import SavedVersion, versions_for
 from tuner.study.runs.stored_players import resolve_players
-from tuner.study.tournaments.ladder_roster import Entrant, Roster
+from tuner.study.tournaments.ladder_players import Entrant, EntrantList
 from tuner.study.tournaments.ladder_rounds import pair_of, play_stage
 from tuner.study.tournaments.ladders import read_ladder
 
@@ -67,11 +67,11 @@ def play_ladder(setup: Setup, options: LadderOptions, context: RunContext) -> st
     seed = choose_seed(setup.search.seed if options.seed is None else options.seed, stored)
     saved = versions_for(setup, database)
     with database.reading():
-        before = Roster.of(stored)
-    roster, fresh = _updated(before, setup, saved, options, database)
+        before = EntrantList.of(stored)
+    entrant_list, fresh = _updated(before, setup, saved, options, database)
     if blocks or stored is None:
-        _check_size(roster, setup)
-    players = _players(roster, roster.playing if blocks else (), setup, database, fresh)
+        _check_size(entrant_list, setup)
+    players = _players(entrant_list, entrant_list.playing if blocks else (), setup, database, fresh)
 
     identity = {"question": setup.name, "game": fingerprint.of_game(setup.game), "seed": seed}
     if stored:  # With --name, a study file of another name may go on with it.
@@ -80,17 +80,17 @@ def play_ladder(setup: Setup, options: LadderOptions, context: RunContext) -> st
     words = ["tuner", KIND, setup.source, "--name", name, "--games", str(blocks * size)]
     stage = {
         "blocks": blocks,
-        "playing": roster.playing,
-        "entrants": len(roster.entrants),
+        "playing": entrant_list.playing,
+        "entrants": len(entrant_list.entrants),
         "command": shlex.join([*words, "--seed", str(seed)]),
         "versions": versions(),
     }
 
     def store(run: Run, _: None = None) -> None:
-        if Roster.of(run) not in (before, roster):
+        if EntrantList.of(run) not in (before, entrant_list):
             raise InputError(f"Another command has just changed {name!r}. Run this one again.")
         store_code(database, list(fresh.values()), None if stored else setup)
-        roster.store(run)
+        entrant_list.store(run)
         if blocks or not run.notes("stage"):
             _add_stage(run, stage, size)
 
@@ -100,7 +100,7 @@ def play_ladder(setup: Setup, options: LadderOptions, context: RunContext) -> st
         )
         with open_run(request, context, lambda _: None, store) as logged_play:
             play_stage(logged_play, players)
-    elif roster != before:
+    elif entrant_list != before:
         # A lock of its own, so that this works while the ladder plays in another terminal.
         with database.writing(f"{name}\nroster"), database.transaction():
             store(find_run(database, name) or create_run(database, name, KIND, identity, about))
@@ -110,8 +110,8 @@ def play_ladder(setup: Setup, options: LadderOptions, context: RunContext) -> st
 def resume_ladder(run: Run, setup: Setup, context: RunContext) -> None:
     """Play what is left of a ladder's last stage, with the players that it started with."""
     with context.database.reading():
-        roster, stage = Roster.of(run), run.notes("stage")[-1]
-    players = _players(roster, stage["playing"], setup, context.database, {})
+        entrant_list, stage = EntrantList.of(run), run.notes("stage")[-1]
+    players = _players(entrant_list, stage["playing"], setup, context.database, {})
     identity = run.fingerprint | {"game": fingerprint.of_game(setup.game)}
     seed_key = f"{KIND} {identity['seed']}"
     request = RunRequest(
@@ -124,7 +124,7 @@ def resume_ladder(run: Run, setup: Setup, context: RunContext) -> None:
 
 def contest_players(run: Run, setup: Setup, entry: LoggedContest) -> tuple[Player, ...]:
     """Return the players of one of a ladder's contests, as they were when it was played."""
-    return tuple(_players(Roster.of(run), pair_of(entry), setup, run.database, {}).values())
+    return tuple(_players(EntrantList.of(run), pair_of(entry), setup, run.database, {}).values())
 
 
 def strongest_players(setup: Setup, database: Database, count: int) -> list[Player]:
@@ -144,23 +144,23 @@ def strongest_players(setup: Setup, database: Database, count: int) -> list[Play
                 f"{database.label} has no ladder with games for {setup.source}. "
                 f"Play one first: tuner ladder {shlex.quote(setup.source)}"
             )
-        roster = Roster.of(own[0])
+        entrant_list = EntrantList.of(own[0])
         return [
             replace(player, name=f"@{player.name.lstrip('@')}")
-            if roster.entrants[place].kind == "version"
+            if entrant_list.entrants[place].kind == "version"
             else player
-            for place, player in _players(roster, rated[:count], setup, database, {}).items()
+            for place, player in _players(entrant_list, rated[:count], setup, database, {}).items()
         ]
 
 
 def _updated(
-    roster: Roster,
+    entrant_list: EntrantList,
     setup: Setup,
     saved: Sequence[SavedVersion],
     options: LadderOptions,
     database: Database,
-) -> tuple[Roster, dict[str, Player]]:
-    """Return today's roster, and by their ids the players whose code may not be stored yet."""
+) -> tuple[EntrantList, dict[str, Player]]:
+    """Return today's entrant list, and by id the players whose code may not be stored yet."""
     fresh: dict[str, Player] = {}
 
     def entrant(player: Player, kind: str) -> Entrant:
@@ -172,36 +172,40 @@ def _updated(
         Entrant(own.id, "@" * (own.name in declared) + own.name, "version", own.record, own.note)
         for own in saved
     ]
-    roster = roster.with_present([*present, *(entrant(p, "declared") for p in declared.values())])
-    for own in (roster.entrants[place] for place in roster.playing):
+    entrant_list = entrant_list.with_present(
+        [*present, *(entrant(p, "declared") for p in declared.values())]
+    )
+    for own in (entrant_list.entrants[place] for place in entrant_list.playing):
         if own.id in fresh and own.record["snapshot"] != record_player(fresh[own.id])["snapshot"]:
             warn_of_unused_edits(own.record, fresh.pop(own.id), setup, database)
-    if len(roster.entrants) < 2:
+    if len(entrant_list.entrants) < 2:
         for player in setup.registry.built_in.values():
-            if roster.find(player.name) is None:
-                roster = roster.with_guest(entrant(player, "guest"))
+            if entrant_list.find(player.name) is None:
+                entrant_list = entrant_list.with_guest(entrant(player, "guest"))
     if options.anchor is not None:
-        if roster.find(options.anchor) is None and options.anchor != NO_ANCHOR:
-            guest = _outsider(options.anchor, roster, setup, database)
-            roster = roster.with_guest(entrant(guest, "guest"))
-        roster = replace(roster, anchor=roster.find(options.anchor))
+        if entrant_list.find(options.anchor) is None and options.anchor != NO_ANCHOR:
+            guest = _outsider(options.anchor, entrant_list, setup, database)
+            entrant_list = entrant_list.with_guest(entrant(guest, "guest"))
+        entrant_list = replace(entrant_list, anchor=entrant_list.find(options.anchor))
     for names, is_retired in ((options.retire, True), (options.reinstate, False)):
         for name in names:
-            roster = roster.with_retired(name, is_retired)
-    return roster, fresh
+            entrant_list = entrant_list.with_retired(name, is_retired)
+    return entrant_list, fresh
 
 
-def _outsider(text: str, roster: Roster, setup: Setup, database: Database) -> Player:
+def _outsider(text: str, entrant_list: EntrantList, setup: Setup, database: Database) -> Player:
     """Return the player that an anchor names, which is not on the ladder yet."""
     if text == "bot":
         raise InputError("An anchor must not change, as bot does. `tuner save` it, and name that.")
     if ":" not in text and not text.startswith("@") and text not in setup.registry.built_in:
-        raise unknown("player", text, [*roster.names, *setup.registry.built_in], "on the ladder")
+        raise unknown(
+            "player", text, [*entrant_list.names, *setup.registry.built_in], "on the ladder"
+        )
     return resolve_players(setup, [text], database)[0]
 
 
-def _check_size(roster: Roster, setup: Setup) -> None:
-    count = len(roster.playing)
+def _check_size(entrant_list: EntrantList, setup: Setup) -> None:
+    count = len(entrant_list.playing)
     if count < 2:
         raise InputError(
             f"A ladder needs two players, and has {count}. Save a version with `tuner save "
@@ -214,16 +218,16 @@ def _check_size(roster: Roster, setup: Setup) -> None:
 
 
 def _players(
-    roster: Roster,
+    entrant_list: EntrantList,
     places: Iterable[int],
     setup: Setup,
     database: Database,
     fresh: Mapping[str, Player],
 ) -> dict[int, Player]:
-    """Make the players at these places of the roster, under their names on the ladder."""
-    names, players = roster.names, {}
+    """Make the players at these places of the entrant list, under their names on the ladder."""
+    names, players = entrant_list.names, {}
     for place in places:
-        own = roster.entrants[place]
+        own = entrant_list.entrants[place]
         player = fresh.get(own.id) or load_player(own.record, setup, database)
         players[place] = replace(player, name=names[place])
     return players

@@ -49,13 +49,13 @@ class PairTotals:
 
 
 def pair_of(entry: LoggedContest) -> Pair:
-    """Return the roster places of a contest's two players."""
+    """Return the places of a contest's two players in the entrant list."""
     first, second = entry.subject
     return first, second
 
 
 def play_stage(logged_play: LoggedPlay, players: Mapping[int, Player]) -> None:
-    """Play what is left of the last stage. `players` has each of its players by roster place."""
+    """Play what is left of the last stage. `players` has each of its players by place."""
     log = logged_play.log
     stages, logged = log.run.notes("stage"), log.entries()
     stage, budget = len(stages) - 1, stages[-1]["blocks"]

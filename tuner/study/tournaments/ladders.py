@@ -18,7 +18,7 @@ from tuner.store.runs import Run
 from tuner.study.runs import estimates
 from tuner.study.runs.repeats import repeat_warnings
 from tuner.study.runs.splits import MAX_TAG_VALUES, natural_order
-from tuner.study.tournaments.ladder_roster import Roster
+from tuner.study.tournaments.ladder_players import EntrantList
 from tuner.study.tournaments.ladder_rounds import PairTotals, pair_of
 from tuner.study.tournaments.schedule import shared_fields
 from tuner.study.tournaments.standings import (
@@ -92,14 +92,18 @@ class Ladder:
 
 def read_ladder(run: Run, tag: str | None = None) -> Ladder:
     """Rate a ladder's players. With a `tag`, also split their meetings by its values."""
-    log, roster, totals = Log(run), Roster.of(run), PairTotals()
+    log, entrant_list, totals = Log(run), EntrantList.of(run), PairTotals()
     totals.add(log, log.entries())
-    names, distinct = roster.names, totals.distinct
+    names, distinct = entrant_list.names, totals.distinct
     own = [_tally_of(place, totals.tallies) for place in range(len(names))]
     # An anchor without games would leave every rating unbounded.
-    anchor = roster.anchor if roster.anchor is not None and own[roster.anchor].games else None
+    anchor = (
+        entrant_list.anchor
+        if entrant_list.anchor is not None and own[entrant_list.anchor].games
+        else None
+    )
     ratings = rate_tallies(len(names), distinct, anchor, is_sparse=True)
-    rivals = [place for place in roster.playing if own[place].games]
+    rivals = [place for place in entrant_list.playing if own[place].games]
     fitted = fit(len(names), samples_of(distinct), is_sparse=True)
     chances = dict(zip(rivals, fitted.chances_of_best(rivals), strict=True))
     players = [
@@ -115,7 +119,7 @@ def read_ladder(run: Run, tag: str | None = None) -> Ladder:
             id=entrant.id,
             number=place,
         )
-        for place, entrant in enumerate(roster.entrants)
+        for place, entrant in enumerate(entrant_list.entrants)
     ]
     players.sort(key=lambda player: (not player.games, -player.elo))
     scores = {pair: Meeting(t.games, t.score()) for pair, t in totals.tallies.items() if t.games}
@@ -129,7 +133,7 @@ def read_ladder(run: Run, tag: str | None = None) -> Ladder:
         tag=tag,
         meetings_by_tag={value: _meetings(players, found) for value, found in by_tag.items()},
         warnings=(
-            *_roster_warnings(roster, own),
+            *_entrant_warnings(entrant_list, own),
             *perfect_score_warnings(names, totals.tallies),
             *_upset_warnings(names, distinct, ratings),
             *repeat_warnings(distinct.values()),
@@ -180,14 +184,14 @@ def _scores_by_tag(log: Log, tag: str) -> dict[str, dict[Pair, Meeting]]:
     }
 
 
-def _roster_warnings(roster: Roster, own: Sequence[Tally]) -> Iterator[str]:
-    names = roster.names
-    unplayed = [names[place] for place in roster.playing if not own[place].games]
+def _entrant_warnings(entrant_list: EntrantList, own: Sequence[Tally]) -> Iterator[str]:
+    names = entrant_list.names
+    unplayed = [names[place] for place in entrant_list.playing if not own[place].games]
     if unplayed and any(tally.games for tally in own):
         yield f"Not rated, for want of games: {', '.join(unplayed)}."
     first_with_id: dict[str, int] = {}
-    for place in roster.playing:
-        first = first_with_id.setdefault(roster.entrants[place].id, place)
+    for place in entrant_list.playing:
+        first = first_with_id.setdefault(entrant_list.entrants[place].id, place)
         if first != place:
             yield (
                 f"{names[place]} has the same code and values as {names[first]}, so any gap "

@@ -20,9 +20,10 @@ from tuner.study.runs.budget import MIN_CONFIRM_BLOCKS, measure_rate
 from tuner.study.runs.frozen import as_started
 from tuner.study.runs.lifecycle import RunRequest, choose_name, is_finished, open_run
 from tuner.study.runs.logged_play import LoggedPlay, RunContext
-from tuner.study.tuning import builds, dashboard, failure_causes, stages
+from tuner.study.tuning import builds, failure_causes, stages
 from tuner.study.tuning.confirmation import evidence, judge
-from tuner.study.tuning.records import measure_stage
+from tuner.study.tuning.outcome import dashboard
+from tuner.study.tuning.outcome.records import measure_stage
 from tuner.study.tuning.rounds import PlayersOf, Rounds, ShouldStop
 from tuner.study.tuning.running_stage import RunningStage, Stopwatch
 from tuner.study.tuning.searching import Searching

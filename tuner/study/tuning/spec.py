@@ -22,8 +22,8 @@ from tuner.study.runs import fingerprint
 from tuner.study.runs.budget import BlockSizes
 from tuner.study.runs.lifecycle import choose_seed
 from tuner.study.runs.stored_players import LADDER, stored_values
-from tuner.study.tuning.commands import CUSTOM_PREFIX
 from tuner.study.tuning.field import Field, checked_pool, resolve_field
+from tuner.study.tuning.outcome.commands import CUSTOM_PREFIX
 
 log = logging.getLogger(__name__)
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
 
 from tuner.core.errors import InputError
+from tuner.core.files import read_limited
 from tuner.core.params import Param, Values
 from tuner.external.bots.markers.marker import Marker
 from tuner.external.bots.markers.scan import find_markers
@@ -60,13 +61,7 @@ class MarkedProject:
 
 def read_source(path: Path, *, any_bytes: bool = False) -> bytes:
     """The bytes of a source file, which must be text unless `any_bytes`. Raises InputError."""
-    try:
-        with path.open("rb") as file:
-            content = file.read(MAX_SOURCE_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"Cannot read the source {path}: {error.strerror}.") from None
-    if len(content) > MAX_SOURCE_BYTES:
-        raise InputError(f"{path} is over {MAX_SOURCE_BYTES:,} bytes, the limit for a source.")
+    content = read_limited(path, MAX_SOURCE_BYTES, "a source")
     if b"\0" in content[:100] and not any_bytes:
         raise InputError(f"{path} is not a text file. Name the bot's source, saved as UTF-8.")
     return content

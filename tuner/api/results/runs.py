@@ -4,10 +4,10 @@ import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from tuner.api.base import PlottedResult, ReportedResult, StoredResult
-from tuner.api.importance import Importance, read_importance
 from tuner.api.json_data import to_json_data
 from tuner.api.output import draw, draw_all, to_frame
+from tuner.api.results.base import PlottedResult, ReportedResult, StoredResult
+from tuner.api.results.importance import Importance, read_importance
 from tuner.engine.worker_options import WorkerOptions
 from tuner.report import exports, sections, summaries, tables
 from tuner.report.document import Section, Summary, Table
@@ -23,7 +23,7 @@ from tuner.study.runs.splits import Split
 from tuner.study.tournaments.leagues import League
 from tuner.study.tournaments.matches import MatchRecord
 from tuner.study.tournaments.sweeps import Sweep
-from tuner.study.tuning.records import Study
+from tuner.study.tuning.outcome.records import Study
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from tuner.api.base import PlottedResult
 from tuner.api.json_data import to_json_data
 from tuner.api.output import to_frame
+from tuner.api.results.base import PlottedResult
 from tuner.report import importance
 from tuner.report.document import Summary
 from tuner.report.figures.importance import importance_plot, importance_rows
 from tuner.report.figures.plot_data import Plot
 from tuner.study.analysis import details
-from tuner.study.tuning.records import Study
+from tuner.study.tuning.outcome.records import Study
 
 if TYPE_CHECKING:
     from pandas import DataFrame

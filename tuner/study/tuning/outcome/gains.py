@@ -62,15 +62,12 @@ def split_gains(
         tally = _tally(seatings, [(ranks, games, count) for ranks, _, count in outcomes], dropped)
         against.append(opponent_gain(name, tally, opponents))
     groups = _games_by_tag(seatings, outcomes)
-    return against, [
-        TagGain(
-            tag,
-            value,
-            sum(len(games) * count for _, games, count in parts),
-            *_measured(_tally(seatings, parts, dropped), bool(rivals), len(groups)),
-        )
-        for (tag, value), parts in groups.items()
-    ]
+    by_tag = []
+    for (tag, value), parts in groups.items():
+        played = sum(len(games) * count for _, games, count in parts)
+        measured = _measured(_tally(seatings, parts, dropped), bool(rivals), len(groups))
+        by_tag.append(TagGain(tag, value, played, *measured))
+    return against, by_tag
 
 
 _Part = tuple[tuple[Ranks, ...], list[int], int]

@@ -20,7 +20,6 @@ from tuner.study.runs.game_list import result_for
 from tuner.study.runs.lifecycle import is_finished
 from tuner.study.runs.repeats import distinct_tally
 from tuner.study.runs.stored_players import recommended_values
-from tuner.study.tuning.commands import TuneCommand
 from tuner.study.tuning.confirmation import (
     Confirmation,
     Verdict,
@@ -28,8 +27,9 @@ from tuner.study.tuning.confirmation import (
     confirm_as_format_1,
     evidence,
 )
-from tuner.study.tuning.edges import wider_ranges
-from tuner.study.tuning.gains import OpponentGain, TagGain, opponent_gain, split_gains
+from tuner.study.tuning.outcome.commands import TuneCommand
+from tuner.study.tuning.outcome.edges import wider_ranges
+from tuner.study.tuning.outcome.gains import OpponentGain, TagGain, opponent_gain, split_gains
 
 
 @dataclass(frozen=True)

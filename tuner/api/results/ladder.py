@@ -3,9 +3,9 @@
 import math
 from typing import TYPE_CHECKING
 
-from tuner.api.base import PlottedResult, StoredResult
 from tuner.api.json_data import to_json_data
 from tuner.api.output import draw, to_frame
+from tuner.api.results.base import PlottedResult, StoredResult
 from tuner.report import ladders
 from tuner.report.document import Section, Summary, Table
 from tuner.report.figures.ladders import meetings_plot, strength_plot

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from tuner.api.base import Result
+from tuner.api.results.base import Result
 from tuner.core.params import format_value
 from tuner.report.document import Summary, Table
 from tuner.study.runs.saved_versions import KIND, SavedVersion

@@ -1,4 +1,4 @@
-"""A ladder's roster: everyone who has ever entered it, who still plays, and the anchor."""
+"""A ladder's entrant list: everyone who has ever entered it, who still plays, and the anchor."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ from tuner.store.runs import Run
 
 @dataclass(frozen=True)
 class Entrant:
-    """One player of a ladder. Its place in the roster never changes, and names it in the log."""
+    """One player of a ladder. Its place in the list never changes, and names it in the log."""
 
     id: str
     """`Player.id`: its code and values. With another id, a name is another player."""
@@ -33,22 +33,22 @@ class Entrant:
 
 
 @dataclass(frozen=True)
-class Roster:
+class EntrantList:
     """A ladder's entrants, in the order in which they entered, and its anchor's place."""
 
     entrants: tuple[Entrant, ...] = ()
     anchor: int | None = None
 
     @classmethod
-    def of(cls, run: Run | None) -> "Roster":
-        """Read a stored ladder's roster."""
-        if run is None or not (notes := run.notes("roster")):
+    def of(cls, run: Run | None) -> "EntrantList":
+        """Read a stored ladder's entrant list."""
+        if run is None or not (notes := run.notes("entrants")):
             return cls()
         return cls(tuple(Entrant(**own) for own in notes[-1]["entrants"]), notes[-1]["anchor"])
 
     def store(self, run: Run) -> None:
-        if self != Roster.of(run):
-            run.add_note("roster", len(run.notes("roster")), asdict(self))
+        if self != EntrantList.of(run):
+            run.add_note("entrants", len(run.notes("entrants")), asdict(self))
 
     @property
     def playing(self) -> list[int]:
@@ -66,7 +66,7 @@ class Roster:
         return names
 
     def renamed(self, entry: LoggedContest) -> LoggedContest:
-        """Return a contest with its players' names of today. Other runs have an empty roster."""
+        """Return a contest with its players' names of today. Other runs have no entrants."""
         if not self.entrants:
             return entry
         return entry._replace(names=tuple(self.names[place] for place in entry.subject))
@@ -76,8 +76,8 @@ class Roster:
         names = self.names
         return next((names.index(own) for own in (name, name.lstrip("@")) if own in names), None)
 
-    def with_present(self, present: Sequence[Entrant]) -> "Roster":
-        """Return the roster for today's versions and [players].
+    def with_present(self, present: Sequence[Entrant]) -> "EntrantList":
+        """Return the entrant list for today's versions and [players].
 
         Each takes the place that has its id, and so its games, even under a new name. Two that
         have one id keep a place each. A place keeps its files, so all its games are of one code.
@@ -101,11 +101,11 @@ class Roster:
         entrants = [replace(e, is_gone=True) if (e.name, e.kind) in taken else e for e in entrants]
         return replace(self, entrants=tuple(entrants))
 
-    def with_guest(self, guest: Entrant) -> "Roster":
+    def with_guest(self, guest: Entrant) -> "EntrantList":
         return replace(self, entrants=(*self.entrants, guest))
 
-    def with_retired(self, name: str, is_retired: bool) -> "Roster":
-        """Return the roster with this player retired, or playing again."""
+    def with_retired(self, name: str, is_retired: bool) -> "EntrantList":
+        """Return the entrant list with this player retired, or playing again."""
         place = self.find(name)
         if place is None:
             raise unknown("player", name, self.names, "on the ladder")

@@ -1,0 +1,1 @@
+"""What a stored study found, as its readers get it."""
