@@ -66,7 +66,8 @@ class Axes(NamedTuple):
     def normal_prior(self, region: Region) -> tuple[Array, Array]:
         """Return the mean and deviation of (g, h, t) under one normal like each axis's kind."""
         h = self.curvatures
-        mean = [-2 * h * (region.centre.numbers - region.start.numbers)[0], h, 0 * h]
+        travel = (region.centre.numbers - region.start.numbers)[0]
+        mean = [-2 * h * travel * region.pulls_back, h, 0 * h]
         deviation = [2 * h * self.top_deviations, h, CUBIC * h / region.widths]
         return np.stack(mean, axis=1), np.stack(deviation, axis=1)
 
@@ -78,7 +79,10 @@ def infer_axes(
     scales = region.scales[:, None]
     h = region.usual_curvature * _CURVATURE / scales**2
     distances = np.maximum(_DISTANCE * scales, steps[:, None])
-    slope = -2 * h * (region.centre.numbers - region.start.numbers).T
+    travel = (region.centre.numbers - region.start.numbers).T
+    slope = -2 * h * travel * region.pulls_back
+    if not region.pulls_back:  # A number that has come far may well have further to go.
+        distances = distances + np.abs(travel)
     cubic = CUBIC * h / np.maximum(region.widths, steps)[:, None]
     terms, log_likelihood = _posteriors(
         evidence, [slope, h, np.zeros_like(h)], [2 * h * distances, WITHIN_KIND * h, cubic]

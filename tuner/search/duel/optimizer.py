@@ -65,6 +65,7 @@ class DuelOptimizer:
         self._unit_space = unit_space
         self._start = unit_space.legal(start)
         axes, origin = len(unit_space.numbers), unit_space.encode([self._start])
+        self.fits_interactions = axes + len(unit_space.choices) <= MAX_JOINT_PARAMS
         self._region = Region(
             centre=origin,
             widths=np.full(axes, FIRST_WIDTH * min(1, FEW_AXES / max(1, axes)) ** 0.5),
@@ -72,8 +73,8 @@ class DuelOptimizer:
             start=origin,
             defaults=unit_space.encode([defaults]),
             sizes=tuple(len(param.choices) for param in unit_space.choices),
+            pulls_back=not self.fits_interactions,
         )
-        self.fits_interactions = axes + len(unit_space.choices) <= MAX_JOINT_PARAMS
         self.needs_checks = axes >= CHECKS_FROM_AXES
         self._checks = Checks.none(axes)
         findings = prior_findings(self._region)

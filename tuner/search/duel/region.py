@@ -28,6 +28,12 @@ class Region:
     defaults: Points
     sizes: tuple[int, ...]
     """The number of choices of each categorical."""
+    pulls_back: bool
+    """Whether the prior puts each number's top near its start, rather than near the centre.
+
+    That keeps hundreds of inert numbers from drifting. With fewer, it holds back the long moves
+    that a real bot needs, whose best values shift as the others move.
+    """
 
     @property
     def usual_curvature(self) -> float:

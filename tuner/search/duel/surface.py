@@ -10,8 +10,10 @@ from tuner.search.duel.region import Region
 from tuner.search.observations import Observations
 from tuner.search.unit_space import Array, Indices, Points
 
-MOVE_CAUTION, PROBE_CAUTION = 0.9, 0.3
+MOVE_CAUTION, PROBE_CAUTION = 0.45, 0.3
 """Standard deviations added to each curvature, to shorten steps that the games hardly support."""
+AXIS_CAUTION = 0.9
+"""The share added to each curvature for a move where no pair terms are fitted."""
 MAX_STRETCH = 2.0
 """The most by which probes are lengthened along a ridge, or shortened across it."""
 
@@ -83,7 +85,7 @@ class Surface:
         """Return a step from centre + `move` towards the top of the cautious quadratic part."""
         slopes, h = self.axes.terms[:, 0], self.axes.curvatures
         if self.ridges is None:
-            return slopes / (2 * (1 + MOVE_CAUTION) * h) - move
+            return slopes / (2 * (1 + AXIS_CAUTION) * h) - move
         principal, deviations, directions = self.ridges
         cautious, scale = principal + MOVE_CAUTION * deviations, np.sqrt(h)
         pull = slopes / (2 * scale) - directions @ (cautious * (directions.T @ (move * scale)))
