@@ -111,6 +111,8 @@ def simulate(setting: Setting, seed: int) -> dict[str, list[float]]:
 
     best = np.full(CONFIRM_GAMES // block, landscape.elo(np.ones(changes)))
     confirmed = block_scores(random, best, 0 * best, opponents)
+    if not opponents:  # A tally holds the defaults' score too.
+        confirmed = np.hstack([confirmed, 1 - confirmed])
     tally = Tally(block, Counter(map(tuple, confirmed.round(12).tolist())))
     gain = gain_with_error(confirm(tally, 0, bool(opponents)))
 

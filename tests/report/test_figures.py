@@ -12,7 +12,7 @@ import tuner
 from tests.report.hostile import LONG, MATH, POLICIES
 from tuner.report.figures import style
 from tuner.report.figures.layout import render
-from tuner.study.tuning.outcome.records import PoolCheck
+from tuner.study.tuning.outcome.gains import OpponentGain
 
 PLOTS = {
     "curve": lambda runs, ax: runs.curve.plot(ax),
@@ -121,7 +121,7 @@ def test_only_a_confirmed_gain_is_called_one(runs):
 
 
 def test_a_gain_is_never_shown_without_a_loss_against_the_pool(runs):
-    pool = (PoolCheck("rival", 200, 0.3, 0.8, -388, -500, -280, worse=True),)
+    pool = (OpponentGain("rival", 200, 0.3, 0.8, -388, -500, -280, worse=True),)
     titles = replace(runs.study, pool=pool).plot_importance().figure.texts
     assert "Worse than the defaults against rival." in titles[1].get_text().replace("\n", " ")
 

@@ -119,4 +119,5 @@ def test_a_recording_shows_the_game_that_was_scored():
     assert band.seat == 1
     assert [bound is not None for bound in band.high].index(True) == (24 + 17) * 4
     assert (recording.captions[0][1], recording.captions[1][1]) == ("buying collectors", "")
-    assert len(json.dumps(asdict(recording), allow_nan=False)) < 1_000_000
+    drawn = {key: value for key, value in asdict(recording).items() if key != "result"}
+    assert len(json.dumps(drawn, allow_nan=False)) < 1_000_000

@@ -201,14 +201,19 @@ def test_blocks_that_the_referee_drops_are_left_out_with_a_warning():
     assert study.measure_importance(jobs=1) == found
 
 
+HIGHER_WINS = """\
+awk "BEGIN { print $($2) + $1 % 1009 / 9000; print $($3) + $1 % 997 / 9000 }"
+"""
+
+
 def test_export_only_prints_and_writes_just_those_values(command):
     Path("bot.py").write_text(
         "A = 0.1  # tune 0..1\nW = [0.2, 0.5]  # tune 0..1\nprint(A + sum(W))\n"
     )
-    Path("referee.sh").write_text("echo $(($1 % 3)); echo 1\n")
+    Path("referee.sh").write_text(HIGHER_WINS)
     Path("m.toml").write_text(
         '[game]\nreferee = "sh referee.sh {seed} {p1} {p2}"\nresult = "scores"\n'
-        '[bot]\nsource = "bot.py"\nrun = "python3 {source}"\n'
+        '[bot]\nsource = "bot.py"\nrun = "python3 -S {source}"\n'
     )
     values = tuner.tune("m.toml", games=60, jobs=1).params
     assert command("export", "m", "--only", "W").json == {n: values[n] for n in ("W[0]", "W[1]")}
@@ -220,11 +225,11 @@ def test_export_only_prints_and_writes_just_those_values(command):
 
 
 def test_a_bot_that_is_built_for_each_candidate_plays_few_contests():
-    Path("bot.py").write_text("A = 0.1  # tune 0..1\nB = 0.2  # tune 0..1\n")
-    Path("referee.sh").write_text("echo $(($1 % 1009)); echo 500\n")
+    Path("bot.py").write_text("A = 0.1  # tune 0..1\nB = 0.2  # tune 0..1\nprint(A + B)\n")
+    Path("referee.sh").write_text(HIGHER_WINS)
     Path("m.toml").write_text(
         '[game]\nreferee = "sh referee.sh {seed} {p1} {p2}"\nresult = "scores"\n'
-        '[bot]\nsource = "bot.py"\nbuild = "cp {source} {program}"\nrun = "python3 {program}"\n'
+        '[bot]\nsource = "bot.py"\nbuild = "cp {source} {program}"\nrun = "python3 -S {program}"\n'
     )
     assert tuner.tune("m.toml", games=60, jobs=1).measure_importance(144, jobs=1).games == 144
     sizes = query(DEFAULT_DB, "SELECT blocks FROM tuner_contests WHERE purpose = 'shares'")

@@ -102,7 +102,9 @@ def test_a_ladder_stops_playing_pairs_that_only_repeat(game):
 
 
 def test_a_verdict_on_a_book_allows_for_the_search_having_seen_it(game):
-    lucky = tuner.tune(game("book"), games=3000, confirm=1000, seed=1, jobs=1, name="lucky")
+    path = game("book")
+    lucky = tuner.tune(path, games=3000, confirm=1000, seed=2, jobs=1, name="lucky")
+    assert lucky.params != lucky.defaults  # The case needs a search that luck has led astray.
     assert lucky.verdict == "not_shown"
     assert lucky.confirmation.confidence > 0.999
     assert "of 1,000" in lucky.reason
