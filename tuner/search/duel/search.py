@@ -35,8 +35,11 @@ FIRST_ROUND_BLOCKS = 400
 """The most blocks in the first rounds. Later ones may hold half as many as all before them."""
 CHECK_SHARE, FIRST_CHECK_SHARE, FIRST_BLOCKS = 0.03, 0.15, 500
 """The share of pairings that check the probes' strength, and that in a study's first blocks."""
-MIN_REFERENCE_SHARE, MAX_REFERENCE_SHARE = 0.2, 0.8
-"""The share of pairings against the defaults, where duels can be trusted and where they cannot."""
+MIN_REFERENCE_SHARE, MAX_REFERENCE_SHARE = 0.5, 0.8
+"""The share of pairings against the defaults, where duels can be trusted and where they cannot.
+
+With fewer, the model can miss that duels mislead, and then plays fewer still.
+"""
 MIN_FIELD_SHARE = 0.5
 """The least share of pairings against a field that holds the defaults and others."""
 REFERENCE_FROM_GAMES = 2000
