@@ -60,10 +60,11 @@ _MODULES = (
     "api.comparison",
     "api.running",
     "api.game_lists",
-    "api.replayed_games",
     "api.versions",
     "api.ladders",
+    "api.replayed_games",
 )
+"""Searched in this order. The last imports the searches, which is slow."""
 
 
 def __getattr__(name: str) -> Any:

@@ -4,13 +4,10 @@ import os
 import re
 import shutil
 import tempfile
-import uuid
 from contextlib import suppress
 from functools import cache
 from itertools import count
 from pathlib import Path
-
-from platformdirs import user_cache_path
 
 from tuner.core.errors import InputError
 
@@ -22,6 +19,8 @@ LOGS_MARK = ".tuner-logs"
 @cache
 def cache_root() -> Path | None:
     """The first writable of $TUNER_CACHE_DIR, the user's cache and a private temporary folder."""
+    from platformdirs import user_cache_path
+
     chosen = os.environ.get("TUNER_CACHE_DIR")
     for folder in (Path(chosen).absolute() if chosen else None, user_cache_path("tuner")):
         if folder is not None and _is_writable(folder):
@@ -60,7 +59,7 @@ def write_atomically(path: Path, content: bytes) -> None:
     followed. Raises OSError, for the caller to word.
     """
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".tuner-{uuid.uuid4().hex}.tmp")
+    draft = path.with_name(f".tuner-{os.urandom(16).hex()}.tmp")
     try:
         with draft.open("xb") as file:
             with suppress(FileNotFoundError):
