@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.external.bots.projects import read_marked
 from tests.external.mocks import script, study
-from tuner.external.bots.markers import read_marked
 
 STUDIES = Path(__file__).parents[2] / "studies"
 

@@ -12,6 +12,7 @@ from tuner.core import matches
 from tuner.core.errors import InputError, RunError
 from tuner.core.files import DEFAULT_DB, LOGS_MARK, file_stem, unused_folder
 from tuner.core.game import Game, Recorder, ReplayWriter
+from tuner.core.wording import name_list
 from tuner.engine.worker_options import prepared
 from tuner.report import game_tables
 from tuner.report.document import Summary
@@ -62,7 +63,7 @@ class Replay(Result):
 
     def _summary(self) -> Summary:
         finding = [*self.failures, *["The result is the stored one."] * self.same]
-        finding += [f"Files: {game_tables.some_of(self.files)}."] if self.files else []
+        finding += [f"Files: {name_list(self.files)}."] if self.files else []
         table = game_tables.seat_table(
             self.seats, (self.ranks, self.scores), (self.stored_ranks, self.stored_scores)
         )
@@ -120,7 +121,7 @@ def _folder(path: PathLike | None, stem: str) -> Path:
     try:
         if path is None:
             return unused_folder(Path(stem).absolute())
-        folder = Path(os.path.expanduser(path)).absolute()  # noqa: PTH111
+        folder = Path(os.path.expanduser(path)).absolute()
         if folder.exists() and not folder.is_dir():
             raise InputError(f"Cannot write into {os.fspath(path)!r}: it is not a folder.")
         folder.mkdir(parents=True, exist_ok=True)

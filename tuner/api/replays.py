@@ -53,8 +53,8 @@ def read_replay(source: str, file: str) -> Recording:
     if not isinstance(game, ReplayReader):
         mend = f"To play a game, {two_players}." if isinstance(game, Recorder) else ""
         raise InputError(f"{source} reads no replay files. {mend or 'Use its own viewer.'}")
-    path = os.path.expanduser(file)  # noqa: PTH111 - Path's methods raise on odd names.
-    if not os.path.isfile(path):  # noqa: PTH113
+    path = os.path.expanduser(file)
+    if not os.path.isfile(path):
         raise InputError(f"There is no replay file {file!r}. To play a game, {two_players}.")
     return _with_failed_last(game.read_replay(Path(path)))
 

@@ -14,6 +14,7 @@ from tuner.api.running import run_context
 from tuner.api.stored import KINDS, Db, load_as
 from tuner.core.errors import InputError, RunError
 from tuner.core.files import DEFAULT_DB
+from tuner.core.wording import counted
 from tuner.report.document import Summary, Table
 from tuner.store.database import Database
 from tuner.store.runs import Run
@@ -37,7 +38,7 @@ class Restored(Result):
     bytes: int
 
     def _summary(self) -> Summary:
-        finding = f"Wrote {self.files:,} file{'s' * (self.files != 1)} to {self.folder}."
+        finding = f"Wrote {counted(self.files, 'file')} to {self.folder}."
         return Summary(f"Restored {self.name}", f"{self.bytes:,} bytes", [finding], Table([], []))
 
 
@@ -77,7 +78,7 @@ def restore(name: str, folder: str | os.PathLike[str], *, db: Db = DEFAULT_DB) -
         InputError: There is no such version or study, or the folder is not empty.
         RunError: Writing failed.
     """
-    target = Path(os.path.expanduser(folder)).absolute()  # noqa: PTH111 - Never raises.
+    target = Path(os.path.expanduser(folder)).absolute()
     name = name.removeprefix("@") if isinstance(name, str) else name
     written = restoring.restore(Database(db), name, target)
     size = sum((target / path).stat().st_size for path in written)

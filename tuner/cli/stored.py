@@ -16,8 +16,9 @@ from tuner.cli.terminal import (
     print_notice,
     print_table,
 )
-from tuner.core.errors import MAX_NAMES_LISTED, InputError
+from tuner.core.errors import InputError
 from tuner.core.files import DEFAULT_DB
+from tuner.core.wording import name_list
 
 if TYPE_CHECKING:
     from tuner.api.results.runs import StudyResult
@@ -202,11 +203,9 @@ def _list_runs(db: str, as_json: bool) -> None:
 def _write_back(study: "StudyResult", dry_run: bool, only: str | None) -> "SourceChange":
     """Put the study's values into the bot's source, and say what that changes."""
     change = study.write(dry_run=dry_run, only=only)
-    names = [*change.changed[:MAX_NAMES_LISTED]] or ["nothing new"]
-    if more := len(change.changed[MAX_NAMES_LISTED:]):
-        names[-1] += f" and {more} more"
+    names = name_list(change.changed) or "nothing new"
     files = ", ".join(map(str, change.files)) or "the source"
-    print_notice("Note", f"{'Would write' if dry_run else 'Wrote'} {', '.join(names)} to {files}.")
+    print_notice("Note", f"{'Would write' if dry_run else 'Wrote'} {names} to {files}.")
     if unmarked := ", ".join(change.unmarked):
         print_notice("Warning", f"Not marked in the source, so not written: {unmarked}.")
     return change

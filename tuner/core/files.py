@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import tempfile
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from itertools import count
@@ -12,6 +13,7 @@ from pathlib import Path
 from tuner.core.errors import InputError
 
 DEFAULT_DB = "studies/tuner.db"
+SQLITE_HEADER = b"SQLite format 3\0"
 LOGS_MARK = ".tuner-logs"
 """An empty file that marks a folder of games' logs, which is never frozen with a bot."""
 
@@ -70,6 +72,12 @@ def write_atomically(path: Path, content: bytes) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def names_in(folder: str | Path) -> Iterator[str]:
+    """Yield the names of a folder's entries, unsorted. One that cannot be read has none."""
+    with suppress(OSError), os.scandir(folder) as entries:
+        yield from (entry.name for entry in entries)
 
 
 def file_stem(name: str) -> str:

@@ -1,5 +1,6 @@
 """Parameter declarations, from which search spaces, validation, help and labels are derived."""
 
+import json
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -96,6 +97,11 @@ class Param:
     def legal(self) -> tuple[float, float]:
         """The least and the greatest value that a player may have."""
         return self.limits or (self.low, self.high)
+
+    @property
+    def spacing(self) -> float:
+        """The distance between a number's neighbouring values, or 0 for a float without a step."""
+        return self.step or float(self.kind == "int")
 
     def coerce(self, raw: object) -> Value:
         """Convert a value or its text to this parameter's type. Raises InputError if illegal."""
@@ -206,6 +212,11 @@ def format_value(value: Value) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
+def values_json(values: Values) -> str:
+    """The text of a JSON file that holds these values."""
+    return json.dumps(dict(values), indent=2) + "\n"
+
+
 def find_param(
     params: Iterable[Param], name: str, where: str = "", kind: str = "parameter"
 ) -> Param:
@@ -224,13 +235,18 @@ def parse_names(only: str | Sequence[str]) -> tuple[str, ...]:
     raise InputError("--only takes the names of parameters, separated by commas.")
 
 
+def table_of(name: str) -> str:
+    """Return `PST` for the member `PST[3]`, and any other parameter's own name."""
+    return name.partition("[")[0]
+
+
 def select_names(names: Iterable[str], wanted: str) -> list[str]:
     """The names that `wanted` stands for: itself, a table's members, or a pattern's matches.
 
     `PST` stands for `PST[0]`, `PST[1]` and so on. In a pattern, only `*` and `?` are special.
     """
     pattern = re.compile(translate(wanted.replace("[", "[[]")))
-    return [name for name in names if pattern.match(name) or pattern.match(name.partition("[")[0])]
+    return [name for name in names if pattern.match(name) or pattern.match(table_of(name))]
 
 
 def fill_values(

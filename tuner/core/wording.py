@@ -10,8 +10,8 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def name_list(names: Sequence[str]) -> str:
-    """The names, separated by commas. Of a long list, only the first and a count of the rest."""
-    if len(names) <= MAX_LISTED + 1:
+def name_list(names: Sequence[str], most: int = MAX_LISTED) -> str:
+    """The names, separated by commas. Of a long list, the first `most` and a count of the rest."""
+    if len(names) <= most + 1:
         return ", ".join(names)
-    return f"{', '.join(names[:MAX_LISTED])} and {len(names) - MAX_LISTED:,} more"
+    return f"{', '.join(names[:most])} and {len(names) - most:,} more"

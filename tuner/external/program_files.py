@@ -12,7 +12,7 @@ from itertools import islice, pairwise
 from pathlib import Path
 
 from tuner.core.errors import InputError
-from tuner.external.process.templates import is_file, placeholders
+from tuner.external.process.templates import placeholders
 
 C_SUFFIXES = frozenset({".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp"})
 SCRIPT_SUFFIXES = frozenset({".py", ".js", ".mjs", ".ts", ".rb", ".pl", ".php", ".lua", ".sh"})
@@ -26,8 +26,8 @@ BUILD_FILES = frozenset({"Makefile", "makefile", "CMakeLists.txt", "Cargo.toml",
 GENERATED_FOLDERS = frozenset({"target", "node_modules", "__pycache__", "site-packages"})
 """Folders of build output and installed packages, which `code_stamp` skips."""
 MAX_FOLDERS = 200
-_MAGIC_BYTES = (b"#!", b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
-"""How scripts and ELF or Mach-O programs begin."""
+NATIVE_STARTS = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
+"""How ELF and Mach-O programs begin."""
 _INTERPRETER = re.compile(r"(?:python|pypy|node|ruby|perl|php|lua|sh|bash)[\d.]*")
 _INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*"([^"\n]+)"', re.MULTILINE)
 _MODULE = re.compile(r"^[ \t]*(?:pub )?mod (\w+);", re.MULTILINE)
@@ -55,7 +55,9 @@ def hash_files(paths: Iterable[Path], folder: Path) -> dict[str, str]:
         except OSError as error:
             raise InputError(f"Cannot read {path}: {error.strerror}.") from None
         hashes[file_key(path, folder)] = hash_bytes(content)
-        waiting += [(used, root) for used in dependencies(path, content, root) if is_file(used)]
+        waiting += [
+            (used, root) for used in dependencies(path, content, root) if os.path.isfile(used)
+        ]
     return dict(sorted(hashes.items()))
 
 
@@ -97,15 +99,15 @@ def require_scripts(words: Sequence[str], folder: Path, owner: str) -> None:
     for before, word in pairwise(words):
         is_script = is_interpreter and before == words[0] and Path(word).suffix in SCRIPT_SUFFIXES
         wanted = is_script or before == "-jar"
-        if wanted and not placeholders([word]) and not is_file(folder / word):
+        if wanted and not placeholders([word]) and not os.path.isfile(folder / word):
             raise InputError(f"{owner} needs {word}, which does not exist (from {folder}).")
 
 
 def _is_program(path: Path) -> bool:
-    if not is_file(path) or not os.access(path, os.R_OK):
+    if not os.path.isfile(path) or not os.access(path, os.R_OK):
         return False
     with path.open("rb") as file:
-        return path.suffix in CODE_SUFFIXES or file.read(4).startswith(_MAGIC_BYTES)
+        return path.suffix in CODE_SUFFIXES or file.read(4).startswith((b"#!", *NATIVE_STARTS))
 
 
 def dependencies(path: Path, content: bytes, root: Path) -> Iterator[Path]:

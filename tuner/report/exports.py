@@ -10,10 +10,10 @@ import logging
 import re
 import shlex
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable
 
 from tuner.core.errors import InputError, unknown
-from tuner.core.params import Values, format_value
+from tuner.core.params import Values, format_value, values_json
 from tuner.core.wording import name_list
 from tuner.study.analysis import details
 from tuner.study.config.spsa_lists import as_list
@@ -39,7 +39,8 @@ RESERVED_VARIABLES = re.compile(
 
 def export_text(study: Study, format: str) -> str:
     if format == "csv":
-        return _as_csv(*trial_table(study))
+        header, rows = trial_table(study)
+        return csv_text(map(csv_cell, row) for row in (header, *rows))
     if format in SPSA_LISTS:
         return as_list(study.space, study.params, typed=format == "openbench")
     if format not in WRITERS:
@@ -59,10 +60,6 @@ def trial_table(study: Study) -> tuple[list[str], list[list[object]]]:
         [t.number, t.elo, *map(t.params.get, names), *map(t.attributes.get, extras)] for t in trials
     ]
     return [*own[:2], *names, *own[2:]], rows
-
-
-def _as_json(values: Values) -> str:
-    return json.dumps(dict(values), indent=2) + "\n"
 
 
 def _as_toml(values: Values) -> str:
@@ -118,9 +115,10 @@ def _as_args(values: Values) -> str:
     return shlex.join(words) + "\n"
 
 
-def _as_csv(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
+def csv_text(rows: Iterable[Iterable[object]]) -> str:
+    """Write rows whose texts have been through `csv_cell`."""
     text = io.StringIO()
-    csv.writer(text).writerows([map(csv_cell, row) for row in (header, *rows)])
+    csv.writer(text).writerows(rows)
     return text.getvalue()
 
 
@@ -132,7 +130,7 @@ def csv_cell(value: object) -> object:
 
 
 WRITERS: dict[str, Callable[[Values], str]] = {
-    "json": _as_json,
+    "json": values_json,
     "toml": _as_toml,
     "env": _as_env,
     "args": _as_args,

@@ -6,13 +6,12 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from tuner.core.errors import InputError, RunError
-from tuner.core.files import write_atomically
+from tuner.core.files import SQLITE_HEADER, write_atomically
 
 PathLike = str | os.PathLike[str]
 
 PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 PAGE_SUFFIXES = (".html", ".htm")
-SQLITE_HEADER = b"SQLite format 3\0"
 MAX_NAME_BYTES = 255
 """The longest file name that all common file systems take."""
 
@@ -45,7 +44,7 @@ def write_output(target: Path, content: bytes) -> None:
 
 def _resolved(path: PathLike) -> Path:
     # Unlike Path's methods, these raise neither on an unknown user nor on a loop of links.
-    return Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111
+    return Path(os.path.realpath(os.path.expanduser(path)))
 
 
 def _problem(

@@ -1,17 +1,15 @@
 """Lay out a list of stored games: to be read, and with one value to a cell for other programs."""
 
-import csv
-import io
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
+from itertools import chain
 
 from tuner.core.wording import counted
 from tuner.report.document import Summary, Table
-from tuner.report.exports import csv_cell
+from tuner.report.exports import csv_cell, csv_text
 from tuner.study.runs.game_list import StoredGame
 
 MAX_CELL = 80
-MAX_FILES_NAMED = 8
 
 Ending = tuple[Sequence[int], Sequence[float]]
 """A game's ranks and scores, by seat."""
@@ -55,11 +53,7 @@ def flat_table(
 
 def as_csv(games: Sequence[StoredGame]) -> str:
     header, rows = flat_table(games, lru_cache(maxsize=1024)(csv_cell))
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(header)
-    writer.writerows(rows)
-    return text.getvalue()
+    return csv_text(chain([header], rows))
 
 
 def seat_table(seats: Sequence[str], now: Ending, stored: Ending) -> Table:
@@ -71,11 +65,6 @@ def seat_table(seats: Sequence[str], now: Ending, stored: Ending) -> Table:
         for row, rank, score in zip(rows, ranks, scores, strict=True):
             row += [str(rank + 1), f"{score:.8g}"]
     return Table(header[: len(rows[0])], rows)
-
-
-def some_of(names: Sequence[str]) -> str:
-    more = len(names) - MAX_FILES_NAMED
-    return ", ".join(names[:MAX_FILES_NAMED]) + f" and {more:,} more" * (more > 0)
 
 
 def _table(games: Sequence[StoredGame]) -> Table:

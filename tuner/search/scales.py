@@ -22,7 +22,7 @@ class Scales:
     def __init__(self, params: Sequence[Param]) -> None:
         self.low = np.array([p.low for p in params], dtype=float)
         self.high = np.array([p.high for p in params], dtype=float)
-        self.steps = np.array([p.step or p.kind == "int" for p in params], dtype=float)
+        self.steps = np.array([p.spacing for p in params], dtype=float)
         """The distance between neighbouring values, or 0 for a float without a step."""
         self._log = np.array([p.log for p in params], dtype=bool)
         self._spans = self.high - self.low

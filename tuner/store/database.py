@@ -27,7 +27,7 @@ class Database:
     """One SQLite file, or MEMORY. Nothing is created or changed before `writing`."""
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
-        self.path = None if path == MEMORY else Path(os.path.expanduser(path)).resolve()  # noqa: PTH111
+        self.path = None if path == MEMORY else Path(os.path.expanduser(path)).resolve()
         self.label = os.fspath(path)
         self._connection = None if self.path else self._connect("memory")
 

@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from tuner.external.bots.commands import launch
+from tuner.external.bots.sources import read_sources
 from tuner.external.process.run import run_program
 from tuner.study.config.schema import StudyFile, parse_table
 from tuner.study.config.setup import build_setup
@@ -25,6 +26,11 @@ def project(folder, files, /, **table):
     write(folder, files)
     tables = {"game": {"referee": "true {p1} {p2}"}, "bot": table}
     return build_setup(parse_table(StudyFile, tables), folder, "s", "s.toml").bot.bot
+
+
+def read_marked(source):
+    """The markers of one source file, and of those that it includes."""
+    return read_sources(source.parent, source.name).project
 
 
 def output(player):

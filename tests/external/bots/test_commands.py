@@ -11,13 +11,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.external.bots.projects import read_marked
 from tests.external.mocks import pids_in, script, seeded, wait_until
 from tuner.core.errors import InputError
 from tuner.core.params import SWITCH, Param
 from tuner.external.bots import build, cache
 from tuner.external.bots.cache import cache_folder
 from tuner.external.bots.commands import check_program, launch, make_command, plain_command
-from tuner.external.bots.markers import read_marked, write_values
+from tuner.external.bots.markers import write_values
 from tuner.external.process.run import run_program
 from tuner.external.process.templates import fill, split_command
 from tuner.external.process.tree import Interrupted, end_all

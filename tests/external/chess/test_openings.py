@@ -93,7 +93,7 @@ def test_a_faulty_book_is_refused_with_its_line(book, name, text, message):
 
 def test_a_book_over_the_limit_is_refused(book, monkeypatch):
     monkeypatch.setattr(openings, "MAX_BOOK_BYTES", 10)
-    with pytest.raises(InputError, match="over the limit"):
+    with pytest.raises(InputError, match="the limit for an opening book"):
         book(E4)
 
 

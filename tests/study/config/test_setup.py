@@ -61,6 +61,11 @@ def test_any_way_of_saving_means_the_same(hill, content):
     assert meaning(hill) == clean
 
 
+def test_a_function_in_an_unknown_users_home_is_refused(hill):
+    with pytest.raises(InputError, match="does not exist"):
+        load_setup({"game": {"function": "~no-such-user/arena.py:play"}})
+
+
 def test_the_kinds_of_parameter(hill):
     hill.write_text(CLEAN)
     space = load_setup(hill).param_set.space((), [2])

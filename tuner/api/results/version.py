@@ -5,6 +5,7 @@ from typing import Any
 
 from tuner.api.results.base import Result
 from tuner.core.params import format_value
+from tuner.core.wording import counted
 from tuner.report.document import Summary, Table
 from tuner.study.runs.saved_versions import KIND, SavedVersion
 
@@ -34,7 +35,7 @@ class Version(SavedVersion, Result):
         return {"kind": KIND, **super().to_dict()}
 
     def _summary(self) -> Summary:
-        files = f"{self.files:,} file{'s' * (self.files != 1)}, {self.bytes:,} bytes"
+        files = f"{counted(self.files, 'file')}, {self.bytes:,} bytes"
         about = f"{self.source}, {files if self.files else 'a built-in strategy'}"
         rows = [[name, format_value(value)] for name, value in self.values.items()]
         when = self.created[:16].replace("T", " ")

@@ -1,13 +1,12 @@
 """Turn a command's spec and values into a startable program: write its files and build it."""
 
-import json
 import os
 import time
 from collections.abc import Mapping
 from pathlib import Path
 
 from tuner.core.errors import InputError
-from tuner.core.params import Values, format_value
+from tuner.core.params import Values, format_value, values_json
 from tuner.external.bots import cache, workspaces
 from tuner.external.bots.neighbours import link, neighbours
 from tuner.external.bots.one_build import rewriting
@@ -107,19 +106,15 @@ def _filled(
     return Launch(tuple(map(filled, words)), {key: filled(text) for key, text in env}, folder)
 
 
-def _as_json(values: Values) -> str:
-    return json.dumps(dict(values), indent=2) + "\n"
-
-
 def _params_folder(values: Values) -> Path:
-    content = _as_json(values)
+    content = values_json(values)
     return cache.get_or_create(content, lambda folder: (folder / "params.json").write_text(content))
 
 
 def _working_folder(spec: CommandSpec, file: Path, values: Values) -> Path:
     """Return a folder with this candidate's parameter file, and links to the files beside it."""
     named = {Path(word).parts[0] for word in spec.run if Path(word).parts}
-    content = _as_json(values)
+    content = values_json(values)
     key = (file, spec.run, spec.files, content)
     folder = cache.get_or_create(key, lambda folder: (folder / file.name).write_text(content))
     if (real := folder.resolve()) not in _linked:

@@ -4,7 +4,8 @@ import os
 import re
 from pathlib import Path
 
-from tuner.external.program_files import BUILD_FILES, CODE_SUFFIXES
+from tuner.core.files import SQLITE_HEADER
+from tuner.external.program_files import BUILD_FILES, CODE_SUFFIXES, NATIVE_STARTS
 
 BINARY_SUFFIXES = frozenset({".jar", ".class", ".dll", ".exe", ".so", ".wasm", ".pyz"})
 SOURCE_SUFFIXES = CODE_SUFFIXES - BINARY_SUFFIXES | {".awk", ".inc", ".inl", ".cjs", ".bash"}
@@ -19,7 +20,6 @@ _SECRET = re.compile(
     re.IGNORECASE,
 )
 _OUTPUT = re.compile(r"logs?|replays?|nohup\.out|.*\.(log|hlt)(\.\d+)?", re.IGNORECASE)
-_NATIVE = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
 
 
 def suffix_of(path: str) -> str:
@@ -30,9 +30,17 @@ def is_source(path: str) -> bool:
     return suffix_of(path) in SOURCE_SUFFIXES or path.rpartition("/")[2] in PROJECT_FILES
 
 
+def copy_time(path: str) -> int:
+    """The modification time for a file's copy: long ago, and a minute later for a source.
+
+    So `make` takes no old output for up to date, and a write to the copy shows.
+    """
+    return 10**9 + 60 * is_source(path)
+
+
 def is_native(content: bytes) -> bool:
     """Whether this is the start of a compiled program."""
-    return content.startswith(_NATIVE)
+    return content.startswith(NATIVE_STARTS)
 
 
 def is_secret(name: str) -> bool:
@@ -74,7 +82,7 @@ def is_database(name: str, siblings: set[str]) -> bool:
 
 def holds_database(content: bytes) -> bool:
     """Whether this is the start of a tuner database, such as a copy without its locks."""
-    return content.startswith(b"SQLite format 3\0") and b"tuner_meta" in content
+    return content.startswith(SQLITE_HEADER) and b"tuner_meta" in content
 
 
 def is_build_output(path: Path, siblings: set[str]) -> bool:

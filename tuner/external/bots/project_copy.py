@@ -13,10 +13,9 @@ from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
-from tuner.core.files import cache_root
+from tuner.core.files import cache_root, names_in
 from tuner.external.bots import file_kinds
 from tuner.external.bots.spec import CommandSpec
-from tuner.external.process.templates import is_file
 
 PARENT_LEVELS = 3
 """How many folders above the project can be reached with `..`."""
@@ -25,8 +24,6 @@ MAX_ENTRIES = 2000
 MAX_COPIED_ENTRIES = 10_000
 MAX_COPIED_BYTES = 1 << 20
 """A larger file is linked, unless it is a source."""
-OLD_TIME = 10**9
-"""The time of the copied files. Sources are a minute newer, and marked ones are new."""
 _LINKED_FOLDERS = frozenset({".git", ".hg", ".svn", "logs", "replays", *file_kinds.PACKAGE_FOLDERS})
 
 
@@ -69,7 +66,7 @@ class Layout:
         for path in self._copied:
             with suppress(FileNotFoundError, PermissionError):
                 place = shutil.copy(path, base / path.relative_to(self._root))
-                os.utime(place, (OLD_TIME + 60 * file_kinds.is_source(path.name),) * 2)
+                os.utime(place, (file_kinds.copy_time(path.name),) * 2)
         for path, target in self._links.items():
             place = base / path.relative_to(self._root)
             is_inside = target != path and target.is_relative_to(self._top)
@@ -79,7 +76,7 @@ class Layout:
         """Write the sources that the copy lacks, or has with another content."""
         for file, path in self._sources.items():
             place = copy / "project" / path.relative_to(self._root)
-            if not is_file(place) or place.read_bytes() != contents[file]:
+            if not os.path.isfile(place) or place.read_bytes() != contents[file]:
                 place.write_bytes(contents[file])
                 is_run = path == (self._spec.main and self._spec.main.resolve())
                 place.chmod(0o700 if is_run or os.access(path, os.X_OK) else 0o600)
@@ -88,7 +85,7 @@ class Layout:
         waiting = deque([self._root])
         while waiting:
             self._folders.append(folder := waiting.popleft())
-            names = _names_in(folder)
+            names = _first_names(folder)
             names |= {path.name for path in (*self._ways, *self._own) if path.parent == folder}
             is_project = folder.is_relative_to(self._folder) or not (
                 self._folder.is_relative_to(folder)
@@ -111,7 +108,7 @@ class Layout:
             return False
         if path.name in self._classes or file_kinds.is_build_output(path, siblings):
             return True
-        if not self._spec.runs_in_copy or not is_file(path) or not os.access(path, os.R_OK):
+        if not self._spec.runs_in_copy or not os.path.isfile(path) or not os.access(path, os.R_OK):
             return False
         if not any(path == (self._folder / word).absolute() for word in run_paths(self._spec)):
             return False
@@ -124,15 +121,15 @@ class Layout:
             return False
         if len(self._copied) + len(self._folders) > MAX_COPIED_ENTRIES:
             return False
-        if is_file(path):
+        if os.path.isfile(path):
             is_small = path.stat().st_size <= MAX_COPIED_BYTES
             return file_kinds.is_source(name) or (builds and (is_small or os.access(path, os.X_OK)))
-        if not self._spec.runs_in_copy or not os.path.isdir(path):  # noqa: PTH112 - Never raises.
+        if not self._spec.runs_in_copy or not os.path.isdir(path):
             return False
         is_foreign = name in _LINKED_FOLDERS or file_kinds.is_environment(path)
         if is_foreign or path.resolve() == cache_root() or path.resolve() in path.parents:
             return False
-        return len(_names_in(path)) < MAX_ENTRIES and (builds or not path.is_symlink())
+        return len(_first_names(path)) < MAX_ENTRIES and (builds or not path.is_symlink())
 
 
 @lru_cache(maxsize=32)
@@ -145,7 +142,5 @@ def run_paths(spec: CommandSpec) -> Iterator[str]:
     return (word.removeprefix("{dir}/") for word in spec.run)
 
 
-def _names_in(folder: Path) -> set[str]:
-    with suppress(OSError), os.scandir(folder) as entries:
-        return {entry.name for entry in islice(entries, MAX_ENTRIES)}
-    return set()
+def _first_names(folder: Path) -> set[str]:
+    return set(islice(names_in(folder), MAX_ENTRIES))

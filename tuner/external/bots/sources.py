@@ -14,7 +14,7 @@ from tuner.external.bots import file_kinds
 from tuner.external.bots.markers import MarkedProject
 from tuner.external.bots.markers.includes import with_includes
 from tuner.external.bots.markers.tokens import language_of
-from tuner.external.process.templates import is_file, split_command
+from tuner.external.process.templates import split_command
 
 MAX_SOURCE_FILES = 10_000
 _INCLUDE_FLAG = re.compile(r"(?:-I|-iquote|-isystem)(.*)")
@@ -56,7 +56,7 @@ def read_sources(
     named = [
         path
         for path in (folder / word for word in words[1:])
-        if language_of(path.name) not in ("other", "python") and is_file(path)
+        if language_of(path.name) not in ("other", "python") and os.path.isfile(path)
     ]
     others = with_includes(named, main.parent, headers)
     project = MarkedProject.parse(with_includes([main, *named], main.parent, headers))
@@ -68,16 +68,16 @@ def single_file(folder: Path, source: SourceKey) -> Path | None:
     """The path of a `source` that is one file's name, whether or not that exists."""
     if not isinstance(source, str):
         return None
-    path = folder / os.path.expanduser(source)  # noqa: PTH111 - Path's raises on an unknown user.
-    is_pattern = not is_file(path) and any(sign in source for sign in "*?[")
-    return None if is_pattern or os.path.isdir(path) else path  # noqa: PTH112 - Never raises.
+    path = folder / os.path.expanduser(source)
+    is_pattern = not os.path.isfile(path) and any(sign in source for sign in "*?[")
+    return None if is_pattern or os.path.isdir(path) else path
 
 
 def listed_files(folder: Path, source: SourceKey) -> list[Path]:
     """The files that a list's entries stand for. Raises InputError if one stands for none."""
     found: dict[Path, None] = {}
     for entry in [source] if isinstance(source, str) else source:
-        matches = sorted(_matches(folder, os.path.expanduser(entry)))  # noqa: PTH111
+        matches = sorted(_matches(folder, os.path.expanduser(entry)))
         if not matches:
             raise InputError(f"{entry!r} under source matches no source file in {folder}.")
         found |= dict.fromkeys(matches)
@@ -93,17 +93,17 @@ def pattern_folder(entry: str) -> str:
 
 def _matches(folder: Path, entry: str) -> Iterator[Path]:
     """A folder, or a pattern that ends in `*`, stands for its code. Neither enters build output."""
-    if is_file(folder / entry):
+    if os.path.isfile(folder / entry):
         yield folder / entry
         return
-    is_folder = os.path.isdir(folder / entry)  # noqa: PTH112 - Never raises.
+    is_folder = os.path.isdir(folder / entry)
     pattern = f"{glob.escape(entry)}/**" if is_folder else entry
     fixed = Path(entry if is_folder else pattern_folder(entry))
     is_entered = cache(_is_entered)
     count = 0
     for name in glob.iglob(pattern, root_dir=folder, recursive=True):  # noqa: PTH207
         is_code = file_kinds.is_source(name) or language_of(name) != "other"
-        if (is_code or not pattern.endswith("*")) and is_file(path := folder / name):
+        if (is_code or not pattern.endswith("*")) and os.path.isfile(path := folder / name):
             passed = path.parents[: len(Path(name).parts) - len(fixed.parts) - 1]
             if all(map(is_entered, passed)):
                 yield path

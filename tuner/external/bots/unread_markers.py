@@ -10,14 +10,14 @@ from itertools import islice
 from pathlib import Path
 
 from tuner.core.errors import InputError
+from tuner.core.params import table_of
+from tuner.core.wording import name_list
 from tuner.external.bots import file_kinds
 from tuner.external.bots.markers.project import read_source
 from tuner.external.bots.markers.scan import find_markers
 from tuner.external.bots.markers.tokens import TYPED, language_of
 from tuner.external.bots.sources import Sources
 from tuner.external.program_files import GENERATED_FOLDERS, MAX_FOLDERS
-
-MAX_NAMED = 5
 
 
 def unread_notice(folder: Path, own: Sources, others: Sequence[Sources]) -> str:
@@ -31,10 +31,9 @@ def unread_notice(folder: Path, own: Sources, others: Sequence[Sources]) -> str:
     ]
     if not places:
         return ""
-    more = f" and {len(places) - MAX_NAMED:,} more" if places[MAX_NAMED:] else ""
     return (
-        f"These markers are not tuned, since source does not lead to their files: "
-        f"{', '.join(places[:MAX_NAMED])}{more}. If they are the bot's, make source under [bot] "
+        "These markers are not tuned, since source does not lead to their files: "
+        f"{name_list(places)}. If they are the bot's, make source under [bot] "
         "a folder or a list that holds them."
     )
 
@@ -79,4 +78,4 @@ def _family(name: str) -> str:
 
 def _plain_name(name: str) -> str:
     """A parameter's name without its file's label and its index."""
-    return name.partition("[")[0].rpartition(".")[2]
+    return table_of(name).rpartition(".")[2]

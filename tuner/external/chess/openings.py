@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import chess
 
 from tuner.core.errors import InputError
+from tuner.core.files import read_limited
 from tuner.core.text import decode_text
 from tuner.external.chess.endings import by_the_rules
 
@@ -144,14 +145,7 @@ def _read_again(path: Path, plies: int | None, digest: str) -> Book:
 
 
 def _read(path: Path) -> bytes:
-    try:
-        if path.stat().st_size > MAX_BOOK_BYTES:
-            raise InputError(
-                f"The book {path} is over the limit of {MAX_BOOK_BYTES >> 20} MB. Use a part of it."
-            )
-        content = path.read_bytes()
-    except OSError as error:
-        raise InputError(f"Cannot read the book {path}: {error.strerror}.") from None
+    content = read_limited(path, MAX_BOOK_BYTES, "an opening book")
     if path.suffix.lower() in (".zip", ".gz", ".bz2", ".xz", ".zst", ".7z"):
         raise InputError(f"The book {path} is compressed. Unpack it first.")
     if path.suffix.lower() == ".bin":

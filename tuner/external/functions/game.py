@@ -2,6 +2,7 @@
 
 import inspect
 import math
+import os
 import reprlib
 import shlex
 import sys
@@ -29,7 +30,6 @@ from tuner.external.functions.loader import (
     user_traceback,
 )
 from tuner.external.outcome import Outcome
-from tuner.external.process.templates import is_file
 from tuner.external.program_files import hash_files
 from tuner.external.tags import to_tags
 
@@ -60,8 +60,8 @@ class FunctionGame(Game):
         if not file_name or not self._function.isidentifier():
             raise InputError(f'function takes a file and a name, as in "arena.py:play": {target!r}')
         self._folder = folder = folder.absolute()
-        self._path = folder / Path(file_name).expanduser()
-        if not is_file(self._path):
+        self._path = folder / os.path.expanduser(file_name)
+        if not os.path.isfile(self._path):
             raise InputError(f"The game's file {self._path} does not exist.")
         self.name = target
         self.seats = seats

@@ -1,6 +1,7 @@
 """The optional kaggle-environments package: its import, and what an environment accepts."""
 
 import io
+import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from functools import cache
@@ -10,7 +11,6 @@ from typing import Any
 
 from tuner.core.errors import InputError, unknown
 from tuner.external.functions.loader import prints_to_stderr
-from tuner.external.process.templates import is_file
 
 SEED_KEYS = ("seed", "randomSeed")
 """The keys of a configuration under which environments take their seed."""
@@ -55,7 +55,7 @@ def _make(name: str, rules: Mapping[str, Any]) -> Any:
     module = kaggle.utils.envs_path / folder / f"{folder}.py"
     try:
         with _quietly():
-            if not is_known and folder.isidentifier() and is_file(module):
+            if not is_known and folder.isidentifier() and os.path.isfile(module):
                 # The package leaves out a game whose import fails. This raises the cause.
                 import_module(f"kaggle_environments.envs.{folder}.{folder}")
             if is_known:

@@ -66,9 +66,11 @@ def require_program(word: str, folder: Path, owner: str, env: Mapping[str, str])
         entries = env.get("PATH", os.environ.get("PATH", os.defpath)).split(os.pathsep)
         if shutil.which(word, path=os.pathsep.join(str(folder / entry) for entry in entries)):
             return
-        hint = f"Write ./{word} for the file in {folder}." if is_file(path) else "Install it."
+        hint = (
+            f"Write ./{word} for the file in {folder}." if os.path.isfile(path) else "Install it."
+        )
         raise InputError(f"{owner} needs the program {word!r}, which is not on the PATH. {hint}")
-    if not is_file(path):
+    if not os.path.isfile(path):
         raise InputError(
             f"{owner} needs the program {word!r}, which does not exist (from {folder}). "
             "Build it or correct the path; a path with spaces needs quotation marks."
@@ -79,11 +81,3 @@ def require_program(word: str, folder: Path, owner: str, env: Mapping[str, str])
         first_line = file.readline(256)
     if first_line.startswith(b"#!") and first_line.endswith(b"\r\n"):
         raise InputError(f"{owner} cannot run {word}: save it with Unix line endings.")
-
-
-def is_file(path: Path) -> bool:
-    """Like `Path.is_file`, but false for a word that cannot be a path, such as a long script."""
-    try:
-        return path.is_file()
-    except (OSError, ValueError):
-        return False

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from tuner.external.bots import cache
-from tuner.external.process.templates import fill, is_file
+from tuner.external.process.templates import fill
 from tuner.external.process.tree import Launch
 
 LOADED_SUFFIXES = frozenset({".js", ".mjs", ".rb", ".pl", ".php", ".lua", ".jar", ".so", ".wasm"})
@@ -82,7 +82,7 @@ def _frozen_argument(launch: Launch, folder: Path) -> str:
         script = _entering_script(launch.cwd, folder, len(launch.argv), "")
         return " ".join([str(script), *launch.argv])
     file = launch.cwd / launch.argv[0]
-    if file.suffix == ".py" and is_file(file) and not {'"', "\\"} & {*str(file)}:
+    if file.suffix == ".py" and os.path.isfile(file) and not {'"', "\\"} & {*str(file)}:
         return str(_python_stand_in(launch, file))
     if file.suffix in LOADED_SUFFIXES and cache.PLAIN_WORD.fullmatch(str(file)):
         return str(file)

@@ -19,8 +19,9 @@ from typing import Any
 from filelock import FileLock
 
 from tuner.core.errors import InputError, RunError
+from tuner.core.files import names_in
 from tuner.external.bots.cache import cache_folder
-from tuner.external.bots.file_kinds import is_source, stays_live
+from tuner.external.bots.file_kinds import copy_time, stays_live
 from tuner.external.snapshots.listing import is_output
 from tuner.external.snapshots.snapshot import Snapshot, digest_of
 
@@ -29,8 +30,6 @@ MAX_BYTES = 2 << 30
 """Past either limit, the copies that were used longest ago, and are not in use, are removed."""
 MAX_PARENT_LINKS = 2000
 """How many entries of each folder above the study's are linked."""
-FILE_TIME = 10**9
-"""The modification time of every unpacked file, by which a write to one is noticed."""
 READY = ".tuner-ready"
 """The file in a root that marks it as complete. It holds its size, and its users lock it."""
 
@@ -70,9 +69,9 @@ class Copy:
         frozen = {*self._folders(), *map(self._place, self.snapshot.files)}
         rest = []
         for folder in (own for own in self._folders() if Path(own).is_relative_to(self.folder)):
-            for name in _names_in(folder):
+            for name in names_in(folder):
                 place = f"{folder}/{name}"
-                if place in frozen or name[0] in "._" or os.path.islink(place):  # noqa: PTH114
+                if place in frozen or name[0] in "._" or os.path.islink(place):
                     continue
                 original = self.home / os.path.relpath(place, self.folder)
                 if not (is_output(name) and _copied(Path(place), original)):
@@ -125,7 +124,7 @@ class Copy:
             mode = 0o755 if file.executable else 0o644
             with os.fdopen(os.open(place, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as out:
                 out.write(self.snapshot.read(file.digest))
-            os.utime(place, (_time_of(path),) * 2)
+            os.utime(place, (copy_time(path),) * 2)
         for path, target in self.snapshot.links.items():
             Path(self._place(path)).symlink_to(self._place(target))
         (self.root / READY).write_text(str(self.snapshot.size))
@@ -138,7 +137,7 @@ class Copy:
             for path, file in self.snapshot.files.items():
                 status = os.lstat(place := self._place(path))
                 found = (status.st_size, status.st_mtime, bool(status.st_mode & 0o100))
-                if found != (file.size, _time_of(path), file.executable):
+                if found != (file.size, copy_time(path), file.executable):
                     return False
                 known.add(place)
             return all(os.path.lexists(self._place(path)) for path in self.snapshot.links) and all(
@@ -154,12 +153,12 @@ class Copy:
         path = os.path.relpath(folder, self.folder)
         original = os.path.normpath(self.home / path)
         listed = self.snapshot.live.get(path)
-        names = _names_in(original)
+        names = names_in(original)
         if listed is not None:
             names = iter([*listed, *filter(stays_live, names)])
         elif path.endswith(".."):
             names = islice(names, MAX_PARENT_LINKS)
-        for name in set(names) - {*_names_in(folder), "__pycache__"}:
+        for name in set(names) - {*names_in(folder), "__pycache__"}:
             with suppress(FileExistsError):
                 os.symlink(f"{original.rstrip('/')}/{name}", f"{folder}/{name}")  # noqa: PTH211
 
@@ -188,16 +187,6 @@ def _copied(source: Path, target: Path) -> bool:
 
 def _parent() -> Path:
     return cache_folder().with_name("snapshots").resolve()
-
-
-def _time_of(path: str) -> int:
-    """Sources are newer than the rest, so that `make` takes no old output for up to date."""
-    return FILE_TIME + 60 * is_source(path)
-
-
-def _names_in(folder: str) -> Iterator[str]:
-    with suppress(OSError), os.scandir(folder) as entries:
-        yield from (entry.name for entry in entries)
 
 
 def _prune(parent: Path) -> None:

@@ -2,11 +2,10 @@
 
 import os
 from collections import deque
-from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from tuner.core.files import LOGS_MARK, cache_root
+from tuner.core.files import LOGS_MARK, cache_root, names_in
 from tuner.external.bots import file_kinds
 
 MAX_FOLDER_ENTRIES = 10_000
@@ -27,9 +26,7 @@ def is_live(folder: Path, name: str) -> bool:
     """Whether an entry is read where it lies. A `log` or `replay` folder of sources is code."""
     if not is_output(name):
         return file_kinds.stays_live(name)
-    with suppress(OSError), os.scandir(folder / name) as scan:
-        return not any(file_kinds.is_source(entry.name) for entry in islice(scan, MAX_PEEKED))
-    return True
+    return not any(map(file_kinds.is_source, islice(names_in(folder / name), MAX_PEEKED)))
 
 
 class Listing:
@@ -48,7 +45,7 @@ class Listing:
 
     def follow(self, path: Path, depth: int = 0) -> Path | None:
         """Return the real path, noting each link on the way. None if it must stay where it is."""
-        if depth > MAX_LINK_DEPTH or not os.path.exists(path):  # noqa: PTH110 - Never raises.
+        if depth > MAX_LINK_DEPTH or not os.path.exists(path):
             return None
         real = Path("/")
         for part in path.parts[1:]:

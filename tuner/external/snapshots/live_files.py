@@ -26,12 +26,12 @@ def named_in(content: bytes, folder: Path) -> Iterator[str]:
     lines = "\n".join(line for line in text.splitlines() if "/" in line)
     for found in _ABSOLUTE.finditer(lines):
         path = os.path.normpath(re.sub(r"^[^/]+", str(Path.home()), found[0]))
-        is_input = os.path.isfile(path) and not _TO_WRITE.match(lines, found.end())  # noqa: PTH113
-        is_own = Path(path).is_relative_to(folder) and os.path.isdir(path)  # noqa: PTH112
+        is_input = os.path.isfile(path) and not _TO_WRITE.match(lines, found.end())
+        is_own = Path(path).is_relative_to(folder) and os.path.isdir(path)
         if (is_input or is_own) and _is_users(Path(path), folder):
             yield path
     for name in set(_HIDDEN.findall(text)):
-        is_file = os.path.isfile(folder / name)  # noqa: PTH113 - Never raises.
+        is_file = os.path.isfile(folder / name)
         if is_file and _is_users(folder / name, folder):
             yield os.path.normpath(folder / name)
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tuner.core.errors import InputError
+from tuner.core.wording import name_list
 from tuner.external.bots import file_kinds
 from tuner.external.program_files import hash_files, named_programs
 from tuner.external.snapshots import live_files, mentions
@@ -24,8 +25,6 @@ MAX_SEARCHED_BYTES = 4_000_000
 MAX_SETTINGS_BYTES = 100_000
 """A data file up to this size is searched too, as a configuration may name other files."""
 MAX_LIVE_NAMES = 200
-MAX_NAMED = 4
-"""How many of the left-out paths the notice names."""
 
 
 @dataclass(frozen=True)
@@ -134,7 +133,7 @@ class _Selection:
 
     def _matches(self, pattern: str) -> Iterator[Path]:
         """The files that a path or a pattern stands for. A folder stands for all in it."""
-        path = self._folder / os.path.expanduser(pattern)  # noqa: PTH111 - Never raises.
+        path = self._folder / os.path.expanduser(pattern)
         is_plain = os.path.lexists(path)
         if is_plain and not path.is_dir():
             yield path
@@ -290,11 +289,10 @@ class _Selection:
     def _notice(self, left_out: list[str]) -> str:
         if not left_out:
             return ""
-        names = ", ".join(map(self._relative, left_out[:MAX_NAMED]))
-        more = f" and {len(left_out) - MAX_NAMED:,} more" if len(left_out) > MAX_NAMED else ""
+        names = name_list([*map(self._relative, left_out)])
         return (
             f"{self._folder} holds over {MAX_FILES:,} files or {MAX_BYTES // 10**6} MB, so some "
-            f"are left out of the frozen code, and are read where they lie: {names}{more}. "
+            f"are left out of the frozen code, and are read where they lie: {names}. "
             'Name the bot\'s own under [bot], as in files = ["src/**", "net.bin"].'
         )
 

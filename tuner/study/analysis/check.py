@@ -12,7 +12,7 @@ from tuner.core.constraints import Constraint
 from tuner.core.errors import InputError
 from tuner.core.params import Param, Value, format_value
 from tuner.core.players import Player
-from tuner.core.wording import counted
+from tuner.core.wording import counted, name_list
 from tuner.engine.runner import Runner
 from tuner.engine.seatings import duels
 from tuner.engine.worker_options import WorkerOptions, open_workers
@@ -327,8 +327,7 @@ class _SetupCheck:
 
 
 def _listed(names: Sequence[str]) -> str:
-    more = len(names) - MAX_LISTED
-    return ", ".join(names[:MAX_LISTED]) + (f" and {more} more" if more > 0 else "")
+    return name_list(names, MAX_LISTED)
 
 
 def _about_builds(searched: OneBuild) -> Iterator[Finding]:

@@ -48,5 +48,5 @@ def fixed_seconds(setup: Setup, searched: OneBuild) -> float:
 
 
 def _count_values(param: Param) -> float:
-    step = param.step or (1 if param.kind == "int" else 0)
+    step = param.spacing
     return len(param.choices) or ((param.high - param.low) // step + 1 if step else math.inf)

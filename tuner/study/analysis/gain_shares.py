@@ -125,11 +125,6 @@ def changed_values(study: Study) -> dict[str, Value]:
     return {name: value for name, value in study.params.items() if value != study.defaults[name]}
 
 
-def array_of(name: str) -> str:
-    """Return `PST` for `PST[3]`, and any other parameter's own name."""
-    return name.partition("[")[0]
-
-
 def joined(names: Sequence[str], ties: Sequence[Sequence[str]]) -> list[Change]:
     """Divide the names into the smallest sets that each hold whole ties, keeping their order."""
     sets = {name: {name} for name in names}

@@ -198,7 +198,7 @@ class _Fit:
             return [choice for choice in param.choices if choice != here]
         unit = self._origin.numbers[0, self._axes[param.name]]
         down, up = map(float, values_at(param, [unit - MOVE, unit + MOVE]))
-        if step := param.step or float(param.kind == "int"):
+        if step := param.spacing:
             down, up = min(down, float(here) - step), max(up, float(here) + step)
         # At an edge, only the move into the range counts.
         room = [unit >= MOVE and down >= param.low, unit <= 1 - MOVE and up <= param.high]

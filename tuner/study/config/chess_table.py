@@ -1,5 +1,6 @@
 """The keys of `chess = {...}` under [game], and the game that they describe."""
 
+import os
 from collections.abc import Mapping
 from importlib.util import find_spec
 from pathlib import Path
@@ -74,7 +75,7 @@ def make_chess_game(game: GameTable, folder: Path) -> Game:
             draw and Draw(draw.movenumber, draw.movecount, draw.score),
             table.maxmoves,
         ),
-        book=None if table.book is None else folder / Path(table.book).expanduser(),
+        book=None if table.book is None else folder / os.path.expanduser(table.book),
         plies=table.plies,
         timeout=game.timeout if "timeout" in game.model_fields_set else DEFAULT_TIMEOUT,
         restart=table.restart,

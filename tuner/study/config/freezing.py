@@ -18,7 +18,7 @@ from tuner.external.bots.sources import (
     read_sources,
     single_file,
 )
-from tuner.external.process.templates import is_file, split_command
+from tuner.external.process.templates import split_command
 from tuner.external.snapshots.copies import Copy
 from tuner.external.snapshots.selection import Needs, path_pieces, take_snapshot
 from tuner.external.snapshots.snapshot import Snapshot
@@ -37,7 +37,7 @@ class Place:
 
     def path(self, text: str) -> str:
         """Point a path at the copy, if it is absolute and frozen. A relative one needs nothing."""
-        whole = os.path.expanduser(text)  # noqa: PTH111 - Path's raises on an unknown user.
+        whole = os.path.expanduser(text)
         if self.copy is None or not whole.startswith("/") or not self.copy.holds(whole):
             return text
         return f"{self.copy.root}{whole}"
@@ -163,7 +163,7 @@ class Freezer:
         files = listed_files(self.folder, table.source)
         above = {up for path in files for up in path.parents if up.is_relative_to(self.folder)}
         recipes = (up / name for up in sorted(above) for name in sorted(PROJECT_FILES))
-        return tuple(map(str, [*files, *filter(is_file, recipes)]))
+        return tuple(map(str, [*files, *filter(os.path.isfile, recipes)]))
 
     def _place(self, key: str, needs: Needs) -> Place:
         if key not in self.snapshots:

@@ -60,8 +60,8 @@ def load_setup(source: Source, *, main_only: bool = False) -> Setup:
     text = os.fspath(source)
     if text in REGISTRY:
         return build_setup(StudyFile(game=GameTable(name=text)), Path.cwd(), text, text)
-    path = Path(os.path.expanduser(text))  # noqa: PTH111 - Path's raises on an unknown user.
-    if not os.path.exists(path):  # noqa: PTH110 - Path.exists raises on a name that is too long.
+    path = Path(os.path.expanduser(text))
+    if not os.path.exists(path):
         if not path.suffix and len(path.parts) <= 1:
             raise unknown("game", text, [*REGISTRY, *map(str, Path().glob("*.toml"))])
         raise unknown("study file", text, map(str, path.parent.glob("*.toml")))

@@ -19,6 +19,7 @@ from tuner.core.params import (
     select_names,
     to_number,
 )
+from tuner.core.wording import name_list
 from tuner.study.config.constraints import check_holds, parse_constraints, restricted
 from tuner.study.config.schema import ParamTable, parse_table
 
@@ -119,9 +120,8 @@ def _warn_of_defaults_outside(params: list[Param]) -> None:
     """Warn of each value that lies outside its range, where the search can never return to it."""
     outside = [p for p in params if not p.choices and not p.low <= float(p.default) <= p.high]
     if texts := sorted(f"{p.name} = {p.default} ({p.describe_range()})" for p in outside):
-        more = f" and {len(texts) - 5} more" if texts[5:] else ""
         log.warning(
-            f"Outside the range that is searched: {', '.join(texts[:5])}{more}. "
+            f"Outside the range that is searched: {name_list(texts)}. "
             "Widen the range, unless the search is meant to leave that value."
         )
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from tuner.core.errors import InputError
 from tuner.core.players import Player
+from tuner.core.wording import name_list
 from tuner.external.bots.cache import cache_folder
 from tuner.external.bots.file_kinds import is_source
 from tuner.store.database import Database
@@ -24,7 +25,6 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-MAX_FILES_NAMED = 5
 DOCUMENT_SUFFIXES = (".md", ".html", ".pdf", ".png", ".svg", ".ipynb")
 
 
@@ -52,8 +52,8 @@ def load_player(record: Mapping[str, Any], setup: Setup, database: Database) -> 
     if "function" in record["recipe"] and "function" in setup.freezer.snapshots:
         if changed := snapshot.changes(setup.freezer.snapshots["function"]):
             log.warning(
-                f"{name} plays its values in today's code, which has changed ({_listed(changed)}): "
-                "one function plays all seats."
+                f"{name} plays its values in today's code, which has changed "
+                f"({name_list(changed)}): one function plays all seats."
             )
         return setup.bot.bot.player(shared_values(record["values"], setup.bot, name), name)
     try:
@@ -73,7 +73,7 @@ def warn_of_unused_edits(
     edited = [path for path in then.differences(now) if path in then.files and path not in known]
     if data := [p for p in edited if not is_source(p) and not p.endswith(DOCUMENT_SUFFIXES)]:
         log.warning(
-            f"{today.name} does not seem to read {_listed(data)}, so it plays on with its files "
+            f"{today.name} does not seem to read {name_list(data)}, so it plays on with its files "
             f"from before that edit. If it does, list its files under [players.{today.name}]."
         )
 
@@ -81,7 +81,7 @@ def warn_of_unused_edits(
 def shared_values(values: Mapping[str, Any], player: Player, name: str) -> dict[str, Any]:
     """Return the values of `name` that this player still takes, and warn of the others."""
     if gone := [key for key in values if key not in player.values]:
-        log.warning(f"Today's bot has no {_listed(gone)}, so that part of {name} is left out.")
+        log.warning(f"Today's bot has no {name_list(gone)}, so that part of {name} is left out.")
     return {key: value for key, value in values.items() if key not in gone}
 
 
@@ -117,7 +117,7 @@ def hand_back_output(players: Sequence[Player]) -> None:
     others = {copy: copy.hand_back_logs() for copy in {code.copy for code in codes}}
     if rest := sorted(path for copy in others.keys() - built for path in others[copy]):
         log.warning(
-            f"The bot wrote {_listed(rest)} in its frozen copy, which a later run clears. "
+            f"The bot wrote {name_list(rest)} in its frozen copy, which a later run clears. "
             "To keep such files, let it write them into logs/."
         )
 
@@ -163,7 +163,7 @@ def as_started(setup: Setup, stored: Run | None) -> Setup:
             else "It goes on with its frozen code."
         )
         log.warning(
-            f"The bot has changed since {stored.name!r} began ({_listed(sorted(changed))}). "
+            f"The bot has changed since {stored.name!r} began ({name_list(sorted(changed))}). "
             f"{outcome} For today's code, choose another --name."
         )
     if then:
@@ -195,11 +195,6 @@ def _with_players(setup: Setup, run: Run, names: Sequence[str]) -> Setup:
 def _snapshots(run: Run) -> "dict[str, Snapshot]":
     code = run.description["frozen"]["code"]
     return {key: load_snapshot(run.database, own["snapshot"]) for key, own in code.items()}
-
-
-def _listed(names: Sequence[str]) -> str:
-    more = len(names) - MAX_FILES_NAMED
-    return ", ".join(names[:MAX_FILES_NAMED]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def _plain(value: Any) -> Any:

@@ -1,6 +1,5 @@
 """Write a version's or a study's frozen files, with its values, into a folder."""
 
-import json
 import logging
 import os
 from collections.abc import Mapping
@@ -8,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from tuner.core.errors import InputError, RunError
-from tuner.core.params import Values
+from tuner.core.params import Values, values_json
 from tuner.external.snapshots.copies import Copy
 from tuner.external.snapshots.restoring import OUTSIDE, check_empty, write_files
 from tuner.external.snapshots.snapshot import Snapshot
@@ -71,6 +70,6 @@ def _marked(
 def _write_values(values: Values, folder: Path) -> Path:
     path = folder / VALUES_FILE
     path.unlink(missing_ok=True)  # An earlier restore's, frozen with the project. It may be a link.
-    path.write_text(json.dumps(dict(values), indent=2) + "\n")
+    path.write_text(values_json(values))
     log.warning(f"The values that no marked constant holds are in {path}.")
     return Path(VALUES_FILE)

@@ -7,10 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.external.bots.projects import read_marked
 from tests.external.mocks import seeded
 from tuner.core.errors import InputError
 from tuner.external.bots.commands import launch, make_command
-from tuner.external.bots.markers import MarkedProject, read_marked
+from tuner.external.bots.markers import MarkedProject
 from tuner.external.process.run import run_program
 
 # Each program prints X, T[0], T[1], 10 - A and B * B. What may be rewritten is between « and ».

@@ -8,6 +8,9 @@ from tests.external.mocks import seeded
 from tuner.core.errors import InputError
 from tuner.core.params import SWITCH, Param
 from tuner.external.bots.markers import MarkedProject
+from tuner.external.bots.markers.code import Code
+from tuner.external.bots.markers.declarations import find_declaration
+from tuner.external.bots.markers.tokens import read_tokens
 
 
 def file_for(text):
@@ -205,9 +208,13 @@ def test_the_statement_round_a_number(suffix, before, statement, after, declares
     before, statement = (text.replace("@", "/* tune A 0..9 */ ") for text in (before, statement))
     text = before + statement + after
     (marker,) = markers(text, f"bot.{suffix}")
-    assert text.encode()[marker.statement.start : marker.statement.end].decode() == statement
+    code = Code(read_tokens(text, marker.language), marker.language)
+    at = code.after(text.index("*/"))
+    span = code.directive(at) or code.statement(at)
+    assert text[code[span[0]].start : code[span[-1]].end] == statement
     assert text.encode()[marker.start : marker.end] == b"%d" % marker.param.default
-    assert marker.statement.declares == declares
+    found = find_declaration(code, span)
+    assert (found.name if found and found.is_new else None) == declares
 
 
 def test_a_marker_without_effect_gets_a_warning(caplog):

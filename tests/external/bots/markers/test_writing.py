@@ -2,8 +2,9 @@ import errno
 
 import pytest
 
+from tests.external.bots.projects import read_marked
 from tuner.core.errors import InputError
-from tuner.external.bots.markers import read_marked, write_values, writing
+from tuner.external.bots.markers import write_values, writing
 
 MAIN = '#include "eval.h"\nint DEPTH = 3; // tune 1..9\n'
 HEADER = "int T[] = {1, 2}; // tune 0..9\n"

@@ -6,20 +6,14 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from tuner.external.bots.file_kinds import is_installed
-from tuner.external.bots.markers.project import MAX_SOURCE_BYTES, MarkedProject, read_source
+from tuner.external.bots.markers.project import MAX_SOURCE_BYTES, read_source
 from tuner.external.bots.markers.tokens import language_of
-from tuner.external.process.templates import is_file
 from tuner.external.program_files import dependencies
 
 _SCRIPT_IMPORT = re.compile(rb"""\b(?:require|import|from)[\s(]*["'](\.\.?/[^"'\n]+)["']""")
 _RUST_MODULE = re.compile(rb"\bmod\s+(\w+)\s*;")
 _ANY_INCLUDE = re.compile(rb'(?m)^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+)')
 _TEXT_INCLUDE = re.compile(rb'(?m)(?:^[ \t]*#[ \t]*include|\binclude!\()[ \t]*"([^"\n]+)"')
-
-
-def read_marked(source: Path) -> MarkedProject:
-    """Find the markers of a source and its includes, by paths from its folder."""
-    return MarkedProject.parse(with_includes([source], source.parent))
 
 
 def with_includes(
@@ -29,7 +23,7 @@ def with_includes(
     files, seen = {}, set()
     waiting = [(path, path.parent, True) for path in sources]
     for path, root, is_named in waiting:
-        if not is_named and not (is_file(path) and path.stat().st_size <= MAX_SOURCE_BYTES):
+        if not is_named and not (os.path.isfile(path) and path.stat().st_size <= MAX_SOURCE_BYTES):
             continue
         if (real := os.path.realpath(path)) not in seen:
             seen.add(real)

@@ -12,20 +12,6 @@ from tuner.external.bots.markers.parameters import NumberType
 
 
 @dataclass(frozen=True)
-class Statement:
-    """The statement round a marked value. Of `if (...) {` and the like, only that head."""
-
-    start: int
-    end: int
-    """Its place in the file's bytes, with its `;` if it has one."""
-    declares: str | None
-    """The name that it declares or defines, whatever the marker calls the value."""
-    is_macro: bool
-    depth: int
-    """How many blocks are round it: 0 at the top of a file, 1 in a class or function."""
-
-
-@dataclass(frozen=True)
 class Marker:
     """A marked number, switch, text or name in a source file."""
 
@@ -40,7 +26,6 @@ class Marker:
     written: str
     """What stands in that place."""
     form: OneOf["int", "float", "switch", "text", "word"]
-    statement: Statement
     suffix: str = ""
     """The letters after a number, such as `f` or `_u32`. They start at `end`."""
     number_type: NumberType | None = None

@@ -9,6 +9,7 @@ from typing import Any
 
 from tuner.core.errors import InputError
 from tuner.core.params import SWITCH, Param
+from tuner.core.wording import name_list
 from tuner.external.bots.markers import comments
 from tuner.external.bots.markers.code import ASSIGNS, OPENERS, Code
 from tuner.external.bots.markers.coverage import (
@@ -16,9 +17,9 @@ from tuner.external.bots.markers.coverage import (
     covered_numbers,
     plain_constant,
 )
-from tuner.external.bots.markers.declarations import Declaration, find_declaration
+from tuner.external.bots.markers.declarations import Declaration
 from tuner.external.bots.markers.literals import Literal
-from tuner.external.bots.markers.marker import Marker, Statement
+from tuner.external.bots.markers.marker import Marker
 from tuner.external.bots.markers.parameters import number_param, number_type, type_words
 from tuner.external.bots.markers.tokens import Token, language_of, read_tokens
 
@@ -52,7 +53,6 @@ class _Scan:
         self.lines = re.findall(r"[^\r\n]*(?:\r\n?|\n|$)", text)
         self.line_starts = [0, *accumulate(map(len, self.lines))]
         self.line_bytes = [0, *accumulate(len(_encoded(line)) for line in self.lines)]
-        self.statements: dict[int, Statement] = {}
 
     def markers(self) -> tuple[Marker, ...]:
         groups = []
@@ -153,7 +153,7 @@ class _Scan:
                 brackets=self._brackets(first, at),
             )
         if stuck:
-            names = ", ".join(stuck[:3]) + (f" and {len(stuck) - 3} more" if stuck[3:] else "")
+            names = name_list(stuck)
             self._warn(comment.line, f"The range leaves {names} only one value. Widen it.")
 
     def _has_sign(self, at: int) -> bool:
@@ -185,29 +185,8 @@ class _Scan:
             self._byte(start, first.line),
             self._byte(end, last.line),
             self.text[start:end],
-            statement=self._statement(value[-1]),
             **details,
         )
-
-    def _statement(self, at: int) -> Statement:
-        if at not in self.statements:
-            code = self.code
-            directive = code.directive(at)
-            span = directive or code.statement(at)
-            found = find_declaration(code, span)
-            depth, inner = 0, code.parent[span.start]
-            while inner is not None:
-                depth, inner = depth + 1, code.parent[inner]
-            first, last = code[span[0]], code[span[-1]]
-            statement = Statement(
-                self._byte(first.start, first.line),
-                self._byte(last.end, last.line),
-                found.name if found and found.is_new else None,
-                directive is not None,
-                depth,
-            )
-            self.statements |= dict.fromkeys(span, statement)
-        return self.statements[at]
 
     def _byte(self, offset: int, line: int) -> int:
         """A character's place in the bytes, counted from the start of a line before it."""

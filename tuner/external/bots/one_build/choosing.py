@@ -1,14 +1,15 @@
 """Find out, in few builds, which marked constants can be read at start.
 
 The compiler decides. Its errors give the lines that need a constant, and halving finds the rest.
+A group is a constant or a table, which is read at start whole or not at all.
 """
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import PurePath
 
+from tuner.core.params import table_of
 from tuner.external.bots.markers import MarkedProject
-from tuner.external.bots.one_build.source import group_of
 
 MAX_BUILDS = 16
 """After so many builds, the constants that are still in doubt stay compiled in."""
@@ -77,7 +78,7 @@ def _on_line(
     """The groups that a line holds or names. The compiler's path may start anywhere."""
     files = [file for file in project.files if PurePath(file).name == PurePath(path).name]
     files = [file for file in files if path.endswith(file)] or files
-    found = {group_of(m.param.name) for m in project.markers if m.line == line and m.file in files}
+    found = {table_of(m.param.name) for m in project.markers if m.line == line and m.file in files}
     for file in files:
         for text in project.files[file].splitlines()[line - 1 : line]:
             for word in re.findall(r"\w+", text.partition(b"//")[0].decode(errors="replace")):

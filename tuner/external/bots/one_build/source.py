@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from tuner.core.params import Param, Value
+from tuner.core.params import Param, Value, table_of
 from tuner.external.bots.markers import Marker
 from tuner.external.bots.markers.code import Code
 from tuner.external.bots.markers.tokens import language_of, read_tokens
@@ -20,11 +20,6 @@ from tuner.external.program_files import hash_bytes
 VARIABLE = "TUNER_VALUES"
 """The environment variable that holds the values, with spaces between them."""
 UNSET = f"{VARIABLE} did not reach this build. Set build_once = false under [bot]."
-
-
-def group_of(name: str) -> str:
-    """A parameter's table, or its own name. A table is read at start whole, or not at all."""
-    return name.partition("[")[0]
 
 
 class Slot(NamedTuple):
@@ -184,7 +179,7 @@ class Dependents:
         for source in sources:
             for span, slot in source.slots.items():
                 for constant in finder(source, span[-1]):
-                    found.groups[constant].add(group_of(slot.param.name))
+                    found.groups[constant].add(table_of(slot.param.name))
         waiting = list(found.groups)
         while waiting:
             used = waiting.pop()

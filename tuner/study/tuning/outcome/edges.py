@@ -40,7 +40,7 @@ def _widened(param: Param, value: float, limits: tuple[float, float]) -> Param:
         if sign * edge <= sign * stop < sign * end and not is_behind:
             end = stop
     reach = abs(end - edge)
-    if step := param.step or float(param.kind == "int"):
+    if step := param.spacing:
         steps = math.floor(reach / step + 1e-9) or int(limits[0] <= edge + sign * step <= limits[1])
         end = float(as_written(edge) + sign * steps * as_written(step))
     elif reach and end not in (*limits, *NATURAL_ENDS):
