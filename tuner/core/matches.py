@@ -61,6 +61,12 @@ class Result(NamedTuple):
     """A ZIP archive of its replay files, which `--keep-lost` adds. Games leave it empty."""
 
 
+def describe_failure(failure: BotFailure | RefereeFailure) -> str:
+    """A failure's reason, command and detail, each on lines of its own."""
+    command = failure.command and f"Command: {failure.command}"
+    return "\n".join(filter(None, [failure.reason, command, failure.detail.rstrip()]))
+
+
 def int_if_whole(score: float) -> float:
     """A whole score as an int, so that it is stored and shown as 3 and not as 3.0."""
     return int(score) if score.is_integer() and abs(score) < MAX_EXACT else score

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from tuner.core.game import Game
 from tuner.core.matches import Match, RefereeFailure, Result, failed_last
 from tuner.core.players import Player
-from tuner.engine.replaying import play_undisturbed
+from tuner.engine.disturbances import play_undisturbed
 from tuner.engine.rows import BlockRows, by_block, encode_blocks
 from tuner.engine.seatings import Seatings
 from tuner.external.bots import cache

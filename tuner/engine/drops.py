@@ -3,6 +3,7 @@
 from collections.abc import Container, Sequence
 
 from tuner.core.errors import RunError
+from tuner.core.matches import describe_failure
 from tuner.engine.blocks import Block, Contest
 
 DROP_STREAK = 6
@@ -17,10 +18,8 @@ class RefereeDown(RunError):
         failure = blocks[-1].faults[-1][1]
         names = " against ".join(player.name for player in contest.players)
         attempts = sum(len(block.faults) for block in blocks)
-        lines = [f"The referee failed {attempts} times in a row ({names}): {failure.reason}"]
-        lines += [f"Command: {failure.command}"] if failure.command else []
-        lines += [failure.detail.rstrip()] if failure.detail.strip() else []
-        super().__init__("\n".join(lines))
+        head = f"The referee failed {attempts} times in a row ({names})"
+        super().__init__(f"{head}: {describe_failure(failure)}")
 
 
 class DroppedBlocks:

@@ -145,7 +145,7 @@ def test_a_replay_has_the_page_and_each_seats_prints(study, cli, tmp_path):
     page = (tmp_path / "out" / "replay.html").read_text()
     assert "window.kaggle = " in page
     assert "</script>mark" not in page
-    log = (tmp_path / "out" / f"seat-{seat}.log").read_text()
+    log = (tmp_path / "out" / f"seat-{seat + 1}.log").read_text()
     assert log.startswith(f"[step {seat}] </script>mark {seat + 1}\n")
 
 

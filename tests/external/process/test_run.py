@@ -6,8 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.external.mocks import assert_all_end, pids_in, wait_until
-from tuner.external.process import run
-from tuner.external.process.run import BotFault, BotProcess, run_program
+from tuner.external.process import pipes
+from tuner.external.process.bot_process import BotFault, BotProcess
+from tuner.external.process.run import run_program
 from tuner.external.process.tree import Interrupted, Launch, end_all
 
 DETACH = "import os, time; os.setsid(); print(os.getpid(), file=open('pids', 'a')); time.sleep(99)"
@@ -69,9 +70,9 @@ def test_floods_keep_whole_lines_from_both_ends(folder):
     finished = run_program(shell(f"echo first; {flood} >&2; {flood}; echo last", folder), 50)
     lines = finished.stdout.splitlines()
     assert (finished.status, lines[0], lines[-1]) == (0, b"first", b"last")
-    assert set(lines[1:-1]) == {b"line 123456", run.GAP.strip()}
+    assert set(lines[1:-1]) == {b"line 123456", pipes.GAP.strip()}
     assert len(finished.stdout) < 5_000_000
-    assert len(finished.stderr_tail) == run.STDERR_TAIL
+    assert len(finished.stderr_tail) == pipes.STDERR_TAIL
 
 
 def test_an_endless_flood_still_times_out(folder):

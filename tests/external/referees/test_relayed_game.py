@@ -10,7 +10,7 @@ import pytest
 from tests.external.mocks import assert_all_end, script
 from tuner.core.errors import InputError
 from tuner.core.matches import Match, RefereeFailure, failed_last
-from tuner.external.bots.commands import plain_command
+from tuner.external.bots.commands import make_command, plain_command
 from tuner.study.config.setup import load_setup
 
 OPENING = 'read seed; read start || exit 1; echo "$seed $start" > opening\n'
@@ -78,6 +78,13 @@ def test_a_failed_bot_loses(folder, bot, reason):
     assert result.ranks == (1, 0) and reason in failure.reason and "oops" in failure.detail
     if "pids" in bot:
         assert_all_end(folder / "pids")
+
+
+def test_a_failed_build_is_not_taken_for_a_crash_of_the_bot(folder):
+    referee, built = game(folder, "ask 0 x"), "sh -c 'exit 3' {program}"
+    unbuilt = make_command("bot", run="{program}", build=built, folder=folder).player()
+    (result,) = referee.play([Match(42, (unbuilt, *match(folder, ECHO).players))])
+    assert [failure[:2] for failure in result.failures] == [(0, "its build exited with status 3")]
 
 
 @pytest.mark.parametrize(("end", "ranks"), [("echo '###End 0 2 1'", (2, 1, 0)), ("", (2, 0, 0))])

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from tuner.core.errors import InputError
+from tuner.core.matches import BotFailure
 from tuner.core.params import Values, format_value, values_json
 from tuner.external.bots import cache, workspaces
 from tuner.external.bots.neighbours import link, neighbours
@@ -43,6 +44,10 @@ class BuildFailed(InputError):
     def __str__(self) -> str:
         head = f"The build of {self.name} failed: it {self.reason}.\nCommand: {self.command}"
         return f"{head}\n{self.output}".rstrip()
+
+    def at_seat(self, seat: int) -> BotFailure:
+        """The failure of the seat that this bot was to take."""
+        return BotFailure(seat, f"its build {self.reason}", self.command, self.output)
 
 
 _failed_builds: dict[object, Failure] = {}

@@ -10,7 +10,7 @@ from tuner.core.matches import BotFailure, Match
 from tuner.core.players import Player
 from tuner.external.bots.build import BuildFailed
 from tuner.external.bots.commands import Command, launch
-from tuner.external.process.run import BotFault, BotProcess
+from tuner.external.process.bot_process import BotFault, BotProcess
 from tuner.external.process.shortages import stop_if_shortage
 
 
@@ -50,7 +50,7 @@ class Programs:
             try:
                 launches[seat] = launch(player)
             except BuildFailed as error:
-                self._failures[seat] = BotFailure(seat, error.reason, error.command, error.output)
+                self._failures[seat] = error.at_seat(seat)
             except OSError as error:
                 stop_if_shortage(error)
                 self._failures[seat] = BotFailure(seat, f"could not be prepared: {error}")
@@ -86,8 +86,8 @@ class Programs:
             program.send(text, seconds)
             return [program.read_line(deadline - time.monotonic()) for _ in range(lines)]
         except BotFault as fault:
-            late = fault.reason.startswith("timed out")  # Name the limit, not what was left of it.
-            reason = f"timed out: no answer in {seconds:g} s" if late else fault.reason
+            # Name the limit, not what was left of it.
+            reason = f"timed out: no answer in {seconds:g} s" if fault.timed_out else fault.reason
             self.fail(seat, f"{reason} {when}")
             return None
 

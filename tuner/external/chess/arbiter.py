@@ -11,9 +11,9 @@ from tuner.external.chess.endings import (
     by_the_rules,
     side_to_move,
 )
-from tuner.external.chess.engine import Answer, Engine, NoAnswer
+from tuner.external.chess.engine import Answer, Engine
 from tuner.external.chess.limits import Clocks, Limits
-from tuner.external.process.run import BotFault
+from tuner.external.process.bot_process import BotFault
 
 PAUSE_SECONDS = 0.25
 """An answer that is read this long after its deadline shows that tuner itself was paused."""
@@ -64,12 +64,12 @@ class Arbiter:
             answer = engine.search(
                 self.last_commands, self._timeout if allowed is None else allowed
             )
-        except NoAnswer as fault:
+        except BotFault as fault:
+            if not fault.timed_out:
+                return self._forfeit(fault.reason, Ending((side,), "crash", "abandoned"))
             if allowed is None:
                 return self._forfeit(fault.reason, Ending((side,), "hang", "abandoned"))
             return self._forfeit("lost on time", Ending((side,), "time loss", "time forfeit"))
-        except BotFault as fault:
-            return self._forfeit(fault.reason, Ending((side,), "crash", "abandoned"))
         was_paused = allowed is not None and answer.seconds > allowed + PAUSE_SECONDS
         self._clocks.charge(side, 0.0 if was_paused else answer.seconds)
         return answer

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from tuner.core.params import Value
 from tuner.external.chess.options import Option, find_option, parse_option
-from tuner.external.process.run import BotFault, BotProcess
+from tuner.external.process.bot_process import BotFault, BotProcess
 from tuner.external.process.tree import Launch
 
 MATE = 100_000
@@ -23,10 +23,6 @@ MAX_LOG_LINES = 200_000
 _SCORE = re.compile(r"\sscore\s+(cp|mate)\s+([-+]?\d{1,9})")
 _DEPTH = re.compile(r"\sdepth\s+(\d{1,9})")
 _NOT_MAIN_LINE = re.compile(r"\sstring\s|\smultipv\s+(?!1\b)")
-
-
-class NoAnswer(BotFault):
-    """The engine was still running at the deadline, and had not answered."""
 
 
 class Answer(NamedTuple):
@@ -111,9 +107,9 @@ class Engine:
                 if line.split(None, 1)[:1] == [last_word]:
                     return
         except BotFault as fault:
-            if not fault.reason.startswith("timed out"):
+            if not fault.timed_out:
                 raise
-        raise NoAnswer(f"hung: no {last_word} in {timeout:.3g} s")
+        raise BotFault(f"hung: no {last_word} in {timeout:.3g} s", timed_out=True)
 
 
 def _score(info: str) -> int | None:

@@ -29,8 +29,8 @@ from tuner.external.chess.limits import Limits
 from tuner.external.chess.pgn import describe_search, write_pgn
 from tuner.external.chess.players import check_engine, engine_launch, option_values
 from tuner.external.chess.pool import EnginePool
-from tuner.external.process.run import BotFault
-from tuner.external.process.shortages import stop_if_shortage
+from tuner.external.process.bot_process import BotFault
+from tuner.external.process.shortages import setup_failure
 from tuner.external.process.tree import end_all
 
 COLOURS = ("white", "black")
@@ -113,8 +113,7 @@ class ChessGame(Game):
         try:
             ending = self._play_on_engines(arbiter, match.players, seats, logs)
         except OSError as error:
-            stop_if_shortage(error)
-            return RefereeFailure(f"The game could not be set up: {error}.")
+            return setup_failure(error)
         scores = tuple(
             int(side not in ending.losers) if len(ending.losers) == 1 else 0.5 for side in (0, 1)
         )
@@ -174,9 +173,7 @@ class ChessGame(Game):
         try:
             command = engine_launch(player)
         except BuildFailed as error:
-            seat.failure = BotFailure(
-                side, f"its build {error.reason}", error.command, error.output
-            )
+            seat.failure = error.at_seat(side)
             return
         seat.command_line, values = command.command_line, option_values(player)
         if not is_logged:  # A log starts with the engine, so that it can be typed in again.

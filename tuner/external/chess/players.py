@@ -8,7 +8,7 @@ from tuner.core.players import Player
 from tuner.external.bots.commands import Command, check_program, launch
 from tuner.external.chess.engine import Engine
 from tuner.external.chess.options import Option, find_option
-from tuner.external.process.run import BotFault
+from tuner.external.process.bot_process import BotFault
 from tuner.external.process.tree import Launch
 
 GAMES_FOLDER = "/usr/games"

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from tuner.core.params import Value
 from tuner.external.chess.engine import Engine
-from tuner.external.process.run import BotFault
+from tuner.external.process.bot_process import BotFault
 from tuner.external.process.tree import Interrupted, Launch
 
 ALIVE_PER_PLAYING = 2

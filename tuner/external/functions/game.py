@@ -24,6 +24,7 @@ from tuner.core.matches import (
 from tuner.core.players import Player
 from tuner.external.functions.alarm import OutOfTime, SetAlarm, alarm
 from tuner.external.functions.loader import (
+    describe_raised,
     load_with_neighbours,
     prints_to_files,
     prints_to_stderr,
@@ -33,13 +34,9 @@ from tuner.external.outcome import Outcome
 from tuner.external.program_files import hash_files
 from tuner.external.tags import to_tags
 
-MAX_REASON = 300
-
 
 class _WrongReturn(Exception):
     """The function returned no valid result. The message says why."""
-
-    pass
 
 
 class FunctionGame(Game):
@@ -131,7 +128,7 @@ class FunctionGame(Game):
             raise
         except BaseException as error:
             detail = user_traceback(error)
-            reason = f"{self.name} raised {type(error).__name__}: {error}"[:MAX_REASON]
+            reason = f"{self.name} {describe_raised(error)}"
             return RefereeFailure(reason, self.replay_command(match), detail)
         try:
             return self._result(returned, match)

@@ -15,7 +15,7 @@ from types import ModuleType
 
 from tuner.core.errors import InputError
 
-MAX_TRACEBACK = 4000
+MAX_REASON, MAX_TRACEBACK = 300, 4000
 PACKAGE_FOLDER = Path(__file__).parents[2]
 
 _lock = threading.RLock()
@@ -74,6 +74,11 @@ def _run_with_neighbours(path: Path) -> ModuleType:
     sys.path[:] = [folder, *(entry for entry in sys.path if entry != folder)]
     _latest = path, set(sys.modules)
     return run_as_module(path, f"tuner_game_{path.stem}" if path.stem in sys.modules else path.stem)
+
+
+def describe_raised(error: BaseException) -> str:
+    """Say what a user's code raised, briefly. It completes "The agent ..."."""
+    return f"raised {type(error).__name__}: {error}"[:MAX_REASON]
 
 
 def user_traceback(error: BaseException) -> str:

@@ -19,12 +19,12 @@ from tuner.core.params import MAX_SEATS
 from tuner.core.players import Bot, Player
 from tuner.external.bots.build import reset_builds
 from tuner.external.functions.alarm import OutOfTime, alarm
-from tuner.external.functions.loader import prints_to_stderr, user_traceback
+from tuner.external.functions.loader import describe_raised, prints_to_stderr, user_traceback
 from tuner.external.kaggle.agents import check_agent, new_agent
 from tuner.external.kaggle.environment import SEED_KEYS, checked_environment, package
 from tuner.external.kaggle.generators import Generators, module_generators_seeded
 from tuner.external.kaggle.replay_files import write_episode
-from tuner.external.kaggle.seats import MAX_REASON, Clock, Seat
+from tuner.external.kaggle.seats import Clock, Seat
 from tuner.external.kaggle.validation import schemas_checked_once
 
 
@@ -87,8 +87,8 @@ class KaggleGame(Game):
             reason = f"A game of {self._environment} did not end in its time."
             return RefereeFailure(reason, detail=user_traceback(error), timed_out=True)
         except Exception as error:
-            reason = f"Kaggle's {self._environment} raised {type(error).__name__}: {error}"
-            return RefereeFailure(reason[:MAX_REASON], detail=user_traceback(error))
+            reason = f"Kaggle's {self._environment} {describe_raised(error)}"
+            return RefereeFailure(reason, detail=user_traceback(error))
         result = _result(env, seats)
         if folder:
             write_episode(env, [player.name for player in match.players], result.failures, folder)

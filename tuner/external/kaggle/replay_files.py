@@ -19,7 +19,7 @@ def write_episode(
     files["replay.html"] = env.render(mode="html", logs=[], agents=agents)
     for seat in range(len(names)):
         ending = [f"It {f.reason}.\n{f.detail}\n" for f in failures if f.seat == seat]
-        files[f"seat-{seat}.log"] = "".join([*_printed(env.logs, seat), *ending])
+        files[f"seat-{seat + 1}.log"] = "".join([*_printed(env.logs, seat), *ending])
     for name, text in files.items():
         (folder / name).write_text(text, encoding="utf-8", errors="replace")
 

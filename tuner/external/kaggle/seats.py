@@ -7,12 +7,11 @@ from typing import Any
 
 from tuner.core.matches import BotFailure
 from tuner.external.functions.alarm import OutOfTime, SetAlarm
-from tuner.external.functions.loader import user_traceback
+from tuner.external.functions.loader import describe_raised, user_traceback
 from tuner.external.kaggle.agents import Agent
 from tuner.external.kaggle.environment import package
 from tuner.external.kaggle.generators import Generators
 
-MAX_REASON = 300
 SOON = 0.001
 """The least time for an alarm, since 0 would turn it off."""
 FAILED = ("ERROR", "INVALID", "TIMEOUT")
@@ -64,7 +63,7 @@ class Seat:
             self._clock.game_ends += seconds  # Its fault must not cost the game its result.
             action = package().errors.DeadlineExceeded()
         elif error:
-            self._fail(f"raised {type(error).__name__}: {error}", error)
+            self._fail(describe_raised(error), error)
         self._clock.time_the_game()
         return action
 
@@ -80,4 +79,4 @@ class Seat:
     def _fail(self, reason: str, error: BaseException | None = None) -> None:
         if self._failure is None:
             detail = user_traceback(error) if error else ""
-            self._failure = BotFailure(self._number, reason[:MAX_REASON], detail=detail)
+            self._failure = BotFailure(self._number, reason, detail=detail)

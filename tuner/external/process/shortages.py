@@ -10,6 +10,7 @@ from pathlib import Path
 
 from tuner.core.errors import RunError
 from tuner.core.files import cache_root
+from tuner.core.matches import RefereeFailure
 
 BLAME_VARIABLE = "TUNER_BLAME_BOTS"
 """Set to 1, it makes a program's failure count even where it looks like the machine's."""
@@ -70,6 +71,12 @@ def stop_if_shortage(error: BaseException) -> None:
         raise machine_failure(MEMORY, str(error)) from error
     if isinstance(error, OSError) and error.errno in _BY_ERRNO:
         raise machine_failure(_BY_ERRNO[error.errno], str(error)) from error
+
+
+def setup_failure(error: OSError) -> RefereeFailure:
+    """The outcome of a game that this error kept from starting. Raises for a shortage."""
+    stop_if_shortage(error)
+    return RefereeFailure(f"The game could not be set up: {error}.")
 
 
 def shortage_named_in(text: str) -> str | None:

@@ -15,7 +15,7 @@ from tuner.core.players import Player
 from tuner.external.bots.build import BuildFailed, reset_builds
 from tuner.external.bots.commands import check_program, launch
 from tuner.external.process.run import Finished, describe_exit, describe_start_error, run_program
-from tuner.external.process.shortages import stop_if_shortage
+from tuner.external.process.shortages import setup_failure, stop_if_shortage
 from tuner.external.process.templates import placeholders, require_program
 from tuner.external.process.tree import Launch, end_all
 from tuner.external.program_files import hash_files, named_programs, require_scripts
@@ -108,19 +108,17 @@ class RefereeGame(Game):
         try:
             return self._play_one(match, kept)
         except OSError as error:
-            stop_if_shortage(error)
-            return RefereeFailure(f"The game could not be set up: {error}.")
+            return setup_failure(error)
 
     def _play_one(self, match: Match, kept: Path | None) -> Result | RefereeFailure:
-        bots, unbuilt = [], {}
+        bots, unbuilt = [], []
         for seat, player in enumerate(match.players):
             try:
                 bots.append(launch(player))
             except BuildFailed as error:
-                reason = f"its build {error.reason}"
-                unbuilt[seat] = BotFailure(seat, reason, error.command, error.output)
+                unbuilt.append(error.at_seat(seat))
         if unbuilt:
-            return forfeit(list(unbuilt.values()), len(match.players))
+            return forfeit(unbuilt, len(match.players))
         return self._run(bots, match, kept)
 
     def _run(self, bots: list[Launch], match: Match, kept: Path | None) -> Result | RefereeFailure:

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 
 from tuner.external.bots.programs import Programs
-from tuner.external.process.run import BotFault, BotProcess
+from tuner.external.process.bot_process import BotFault, BotProcess
 from tuner.external.process.tree import Launch
 from tuner.external.referees.formats import Unreadable
 
@@ -18,7 +18,7 @@ _COMMAND = re.compile(r"###(Input|Output|Error|End)\b(.*)")
 _ERROR = re.compile(r"^###Error +(\d)\b *(.*)", re.MULTILINE)
 
 
-class OutOfTime(Unreadable):
+class GameTimedOut(Unreadable):
     """The whole game passed its time-out."""
 
 
@@ -110,7 +110,7 @@ class Relay:
     def _seconds_left(self) -> float:
         left = self._deadline - time.monotonic()
         if left <= 0:
-            raise OutOfTime(f"did not end in {self._timeout:g} s (timeout under [game])")
+            raise GameTimedOut(f"did not end in {self._timeout:g} s (timeout under [game])")
         return left
 
 

@@ -11,12 +11,12 @@ from typing import Any
 from tuner.core.matches import Match, RefereeFailure, Result
 from tuner.core.players import Player
 from tuner.external.bots.programs import Programs
-from tuner.external.process.run import BotFault, BotProcess
+from tuner.external.process.bot_process import BotFault, BotProcess
 from tuner.external.process.tree import Launch
 from tuner.external.referees.formats import Unreadable, read_output
 from tuner.external.referees.game import RefereeGame, forfeit
 from tuner.external.referees.hints import startup_hint
-from tuner.external.referees.relay import OutOfTime, Relay, opening_lines, takes_seed_line
+from tuner.external.referees.relay import GameTimedOut, Relay, opening_lines, takes_seed_line
 
 PROBE_SECONDS = 10.0
 """How long a referee may take to start a game, when it is asked whether it knows ###Seed."""
@@ -66,7 +66,7 @@ class RelayedGame(RefereeGame):
                     return forfeit(programs.failures, seats)
                 (parsed,) = read_output(end.encode(), self._result, seats)
             except Unreadable as problem:
-                timed_out = isinstance(problem, OutOfTime)
+                timed_out = isinstance(problem, GameTimedOut)
                 if programs.failures and not timed_out:  # It could not go on without that bot.
                     return forfeit(programs.failures, seats)
                 stderr = referee.stderr_tail

@@ -10,6 +10,7 @@ from typing import Literal
 
 from tuner.core.constraints import Constraint
 from tuner.core.errors import InputError
+from tuner.core.matches import describe_failure
 from tuner.core.params import Param, Value, format_value
 from tuner.core.players import Player
 from tuner.core.wording import counted, name_list
@@ -21,7 +22,7 @@ from tuner.external.process.tree import Interrupted
 from tuner.external.referees.game import RefereeGame
 from tuner.study.analysis import check_builds
 from tuner.study.analysis.check_clock import CheckClock
-from tuner.study.analysis.check_games import CheckGames, describe, differ
+from tuner.study.analysis.check_games import CheckGames, differ
 from tuner.study.analysis.check_markers import MarkedValue, marked_values
 from tuner.study.analysis.check_referee import error_at_start, faster_command, ignored_seed
 from tuner.study.config.constraints import restricted
@@ -156,12 +157,12 @@ class _SetupCheck:
             dropped = [block for block in record.values() if not block.results]
             # One game lost for good may be bad luck, but a hang is too slow to wait for again.
             if len(dropped) > len(record) / 2 and (games > 1 or dropped[0].faults[-1][1].timed_out):
-                yield Finding("referee", "problem", describe(dropped[0].faults[-1][1]))
+                yield Finding("referee", "problem", describe_failure(dropped[0].faults[-1][1]))
                 return
         played = counted(len(record), "game")
         if faults := [fault for block in record.values() for _, fault in block.faults]:
             head = f"{len(faults)} attempts at {played} gave no result."
-            yield Finding("referee", "warning", f"{head} {describe(faults[0])}")
+            yield Finding("referee", "warning", f"{head} {describe_failure(faults[0])}")
         elif record:
             yield Finding("referee", "ok", f"{played} gave a result that could be read.")
         if failed := [r.failures[0] for b in record.values() for r in b.results if r.failures]:
@@ -169,7 +170,7 @@ class _SetupCheck:
                 "players",
                 "problem" if len(failed) > len(record) / 2 else "warning",
                 f"With its defaults, {self._defaults.name} failed in {len(failed)} of {played}: "
-                f"{describe(failed[0])}",
+                f"{describe_failure(failed[0])}",
             )
 
     def games_per_second(self) -> float:

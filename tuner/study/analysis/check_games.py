@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 
-from tuner.core.matches import BotFailure, RefereeFailure
+from tuner.core.matches import describe_failure
 from tuner.core.players import Player
 from tuner.engine.blocks import Batch, Block, WorkItem
 from tuner.engine.seeds import Seeds
@@ -101,17 +101,12 @@ class CheckGames:
             if block.results:
                 lineup = self.lineup(player, number)
                 own = [f for f in block.results[0].failures if lineup[f.seat] == player]
-                found += map(describe, own[:1])
+                found += map(describe_failure, own[:1])
             elif self.played[self.defaults][number].results:
-                found.append(describe(block.faults[-1][1]))
+                found.append(describe_failure(block.faults[-1][1]))
         return found
 
 
 def differ(first: Block, second: Block) -> bool:
     both_played = bool(first.results and second.results)
     return both_played and ranks_and_scores(first) != ranks_and_scores(second)
-
-
-def describe(failure: BotFailure | RefereeFailure) -> str:
-    command = failure.command and f"Command: {failure.command}"
-    return "\n".join(filter(None, [failure.reason, command, failure.detail.rstrip()]))

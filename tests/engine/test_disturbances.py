@@ -15,8 +15,8 @@ from tuner.core.game import Game
 from tuner.core.matches import BotFailure, Match, RefereeFailure, Result
 from tuner.core.params import Param
 from tuner.core.players import Bot
-from tuner.engine import replaying
-from tuner.engine.replaying import play_undisturbed
+from tuner.engine import disturbances
+from tuner.engine.disturbances import play_undisturbed
 from tuner.external.bots import cache
 from tuner.external.process import shortages
 from tuner.external.process.shortages import MachineFailure
@@ -51,7 +51,7 @@ def crash(text):
 
 @pytest.fixture(autouse=True)
 def quiet_machine(monkeypatch, tmp_path):
-    monkeypatch.setattr(replaying, "pauses", lambda: 0)
+    monkeypatch.setattr(disturbances, "pauses", lambda: 0)
     monkeypatch.setattr(shortages, "memory_kills", lambda: 0)
     monkeypatch.setattr(cache, "cache_folder", lambda: tmp_path / "cache")
 

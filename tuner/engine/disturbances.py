@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 
 from tuner.core.game import Game
-from tuner.core.matches import MAX_SEED, BotFailure, Match, RefereeFailure, Result
+from tuner.core.matches import MAX_SEED, BotFailure, Match, RefereeFailure, Result, describe_failure
 from tuner.external.bots.commands import Command
 from tuner.external.process import shortages
 from tuner.external.process.pauses import pauses
 
-REPLAYS = 2
+EXTRA_TRIES = 2
 """How often a game is played again for one cause."""
 
-Outcome = Result | RefereeFailure
+_Played = Result | RefereeFailure
 
 
-def play_undisturbed(game: Game, matches: Sequence[Match]) -> Sequence[Outcome]:
+def play_undisturbed(game: Game, matches: Sequence[Match]) -> Sequence[_Played]:
     """Play the matches, and give outcomes in which no pause or shortage had a part.
 
     Raises MachineFailure for a shortage that lasts.
@@ -30,21 +30,23 @@ def play_undisturbed(game: Game, matches: Sequence[Match]) -> Sequence[Outcome]:
         raise
 
 
-def _play_through_events(game: Game, matches: Sequence[Match]) -> Sequence[Outcome]:
+def _play_through_events(game: Game, matches: Sequence[Match]) -> Sequence[_Played]:
     """Play until the machine neither pauses nor kills a process for lack of memory meanwhile.
 
     Good outcomes are played again too: a referee may report a late or dead bot as a plain loser.
     """
     if not _runs_users_code(game, matches):
         return game.play(matches)
-    pauses_left = kills_left = REPLAYS
+    pauses_left = kills_left = EXTRA_TRIES
     while True:
         paused, killed = pauses(), shortages.memory_kills()
         outcomes = game.play(matches)
         if killed != shortages.memory_kills() and not shortages.blames_bots():
             if not kills_left:
                 names = ", ".join(player.name for player in matches[0].players)
-                evidence = f"The system killed a process in each of {REPLAYS + 1} tries ({names})."
+                evidence = (
+                    f"The system killed a process in each of {EXTRA_TRIES + 1} tries ({names})."
+                )
                 raise shortages.machine_failure(shortages.MEMORY, evidence, is_certain=False)
             kills_left -= 1
         elif paused != pauses() and pauses_left:
@@ -59,33 +61,31 @@ def _runs_users_code(game: Game, matches: Sequence[Match]) -> bool:
     return game.workers == "processes" or any(isinstance(bot, Command) for bot in bots)
 
 
-def _settle(game: Game, match: Match, outcome: Outcome) -> Outcome:
+def _settle(game: Game, match: Match, outcome: _Played) -> _Played:
     """Decide whether a failure that speaks of a shortage is the program's own.
 
     It is if it keeps coming back, while default values or another seed play without it in between.
     """
     defaults = match._replace(players=tuple(player.bot.player() for player in match.players))
     controls = [defaults] * (defaults != match) + [match._replace(seed=match.seed % MAX_SEED + 1)]
-    for replay in range(REPLAYS + 1):
+    for replay in range(EXTRA_TRIES + 1):
         if not (complaint := _complaint(match, outcome)):
             break
         if replay and all(_complaint(own, *_play_through_events(game, [own])) for own in controls):
             raise shortages.machine_failure(*complaint, is_certain=False)
-        if replay < REPLAYS:
+        if replay < EXTRA_TRIES:
             (outcome,) = _play_through_events(game, [match])
     return outcome
 
 
-def _failures(outcome: Outcome) -> Sequence[BotFailure | RefereeFailure]:
+def _failures(outcome: _Played) -> Sequence[BotFailure | RefereeFailure]:
     return (outcome,) if isinstance(outcome, RefereeFailure) else outcome.failures
 
 
-def _complaint(match: Match, outcome: Outcome) -> tuple[str, str] | None:
+def _complaint(match: Match, outcome: _Played) -> tuple[str, str] | None:
     """The shortage that one of a game's failures speaks of, and that failure as text."""
     for failure in _failures(outcome):
         if shortage := shortages.shortage_named_in(f"{failure.reason}\n{failure.detail}"):
             who = f"{match.players[failure.seat].name}: " if isinstance(failure, BotFailure) else ""
-            command = failure.command and f"Command: {failure.command}"
-            lines = (who + failure.reason, command, failure.detail)
-            return shortage, "\n".join(filter(None, lines))
+            return shortage, who + describe_failure(failure)
     return None

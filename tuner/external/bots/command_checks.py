@@ -1,0 +1,137 @@
+"""Refuse a bot's commands where a placeholder is unknown, or a value would not reach the bot."""
+
+import re
+from collections.abc import Iterable, Mapping
+
+from tuner.core.errors import InputError, unknown
+from tuner.core.params import SWITCH, Param
+from tuner.external.bots import file_kinds
+from tuner.external.bots.markers.tokens import TYPED, language_of
+from tuner.external.bots.project_copy import run_paths
+from tuner.external.bots.spec import CommandSpec
+from tuner.external.process.templates import (
+    is_file,
+    placeholders,
+)
+
+RESERVED = ("params_file", "source", "program")
+"""The placeholders that are not parameters. Nor is {dir}, unless a parameter has that name."""
+
+
+def used_names(name: str, key: str, words: list[str], params: Mapping[str, Param]) -> set[str]:
+    """The parameters and reserved names in these words' placeholders. Refuses any other."""
+    used = set()
+    for placeholder in placeholders(words):
+        target, _, form = placeholder.partition(":")
+        if target not in params and target not in (*RESERVED, "dir"):
+            error = unknown(
+                "placeholder", target, [*params, *RESERVED, "dir"], f"in {name}'s {key}"
+            )
+            raise InputError(
+                f"{error} Declare {target} under [params], "
+                f"or write {{{{{placeholder}}}}} for plain braces."
+            )
+        if form and (form != "d" or target not in params or params[target].choices != SWITCH):
+            raise InputError(
+                f"{{{placeholder}}} in {name}'s {key}: the only format is :d, "
+                "which writes a switch as 1 or 0."
+            )
+        used.add(target)
+    return used
+
+
+def checked_env(name: str, env: Mapping[str, str]) -> tuple[tuple[str, str], ...]:
+    for key, value in env.items():
+        if not re.fullmatch(r"[A-Za-z_]\w*", key, re.ASCII) or "\0" in value:
+            raise InputError(
+                f"{name} cannot set the variable {key!r}: "
+                "use letters, digits and underscores in its name, and text as its value."
+            )
+    return tuple(env.items())
+
+
+def checked_file_name(name: str, file_name: str | None) -> str | None:
+    if file_name is not None and (file_name in ("", ".", "..") or re.search("[/\0]", file_name)):
+        raise InputError(f'The params_file of {name} takes a plain name, such as "params.json".')
+    return file_name
+
+
+def check_files_are_used(
+    name: str, spec: CommandSpec, in_run: set[str], in_build: set[str]
+) -> None:
+    """Refuse a {source} or {program} that nothing provides, or a build that is not run."""
+    if "source" in in_run | in_build and spec.sources is None:
+        raise InputError(f'{name} uses {{source}} but names none. Add a line: source = "bot.cpp"')
+    if "source" in in_run | in_build and spec.main is None:
+        raise InputError(
+            f"{name} uses {{source}}, which stands for a single file. Name the file itself: "
+            "with several sources, the commands run in the candidate's copy of the project."
+        )
+    if "program" in in_run and not spec.build:
+        raise InputError(
+            f"{name} runs {{program}}, which nothing builds. "
+            'Add a line such as: build = "g++ -O2 {source} -o {program}"'
+        )
+    if spec.build and not spec.runs_in_copy and "program" not in in_run & in_build:
+        raise InputError(
+            f"The build command of {name} must write {{program}}, and its run command must use "
+            "it. With a fixed name, candidates would overwrite each other. Or name the "
+            'project, as in source = ["src"]: each candidate is then built in a copy of it.'
+        )
+
+
+def check_params_used(
+    name: str, spec: CommandSpec, params: Mapping[str, Param], used: set[str]
+) -> None:
+    """Refuse a parameter whose value would never reach the bot, or not fit its constant."""
+    markers = {m.param.name: m for m in spec.sources.project.markers} if spec.sources else {}
+    for key, param in params.items():
+        if key in RESERVED:
+            raise InputError(f"{key} is a reserved placeholder. Rename that parameter of {name}.")
+        if any("\0" in str(choice) for choice in param.choices):
+            raise InputError(f"A choice of {key} holds a NUL character. Remove it.")
+        if key in markers:
+            fractions = (0.5,) if param.kind == "float" and param.low < param.high else ()
+            for value in param.choices or (param.default, *fractions):
+                markers[key].as_source(value)
+        if key in used or "params_file" in used or spec.fixed_file:
+            continue
+        if key not in markers:
+            near = [other for other in markers if other.casefold() == key.casefold()]
+            raise InputError(
+                f"The parameter {key} never reaches {name}. Put {{{key}}} into its run command "
+                "or env table, pass {params_file}, or mark the constant in its source."
+                + (f" The marked constant is spelled {near[0]}." if near else "")
+            )
+        if "source" not in used and not spec.runs_in_copy:
+            raise InputError(
+                f"The parameter {key} never reaches {name}: each candidate has its own copy of "
+                "the source, so write {source} in place of the file's name in build or run."
+            )
+        if markers[key].language in TYPED and not spec.build and _runs_old_build(spec):
+            raise InputError(
+                f"The parameter {key} never reaches {name}: its run command starts a program that "
+                'is compiled already. Add the command that compiles it, such as build = "make".'
+            )
+
+
+def _runs_old_build(spec: CommandSpec) -> bool:
+    """Whether the run command starts compiled code of the project, and names no source."""
+    words = list(run_paths(spec))
+    if "source" in placeholders(words) or any(language_of(word) in TYPED for word in words):
+        return False
+    program = spec.folder / words[0]
+    if "/" in spec.run[0] and program.is_relative_to(spec.folder) and is_file(program):
+        with program.open("rb") as file:
+            return file_kinds.is_native(file.read(4))
+    return program.name == "java"
+
+
+def check_options_differ(name: str, options: Iterable[str]) -> None:
+    seen = set()
+    for option in options:
+        if option.casefold() in seen:
+            raise InputError(
+                f"{name} sets the option {option!r} twice. Keep it under options or under [params]."
+            )
+        seen.add(option.casefold())
