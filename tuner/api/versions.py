@@ -21,7 +21,7 @@ from tuner.store.runs import Run
 from tuner.study.config.setup import Setup, Source, load_setup
 from tuner.study.runs import restoring
 from tuner.study.runs.frozen import stored_setup
-from tuner.study.runs.lifecycle import is_finished, stored_run
+from tuner.study.runs.lifecycle import stored_run
 from tuner.study.runs.logged_play import RunContext
 from tuner.study.runs.saved_versions import save_version
 
@@ -111,7 +111,7 @@ def resume(
     """
     with run_context(db, jobs, cluster, progress) as context:
         with stored_run(context.database, name) as run:
-            kind, is_over = KINDS[run.kind], is_finished(run)
+            kind, is_over = KINDS[run.kind], run.is_finished()
         if kind.resume is None:
             raise InputError(f"{name!r} is a {run.kind}, which has no games to go on with.")
         if is_over and run.kind == "study" and _resume_shares(name, context):

@@ -1,4 +1,4 @@
-"""Blocks as the columns of text that the log stores.
+"""Blocks as the columns of text that the log stores, and back.
 
 A worker can encode its own blocks, which spares the coordinator an object for each game.
 """
@@ -48,6 +48,18 @@ def encode_blocks(
 def by_block(column: Sequence[Any], size: int) -> Iterator[tuple[Any, ...]]:
     """Group a column with an item for each game into one with a tuple for each block."""
     return zip(*[iter(column)] * size, strict=True)
+
+
+@lru_cache(maxsize=4096)
+def tuples_of(text: str) -> tuple[Any, ...]:
+    """Decode what `tuples_text` wrote: a list, or a list of lists."""
+    return tuple(tuple(item) if isinstance(item, list) else item for item in json.loads(text))
+
+
+@lru_cache(maxsize=4096)
+def decode_tags(text: str | None, games: int) -> tuple[Tags, ...]:
+    """Decode a block's tags, for each of its games."""
+    return tuple(tuple(tags.items()) for tags in json.loads(text)) if text else ((),) * games
 
 
 @lru_cache(maxsize=4096)

@@ -90,8 +90,7 @@ class _Advisor:
     def play_more(self) -> list[Step]:
         """Advise a confirmation large enough to settle the verdict, or else a longer search."""
         study, needed = self._study, self._games_to_settle()
-        entries = [entry for entry in Log(self._run).entries() if entry.purpose == "confirm"]
-        block = len(entries[-1].seatings)
+        block = len(Log(self._run).confirmation(len(study.stages) - 1).seatings)
         if needed > MAX_GROWTH * study.budget:
             total = 4 * study.budget
             advice = (

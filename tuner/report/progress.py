@@ -13,7 +13,7 @@ from rich.progress import BarColumn, Progress, TextColumn
 from rich.text import Text
 
 from tuner.report.wording import elo_with_interval
-from tuner.study.runs.logged_play import Monitor, Standing
+from tuner.study.runs.logged_play import MatchStanding, Monitor
 
 LINE_SECONDS = 15.0
 """The time between lines of progress, where standard error is a file or a pipe."""
@@ -49,8 +49,8 @@ class _ProgressBar(Monitor):
         )
         self._task = self._bar.add_task("", status="")
         self._label = ""
-        self._measure: Callable[[], Standing] | None = None
-        self._standing: Standing | None = None
+        self._measure: Callable[[], MatchStanding] | None = None
+        self._standing: MatchStanding | None = None
         self._measured = 0.0
         self._total = self._before = self._played = self._played_at_last_line = 0
         self._started = self._printed = time.monotonic()
@@ -70,7 +70,7 @@ class _ProgressBar(Monitor):
         self._label = label
         self.advance(0)
 
-    def follow(self, standing: Callable[[], Standing]) -> None:
+    def follow(self, standing: Callable[[], MatchStanding]) -> None:
         self._measure = standing
         self._bar.live.transient = True  # The match's result takes its place.
 

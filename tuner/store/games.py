@@ -2,10 +2,10 @@
 
 import json
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
 from tuner.core.matches import Tags
+from tuner.engine.rows import decode_tags, tuples_of
 from tuner.engine.seatings import Ranks
 from tuner.store.database import Database
 
@@ -47,16 +47,6 @@ def dropped_numbers(database: Database, contest: int) -> set[int]:
 def played_blocks(database: Database, contest: int) -> Iterator[PlayedBlock]:
     """Yield the blocks that have a result, in order and decoded."""
     for row in block_rows(database, contest):
-        ranks = decode_ranks(row.ranks)
+        ranks = tuples_of(row.ranks)
         scores = tuple(map(tuple, json.loads(row.scores)))
         yield PlayedBlock(row.seed, ranks, scores, decode_tags(row.tags, len(ranks)))
-
-
-@lru_cache(maxsize=4096)
-def decode_tags(text: str | None, games: int) -> tuple[Tags, ...]:
-    return tuple(tuple(tags.items()) for tags in json.loads(text)) if text else ((),) * games
-
-
-@lru_cache(maxsize=4096)
-def decode_ranks(text: str) -> tuple[Ranks, ...]:
-    return tuple(map(tuple, json.loads(text)))

@@ -3,14 +3,13 @@
 import json
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 from tuner.core.matches import Tags
 from tuner.core.tally import Tally
 from tuner.engine.blocks import Block, are_plain
 from tuner.engine.failures import Failure, failures_of
-from tuner.engine.rows import BlockRows, tuples_text
+from tuner.engine.rows import BlockRows, decode_tags, tuples_of, tuples_text
 from tuner.engine.seatings import Ranks, Seatings, block_scores
 from tuner.store.block_writer import insert_rows, rows_of
 from tuner.store.records import add_records
@@ -78,12 +77,23 @@ class Log:
         self._detailed_failures = detailed_failures
         self._database = run.database
 
-    def entries(self, round_number: int | None = None) -> list[LoggedContest]:
-        """Return the run's contests, or one round's, in the order in which they were planned."""
+    def entries(
+        self,
+        round_number: int | None = None,
+        *,
+        purpose: str | None = None,
+        stage: int | None = None,
+    ) -> list[LoggedContest]:
+        """Return the contests that fit all that is given, in the order of their planning."""
         query = f"""SELECT purpose, names, seatings, blocks, subject, id, stage, round, start,
             blamed, copies FROM tuner_contests WHERE {self._ours} AND round = coalesce(?, round)
-            ORDER BY start"""
-        return [_entry(*row) for row in self._database.rows(query, self.run.id, round_number)]
+            AND purpose = coalesce(?, purpose) AND stage = coalesce(?, stage) ORDER BY start"""
+        rows = self._database.rows(query, self.run.id, round_number, purpose, stage)
+        return [_entry(*row) for row in rows]
+
+    def confirmation(self, stage: int) -> LoggedContest:
+        """Return the contest that confirms a stage of a study, once that is logged."""
+        return self.entries(purpose="confirm", stage=stage)[0]
 
     def add_round(
         self, stage: int, round_number: int, plans: Iterable[PlannedContest]
@@ -189,7 +199,7 @@ class Log:
             if ranks is None:
                 tally.dropped += count
             else:
-                tally.blocks[block_scores(entry.seatings, _tuples(ranks))] += count
+                tally.blocks[block_scores(entry.seatings, tuples_of(ranks))] += count
         query = f"""SELECT contest, player, count(*), sum(timed_out) FROM tuner_failures {ours}
             GROUP BY contest, player"""
         for contest, player, count, timeouts in self._database.rows(query, ids):
@@ -219,8 +229,7 @@ class Log:
             LEFT JOIN tuner_tags ON tuner_tags.id = tags
             WHERE contest = ? AND ranks IS NOT NULL GROUP BY ranks, tags"""
         for ranks, content, count in self._database.rows(query, entry.id):
-            games = json.loads(content) if content else [{}] * len(entry.seatings)
-            yield _tuples(ranks), tuple(tuple(tags.items()) for tags in games), count
+            yield tuples_of(ranks), decode_tags(content, len(entry.seatings)), count
 
     def contests_with_failures(self) -> set[int]:
         query = """SELECT id FROM tuner_contests WHERE run = ?
@@ -239,12 +248,6 @@ class Log:
 
 def _entry(purpose: str, names: str, seatings: str, *rest: Any) -> LoggedContest:
     blocks, subject, number, stage, round_, start, blamed, copies = rest
-    plan = (purpose, _tuples(names), _tuples(seatings), blocks, subject)
-    blamed = None if blamed is None else _tuples(blamed)
+    plan = (purpose, tuples_of(names), tuples_of(seatings), blocks, subject)
+    blamed = None if blamed is None else tuples_of(blamed)
     return LoggedContest(*plan, number, stage, round_, start, blamed, bool(copies))
-
-
-@lru_cache(maxsize=4096)
-def _tuples(text: str) -> tuple[Any, ...]:
-    """Parse a JSON list, or a list of lists, as tuples."""
-    return tuple(tuple(item) if isinstance(item, list) else item for item in json.loads(text))

@@ -1,4 +1,4 @@
-"""Stored runs: studies, matches, sweeps and leagues, with their notes."""
+"""The table of stored runs of every kind, saved versions included, and their notes."""
 
 import json
 import uuid
@@ -33,6 +33,19 @@ class Run:
         query = "SELECT content FROM tuner_notes WHERE run = ? AND topic = ? ORDER BY number"
         return [json.loads(content) for (content,) in self.database.rows(query, self.id, topic)]
 
+    def is_finished(self) -> bool:
+        """Whether every stage has its conclusion note."""
+        return len(self.notes("conclusion")) == len(self.notes("stage"))
+
+    def conclusion(self) -> dict[str, Any]:
+        """Return a finished run's last conclusion note. An unfinished run gives an empty one."""
+        return self.notes("conclusion")[-1] if self.is_finished() else {}
+
+    def conclude(self, note: object) -> None:
+        """Give this conclusion note to each stage that has none."""
+        for stage in range(len(self.notes("conclusion")), len(self.notes("stage"))):
+            self.add_note("conclusion", stage, note)
+
     def add_note(self, topic: str, number: int, content: object) -> None:
         statement = "INSERT INTO tuner_notes VALUES (?, ?, ?, ?)"
         self.database.execute(statement, self.id, topic, number, to_json(content))
@@ -53,25 +66,24 @@ class Run:
             connection.execute(f"DELETE FROM tuner_tags WHERE id NOT IN ({in_use})")
 
 
-def all_runs(database: Database) -> list[Run]:
-    return _select(database, "ORDER BY id")
+def all_runs(database: Database, kind: str | None = None) -> list[Run]:
+    """Return the runs, or those of one kind, the oldest first."""
+    return _select(database, "WHERE kind = coalesce(?, kind) ORDER BY id", kind)
 
 
 def find_run(database: Database, name: str) -> Run | None:
     return next(iter(_select(database, "WHERE name = ?", name)), None)
 
 
-def get_run(database: Database, name: str, has_tables: bool = True) -> Run:
+def get_run(database: Database, name: str) -> Run:
     """Return the run of this name, or raise an `InputError` that suggests another."""
-    if not has_tables:
-        raise InputError(
-            f"There is no run {name!r}: {database.label} holds none. Is --db the right file?"
-        )
-    run = find_run(database, name)
-    if run is None:
-        names = (other.name for other in all_runs(database))
+    if run := find_run(database, name):
+        return run
+    if names := [other.name for other in all_runs(database)]:
         raise unknown("run", name, names, f"in {database.label}")
-    return run
+    raise InputError(
+        f"There is no run {name!r}: {database.label} holds none. Is --db the right file?"
+    )
 
 
 def next_name(database: Database, kind: str) -> str:
@@ -95,5 +107,7 @@ def create_run(
 
 
 def _select(database: Database, clause: str, *arguments: object) -> list[Run]:
-    rows = database.rows(f"SELECT {COLUMNS} FROM tuner_runs {clause}", *arguments)
-    return [Run(database, *row[:-2], *map(json.loads, row[-2:])) for row in rows]
+    with database.reading() as has_tables:
+        query = f"SELECT {COLUMNS} FROM tuner_runs {clause}"
+        rows = database.rows(query, *arguments) if has_tables else ()
+        return [Run(database, *row[:-2], *map(json.loads, row[-2:])) for row in rows]

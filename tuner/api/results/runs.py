@@ -18,6 +18,7 @@ from tuner.report.next_steps import Step, next_steps
 from tuner.report.progress import progress_monitor
 from tuner.study.analysis import details
 from tuner.study.analysis.partial_values import with_only
+from tuner.study.runs.fingerprint import of_space
 from tuner.study.runs.logged_play import RunContext
 from tuner.study.runs.splits import Split
 from tuner.study.tournaments.leagues import League
@@ -43,12 +44,7 @@ class StudyResult(Study, StoredResult):
     _kind = "study"
 
     def to_dict(self) -> dict[str, Any]:
-        ranges = {
-            p.name: {"choices": list(p.choices)}
-            if p.choices
-            else {"low": p.low, "high": p.high, "log": p.log} | ({"step": p.step} if p.step else {})
-            for p in self.space
-        }
+        ranges = to_json_data(of_space(self.space))
         return {"kind": self._kind, **to_json_data(self, without=("space",)), "space": ranges}
 
     def to_frame(self) -> "DataFrame":

@@ -27,7 +27,7 @@ from tuner.study.analysis.check_markers import MarkedValue, marked_values
 from tuner.study.analysis.check_referee import error_at_start, faster_command, ignored_seed
 from tuner.study.config.constraints import restricted
 from tuner.study.config.setup import Setup
-from tuner.study.runs.budget import measure_rate
+from tuner.study.runs.controls import measure_rate
 from tuner.study.runs.stored_players import POOL, is_group
 from tuner.study.tuning.field import required_pool
 from tuner.study.tuning.stages import DEFAULT_GAMES

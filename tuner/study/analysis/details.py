@@ -15,7 +15,7 @@ from tuner.store.runs import all_runs
 from tuner.store.trials import OptunaTrials, Trial
 from tuner.study.runs import saved_versions
 from tuner.study.runs.failures import FailureReport, logged_failures
-from tuner.study.runs.lifecycle import conclusion_of, is_finished, stored_run
+from tuner.study.runs.lifecycle import stored_run
 from tuner.study.runs.repeats import distinct_outcomes
 from tuner.study.runs.splits import Split, splits_of
 from tuner.study.tournaments.ladders import Ladder
@@ -55,13 +55,13 @@ class Checkpoint:
 
 def summaries(database: Database) -> list[RunSummary]:
     found = []
-    with database.reading() as has_tables:
-        for run in all_runs(database) if has_tables else ():
+    with database.reading():
+        for run in all_runs(database):
             if run.kind == saved_versions.KIND:
                 continue
             about = (run.name, run.kind, run.description["game"], Log(run).games())
-            budget, verdict = run.notes("stage")[-1]["budget"], conclusion_of(run).get("verdict")
-            found.append(RunSummary(*about, budget, is_finished(run), verdict, run.created))
+            budget, verdict = run.notes("stage")[-1]["budget"], run.conclusion().get("verdict")
+            found.append(RunSummary(*about, budget, run.is_finished(), verdict, run.created))
     return found
 
 
@@ -82,7 +82,7 @@ def splits(study: Study) -> tuple[Split, ...]:
     if study.confirmation is None or not study.confirmation.games:
         return ()
     with _log_of(study) as log:
-        entry = [e for e in log.entries() if e.purpose == "confirm"][len(study.stages) - 1]
+        entry = log.confirmation(len(study.stages) - 1)
         outcomes = () if entry.copies else distinct_outcomes(log, entry)
         return splits_of(entry.names, entry.seatings, outcomes)
 

@@ -1,5 +1,6 @@
 """Read each change's share of a study's gain from the games that `share_games` stored."""
 
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import reduce
@@ -144,7 +145,7 @@ def stored_changes(run: Run, stage: int) -> list[Change] | None:
 
 
 def stored_contests(run: Run, stage: int) -> list[LoggedContest]:
-    return [entry for entry in Log(run, follow_ups=True).entries() if entry.stage == stage]
+    return Log(run, follow_ups=True).entries(stage=stage)
 
 
 def subject_of(subset: NDArray[np.bool_]) -> str:
@@ -221,7 +222,7 @@ def _game_warnings(study: Study, total: Tally, planned_blocks: int) -> list[str]
     if failures := total.failures.total():
         lines.append(
             f"In the games for the shares, bots failed {counted(failures, 'time')}, and were "
-            f"ranked last. `tuner show {study.name} --failures` lists them."
+            f"ranked last. `tuner show {shlex.quote(study.name)} --failures` lists them."
         )
     if total.dropped:
         lines.append(

@@ -61,8 +61,7 @@ def _searched(run: Run, setup: Setup, entry: LoggedContest) -> Sequence[Player]:
 
 def _confirmed(run: Run, setup: Setup, entry: LoggedContest) -> Sequence[Player]:
     """The players of a confirmation, or of the pool check that follows it."""
-    confirmations = (own for own in Log(run).entries() if own.purpose == "confirm")
-    values = next(own.subject["params"] for own in confirmations if own.stage == entry.stage)
+    values = Log(run).confirmation(entry.stage).subject["params"]
     return _in_study(run, setup, entry, [values])
 
 

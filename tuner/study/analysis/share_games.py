@@ -47,17 +47,17 @@ def measure_shares(study: Study, games: int | None, context: RunContext) -> str 
 
     Without `games`, it finishes those that were planned, or else plans the usual number.
     """
-    stage = len(study.stages) - 1
-    with stored_run(study._database, study.name) as run:
-        confirmations = [entry for entry in Log(run).entries() if entry.purpose == "confirm"]
-        repeats = repeat_warnings(distinct_tally(Log(run), e) for e in confirmations[stage:][:1])
-        changes, entries = stored_changes(run, stage), stored_contests(run, stage)
-        is_played = not _unplayed(run, entries)
     if reason := gain_shares.why_unmeasurable(study):
         return reason
+    stage = len(study.stages) - 1
+    with stored_run(study._database, study.name) as run:
+        confirmation = Log(run).confirmation(stage)
+        repeats = repeat_warnings([distinct_tally(Log(run), confirmation)])
+        changes, entries = stored_changes(run, stage), stored_contests(run, stage)
+        is_played = not _unplayed(run, entries)
     if repeats:
         return f"The confirmation shows that there are no fresh games. {repeats[0]}"
-    block = len(confirmations[stage].seatings)
+    block = len(confirmation.seatings)
     asked = None if games is None else budget.whole_blocks(games, block)
     planned = sum(entry.blocks for entry in entries)
     if changes is not None and is_played and (asked or 0) <= planned:

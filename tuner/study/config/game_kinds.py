@@ -36,14 +36,14 @@ def make_game(table: GameTable, folder: Path) -> Game:
 
 def _seats(table: GameTable) -> tuple[int, ...]:
     """The numbers of seats for a game that is not built in: two, unless `players` says more."""
-    seats = tuple(sorted(set(table.players))) or (2,)
+    seats = table.seats or (2,)
     if seats[0] < 2 or seats[-1] > MAX_SEATS:
         raise InputError(f"players in [game] takes numbers from 2 to {MAX_SEATS}.")
     return seats
 
 
 def _builtin_game(table: GameTable, folder: Path) -> Game:
-    return game_class(table.name or "")(tuple(sorted(set(table.players))), table.rules)
+    return game_class(table.name or "")(table.seats, table.rules)
 
 
 def _referee_game(table: GameTable, folder: Path) -> Game:

@@ -13,8 +13,7 @@ def make_kaggle_game(table: GameTable, folder: Path) -> Game:
     from tuner.external.kaggle.game import KaggleGame
 
     limits = table.model_dump(include={"timeout", "turn_timeout"}, exclude_unset=True)
-    seats = tuple(sorted(set(table.players)))
-    return KaggleGame(table.kaggle or "", table.rules, seats=seats, **limits)
+    return KaggleGame(table.kaggle or "", table.rules, seats=table.seats, **limits)
 
 
 def agent_command(table: BotTable, folder: Path, where: str) -> str:

@@ -64,6 +64,11 @@ class GameTable(Table):
     kaggle: str | None = None
     players: Annotated[tuple[Integer, ...], BeforeValidator(_as_list)] = ()
 
+    @property
+    def seats(self) -> tuple[int, ...]:
+        """The numbers of seats that `players` lists, each once and in rising order."""
+        return tuple(sorted(set(self.players)))
+
 
 class BotTable(Table):
     """[bot], or one of [players]: a built-in strategy or a program."""

@@ -3,17 +3,10 @@
 import logging
 import math
 import re
-import time
-from collections.abc import Sequence
-from contextlib import closing
 from dataclasses import dataclass
 from numbers import Integral
 
 from tuner.core.errors import InputError
-from tuner.core.players import Player
-from tuner.engine.blocks import Contest
-from tuner.engine.runner import Runner
-from tuner.engine.seatings import Seatings
 
 log = logging.getLogger(__name__)
 
@@ -26,12 +19,6 @@ POOL_SHARE = 0.05
 """The share of the other games that go to the pool check."""
 POOL_BLOCKS = (10, 250)
 """The fewest and most blocks against each pool opponent. Fewer would show nothing."""
-TIMING_SECONDS = 2.0
-"""How long a batch of games should last when the game rate is measured."""
-TIMING_SHARE = 0.02
-"""The share of `--time` that such a batch should last, if that is less."""
-START_SECONDS = 30.0
-"""A first batch that takes longer than this was not merely starting the workers."""
 EARLY_CONFIRM_GAMES = 200
 """The fewest games that confirm a search that was ended early, unless fewer were planned."""
 UNIT_SECONDS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
@@ -117,24 +104,3 @@ def parse_duration(text: str) -> float:
         if seconds > 0:
             return seconds
     raise InputError(f"--time takes a duration such as 8h, 90m, 1h30m or 45s, not {text!r}.")
-
-
-def measure_rate(
-    runner: Runner, players: Sequence[Player], seatings: Seatings, limit: float = math.inf
-) -> float:
-    """Measure games a second on all workers, in a small share of a time `limit`.
-
-    The first batch starts them, and is not used.
-    """
-    wanted = min(TIMING_SECONDS, TIMING_SHARE * limit)
-    blocks, seconds = runner.workers.count, 0.0
-    for attempt in range(64):
-        started = time.perf_counter()
-        with closing(runner.play([Contest(tuple(players), seatings, 0, blocks)])) as batches:
-            for _ in batches:
-                pass
-        seconds = time.perf_counter() - started
-        if seconds >= (wanted / 2 if attempt else START_SECONDS):
-            break
-        blocks *= max(1, min(8, int(wanted / seconds)))
-    return blocks * len(seatings) / seconds

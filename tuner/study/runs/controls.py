@@ -1,5 +1,7 @@
-"""Control games: extra games that explain a strange result. They enter no log and no estimate."""
+"""Games that enter no log and no estimate: those that explain a strange result, or time a game."""
 
+import math
+import time
 from collections.abc import Sequence
 from contextlib import closing
 
@@ -8,13 +10,19 @@ from tuner.core.players import Player
 from tuner.engine.blocks import Block, Contest
 from tuner.engine.drops import RefereeDown
 from tuner.engine.runner import Runner
-from tuner.engine.seatings import duels
+from tuner.engine.seatings import Seatings, duels
 
 MAX_CONTROL_BLOCKS = 200
 SPARE_SEEDS = MAX_SEED - MAX_CONTROL_BLOCKS
 """The first seed position of control games: so near the end that no budget reaches it."""
 VARIATION_BLOCKS = 8
 """How many blocks a player plays against itself to show whether games vary."""
+TIMING_SECONDS = 2.0
+"""How long a batch of games should last when the game rate is measured."""
+TIMING_SHARE = 0.02
+"""The share of `--time` that such a batch should last, if that is less."""
+START_SECONDS = 30.0
+"""A first batch that takes longer than this was not merely starting the workers."""
 
 
 def seeds_matter(runner: Runner, players: Sequence[Player]) -> bool:
@@ -52,3 +60,24 @@ def play(runner: Runner, player: Player, opponents: Sequence[Player], blocks: in
     except RefereeDown:
         return []
     return played
+
+
+def measure_rate(
+    runner: Runner, players: Sequence[Player], seatings: Seatings, limit: float = math.inf
+) -> float:
+    """Measure games a second on all workers, in a small share of a time `limit`.
+
+    The first batch starts them, and is not used.
+    """
+    wanted = min(TIMING_SECONDS, TIMING_SHARE * limit)
+    blocks, seconds = runner.workers.count, 0.0
+    for attempt in range(64):
+        started = time.perf_counter()
+        with closing(runner.play([Contest(tuple(players), seatings, 0, blocks)])) as batches:
+            for _ in batches:
+                pass
+        seconds = time.perf_counter() - started
+        if seconds >= (wanted / 2 if attempt else START_SECONDS):
+            break
+        blocks *= max(1, min(8, int(wanted / seconds)))
+    return blocks * len(seatings) / seconds

@@ -156,7 +156,7 @@ def as_started(setup: Setup, stored: Run | None) -> Setup:
     then, now = _snapshots(stored), setup.freezer.snapshots
     if changed := {path for key in then.keys() & now for path in then[key].changes(now[key])}:
         with stored.database.reading():
-            is_finished = len(stored.notes("conclusion")) == len(stored.notes("stage"))
+            is_finished = stored.is_finished()
         outcome = (
             "This is its stored result, and any further games play its frozen code."
             if is_finished

@@ -8,8 +8,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from tuner.core.errors import InputError, unknown
+from tuner.engine.rows import tuples_of
 from tuner.engine.seatings import Ranks, Seating
-from tuner.store.games import BlockRow, block_rows, decode_ranks
+from tuner.store.games import BlockRow, block_rows
 from tuner.store.log import Log, LoggedContest
 from tuner.store.records import has_records, read_record
 from tuner.store.runs import Run
@@ -145,7 +146,7 @@ class GameReader:
         def passing(
             ranks: str, tags: str | None
         ) -> list[tuple[int, Ranks, Mapping[str, str], str | None]]:
-            by_game, labels = decode_ranks(ranks), json.loads(tags) if tags else [{}] * size
+            by_game, labels = tuples_of(ranks), json.loads(tags) if tags else [{}] * size
             games = (
                 (game, by_game[game], labels[game], self._result(entry, game, by_game[game]))
                 for game in seatings

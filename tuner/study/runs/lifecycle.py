@@ -57,12 +57,12 @@ class RunRequest:
 def stored_run(database: Database, name: str, kind: str | None = None) -> Iterator[Run]:
     """Yield a run for reading, within one consistent view of the database."""
     check_name(name)
-    with database.reading() as has_tables:
-        run = get_run(database, name, has_tables)
+    with database.reading():
+        run = get_run(database, name)
         if kind is not None and run.kind != kind:  # Its default name may have been taken.
             run = find_run(database, f"{name}-{kind}") or run
         if kind is not None and run.kind != kind:
-            others = ", ".join(other.name for other in all_runs(database) if other.kind == kind)
+            others = ", ".join(other.name for other in all_runs(database, kind))
             mend = f" Choose from {others}." if others else ""
             raise InputError(f"{name!r} is a {run.kind}, not a {kind}.{mend}")
         yield run
@@ -83,8 +83,7 @@ def choose_name(
     """
     check_name(default if given is None else given)
     database.check_writable()
-    with database.reading() as has_tables:
-        runs = {run.name: run for run in all_runs(database)} if has_tables else {}
+    runs = {run.name: run for run in all_runs(database)}
     if given is not None:
         return given, _check_kind(runs.get(given), kind)
     longer = f"{default}-{suffix}"[: MAX_NAME - 10]
@@ -121,9 +120,7 @@ def open_run(
     it fails. `store_plan` shares a transaction with the run's creation, so no run lacks a stage.
     """
     database = context.database
-    with database.reading() as has_tables:
-        if has_tables:  # Refuse a changed set-up before a slow build.
-            _find_resumable(database, request)
+    _find_resumable(database, request)  # Refuses a changed set-up before a slow build.
     with open_workers(request.game, request.players, context.worker_options) as workers:
         planned = plan(workers)
         with database.writing(request.name):
@@ -131,7 +128,7 @@ def open_run(
                 run = _find_resumable(database, request) or _create(database, request)
                 store_code(database, request.players)
                 store_plan(run, planned)
-                if is_finished(run):
+                if run.is_finished():
                     log.warning(
                         f"{run.name!r} is finished, so no game is played: this is its stored "
                         f"result. It began on {run.created[:10]}. For a new {run.kind}, choose "
@@ -142,16 +139,6 @@ def open_run(
                 yield LoggedPlay(Log(run), runner, context.monitor)
             finally:
                 hand_back_output(request.players)
-
-
-def is_finished(run: Run) -> bool:
-    """Whether every stage of the run has its conclusion note."""
-    return len(run.notes("conclusion")) == len(run.notes("stage"))
-
-
-def conclusion_of(run: Run) -> dict[str, Any]:
-    """Return a finished run's last conclusion note. An unfinished run gives an empty one."""
-    return run.notes("conclusion")[-1] if is_finished(run) else {}
 
 
 def delete_run(database: Database, name: str) -> None:
@@ -165,7 +152,7 @@ def delete_run(database: Database, name: str) -> None:
         remove_unused(database)
 
 
-def versions() -> dict[str, str]:
+def package_versions() -> dict[str, str]:
     """Return the versions of Python and of the packages that can affect a result."""
     packages = {name: version(name) for name in ("tuner", "optuna", "numba", "numpy")}
     return packages | {"python": platform.python_version()}

@@ -15,7 +15,7 @@ from tuner.store.log import Log, LoggedContest
 from tuner.study.runs.controls import seeds_matter
 
 
-class Standing(NamedTuple):
+class MatchStanding(NamedTuple):
     """How a match stands for its first player, while it plays."""
 
     wins: int
@@ -42,7 +42,7 @@ class Monitor:
     def phase(self, label: str) -> None:
         """Report what the next games are for."""
 
-    def follow(self, standing: Callable[[], Standing]) -> None:
+    def follow(self, standing: Callable[[], MatchStanding]) -> None:
         """Take a function that says how the match stands. It may be called within `advance`."""
 
     def advance(self, games: int) -> None:

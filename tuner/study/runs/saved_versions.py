@@ -76,15 +76,12 @@ def save_version(setup: Setup, name: str, note: str, database: Database) -> None
 
 def list_versions(database: Database) -> list[SavedVersion]:
     """Return the versions, in the order in which they were saved."""
-    with database.reading() as has_tables:
-        runs = all_runs(database) if has_tables else []
-    return [read_version(run) for run in runs if run.kind == KIND]
+    return [*map(read_version, all_runs(database, KIND))]
 
 
 def versions_for(setup: Setup, database: Database) -> list[SavedVersion]:
     """Return the versions that were saved for this set-up's contest. One database may hold many."""
-    with database.reading() as has_tables:
-        runs = [run for run in all_runs(database) if run.kind == KIND] if has_tables else []
+    runs = all_runs(database, KIND)
     own = [run for run in runs if is_same_contest(run.description, setup)]
     if others := [
         r.name for r in runs if r.description["game"] == setup.game.name and r not in own
@@ -148,9 +145,8 @@ def read_version(run: Run) -> SavedVersion:
 
 
 def _check_free(database: Database, name: str) -> None:
-    with database.reading() as has_tables:
-        if has_tables and (run := find_run(database, name)):
-            raise InputError(
-                f"{name!r} already names a {run.kind}, and a name is never overwritten. "
-                "Choose another, or remove that one with `tuner delete`."
-            )
+    if run := find_run(database, name):
+        raise InputError(
+            f"{name!r} already names a {run.kind}, and a name is never overwritten. "
+            "Choose another, or remove that one with `tuner delete`."
+        )

@@ -15,7 +15,7 @@ from tuner.store.runs import Run
 from tuner.study.config.setup import Setup
 from tuner.study.runs import fingerprint
 from tuner.study.runs.frozen import load_player, shared_values
-from tuner.study.runs.lifecycle import conclusion_of, is_finished, stored_run
+from tuner.study.runs.lifecycle import stored_run
 
 log = logging.getLogger(__name__)
 
@@ -109,7 +109,7 @@ def _version_or_study(database: Database, name: str) -> Iterator[Run]:
     with stored_run(database, name) as run:
         is_version = run.kind == "version"
     with stored_run(database, name, "version" if is_version else "study") as run:
-        if not is_finished(run):
+        if not run.is_finished():
             log.warning(f"@{name} is unfinished: these are its best values so far.")
         yield run
 
@@ -126,7 +126,7 @@ def _bot_name(run: Run) -> str:
 
 def recommended_values(run: Run) -> dict[str, Value]:
     """Return a study's values for its tuned and fixed parameters: final, or the best so far."""
-    about, conclusion = run.description, conclusion_of(run)
+    about, conclusion = run.description, run.conclusion()
     names = (*(param["name"] for param in about["space"]), *about["fixed"])
     values = {name: about["defaults"][name] for name in names}
     if conclusion and not conclusion["params"]:  # Withdrawn.

@@ -26,9 +26,8 @@ from tuner.study.runs.lifecycle import (
     RunRequest,
     choose_name,
     choose_seed,
-    is_finished,
     open_run,
-    versions,
+    package_versions,
 )
 from tuner.study.runs.logged_play import RunContext
 from tuner.study.runs.saved_versions import SavedVersion, versions_for
@@ -83,7 +82,7 @@ def play_ladder(setup: Setup, options: LadderOptions, context: RunContext) -> st
         "playing": entrant_list.playing,
         "entrants": len(entrant_list.entrants),
         "command": shlex.join([*words, "--seed", str(seed)]),
-        "versions": versions(),
+        "versions": package_versions(),
     }
 
     def store(run: Run, _: None = None) -> None:
@@ -102,7 +101,7 @@ def play_ladder(setup: Setup, options: LadderOptions, context: RunContext) -> st
             play_stage(logged_play, players)
     elif entrant_list != before:
         # A lock of its own, so that this works while the ladder plays in another terminal.
-        with database.writing(f"{name}\nroster"), database.transaction():
+        with database.writing(f"{name}\nentrants"), database.transaction():
             store(find_run(database, name) or create_run(database, name, KIND, identity, about))
     return name
 
@@ -118,7 +117,7 @@ def resume_ladder(run: Run, setup: Setup, context: RunContext) -> None:
         run.name, KIND, identity, run.description, setup.game, list(players.values()), seed_key
     )
     with open_run(request, context, lambda _: None, lambda *_: None) as logged_play:
-        if not is_finished(logged_play.log.run):
+        if not logged_play.log.run.is_finished():
             play_stage(logged_play, players)
 
 
@@ -132,8 +131,8 @@ def strongest_players(setup: Setup, database: Database, count: int) -> list[Play
 
     A version is named `@NAME`.
     """
-    with database.reading() as has_tables:
-        ladders = [run for run in all_runs(database) if run.kind == KIND] if has_tables else []
+    with database.reading():
+        ladders = all_runs(database, KIND)
         own = [run for run in ladders if run.fingerprint["question"] == setup.name]
         game = fingerprint.of_game(setup.game)
         own = own or [r for r in ladders if not fingerprint.changes(r.fingerprint["game"], game)]
@@ -236,12 +235,12 @@ def _players(
 def _add_stage(run: Run, stage: dict[str, Any], games_per_block: int) -> None:
     """Start a stage, unless the last one is unfinished and was asked for the same games."""
     stages = run.notes("stage")
-    if not is_finished(run):
+    if not run.is_finished():
         if all(stages[-1][key] == stage[key] for key in ("blocks", "playing")):
             log.warning(f"{run.name!r} was interrupted, so this plays the rest of those games.")
             return
-        run.add_note("conclusion", len(stages) - 1, {})
+        run.conclude({})
     budget = Log(run).games() + stage["blocks"] * games_per_block
     run.add_note("stage", len(stages), stage | {"budget": budget})
     if not stage["blocks"]:
-        run.add_note("conclusion", len(stages), {})
+        run.conclude({})

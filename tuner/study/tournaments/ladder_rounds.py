@@ -90,7 +90,7 @@ def play_stage(logged_play: LoggedPlay, players: Mapping[int, Player]) -> None:
         ]
         number, planned = number + 1, planned + sum(chosen.values())
         entries = log.add_round(stage, number, plans)
-    log.run.add_note("conclusion", stage, {})
+    log.run.conclude({})
 
 
 def _play_round(

@@ -76,8 +76,7 @@ def without_newer_presets(
     if game is None or not set(names) >= setup.registry.built_in.keys():
         return players
     pattern = re.escape(str(name)) if name else rf"{re.escape(setup.name)}(-league(-\d+)?)?"
-    with database.reading() as has_tables:
-        runs = [run for run in all_runs(database) if run.kind == "league"] if has_tables else []
+    runs = all_runs(database, "league")
     stored = [r.fingerprint["question"]["players"] for r in runs if re.fullmatch(pattern, r.name)]
     # Presets are only ever added at the end, and a game's first one was in the first release.
     for count in range(len(names), len(names) - len(game.presets), -1):

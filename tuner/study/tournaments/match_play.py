@@ -30,10 +30,8 @@ from tuner.study.runs.lifecycle import (
     check_name,
     choose_name,
     choose_seed,
-    conclusion_of,
-    is_finished,
     open_run,
-    versions,
+    package_versions,
 )
 from tuner.study.runs.logged_play import LoggedPlay, RunContext
 from tuner.study.runs.stored_players import resolve_players
@@ -150,13 +148,17 @@ def _extend(options: MatchOptions, seatings: Seatings, run: Run, blocks: int | N
     elif blocks < entry.blocks:
         log.warning(f"{run.name!r} keeps its {stages[-1]['budget']:,} games: budgets only grow.")
         return
-    elif (test := conclusion_of(run).get("sprt")) and test["decision"] != "undecided":
+    elif (test := run.conclusion().get("sprt")) and test["decision"] != "undecided":
         log.warning(f"The test of {run.name!r} has decided, so it plays no more games.")
         return
     else:
         contests.grow(entry, blocks)
     games = blocks * len(seatings)
-    note = {"budget": games, "command": _command(run, options, games), "versions": versions()}
+    note = {
+        "budget": games,
+        "command": _command(run, options, games),
+        "versions": package_versions(),
+    }
     run.add_note("stage", len(stages), note | {"keep_lost": options.keep_lost})
 
 
@@ -184,7 +186,7 @@ class _Match:
         self._is_storing = run.database.path is not None
 
     def finish(self) -> MatchRecord:
-        if is_finished(self._run):
+        if self._run.is_finished():
             return matches.with_conclusion(self._totals, self._run)
         try:
             self._play()
@@ -197,7 +199,7 @@ class _Match:
                 log.warning(f"When the match stopped, {self._entry.names[0]} had scored {scored}.")
             raise
         record = matches.record_of(self._totals, self._run, self._setting, copies)
-        self._store(partial(self._conclude, matches.conclusion_note(record, copies)))
+        self._store(partial(self._run.conclude, matches.conclusion_note(record, copies)))
         return record
 
     def _play(self) -> None:
@@ -260,7 +262,3 @@ class _Match:
         self._log.add_blocks([self._entry], blocks)
         for number, folder in kept.items():
             self._run.add_note("kept", number, {"id": number, "folder": str(folder)})
-
-    def _conclude(self, note: dict[str, object]) -> None:
-        for stage in range(len(self._run.notes("conclusion")), len(self._run.notes("stage"))):
-            self._run.add_note("conclusion", stage, note)

@@ -14,7 +14,7 @@ from tuner.store.log import Log
 from tuner.study.runs import estimates
 from tuner.study.runs.failures import FailureReport, report_of
 from tuner.study.runs.game_list import DRAWN, LOST, WON, result_for
-from tuner.study.runs.logged_play import Standing
+from tuner.study.runs.logged_play import MatchStanding
 from tuner.study.runs.repeats import Outcome, Repeats
 from tuner.study.runs.splits import Split, Splitter, splits_of
 
@@ -94,12 +94,12 @@ class MatchTotals:
             return self._splitter.splits()
         return splits_of(self.names, self._seatings, outcomes)
 
-    def standing(self) -> Standing:
+    def standing(self) -> MatchStanding:
         """Return the figures that are shown while the match plays."""
         tally, test = self.distinct, self.sprt
         found = estimates.strength(tally)
         counts = (self.results[WON], self.results[DRAWN], self.results[LOST])
-        standing = Standing(*counts, found.elo, found.elo_low, found.elo_high)
+        standing = MatchStanding(*counts, found.elo, found.elo_low, found.elo_high)
         if test is None:
             return standing
         llr = llr_of(test, tally)

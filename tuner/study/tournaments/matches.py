@@ -11,7 +11,6 @@ from tuner.store.runs import Run
 from tuner.study.runs import estimates
 from tuner.study.runs.failures import FailureReport
 from tuner.study.runs.game_list import DRAWN, LOST, WON
-from tuner.study.runs.lifecycle import conclusion_of, is_finished
 from tuner.study.runs.repeats import repeat_warnings
 from tuner.study.runs.splits import Split
 from tuner.study.tournaments.match_totals import MatchTotals, llr_of
@@ -132,9 +131,9 @@ def conclusion_note(record: MatchRecord, copies: bool) -> dict[str, Any]:
 
 def with_conclusion(totals: MatchTotals, run: Run) -> MatchRecord:
     """Return a stored match's result: from its conclusion if it has one, and else as it stands."""
-    note = conclusion_of(run)
+    note = run.conclusion()
     record = record_of(totals, run, setting_of(run), note.get("copies", False))
-    if not is_finished(run):
+    if not run.is_finished():
         return replace(record, finished=False)
     return replace(record, **note["figures"], sprt=note["sprt"] and SprtResult(**note["sprt"]))
 

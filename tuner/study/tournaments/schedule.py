@@ -22,9 +22,8 @@ from tuner.study.runs.lifecycle import (
     RunRequest,
     choose_name,
     choose_seed,
-    is_finished,
     open_run,
-    versions,
+    package_versions,
 )
 from tuner.study.runs.logged_play import RunContext
 from tuner.study.runs.repeats import Repeats, repeat_warnings, share_pattern
@@ -101,8 +100,7 @@ def play_schedule(
         monitor.phase("Playing")
         logged_play.play(entries, players)
         logged_play.mark_copies(entries, players)
-        for stage in range(len(run.notes("conclusion")), len(run.notes("stage"))):
-            run.add_note("conclusion", stage, {})
+        run.conclude({})
     return name
 
 
@@ -126,7 +124,7 @@ def shared_fields(run: Run) -> dict[str, Any]:
     return {
         "name": run.name,
         "seed": run.fingerprint["seed"],
-        "finished": is_finished(run),
+        "finished": run.is_finished(),
         **{key: run.description[key] for key in ("source", "game")},
         **{key: run.notes("stage")[-1][key] for key in ("command", "versions")},
         "_database": run.database,
@@ -165,5 +163,10 @@ def _extend(schedule: Schedule, seatings: Seatings, command: str, run: Run, bloc
         ]
         Log(run).add_round(len(stages), len(stages), plans)
         budget = blocks * len(seatings) * len(plans)
-        note = {"blocks": blocks, "budget": budget, "command": command, "versions": versions()}
+        note = {
+            "blocks": blocks,
+            "budget": budget,
+            "command": command,
+            "versions": package_versions(),
+        }
         run.add_note("stage", len(stages), note)

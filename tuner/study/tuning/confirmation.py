@@ -51,7 +51,7 @@ def evidence(log: Log, entry: LoggedContest) -> tuple[Tally, int]:
     same openings, and may have found values that are merely lucky there.
     """
     tally = distinct_tally(log, entry)
-    searched = [e for e in log.entries() if e.purpose == "search" and e.stage <= entry.stage]
+    searched = [e for e in log.entries(purpose="search") if e.stage <= entry.stage]
     is_seen = tally.repeat_cause == "book" or shares_games(log, entry, searched)
     return tally, max(len(searched), 1) if is_seen else 1
 

@@ -7,7 +7,7 @@ from tuner.core.errors import InputError
 from tuner.store.database import Database
 from tuner.store.runs import Run, get_run
 from tuner.study.runs import budget
-from tuner.study.runs.lifecycle import is_finished, stored_run
+from tuner.study.runs.lifecycle import stored_run
 from tuner.study.tuning import stages
 
 log = logging.getLogger(__name__)
@@ -25,7 +25,7 @@ def finish(
         budget.whole_blocks(confirm, 1, "--confirm")
     with stored_run(database, name, "study") as run:
         name = run.name
-        if is_finished(run):
+        if run.is_finished():
             log.warning(f"{name!r} is finished: this is its stored result.")
             return name
     with database.writing(), database.transaction():
@@ -33,7 +33,7 @@ def finish(
     waiting = f"{name!r} is playing in another process. Waiting for its verdict."
     database.wait_for_run(name, lambda: log.warning(waiting))
     with stored_run(database, name, "study") as run:
-        if is_finished(run):
+        if run.is_finished():
             return name
     try:
         resume(run)

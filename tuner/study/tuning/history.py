@@ -43,6 +43,6 @@ def _with_blame(entry: LoggedContest, tally: Tally) -> Tally:
 
 def search_history(log: Log) -> list[tuple[Pairing, Tally]]:
     """Every pairing that has a result so far."""
-    entries = [entry for entry in log.entries() if entry.purpose == "search"]
+    entries = log.entries(purpose="search")
     played = zip(entries, search_tallies(log, entries), strict=True)
     return [(pairing_of(entry), tally) for entry, tally in played if tally.games]

@@ -16,9 +16,10 @@ from tuner.store.log import LoggedContest, PlannedContest
 from tuner.store.runs import Run, get_run
 from tuner.store.trials import OptunaTrials, check_optuna_accepts
 from tuner.study.config.setup import Setup
-from tuner.study.runs.budget import MIN_CONFIRM_BLOCKS, measure_rate
+from tuner.study.runs.budget import MIN_CONFIRM_BLOCKS
+from tuner.study.runs.controls import measure_rate
 from tuner.study.runs.frozen import as_started
-from tuner.study.runs.lifecycle import RunRequest, choose_name, is_finished, open_run
+from tuner.study.runs.lifecycle import RunRequest, choose_name, open_run
 from tuner.study.runs.logged_play import LoggedPlay, RunContext
 from tuner.study.tuning import builds, failure_causes, stages
 from tuner.study.tuning.confirmation import evidence, judge
@@ -100,7 +101,7 @@ def _play_study(
     request = RunRequest(name, "study", *about, setup.game, players, spec.seed_key, setup)
     with open_run(request, context, plan, store) as logged_play:
         run = logged_play.log.run
-        if not (is_finished(run) and OptunaTrials(run).rounds()):
+        if not (run.is_finished() and OptunaTrials(run).rounds()):
             _Tuning(spec, logged_play).play_stages(stopwatch)
 
 

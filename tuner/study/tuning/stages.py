@@ -9,7 +9,7 @@ from tuner.store.log import Log
 from tuner.store.runs import Run
 from tuner.study.runs import budget
 from tuner.study.runs.budget import BlockSizes
-from tuner.study.runs.lifecycle import versions
+from tuner.study.runs.lifecycle import package_versions
 from tuner.study.tuning.spec import StudySpec
 
 log = logging.getLogger(__name__)
@@ -71,9 +71,7 @@ def unfinished_stage(run: Run) -> Stage | None:
 
 
 def is_searching(run: Run, stage: Stage) -> bool:
-    entries = Log(run).entries()
-    is_confirming = any((e.stage, e.purpose) == (stage.number, "confirm") for e in entries)
-    return not (stage.search_ended or is_confirming)
+    return not (stage.search_ended or Log(run).entries(purpose="confirm", stage=stage.number))
 
 
 def has_open_size(run: Run, stage: Stage) -> bool:
@@ -164,7 +162,7 @@ def _new_stage(spec: StudySpec, name: str, stages: Sequence[Stage], total: int) 
     confirm = spec.setup.search.confirm if spec.options.confirm is None else spec.options.confirm
     blocks = spec.sizes.split(total - (stages[-1].budget if stages else 0), confirm)
     command = spec.command(name, total, blocks[1] * spec.sizes.confirm)
-    return Stage(len(stages), total, *blocks, None, command, versions(), confirm)
+    return Stage(len(stages), total, *blocks, None, command, package_versions(), confirm)
 
 
 def _explain_unchanged(spec: StudySpec, name: str, last: Stage, total: int) -> None:

@@ -5,7 +5,6 @@ import textwrap
 
 from tuner.store.runs import Run
 from tuner.store.trials import OptunaTrials
-from tuner.study.runs.lifecycle import conclusion_of
 from tuner.study.runs.stored_players import recommended_values
 
 CAUTION = (
@@ -22,7 +21,7 @@ ADVICE = {
 
 def publish(run: Run) -> None:
     """Write the study's user attributes, and the note that the dashboard shows."""
-    conclusion = conclusion_of(run)
+    conclusion = run.conclusion()
     verdict, values = conclusion.get("verdict"), recommended_values(run)
     if verdict != "improved":
         values = {name: run.description["defaults"][name] for name in values}

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from tuner.core.params import Param, as_written, param_from_json
 from tuner.store.runs import Run
-from tuner.study.runs.lifecycle import conclusion_of
 
 NATURAL_ENDS = (0, 1)
 """A wider range stops at these, unless it begins there: shares and decays end at them."""
@@ -20,7 +19,7 @@ def has_hard_limits(run: Run) -> bool:
 
 def wider_ranges(run: Run) -> list[Param]:
     """Return each parameter whose value is at an edge, widened there, unless that is a limit."""
-    conclusion, widened = conclusion_of(run), []
+    conclusion, widened = run.conclusion(), []
     for param in map(param_from_json, run.description["space"]):
         if param.name in conclusion.get("at_edge", ()):
             limits = param.legal if has_hard_limits(run) else (-math.inf, math.inf)

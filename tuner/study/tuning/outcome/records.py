@@ -1,5 +1,6 @@
 """Read a study from the database, finished or not. That needs no study file."""
 
+import shlex
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
@@ -17,7 +18,6 @@ from tuner.store.log import Log, LoggedContest
 from tuner.store.runs import Run
 from tuner.study.runs import estimates
 from tuner.study.runs.game_list import result_for
-from tuner.study.runs.lifecycle import is_finished
 from tuner.study.runs.repeats import distinct_tally
 from tuner.study.runs.stored_players import recommended_values
 from tuner.study.tuning.confirmation import (
@@ -82,14 +82,13 @@ class Study:
 
 def read_study(run: Run) -> Study:
     log, about = Log(run), run.description
-    entries = log.entries()
     conclusions = [
         note if "confirmation" in note else _completed(log, number, note)
         for number, note in enumerate(run.notes("conclusion"))
     ]
     stages = [_stage(*notes) for notes in zip_longest(run.notes("stage"), conclusions)]
-    last = conclusions[-1] if is_finished(run) else {}
-    final = [entry for entry in entries if last and entry.stage == len(stages) - 1]
+    last = conclusions[-1] if run.is_finished() else {}
+    final = log.confirmation(len(stages) - 1) if last else None
     pool = tuple(OpponentGain(**check) for check in last.get("pool", ()))
     against = tuple(OpponentGain(**gain) for gain in last.get("against", ()))
     by_tag = tuple(TagGain(**gain) for gain in last.get("by_tag", ()))
@@ -116,7 +115,7 @@ def read_study(run: Run) -> Study:
         by_tag=by_tag,
         stages=tuple(stages),
         warnings=(
-            *_failure_warnings(log, entries, final),
+            *_failure_warnings(log, final),
             *_losses(pool, against, by_tag),
             *_advice(run),
         ),
@@ -130,11 +129,10 @@ def measure_stage(log: Log, stage: int, values: dict[str, Value]) -> dict[str, A
 
     They are stored so that a later release's statistics cannot contradict the stored verdict.
     """
-    entries = [entry for entry in log.entries() if entry.stage == stage]
-    entry = next(entry for entry in entries if entry.purpose == "confirm")
+    entry = log.confirmation(stage)
     # The games of withdrawn values say nothing about the defaults that replace them.
     tally, tries = evidence(log, entry) if values else (Tally(len(entry.seatings)), 1)
-    pool = [entry for entry in entries if entry.purpose == "pool"]
+    pool = log.entries(purpose="pool", stage=stage)
     rivals = len(entry.names[2:]) + len(pool)
     against, by_tag = split_gains(log, entry, rivals) if values else ([], [])
     return {
@@ -147,8 +145,7 @@ def measure_stage(log: Log, stage: int, values: dict[str, Value]) -> dict[str, A
 
 def _completed(log: Log, stage: int, note: dict[str, Any]) -> dict[str, Any]:
     """Add the figures to a conclusion of format 1, which holds only the values and the verdict."""
-    entry = next(e for e in log.entries() if (e.stage, e.purpose) == (stage, "confirm"))
-    gain = confirm_as_format_1(log, entry, note["params"])
+    gain = confirm_as_format_1(log, log.confirmation(stage), note["params"])
     return note | measure_stage(log, stage, note["params"]) | {"confirmation": asdict(gain)}
 
 
@@ -162,34 +159,31 @@ def _stage(note: dict[str, Any], conclusion: dict[str, Any] | None) -> StageSumm
     return StageSummary(note["budget"], verdict, gain, command, note["versions"])
 
 
-def _confirmation_results(log: Log, final: list[LoggedContest]) -> tuple[Counter[str | None], ...]:
+def _confirmation_results(log: Log, final: LoggedContest | None) -> tuple[Counter[str | None], ...]:
     results: tuple[Counter[str | None], ...] = (Counter(), Counter())
-    for entry in (entry for entry in final if entry.purpose == "confirm"):
-        for ranks, _, count in log.outcomes(entry):
-            for seating, own in zip(entry.seatings, ranks, strict=True):
+    if final is not None:
+        for ranks, _, count in log.outcomes(final):
+            for seating, own in zip(final.seatings, ranks, strict=True):
                 for player, counts in enumerate(results):
                     counts[result_for([player], seating, own)] += count
     return results
 
 
-def _failure_warnings(
-    log: Log, entries: list[LoggedContest], final: list[LoggedContest]
-) -> list[str]:
-    """Describe the failures of the search, and of the confirmation among the `final` contests."""
+def _failure_warnings(log: Log, final: LoggedContest | None) -> list[str]:
+    """Describe the failures of the search, and of the `final` confirmation."""
     lines = []
     failed = log.contests_with_failures()
-    searched = [log.tally(e) for e in entries if e.purpose == "search" and e.id in failed]
+    searched = log.tallies([e for e in log.entries(purpose="search") if e.id in failed])
     if searched:
         total = reduce(add, searched)
         lines.append(
             f"During the search, bots failed {counted(total.failures.total(), 'time')} and the "
             f"referee {counted(total.referee_failures, 'time')}. "
-            f"`tuner show {log.run.name} --failures` lists them."
+            f"`tuner show {shlex.quote(log.run.name)} --failures` lists them."
         )
-    for entry in final:
-        if entry.purpose == "confirm":
-            found = estimates.failure_warnings(entry.names, log.tally(entry))
-            lines += [f"Confirmation: {line}" for line in found]
+    if final is not None:
+        found = estimates.failure_warnings(final.names, log.tally(final))
+        lines += [f"Confirmation: {line}" for line in found]
     return lines
 
 
