@@ -40,7 +40,7 @@ RESERVED_VARIABLES = re.compile(
 def export_text(study: Study, format: str) -> str:
     if format == "csv":
         header, rows = trial_table(study)
-        return csv_text(map(csv_cell, row) for row in (header, *rows))
+        return csv_text(map(csv_cell, row) for row in [[*header], *rows])
     if format in SPSA_LISTS:
         return as_list(study.space, study.params, typed=format == "openbench")
     if format not in WRITERS:

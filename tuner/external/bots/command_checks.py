@@ -1,5 +1,6 @@
 """Refuse a bot's commands where a placeholder is unknown, or a value would not reach the bot."""
 
+import os
 import re
 from collections.abc import Iterable, Mapping
 
@@ -121,7 +122,7 @@ def _runs_old_build(spec: CommandSpec) -> bool:
     if "source" in placeholders(words) or any(language_of(word) in TYPED for word in words):
         return False
     program = spec.folder / words[0]
-    if "/" in spec.run[0] and program.is_relative_to(spec.folder) and is_file(program):
+    if "/" in spec.run[0] and program.is_relative_to(spec.folder) and os.path.isfile(program):
         with program.open("rb") as file:
             return file_kinds.is_native(file.read(4))
     return program.name == "java"
