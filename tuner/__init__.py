@@ -13,11 +13,13 @@ if TYPE_CHECKING:
     from tuner.api.replayed_games import Replay, replay
     from tuner.api.results.importance import Importance
     from tuner.api.results.ladder import LadderResult
-    from tuner.api.results.runs import LeagueResult, MatchResult, StudyResult, SweepResult
+    from tuner.api.results.study import StudyResult
+    from tuner.api.results.tournaments import LeagueResult, MatchResult, SweepResult
     from tuner.api.results.version import Version
+    from tuner.api.resuming import finish, resume
     from tuner.api.running import league, match, sweep, tune
     from tuner.api.stored import load
-    from tuner.api.versions import Restored, finish, restore, resume, save
+    from tuner.api.versions import Restored, restore, save
     from tuner.core.errors import InputError, RunError, TunerError
     from tuner.external.outcome import Outcome
 
@@ -55,12 +57,14 @@ __all__ = [
 _MODULES = (
     "core.errors",
     "external.outcome",
-    "api.results.runs",
+    "api.results.tournaments",
+    "api.results.study",
     "api.stored",
     "api.comparison",
     "api.running",
     "api.game_lists",
     "api.versions",
+    "api.resuming",
     "api.ladders",
     "api.replayed_games",
 )

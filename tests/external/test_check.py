@@ -6,9 +6,10 @@ from tuner.engine.blocks import play_batch
 from tuner.external.bots.commands import launch
 from tuner.external.bots.one_build.planning import one_build
 from tuner.report.exports import WRITERS
-from tuner.study.analysis import check_clock, check_referee
-from tuner.study.analysis.check import check_setup
-from tuner.study.analysis.check_builds import search_seconds
+from tuner.study.analysis.check import clock as check_clock
+from tuner.study.analysis.check import referee as check_referee
+from tuner.study.analysis.check.builds import search_seconds
+from tuner.study.analysis.check.report import check_setup
 from tuner.study.config.setup import load_setup
 from tuner.study.config.template import write_template
 

@@ -13,6 +13,7 @@ import optuna
 import pytest
 
 import tuner
+from tests.external.mocks import REFEREE, script
 from tests.report.test_reports import stop_after
 from tuner.core.params import Param
 from tuner.report.next_steps import Step, next_steps
@@ -50,6 +51,18 @@ def test_an_unfinished_study_is_resumed_or_finished_in_its_own_database(command,
         assert command("tune", hill, "--games", 60, "--db", "my runs.db", "--jobs", 1).status == 130
     resume, finish = next_steps(tuner.load("hill", db="my runs.db"))
     assert "Verdict" in follow(command, resume).out and "Verdict" in follow(command, finish).out
+
+
+def test_a_bot_with_a_list_of_sources_is_advised_to_write_them(command):
+    script(Path("referee"), REFEREE)
+    Path("bot.sh").write_text("POWER=20 # tune 0..300\necho $POWER\n")
+    tables = {
+        "game": {"referee": "./referee {p1} {p2} {seed}"},
+        "bot": {"source": ["bot.sh"], "run": "sh bot.sh"},
+    }
+    study = tuner.tune(tables, games=80, confirm=40, sampler="random", jobs=1)
+    follow(command, next_steps(study)[0])
+    assert f"POWER={study.params['POWER']} " in Path("bot.sh").read_text()
 
 
 def test_the_games_to_settle_a_verdict_follow_from_its_interval(command, hill):

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from tuner.api.output import to_frame
 from tuner.api.results.base import PlottedResult
-from tuner.api.results.runs import MatchResult, StudyResult, SweepResult
+from tuner.api.results.study import StudyResult
+from tuner.api.results.tournaments import MatchResult, SweepResult
 from tuner.api.stored import Db, load
 from tuner.core.errors import InputError
 from tuner.core.files import DEFAULT_DB

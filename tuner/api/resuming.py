@@ -1,51 +1,117 @@
-"""For each kind of run, how it goes on from its stored set-up alone."""
+"""The public functions that go on with a stored run: resume and finish."""
 
-from functools import partial
+import logging
+from dataclasses import replace
+from typing import Any
 
-from tuner.stats.sprt import Sprt
+from tuner.api.results.study import StudyResult
+from tuner.api.resumers import resume_study
+from tuner.api.running import run_context
+from tuner.api.stored import KINDS, Db, load_as
+from tuner.core.errors import InputError, RunError
+from tuner.core.files import DEFAULT_DB
 from tuner.store.runs import Run
 from tuner.study.config.setup import Setup
+from tuner.study.runs.frozen import stored_setup
+from tuner.study.runs.lifecycle import stored_run
 from tuner.study.runs.logged_play import RunContext
-from tuner.study.runs.stored_players import resolve_players
-from tuner.study.tournaments.leagues import league_schedule
-from tuner.study.tournaments.match_play import MatchOptions, play_match
-from tuner.study.tournaments.schedule import Schedule, play_schedule
-from tuner.study.tournaments.sweeps import sweep_schedule
+
+log = logging.getLogger(__name__)
 
 
-def resume_study(run: Run, setup: Setup, context: RunContext) -> None:
-    from tuner.study.tuning.loop import tune
-    from tuner.study.tuning.outcome.commands import TuneCommand
-    from tuner.study.tuning.spec import TuneOptions
+def resume(
+    name: str,
+    *,
+    db: Db = DEFAULT_DB,
+    jobs: int | None = None,
+    cluster: str | None = None,
+    progress: bool | None = None,
+) -> Any:
+    """Go on with a stored run of any kind, with its frozen code. It needs no study file.
 
-    tuned = tuple(run.fingerprint["params"])
-    with run.database.reading():  # A stage's command is written anew when its size changes.
-        parent = TuneCommand.parse(run.notes("stage")[-1]["command"]).options.get("from")
-    start_from, inherited = str(parent) if parent else None, run.fingerprint["from"]
-    tune(
-        setup,
-        TuneOptions(run.name, only=tuned, start_from=start_from, inherited=inherited),
-        context,
-    )
+    Args:
+        name: The run's name, as `tuner show` lists it. A finished run plays no game.
+        db: The SQLite file.
+        jobs: How many games are played at once. Default: the usable cores.
+        cluster: The address of a Dask scheduler to play on, in place of this machine.
+        progress: Whether to show a progress bar. Default: only in a terminal or a notebook.
+
+    Returns:
+        The result of the run's kind, as `load` gives it.
+
+    Raises:
+        InputError: There is no such run, or its referee has changed.
+        RunError: The games could not be played or stored. Those that finished are kept.
+    """
+    with run_context(db, jobs, cluster, progress) as context:
+        with stored_run(context.database, name) as run:
+            kind, is_over = KINDS[run.kind], run.is_finished()
+        if kind.resume is None:
+            raise InputError(f"{name!r} is a {run.kind}, which has no games to go on with.")
+        if is_over and run.kind == "study" and _resume_shares(name, context):
+            log.warning(f"{name!r} is finished. `tuner importance` shows its shares of the gain.")
+        elif is_over:
+            log.warning(f"{name!r} is finished: this is its stored result.")
+        else:
+            kind.resume(run, _without_options(stored_setup(run)), context)
+    return load_as(kind.result_type, context.database, name)
 
 
-def resume_match(run: Run, setup: Setup, context: RunContext) -> None:
-    from tuner.api.replays import write_game
+def finish(
+    name: str,
+    *,
+    confirm: int | None = None,
+    db: Db = DEFAULT_DB,
+    jobs: int | None = None,
+    cluster: str | None = None,
+    progress: bool | None = None,
+) -> StudyResult:
+    """End a study's search where it is, confirm its values on fresh games, and give the verdict.
 
-    context.database.check_writable()  # Or the match would start afresh, unstored.
-    question = run.fingerprint["question"]
-    players = resolve_players(setup, question["players"], context.database)
-    options = MatchOptions(run.name, sprt=question["sprt"] and Sprt(**question["sprt"]))
-    play_match(setup, players, options, context, write_game)
+    It needs no study file. If another process is playing the study, that one confirms, on its own
+    workers, and this call waits for it.
+
+    Args:
+        name: The study's name. A finished study plays no game.
+        confirm: The confirmation's games. Default: the study's own `confirm`, or else 15% of the
+            games played by then, at least 200 and at most as many as were planned. A confirmation
+            that has begun keeps its size.
+        db: The SQLite file.
+        jobs: How many games are played at once. Default: the usable cores.
+        cluster: The address of a Dask scheduler to play on, in place of this machine.
+        progress: Whether to show a progress bar. Default: only in a terminal or a notebook.
+
+    Returns:
+        The recommended values, with the verdict and the confirmation that it rests on.
+
+    Raises:
+        InputError: There is no such study, `confirm` is wrong, or the referee has changed.
+        RunError: The games could not be played or stored. Those that finished are kept.
+    """
+    from tuner.study.tuning import finishing
+
+    with run_context(db, jobs, cluster, progress) as context:
+
+        def go_on(run: Run) -> None:
+            resume_study(run, _without_options(stored_setup(run)), context)
+
+        name = finishing.finish(context.database, name, confirm, go_on)
+    return load_as(StudyResult, context.database, name)
 
 
-def resume_sweep(run: Run, setup: Setup, context: RunContext) -> None:
-    schedule = partial(sweep_schedule, grid=run.fingerprint["question"]["values"])
-    play_schedule(setup, schedule, run.name, None, None, context)
+def _resume_shares(name: str, context: RunContext) -> bool:
+    """Play any games that a finished study's shares still lack, and say whether there were any."""
+    from tuner.study.analysis import share_games
+
+    study = load_as(StudyResult, context.database, name)
+    if not share_games.is_interrupted(study):
+        return False
+    if obstacle := share_games.measure_shares(study, None, context):
+        raise RunError(f"The games for the shares of {name!r} cannot go on. {obstacle}")
+    return True
 
 
-def resume_league(run: Run, setup: Setup, context: RunContext) -> None:
-    def schedule(own: Setup) -> Schedule:
-        return league_schedule(resolve_players(own, [*run.fingerprint["players"]], run.database))
-
-    play_schedule(setup, schedule, run.name, None, None, context)
+def _without_options(setup: Setup) -> Setup:
+    """Drop the study file's defaults for options: the stored run says what they were."""
+    unset = dict.fromkeys(("games", "confirm", "sampler", "seed"))
+    return replace(setup, search=setup.search.model_copy(update=unset))

@@ -6,7 +6,8 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from tuner.api.replays import write_game
-from tuner.api.results.runs import LeagueResult, MatchResult, StudyResult, SweepResult
+from tuner.api.results.study import StudyResult
+from tuner.api.results.tournaments import LeagueResult, MatchResult, SweepResult
 from tuner.api.stored import Db, load_as
 from tuner.core.errors import InputError
 from tuner.core.files import DEFAULT_DB

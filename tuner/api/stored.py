@@ -4,9 +4,10 @@ import os
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
-from tuner.api import resuming
+from tuner.api import resumers
 from tuner.api.results.ladder import LadderResult
-from tuner.api.results.runs import LeagueResult, MatchResult, StudyResult, SweepResult
+from tuner.api.results.study import StudyResult
+from tuner.api.results.tournaments import LeagueResult, MatchResult, SweepResult
 from tuner.api.results.version import Version
 from tuner.core.files import DEFAULT_DB
 from tuner.store.database import Database
@@ -36,10 +37,10 @@ class Kind(NamedTuple):
 
 
 KINDS = {
-    "study": Kind(read_study, StudyResult, resuming.resume_study),
-    "match": Kind(read_match, MatchResult, resuming.resume_match),
-    "sweep": Kind(read_sweep, SweepResult, resuming.resume_sweep),
-    "league": Kind(read_league, LeagueResult, resuming.resume_league),
+    "study": Kind(read_study, StudyResult, resumers.resume_study),
+    "match": Kind(read_match, MatchResult, resumers.resume_match),
+    "sweep": Kind(read_sweep, SweepResult, resumers.resume_sweep),
+    "league": Kind(read_league, LeagueResult, resumers.resume_league),
     "ladder": Kind(read_ladder, LadderResult, resume_ladder),
     "version": Kind(read_version, Version, None),
 }

@@ -1,4 +1,4 @@
-"""Commands that play games: tune, finish, match, sweep and league."""
+"""Commands that play games: tune, finish, resume, match, sweep and league."""
 
 from typing import Annotated
 
@@ -87,6 +87,20 @@ def finish(
     """
     study = tuner.finish(name, confirm=confirm, db=db, jobs=jobs, cluster=cluster, progress=True)
     print_result(study, as_json)
+
+
+@commands.command()
+def resume(
+    name: opt.RunName,
+    db: opt.Db = DEFAULT_DB,
+    jobs: opt.Jobs = None,
+    cluster: opt.Cluster = None,
+    as_json: opt.Json = False,
+) -> None:
+    """Go on with an unfinished run, with its frozen code."""
+    with printing_so_far(as_json):
+        result = tuner.resume(name, db=db, jobs=jobs, cluster=cluster, progress=True)
+    print_result(result, as_json)
 
 
 @commands.command()

@@ -40,7 +40,7 @@ def print_result(result: "Result", as_json: bool) -> None:
 @contextmanager
 def printing_so_far(as_json: bool) -> Iterator[None]:
     """Print a match's result so far if Ctrl+C stops it."""
-    from tuner.api.results.runs import MatchResult
+    from tuner.api.results.tournaments import MatchResult
     from tuner.study.tournaments.match_play import MatchInterrupted
 
     try:

@@ -21,7 +21,7 @@ from tuner.core.files import DEFAULT_DB
 from tuner.core.wording import name_list
 
 if TYPE_CHECKING:
-    from tuner.api.results.runs import StudyResult
+    from tuner.api.results.study import StudyResult
     from tuner.external.bots.markers import SourceChange
     from tuner.study.runs.failures import FailureReport
 
@@ -169,7 +169,7 @@ def _user_agrees(question: str) -> bool:
 def _list_runs(db: str, as_json: bool) -> None:
     from tuner.report.wording import verdict_text
     from tuner.store.database import Database
-    from tuner.study.analysis.details import summaries
+    from tuner.study.analysis.run_list import summaries
     from tuner.study.runs.saved_versions import list_versions
 
     runs, versions = summaries(Database(db)), list_versions(Database(db))

@@ -55,8 +55,8 @@ def check(
     as_json: opt.Json = False,
 ) -> None:
     """Try a set-up before a long run. Exits 2 if it finds a problem."""
-    from tuner.study.analysis.check import TIME_LIMIT, check_setup
-    from tuner.study.analysis.check_markers import HEADER, marker_rows
+    from tuner.study.analysis.check.markers import HEADER, marker_rows
+    from tuner.study.analysis.check.report import TIME_LIMIT, check_setup
     from tuner.study.config.setup import load_setup
     from tuner.study.runs.budget import parse_duration
 

@@ -1,4 +1,4 @@
-"""Commands on frozen code: save, restore and resume."""
+"""Commands on frozen code: save and restore."""
 
 from typing import Annotated
 
@@ -6,7 +6,7 @@ from typer import Argument, Option, Typer
 
 import tuner
 from tuner.cli import options as opt
-from tuner.cli.results import print_result, printing_so_far
+from tuner.cli.results import print_result
 from tuner.core.files import DEFAULT_DB
 
 commands = Typer()
@@ -33,17 +33,3 @@ def restore(
 ) -> None:
     """Write a version's or a study's files into a folder."""
     print_result(tuner.restore(name, folder, db=db), as_json)
-
-
-@commands.command()
-def resume(
-    name: opt.RunName,
-    db: opt.Db = DEFAULT_DB,
-    jobs: opt.Jobs = None,
-    cluster: opt.Cluster = None,
-    as_json: opt.Json = False,
-) -> None:
-    """Go on with an unfinished run, with its frozen code."""
-    with printing_so_far(as_json):
-        result = tuner.resume(name, db=db, jobs=jobs, cluster=cluster, progress=True)
-    print_result(result, as_json)

@@ -15,6 +15,7 @@ from tuner.report.wording import kept_defaults
 from tuner.stats.bounds import critical_value
 from tuner.store.log import Log
 from tuner.store.runs import Run, find_run
+from tuner.study.analysis.exported_values import bot_table
 from tuner.study.runs.budget import EARLY_CONFIRM_GAMES, MAX_GAMES, MIN_SEARCH_BLOCKS
 from tuner.study.runs.lifecycle import stored_run
 from tuner.study.tuning.confirmation import stage_alpha
@@ -80,7 +81,7 @@ class _Advisor:
         return [Step(advice, shlex.join(["tuner", "check", self._study.source]) * has_file)]
 
     def use(self) -> list[Step]:
-        if self._run.description["marked_source"]:
+        if bot_table(self._run).get("source"):
             use = Step("Write the values into your bot.", self._command("export", "--write"))
         else:
             use = Step("Print the values, to put them into your bot.", self._command("export"))

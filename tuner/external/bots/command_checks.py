@@ -11,7 +11,6 @@ from tuner.external.bots.markers.tokens import TYPED, language_of
 from tuner.external.bots.project_copy import run_paths
 from tuner.external.bots.spec import CommandSpec
 from tuner.external.process.templates import (
-    is_file,
     placeholders,
 )
 

@@ -42,8 +42,6 @@ class Setup:
     param_set: ParamSet
     registry: PlayerRegistry
     search: SearchTable
-    marked_source: Path | None
-    """The bot's source file, if it has one."""
     file: StudyFile
     recorded: Mapping[str, Callable[[], Player]] = field(default_factory=dict)
     """For a run that resumes, what makes each of its players again, by its PLAYER text."""
@@ -104,10 +102,7 @@ def build_setup(
     if stored is None and not main_only and file.bot.source is not None:
         _name_unread_markers(bot, registry)
     param_set = param_set.constrained(file.search.constraints)
-    marked = folder / file.bot.source if isinstance(file.bot.source, str) else None
-    return Setup(
-        name or game.name, source, game, bot, param_set, registry, file.search, marked, file
-    )
+    return Setup(name or game.name, source, game, bot, param_set, registry, file.search, file)
 
 
 def remake_bot(recipe: Mapping[str, Any], snapshot: Snapshot | None, setup: Setup) -> Bot:

@@ -148,7 +148,6 @@ class StudySpec:
             "defaults": setup.bot.values,
             **({LADDER: self.field.ladder} if self.field.ladder is not None else {}),
             "fixed": list(dict.fromkeys([*setup.param_set.fixed, *moved])),
-            "marked_source": setup.marked_source and str(setup.marked_source),
         }
 
     def command(self, name: str, games: int, confirm: int) -> str:

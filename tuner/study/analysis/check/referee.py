@@ -10,7 +10,7 @@ from tuner.core.matches import Match, RefereeFailure
 from tuner.engine.workers import Workers
 from tuner.external.referees.game import RefereeGame
 from tuner.external.referees.hints import SEED_OPTIONS, startup_hint
-from tuner.study.analysis.check_games import CheckGames
+from tuner.study.analysis.check.games import CheckGames
 
 START_SECONDS = 10.0
 """How long a Java referee runs in the search for an error at its start."""

@@ -9,7 +9,7 @@ from tuner.engine.blocks import Batch, Block, WorkItem
 from tuner.engine.seeds import Seeds
 from tuner.engine.workers import Workers
 from tuner.external.process.tree import Interrupted
-from tuner.study.analysis.check_clock import CheckClock
+from tuner.study.analysis.check.clock import CheckClock
 from tuner.study.runs.controls import ranks_and_scores
 
 

@@ -1,9 +1,6 @@
-"""`tuner check`: try a set-up with a few games, before a long run depends on it.
+"""The check's questions about the referee, the players, the parameters and the seed."""
 
-Faults that need no games are found earlier, in reading the file and preparing the game.
-"""
-
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 from typing import Literal
@@ -16,35 +13,22 @@ from tuner.core.players import Player
 from tuner.core.wording import counted, name_list
 from tuner.engine.runner import Runner
 from tuner.engine.seatings import duels
-from tuner.engine.worker_options import WorkerOptions, open_workers
-from tuner.external.bots.one_build.planning import OneBuild, one_build
-from tuner.external.process.tree import Interrupted
 from tuner.external.referees.game import RefereeGame
-from tuner.study.analysis import check_builds
-from tuner.study.analysis.check_clock import CheckClock
-from tuner.study.analysis.check_games import CheckGames, differ
-from tuner.study.analysis.check_markers import MarkedValue, marked_values
-from tuner.study.analysis.check_referee import error_at_start, faster_command, ignored_seed
+from tuner.study.analysis.check.games import CheckGames, differ
+from tuner.study.analysis.check.referee import error_at_start, faster_command, ignored_seed
 from tuner.study.config.constraints import restricted
-from tuner.study.config.setup import Setup
 from tuner.study.runs.controls import measure_rate
-from tuner.study.runs.stored_players import POOL, is_group
-from tuner.study.tuning.field import required_pool
-from tuner.study.tuning.stages import DEFAULT_GAMES
 
 GAMES = 12
 """The most games for one question. Twelve tosses of a coin agree once in 2,000 times."""
 STEPS = (1, 4, GAMES)
 """The totals of games at which a question is asked again. It stops once it is answered."""
-TIME_LIMIT = 180.0
-"""The default, in seconds. It exceeds a game's default time-out, so that a hang is named."""
 MAX_CHOICES_TRIED = 4
 MAX_DETAILED = 5
 """How many failing values are described in full."""
 MAX_LISTED = 30
 QUICK_SECONDS = 0.01
 """The duration below which games are timed in batches, as a run plays them."""
-
 Status = Literal["ok", "warning", "problem"]
 
 
@@ -58,80 +42,7 @@ class Finding:
     message: str
 
 
-@dataclass(frozen=True)
-class CheckReport:
-    """The findings of a check, and how long the study would take."""
-
-    ok: bool
-    """No finding is a problem."""
-    findings: tuple[Finding, ...]
-    games: int
-    """The study's budget."""
-    games_per_second: float | None = None
-    seconds: float | None = None
-    """The estimate for the whole budget, builds included. None if games cannot be played."""
-    build_seconds: float = 0.0
-    """The part of that which goes into building candidates."""
-    markers: tuple[MarkedValue, ...] = ()
-
-
-def check_setup(
-    setup: Setup,
-    jobs: int | None = None,
-    seconds: float = TIME_LIMIT,
-    progress: Callable[[str], object] = lambda line: None,
-) -> CheckReport:
-    """Try the referee, the players, the seed and each parameter, and estimate the study's time.
-
-    It ends within `seconds`, and names what it left untried. `progress` gets a line now and then.
-    """
-    space = setup.param_set.space((), setup.game.seats)
-    others = _other_players(setup)
-    budget = setup.search.games or DEFAULT_GAMES
-    findings: list[Finding] = []
-    rate, building = None, 0.0
-    with CheckClock(setup.game, seconds, progress) as clock:
-        try:
-            with open_workers(setup.game, (setup.bot, *others), WorkerOptions(jobs)) as workers:
-                searched = one_build(setup.bot, [param.name for param in space])
-                one_core_building = check_builds.search_seconds(setup, searched, space, budget)
-                games = CheckGames(setup.bot, workers, clock)
-                check = _SetupCheck(games, searched.player, setup.param_set.constraints)
-                findings.extend(check.try_defaults())
-                if findings and _is_ok(findings):
-                    rate, building = check.games_per_second(), one_core_building / workers.count
-                    building += check_builds.fixed_seconds(setup, searched)
-                    findings.extend(_about_builds(searched))
-                    findings.extend(check.try_the_rest(others, space))
-        except Interrupted:
-            if not clock.is_over:
-                raise
-            clock.cut_short = True
-    if not findings:
-        message = f"No game ended within {clock.limit}. Either a build or a game takes longer, or "
-        findings.append(Finding("time", "problem", f"{message}it hangs. Give more with --time."))
-    elif clock.cut_short:
-        message = f"To end within {clock.limit}, the check played fewer games than it would. "
-        findings.append(Finding("time", "warning", f"{message}Give more with --time."))
-    total = rate and budget / rate + building
-    markers = marked_values(setup.bot, space)
-    return CheckReport(_is_ok(findings), tuple(findings), budget, rate, total, building, markers)
-
-
-def _is_ok(findings: Iterable[Finding]) -> bool:
-    return all(finding.status != "problem" for finding in findings)
-
-
-def _other_players(setup: Setup) -> list[Player]:
-    """Return the named players and opponents, less `@NAME` and the ladder: the same bot."""
-    registry, texts = setup.registry, setup.search.opponents
-    named = [text for text in texts if not text.startswith("@") and not is_group(setup, text)]
-    pool = required_pool(setup) if POOL in texts and is_group(setup, POOL) else ()
-    players = [*registry.declared.values(), *map(registry.parse, named), *pool]
-    return [player for player in dict.fromkeys(players) if player != setup.bot]
-
-
-class _SetupCheck:
+class Questions:
     """The check's questions. Each has a share of the time, and gets what earlier ones left."""
 
     def __init__(
@@ -329,11 +240,3 @@ class _SetupCheck:
 
 def _listed(names: Sequence[str]) -> str:
     return name_list(names, MAX_LISTED)
-
-
-def _about_builds(searched: OneBuild) -> Iterator[Finding]:
-    if searched.read_at_start:
-        read = counted(len(searched.read_at_start), "marked value")
-        yield Finding("builds", "ok", f"The search plays one build, which reads {read} at start.")
-    if searched.compiled_in:
-        yield Finding("builds", "warning", searched.notice())

@@ -1,29 +1,24 @@
-"""The results that the public functions return: a run's figures, tables, plots and report."""
+"""The result of a study: its values, importance, plots and report."""
 
-import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from tuner.api.json_data import to_json_data
 from tuner.api.output import draw, draw_all, to_frame
-from tuner.api.results.base import PlottedResult, ReportedResult, StoredResult
+from tuner.api.results.base import StoredResult
 from tuner.api.results.importance import Importance, read_importance
 from tuner.engine.worker_options import WorkerOptions
 from tuner.report import exports, sections, summaries, tables
 from tuner.report.document import Section, Summary, Table
-from tuner.report.figures import studies, tournaments
-from tuner.report.figures.plot_data import Plot
+from tuner.report.figures import studies
 from tuner.report.figures.tournaments import informative_splits
 from tuner.report.next_steps import Step, next_steps
 from tuner.report.progress import progress_monitor
 from tuner.study.analysis import details
-from tuner.study.analysis.partial_values import with_only
+from tuner.study.analysis.exported_values import with_only, write_source
 from tuner.study.runs.fingerprint import of_space
 from tuner.study.runs.logged_play import RunContext
 from tuner.study.runs.splits import Split
-from tuner.study.tournaments.leagues import League
-from tuner.study.tournaments.matches import MatchRecord
-from tuner.study.tournaments.sweeps import Sweep
 from tuner.study.tuning.outcome.records import Study
 
 if TYPE_CHECKING:
@@ -92,7 +87,7 @@ class StudyResult(Study, StoredResult):
             InputError: The bot has no source, a file cannot be read or written, a marker no
                 longer fits its value, or the stored run has been deleted.
         """
-        return details.write_source(with_only(self, only), dry_run)
+        return write_source(with_only(self, only), dry_run)
 
     def importance(self, *, group: bool = False) -> Importance:
         """Say how much each parameter matters, from the stored games. It plays none.
@@ -224,117 +219,3 @@ class StudyResult(Study, StoredResult):
         if self.against:  # The gains say more than the recommended values' own scores.
             splits = informative_splits([own for own in self.splits if own.by == "seat"])
         return [tables.split_scores(splits), tables.tag_gains(self), tables.pool_checks(self)]
-
-
-class MatchResult(MatchRecord, PlottedResult, ReportedResult):
-    """What `match` measured: the first player's `score` and `elo`, and any `sprt` decision.
-
-    Its attributes are the keys of `to_dict`. `plot` draws that Elo: in all, and by opponent, seat
-    and tag.
-    """
-
-    def to_dict(self) -> dict[str, Any]:
-        return {"kind": "match", **to_json_data(self)}
-
-    def to_frame(self) -> "DataFrame":
-        """Tabulate the players as a pandas DataFrame.
-
-        Returns:
-            A row for each player, with its score and failures.
-        """
-        return to_frame(to_json_data(self.players))
-
-    def _sections(self) -> list[Section]:
-        return sections.of_match(self)
-
-    def _plot(self) -> Plot:
-        return tournaments.match_plot(self)
-
-    def _summary(self) -> Summary:
-        return summaries.of_match(self)
-
-    def _extra_tables(self) -> list[Table]:
-        return [tables.split_scores(informative_splits(self.splits))]
-
-
-class SweepResult(Sweep, PlottedResult, StoredResult):
-    """What `sweep` measured: `rows`, one for each value or pair of values.
-
-    Its attributes are the keys of `to_dict`. `plot` draws a curve with its band, or a heat map
-    for two parameters.
-    """
-
-    _kind = "sweep"
-
-    def to_frame(self) -> "DataFrame":
-        """Tabulate the sweep as a pandas DataFrame.
-
-        Returns:
-            A row for each cell: its values, then its figures.
-        """
-        figures = [to_json_data(row, without=("params",)) for row in self.rows]
-        header = [*self.axes, *(f"row:{key}" if key in self.axes else key for key in figures[0])]
-        pairs = zip(self.rows, figures, strict=True)
-        return to_frame([[*row.params.values(), *own.values()] for row, own in pairs], header)
-
-    def _sections(self) -> list[Section]:
-        return sections.of_sweep(self)
-
-    def _plot(self) -> Plot:
-        return tournaments.sweep_plot(self)
-
-    def _summary(self) -> Summary:
-        return summaries.of_sweep(self)
-
-
-class LeagueResult(League, PlottedResult, StoredResult):
-    """What `league` measured: the rated `players`, strongest first, and the `cross_table`.
-
-    Its attributes are the keys of `to_dict`. `plot` draws the ratings, with their intervals.
-    """
-
-    _kind = "league"
-
-    def to_frame(self) -> "DataFrame":
-        """Tabulate the ratings as a pandas DataFrame.
-
-        Returns:
-            A row for each player, strongest first.
-        """
-        return to_frame(to_json_data(self.players))
-
-    def cross_frame(self) -> "DataFrame":
-        """Tabulate the cross table as a pandas DataFrame.
-
-        Returns:
-            Each row's score against each column, from 0 to 1; NaN where they have not met.
-        """
-        names = list(self.cross_table)
-        rows = [[own.get(name, math.nan) for name in names] for own in self.cross_table.values()]
-        return to_frame(rows, names).set_axis(names)
-
-    def plot_cross_table(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw each player's score against each other one, as a heat map.
-
-        Args:
-            ax: The axes to draw on. Default: a new pyplot figure.
-
-        Returns:
-            The axes.
-
-        Raises:
-            InputError: `ax` is not matplotlib axes.
-        """
-        return draw(tournaments.cross_table_plot(self), ax)
-
-    def _sections(self) -> list[Section]:
-        return sections.of_league(self)
-
-    def _plot(self) -> Plot:
-        return tournaments.league_plot(self)
-
-    def _summary(self) -> Summary:
-        return summaries.of_league(self)
-
-    def _extra_tables(self) -> list[Table]:
-        return [tables.cross_table(self, decimals=0)]

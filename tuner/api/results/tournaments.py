@@ -1,0 +1,134 @@
+"""The results of a match, a sweep and a league: their tables, plots and reports."""
+
+import math
+from typing import TYPE_CHECKING, Any
+
+from tuner.api.json_data import to_json_data
+from tuner.api.output import draw, to_frame
+from tuner.api.results.base import PlottedResult, ReportedResult, StoredResult
+from tuner.report import sections, summaries, tables
+from tuner.report.document import Section, Summary, Table
+from tuner.report.figures import tournaments
+from tuner.report.figures.plot_data import Plot
+from tuner.report.figures.tournaments import informative_splits
+from tuner.study.tournaments.leagues import League
+from tuner.study.tournaments.matches import MatchRecord
+from tuner.study.tournaments.sweeps import Sweep
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from pandas import DataFrame
+
+
+class MatchResult(MatchRecord, PlottedResult, ReportedResult):
+    """What `match` measured: the first player's `score` and `elo`, and any `sprt` decision.
+
+    Its attributes are the keys of `to_dict`. `plot` draws that Elo: in all, and by opponent, seat
+    and tag.
+    """
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"kind": "match", **to_json_data(self)}
+
+    def to_frame(self) -> "DataFrame":
+        """Tabulate the players as a pandas DataFrame.
+
+        Returns:
+            A row for each player, with its score and failures.
+        """
+        return to_frame(to_json_data(self.players))
+
+    def _sections(self) -> list[Section]:
+        return sections.of_match(self)
+
+    def _plot(self) -> Plot:
+        return tournaments.match_plot(self)
+
+    def _summary(self) -> Summary:
+        return summaries.of_match(self)
+
+    def _extra_tables(self) -> list[Table]:
+        return [tables.split_scores(informative_splits(self.splits))]
+
+
+class SweepResult(Sweep, PlottedResult, StoredResult):
+    """What `sweep` measured: `rows`, one for each value or pair of values.
+
+    Its attributes are the keys of `to_dict`. `plot` draws a curve with its band, or a heat map
+    for two parameters.
+    """
+
+    _kind = "sweep"
+
+    def to_frame(self) -> "DataFrame":
+        """Tabulate the sweep as a pandas DataFrame.
+
+        Returns:
+            A row for each cell: its values, then its figures.
+        """
+        figures = [to_json_data(row, without=("params",)) for row in self.rows]
+        header = [*self.axes, *(f"row:{key}" if key in self.axes else key for key in figures[0])]
+        pairs = zip(self.rows, figures, strict=True)
+        return to_frame([[*row.params.values(), *own.values()] for row, own in pairs], header)
+
+    def _sections(self) -> list[Section]:
+        return sections.of_sweep(self)
+
+    def _plot(self) -> Plot:
+        return tournaments.sweep_plot(self)
+
+    def _summary(self) -> Summary:
+        return summaries.of_sweep(self)
+
+
+class LeagueResult(League, PlottedResult, StoredResult):
+    """What `league` measured: the rated `players`, strongest first, and the `cross_table`.
+
+    Its attributes are the keys of `to_dict`. `plot` draws the ratings, with their intervals.
+    """
+
+    _kind = "league"
+
+    def to_frame(self) -> "DataFrame":
+        """Tabulate the ratings as a pandas DataFrame.
+
+        Returns:
+            A row for each player, strongest first.
+        """
+        return to_frame(to_json_data(self.players))
+
+    def cross_frame(self) -> "DataFrame":
+        """Tabulate the cross table as a pandas DataFrame.
+
+        Returns:
+            Each row's score against each column, from 0 to 1; NaN where they have not met.
+        """
+        names = list(self.cross_table)
+        rows = [[own.get(name, math.nan) for name in names] for own in self.cross_table.values()]
+        return to_frame(rows, names).set_axis(names)
+
+    def plot_cross_table(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw each player's score against each other one, as a heat map.
+
+        Args:
+            ax: The axes to draw on. Default: a new pyplot figure.
+
+        Returns:
+            The axes.
+
+        Raises:
+            InputError: `ax` is not matplotlib axes.
+        """
+        return draw(tournaments.cross_table_plot(self), ax)
+
+    def _sections(self) -> list[Section]:
+        return sections.of_league(self)
+
+    def _plot(self) -> Plot:
+        return tournaments.league_plot(self)
+
+    def _summary(self) -> Summary:
+        return summaries.of_league(self)
+
+    def _extra_tables(self) -> list[Table]:
+        return [tables.cross_table(self, decimals=0)]
