@@ -49,6 +49,9 @@ def test_an_unfinished_study_is_resumed_or_finished_in_its_own_database(command,
     with monkeypatch.context() as patch:
         stop_after(patch, 0)
         assert command("tune", hill, "--games", 60, "--db", "my runs.db", "--jobs", 1).status == 130
+    assert "`tuner importance hill --db 'my runs.db'`" in (
+        command("importance", "hill", "--db", "my runs.db").out
+    )
     resume, finish = next_steps(tuner.load("hill", db="my runs.db"))
     assert "Verdict" in follow(command, resume).out and "Verdict" in follow(command, finish).out
 

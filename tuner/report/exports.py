@@ -11,7 +11,6 @@ import re
 import shlex
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable
-from itertools import chain
 
 from tuner.core.errors import InputError, unknown
 from tuner.core.params import Values, format_value, values_json
@@ -41,7 +40,7 @@ RESERVED_VARIABLES = re.compile(
 def export_text(study: Study, format: str) -> str:
     if format == "csv":
         header, rows = trial_table(study)
-        return csv_text(map(csv_cell, row) for row in chain([header], rows))
+        return csv_text([map(csv_cell, header), *(map(csv_cell, row) for row in rows)])
     if format in SPSA_LISTS:
         return as_list(study.space, study.params, typed=format == "openbench")
     if format not in WRITERS:

@@ -1,6 +1,5 @@
 """The table, summary and report section of importance: shares of the gain, and what is at stake."""
 
-import shlex
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -14,7 +13,7 @@ from tuner.report.figures.importance import (
     importance_rows,
 )
 from tuner.report.figures.studies import headline
-from tuner.report.wording import ESTIMATES, interval, signed
+from tuner.report.wording import ESTIMATES, interval, run_command, signed
 from tuner.study.tuning.outcome.records import Study
 
 if TYPE_CHECKING:
@@ -99,18 +98,20 @@ def _finding(study: Study, shares: "GainShares") -> list[str]:
     ]
     if fewest := shares.fewest():
         count, changed = len(fewest.params), sum(map(len, shares.changes))
-        command = ["tuner", "export", study.name, "--only", ",".join(fewest.params)]
+        command = run_command(
+            "export", study.name, study._database.label, "--only", ",".join(fewest.params)
+        )
         how = "`tuner importance --json` lists them, for `tuner export --only`."
         lines.append(
             f"Changing only {count} of the {changed} values keeps most of the gain: about "
             f"{fewest.estimated_gain:+.0f} Elo, an estimate that no match has confirmed. "
-            + (f"To take just those: `{shlex.join(command)}`" if count <= MAX_NAMED else how)
+            + (f"To take just those: `{command}`" if count <= MAX_NAMED else how)
         )
     return lines
 
 
 def _how_to_measure(study: Study) -> str:
-    command = shlex.join(["tuner", "importance", study.name])
+    command = run_command("importance", study.name, study._database.label)
     when = "" if study.verdict else " once the study is finished"
     return (
         "Elo at stake does not say which changes brought a gain: a value that moved on to a "

@@ -1,6 +1,5 @@
 """Build a ladder's summary, its tables and the sections of its report."""
 
-import shlex
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -8,7 +7,7 @@ from tuner.report import sections, tables
 from tuner.report.document import Element, Section, Summary, Table
 from tuner.report.figures.ladders import ladder_scale, meetings_plot, short_note, strength_plot
 from tuner.report.summaries import NO_GAMES
-from tuner.report.wording import elo_with_interval, games_of, interval, signed
+from tuner.report.wording import elo_with_interval, games_of, interval, signed, unfinished_line
 from tuner.study.tournaments.ladders import Ladder, LadderPlayer, Meetings
 
 SURE = 0.95
@@ -22,7 +21,7 @@ TERMINAL_PLAYERS = 8
 
 
 def summary(ladder: Ladder) -> Summary:
-    unfinished = f"Unfinished: `tuner resume {shlex.quote(ladder.name)}` goes on."
+    unfinished = unfinished_line(ladder.name, ladder._database.label)
     return Summary(
         "Ladder" if ladder.name == "ladder" else f"Ladder {ladder.name}",
         f"{ladder.games:,} {games_of(ladder.game)}. {ladder_scale(ladder.anchor)}",

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from tuner.core.files import DEFAULT_DB, file_stem
 from tuner.core.params import Param
 from tuner.core.wording import counted, name_list
-from tuner.report.wording import kept_defaults
+from tuner.report.wording import kept_defaults, run_command
 from tuner.stats.bounds import critical_value
 from tuner.store.log import Log
 from tuner.store.runs import Run, find_run
@@ -61,8 +61,8 @@ class _Advisor:
     def __init__(self, study: Study, run: Run) -> None:
         self._study, self._run = study, run
         label = study._database.label
-        self._db = None if label == DEFAULT_DB else label
-        self._tune = TuneCommand.parse(run.notes("stage")[-1]["command"]).changed({"db": self._db})
+        db = None if label == DEFAULT_DB else label
+        self._tune = TuneCommand.parse(run.notes("stage")[-1]["command"]).changed({"db": db})
         self._is_game_name = study.source == study.game and has_hard_limits(run)
 
     def go_on(self) -> list[Step]:
@@ -170,8 +170,7 @@ class _Advisor:
         return self._tune.changed({"name": free, "from": f"@{name}", "confirm": None})
 
     def _command(self, verb: str, *flags: str) -> str:
-        db = ["--db", self._db] if self._db else []
-        return shlex.join(["tuner", verb, self._study.name, *flags, *db])
+        return run_command(verb, self._study.name, self._study._database.label, *flags)
 
 
 def _round_up(games: float, block: int) -> int:

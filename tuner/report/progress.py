@@ -12,7 +12,7 @@ from rich.console import Console, RenderableType
 from rich.progress import BarColumn, Progress, TextColumn
 from rich.text import Text
 
-from tuner.report.wording import elo_with_interval
+from tuner.report.wording import elo_with_interval, llr_text, results_text
 from tuner.study.runs.logged_play import MatchStanding, Monitor
 
 LINE_SECONDS = 15.0
@@ -107,9 +107,7 @@ class _ProgressBar(Monitor):
             return ()
         self._standing = now = self._measure()
         self._measured = time.monotonic()
-        line = (
-            f"{now.wins:,} won, {now.draws:,} drawn, {now.losses:,} lost: {elo_with_interval(now)}"
-        )
+        line = f"{results_text(now.wins, now.draws, now.losses)}: {elo_with_interval(now)}"
         return (line, _gauge(*now.sprt, self._is_live)) if now.sprt else (line,)
 
     def _status(self) -> str:
@@ -130,7 +128,7 @@ class _ProgressBar(Monitor):
 def _gauge(lower: float, llr: float, upper: float, is_drawn: bool) -> str:
     """Show a test's log-likelihood ratio between its bounds."""
     if not is_drawn:
-        return f"LLR {llr:z.2f}, bounds {lower:.2f} and {upper:.2f}"
+        return llr_text(lower, llr, upper)
     share = min(max((llr - lower) / (upper - lower), 0.0), 1.0)
     before = round(share * (GAUGE_WIDTH - 1))
     track = "-" * before + "#" + "-" * (GAUGE_WIDTH - 1 - before)

@@ -13,7 +13,7 @@ from tuner.report.exports import WRITERS
 from tuner.report.figures import studies, tournaments
 from tuner.report.figures.plot_data import Plot
 from tuner.report.next_steps import next_steps
-from tuner.report.wording import ESTIMATES, values_word
+from tuner.report.wording import values_word
 from tuner.study.analysis import details
 from tuner.study.runs.failures import FailureReport
 from tuner.study.runs.lifecycle import stored_run
@@ -128,7 +128,7 @@ def _search(
     responses = studies.response_tiles(study, effects[:MAX_TILES])
     paths = [studies.path_plot(study, checkpoints, name) for name in names]
     key = (
-        f"Strength as one parameter moves and the others stay put. {ESTIMATES} "
+        f"{studies.RESPONSES} "
         f"The dashed line is the default, and the dotted line the {values_word(study)} value, "
         "which is 0 on this scale. A curve is grey where no effect was detected."
     )

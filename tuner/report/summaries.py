@@ -3,13 +3,13 @@
 The terminal, the top of a report and a notebook all show this one summary.
 """
 
-import shlex
 from collections.abc import Sequence
 
 from tuner.core.wording import counted
 from tuner.report import tables
 from tuner.report.document import Summary
 from tuner.report.wording import (
+    STOPPED_BY_TEST,
     best_row,
     elo_with_interval,
     games_of,
@@ -19,9 +19,11 @@ from tuner.report.wording import (
     sprt_line,
     superiority_line,
     sweep_labels,
+    unfinished_line,
     values_text,
     values_word,
     verdict_text,
+    was_stopped,
 )
 from tuner.study.runs.game_list import DRAWN, LOST, WON
 from tuner.study.runs.stored_players import SELF
@@ -79,13 +81,13 @@ def of_match(match: MatchRecord) -> Summary:
     ]
     if match.sprt:
         lines.append(sprt_line(match.sprt))
-        if match.sprt.decision != "undecided":
-            lines.append("The test chose when to stop, so trust its decision over the interval.")
+    if was_stopped(match):
+        lines.append(STOPPED_BY_TEST)
     lines = lines if match.games else [NO_GAMES]
     about = f"{match.games:,} games, with seed {match.seed}."
     if match.name is not None:
         about += f" Stored as {match.name}."
-        lines += _unfinished(match)
+        lines += [unfinished_line(match.name, match._setting["db"])] * (not match.finished)
     return Summary(match_title(match), about, lines, tables.match_players(match), match.warnings)
 
 
@@ -152,9 +154,8 @@ def _study_finding(study: Study) -> list[str]:
     return lines
 
 
-def _unfinished(run: Sweep | League | MatchRecord) -> list[str]:
-    resume = shlex.join(["tuner", "resume", str(run.name)])
-    return [f"Unfinished: `{resume}` goes on."] * (not run.finished)
+def _unfinished(run: Sweep | League) -> list[str]:
+    return [unfinished_line(run.name, run._database.label)] * (not run.finished)
 
 
 def _sweep_finding(sweep: Sweep) -> list[str]:

@@ -1,16 +1,19 @@
 """Format the numbers and phrases that tables, summaries and figures share."""
 
 import math
+import shlex
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Protocol
 
+from tuner.core.files import DEFAULT_DB
 from tuner.core.params import Value, Values, format_value
 from tuner.study.tournaments.matches import MatchRecord, SprtResult
 from tuner.study.tournaments.sweeps import Sweep, SweepRow
 from tuner.study.tuning.outcome.records import Study
 
 ESTIMATES = "Estimated from the search's games, with 95% intervals, and not confirmed."
+STOPPED_BY_TEST = "Where an SPRT chose when to stop, trust its decision over the interval."
 VERDICTS = {None: "unfinished", "not_shown": "gain not shown"}
 MIN_DIGITS, TYPED_DIGITS = 4, 12
 """The significant digits of a number in a wide range, and of one that has no range."""
@@ -121,6 +124,20 @@ def match_title(match: MatchRecord) -> str:
     return f"{first} against {', '.join(others)}"
 
 
+def was_stopped(match: MatchRecord) -> bool:
+    """Whether a sequential test ended the match, which biases its interval."""
+    return match.sprt is not None and match.sprt.decision != "undecided"
+
+
+def run_command(verb: str, name: str, db: str, *flags: str) -> str:
+    """The command that does something to a stored run. It names the database unless it is usual."""
+    return shlex.join(["tuner", verb, name, *flags, *["--db", db] * (db != DEFAULT_DB)])
+
+
+def unfinished_line(name: str, db: str) -> str:
+    return f"Unfinished: `{run_command('resume', name, db)}` goes on."
+
+
 def best_row(sweep: Sweep) -> SweepRow | None:
     """The row that a sweep's finding names: the top score, among rows that have games."""
     return max((row for row in sweep.rows if row.games), key=lambda row: row.score, default=None)
@@ -134,5 +151,9 @@ def sprt_line(test: SprtResult) -> str:
     }.get(test.decision, test.decision)
     return (
         f"SPRT [{test.elo0:g}, {test.elo1:g}] in {test.scale} Elo: {meaning}. "
-        f"LLR {test.llr:z.2f}, bounds {test.lower:.2f} and {test.upper:.2f}."
+        f"{llr_text(test.lower, test.llr, test.upper)}."
     )
+
+
+def llr_text(lower: float, llr: float, upper: float) -> str:
+    return f"LLR {llr:z.2f}, bounds {lower:.2f} and {upper:.2f}"

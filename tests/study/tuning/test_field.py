@@ -6,6 +6,7 @@ import pytest
 import tuner
 from tuner.games.greed.game import Greed
 from tuner.search.duel.search import DuelSearch
+from tuner.study.runs.logged_play import Monitor
 
 ARENA = """\
 import random
@@ -65,6 +66,13 @@ def test_the_verdict_gives_each_opponents_gain_and_warns_of_a_loss(command):
         game = next(game for game in games if game["seats"] == seats)
         again = command("replay", "s", game["id"], "--json").json
         assert again["scores"] == game["scores"]
+
+
+def test_progress_counts_the_games_of_duels_and_of_longer_blocks(command, monkeypatch):
+    write_study(["self", "plain", "counter"])
+    counts = []
+    monkeypatch.setattr(Monitor, "advance", lambda monitor, games: counts.append(games))
+    assert tuner.tune("s.toml", games=1800, jobs=1, progress=False).games == sum(counts)
 
 
 def test_self_play_warns_of_one_tags_maps_and_not_of_a_tag_that_follows_the_result(command):

@@ -45,7 +45,7 @@ def clock(hill, monkeypatch):
     hill.with_name("arena.py").write_text(source)
     module = SimpleNamespace(**vars(time))
     module.monotonic = module.perf_counter = lambda: fake.now
-    for name in ("study.tuning.running_stage", "study.runs.budget", "engine.blocks"):
+    for name in ("study.tuning.running_stage", "study.runs.controls", "engine.blocks"):
         monkeypatch.setattr(f"tuner.{name}.time", module)
     return fake
 

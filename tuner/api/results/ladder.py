@@ -1,10 +1,9 @@
 """The result of a ladder: its ratings, who beats whom, and their plots and report."""
 
-import math
 from typing import TYPE_CHECKING
 
 from tuner.api.json_data import to_json_data
-from tuner.api.output import draw, to_frame
+from tuner.api.output import cross_frame, draw, to_frame
 from tuner.api.results.base import PlottedResult, StoredResult
 from tuner.report import ladders
 from tuner.report.document import Section, Summary, Table
@@ -40,12 +39,8 @@ class LadderResult(Ladder, PlottedResult, StoredResult):
         Returns:
             Each row's score against each column, from 0 to 1; NaN where they have not met.
         """
-        names = list(self.meetings)
-        rows = [
-            [own[name].score if name in own else math.nan for name in names]
-            for own in self.meetings.values()
-        ]
-        return to_frame(rows, names).set_axis(names)
+        rows = self.meetings.items()
+        return cross_frame({a: {b: met.score for b, met in own.items()} for a, own in rows})
 
     def plot_cross_table(self, ax: "Axes | None" = None) -> "Axes":
         """Draw each player's score against each other one, as a heat map.

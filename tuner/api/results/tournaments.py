@@ -1,10 +1,9 @@
 """The results of a match, a sweep and a league: their tables, plots and reports."""
 
-import math
 from typing import TYPE_CHECKING, Any
 
 from tuner.api.json_data import to_json_data
-from tuner.api.output import draw, to_frame
+from tuner.api.output import cross_frame, draw, to_frame
 from tuner.api.results.base import PlottedResult, ReportedResult, StoredResult
 from tuner.report import sections, summaries, tables
 from tuner.report.document import Section, Summary, Table
@@ -103,9 +102,7 @@ class LeagueResult(League, PlottedResult, StoredResult):
         Returns:
             Each row's score against each column, from 0 to 1; NaN where they have not met.
         """
-        names = list(self.cross_table)
-        rows = [[own.get(name, math.nan) for name in names] for own in self.cross_table.values()]
-        return to_frame(rows, names).set_axis(names)
+        return cross_frame(self.cross_table)
 
     def plot_cross_table(self, ax: "Axes | None" = None) -> "Axes":
         """Draw each player's score against each other one, as a heat map.

@@ -1,8 +1,9 @@
 """Build the plots of a ladder: strength against version, and who beats whom."""
 
-from tuner.report.figures.plot_data import Axis, Cell, Forest, HeatMap, Plot, Row, Tone
+from tuner.report.figures.plot_data import Forest, Plot, Row, Tone
+from tuner.report.figures.tournaments import score_map
 from tuner.report.wording import games_of
-from tuner.study.tournaments.ladders import Ladder, LadderPlayer, Meeting, Meetings
+from tuner.study.tournaments.ladders import Ladder, LadderPlayer, Meetings
 
 NOTE_LETTERS = 36
 MAP_PLAYERS = 16
@@ -30,15 +31,11 @@ def strength_plot(ladder: Ladder) -> Plot:
 def meetings_plot(meetings: Meetings, games: str = "All games") -> Plot:
     """Each row's score against each column. `games` says which games those are."""
     names = list(meetings)[:MAP_PLAYERS]
-
-    def cell(meeting: Meeting | None) -> Cell | None:
-        if meeting is None:
-            return None
-        return Cell(100 * meeting.score, f"{100 * meeting.score:.0f}", f"{meeting.games:,} games")
-
-    cells = [[cell(meetings[name].get(rival)) for rival in names] for name in names]
-    axes = Axis("Opponent", names), Axis("Player", names)
-    heat = HeatMap(cells, *axes, "Score (%)", 50, 50, title=games)
+    scores = {
+        name: {rival: (met.score, f"{met.games:,} games") for rival, met in meetings[name].items()}
+        for name in names
+    }
+    heat = score_map(scores, games)
     which = f"the {len(names)} strongest" if len(names) < len(meetings) else "all players"
     subtitle = (
         f"Each row's score against each column, for {which}. Grey pairs have not met. A score "

@@ -39,6 +39,7 @@ from tuner.study.tuning.outcome.records import Study
 if TYPE_CHECKING:
     from tuner.study.analysis.importance import Effect
 
+RESPONSES = f"Strength as one parameter moves and the others stay put. {ESTIMATES}"
 VERDICT_TONES: dict[str | None, Tone] = {"improved": "good", "worse": "bad"}
 LOG_RATIO = 8
 """A log scale over a smaller ratio than this would have too few ticks."""
@@ -70,7 +71,7 @@ def responses_plot(study: Study, effects: "Sequence[Effect]", names: Sequence[st
     chosen = [by_name[_tuned_param(study, name).name] for name in names] or effects
     return Plot(
         f"{study.name}: response curves",
-        f"Strength as one parameter moves and the others stay put. {ESTIMATES}",
+        RESPONSES,
         [response_panel(study, effect) for effect in chosen],
     )
 

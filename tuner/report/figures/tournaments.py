@@ -1,6 +1,6 @@
 """Build the plots of sweeps, leagues and matches."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import groupby
 from statistics import median
 
@@ -22,6 +22,7 @@ from tuner.report.figures.plot_data import (
     Tone,
 )
 from tuner.report.wording import (
+    STOPPED_BY_TEST,
     HasElo,
     best_row,
     elo_with_interval,
@@ -30,6 +31,7 @@ from tuner.report.wording import (
     short_value,
     sweep_labels,
     value_labels,
+    was_stopped,
 )
 from tuner.study.runs.splits import Split
 from tuner.study.tournaments.leagues import League
@@ -87,22 +89,28 @@ def league_plot(league: League) -> Plot:
 
 
 def cross_table_plot(league: League) -> Plot:
-    names = [player.name for player in league.players]
-
-    def cell(score: float | None) -> Cell | None:
-        return None if score is None else Cell(100 * score, f"{100 * score:.0f}")
-
-    cells = [[cell(league.cross_table[name].get(rival)) for rival in names] for name in names]
-    heat = HeatMap(cells, Axis("Opponent", names), Axis("Player", names), "Score (%)", 50, 50)
+    table = league.cross_table
+    heat = score_map({a: {b: (score, "") for b, score in table[a].items()} for a in table})
     subtitle = f"{_games_text(league)} Each row's score against each column; a tie counts half."
     return Plot("Cross table", subtitle, [heat])
+
+
+def score_map(scores: Mapping[str, Mapping[str, tuple[float, str]]], title: str = "") -> HeatMap:
+    """The heat map of each player's score against each other one, with a detail under it."""
+
+    def cell(score: float, detail: str) -> Cell:
+        return Cell(100 * score, f"{100 * score:.0f}", detail)
+
+    names = list(scores)
+    cells = [[cell(*own[b]) if b in own else None for b in names] for own in scores.values()]
+    axes = Axis("Opponent", names), Axis("Player", names)
+    return HeatMap(cells, *axes, "Score (%)", 50, 50, title=title)
 
 
 def match_plot(match: MatchRecord) -> Plot:
     rows = [elo_row("All games", match, 1)._replace(is_heading=True), *split_rows(match.splits)]
     subtitle = f"{elo_with_interval(match)} in {match.games:,} games."
-    was_stopped = match.sprt is not None and match.sprt.decision != "undecided"
-    footnote = "An SPRT chose when to stop, so trust its decision over the intervals." * was_stopped
+    footnote = STOPPED_BY_TEST * was_stopped(match)
     return Plot(match_title(match), subtitle, [Forest(rows, "Elo of the first player")], footnote)
 
 
@@ -113,10 +121,7 @@ def matches_plot(matches: Sequence[MatchRecord]) -> Plot:
         for label, match in zip(labels, matches, strict=True)
     ]
     subtitle = "Each match's first player against its opponents, with 95% intervals."
-    was_stopped = any(match.sprt and match.sprt.decision != "undecided" for match in matches)
-    footnote = (
-        "Where an SPRT chose when to stop, trust its decision over the interval." * was_stopped
-    )
+    footnote = STOPPED_BY_TEST * any(map(was_stopped, matches))
     return Plot("Matches", subtitle, [Forest(rows, "Elo of the first player")], footnote)
 
 

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import shlex
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -30,7 +31,8 @@ def restore(database: Database, name: str, folder: Path) -> list[Path]:
         record = record_of(run)
         if record is None:
             raise InputError(
-                f"{name!r} was stored without its code. `tuner export {name}` prints its values."
+                f"{name!r} was stored without its code. "
+                f"`tuner export {shlex.quote(name)}` prints its values."
             )
         snapshot = record["snapshot"] and load_snapshot(database, record["snapshot"])
         check_empty(folder)

@@ -77,7 +77,7 @@ class MatchRecord:
     losses: int = 0
     finished: bool = True
     _setting: dict[str, Any] = field(default_factory=dict, repr=False, compare=False)
-    """The run's `fingerprint`, the name of its `game`, and its last stage's note."""
+    """The run's `fingerprint`, the names of its `game` and its `db`, and its last stage's note."""
 
 
 def match_seatings(names: Sequence[str], seat_counts: Sequence[int]) -> Seatings:
@@ -149,4 +149,4 @@ def sprt_of(run: Run) -> Sprt | None:
 
 def setting_of(run: Run) -> dict[str, Any]:
     about = {"fingerprint": run.fingerprint, "game": run.description["game"]}
-    return {**about, **run.notes("stage")[-1]}
+    return {**about, "db": run.database.label, **run.notes("stage")[-1]}

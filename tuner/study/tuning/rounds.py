@@ -1,7 +1,7 @@
 """A study's rounds: logging them, playing several at once, and handing them back in order."""
 
 from collections import Counter, deque
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from itertools import groupby
 
 from tuner.core.players import Player
@@ -124,14 +124,15 @@ class Rounds:
     def _store(self, blocks: list[Block]) -> None:
         if blocks:
             self._log.add_blocks(self._playing, blocks)
-            self._count(blocks[0].contest, len(blocks))
+            self._count((block.contest, 1) for block in blocks)
 
     def _store_rows(self, rows: Sequence[BlockRows]) -> None:
         self._log.add_rows(self._playing, rows)
-        self._count(rows[0].contest, sum(len(own.numbers) for own in rows))
+        self._count((own.contest, len(own.numbers)) for own in rows)
 
-    def _count(self, contest: int, blocks: int) -> None:
-        games = blocks * len(self._playing[contest].seatings)
+    def _count(self, blocks: Iterable[tuple[int, int]]) -> None:
+        """Count so many blocks of each contest. Among opponents, a duel's blocks are shorter."""
+        games = sum(count * len(self._playing[contest].seatings) for contest, count in blocks)
         self.games += games
         self._monitor.advance(games)
 
