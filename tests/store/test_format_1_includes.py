@@ -18,5 +18,5 @@ def test_it_resumes_with_its_stored_parameters(tmp_path, command, words):
     shutil.copytree(Path(__file__).with_name("format_1_includes"), tmp_path, dirs_exist_ok=True)
     before = logged_games(tmp_path / "tuner.db")
     result = command(*words, *DB, "--jobs", 1, "--json").json
-    assert list(result["params"]) == ["GUESS"]
+    assert list(result["params"]) == ["OFFER"]
     assert set() < set(before) < set(logged_games(tmp_path / "tuner.db"))
