@@ -96,12 +96,13 @@ def export(
         raise InputError(f"Give --json or --format {format}, not both.")
     study = _load_study(name, db)
     text = study.export(format, only=only)
+    change = study.write(dry_run=dry_run, only=only) if write or dry_run else None
     if study.verdict != "improved":
         print_notice("Warning", _unconfirmed(study, write and not dry_run))
     elif only is not None:
         print_notice("Note", "The study confirmed all its values together, and no part of them.")
-    if write or dry_run:
-        change = _write_back(study, dry_run, only)
+    if change is not None:
+        _report_change(change, dry_run)
         if dry_run and as_json:
             return print_json({**vars(change), "files": list(map(str, change.files))})
         text = change.diff if dry_run else text
@@ -200,12 +201,10 @@ def _list_runs(db: str, as_json: bool) -> None:
         )
 
 
-def _write_back(study: "StudyResult", dry_run: bool, only: str | None) -> "SourceChange":
-    """Put the study's values into the bot's source, and say what that changes."""
-    change = study.write(dry_run=dry_run, only=only)
+def _report_change(change: "SourceChange", dry_run: bool) -> None:
+    """Say what putting a study's values into the bot's source changes."""
     names = name_list(change.changed) or "nothing new"
     files = ", ".join(map(str, change.files)) or "the source"
     print_notice("Note", f"{'Would write' if dry_run else 'Wrote'} {names} to {files}.")
     if unmarked := ", ".join(change.unmarked):
         print_notice("Warning", f"Not marked in the source, so not written: {unmarked}.")
-    return change
