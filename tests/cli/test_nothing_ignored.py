@@ -141,3 +141,21 @@ def test_numbers_keep_the_digits_that_their_range_needs(command, russian, low, h
     sweep = tuner.sweep(russian, {"x": values}, name="rows", games=2, jobs=1)
     labels = [float(row[0]) for row in sweep._summary().table.rows]
     assert labels == pytest.approx(values, abs=span / 1000)
+
+
+def test_a_files_confirmation_gives_way_to_a_smaller_budget(command, hill):
+    hill.write_text(hill.read_text() + "[search]\ngames = 300\nconfirm = 290\n")
+    assert "A confirmation of 290 leaves too little" in command("tune", hill).err
+    small = command("tune", hill, "--games", 200, "--jobs", 1, "--json")
+    assert "confirm = 290 does not fit into 200 games" in small.err
+    assert small.json["confirmation"]["games"] == 30
+    large = command("tune", hill, "--games", 510, "--jobs", 1, "--json")
+    assert large.json["confirmation"]["games"] == 290
+
+
+def test_a_refused_write_gives_only_its_error(command, russian):
+    assert command("tune", russian, "--games", 40, "--jobs", 1).status == 0
+    refused = command("export", "ru", "--write")
+    assert refused.status == 2
+    assert refused.err.startswith("Error: 'ru' has no source file")
+    assert "Warning" not in refused.err

@@ -55,8 +55,8 @@ class BlockSizes:
         rest = games - confirm_blocks * self.confirm
         if rest < MIN_SEARCH_BLOCKS * self.search:
             raise InputError(
-                f"--confirm {confirm} leaves too little of a budget of {games} games: the search "
-                f"needs {MIN_SEARCH_BLOCKS * self.search}. Raise --games or lower --confirm."
+                f"A confirmation of {confirm} leaves too little of a budget of {games} games: the "
+                f"search needs {MIN_SEARCH_BLOCKS * self.search}. Raise --games or lower --confirm."
             )
         pool_blocks = self._pool_blocks(rest)
         return (rest - pool_blocks * self.pool) // self.search, confirm_blocks, pool_blocks

@@ -159,10 +159,28 @@ def next_stage(spec: StudySpec, name: str, stages: Sequence[Stage]) -> Stage | N
 
 
 def _new_stage(spec: StudySpec, name: str, stages: Sequence[Stage], total: int) -> Stage:
-    confirm = spec.setup.search.confirm if spec.options.confirm is None else spec.options.confirm
-    blocks = spec.sizes.split(total - (stages[-1].budget if stages else 0), confirm)
+    games = total - (stages[-1].budget if stages else 0)
+    confirm = _confirm_games(spec, games)
+    blocks = spec.sizes.split(games, confirm)
     command = spec.command(name, total, blocks[1] * spec.sizes.confirm)
     return Stage(len(stages), total, *blocks, None, command, package_versions(), confirm)
+
+
+def _confirm_games(spec: StudySpec, games: int) -> int | None:
+    """Return `--confirm`, or else the file's, unless an option's budget has no room for that."""
+    options, confirm, sizes = spec.options, spec.setup.search.confirm, spec.sizes
+    if options.confirm is not None or confirm is None:
+        return options.confirm
+    is_files_budget = options.games is None and options.time is None
+    room = games - budget.MIN_SEARCH_BLOCKS * sizes.search
+    rounded = (confirm + sizes.confirm // 2) // sizes.confirm * sizes.confirm
+    if is_files_budget or games < sizes.min_games or rounded <= room:
+        return confirm
+    log.warning(
+        f"The study file's confirm = {confirm:,} does not fit into {games:,} games, so the "
+        f"confirmation gets {budget.CONFIRM_SHARE:.0%} of them."
+    )
+    return None
 
 
 def _explain_unchanged(spec: StudySpec, name: str, last: Stage, total: int) -> None:
