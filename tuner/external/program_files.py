@@ -34,14 +34,26 @@ _MODULE = re.compile(r"^[ \t]*(?:pub )?mod (\w+);", re.MULTILINE)
 _IMPORT = re.compile(
     r"^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+(\([^()]*\)|[\w., \t]+)", re.MULTILINE
 )
+_TUNER_IMPORT = re.compile(rb"^[ \t]*(?:from tuner\b.*|import tuner\b[\w. ]*+(?!,))", re.MULTILINE)
+
+
+def without_tuner_imports(content: bytes) -> bytes:
+    """Blank the imports of tuner in code that tuner itself loads.
+
+    They reach the running tuner, never the files of a clone in which the code happens to lie.
+    """
+    return _TUNER_IMPORT.sub(b"", content)
 
 
 def hash_bytes(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:24]
 
 
-def hash_files(paths: Iterable[Path], folder: Path) -> dict[str, str]:
-    """Hash these files and the local ones that they include or import, keyed by `file_key`."""
+def hash_files(paths: Iterable[Path], folder: Path, *, is_loaded: bool = False) -> dict[str, str]:
+    """Hash these files and the local ones that they include or import, keyed by `file_key`.
+
+    `is_loaded` says that tuner loads them itself, rather than running them as a program.
+    """
     hashes: dict[str, str] = {}
     seen = set()
     waiting = [(path, path.parent) for path in paths]
@@ -55,9 +67,8 @@ def hash_files(paths: Iterable[Path], folder: Path) -> dict[str, str]:
         except OSError as error:
             raise InputError(f"Cannot read {path}: {error.strerror}.") from None
         hashes[file_key(path, folder)] = hash_bytes(content)
-        waiting += [
-            (used, root) for used in dependencies(path, content, root) if os.path.isfile(used)
-        ]
+        code = without_tuner_imports(content) if is_loaded else content
+        waiting += [(used, root) for used in dependencies(path, code, root) if os.path.isfile(used)]
     return dict(sorted(hashes.items()))
 
 

@@ -64,7 +64,7 @@ class FunctionGame(Game):
         self.seats = seats
         self.timeout = timeout
         self._lower_is_better = lower_is_better
-        self._files = hash_files([self._path], folder)
+        self._files = hash_files([self._path], folder, is_loaded=True)
         self._root = ""
         self._working_folder: Path | None = None
 

@@ -12,6 +12,8 @@ from tuner.external.bots.file_kinds import BINARY_SUFFIXES, is_native, is_source
 
 ALL_SOURCES = "*"
 """The key that every source file has, and that a build tool mentions."""
+ANY_MODULE = "module *"
+"""The key that every source file has too, and that a computed import mentions."""
 BUILD_TOOLS = frozenset(
     {"make", "gmake", "cmake", "ninja", "cargo", "go", "dotnet", "mvn", "gradle", "gradlew"}
     | {"sbt", "stack", "cabal", "dune", "ghc", "zig", "swift", "npm", "npx", "yarn", "tsc"}
@@ -50,7 +52,7 @@ def keys_of(path: str) -> list[str]:
     keys += [f"module {folder}" for folder in folders]
     keys += [name, suffix] if suffix else [f"part {start}" for start in _starts(name)]
     if is_source(name):
-        return [*keys, ALL_SOURCES, f"module {stem}"]
+        return [*keys, ALL_SOURCES, ANY_MODULE, f"module {stem}"]
     return [*keys, f"module {stem}" if suffix in BINARY_SUFFIXES else f"part {stem}"]
 
 
@@ -123,6 +125,8 @@ def _in_text(text: str, is_shell: bool) -> Mentions:
     keys |= {f"part {part}" for part in (words if is_shell else _PATH_PART.findall(text))}
     keys |= {f"module {name}" for name in imported}
     keys |= {f"module {name}" for name in re.findall(r"""["']\./([\w-]+)["']""", text)}
-    if loads_any or (is_shell and words & BUILD_TOOLS):
+    if loads_any:
+        keys.add(ANY_MODULE)
+    if is_shell and words & BUILD_TOOLS:
         keys.add(ALL_SOURCES)
     return Mentions(keys, written - words, set(_OUTSIDE.findall(text)))

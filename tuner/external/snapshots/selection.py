@@ -12,10 +12,10 @@ from pathlib import Path
 from tuner.core.errors import InputError
 from tuner.core.wording import name_list
 from tuner.external.bots import file_kinds
-from tuner.external.program_files import hash_files, named_programs
+from tuner.external.program_files import hash_files, named_programs, without_tuner_imports
 from tuner.external.snapshots import live_files, mentions
 from tuner.external.snapshots.listing import Listing, is_live
-from tuner.external.snapshots.snapshot import File, Snapshot, digest_of
+from tuner.external.snapshots.snapshot import READS_FILES, File, Snapshot, digest_of
 
 MAX_FILES = 10_000
 MAX_BYTES = 200_000_000
@@ -41,6 +41,8 @@ class Needs:
     builds: bool = False
     whole_folder: bool = True
     """Whether to freeze the folder's other files too, in case the guess missed one."""
+    is_loaded: bool = False
+    """Whether tuner loads the code itself, as it does a function game or a compiled strategy."""
     not_own: frozenset[str] = frozenset()
     """The real paths of the referee's files and the study file, which only count if named."""
 
@@ -119,7 +121,8 @@ class _Selection:
         for words in self._needs.commands:
             self._require(named_programs(words, self._folder))
         readable = [Path(path) for path in self._required if os.access(path, os.R_OK)]
-        self._require(self._folder / key for key in hash_files(readable, self._folder))
+        included = hash_files(readable, self._folder, is_loaded=self._needs.is_loaded)
+        self._require(self._folder / key for key in included)
 
     def _require(self, paths: Iterable[Path]) -> bool:
         found = list(paths)
@@ -171,28 +174,43 @@ class _Selection:
                 self._counted.update(self._add_path(self._folder / piece))
         by_key = self._index()
         waiting, budget = sorted(self._counted), MAX_SEARCHED_BYTES
+        loadable: set[str] = set()  # What a computed import may load. It is searched last.
 
         def count(found: mentions.Mentions, base: Path) -> None:
             self._written |= found.written
+            if mentions.ANY_MODULE in found.keys:
+                loadable.update(by_key.pop(mentions.ANY_MODULE, ()))
             paths = {path for key in found.keys for path in by_key.pop(key, ())}
             for text in sorted(found.outside):
                 paths.update(self._add_path(base / text), self._add_path(self._folder / text))
             waiting.extend(sorted(paths - self._counted))
             self._counted |= paths
 
+        def search(*, warns: bool) -> None:
+            nonlocal budget
+            while waiting and budget > 0:
+                path = waiting.pop()
+                is_code = path in self._required or file_kinds.is_source(path)
+                if (is_code or _size(path) <= MAX_SETTINGS_BYTES) and (content := self._text(path)):
+                    budget -= 0 if file_kinds.is_native(content) else len(content)
+                    if budget > 0:
+                        count(mentions.in_file(path, content, by_key), Path(path).parent)
+                        if is_code and warns:
+                            self._spelled_out.update(live_files.named_in(content, self._folder))
+
         for words in self._needs.commands:
             count(mentions.in_command(words), self._folder)
-        while waiting and budget > 0:
-            path = waiting.pop()
-            is_code = path in self._required or file_kinds.is_source(path)
-            if (is_code or _size(path) <= MAX_SETTINGS_BYTES) and (content := self._read(path)):
-                budget -= 0 if file_kinds.is_native(content) else len(content)
-                if budget > 0:
-                    count(mentions.in_file(path, content, by_key), Path(path).parent)
-                    if is_code:
-                        self._spelled_out.update(live_files.named_in(content, self._folder))
+        search(warns=True)
+        waiting += sorted(loadable - self._counted)
+        self._counted |= loadable
+        search(warns=False)  # Most of these are neighbours that the bot never loads.
         if budget <= 0:
             self._counted.update(*by_key.values())
+
+    def _text(self, path: str) -> bytes:
+        """The content in which to look for mentions."""
+        content = self._read(path) or b""
+        return without_tuner_imports(content) if self._needs.is_loaded else content
 
     def _index(self) -> dict[str, list[str]]:
         """The listed files by each key that mentions them, also through a link."""
@@ -216,15 +234,11 @@ class _Selection:
         needs, inside = self._needs, f"{self._folder}/"
         if needs.patterns is not None:
             return sorted(self._required), []
-        spare = []
-        if needs.whole_folder and not Path.home().resolve().is_relative_to(self._folder):
+        spare, is_whole = [], needs.whole_folder and self._may_find_other_files()
+        if is_whole and not Path.home().resolve().is_relative_to(self._folder):
             others = self._listing.files.keys() - self._counted
             spare = [path for path in others if path.startswith(inside) and self._is_input(path)]
-        too_large = [
-            folder
-            for folder in self._listing.too_large
-            if needs.whole_folder and folder.startswith(inside)
-        ]
+        too_large = [own for own in self._listing.too_large if is_whole and own.startswith(inside)]
         every = [*self._counted, *spare]
         if len(every) <= MAX_FILES and sum(map(_size, every)) <= MAX_BYTES:
             return sorted(every), too_large
@@ -239,6 +253,15 @@ class _Selection:
                 room -= size
         left = sorted(set(every) - set(kept), key=lambda path: (path not in self._counted, path))
         return kept, [*too_large, *left]
+
+    def _may_find_other_files(self) -> bool:
+        """Loaded code that reads no data works in the user's folder, so it needs only itself."""
+        return not self._needs.is_loaded or any(
+            not file_kinds.is_source(path)
+            or b"__file__" in (text := self._text(path))
+            or READS_FILES.search(text)
+            for path in self._counted
+        )
 
     def _is_input(self, path: str) -> bool:
         """Whether a file that nothing reads is worth keeping: no bot's or build's output."""

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from tuner.external.bots.file_kinds import is_source
 
-_READS_FILES = re.compile(
+READS_FILES = re.compile(
     rb"""listdir|scandir|iterdir|glob\(|read_(text|bytes|csv)|\b(np|numpy|torch|joblib)\.load"""
     rb"""|\bopen\((?!.*["'][wax]b?["'])"""
 )
@@ -78,7 +78,7 @@ class Snapshot:
         """Whether the code may read data: such a file counts, or it opens one by any name."""
         own = {path: file for path, file in self.files.items() if file.counts}
         return not all(map(is_source, own)) or any(
-            _READS_FILES.search(self.read(file.digest)) for file in own.values()
+            READS_FILES.search(self.read(file.digest)) for file in own.values()
         )
 
     @property

@@ -139,11 +139,12 @@ class Freezer:
 
     def strategy(self, path: str, folder: Path) -> Place:
         """Freeze a compiled strategy's file, with the files that it mentions."""
-        return self._place(path, Needs(folder, sources=(path,), whole_folder=False))
+        return self._place(path, Needs(folder, sources=(path,), whole_folder=False, is_loaded=True))
 
-    def function(self, path: str) -> Place:
-        """Freeze a function game's file, and the study's folder."""
-        return self._place("function", Needs(self.folder, sources=(path,) if path else ()))
+    def function(self, path: str, files: tuple[str, ...] | None = None) -> Place:
+        """Freeze a function game's code, with `files`, or the study's folder if it reads data."""
+        needs = Needs(self.folder, sources=(path,) if path else (), patterns=files, is_loaded=True)
+        return self._place("function", needs)
 
     def unpack(self, snapshot: Snapshot) -> Place:
         """Unpack a snapshot. If its folder is gone, this set-up's supplies what is not frozen."""

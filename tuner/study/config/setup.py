@@ -87,7 +87,7 @@ def build_setup(
     """
     freezer = Freezer(folder, stored, main_only=main_only)
     freezer.exclude([folder / Path(source).name])
-    game = _game(file.game, freezer)
+    game = _game(file, freezer)
     registry = PlayerRegistry(game, freezer)
     bot, param_set = _tuned_bot(file, registry)
     registry.declared[bot.name] = bot
@@ -122,8 +122,9 @@ def remake_bot(recipe: Mapping[str, Any], snapshot: Snapshot | None, setup: Setu
     return registry.built_in[recipe["built_in"]].bot
 
 
-def _game(table: GameTable, freezer: Freezer) -> Game:
+def _game(file: StudyFile, freezer: Freezer) -> Game:
     """Make the game. A function holds the bots' code too, so it is frozen; a referee is not."""
+    table = file.game
     if table.function is None:
         game = make_game(table, freezer.folder)
         freezer.exclude(game.files())
@@ -131,7 +132,7 @@ def _game(table: GameTable, freezer: Freezer) -> Game:
     from tuner.external.functions.game import FunctionGame
 
     path, colon, function = table.function.rpartition(":")
-    place = freezer.function(path)
+    place = freezer.function(path, file.bot.files)
     frozen = table.model_copy(update={"function": place.path(path) + colon + function})
     game = make_game(frozen, place.folder)
     assert isinstance(game, FunctionGame)
@@ -145,8 +146,11 @@ def _tuned_bot(file: StudyFile, registry: PlayerRegistry) -> tuple[Player, Param
     """Return the bot to tune, at its defaults, and its parameters."""
     table = file.bot
     if file.game.function is not None:
-        if table.model_fields_set:
-            raise InputError("A function game has no [bot]: the function gets each seat's values.")
+        if table.model_fields_set - {"files"}:
+            raise InputError(
+                "A function game has no [bot], except for its files: "
+                "the function gets each seat's values."
+            )
         param_set = merge_params((), file.params, owner="bot", closed=False)
         place = registry.freezer.function(file.game.function.rpartition(":")[0])
         return place.mark(Bot("bot", param_set.params).player(), {"function": True}), param_set

@@ -1,0 +1,68 @@
+"""A function game in a large repository is its own files, and none of its neighbours."""
+
+import json
+
+import pytest
+
+import tuner
+from tests.arenas import HILL, query
+from tests.study.runs.test_frozen import after_first_games, interrupt, write
+from tuner.study.config.setup import load_setup
+
+NEIGHBOURS = {
+    ".git/HEAD": "main",
+    "tools/release.py": 'open(".git/HEAD")',
+    "notes.txt": "",
+    "net.bin": "",
+    "tuner/__init__.py": "import_module(name)",
+}
+
+
+@pytest.fixture(autouse=True)
+def repository(hill):
+    write(NEIGHBOURS)
+
+
+def frozen(study):
+    return load_setup(study).freezer.snapshots["function"]
+
+
+def test_code_that_reads_nothing_is_frozen_alone_even_in_a_clone_of_tuner(hill, caplog):
+    write({"arena.py": f"from tuner import Outcome\nimport rules\n{HILL}", "rules.py": ""})
+    assert set(frozen(hill).files) == {"arena.py", "rules.py"}
+    assert set(load_setup(hill).game.identity()["files"]) == {"arena.py", "rules.py"}
+    assert not caplog.text
+
+
+@pytest.mark.parametrize("line", ["HERE = __file__", "def load(name): return open(name)"])
+def test_code_that_may_find_a_file_by_itself_gets_the_folder(hill, line):
+    write({"arena.py": HILL + line})
+    assert "net.bin" in frozen(hill).files
+    assert set(frozen(hill).counted) == {"arena.py"}
+
+
+def test_files_under_bot_says_what_is_frozen(hill):
+    write({"arena.py": HILL + "HERE = __file__"})
+    hill.write_text(hill.read_text() + '[bot]\nfiles = ["net.bin"]\n')
+    assert set(frozen(hill).files) == {"arena.py", "net.bin"}
+    assert tuner.match(hill, "bot", "bot:x=0.7", games=4, jobs=1).games == 4
+
+
+def test_a_computed_import_counts_neighbours_without_warning_of_what_they_name(hill, caplog):
+    write({"arena.py": HILL + "def load(name): return __import__(name)"})
+    assert "tools/release.py" in frozen(hill).counted
+    assert not caplog.text
+    write({"arena.py": HILL + "from tools import release\ndef load(name): __import__(name)"})
+    frozen(hill)
+    assert ".git/HEAD outside its frozen code" in caplog.text
+
+
+def test_a_run_that_counted_a_clones_files_still_resumes(hill, monkeypatch):
+    after_first_games(monkeypatch, interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        tuner.tune(hill, games=100, jobs=1)
+    ((text,),) = query("studies/tuner.db", "SELECT fingerprint FROM tuner_runs")
+    stored = json.loads(text)
+    stored["game"]["files"]["tuner/__init__.py"] = "0" * 24
+    query("studies/tuner.db", "UPDATE tuner_runs SET fingerprint = ?", json.dumps(stored))
+    assert tuner.tune(hill, games=100, jobs=1).games == 100
