@@ -40,7 +40,7 @@ def table(
             cells += [f"{e.elo:.1f}", f"{e.elo_low:.1f} to {e.elo_high:.1f}", found]
         rows.append(cells + ["", "", "not tuned"] * (e is None))
     gain = (">Share of gain", ">95% interval") if shares else ()
-    return Table(["Parameter", *gain, *STAKE_COLUMNS, "Effect"], rows)
+    return Table(["Parameter", *gain, *STAKE_COLUMNS, "Stake" if shares else "Effect"], rows)
 
 
 def summary(

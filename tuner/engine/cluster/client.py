@@ -161,6 +161,8 @@ def _client(address: str) -> Any:
 
 def _check_workers(client: Any, manifest: remote.Manifest) -> None:
     """Wait for a first worker, then have each check its install and the files that it shares."""
+    if not client.nthreads():
+        log.warning(f"Waiting up to {FIRST_WORKER_SECONDS} s for the cluster's first worker.")
     try:
         client.wait_for_workers(1, timeout=FIRST_WORKER_SECONDS)
     except TimeoutError:
