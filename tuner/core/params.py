@@ -235,7 +235,7 @@ def parse_names(only: str | Sequence[str]) -> tuple[str, ...]:
     raise InputError("--only takes the names of parameters, separated by commas.")
 
 
-def table_of(name: str) -> str:
+def array_of(name: str) -> str:
     """Return `PST` for the member `PST[3]`, and any other parameter's own name."""
     return name.partition("[")[0]
 
@@ -246,7 +246,7 @@ def select_names(names: Iterable[str], wanted: str) -> list[str]:
     `PST` stands for `PST[0]`, `PST[1]` and so on. In a pattern, only `*` and `?` are special.
     """
     pattern = re.compile(translate(wanted.replace("[", "[[]")))
-    return [name for name in names if pattern.match(name) or pattern.match(table_of(name))]
+    return [name for name in names if pattern.match(name) or pattern.match(array_of(name))]
 
 
 def fill_values(

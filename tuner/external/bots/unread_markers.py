@@ -10,7 +10,7 @@ from itertools import islice
 from pathlib import Path
 
 from tuner.core.errors import InputError
-from tuner.core.params import table_of
+from tuner.core.params import array_of
 from tuner.core.wording import name_list
 from tuner.external.bots import file_kinds
 from tuner.external.bots.markers.project import read_source
@@ -78,4 +78,4 @@ def _family(name: str) -> str:
 
 def _plain_name(name: str) -> str:
     """A parameter's name without its file's label and its index."""
-    return table_of(name).rpartition(".")[2]
+    return array_of(name).rpartition(".")[2]

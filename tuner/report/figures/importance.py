@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from tuner.core.params import table_of
+from tuner.core.params import array_of
 from tuner.report.figures.plot_data import Forest, Plot, Row, Tone
 from tuner.report.figures.studies import change_text, effect_tone, headline, response_panel
 from tuner.study.tuning.outcome.records import Study
@@ -51,13 +51,13 @@ def importance_rows(
     changed = dict.fromkeys(name for change in changes for name in change)
     names, arrays = list(by_name | changed), dict[str, list[str]]()
     for name in names if group else ():
-        arrays.setdefault(table_of(name), []).append(name)
+        arrays.setdefault(array_of(name), []).append(name)
     sets = joined(names, [*changes, *arrays.values()])
     moved = [own for own in sets if not changed.keys().isdisjoint(own)]
     share_of = dict(zip(moved, shares.totals(moved), strict=True)) if shares else {}
     rows = [
         ImportanceRow(
-            " + ".join(dict.fromkeys(map(table_of, own)) if group else own),
+            " + ".join(dict.fromkeys(map(array_of, own)) if group else own),
             own,
             share_of.get(own),
             by_name.get(own[0]),

@@ -13,7 +13,7 @@ import numpy as np
 
 from tuner.core.constraints import Constraint
 from tuner.core.errors import InputError, TunerError
-from tuner.core.params import Values, table_of
+from tuner.core.params import Values, array_of
 from tuner.core.players import Player
 from tuner.engine.runner import Runner
 from tuner.engine.seeds import Seeds
@@ -181,7 +181,7 @@ def _add_contests(
     follow_ups = Log(run, follow_ups=True)
     first_round = 1 + max((entry.round for entry in follow_ups.entries()), default=-1)
     random = np.random.default_rng([spec.seed, first_round])
-    arrays = [table_of(change[0]) for change in changes]
+    arrays = [array_of(change[0]) for change in changes]
     names = (*SIDES, *(player.name for player in spec.opponents))
     plans = [
         PlannedContest(PURPOSE, names, spec.confirm_seatings, size, gain_shares.subject_of(subset))

@@ -8,7 +8,7 @@ from pathlib import Path, PurePath
 
 from tuner.core.errors import InputError
 from tuner.core.files import read_limited
-from tuner.core.params import Param, Values, table_of
+from tuner.core.params import Param, Values, array_of
 from tuner.external.bots.markers.marker import Marker
 from tuner.external.bots.markers.scan import find_markers
 
@@ -92,10 +92,10 @@ def _with_distinct_names(markers: list[Marker]) -> tuple[Marker, ...]:
     """Put the file's label before each name that several files use."""
     users: dict[str, set[str]] = defaultdict(set)
     for marker in markers:
-        users[table_of(marker.param.name)].add(marker.file)
+        users[array_of(marker.param.name)].add(marker.file)
     named = []
     for marker in markers:
-        if others := users[table_of(marker.param.name)] - {marker.file}:
+        if others := users[array_of(marker.param.name)] - {marker.file}:
             taken = {label for other in others for label in file_labels(other)}
             own = file_labels(marker.file)
             label = next((label for label in own if label not in taken), own[len(own) // 2 - 1])

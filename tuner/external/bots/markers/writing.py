@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tuner.core.errors import InputError
 from tuner.core.files import write_atomically
-from tuner.core.params import Value, Values, table_of
+from tuner.core.params import Value, Values, array_of
 from tuner.external.bots.markers.project import MarkedProject, file_labels
 
 
@@ -79,10 +79,10 @@ def _check_tables(
     project: MarkedProject, names: Mapping[str, str], values: Values, declared: set[str]
 ) -> None:
     """Refuse a table that has gained or lost members, since the others may have moved."""
-    for table in {table_of(name) for name in values if "[" in name and name in names}:
+    for table in {array_of(name) for name in values if "[" in name and name in names}:
         before = [name for name in declared if name.startswith(f"{table}[")]
-        labels = {table_of(names[name]) for name in before if name in names}
-        now = [p.name for p in project.params if table_of(p.name) in labels]
+        labels = {array_of(names[name]) for name in before if name in names}
+        now = [p.name for p in project.params if array_of(p.name) in labels]
         if {names.get(name) for name in before} != set(now):
             raise InputError(
                 f"{table} had {len(before)} marked numbers when it was tuned, and has "

@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import PurePath
 
-from tuner.core.params import table_of
+from tuner.core.params import array_of
 from tuner.external.bots.markers import MarkedProject
 
 MAX_BUILDS = 16
@@ -78,7 +78,7 @@ def _on_line(
     """The groups that a line holds or names. The compiler's path may start anywhere."""
     files = [file for file in project.files if PurePath(file).name == PurePath(path).name]
     files = [file for file in files if path.endswith(file)] or files
-    found = {table_of(m.param.name) for m in project.markers if m.line == line and m.file in files}
+    found = {array_of(m.param.name) for m in project.markers if m.line == line and m.file in files}
     for file in files:
         for text in project.files[file].splitlines()[line - 1 : line]:
             for word in re.findall(r"\w+", text.partition(b"//")[0].decode(errors="replace")):

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from tuner.core.params import Param, Value, table_of
+from tuner.core.params import Param, Value, array_of
 from tuner.external.bots.markers import Marker
 from tuner.external.bots.markers.code import Code
 from tuner.external.bots.markers.tokens import language_of, read_tokens
@@ -179,7 +179,7 @@ class Dependents:
         for source in sources:
             for span, slot in source.slots.items():
                 for constant in finder(source, span[-1]):
-                    found.groups[constant].add(table_of(slot.param.name))
+                    found.groups[constant].add(array_of(slot.param.name))
         waiting = list(found.groups)
         while waiting:
             used = waiting.pop()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from tuner.core.params import Param, Value, format_value, table_of
+from tuner.core.params import Param, Value, array_of, format_value
 from tuner.core.players import Player
 from tuner.external.bots.commands import Command
 
@@ -47,7 +47,7 @@ def marked_values(bot: Player, space: Sequence[Param]) -> tuple[MarkedValue, ...
 def marker_rows(values: Sequence[MarkedValue]) -> list[list[str]]:
     """The rows under HEADER."""
     rows = []
-    for _, group in groupby(values, lambda v: (table_of(v.name), v.type, v.tuned)):
+    for _, group in groupby(values, lambda v: (array_of(v.name), v.type, v.tuned)):
         members = list(group)
         is_long = len(members) > MAX_MEMBERS_LISTED
         rows += [_row(members)] if is_long else [_row([member]) for member in members]
