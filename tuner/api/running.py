@@ -11,7 +11,8 @@ from tuner.api.results.tournaments import LeagueResult, MatchResult, SweepResult
 from tuner.api.stored import Db, load_as
 from tuner.core.errors import InputError
 from tuner.core.files import DEFAULT_DB
-from tuner.core.params import parse_names, to_number
+from tuner.core.param_names import parse_names
+from tuner.core.params import to_number
 from tuner.engine.worker_options import WorkerOptions
 from tuner.report.progress import progress_monitor
 from tuner.stats.sprt import Sprt

@@ -2,11 +2,9 @@
 
 import json
 import math
-import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass
 from enum import IntEnum
-from fnmatch import translate
 from fractions import Fraction
 from numbers import Real
 from typing import Any, Literal, get_args, get_type_hints
@@ -225,28 +223,6 @@ def find_param(
     if name not in by_name:
         raise unknown(kind, name, by_name, where)
     return by_name[name]
-
-
-def parse_names(only: str | Sequence[str]) -> tuple[str, ...]:
-    """Return the words of `--only`, which is a list or a text with commas."""
-    names = only.split(",") if isinstance(only, str) else only
-    if cleaned := tuple(filter(None, map(str.strip, names))):
-        return cleaned
-    raise InputError("--only takes the names of parameters, separated by commas.")
-
-
-def array_of(name: str) -> str:
-    """Return `PST` for the member `PST[3]`, and any other parameter's own name."""
-    return name.partition("[")[0]
-
-
-def select_names(names: Iterable[str], wanted: str) -> list[str]:
-    """The names that `wanted` stands for: itself, a table's members, or a pattern's matches.
-
-    `PST` stands for `PST[0]`, `PST[1]` and so on. In a pattern, only `*` and `?` are special.
-    """
-    pattern = re.compile(translate(wanted.replace("[", "[[]")))
-    return [name for name in names if pattern.match(name) or pattern.match(array_of(name))]
 
 
 def fill_values(

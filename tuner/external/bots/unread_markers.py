@@ -10,7 +10,7 @@ from itertools import islice
 from pathlib import Path
 
 from tuner.core.errors import InputError
-from tuner.core.params import array_of
+from tuner.core.param_names import array_of
 from tuner.core.wording import name_list
 from tuner.external.bots import file_kinds
 from tuner.external.bots.markers.project import read_source

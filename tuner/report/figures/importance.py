@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from tuner.core.params import array_of
+from tuner.core.param_names import array_of
 from tuner.report.figures.plot_data import Forest, Plot, Row, Tone
 from tuner.report.figures.studies import change_text, effect_tone, headline, response_panel
 from tuner.study.tuning.outcome.records import Study

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from tuner.core.constraints import Constraint
 from tuner.core.errors import InputError, unknown
-from tuner.core.params import Param, parse_names, select_names
+from tuner.core.param_names import parse_names, select_names
+from tuner.core.params import Param
 from tuner.store.runs import Run
 from tuner.study.config.constraints import check_holds, parse_constraints
 from tuner.study.runs.lifecycle import stored_run

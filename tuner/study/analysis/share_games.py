@@ -13,7 +13,8 @@ import numpy as np
 
 from tuner.core.constraints import Constraint
 from tuner.core.errors import InputError, TunerError
-from tuner.core.params import Values, array_of
+from tuner.core.param_names import array_of
+from tuner.core.params import Values
 from tuner.core.players import Player
 from tuner.engine.runner import Runner
 from tuner.engine.seeds import Seeds

@@ -10,15 +10,8 @@ from typing import Any
 
 from tuner.core.constraints import Constraint
 from tuner.core.errors import InputError, unknown
-from tuner.core.params import (
-    SWITCH,
-    Param,
-    Value,
-    find_param,
-    format_value,
-    select_names,
-    to_number,
-)
+from tuner.core.param_names import select_names
+from tuner.core.params import SWITCH, Param, Value, find_param, format_value, to_number
 from tuner.core.wording import name_list
 from tuner.study.config.constraints import check_holds, parse_constraints, restricted
 from tuner.study.config.schema import ParamTable, parse_table

@@ -8,7 +8,8 @@ from pathlib import Path, PurePath
 
 from tuner.core.errors import InputError
 from tuner.core.files import read_limited
-from tuner.core.params import Param, Values, array_of
+from tuner.core.param_names import array_of
+from tuner.core.params import Param, Values
 from tuner.external.bots.markers.marker import Marker
 from tuner.external.bots.markers.scan import find_markers
 

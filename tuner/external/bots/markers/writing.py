@@ -8,7 +8,8 @@ from pathlib import Path
 
 from tuner.core.errors import InputError
 from tuner.core.files import write_atomically
-from tuner.core.params import Value, Values, array_of
+from tuner.core.param_names import array_of
+from tuner.core.params import Value, Values
 from tuner.external.bots.markers.project import MarkedProject, file_labels
 
 

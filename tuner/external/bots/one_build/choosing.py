@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import PurePath
 
-from tuner.core.params import array_of
+from tuner.core.param_names import array_of
 from tuner.external.bots.markers import MarkedProject
 
 MAX_BUILDS = 16

@@ -6,7 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from tuner.core.params import Param, array_of
+from tuner.core.param_names import array_of
+from tuner.core.params import Param
 from tuner.core.players import Player
 from tuner.external.bots import build, cache
 from tuner.external.bots.commands import Command

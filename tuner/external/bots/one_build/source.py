@@ -11,7 +11,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from tuner.core.params import Param, Value, array_of
+from tuner.core.param_names import array_of
+from tuner.core.params import Param, Value
 from tuner.external.bots.markers import Marker
 from tuner.external.bots.markers.code import Code
 from tuner.external.bots.markers.tokens import language_of, read_tokens

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from tuner.core.params import Param, Value, array_of, format_value
+from tuner.core.param_names import array_of
+from tuner.core.params import Param, Value, format_value
 from tuner.core.players import Player
 from tuner.external.bots.commands import Command
 
