@@ -10,6 +10,8 @@ import traceback
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout, suppress
 from functools import cache
+from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.util import module_from_spec
 from pathlib import Path
 from types import ModuleType
 
@@ -32,7 +34,8 @@ def run_as_module(path: Path, name: str, source: bytes | None = None) -> ModuleT
     `source` is the file's content, if the caller has read it. Cached bytecode is never used,
     since it can miss an edit made within the same second.
     """
-    module = sys.modules[name] = ModuleType(name)
+    spec = ModuleSpec(name, SourceFileLoader(name, str(path)), origin=str(path))
+    module = sys.modules[name] = module_from_spec(spec)
     module.__file__ = str(path)
     try:
         source = path.read_bytes() if source is None else source
