@@ -1,5 +1,7 @@
+import itertools
 import json
 import os
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +15,9 @@ from tuner.games import REGISTRY
 
 TESTS = Path(__file__).resolve().parent
 SHARED = TESTS.parents[1] / "shared"
+TESTS_IN_A_FOLDER = 40
+
+_test_numbers = itertools.count()
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -21,6 +26,20 @@ def pytest_collection_modifyitems(items):
     for item in items:
         game = next((name for name in REGISTRY if name in item.nodeid), None)
         item.add_marker(pytest.mark.xdist_group(game or item.path.relative_to(TESTS).as_posix()))
+
+
+@pytest.fixture
+def tmp_path(request, tmp_path_factory):
+    """An empty folder with few neighbours, where pytest's own would have thousands.
+
+    Each copy of a bot links to all that lies beside and above it. A run would leave 200,000 such
+    links, and a later one would seem to hang while pytest removes them.
+    """
+    number = next(_test_numbers)
+    name = re.sub(r"\W", "_", request.node.name)[:30]
+    path = tmp_path_factory.getbasetemp() / str(number // TESTS_IN_A_FOLDER) / f"{name}{number}"
+    path.mkdir(parents=True)
+    return path
 
 
 @pytest.fixture(scope="session")

@@ -12,9 +12,10 @@ from tuner.external.bots import cache
 
 
 @pytest.fixture(autouse=True)
-def own_cache(tmp_path_factory, monkeypatch):
+def own_cache(tmp_path, monkeypatch):
     """Each test builds its candidates afresh, and none lands in the user's cache."""
-    root = tmp_path_factory.mktemp("cache")
+    root = tmp_path.with_name(f"{tmp_path.name}-cache")
+    root.mkdir()
     monkeypatch.setattr(cache, "cache_folder", lambda: root)
     return root
 
