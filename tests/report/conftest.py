@@ -63,7 +63,7 @@ def visit(browser):
         page.set_viewport_size({"width": width, "height": 800})
         own = (path.as_uri(), "data:")
         page.on("request", lambda r: r.url.startswith(own) or complaints.append(r.url))
-        page.on("pageerror", complaints.append)
+        page.on("pageerror", lambda error: complaints.append(error))
         page.on("console", lambda m: m.type == "error" and complaints.append(m.text))
         if has_clock:
             page.clock.install(time=0)
