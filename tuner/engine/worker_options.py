@@ -11,6 +11,7 @@ from tuner import engine
 from tuner.core.errors import InputError
 from tuner.core.game import Game
 from tuner.core.players import Player
+from tuner.core.wording import counted
 from tuner.engine.isolation import WorkerProcesses
 from tuner.engine.workers import Workers
 from tuner.external.snapshots.copies import original_paths_in_errors
@@ -86,7 +87,7 @@ def _local_jobs(asked: int | None) -> int:
     cores: int = joblib.cpu_count()
     if asked and asked > cores:
         log.warning(
-            f"--jobs {asked} exceeds the {cores} usable cores. "
+            f"--jobs {asked} exceeds the {counted(cores, 'usable core')}. "
             "That is no faster, and bots that play against a clock may time out."
         )
     return asked or cores
