@@ -96,6 +96,8 @@ def _finding(study: Study, shares: "GainShares") -> list[str]:
         for change in shares.changes
         if 1 < len(change) <= MAX_NAMED
     ]
+    if not gains and study.verdict == "improved":
+        lines.append("It takes more --games to say which changes can be left out.")
     if fewest := shares.fewest():
         count, changed = len(fewest.params), sum(map(len, shares.changes))
         command = run_command(

@@ -64,6 +64,13 @@ def assert_near_truth(study, found):
     assert sum(own.gain for own in found) == pytest.approx(study.confirmation.elo)
 
 
+def test_no_change_is_left_out_before_any_gain_is_detected(command, monkeypatch):
+    monkeypatch.setattr("tuner.stats.shares.FALSE_DISCOVERIES", 0)
+    assert tuned().verdict == "improved"
+    assert command("importance", "s", "--json", *ONE_JOB).json["fewest"] is None
+    assert "It takes more --games to say which" in " ".join(command("importance", "s").out.split())
+
+
 def test_a_move_on_to_a_plateau_gets_its_share_and_the_games_are_played_once(command):
     study = tuned()
     before = command("importance", "s", "--games", 0, "--json").json

@@ -91,8 +91,13 @@ class GainShares:
         return self._fit is not None and not self._fit.is_additive
 
     def fewest(self) -> Fewest | None:
-        """Return the fewest changes that keep most of a confirmed gain, if some can be left out."""
+        """Return the fewest changes that keep most of a confirmed gain, if some can be left out.
+
+        While no change's gain is detected, their order is mostly luck, and there is no answer.
+        """
         if self._fit is None or self._study.verdict != "improved":
+            return None
+        if not any(share.detected and share.elo > 0 for share in self.totals(self.changes)):
             return None
         shares, gain = self._fit.shrunk(), float(self._fit.shares.sum())
         order = np.argsort(-shares, kind="stable")
