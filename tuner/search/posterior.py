@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.linalg import cho_solve, cholesky, solve_triangular
+from scipy.linalg.lapack import dpotri
 from threadpoolctl import ThreadpoolController
 
 from tuner.search.unit_space import Array
@@ -30,6 +31,16 @@ class Posterior(NamedTuple):
     def whitened(self, covariances: Array) -> Array:
         """Given quantities' covariances with the rows, return W: the rows explain W'W of theirs."""
         return solve_triangular(self.factor, covariances, lower=True, check_finite=False)
+
+    def learnt_factor(self, part: Array, factor: float) -> float:
+        """Return a likelier value for the factor with which `part` went into the prior.
+
+        This is MacKay's update: the squared size of the part's weights, over the number of them
+        that the rows determine. One imagined weight of the usual size holds it near 1.
+        """
+        lower_inverse = dpotri(self.factor, lower=True)[0]
+        determined = 2 * np.vdot(lower_inverse.T, part) - lower_inverse.diagonal() @ part.diagonal()
+        return float((factor * self.solution @ part @ self.solution + 1) / (determined + 1))
 
 
 def fit_posterior(

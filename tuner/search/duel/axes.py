@@ -19,13 +19,13 @@ CURVATURES = 3.0 ** np.arange(-7, 9)
 """The kinds' curvatures, as multiples of the usual one."""
 DISTANCES = 0.08 * 2.5 ** np.arange(-3, 3)
 """The kinds' standard deviations of the way from the start to the top, as shares of a scale."""
-CURVATURE_SPREAD, DISTANCE_SPREAD = 2.0, 1.0
+CURVATURE_SPREAD, DISTANCE_SPREAD = 2.0, 1.2
 """How widely the first shares spread around the usual curvature and distance, in logarithms."""
 LIKELY_GAIN = 300.0
 """The Elo of all axes together beyond which a kind's promised gain makes it unlikely."""
 WITHIN_KIND = 0.4
 """The deviation of a curvature within its kind, as a share of it."""
-CUBIC = 0.09
+CUBIC = 0.07
 """The deviation of the cubic term one width away, as a share of what curvature loses there."""
 FIRST_SHARES_WEIGHT = 8.0
 """How many axes the first shares count as, against those that the games show."""
@@ -67,7 +67,7 @@ class Axes(NamedTuple):
         """Return the mean and deviation of (g, h, t) under one normal like each axis's kind."""
         h = self.curvatures
         travel = (region.centre.numbers - region.start.numbers)[0]
-        mean = [-2 * h * travel * region.pulls_back, h, 0 * h]
+        mean = [-2 * h * travel, h, 0 * h]
         deviation = [2 * h * self.top_deviations, h, CUBIC * h / region.widths]
         return np.stack(mean, axis=1), np.stack(deviation, axis=1)
 
@@ -80,8 +80,8 @@ def infer_axes(
     h = region.usual_curvature * _CURVATURE / scales**2
     distances = np.maximum(_DISTANCE * scales, steps[:, None])
     travel = (region.centre.numbers - region.start.numbers).T
-    slope = -2 * h * travel * region.pulls_back
-    if not region.pulls_back:  # A number that has come far may well have further to go.
+    slope = -2 * h * travel
+    if region.allows_long_moves:
         distances = distances + np.abs(travel)
     cubic = CUBIC * h / np.maximum(region.widths, steps)[:, None]
     terms, log_likelihood = _posteriors(

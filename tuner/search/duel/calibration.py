@@ -19,8 +19,11 @@ MAX_SHARE = 1 / 8
 """The largest share of the remaining blocks that a calibration round may take."""
 MIN_PROBES, MAX_PROBES = 4, 20
 """The probes of a round that moves all numbers. Each plays one block."""
-TOO_WEAK_ELO = -140
-"""The probes' Elo against the start below which their widths are narrowed."""
+FIRST_TOO_WEAK_ELO, TOO_WEAK_ELO = -240, -140
+"""The probes' Elo against the start below which their widths are narrowed: at first, and then.
+
+The first limit is lower, because a false alarm costs more than probes that are a little wide.
+"""
 MAX_GROUPS, GROUP_BLOCKS = 16, 4
 """Numbers are tested apart in at most so many groups, with so many blocks to either side."""
 GROUP_NARROWING = 3.0
@@ -96,7 +99,8 @@ class Calibration:
             is_too_wide = near_end & np.isin(self._groups, failed)
             self._optimizer.narrow(np.where(is_too_wide, np.abs(self._optimizer.room) / 2, 1))
             return
-        if not self._fails(reduce(add, tallies)):
+        least = TOO_WEAK_ELO if self._failures else FIRST_TOO_WEAK_ELO
+        if not self._fails(reduce(add, tallies), least):
             self.end()
             return
         self._failures += 1

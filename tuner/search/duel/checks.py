@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import softmax
 
 from tuner.core.params import Values
 from tuner.core.tally import Tally
@@ -19,6 +20,8 @@ MEMORY = 0.88
 """The weight of the earlier rounds' checks, after each round."""
 MISFIT = 0.15
 """How far the loss may differ from that of a parabola along each axis, as a share of it."""
+EXCESS_SPREAD = 0.7
+"""How far the probes' loss may be from the model's before any check, in logarithms."""
 
 
 class Checks(NamedTuple):
@@ -57,6 +60,12 @@ class Checks(NamedTuple):
         measured = level - np.log((won + 0.5) / (lost + 0.5))
         other = (MISFIT * measured) ** 2 + level_variance * self.results[1].any()
         return np.asarray(fit / (1 + other / (1 / (won + 0.5) + 1 / (lost + 0.5))))
+
+    def excess(self, curvatures: Array) -> float:
+        """Return the likely factor by which probes lose more than these curvatures say."""
+        z = np.linspace(-3, 3, 25)
+        log_odds = self.log_likelihood(np.outer(curvatures, np.exp(EXCESS_SPREAD * z))) - z * z / 2
+        return float(np.exp(EXCESS_SPREAD * softmax(log_odds) @ z))
 
 
 def check_pairings(

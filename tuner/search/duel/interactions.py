@@ -4,6 +4,8 @@ There are too many products of parameters to list as a regression's columns, but
 that they add between two contests has a closed form.
 """
 
+from itertools import product
+
 import numpy as np
 
 from tuner.search.duel.axes import Axes
@@ -11,12 +13,12 @@ from tuner.search.duel.region import Region
 from tuner.search.observations import Observations
 from tuner.search.unit_space import Array
 
-PAIR = 0.45
+PAIR = 0.3
 """The prior deviation of a pair term, as a share of its axes' curvature. Less with over 4 axes."""
-THIRD_ORDER, FOURTH_ORDER = 0.036, 0.0033
+THIRD_ORDER, FOURTH_ORDER = 0.025, 0.0033
 """Prior deviations of the products of three and of four, where curvature loses 1 Elo."""
-CIRCLES = (0.0, 0.15, 0.5)
-"""Hypotheses for the strength of intransitivity, as shares of the usual curvature."""
+CIRCLES = (0.0, 0.05, 0.25)
+"""Hypotheses for the strength of intransitivity, as shares of the curvatures."""
 FIELD_DISTANCE = 0.3
 """How far a field's players count as lying from the defaults, as a share of each range."""
 CHOICE_DISTANCE = 0.3
@@ -26,36 +28,35 @@ CHOICE_DISTANCE = 0.3
 class Interactions:
     """The covariances of a set of contests, with lengths scaled so that each curvature is 1."""
 
-    def __init__(self, region: Region, axes: Axes, observations: Observations) -> None:
+    def __init__(
+        self, region: Region, axes: Axes, observations: Observations, pair_factor: float
+    ) -> None:
+        """`pair_factor` multiplies the usual prior variance of the pair terms."""
         self._region, self._observations = region, observations
         self._scale, self._count = np.sqrt(axes.curvatures), max(1, len(region.widths))
-        self._pair_variance = PAIR**2 / max(1, self._count / 4)
+        self._pair_variance = pair_factor * PAIR**2 / max(1, self._count / 4)
         self._first = (observations.first.numbers - region.centre.numbers) * self._scale
         self._second = (observations.second.numbers - region.centre.numbers) * self._scale
         self._second *= observations.is_duel[:, None]
         self._squares = self._first**2 - self._second**2
 
-    def covariance(self) -> Array:
-        """Return the covariance that all products of two, three and four numbers add."""
-        second_order = self._pair_variance / 2
-        third_order, fourth_order = THIRD_ORDER**2 / self._count, FOURTH_ORDER**2 / self._count
-
-        def between(a: Array, b: Array) -> Array:
+    def covariances(self) -> tuple[Array, Array]:
+        """Return the covariance that pair terms add, and that of products of three and four."""
+        first, second = self._first, self._second
+        pairs = -self._squares @ self._squares.T
+        higher = np.zeros_like(pairs)
+        for (a, a_sign), (b, b_sign) in product([(first, 1), (second, -1)], repeat=2):
+            # In place, because these are the search's largest arrays.
             products = a @ b.T
-            total = fourth_order * products
-            total += third_order
-            total *= products
-            total += second_order
-            total *= products
-            total *= products
-            return total
-
-        mixed = between(self._first, self._second)
-        total = between(self._first, self._first) + between(self._second, self._second)
-        total -= mixed
-        total -= mixed.T
-        total -= second_order * self._squares @ self._squares.T  # Each axis has its own square.
-        return total
+            powers = products * products
+            powers *= a_sign * b_sign
+            pairs += powers
+            powers *= products
+            products *= FOURTH_ORDER**2
+            products += THIRD_ORDER**2
+            powers *= products
+            higher += powers
+        return pairs * (self._pair_variance / 2), higher / self._count
 
     def pairs(self, solution: Array) -> Array:
         """Return the posterior mean of the matrix P by which a move u loses a further u'Pu."""
@@ -75,8 +76,9 @@ class Interactions:
         """Return the covariance that rock, paper, scissors adds, under each hypothesis.
 
         A duel between a and b shows the difference of their Elo against the defaults d, plus
-        (a - d)' S (b - d) for an unknown antisymmetric S. A field's other players lie elsewhere,
-        which one more coordinate stands for.
+        (a - b)' S (m - d) for their midpoint m and an unknown matrix S: what wins among neighbours
+        changes with their distance from the defaults. A field's other players lie elsewhere, which
+        one more coordinate stands for.
         """
         region, seen = self._region, self._observations
         if seen.is_duel.all() or not seen.is_duel.any():
@@ -94,6 +96,8 @@ class Interactions:
             )
             for side in (seen.first, seen.second)
         )
-        mixed = a @ b.T
-        kernel = (a @ a.T) * (b @ b.T) - mixed * mixed.T
-        return [share and (share * region.usual_curvature) ** 2 * kernel for share in CIRCLES]
+        lengths = np.full(a.shape[1], region.usual_curvature**0.5)
+        lengths[: len(self._scale)] = self._scale * region.scales
+        apart, away = (a - b) * lengths, (a + b) / 2 * lengths
+        kernel = (apart @ apart.T) * (away @ away.T)
+        return [share and share**2 * kernel for share in CIRCLES]

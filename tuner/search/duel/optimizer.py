@@ -20,13 +20,13 @@ from tuner.search.unit_space import Array, Points, UnitSpace
 
 MAX_JOINT_PARAMS = 40
 """The most parameters whose interactions are fitted."""
-CHECKS_FROM_AXES = 13
-"""The fewest numbers whose probes are checked. Fewer lose little, and show their own curvature."""
+CHECKS_FROM_AXES = 2
+"""The fewest numbers whose probes are checked."""
 FIRST_WIDTH = 0.12
 """The first probes' distance from the start. It is less with more than `FEW_AXES` numbers."""
 MIN_WIDTH, MAX_WIDTH = 1e-4, 0.3
-CAREFUL_WIDTH = 0.15
-"""The greatest width where numbers are many enough to be checked, and interactions are fitted.
+CAREFUL_WIDTH, CAREFUL_FROM_AXES = 0.13, 13
+"""The greatest width where interactions are fitted, and the fewest numbers to which it applies.
 
 A real bot's number that looks inert often lies on a plateau between cliffs. With more numbers
 still, each shows so little that it needs `MAX_WIDTH`.
@@ -35,15 +35,15 @@ MIN_STEP_WIDTH = 0.4
 """The least width of an integer, in steps between its values."""
 STEP_LOSS = 25.0
 """The most Elo that an integer's single step is expected to lose, before any game."""
-SHIFT = 0.3
+SHIFT = 0.25
 """How far a duel's midpoint lies from the centre, in widths. Without it no curvature shows."""
-GROW, SHRINK = 1.15, 1.6
+GROW, SHRINK = 1.3, 1.6
 """The most that a width changes in a round."""
-AXIS_LOSS, PROBE_LOSS = 15.0, 240.0
+AXIS_LOSS, PROBE_LOSS = 13.0, 210.0
 """The Elo that a probe may lose along one axis, and along all. Wider probes show more, but blur."""
 SHARPEN_FROM_GAMES, SHARPEN = 2000, 0.2
 """After so many games, the allowed loss falls as this power of the games played."""
-LOSS_AT_END = 0.35
+LOSS_AT_END = 0.3
 """The share of the allowed loss that is left at the end of a stage."""
 CHOICE_EXPLORATION = 2.0
 """The noise with which choices are drawn, in posterior standard deviations."""
@@ -73,7 +73,7 @@ class DuelOptimizer:
             start=origin,
             defaults=unit_space.encode([defaults]),
             sizes=tuple(len(param.choices) for param in unit_space.choices),
-            pulls_back=not self.fits_interactions,
+            allows_long_moves=self.fits_interactions,
         )
         self.needs_checks = axes >= CHECKS_FROM_AXES
         self._checks = Checks.none(axes)
@@ -196,12 +196,14 @@ class DuelOptimizer:
 
     def _wanted_widths(self, progress: float) -> Array:
         """Return widths at which all numbers lose alike, except those that hardly can."""
-        curvatures = self._surface.axes.typical_curvatures
+        h = self._surface.axes.curvatures
+        excess = self._checks.excess(h)
+        curvatures = self._surface.axes.typical_curvatures * excess
         fade = LOSS_AT_END**progress * min(1, SHARPEN_FROM_GAMES / self._games) ** SHARPEN
-        is_careful = self.needs_checks and self.fits_interactions
+        is_careful = len(curvatures) >= CAREFUL_FROM_AXES and self.fits_interactions
         widest = fade**0.5 * (CAREFUL_WIDTH if is_careful else MAX_WIDTH)
         order = np.argsort(curvatures)
-        means = self._surface.axes.curvatures[order]
+        means = excess * h[order]
         most, rates = widest**2 * means, means / curvatures[order]
         # With the k least sensitive at their widest, the rest share what is left.
         shared = (PROBE_LOSS - (np.cumsum(most) - most)) / np.cumsum(rates[::-1])[::-1]

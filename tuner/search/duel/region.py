@@ -28,11 +28,11 @@ class Region:
     defaults: Points
     sizes: tuple[int, ...]
     """The number of choices of each categorical."""
-    pulls_back: bool
-    """Whether the prior puts each number's top near its start, rather than near the centre.
+    allows_long_moves: bool
+    """Whether a number that has come far from its start is expected to have further to go.
 
-    That keeps hundreds of inert numbers from drifting. With fewer, it holds back the long moves
-    that a real bot needs, whose best values shift as the others move.
+    A real bot needs long moves, since its best values shift as the others move. With hundreds of
+    numbers, this would let the inert ones drift.
     """
 
     @property

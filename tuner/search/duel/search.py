@@ -35,10 +35,12 @@ FIRST_ROUND_BLOCKS = 400
 """The most blocks in the first rounds. Later ones may hold half as many as all before them."""
 CHECK_SHARE, FIRST_CHECK_SHARE, FIRST_BLOCKS = 0.03, 0.15, 500
 """The share of pairings that check the probes' strength, and that in a study's first blocks."""
-MIN_REFERENCE_SHARE, MAX_REFERENCE_SHARE = 0.5, 0.8
-"""The share of pairings against the defaults, where duels can be trusted and where they cannot.
+MIN_REFERENCE_SHARE, MAX_REFERENCE_SHARE = 0.2, 0.8
+"""The share of pairings against the defaults, where duels can be trusted and where they cannot."""
+CENTRE_PAIRINGS = 2
+"""How many of a round's pairings against the reference play the centre, if others are duels.
 
-With fewer, the model can miss that duels mislead, and then plays fewer still.
+They show whether the gains that the duels promise are real.
 """
 MIN_FIELD_SHARE = 0.5
 """The least share of pairings against a field that holds the defaults and others."""
@@ -92,6 +94,8 @@ class DuelSearch:
         sizes = sizes[: len(sizes) - len(checks)]
         unpaired = self._reference_pairings(len(sizes))
         alone = self._optimizer.probes(rng, (unpaired + 1) // 2)[:unpaired]
+        if duels_allowed(self._problem):
+            alone[:CENTRE_PAIRINGS] = [self._optimizer.best()] * min(unpaired, CENTRE_PAIRINGS)
         paired = self._optimizer.probes(rng, len(sizes) - unpaired)
         firsts, seconds = [*alone, *paired[::2]], [*[None] * unpaired, *paired[1::2]]
         return [*map(Pairing, firsts, seconds, sizes), *checks]

@@ -10,11 +10,11 @@ from tuner.search.duel.region import Region
 from tuner.search.observations import Observations
 from tuner.search.unit_space import Array, Indices, Points
 
-MOVE_CAUTION, PROBE_CAUTION = 0.45, 0.3
+MOVE_CAUTION, PROBE_CAUTION = 0.35, 0.3
 """Standard deviations added to each curvature, to shorten steps that the games hardly support."""
 AXIS_CAUTION = 0.9
 """The share added to each curvature for a move where no pair terms are fitted."""
-MAX_STRETCH = 2.0
+MAX_STRETCH = 2.5
 """The most by which probes are lengthened along a ridge, or shortened across it."""
 
 
