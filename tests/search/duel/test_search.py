@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from experiments.benchmarks.landscapes import NAMED
-from experiments.benchmarks.search_simulation import pairs_tally, play_stage
+from experiments.benchmarks.search_simulation import pairs_tally, play_leads, play_stage
 from tests.search.problems import problem_of
 from tuner.core.params import SWITCH, Param
 from tuner.search.interface import Problem
@@ -96,6 +96,17 @@ def test_duels_that_go_in_circles_do_not_lead_away_from_beating_the_defaults():
         leads = [(lead(p.first, p.second or problem.start), p.blocks) for p in pairings]
         search.tell(pairings, [pairs_tally(rng, *contest) for contest in leads])
     assert elo(search.recommend()) > 90  # Duels alone settle near 50.
+
+
+def test_an_arms_race_along_one_number_does_not_lead_away_from_beating_the_defaults():
+    """Against the defaults x = 0.5 is best, but each duel is won by the higher x."""
+
+    def lead(a, b):
+        return 1000 * (a - b) * (0.4 - abs(a - b))
+
+    search = make_search("duel", problem_of(PLANE))
+    play_leads(search, 10_000, lambda p: lead(p.first["x"], (p.second or {"x": 0.3})["x"]), seed=1)
+    assert lead(search.recommend()["x"], 0.3) > 25  # The best is 40.
 
 
 def test_trials_are_valued_against_the_defaults_even_from_another_start():
