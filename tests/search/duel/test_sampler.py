@@ -48,6 +48,24 @@ def test_the_sampler_tunes_a_plain_study_and_resumes_from_its_trials():
     ]
 
 
+def test_a_study_whose_pairs_are_all_mirrored_is_not_read_as_holding_checks():
+    """The first release stored such studies. Read as checks, last pairs would widen the probes."""
+    space = {f"x{i}": FloatDistribution(0, 1) for i in range(6)}
+    sampler, rng = DuelSampler(space, seed=1), np.random.default_rng(1)
+    study = optuna.create_study(direction="maximize", sampler=sampler)
+
+    def loss(trial):
+        return 1500 * sum((value - 0.5) ** 2 for value in trial.params.values())
+
+    for _ in range(160):
+        signs, shift = rng.choice([-0.08, 0.08], 6), rng.uniform(-0.03, 0.03, 6)
+        for side in (signs, -signs):
+            study.enqueue_trial(dict(zip(space, (0.5 + shift + side).tolist(), strict=True)))
+        a, b = study.ask(space), study.ask(space)
+        sampler.tell(study, a, b, rng.binomial(40, score_of(loss(b) - loss(a))), 40)
+    assert np.mean([loss(study.ask(space)) for _ in range(38)]) < 250  # Read as checks: 335.
+
+
 def test_the_sampler_learns_from_games_against_a_reference_with_draws():
     study, sampler = new_study()
     for _ in range(400):

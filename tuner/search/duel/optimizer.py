@@ -20,13 +20,13 @@ from tuner.search.unit_space import Array, Points, UnitSpace
 
 MAX_JOINT_PARAMS = 40
 """The most parameters whose interactions are fitted."""
-CHECKS_FROM_AXES = 2
-"""The fewest numbers whose probes are checked."""
+MANY_AXES = 13
+"""From so many numbers up, each shows too little of its own curvature to keep its probes safe."""
 FIRST_WIDTH = 0.12
 """The first probes' distance from the start. It is less with more than `FEW_AXES` numbers."""
 MIN_WIDTH, MAX_WIDTH = 1e-4, 0.3
-CAREFUL_WIDTH, CAREFUL_FROM_AXES = 0.13, 13
-"""The greatest width where interactions are fitted, and the fewest numbers to which it applies.
+CAREFUL_WIDTH = 0.13
+"""The greatest width from `MANY_AXES` numbers up, as long as interactions are fitted.
 
 A real bot's number that looks inert often lies on a plateau between cliffs. With more numbers
 still, each shows so little that it needs `MAX_WIDTH`.
@@ -75,7 +75,6 @@ class DuelOptimizer:
             sizes=tuple(len(param.choices) for param in unit_space.choices),
             allows_long_moves=self.fits_interactions,
         )
-        self.needs_checks = axes >= CHECKS_FROM_AXES
         self._checks = Checks.none(axes)
         findings = prior_findings(self._region)
         self._fit: Fit = (
@@ -99,6 +98,10 @@ class DuelOptimizer:
         """
         centre = self._region.centre.numbers[0]
         return np.asarray((centre.round() - centre) / self._region.widths)
+
+    def needs_checks(self, plays_duels: bool = True) -> bool:
+        """Return whether the probes' strength needs checks. Games against a reference show it."""
+        return len(self._region.widths) >= (2 if plays_duels else MANY_AXES)
 
     def probes(self, rng: np.random.Generator, pairs: int) -> list[dict[str, Value]]:
         """Return twice `pairs` sets of values. Each odd one lies opposite the one before it."""
@@ -200,7 +203,7 @@ class DuelOptimizer:
         excess = self._checks.excess(h)
         curvatures = self._surface.axes.typical_curvatures * excess
         fade = LOSS_AT_END**progress * min(1, SHARPEN_FROM_GAMES / self._games) ** SHARPEN
-        is_careful = len(curvatures) >= CAREFUL_FROM_AXES and self.fits_interactions
+        is_careful = len(curvatures) >= MANY_AXES and self.fits_interactions
         widest = fade**0.5 * (CAREFUL_WIDTH if is_careful else MAX_WIDTH)
         order = np.argsort(curvatures)
         means = excess * h[order]

@@ -32,9 +32,10 @@ UNKNOWN_PROGRESS = 0.5
 class DuelSampler(BaseSampler):
     """An Optuna sampler that tunes by duels between pairs of trials, which you play.
 
-    Trials 0 and 1 lie opposite each other, as do 2 and 3, and so on. Report their games with
-    `tell`. It learns from the study's trials alone, 40 at a time, so a new sampler with the same
-    arguments goes on where an old one stopped. One sampler serves one study.
+    Trials 0 and 1 are a pair, as are 2 and 3, and so on. Report their games with `tell`. A pair's
+    sides lie opposite each other, except that the last of every 20 may be a probe and the centre.
+    It learns from the study's trials alone, 40 at a time, so a new sampler with the same arguments
+    goes on where an old one stopped. One sampler serves one study.
 
     Args:
         distributions: Each parameter's Optuna distribution, by name.
@@ -155,8 +156,8 @@ class DuelSampler(BaseSampler):
             _check_told(earlier)
         rng = round_rng(self._seed, rounds)
         optimizer = self._optimizer(study, rounds)
-        if role := self._check_role(trial.number):
-            is_centre = role == "centre"
+        if optimizer.needs_checks() and place >= TRIALS_PER_ROUND - 2:
+            is_centre = place == TRIALS_PER_ROUND - 1
             return self._to_optuna(
                 optimizer.best() if is_centre else optimizer.check_probes(rng, 1)[0]
             )
@@ -201,7 +202,8 @@ class DuelSampler(BaseSampler):
         trials, is_settled = study.get_trials(deepcopy=False), True
         for number in range(known, rounds):
             own = trials[number * TRIALS_PER_ROUND : (number + 1) * TRIALS_PER_ROUND]
-            contests = [contest for trial in own if (contest := self._contest(trial, trials))]
+            centre = optimizer.best() if optimizer.needs_checks() else None
+            contests = [found for trial in own if (found := self._contest(trial, trials, centre))]
             optimizer = copy.copy(optimizer)
             optimizer.learn(contests, UNKNOWN_PROGRESS)
             is_settled &= sum(trial.state.is_finished() for trial in own) == TRIALS_PER_ROUND
@@ -209,15 +211,13 @@ class DuelSampler(BaseSampler):
                 self._settled = number + 1, optimizer
         return optimizer
 
-    def _check_role(self, number: int) -> str | None:
-        """Return a trial's part in its round's check of the probes' strength, if it has one."""
-        roles = {TRIALS_PER_ROUND - 2: "probe", TRIALS_PER_ROUND - 1: "centre"}
-        return roles.get(number % TRIALS_PER_ROUND) if self._settled[1].needs_checks else None
-
     def _contest(
-        self, trial: FrozenTrial, trials: list[FrozenTrial]
+        self, trial: FrozenTrial, trials: list[FrozenTrial], centre: Values | None
     ) -> tuple[Pairing, Tally] | None:
-        """Return a trial's games as a contest, or None. A duel counts once, at its later trial."""
+        """Return a trial's games as a contest, or None. A duel counts once, at its later trial.
+
+        A round's last duel is a check of the probes' strength if its later trial is the `centre`.
+        """
         if trial.state != TrialState.COMPLETE:
             return None
         _check_told(trial)
@@ -231,11 +231,12 @@ class DuelSampler(BaseSampler):
         if points > wins:
             blocks += Counter({(points - wins,): 1})
             blocks[0.0,] -= 1
-        values, role = self._values(trial), self._check_role(trial.number)
+        values = self._values(trial)
         if partner is None:
-            return Pairing(values, None, games, {"check": role} if role else {}), Tally(1, +blocks)
+            return Pairing(values, None, games), Tally(1, +blocks)
         rival = self._values(trials[partner])
-        if role == "centre" and partner == trial.number - 1:  # A check is seen from its probe.
+        is_last = trial.number % TRIALS_PER_ROUND == TRIALS_PER_ROUND - 1
+        if is_last and values == centre:  # A check is seen from its probe.
             turned = Counter({tuple(1 - s for s in own): n for own, n in blocks.items()})
             return Pairing(rival, values, games, {"check": "probe"}), Tally(1, +turned)
         return Pairing(values, rival, games), Tally(1, +blocks)

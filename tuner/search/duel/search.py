@@ -138,9 +138,9 @@ class DuelSearch:
 
     def _checks(self, rng: np.random.Generator, sizes: list[int], asked: int) -> list[Pairing]:
         """Return the pairings that check the probes' strength, with the last of these sizes."""
-        if not self._optimizer.needs_checks or len(sizes) < MIN_ROUND_BLOCKS:
-            return []
         by_duels = duels_allowed(self._problem)
+        if not self._optimizer.needs_checks(by_duels) or len(sizes) < MIN_ROUND_BLOCKS:
+            return []
         share = FIRST_CHECK_SHARE if asked < FIRST_BLOCKS else CHECK_SHARE
         count = max(1, round(share * len(sizes))) * (1 if by_duels else 2)
         probes = self._optimizer.check_probes(rng, count)
