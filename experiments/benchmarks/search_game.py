@@ -4,11 +4,13 @@ from functools import cache, lru_cache
 from typing import Any
 
 import tuner
-from experiments.benchmarks.landscapes import NAMED, Landscape, random_landscape
+from experiments.benchmarks.landscapes import NAMED, Landscape, narrow_ridge, random_landscape
 from tuner.stats.elo import score_of
 
 FLAT = -len(NAMED) - 1
 """The number of a landscape whose parameters do nothing."""
+FIRST_NARROW = 1_000_000
+"""The number from which landscapes are narrow ridges."""
 MASK = 2**64 - 1
 
 
@@ -17,6 +19,8 @@ def landscape(number: int) -> Landscape:
     """Return a landscape by number: a named one if negative, and otherwise a random one."""
     if number == FLAT:
         return Landscape("flat", (0.5, 0.3, 0.7, 0.5), lambda x: 0.0)
+    if number >= FIRST_NARROW:
+        return narrow_ridge(number - FIRST_NARROW)
     return NAMED[number] if number < 0 else random_landscape(number)
 
 

@@ -15,6 +15,9 @@ from tuner.search.interface import Problem
 from tuner.search.posterior import one_thread
 from tuner.search.samplers import make_search
 
+FIRST_SEED = 100
+"""Move it after a change to the search, so that no landscape has had a say in the method."""
+
 
 def both_regrets(family: str, size: int, games: int, seed: int) -> tuple[float, float]:
     """Return the regret of the duel search and of SPSA on one landscape, from simulated games."""
@@ -32,13 +35,13 @@ def both_regrets(family: str, size: int, games: int, seed: int) -> tuple[float, 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("families", nargs="*", default=list(FAMILIES))
-    parser.add_argument("--landscapes", type=int, default=8)
+    parser.add_argument("--landscapes", type=int, default=16)
     parser.add_argument("--keep", type=Path, help="a file in which to keep finished runs")
     options = parser.parse_args()
-    runs = ResultCache(options.keep)
+    runs, seeds = ResultCache(options.keep), range(FIRST_SEED, FIRST_SEED + options.landscapes)
     print("| Family | Parameters | Games | duel | SPSA | Ratio |")
     for family, size, games in product(options.families, SIZES, BUDGETS):
-        cases = [(family, size, games, seed) for seed in range(options.landscapes)]
+        cases = [(family, size, games, seed) for seed in seeds]
         results = [runs.result(str(case), partial(both_regrets, *case)) for case in cases]
         own, rival = (mean_and_error(column) for column in zip(*results, strict=True))
         cells = " | ".join("{:.1f} ± {:.1f}".format(*figures) for figures in (own, rival))

@@ -10,7 +10,7 @@ from itertools import product
 from pathlib import Path
 from unittest.mock import patch
 
-from experiments.benchmarks.landscapes import NAMED
+from experiments.benchmarks.landscapes import FAMILIES, NAMED
 from experiments.benchmarks.search_game import landscape, tune
 from experiments.benchmarks.search_rivals import BEST, BUDGETS, builder
 from experiments.benchmarks.search_runs import ResultCache, mean_and_error
@@ -88,6 +88,8 @@ def main() -> None:
     print("| Landscapes | Games |", " | ".join(LABELS[method] for method in methods), "|")
     unseen = measure(runs, [(number, number) for number in range(options.landscapes)], methods)
     print_rows(f"{options.landscapes} random", unseen, methods)
+    ridges = {key: own[FAMILIES.index("ridge") :: len(FAMILIES)] for key, own in unseen.items()}
+    print_rows("Their ridges", ridges, methods)
     named = measure(runs, [*product(range(-len(NAMED), 0), range(NAMED_SEEDS))], methods)
     print_rows(f"{len(NAMED)} named", named, methods)
     if options.plot:
