@@ -68,14 +68,16 @@ class JointFit:
         weights, split = mean + deviation**2 * pull, powers[0].size
         explained = posterior.whitened(design)
         remaining = 1 - deviation**2 * np.sum(explained**2, axis=0)
+        has_pairs = len(curvatures) > 1
         findings = Findings(
             _evidence(explained[:, :split], pull[:split], weights[:split], own_prior[1]),
             offsets=weights[split:-1],
             offset_deviations=(deviation * np.sqrt(remaining.clip(0)))[split:-1],
             level=weights[-1],
-            pairs=interactions.pairs(posterior.solution) if len(curvatures) > 1 else None,
+            pairs=interactions.pairs(posterior.solution) if has_pairs else None,
             intransitivity=1 - posterior.chances[0],
         )
+        factor = posterior.learnt_factor(of_pairs, self.pair_factor) if has_pairs else 1.0
         return replace(
             self,
             findings=findings,
@@ -83,7 +85,7 @@ class JointFit:
             leads=measured - variance * posterior.solution,
             interactions=interactions,
             posterior=posterior,
-            pair_factor=min(MAX_PAIR_FACTOR, posterior.learnt_factor(of_pairs, self.pair_factor)),
+            pair_factor=min(MAX_PAIR_FACTOR, factor),
         )
 
     def curvature_deviations(self, moves: Array) -> Array:
