@@ -11,6 +11,8 @@ FLAT = -len(NAMED) - 1
 """The number of a landscape whose parameters do nothing."""
 FIRST_NARROW = 1_000_000
 """The number from which landscapes are narrow ridges."""
+CONFIRM = 20
+"""The games of confirmation, beyond the budget. Few will do, since regret is known exactly."""
 MASK = 2**64 - 1
 
 
@@ -36,6 +38,12 @@ def tune(number: int, **options: Any) -> tuner.StudyResult:
         params[param.name] = {"default": param.default, "low": param.low, "high": param.high}
     source = {"game": {"function": f"{__file__}:play"}, "params": params}
     return tuner.tune(source, db=":memory:", jobs=1, progress=False, **options)
+
+
+def tuned_regret(number: int, games: int, seed: int) -> float:
+    """Search a landscape for so many games, and return the Elo by which the result falls short."""
+    result = tune(number, games=games + CONFIRM, confirm=CONFIRM, seed=seed)
+    return landscape(number).regret(result.params)
 
 
 @lru_cache(maxsize=256)

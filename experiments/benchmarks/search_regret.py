@@ -11,14 +11,12 @@ from pathlib import Path
 from unittest.mock import patch
 
 from experiments.benchmarks.landscapes import FAMILIES, NAMED
-from experiments.benchmarks.search_game import landscape, tune
+from experiments.benchmarks.search_game import tuned_regret
 from experiments.benchmarks.search_rivals import BEST, BUDGETS, builder
 from experiments.benchmarks.search_runs import ResultCache, mean_and_error
 from tuner.search.interface import Problem, Search
 
 LABELS = {"duel": "duel", "spsa": "SPSA", "cmaes": "CMA-ES", "tpe": "TPE"}
-CONFIRM = 20
-"""The games of confirmation, beyond the budget. Few will do, since regret is known exactly."""
 NAMED_SEEDS = 10
 """The studies on each named landscape."""
 
@@ -35,8 +33,7 @@ def regret(method: str, games: int, number: int, seed: int) -> float:
         return builder(method, BEST[method, games])(problem)
 
     with nullcontext() if method == "duel" else patch("tuner.study.tuning.spec.make_search", rival):
-        result = tune(number, games=games + CONFIRM, confirm=CONFIRM, seed=seed)
-    return landscape(number).regret(result.params)
+        return tuned_regret(number, games, seed)
 
 
 def measure(runs: ResultCache, cases: list[tuple[int, int]], methods: list[str]) -> Regrets:
