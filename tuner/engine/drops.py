@@ -45,8 +45,14 @@ class DroppedBlocks:
         return self.finish([block.number])
 
     def finish(self, numbers: Sequence[int]) -> list[Block]:
-        """Note that these blocks are over, and return the dropped blocks that now count."""
-        self._finished_early.update(numbers)
+        """Note that these blocks are over, and return the dropped blocks that now count.
+
+        The numbers rise.
+        """
+        if numbers and numbers[-1] == self._first_unfinished + len(numbers) - 1:
+            self._first_unfinished += len(numbers)
+        else:
+            self._finished_early.update(numbers)
         while (first := self._first_unfinished) in self._finished_early or first in self._done:
             self._finished_early.discard(first)
             self._first_unfinished += 1

@@ -3,7 +3,6 @@
 from optuna.samplers import RandomSampler, TPESampler
 
 from tuner.core.errors import InputError, unknown
-from tuner.search.cmaes_search import CmaesSearch
 from tuner.search.duel.search import DuelSearch
 from tuner.search.interface import Problem, SamplerFactory, Search
 from tuner.search.optuna_search import OptunaSearch
@@ -26,6 +25,9 @@ def make_search(sampler: str | SamplerFactory, problem: Problem) -> Search:
     if sampler == "tpe":
         return OptunaSearch(problem, lambda seed: TPESampler(seed=seed))
     if sampler == "cmaes":
+        # Imported here, because its package takes most of a second to load.
+        from tuner.search.cmaes_search import CmaesSearch
+
         return CmaesSearch(problem)
     if sampler == "random":
         return OptunaSearch(problem, RandomSampler)

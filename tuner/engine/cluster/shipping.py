@@ -3,6 +3,7 @@
 import io
 import os
 import pickle
+import re
 import uuid
 from collections.abc import Sequence
 from dataclasses import replace
@@ -48,11 +49,12 @@ class Shipment:
 
     def pack(self, content: object) -> Payload:
         """Pickle a game and its players, setting apart each path into a frozen copy."""
-        roots = tuple(self._snapshots)
+        roots = "|".join(map(re.escape, self._snapshots))
+        find_root, texts = re.compile(roots).search, (str, Path)
 
         class Pickler(pickle.Pickler):
             def persistent_id(self, value: object) -> tuple[bool, bytes] | None:
-                if isinstance(value, str | Path) and any(root in str(value) for root in roots):
+                if isinstance(value, texts) and find_root(str(value)):
                     return isinstance(value, Path), os.fsencode(value)
                 return None
 
