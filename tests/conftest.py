@@ -2,12 +2,15 @@ import itertools
 import json
 import os
 import re
+import sys
 from pathlib import Path
 from typing import NamedTuple
 
 import pytest
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# The tests start thousands of bots as `python3`. A version manager's shim would slow each start.
+os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])
 
 from tests.arenas import HILL, HILL_STUDY
 from tuner.cli import run

@@ -5,7 +5,6 @@ import re
 import shlex
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -39,10 +38,7 @@ def test_the_day_runs_as_the_page_says(command):
     Path("study.toml").write_text(code_blocks("toml")[0])
     Path("referee").write_text(REFEREE)
     Path("referee").chmod(0o755)
-    env = os.environ | {
-        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
-        "EDITOR": "sed -i.old s/100/195/",
-    }
+    env = os.environ | {"EDITOR": "sed -i.old s/100/195/"}
     other_terminals = []
     try:
         for line in "".join(code_blocks("sh")).splitlines():
