@@ -15,7 +15,7 @@ from tuner.search.interface import Problem
 from tuner.search.posterior import one_thread
 from tuner.search.samplers import make_search
 
-FIRST_SEED = 100
+FIRST_SEED = 200
 """Move it after a change to the search, so that no landscape has had a say in the method."""
 
 
@@ -35,7 +35,7 @@ def both_regrets(family: str, size: int, games: int, seed: int) -> tuple[float, 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("families", nargs="*", default=list(FAMILIES))
-    parser.add_argument("--landscapes", type=int, default=16)
+    parser.add_argument("--landscapes", type=int, default=32)
     parser.add_argument("--keep", type=Path, help="a file in which to keep finished runs")
     options = parser.parse_args()
     runs, seeds = ResultCache(options.keep), range(FIRST_SEED, FIRST_SEED + options.landscapes)

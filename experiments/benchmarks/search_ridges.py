@@ -6,7 +6,7 @@ python -m experiments.benchmarks.search_ridges
 from experiments.benchmarks.search_game import FIRST_NARROW, tuned_regret
 from experiments.benchmarks.search_runs import mean_and_error
 
-LANDSCAPES, GAMES = 40, 5_000
+LANDSCAPES, GAMES = 120, 5_000
 
 
 def main() -> None:

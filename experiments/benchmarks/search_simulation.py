@@ -7,8 +7,9 @@ import numpy as np
 
 from tuner.core.params import Values
 from tuner.core.tally import Tally
-from tuner.search.interface import MAX_PENDING, Pairing, Round, Search
+from tuner.search.interface import Pairing, Round, Search
 from tuner.stats.elo import score_of
+from tuner.study.tuning.searching import has_enough_pending
 
 History = list[tuple[Pairing, Tally]]
 
@@ -18,6 +19,12 @@ def pairs_tally(rng: np.random.Generator, lead: float, blocks: int) -> Tally:
     win = score_of(lead)
     counts = rng.multinomial(blocks, [(1 - win) ** 2, 2 * win * (1 - win), win**2]).tolist()
     return Tally(2, Counter({(k / 2, 1 - k / 2): n for k, n in enumerate(counts) if n}))
+
+
+def has_room(pending: list[Round]) -> bool:
+    """Return whether a study would ask for a round while these, in pairs of games, are played."""
+    games = 2 * sum(pairing.blocks for own in pending for pairing in own)
+    return not has_enough_pending(len(pending), games)
 
 
 def play_stage(
@@ -37,7 +44,7 @@ def play_leads(search: Search, blocks: int, lead: Callable[[Pairing], float], se
     search.extend(blocks)
     pending: list[Round] = []
     while True:
-        while len(pending) <= MAX_PENDING and (pairings := search.ask(pending)):
+        while has_room(pending) and (pairings := search.ask(pending)):
             pending.append(pairings)
         if not pending:
             return history

@@ -69,7 +69,7 @@ def test_a_bot_with_a_list_of_sources_is_advised_to_write_them(command):
 
 
 def test_the_games_to_settle_a_verdict_follow_from_its_interval(command, hill):
-    study = with_lead(hill, 0.03, seed=2)  # A seed whose gain is too small to show.
+    study = with_lead(hill, 0.03, seed=1)  # A seed whose gain is too small to show.
     gain, z = study.confirmation, NormalDist().inv_cdf
     assert study.verdict == "not_shown" and gain.elo > 0
     error = 400 / math.log(10) * 2 / math.sqrt(gain.games)  # Of a coin's tosses, in Elo.

@@ -94,7 +94,7 @@ def test_the_sampler_explains_misuse():
 def test_the_sampler_keeps_to_steps_among_many_parameters():
     space = {f"x{i}": FloatDistribution(0, 1, step=0.05) for i in range(13)}
     space["n"] = IntDistribution(1, 31, step=3)
-    sampler = DuelSampler(space, seed=1)
+    sampler = DuelSampler(space, seed=np.int64(1))
     study = optuna.create_study(direction="maximize", sampler=sampler)
     for _ in range(80):
         a, b = study.ask(space), study.ask(space)

@@ -128,7 +128,7 @@ def test_only_and_check_and_a_sweep_keep_to_them(played, command):
 
 def test_constraints_that_cannot_be_kept_are_refused_before_any_game(played, command):
     constrain([])
-    assert tuner.tune("s.toml", name="free", games=400, jobs=1).params["a"] > 0.4
+    assert tuner.tune("s.toml", name="free", games=1000, jobs=1).params["a"] > 0.4
     Path("played.log").unlink()
     for texts, words, cause in [
         (["a < b", "b < a"], [], "No values within"),

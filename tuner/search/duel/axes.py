@@ -19,15 +19,16 @@ CURVATURES = 3.0 ** np.arange(-7, 9)
 """The kinds' curvatures, as multiples of the usual one."""
 DISTANCES = 0.08 * 2.5 ** np.arange(-3, 3)
 """The kinds' standard deviations of the way from the start to the top, as shares of a scale."""
-CURVATURE_SPREAD, DISTANCE_SPREAD = 2.0, 1.2
+USUAL_DISTANCE = 0.09
+CURVATURE_SPREAD, DISTANCE_SPREAD = 1.6, 1.2
 """How widely the first shares spread around the usual curvature and distance, in logarithms."""
 LIKELY_GAIN = 300.0
 """The Elo of all axes together beyond which a kind's promised gain makes it unlikely."""
 WITHIN_KIND = 0.4
 """The deviation of a curvature within its kind, as a share of it."""
-CUBIC = 0.07
+CUBIC = 0.045
 """The deviation of the cubic term one width away, as a share of what curvature loses there."""
-FIRST_SHARES_WEIGHT = 8.0
+FIRST_SHARES_WEIGHT = 10.0
 """How many axes the first shares count as, against those that the games show."""
 SHARE_PASSES = 3
 TILTS = np.linspace(-1.5, 1.5, 41)
@@ -130,7 +131,7 @@ def _first_shares(region: Region) -> Array:
         return (1 + z * z / 4) ** -2.5
 
     shares = student(np.log(_CURVATURE) / CURVATURE_SPREAD)
-    shares *= student(np.log(_DISTANCE / 0.08) / DISTANCE_SPREAD)
+    shares *= student(np.log(_DISTANCE / USUAL_DISTANCE) / DISTANCE_SPREAD)
     gains = len(region.widths) * region.usual_curvature * _CURVATURE * _DISTANCE**2
     shares /= 1 + gains / LIKELY_GAIN
     return np.asarray(shares / shares.sum())

@@ -19,16 +19,16 @@ MAX_SHARE = 1 / 8
 """The largest share of the remaining blocks that a calibration round may take."""
 MIN_PROBES, MAX_PROBES = 4, 20
 """The probes of a round that moves all numbers. Each plays one block."""
-FIRST_TOO_WEAK_ELO, TOO_WEAK_ELO = -240, -140
-"""The probes' Elo against the start below which their widths are narrowed: at first, and then.
+TOO_WEAK_ELO = -260
+"""The probes' Elo against the start below which their widths are narrowed.
 
-The first limit is lower, because a false alarm costs more than probes that are a little wide.
+It is low, because a false alarm costs more than probes that are a little wide.
 """
 MAX_GROUPS, GROUP_BLOCKS = 16, 4
 """Numbers are tested apart in at most so many groups, with so many blocks to either side."""
-GROUP_NARROWING = 3.0
-"""The factor by which a group's widths fall each time that it proves too weak."""
-NEAR_END, NEAR_END_BLOCKS, NEAR_END_ELO = 1 / 8, 20, -70
+GROUP_TOO_WEAK_ELO, GROUP_NARROWING = -140, 3.0
+"""The Elo below which a group's widths fall, and by what factor. One ruined side gives -191."""
+NEAR_END, NEAR_END_BLOCKS, NEAR_END_ELO = 1 / 8, 48, -70
 """A start this many widths from an end of its range hints that the range is far too wide.
 
 A probe away from that end then plays so many blocks, and confirms the hint below this Elo.
@@ -44,7 +44,8 @@ class Calibration:
     opposite one is, and would draw the centre to the end.
     """
 
-    def __init__(self, problem: Problem, optimizer: DuelOptimizer, axes: int) -> None:
+    def __init__(self, problem: Problem, optimizer: DuelOptimizer) -> None:
+        axes = optimizer.axes
         self._problem, self._optimizer, self._axes = problem, optimizer, axes
         self._rounds_left = MAX_ROUNDS if axes else 0
         self._failures = 0
@@ -85,7 +86,11 @@ class Calibration:
         self._rounds_left -= 1
         if "group" in pairings[0].memo:
             pairs = zip(pairings[::2], tallies[::2], tallies[1::2], strict=True)
-            self._suspects = [p.memo["group"] for p, up, down in pairs if self._fails(up + down)]
+            self._suspects = [
+                p.memo["group"]
+                for p, up, down in pairs
+                if self._fails(up + down, GROUP_TOO_WEAK_ELO)
+            ]
             is_suspect = np.isin(self._groups, self._suspects)
             self._optimizer.narrow(np.where(is_suspect, 1 / GROUP_NARROWING, 1))
             return
@@ -99,8 +104,7 @@ class Calibration:
             is_too_wide = near_end & np.isin(self._groups, failed)
             self._optimizer.narrow(np.where(is_too_wide, np.abs(self._optimizer.room) / 2, 1))
             return
-        least = TOO_WEAK_ELO if self._failures else FIRST_TOO_WEAK_ELO
-        if not self._fails(reduce(add, tallies), least):
+        if not self._fails(reduce(add, tallies), TOO_WEAK_ELO):
             self.end()
             return
         self._failures += 1
@@ -135,7 +139,7 @@ class Calibration:
         rival = start if duels_allowed(problem) and not is_reference else None
         return [Pairing(probe, rival, blocks, memo) for probe in probes]
 
-    def _fails(self, tally: Tally, least: float = TOO_WEAK_ELO) -> bool:
+    def _fails(self, tally: Tally, least: float) -> bool:
         level = measured_elo(reduce(add, self._start_tallies)) if self._start_tallies else 0
         return bool(tally.games) and measured_elo(tally) - level < least
 

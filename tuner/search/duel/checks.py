@@ -20,7 +20,7 @@ MEMORY = 0.88
 """The weight of the earlier rounds' checks, after each round."""
 MISFIT = 0.15
 """How far the loss may differ from that of a parabola along each axis, as a share of it."""
-EXCESS_SPREAD = 0.7
+EXCESS_SPREAD = 0.5
 """How far the probes' loss may be from the model's before any check, in logarithms."""
 
 

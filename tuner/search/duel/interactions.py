@@ -4,8 +4,6 @@ There are too many products of parameters to list as a regression's columns, but
 that they add between two contests has a closed form.
 """
 
-from itertools import product
-
 import numpy as np
 
 from tuner.search.duel.axes import Axes
@@ -15,10 +13,10 @@ from tuner.search.unit_space import Array
 
 PAIR = 0.3
 """The prior deviation of a pair term, as a share of its axes' curvature. Less with over 4 axes."""
-THIRD_ORDER, FOURTH_ORDER = 0.025, 0.0033
+THIRD_ORDER, FOURTH_ORDER = 0.027, 0.0025
 """Prior deviations of the products of three and of four, where curvature loses 1 Elo."""
-CIRCLES = (0.0, 0.05, 0.25)
-"""Hypotheses for the strength of intransitivity, as shares of the curvatures."""
+CIRCLES = 0.25
+"""The strength of intransitivity, if there is any, as a share of the curvatures."""
 FIELD_DISTANCE = 0.3
 """How far a field's players count as lying from the defaults, as a share of each range."""
 CHOICE_DISTANCE = 0.3
@@ -43,20 +41,27 @@ class Interactions:
     def covariances(self) -> tuple[Array, Array]:
         """Return the covariance that pair terms add, and that of products of three and four."""
         first, second = self._first, self._second
-        pairs = -self._squares @ self._squares.T
-        higher = np.zeros_like(pairs)
-        for (a, a_sign), (b, b_sign) in product([(first, 1), (second, -1)], repeat=2):
-            # In place, because these are the search's largest arrays.
-            products = a @ b.T
-            powers = products * products
-            powers *= a_sign * b_sign
-            pairs += powers
-            powers *= products
-            products *= FOURTH_ORDER**2
-            products += THIRD_ORDER**2
-            powers *= products
-            higher += powers
-        return pairs * (self._pair_variance / 2), higher / self._count
+        pairs, higher = self._powers(first @ second.T)
+        pairs, higher = -(pairs + pairs.T), -(higher + higher.T)
+        for side in (first, second):
+            own_pairs, own_higher = self._powers(side @ side.T)
+            pairs += own_pairs
+            higher += own_higher
+        pairs -= self._squares @ self._squares.T
+        pairs *= self._pair_variance / 2
+        return pairs, higher
+
+    def _powers(self, products: Array) -> tuple[Array, Array]:
+        """Return the squares of these inner products, and their weighted third and fourth powers.
+
+        It works in place, because these are the search's largest arrays.
+        """
+        higher = products * (FOURTH_ORDER**2 / self._count)
+        higher += THIRD_ORDER**2 / self._count
+        higher *= products
+        products *= products
+        higher *= products
+        return products, higher
 
     def pairs(self, solution: Array) -> Array:
         """Return the posterior mean of the matrix P by which a move u loses a further u'Pu."""
@@ -73,7 +78,7 @@ class Interactions:
         return variances, half * products + (1 - half) * self._squares @ z.T**2
 
     def circles(self, against_field: bool) -> list[Array | float]:
-        """Return the covariance that rock, paper, scissors adds, under each hypothesis.
+        """Return the covariance that rock, paper, scissors adds: if absent, and if present.
 
         A duel between a and b shows the difference of their Elo against the defaults d, plus
         (a - b)' S (m - d) for their midpoint m and an unknown matrix S: what wins among neighbours
@@ -100,4 +105,4 @@ class Interactions:
         lengths[: len(self._scale)] = self._scale * region.scales
         apart, away = (a - b) * lengths, (a + b) / 2 * lengths
         kernel = (apart @ apart.T) * (away @ away.T)
-        return [share and share**2 * kernel for share in CIRCLES]
+        return [0.0, CIRCLES**2 * kernel]

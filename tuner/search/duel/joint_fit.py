@@ -14,13 +14,13 @@ from tuner.search.unit_space import Array, Points
 
 MISFIT = 0.2
 """The model's error at a point, as a share of the Elo that curvature alone loses there."""
-STALENESS = 0.6
+STALENESS = 0.8
 """A duel's error, as a share of the Elo that curvature alone loses at its midpoint."""
 OTHER_CHOICE_MISFIT = 15.0
 """The model's error in Elo for each choice that differs from the centre's."""
 REFERENCE_DEVIATION = 350.0
 """The prior deviation of the centre's Elo against the reference."""
-MAX_PAIR_FACTOR = 30.0
+MAX_PAIR_FACTOR = 60.0
 """The most by which the pair terms' prior variance is raised, where the games show a ridge."""
 MAX_CONTESTS = 720
 """The most contests that a fit uses. Those with the fewest games are left out."""
@@ -38,8 +38,6 @@ class JointFit:
     """Each contest's fitted Elo, from which the next fit takes one step of Newton's method."""
     interactions: Interactions | None = None
     posterior: Posterior | None = None
-    pair_factor: float = 1.0
-    """The pair terms' prior variance over the usual one, as learnt from the last fit."""
 
     def after(self, new_round: Observations, region: Region, last: Surface) -> "JointFit":
         observations = self.observations.joined(new_round)
@@ -55,7 +53,8 @@ class JointFit:
         own_prior, choice_prior = last.axes.normal_prior(region), region.choice_prior()
         mean = np.concatenate([own_prior[0].ravel(), choice_prior[0], [0]])
         deviation = np.concatenate([own_prior[1].ravel(), choice_prior[1], [REFERENCE_DEVIATION]])
-        interactions = Interactions(region, last.axes, observations, self.pair_factor)
+        factor = self.findings.pair_factor
+        interactions = Interactions(region, last.axes, observations, factor)
         scaled, (of_pairs, of_higher) = design * deviation, interactions.covariances()
         posterior = fit_posterior(
             scaled @ scaled.T + of_pairs + of_higher,
@@ -69,15 +68,17 @@ class JointFit:
         explained = posterior.whitened(design)
         remaining = 1 - deviation**2 * np.sum(explained**2, axis=0)
         has_pairs = len(curvatures) > 1
+        if has_pairs:
+            factor = min(MAX_PAIR_FACTOR, posterior.learnt_factor(of_pairs, factor))
         findings = Findings(
             _evidence(explained[:, :split], pull[:split], weights[:split], own_prior[1]),
             offsets=weights[split:-1],
             offset_deviations=(deviation * np.sqrt(remaining.clip(0)))[split:-1],
             level=weights[-1],
             pairs=interactions.pairs(posterior.solution) if has_pairs else None,
+            pair_factor=factor,
             intransitivity=1 - posterior.chances[0],
         )
-        factor = posterior.learnt_factor(of_pairs, self.pair_factor) if has_pairs else 1.0
         return replace(
             self,
             findings=findings,
@@ -85,7 +86,6 @@ class JointFit:
             leads=measured - variance * posterior.solution,
             interactions=interactions,
             posterior=posterior,
-            pair_factor=min(MAX_PAIR_FACTOR, factor),
         )
 
     def curvature_deviations(self, moves: Array) -> Array:

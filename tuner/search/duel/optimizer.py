@@ -12,6 +12,7 @@ from tuner.search.duel.checks import Checks
 from tuner.search.duel.joint_fit import JointFit
 from tuner.search.duel.region import FEW_AXES, Region, usual_curvature
 from tuner.search.duel.running_fit import RunningFit
+from tuner.search.duel.signs import balanced_signs
 from tuner.search.duel.surface import Fit, Surface, prior_findings
 from tuner.search.interface import Pairing
 from tuner.search.observations import observations_of
@@ -35,12 +36,20 @@ MIN_STEP_WIDTH = 0.4
 """The least width of an integer, in steps between its values."""
 STEP_LOSS = 25.0
 """The most Elo that an integer's single step is expected to lose, before any game."""
-SHIFT = 0.25
-"""How far a duel's midpoint lies from the centre, in widths. Without it no curvature shows."""
-GROW, SHRINK = 1.3, 1.6
+SHIFT = 0.33
+"""How far a duel's midpoint lies from the centre, in widths. Without it no curvature shows.
+
+It is less with more than `FEW_AXES` numbers, where it shows less and adds more noise.
+"""
+GROW, SHRINK = 1.3, 1.5
 """The most that a width changes in a round."""
-AXIS_LOSS, PROBE_LOSS = 13.0, 210.0
+AXIS_LOSS, PROBE_LOSS = 12.0, 210.0
 """The Elo that a probe may lose along one axis, and along all. Wider probes show more, but blur."""
+RIDGE_FROM_FACTOR, RIDGE_POWER = 2.0, 0.5
+"""Pair terms with over so many times their usual variance raise an axis's loss, by this power.
+
+They show a ridge. An axis's curvature is then mostly that of crossing it, which probes avoid.
+"""
 SHARPEN_FROM_GAMES, SHARPEN = 2000, 0.2
 """After so many games, the allowed loss falls as this power of the games played."""
 LOSS_AT_END = 0.3
@@ -86,6 +95,11 @@ class DuelOptimizer:
         self.narrow(np.ones(axes))
 
     @property
+    def axes(self) -> int:
+        """How many numbers are tuned."""
+        return len(self._region.widths)
+
+    @property
     def intransitivity(self) -> float:
         """The chance that duels mislead about strength against the reference."""
         return float(self._fit.findings.intransitivity)
@@ -101,15 +115,16 @@ class DuelOptimizer:
 
     def needs_checks(self, plays_duels: bool = True) -> bool:
         """Return whether the probes' strength needs checks. Games against a reference show it."""
-        return len(self._region.widths) >= (2 if plays_duels else MANY_AXES)
+        return self.axes >= (2 if plays_duels else MANY_AXES)
 
-    def probes(self, rng: np.random.Generator, pairs: int) -> list[dict[str, Value]]:
-        """Return twice `pairs` sets of values. Each odd one lies opposite the one before it."""
-        region, shape = self._region, (pairs, len(self._region.widths))
-        signs = np.repeat(_balanced_signs(rng, *shape), 2, axis=0)
+    def probes(self, rng: np.random.Generator, signs: Array) -> list[dict[str, Value]]:
+        """Return two sets of values for each row of signs, on opposite sides of the centre."""
+        region, (pairs, axes) = self._region, signs.shape
+        signs = np.repeat(signs, 2, axis=0)
         signs[1::2] *= -1
-        shifts = np.repeat(SHIFT * _balanced_signs(rng, *shape), 2, axis=0)
-        shifts *= np.repeat(rng.random(shape) < 0.7, 2, axis=0)
+        shift = SHIFT * (FEW_AXES / max(FEW_AXES, axes)) ** 0.25
+        shifts = np.repeat(shift * balanced_signs(rng, pairs, axes), 2, axis=0)
+        shifts *= np.repeat(rng.random((pairs, axes)) < 0.7, 2, axis=0)
         with one_thread():
             moves = self._surface.along_ridges(signs + shifts) * region.widths
         # Without this noise an integer's central value would never play.
@@ -120,7 +135,7 @@ class DuelOptimizer:
 
     def check_probes(self, rng: np.random.Generator, count: int) -> list[dict[str, Value]]:
         """Return values that lie a width from the centre along every axis, with its choices."""
-        return self.moved(_balanced_signs(rng, count, len(self._region.widths)))
+        return self.moved(balanced_signs(rng, count, self.axes))
 
     def moved(self, moves: Array) -> list[dict[str, Value]]:
         """Return the centre's values with its numbers moved by each row, in widths."""
@@ -210,7 +225,8 @@ class DuelOptimizer:
         most, rates = widest**2 * means, means / curvatures[order]
         # With the k least sensitive at their widest, the rest share what is left.
         shared = (PROBE_LOSS - (np.cumsum(most) - most)) / np.cumsum(rates[::-1])[::-1]
-        loss = min(fade * AXIS_LOSS, shared.max(initial=0))
+        ridge = max(1, self._fit.findings.pair_factor / RIDGE_FROM_FACTOR) ** RIDGE_POWER
+        loss = min(fade * ridge * AXIS_LOSS, shared.max(initial=0))
         return np.asarray(np.minimum(np.sqrt(loss / curvatures), widest))
 
     def _steps(self) -> Array:
@@ -218,9 +234,3 @@ class DuelOptimizer:
 
     def _legal_widths(self, widths: Array) -> Array:
         return np.maximum(widths, np.maximum(MIN_WIDTH, MIN_STEP_WIDTH * self._steps()))
-
-
-def _balanced_signs(rng: np.random.Generator, rows: int, axes: int) -> Array:
-    """Return random signs, with as many of each in every column as the rows allow."""
-    alternating = np.resize([1.0, -1.0], rows)[:, None] * rng.choice([1, -1], axes)
-    return rng.permuted(alternating, axis=0)

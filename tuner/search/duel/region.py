@@ -7,7 +7,7 @@ import numpy as np
 from tuner.search.observations import Observations
 from tuner.search.unit_space import Array, Indices, Points
 
-TOTAL_CURVATURE, FEW_AXES = 10_000.0, 6
+TOTAL_CURVATURE, FEW_AXES = 12_000.0, 6
 """The Elo that all numbers together are expected to lose a whole range away.
 
 Each has an equal part of it, as if there were at least `FEW_AXES`.

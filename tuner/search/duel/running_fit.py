@@ -10,7 +10,7 @@ from tuner.search.duel.surface import Findings, Surface
 from tuner.search.observations import Observations
 from tuner.search.unit_space import Array
 
-FORGETTING = 0.6
+FORGETTING = 0.45
 """A game weighs as this power of the games before it: the slopes that it showed have changed."""
 MISFIT_MEMORY = 0.7
 """The weight of earlier rounds in the estimate of the model's error."""
@@ -20,7 +20,7 @@ MISFIT_MEMORY = 0.7
 class RunningFit:
     """Regresses what the last surface missed on each parameter alone, and keeps only the sums.
 
-    Probes draw their signs independently, so the other parameters' errors act as noise.
+    The parameters' signs are uncorrelated, so the others' errors act as noise at worst.
     """
 
     findings: Findings

@@ -19,6 +19,7 @@ from tuner.core.errors import InputError, unknown
 from tuner.core.params import Param, Value, Values
 from tuner.core.tally import Tally
 from tuner.search.duel.optimizer import DuelOptimizer
+from tuner.search.duel.signs import orthogonal_signs
 from tuner.search.interface import Pairing
 from tuner.search.rounds import round_rng
 from tuner.search.unit_space import UnitSpace, values_at
@@ -55,7 +56,7 @@ class DuelSampler(BaseSampler):
         *,
         seed: int = 0,
     ) -> None:
-        self._distributions, self._seed = dict(distributions), seed
+        self._distributions, self._seed = dict(distributions), int(seed)
         for name in start or {}:
             if name not in distributions:
                 raise unknown("parameter", name, distributions, "in start")
@@ -161,7 +162,9 @@ class DuelSampler(BaseSampler):
             return self._to_optuna(
                 optimizer.best() if is_centre else optimizer.check_probes(rng, 1)[0]
             )
-        return self._to_optuna(optimizer.probes(rng, TRIALS_PER_ROUND // 2)[place])
+        pairs = TRIALS_PER_ROUND // 2 - optimizer.needs_checks()
+        signs = orthogonal_signs(self._seed, rounds * pairs, pairs, optimizer.axes)
+        return self._to_optuna(optimizer.probes(rng, signs)[place])
 
     def sample_independent(
         self,

@@ -11,6 +11,7 @@ from tuner.core.tally import Tally
 from tuner.search.duel.calibration import Calibration, duels_allowed
 from tuner.search.duel.checks import check_pairings
 from tuner.search.duel.optimizer import DuelOptimizer
+from tuner.search.duel.signs import balanced_signs, orthogonal_signs
 from tuner.search.interface import Pairing, Problem, Round
 from tuner.search.rounds import round_rng, split_evenly
 from tuner.search.trials import distributions_of, finished_trial, measured_elo, raw_counts
@@ -33,9 +34,9 @@ MIN_ROUND_BLOCKS = 10
 """The fewest blocks in a round. A small stage has fewer rounds instead of smaller ones."""
 FIRST_ROUND_BLOCKS = 400
 """The most blocks in the first rounds. Later ones may hold half as many as all before them."""
-CHECK_SHARE, FIRST_CHECK_SHARE, FIRST_BLOCKS = 0.03, 0.15, 500
+CHECK_SHARE, FIRST_CHECK_SHARE, FIRST_BLOCKS = 0.03, 0.07, 500
 """The share of pairings that check the probes' strength, and that in a study's first blocks."""
-MIN_REFERENCE_SHARE, MAX_REFERENCE_SHARE = 0.2, 0.8
+MIN_REFERENCE_SHARE, MAX_REFERENCE_SHARE = 0.1, 0.8
 """The share of pairings against the defaults, where duels can be trusted and where they cannot."""
 CENTRE_PAIRINGS = 2
 """How many of a round's pairings against the reference play the centre, if others are duels.
@@ -61,10 +62,10 @@ class DuelSearch:
         self._optimizer = optimizer = DuelOptimizer(
             unit_space, problem.start, self._defaults, problem.against_opponents
         )
-        self._calibration = Calibration(problem, optimizer, len(unit_space.numbers))
+        self._calibration = Calibration(problem, optimizer)
         layouts = (MANY_COSTLY, FEW_COSTLY) if problem.costly_candidates else (MANY, FEW)
         self._layout = layouts[optimizer.fits_interactions]
-        self._rounds = self._rounds_in_stage = 0
+        self._rounds = self._rounds_in_stage = self._duels = 0
         self._spent = self._stage_begin = self._stage_end = 0
         """In blocks, from the study's beginning."""
         self._last: list[tuple[Pairing, Tally]] = []
@@ -92,17 +93,21 @@ class DuelSearch:
         sizes = split_evenly(blocks, min(self._layout.pairings, blocks))
         checks = self._checks(rng, sizes, asked)
         sizes = sizes[: len(sizes) - len(checks)]
-        unpaired = self._reference_pairings(len(sizes))
-        alone = self._optimizer.probes(rng, (unpaired + 1) // 2)[:unpaired]
+        unpaired, optimizer = self._reference_pairings(len(sizes)), self._optimizer
+        signs = balanced_signs(rng, (unpaired + 1) // 2, optimizer.axes)
+        alone = optimizer.probes(rng, signs)[:unpaired]
         if duels_allowed(self._problem):
-            alone[:CENTRE_PAIRINGS] = [self._optimizer.best()] * min(unpaired, CENTRE_PAIRINGS)
-        paired = self._optimizer.probes(rng, len(sizes) - unpaired)
+            alone[:CENTRE_PAIRINGS] = [optimizer.best()] * min(unpaired, CENTRE_PAIRINGS)
+        duels = self._duels + sum(map(_count_duels, pending))
+        signs = orthogonal_signs(self._problem.seed, duels, len(sizes) - unpaired, optimizer.axes)
+        paired = optimizer.probes(rng, signs)
         firsts, seconds = [*alone, *paired[::2]], [*[None] * unpaired, *paired[1::2]]
         return [*map(Pairing, firsts, seconds, sizes), *checks]
 
     def tell(self, pairings: Round, tallies: Sequence[Tally]) -> None:
         self._last = list(zip(pairings, tallies, strict=True))
         self._rounds += 1
+        self._duels += _count_duels(pairings)
         self._spent += sum(pairing.blocks for pairing in pairings)
         if pairings[0].memo.get("calibration"):
             self._calibration.tell(pairings, tallies)
@@ -160,3 +165,8 @@ class DuelSearch:
         score = score_of(self._optimizer.elo([self._optimizer.best()])[0])
         wanted *= min(1, (games / REFERENCE_FROM_GAMES - 1) / 2, 6 * score * (1 - score))
         return 2 * min(width // 2, max(games > REFERENCE_FROM_GAMES, round(wanted * width / 2)))
+
+
+def _count_duels(pairings: Round) -> int:
+    """Return how many pairings are duels between opposite probes."""
+    return sum(pairing.second is not None and not pairing.memo for pairing in pairings)

@@ -10,7 +10,7 @@ from tuner.search.duel.region import Region
 from tuner.search.observations import Observations
 from tuner.search.unit_space import Array, Indices, Points
 
-MOVE_CAUTION, PROBE_CAUTION = 0.35, 0.3
+MOVE_CAUTION, PROBE_CAUTION = 0.5, 0.3
 """Standard deviations added to each curvature, to shorten steps that the games hardly support."""
 AXIS_CAUTION = 0.9
 """The share added to each curvature for a move where no pair terms are fitted."""
@@ -29,6 +29,8 @@ class Findings(NamedTuple):
     """The Elo against the reference of the centre's numbers with the start's choices."""
     pairs: Array | None = None
     """The matrix P, zero on its diagonal, by which a move u loses a further u'Pu, if fitted."""
+    pair_factor: float = 1.0
+    """The pair terms' variance over the usual one. It is the next fit's prior."""
     intransitivity: float = 0.0
     """The chance that duels mislead about strength against the reference."""
 

@@ -21,6 +21,11 @@ It is a constant, and not a multiple of the workers, so that they cannot change 
 """
 
 
+def has_enough_pending(rounds: int, games: int) -> bool:
+    """Return whether so many pending rounds, with so many games in all, keep the workers busy."""
+    return rounds > MAX_PENDING or (rounds > 1 and games >= ENOUGH_PENDING_GAMES)
+
+
 class Searching:
     """Plays a study's search, stage by stage. Rounds that the log holds are only told again."""
 
@@ -67,8 +72,7 @@ class Searching:
         pending = self._rounds.pending
         # A resumed search must not be asked before it knows all that it knew when it stopped.
         is_catching_up = pending and pending[0][0].round in self._told_before
-        games = self._pending_blocks() * self._block
-        is_enough = len(pending) > 1 and games >= ENOUGH_PENDING_GAMES
+        is_enough = has_enough_pending(len(pending), self._pending_blocks() * self._block)
         if running.stage.search_ended or is_catching_up or is_enough:
             return []
         pairings = self._search.ask([self._pairings_of(entries) for entries in pending])
