@@ -4,6 +4,7 @@ BIN := .venv/bin
 OLDEST_PYTHON ?= 3.11
 NEWEST_PYTHON ?= 3.15
 TESTS ?= tests
+BENCHMARKS ?= chess freezing games greed halite2 harness kaggle referee
 
 .PHONY: help study test test-slow test-versions test-lowest test-newest check bench install
 
@@ -11,14 +12,14 @@ help:  ## List the targets
 	@grep -E '^[a-z-]+:.*## ' Makefile | sed -E 's/:.*## /\t/' | expand -t 16
 
 study: install  ## Tune Greed's champion against a field on 198,000 games, and draw importance
-	$(BIN)/tuner tune studies/greed_field.toml
+	$(BIN)/tuner tune studies/greed/greed_field.toml
 	$(BIN)/tuner importance greed_field -o studies/greed-importance.png
 
-test: .venv/.dev  ## Run the tests
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup
+test: .venv/.dev  ## Run the tests, or those in TESTS
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup $(TESTS)
 
 test-slow: .venv/.dev  ## Run the tests that take minutes
-	$(BIN)/pytest -m slow
+	$(BIN)/pytest -m slow $(TESTS)
 
 # The Python, the choice of versions, and the folder to install them in.
 define test_with
@@ -42,8 +43,8 @@ check: .venv/.dev  ## Lint, check types and check the layers
 	$(BIN)/lint-imports
 
 bench: install  ## Measure speed and memory, on an otherwise idle machine
-	@for benchmark in experiments/benchmarks/*_speed.py; do \
-		echo "== $$benchmark"; $(BIN)/python $$benchmark || exit 1; \
+	@for benchmark in $(BENCHMARKS); do \
+		echo "== $$benchmark"; $(BIN)/python -m experiments.speed.$$benchmark || exit 1; \
 	done
 
 install: .venv/.installed  ## Install tuner into .venv

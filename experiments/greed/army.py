@@ -1,7 +1,8 @@
 """Which army shares are best, and do they beat a fixed build list?"""
 
 import matplotlib.pyplot as plt
-from common import Experiment
+
+from experiments.greed.common import Experiment
 
 SHARES = {
     "soldier_share": "0.2,0.3,0.45,0.6,0.7,0.8,0.9,1",

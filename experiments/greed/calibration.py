@@ -1,6 +1,6 @@
 """How do the assumed combat numbers decide whether army mix matters?"""
 
-from common import Experiment
+from experiments.greed.common import Experiment
 
 RULES: tuple[dict[str, float], ...] = (
     {"melee_crowd": 10_000, "heal_cooldown": 7.5, "heal_rate": 12},

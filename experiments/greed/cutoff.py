@@ -1,6 +1,6 @@
 """At what point should a contested coin be conceded?"""
 
-from common import Experiment
+from experiments.greed.common import Experiment
 
 experiment = Experiment(__doc__, games=8000)
 sweep = experiment.sweep(enemy_cutoff="1.5:3:0.125")

@@ -1,6 +1,6 @@
 """Does a fractional falloff beat the inverse square?"""
 
-from common import Experiment
+from experiments.greed.common import Experiment
 
 experiment = Experiment(__doc__, games=10_000)
 sweep = experiment.sweep(falloff="1:4:0.25")

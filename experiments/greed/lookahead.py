@@ -1,7 +1,8 @@
 """How far ahead should the champion forecast, and how often does its upper bound hold?"""
 
 import numpy as np
-from common import Experiment
+
+from experiments.greed.common import Experiment
 
 # Forecasts are not stored with results, so they are read from the game's own recordings.
 from tuner.core.matches import Match

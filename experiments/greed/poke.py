@@ -1,7 +1,8 @@
 """Is the one early soldier worth its 10 gold? Against the champion, and the best of the pool."""
 
 import matplotlib.pyplot as plt
-from common import Experiment
+
+from experiments.greed.common import Experiment
 
 OPPONENTS = ("gravity", "thief", "bump", "claim", "charges")
 PLAYERS = {"with the poke": "gravity", "without it": "gravity:poke=false"}

@@ -3,7 +3,7 @@
 Each of the three is moved alone among the defaults, and put back alone among the recommended
 values. Where changes interact only in pairs, a share is the mean of those two gains.
 
-    make study && python experiments/greed/shares.py
+    make study && python -m experiments.greed.shares
 """
 
 import argparse
@@ -11,9 +11,8 @@ import math
 from collections.abc import Mapping
 from pathlib import Path
 
-from common import ROOT, SEED
-
 import tuner
+from experiments.greed.common import ROOT, SEED
 from tuner.core.params import Value, format_value
 from tuner.report.wording import HasElo
 

@@ -1,8 +1,7 @@
 """How strong is the preset gravity_tuned: against the champion, a rival, and the whole pool?"""
 
-from common import Experiment
-
 import tuner
+from experiments.greed.common import Experiment
 from tuner.games.greed.game import Greed
 
 # A good value from each of the other experiments, all at once.

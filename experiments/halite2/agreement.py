@@ -1,6 +1,6 @@
 """How often does `psyho` do what Psyho's own bot did, on the frames that it saw?
 
-    python experiments/halite2/agreement.py REPLAY.hlt...
+    python -m experiments.halite2.agreement REPLAY.hlt...
 
 Give it official replays with a player named Psyho. Each of that player's free ships counts once a
 turn, and so does a docked ship that either bot tells to undock. A thrust of 0 is no command.

@@ -1,6 +1,6 @@
 """Play the same seeds with a ### referee under cg-brutaltester and under tuner, and compare ranks.
 
-    python experiments/referees/agreement.py cg-brutaltester.jar "java -jar referee.jar" BOT BOT
+    python -m experiments.referees.agreement cg-brutaltester.jar "java -jar referee.jar" BOT BOT
 
 The referee must know ###Seed, and the bots must use no clock or luck of their own.
 """

@@ -1,9 +1,9 @@
 """How sharply should grmel favour the best zone? Each of its powers, by the number of players."""
 
-from common import Experiment, rift
 from matplotlib.figure import Figure
 
 import tuner
+from experiments.rift.common import Experiment, rift
 
 POWERS = [1, 2, 3, 5, 7, 10, 20, 40, 80]
 KINDS = {

@@ -2,10 +2,10 @@
 
 import math
 
-from common import Experiment, rift
 from matplotlib.figure import Figure
 
 import tuner
+from experiments.rift.common import Experiment, rift
 
 WITHOUT = {
     "1. Simulated opening": ("opening_candidates=1", (2,)),

@@ -9,7 +9,7 @@ import numpy as np
 import optuna
 import pytest
 
-from experiments.benchmarks.search_simulation import pairs_tally, play_stage
+from experiments.search.simulation import pairs_tally, play_stage
 from tests.search.problems import NUMBERS, problem_of, strength
 from tuner.core.params import Param
 from tuner.search.interface import Pairing

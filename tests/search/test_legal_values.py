@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from experiments.benchmarks.search_simulation import play_stage
+from experiments.search.simulation import play_stage
 from tests.search.problems import problem_of
 from tuner.core.constraints import Constraint
 from tuner.core.errors import InputError

@@ -1,6 +1,6 @@
 import numpy as np
 
-from experiments.benchmarks.search_simulation import play_stage
+from experiments.search.simulation import play_stage
 from tests.search.problems import problem_of
 from tuner.core.params import Param
 from tuner.search.samplers import make_search

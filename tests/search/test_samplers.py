@@ -8,7 +8,7 @@ import numpy as np
 import optuna
 import pytest
 
-from experiments.benchmarks.search_simulation import pairs_tally, play_stage
+from experiments.search.simulation import pairs_tally, play_stage
 from tests.search.problems import MIXED, NUMBERS, problem_of, strength
 from tuner.core.errors import InputError
 from tuner.core.tally import Tally

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from experiments.benchmarks.share_coverage import SETTINGS, simulate
+from experiments.statistics.share_coverage import SETTINGS, simulate
 from tuner.stats.elo import score_of
 from tuner.stats.shares import contest_sizes, draw_subsets, fit_shares
 

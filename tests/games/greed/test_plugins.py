@@ -12,7 +12,7 @@ from tuner.games.greed.game import Greed
 from tuner.games.greed.strategies.gravity import gravity
 from tuner.games.greed.strategies.starter import starter
 
-EXAMPLE = Path(__file__).parents[3] / "studies" / "greed_plugin.py"
+EXAMPLE = Path(__file__).parents[3] / "studies" / "greed" / "greed_plugin.py"
 
 SOURCE = """
 from typing import Annotated, NamedTuple

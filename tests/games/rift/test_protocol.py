@@ -153,6 +153,6 @@ def test_a_program_is_measured_with_its_parameters():
 
 
 def test_the_example_program_plays_whole_games():
-    source = PROJECT / "studies/rift_program.toml"
+    source = PROJECT / "studies/rift/rift_program.toml"
     result = tuner.match(source, "bot:stack=2", "greedy", games=2, jobs=1, db=":memory:")
     assert (result.games, result.failures) == (2, ())

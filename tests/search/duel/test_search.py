@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from experiments.benchmarks.landscapes import NAMED
-from experiments.benchmarks.search_simulation import pairs_tally, play_leads, play_stage
+from experiments.search.landscapes import NAMED
+from experiments.search.simulation import pairs_tally, play_leads, play_stage
 from tests.search.problems import problem_of
 from tuner.core.params import SWITCH, Param
 from tuner.search.interface import Problem

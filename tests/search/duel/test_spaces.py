@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from experiments.benchmarks.search_simulation import play_leads, play_stage
+from experiments.search.simulation import play_leads, play_stage
 from tests.search.duel.test_search import PLANE, tuned
 from tests.search.problems import problem_of
 from tuner.core.params import SWITCH, Param

@@ -5,8 +5,8 @@ from dataclasses import asdict
 import numpy as np
 import pytest
 
-from experiments.benchmarks.landscapes import NAMED
-from experiments.benchmarks.search_simulation import pairs_tally, play_stage
+from experiments.search.landscapes import NAMED
+from experiments.search.simulation import pairs_tally, play_stage
 from tests.search.problems import MIXED, problem_of, strength
 from tuner.core.params import Param
 from tuner.search.interface import Pairing

@@ -1,6 +1,6 @@
-"""What does a study of 20,000 games gain on the built-in games? Runs on earlier releases too.
+"""What does a study of 20,000 games gain on the built-in games?
 
-python -m experiments.benchmarks.search_games greed|greed-all|rift [--seeds N] [--sampler NAME]
+python -m experiments.search.built_in_games greed|greed-all|rift [--seeds N] [--sampler NAME]
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """Greed and its champion in straightforward Numba: float64, `**` and plain loops.
 
-This is the yardstick of greed_speed.py. It plays the whole game under the default rules, with
+This is the yardstick of greed.py. It plays the whole game under the default rules, with
 the champion's defaults apart from its three falloffs. Do not optimise it.
 """
 

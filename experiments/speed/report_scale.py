@@ -1,6 +1,6 @@
 """How long does the report on a study of 1,000,000 games take, and how large is it?
 
-    python experiments/benchmarks/report_scale.py [--games N] [--jobs N] [--keep FOLDER]
+    python -m experiments.speed.report_scale [--games N] [--jobs N] [--keep FOLDER]
 
 The study has 15 parameters and two tags, on a game that costs almost nothing to play. The report
 is timed as a user runs it: a new process, imports included.

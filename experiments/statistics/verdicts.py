@@ -1,12 +1,12 @@
 """Are verdicts, intervals and importance as reliable as they say? Through the real tuning loop.
 
-python -m experiments.benchmarks.search_honesty
+python -m experiments.statistics.verdicts
 """
 
 import math
 
-from experiments.benchmarks.landscapes import NAMED
-from experiments.benchmarks.search_game import FLAT, landscape, tune
+from experiments.search.landscape_game import FLAT, landscape, tune
+from experiments.search.landscapes import NAMED
 
 STUDIES, GAMES = 1_000, 1_000
 RANKINGS, RANKING_GAMES = 40, 20_000

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import tuner
 
-STUDY = Path(__file__).parents[2] / "studies" / "greed_field.toml"
+STUDY = Path(__file__).parents[2] / "studies" / "greed" / "greed_field.toml"
 
 
 def main() -> None:

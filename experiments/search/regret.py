@@ -1,6 +1,6 @@
 """How far from the optimum does each search end, at equal games, through the real tuning loop?
 
-python -m experiments.benchmarks.search_regret [--keep FILE] [--plot FILE]
+python -m experiments.search.regret [--keep FILE] [--plot FILE]
 """
 
 import argparse
@@ -10,10 +10,10 @@ from itertools import product
 from pathlib import Path
 from unittest.mock import patch
 
-from experiments.benchmarks.landscapes import FAMILIES, NAMED
-from experiments.benchmarks.search_game import tuned_regret
-from experiments.benchmarks.search_rivals import BEST, BUDGETS, builder
-from experiments.benchmarks.search_runs import ResultCache, mean_and_error
+from experiments.search.landscape_game import tuned_regret
+from experiments.search.landscapes import FAMILIES, NAMED
+from experiments.search.results import ResultCache, mean_and_error
+from experiments.search.rivals import BEST, BUDGETS, builder
 from tuner.search.interface import Problem, Search
 
 LABELS = {"duel": "duel", "spsa": "SPSA", "cmaes": "CMA-ES", "tpe": "TPE"}

@@ -1,6 +1,6 @@
 """The peak memory of a study of 500 parameters and 100,000 games, and its search's own CPU time.
 
-python -m experiments.benchmarks.search_cost   on Linux
+python -m experiments.search.cost   on Linux
 """
 
 import resource

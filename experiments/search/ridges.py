@@ -1,10 +1,10 @@
-"""How far from the optimum does a study end on narrow, bent ridges? Runs on earlier releases too.
+"""How far from the optimum does a study end on narrow, bent ridges?
 
-python -m experiments.benchmarks.search_ridges
+python -m experiments.search.ridges
 """
 
-from experiments.benchmarks.search_game import FIRST_NARROW, tuned_regret
-from experiments.benchmarks.search_runs import mean_and_error
+from experiments.search.landscape_game import FIRST_NARROW, tuned_regret
+from experiments.search.results import mean_and_error
 
 LANDSCAPES, GAMES = 120, 5_000
 

@@ -8,10 +8,10 @@ import statistics
 import sys
 import time
 
-import greed_baseline
 import numpy as np
 from numpy.typing import NDArray
 
+from experiments.speed import greed_baseline
 from tuner.core.matches import Match
 from tuner.games.greed.game import Greed
 from tuner.games.greed.strategies.gravity import gravity

@@ -1,6 +1,6 @@
 """How many studies end `improved` although their parameter does nothing? Through the real loop.
 
-python -m experiments.benchmarks.null_studies plain|book|finish [STUDIES]
+python -m experiments.statistics.null_studies plain|book|finish [STUDIES]
 """
 
 import logging

@@ -3,7 +3,7 @@
 Each synthetic study has bowls, plateaus, inert parameters and pair interactions. Its simulated
 games, draws among them, go through the product's own design, confirmation and fit.
 
-    python -m experiments.benchmarks.share_coverage [--studies 200]
+    python -m experiments.statistics.share_coverage [--studies 200]
 """
 
 import argparse

@@ -4,7 +4,7 @@ from functools import cache, lru_cache
 from typing import Any
 
 import tuner
-from experiments.benchmarks.landscapes import NAMED, Landscape, narrow_ridge, random_landscape
+from experiments.search.landscapes import NAMED, Landscape, narrow_ridge, random_landscape
 from tuner.stats.elo import score_of
 
 FLAT = -len(NAMED) - 1

@@ -1,17 +1,19 @@
-"""Time a study with a slow build and quick games, here and in the previous release.
+"""Time a study with a slow build and quick games, here and at another revision.
 
-    python experiments/benchmarks/one_build.py RELEASE_CHECKOUT [GAMES]
+    python -m experiments.speed.one_build REVISION [GAMES]
 
 The bot is real C++. Sleeps bring its build to 5 s and a game to 50 ms, so cores hardly matter.
 """
 
+import argparse
 import json
-import os
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
+
+from experiments.revisions import HERE, REVISION_HELP, Checkout, checkout
 
 FILES = {
     "bot.cpp": """#include <cstdio>
@@ -39,33 +41,38 @@ run = "{program}"
 }
 
 
-def time_study(label: str, checkout: Path, games: int) -> float:
+def time_study(tuner: Checkout, games: int) -> float:
     with tempfile.TemporaryDirectory() as scratch:
         folder, builds = Path(scratch, "bot"), Path(scratch, "builds")
         folder.mkdir()
         for name, text in FILES.items():
             (folder / name).write_text(text)
-        own = {"PYTHONPATH": checkout, "TUNER_CACHE_DIR": f"{scratch}/cache", "BUILDS": builds}
+        variables = {"TUNER_CACHE_DIR": f"{scratch}/cache", "BUILDS": str(builds)}
         options = ["--games", str(games), "--jobs", "2", "--json"]
         started = time.perf_counter()
         printed = subprocess.run(
             [sys.executable, "-m", "tuner", "tune", "study.toml", *options],
             cwd=folder,
-            env=os.environ | {name: str(value) for name, value in own.items()},
+            env=tuner.environment() | variables,
             stdout=subprocess.PIPE,
             check=True,
         ).stdout
         seconds = time.perf_counter() - started
         count = len(builds.read_text())
-    print(f"{label}: {seconds:.0f} s, {count} builds, {json.loads(printed)['verdict']}", flush=True)
+    verdict = json.loads(printed)["verdict"]
+    print(f"{tuner.label}: {seconds:.0f} s, {count} builds, {verdict}", flush=True)
     return seconds
 
 
 def main() -> None:
-    release, games = Path(sys.argv[1]).resolve(), int(sys.argv[2]) if sys.argv[2:] else 300
-    before = time_study("previous release", release, games)
-    now = time_study("this checkout", Path(__file__).resolve().parents[2], games)
-    print(f"{games:,} games take {now / before:.3f} of the previous release's time")
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("revision", help=REVISION_HELP)
+    parser.add_argument("games", type=int, nargs="?", default=300)
+    options = parser.parse_args()
+    with checkout(options.revision) as other:
+        theirs = time_study(other, options.games)
+    ours = time_study(HERE, options.games)
+    print(f"{options.games:,} games take {ours / theirs:.3f} of their time at {other.label}")
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from harness_speed import Cost, cost_of
+from experiments.speed.harness import Cost, cost_of
 
 SIZES = (100_000, 1_000_000)
 

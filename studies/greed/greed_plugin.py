@@ -1,4 +1,4 @@
-"""A Greed strategy of your own. Tune it with `tuner tune studies/greed_plugin.toml`."""
+"""A Greed strategy of your own. Tune it with `tuner tune studies/greed/greed_plugin.toml`."""
 
 from typing import Annotated, NamedTuple
 

@@ -1,17 +1,19 @@
-"""The games that a study takes in per CPU-second of its own, against another checkout.
+"""The games that a study takes in per CPU-second of its own, against another revision.
+
+    python -m experiments.speed.coordinator_intake REVISION [GAMES...]
 
 On a cluster, the figure is for the coordinator and the Dask scheduler together, with a game that
 costs the two workers next to nothing. On threads, Greed's games are replaced by a sleep of the
 same length, and the figure also counts what the 32 worker threads do round each game.
 
-Usage: coordinator_intake.py CHECKOUT [GAMES...]. Needs the `cluster` extra, and stays on loopback.
+It needs the `cluster` extra, and stays on loopback.
 """
 
-import sys
+import argparse
 from functools import partial
-from pathlib import Path
 
-from against_release import compare, run_python
+from experiments.revisions import REVISION_HELP, Checkout, checkout, run_python
+from experiments.speed.against_revision import compare
 
 ROUNDS = 3
 SIZES = (40_000, 400_000)
@@ -61,18 +63,20 @@ print(study.games / (time.process_time() - sum(in_games) - started))
 """
 
 
-def games_per_cpu_second(study: str, games: int, checkout: Path) -> float:
-    return float(run_python(checkout, "-c", study, str(games)))
+def games_per_cpu_second(study: str, games: int, tuner: Checkout) -> float:
+    return float(run_python(tuner, "-c", study, str(games)))
 
 
 def main() -> None:
-    if len(sys.argv) < 2:
-        raise SystemExit(__doc__)
-    other = Path(sys.argv[1]).resolve()
-    for games in map(int, sys.argv[2:] or SIZES):
-        for where, study in (("a cluster", ON_CLUSTER), ("threads", ON_THREADS)):
-            label = f"Games per CPU-second in a study of {games:,} on {where}"
-            compare(label, partial(games_per_cpu_second, study, games), other, ROUNDS)
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("revision", help=REVISION_HELP)
+    parser.add_argument("games", type=int, nargs="*", default=SIZES)
+    options = parser.parse_args()
+    with checkout(options.revision) as other:
+        for games in options.games:
+            for where, study in (("a cluster", ON_CLUSTER), ("threads", ON_THREADS)):
+                label = f"Games per CPU-second in a study of {games:,} on {where}"
+                compare(label, partial(games_per_cpu_second, study, games), other, ROUNDS)
 
 
 if __name__ == "__main__":

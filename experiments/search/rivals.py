@@ -1,6 +1,6 @@
 """The searches that the duel sampler is measured against, and the choice of their settings.
 
-python -m experiments.benchmarks.search_rivals [RIVAL...]   tries each setting on other landscapes
+python -m experiments.search.rivals [RIVAL...]   tries each setting on other landscapes
 """
 
 import sys
@@ -12,8 +12,8 @@ import numpy as np
 from optuna.samplers import TPESampler
 from optuna.trial import FrozenTrial
 
-from experiments.benchmarks.landscapes import Landscape, random_landscape
-from experiments.benchmarks.search_simulation import play_stage
+from experiments.search.landscapes import Landscape, random_landscape
+from experiments.search.simulation import play_stage
 from tuner.core.params import Value
 from tuner.core.tally import Tally
 from tuner.search.cmaes_search import CmaesSearch

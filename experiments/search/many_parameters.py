@@ -1,6 +1,6 @@
 """How far from the optimum do the duel search and a tuned SPSA end, with many parameters?
 
-python -m experiments.benchmarks.search_many [FAMILY...] [--landscapes N] [--keep FILE]
+python -m experiments.search.many_parameters [FAMILY...] [--landscapes N] [--keep FILE]
 """
 
 import argparse
@@ -8,9 +8,9 @@ from functools import partial
 from itertools import product
 from pathlib import Path
 
-from experiments.benchmarks.search_runs import ResultCache, mean_and_error
-from experiments.benchmarks.search_simulation import play_stage
-from experiments.benchmarks.search_spsa import BEST, BUDGETS, FAMILIES, SIZES, regrets
+from experiments.search.results import ResultCache, mean_and_error
+from experiments.search.simulation import play_stage
+from experiments.search.spsa import BEST, BUDGETS, FAMILIES, SIZES, regrets
 from tuner.search.interface import Problem
 from tuner.search.posterior import one_thread
 from tuner.search.samplers import make_search

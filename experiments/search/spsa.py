@@ -1,6 +1,6 @@
 """SPSA on landscapes of many parameters, and the choice of its two gains.
 
-python -m experiments.benchmarks.search_spsa   tunes the gains for each family, size and budget
+python -m experiments.search.spsa   tunes the gains for each family, size and budget
 """
 
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ from itertools import product
 
 import numpy as np
 
-from experiments.benchmarks.landscapes import Array, Landscape, even_landscape, uneven_landscape
+from experiments.search.landscapes import Array, Landscape, even_landscape, uneven_landscape
 from tuner.search.posterior import one_thread
 from tuner.stats.elo import ELO_PER_LOGIT
 
