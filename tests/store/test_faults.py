@@ -123,7 +123,7 @@ def make_foreign(hill):
 
 def make_newer(hill):
     tuner.tune(hill, games=200, jobs=1, db=DB)
-    query(DB, "UPDATE tuner_meta SET value = '3' WHERE key = 'format'")
+    query(DB, "UPDATE tuner_meta SET value = '4' WHERE key = 'format'")
 
 
 def make_truncated(hill):

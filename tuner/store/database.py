@@ -1,6 +1,7 @@
 """The database file: opening it safely, transactions, locks, and errors in plain words."""
 
 import hashlib
+import logging
 import os
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
@@ -13,12 +14,17 @@ from filelock import FileLock, Timeout
 from tuner.core.errors import InputError, RunError, TunerError
 from tuner.store.drives import is_remote
 from tuner.store.migrations import add_stand_ins, migrate
+from tuner.store.privacy import hide_from_git, make_private
 from tuner.store.schema import FORMAT
+
+log = logging.getLogger(__name__)
 
 MEMORY = ":memory:"
 """The path of a database that is never written to disk."""
 BUSY_SECONDS = 60.0
 """How long to wait for another process's write to end."""
+READER_SECONDS = 5.0
+"""How long to wait for other processes to stop reading rows that were deleted."""
 OPTUNA_TABLES = {"studies", "trials", "version_info"}
 """The tables that mark a file as Optuna's, to which we may add ours."""
 
@@ -62,6 +68,7 @@ class Database:
                     connection.execute("PRAGMA journal_mode = WAL")
                     connection.execute("PRAGMA synchronous = NORMAL")
                 self._migrate()
+                hide_from_git(self.path)
             with nullcontext() if run_name is None else self._lock(f"run {run_name}", 0):
                 yield
 
@@ -105,12 +112,32 @@ class Database:
             connection.execute("BEGIN IMMEDIATE")
             yield connection
 
+    @contextmanager
+    def erasing(self) -> Iterator[None]:
+        """Open a transaction whose deleted rows leave no trace in the file or its journal."""
+        self.value("PRAGMA secure_delete = ON")
+        with self.transaction():
+            yield
+        self.value(f"PRAGMA busy_timeout = {READER_SECONDS * 1000:.0f}")
+        try:
+            self.value("VACUUM")  # This also drops what earlier writes left in free pages.
+            is_in_use = self.value("PRAGMA wal_checkpoint(TRUNCATE)")
+        except RunError as error:
+            log.warning(f"The rows are deleted, but the file has not shrunk. {error}")
+        else:
+            if is_in_use:
+                log.warning(
+                    f"Another program is using {self.label}, "
+                    "so the deleted bytes stay in it until that program closes it."
+                )
+
     def execute(self, statement: str, *arguments: object) -> int | None:
         """Run one statement that writes. After an INSERT, return the new row's id."""
         with self.transaction() as connection:
             return connection.execute(statement, arguments).lastrowid
 
     def rows(self, query: str, *arguments: object) -> Iterator[Any]:
+        """Yield the rows of a query, without holding them all in memory."""
         assert self._connection is not None, "the database is not open"
         with self._explained():
             cursor = self._connection.execute(query, arguments)
@@ -118,11 +145,12 @@ class Database:
                 yield from chunk
 
     def value(self, query: str, *arguments: object) -> Any:
-        """The first column of the first row, or None."""
+        """Return the first column of the first row, or None."""
         rows: Sequence[Any] = list(self.rows(query, *arguments))
         return rows[0][0] if rows else None
 
     def tables(self) -> set[str]:
+        """Return the names of the file's tables, ours and Optuna's."""
         if self._connection is None:  # Reading a file that does not exist yet.
             return set()
         return {name for (name,) in self.rows("SELECT name FROM sqlite_master WHERE type='table'")}
@@ -156,7 +184,9 @@ class Database:
     def _opened(self, mode: str) -> Iterator[sqlite3.Connection]:
         assert self.path is not None
         try:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
+            if mode == "rwc":
+                self.path.parent.mkdir(parents=True, exist_ok=True)
+                make_private(self.path)
             connection = self._connect(mode)
         except (OSError, sqlite3.Error) as error:
             raise InputError(f"Cannot open {self.label}: {error}. Choose another --db.") from None
@@ -199,7 +229,7 @@ class Database:
         folder = Path(f"{self.path}.locks")
         lock = FileLock(folder / hashlib.sha256(subject.encode()).hexdigest()[:16])
         try:
-            folder.mkdir(exist_ok=True)
+            folder.mkdir(mode=0o700, exist_ok=True)
             lock.acquire(timeout=seconds)
         except Timeout:
             raise InputError(

@@ -76,7 +76,20 @@ FORMAT_2 = (
 )
 """What format 2 adds: only new tables and their indexes, so that format 1 reads unchanged."""
 
-STEPS = (FORMAT_1, FORMAT_2)
+FORMAT_3 = (
+    """CREATE TABLE tuner_snapshot_uses (
+        run INTEGER NOT NULL REFERENCES tuner_runs ON DELETE CASCADE,
+        snapshot TEXT NOT NULL REFERENCES tuner_snapshots,
+        PRIMARY KEY (run, snapshot)
+    ) WITHOUT ROWID""",
+    "CREATE INDEX tuner_uses_by_snapshot ON tuner_snapshot_uses (snapshot)",
+)
+"""What format 3 adds. Its JSON has more keys too: typed records, and pins and times in manifests.
+
+Older rows are never rewritten, but brought up to date as they are read.
+"""
+
+STEPS = (FORMAT_1, FORMAT_2, FORMAT_3)
 """For each format, the statements that make it from the one before."""
 FORMAT = len(STEPS)
 """The format that this release writes. It reads the earlier ones too."""

@@ -1,8 +1,7 @@
 """Frozen files in the database: each content once, compressed, and a manifest for each snapshot."""
 
 import json
-import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import partial
 from typing import Any
 
@@ -11,19 +10,18 @@ import zstandard
 from tuner.core.errors import InputError
 from tuner.external.snapshots.snapshot import File, Snapshot, digest_of
 from tuner.store.database import Database
+from tuner.store.runs import Run
 
 MAX_FILE_BYTES = 900_000_000
 """SQLite holds no value over 1 GB."""
-WITHOUT_RECORDS = {"tuner_blocks", "tuner_failures", "tuner_files", "tuner_snapshots", "tuner_tags"}
-"""The large tables, which never name a snapshot."""
-_REFERENCE = re.compile(r'"snapshot":\s*"([0-9a-f]{32})"')
 
 
-def store_snapshots(database: Database, snapshots: Iterable[Snapshot]) -> None:
-    """Store the snapshots that the database lacks.
+def store_snapshots(run: Run, snapshots: Collection[Snapshot]) -> None:
+    """Store the snapshots that the database lacks, and keep them all for as long as this run.
 
     A manifest names each file by its row, which compresses far better than its hash.
     """
+    database = run.database
     with database.transaction():
         for snapshot in snapshots:
             if database.value("SELECT 1 FROM tuner_snapshots WHERE digest = ?", snapshot.digest):
@@ -35,6 +33,17 @@ def store_snapshots(database: Database, snapshots: Iterable[Snapshot]) -> None:
             manifest = json.dumps(snapshot.manifest() | {"files": files}, separators=(",", ":"))
             statement = "INSERT INTO tuner_snapshots VALUES (?, ?)"
             database.execute(statement, snapshot.digest, zstandard.compress(manifest.encode()))
+        keep_snapshots(run, (snapshot.digest for snapshot in snapshots))
+
+
+def keep_snapshots(run: Run, digests: Iterable[str | None]) -> None:
+    """Keep these stored snapshots for as long as this run is stored. None stands for no files."""
+    statement = (
+        "INSERT OR IGNORE INTO tuner_snapshot_uses "
+        "SELECT ?, digest FROM tuner_snapshots WHERE digest = ?"
+    )
+    with run.database.transaction() as connection:
+        connection.executemany(statement, [(run.id, digest) for digest in digests])
 
 
 def load_snapshot(database: Database, digest: str) -> Snapshot:
@@ -52,26 +61,17 @@ def load_snapshot(database: Database, digest: str) -> Snapshot:
 
 
 def remove_unused(database: Database) -> None:
-    """Delete the snapshots that no record names any more, and the files that only they held."""
+    """Delete the snapshots that no run uses any more, and the files that only they held."""
     with database.transaction() as connection:
-        tables = {name for name in database.tables() if name.startswith("tuner_")} - WITHOUT_RECORDS
-        named = {
-            digest
-            for table in tables
-            for row in database.rows(f'SELECT * FROM "{table}"')
-            for text in row
-            if isinstance(text, str)
-            for digest in _REFERENCE.findall(text)
-        }
-        others = "NOT IN (SELECT value FROM json_each(?))"
-        statement = f"DELETE FROM tuner_snapshots WHERE digest {others}"
-        if connection.execute(statement, (json.dumps([*named]),)).rowcount:
+        unused = "digest NOT IN (SELECT snapshot FROM tuner_snapshot_uses)"
+        if connection.execute(f"DELETE FROM tuner_snapshots WHERE {unused}").rowcount:
             used = {
                 file[0]
                 for (packed,) in database.rows("SELECT manifest FROM tuner_snapshots")
                 for file in json.loads(_unpacked(database, packed))["files"].values()
             }
-            connection.execute(f"DELETE FROM tuner_files WHERE id {others}", (json.dumps([*used]),))
+            statement = "DELETE FROM tuner_files WHERE id NOT IN (SELECT value FROM json_each(?))"
+            connection.execute(statement, (json.dumps([*used]),))
 
 
 def _store_file(database: Database, snapshot: Snapshot, path: str) -> Any:

@@ -100,11 +100,11 @@ def describe(setup: Setup, players: Sequence[Player]) -> dict[str, Any]:
     }
 
 
-def store_code(database: Database, players: Sequence[Player], setup: Setup | None = None) -> None:
-    """Store the frozen files of these players, and of a set-up's own, unless they are stored."""
+def store_code(run: Run, players: Sequence[Player], setup: Setup | None = None) -> None:
+    """Store the frozen files of these players and of a set-up, for as long as the run is stored."""
     copies = [player.bot.code.copy for player in players if player.bot.code]
     own = setup.freezer.snapshots.values() if setup else ()
-    store_snapshots(database, [*own, *(copy.snapshot for copy in copies if copy)])
+    store_snapshots(run, [*own, *(copy.snapshot for copy in copies if copy)])
 
 
 def hand_back_output(players: Sequence[Player]) -> None:

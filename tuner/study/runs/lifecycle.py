@@ -126,7 +126,7 @@ def open_run(
         with database.writing(request.name):
             with database.transaction():
                 run = _find_resumable(database, request) or _create(database, request)
-                store_code(database, request.players)
+                store_code(run, request.players)
                 store_plan(run, planned)
                 if run.is_finished():
                     log.warning(
@@ -145,7 +145,7 @@ def delete_run(database: Database, name: str) -> None:
     """Delete a run, its games, its Optuna study and its files. Refused while the run is playing."""
     with stored_run(database, name):
         pass
-    with database.writing(name), database.transaction():
+    with database.writing(name), database.erasing():
         run = get_run(database, name)
         OptunaTrials(run).delete()
         run.delete()
@@ -160,9 +160,10 @@ def package_versions() -> dict[str, str]:
 
 def _create(database: Database, request: RunRequest) -> Run:
     frozen = describe(request.setup, request.players) if request.setup else {}
-    store_code(database, (), request.setup)
     description = request.description | frozen
-    return create_run(database, request.name, request.kind, request.fingerprint, description)
+    run = create_run(database, request.name, request.kind, request.fingerprint, description)
+    store_code(run, (), request.setup)
+    return run
 
 
 def _find_resumable(database: Database, request: RunRequest) -> Run | None:

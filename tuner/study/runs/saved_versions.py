@@ -70,8 +70,7 @@ def save_version(setup: Setup, name: str, note: str, database: Database) -> None
         _check_free(database, name)
         if twins := [own for own in list_versions(database) if own.record["id"] == player.id]:
             _warn_of_twin(name, snapshot, twins[-1], database)
-        store_code(database, [player])
-        create_run(database, name, KIND, {}, description)
+        store_code(create_run(database, name, KIND, {}, description), [player])
 
 
 def list_versions(database: Database) -> list[SavedVersion]:

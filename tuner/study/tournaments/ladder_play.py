@@ -12,6 +12,7 @@ from tuner.engine.seatings import duels
 from tuner.store.database import Database
 from tuner.store.log import Log, LoggedContest
 from tuner.store.runs import Run, all_runs, create_run, find_run
+from tuner.store.snapshots import keep_snapshots
 from tuner.study.config.setup import Setup
 from tuner.study.runs import fingerprint
 from tuner.study.runs.budget import whole_blocks
@@ -88,7 +89,8 @@ def play_ladder(setup: Setup, options: LadderOptions, context: RunContext) -> st
     def store(run: Run, _: None = None) -> None:
         if EntrantList.of(run) not in (before, entrant_list):
             raise InputError(f"Another command has just changed {name!r}. Run this one again.")
-        store_code(database, list(fresh.values()), None if stored else setup)
+        store_code(run, list(fresh.values()), None if stored else setup)
+        keep_snapshots(run, (entrant.record["snapshot"] for entrant in entrant_list.entrants))
         entrant_list.store(run)
         if blocks or not run.notes("stage"):
             _add_stage(run, stage, size)
