@@ -17,9 +17,9 @@ from tuner.core.params import Param
 from tuner.core.players import Bot
 from tuner.engine import disturbances
 from tuner.engine.disturbances import play_undisturbed
-from tuner.external.bots import cache
 from tuner.external.process import shortages
 from tuner.external.process.shortages import MachineFailure
+from tuner.project import cache
 
 BOT = Bot("bot", (Param("size", 1, 0, 9),))
 MATCH = Match(7, (BOT.player({"size": 9}, "greedy"), BOT.player()))

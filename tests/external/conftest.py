@@ -8,7 +8,7 @@ import pytest
 
 from tests.external.mocks import script
 from tuner.cli import run
-from tuner.external.bots import cache
+from tuner.project import cache
 
 
 @pytest.fixture(autouse=True)

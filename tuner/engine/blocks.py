@@ -11,7 +11,7 @@ from tuner.core.players import Player
 from tuner.engine.disturbances import play_undisturbed
 from tuner.engine.rows import BlockRows, by_block, encode_blocks
 from tuner.engine.seatings import Seatings
-from tuner.external.bots import cache
+from tuner.project import cache
 
 RETRIES = 2
 """How often a game is played again after the referee fails, before its block is dropped."""

@@ -1,9 +1,7 @@
 import json
-import os
 import pickle
 import shlex
 import shutil
-import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
@@ -15,8 +13,7 @@ from tests.external.bots.projects import read_marked
 from tests.external.mocks import pids_in, script, seeded, wait_until
 from tuner.core.errors import InputError
 from tuner.core.params import SWITCH, Param
-from tuner.external.bots import build, cache
-from tuner.external.bots.cache import cache_folder
+from tuner.external.bots import build
 from tuner.external.bots.commands import check_program, launch, make_command, plain_command
 from tuner.external.bots.markers import write_values
 from tuner.external.process.run import run_program
@@ -137,23 +134,6 @@ def test_a_later_run_builds_again_only_if_some_code_changed(folder):
         assert (folder / "builds").read_text().count("built") == builds
 
 
-def test_a_build_left_by_a_killed_run_is_never_used(own_cache):
-    crash = (
-        "import os, pathlib, sys; from tuner.external.bots import cache;"
-        "cache.cache_folder = lambda: pathlib.Path(sys.argv[1]);"
-        "cache.get_or_create('key', lambda folder: ((folder / 'half').touch(), os._exit(9)))"
-    )
-    assert subprocess.run([sys.executable, "-c", crash, own_cache]).returncode == 9
-    made = cache.get_or_create("key", lambda folder: (folder / "whole").touch())
-    assert [path.name for path in made.iterdir()] == ["whole"]
-
-
-def test_a_cache_with_spaces_in_its_path_is_not_used_for_candidates(folder, tmp_path, monkeypatch):
-    monkeypatch.setattr(cache, "cache_root", lambda: folder)
-    monkeypatch.setattr(cache.tempfile, "gettempdir", lambda: str(tmp_path))
-    assert cache_folder.__wrapped__() == tmp_path / f"tuner-{os.getuid()}" / "candidates"
-
-
 def test_an_interrupted_build_is_never_used(folder):
     build = 'echo half > "$2"; [ -e pids ] || { echo $$ > pids; sleep 99; }; rm "$2"; cp "$1" "$2"'
     player = built_bot(folder, build).player()
@@ -250,37 +230,3 @@ def test_missing_programs(folder, command, message):
     script(folder / "windows", "").write_bytes(b"#!/bin/sh\r\n")
     with pytest.raises(InputError, match=message):
         check_program(plain_command(command, folder).player())
-
-
-def test_the_cache_keeps_its_size_but_never_loses_what_a_game_holds(own_cache, monkeypatch):
-    monkeypatch.setattr(cache, "MAX_BYTES", 4_000_000)
-    monkeypatch.setattr(cache, "GRACE_SECONDS", -1)
-
-    def add(key):
-        return cache.get_or_create(key, lambda folder: (folder / "bot").write_bytes(bytes(900_000)))
-
-    with cache.holding(), ThreadPoolExecutor(1) as other_run:
-        playing = add("a long game's")
-        for key in range(12):
-            other_run.submit(add, key).result()
-            assert len(list(own_cache.glob("*/ready/bot"))) <= 4
-        assert (playing / "bot").exists()
-    for key in range(4):
-        add(key)
-    assert not playing.exists()
-
-
-def test_a_new_process_does_not_read_the_whole_cache(tmp_path):
-    code = "from tuner.external.bots import cache; cache.prune = None; cache.get_or_create(1, str)"
-    env = os.environ | {"TUNER_CACHE_DIR": str(tmp_path)}
-    assert subprocess.run([sys.executable, "-c", code], env=env, check=False).returncode == 0
-
-
-def test_pruning_removes_the_oldest_and_never_what_is_in_use(own_cache):
-    entries = [cache.get_or_create(key, lambda folder: None).parent for key in range(4)]
-    for age, entry in enumerate(entries[:3]):
-        os.utime(entry, (age, age))
-    cache.prune(own_cache, 2 * cache.MIN_ENTRY_BYTES)
-    assert set(own_cache.iterdir()) == set(entries[2:])
-    cache.prune(own_cache, 0)
-    assert list(own_cache.iterdir()) == entries[3:]

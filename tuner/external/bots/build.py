@@ -8,7 +8,7 @@ from pathlib import Path
 from tuner.core.errors import InputError
 from tuner.core.matches import BotFailure
 from tuner.core.params import Values, format_value, values_json
-from tuner.external.bots import cache, workspaces
+from tuner.external.bots import workspaces
 from tuner.external.bots.neighbours import link, neighbours
 from tuner.external.bots.one_build import rewriting
 from tuner.external.bots.project_copy import layout_of
@@ -19,6 +19,7 @@ from tuner.external.process.shortages import memory_kills, stop_if_build_was_sta
 from tuner.external.process.templates import Words, fill, placeholders, require_program
 from tuner.external.process.tree import Launch
 from tuner.external.program_files import require_scripts
+from tuner.project import cache
 
 BUILD_SECONDS = 600.0
 MAX_BUILD_OUTPUT = 4000

@@ -12,9 +12,9 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from tuner.external.bots import cache
 from tuner.external.bots.project_copy import layout_of
 from tuner.external.bots.spec import CommandSpec
+from tuner.project import cache
 
 _CARGO_ONLY = frozenset({"deps", "build", "incremental", ".fingerprint"})
 """The folders of a profile under `target` that a built program does not need."""

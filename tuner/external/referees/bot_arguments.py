@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from tuner.external.bots import cache
 from tuner.external.process.templates import fill
 from tuner.external.process.tree import Launch
+from tuner.project import cache
 
 LOADED_SUFFIXES = frozenset({".js", ".mjs", ".rb", ".pl", ".php", ".lua", ".jar", ".so", ".wasm"})
 """A referee may load or interpret such a file itself, so no script can stand in for it."""

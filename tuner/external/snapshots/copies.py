@@ -20,10 +20,10 @@ from filelock import FileLock
 
 from tuner.core.errors import InputError, RunError
 from tuner.core.files import names_in
-from tuner.external.bots.cache import cache_folder
 from tuner.external.bots.file_kinds import copy_time, stays_live
 from tuner.external.snapshots.listing import is_output
 from tuner.external.snapshots.snapshot import Snapshot, digest_of
+from tuner.project.cache import cache_folder
 
 MAX_COPIES = 40
 MAX_BYTES = 2 << 30

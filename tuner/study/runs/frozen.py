@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any
 from tuner.core.errors import InputError
 from tuner.core.players import Player
 from tuner.core.wording import name_list
-from tuner.external.bots.cache import cache_folder
 from tuner.external.bots.file_kinds import is_source
+from tuner.project.cache import cache_folder
 from tuner.store.database import Database
 from tuner.store.runs import Run
 from tuner.store.snapshots import load_snapshot, store_snapshots

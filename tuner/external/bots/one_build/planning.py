@@ -9,10 +9,11 @@ from typing import NamedTuple
 from tuner.core.param_names import array_of
 from tuner.core.params import Param
 from tuner.core.players import Player
-from tuner.external.bots import build, cache
+from tuner.external.bots import build
 from tuner.external.bots.commands import Command
 from tuner.external.bots.one_build import choosing, rewriting
 from tuner.external.process.templates import placeholders
+from tuner.project import cache
 
 MAX_NAMED = 8
 _LOADED_SUFFIXES = (".jar", ".so", ".wasm")
