@@ -19,7 +19,7 @@ RESERVED = ("params_file", "source", "program")
 
 
 def used_names(name: str, key: str, words: list[str], params: Mapping[str, Param]) -> set[str]:
-    """The parameters and reserved names in these words' placeholders. Refuses any other."""
+    """Return the parameters and reserved names in these words' placeholders. Refuse any other."""
     used = set()
     for placeholder in placeholders(words):
         target, _, form = placeholder.partition(":")
@@ -116,7 +116,7 @@ def check_params_used(
 
 
 def _runs_old_build(spec: CommandSpec) -> bool:
-    """Whether the run command starts compiled code of the project, and names no source."""
+    """Return whether the run command starts compiled code of the project, and names no source."""
     words = list(run_paths(spec))
     if "source" in placeholders(words) or any(language_of(word) in TYPED for word in words):
         return False

@@ -66,7 +66,7 @@ class Programs:
         self._cleanup.close()
 
     def __contains__(self, seat: int) -> bool:
-        """Whether a program has this seat, running or not."""
+        """Return whether a program has this seat, running or not."""
         return seat in self._players
 
     @property

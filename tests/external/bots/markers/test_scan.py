@@ -8,7 +8,7 @@ from tests.external.mocks import seeded
 from tuner.core.errors import InputError
 from tuner.core.params import SWITCH, Param
 from tuner.external.bots.markers import MarkedProject
-from tuner.external.bots.markers.code import Code
+from tuner.external.bots.markers.code import SourceCode
 from tuner.external.bots.markers.declarations import find_declaration
 from tuner.external.bots.markers.tokens import read_tokens
 
@@ -208,7 +208,7 @@ def test_the_statement_round_a_number(suffix, before, statement, after, declares
     before, statement = (text.replace("@", "/* tune A 0..9 */ ") for text in (before, statement))
     text = before + statement + after
     (marker,) = markers(text, f"bot.{suffix}")
-    code = Code(read_tokens(text, marker.language), marker.language)
+    code = SourceCode(read_tokens(text, marker.language), marker.language)
     at = code.after(text.index("*/"))
     span = code.directive(at) or code.statement(at)
     assert text[code[span[0]].start : code[span[-1]].end] == statement

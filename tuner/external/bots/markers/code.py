@@ -14,7 +14,7 @@ _CONTINUING = frozenset({*ASSIGNS, "+", "-", "*", "/", "+=", "-=", "*=", "&&", "
 _NOTHING = Token("symbol", "", 0, 0, 0)
 
 
-class Code:
+class SourceCode:
     """The tokens of a file, without its comments."""
 
     def __init__(self, tokens: list[Token], language: str) -> None:
@@ -34,11 +34,11 @@ class Code:
                 opened.append(at)
 
     def __getitem__(self, at: int) -> Token:
-        """A token, or an empty one beyond either end of the file."""
+        """Return a token, or an empty one beyond either end of the file."""
         return self.tokens[at] if 0 <= at < len(self.tokens) else _NOTHING
 
     def after(self, offset: int) -> int:
-        """The first token that starts at or after a character."""
+        """Return the first token that starts at or after a character."""
         return bisect_left(self.tokens, offset, key=lambda token: token.start)
 
     def line(self, number: int) -> range:
@@ -46,7 +46,7 @@ class Code:
         return range(first, bisect_right(self.tokens, number, key=lambda token: token.line))
 
     def outermost(self, span: range) -> Iterator[int]:
-        """The tokens of a span, with each pair of brackets given only as its opening one."""
+        """Yield the tokens of a span. Of a pair of brackets, only the opening one is yielded."""
         at = span.start
         while at < span.stop:
             yield at
@@ -54,14 +54,14 @@ class Code:
             at = (closer if at < closer < span.stop else at) + 1
 
     def is_operand(self, at: int) -> bool:
-        """Whether a minus after this token subtracts, and a bracket after it indexes."""
+        """Return whether a minus after this token subtracts, and a bracket after it indexes."""
         token = self[at]
         if token.kind == "word":
             return token.text not in _KEYWORDS and self[at - 1].text != "define"
         return token.kind != "symbol" or token.text in (*CLOSERS, "++", "--")
 
     def is_index(self, at: int) -> bool:
-        """Whether a number is an index, a size or a key, and so no value of a table."""
+        """Return whether a number is an index, a size or a key, and so no value of a table."""
         opener, after = self.parent[at], at + 1
         if opener is not None and self[opener].text == "[" and opener in self.partner:
             following = self[self.partner[opener] + 1]
@@ -86,7 +86,7 @@ class Code:
             span = wider
 
     def statement(self, at: int) -> range:
-        """The statement round a token. Of `if (...) {` and the like, only that head."""
+        """Return the statement round a token. For `if (...) {` and the like, that is the head."""
         inner = at
         while (opener := self.parent[at]) is not None and not self._is_block(opener):
             at = opener
@@ -100,7 +100,7 @@ class Code:
             last += 1
 
     def directive(self, at: int) -> range | None:
-        """The preprocessor's directive, such as `#define`, that a token is part of."""
+        """Return the preprocessor directive, such as `#define`, that a token is part of."""
         line = self.line(self[at].line)
         first, last = line[0], line[-1]
         while self[first - 1].text == "\\":
@@ -110,7 +110,7 @@ class Code:
         return range(first, last + 1) if self[first].text == "#" else None
 
     def _runs_on(self, at: int) -> bool:
-        """Whether the line that ends with this token goes on in the next."""
+        """Return whether the line that ends with this token goes on in the next."""
         token, following = self[at], self[at + 1]
         if not token.text or not following.text:
             return False
@@ -119,7 +119,7 @@ class Code:
         return following.text == "{" and (token.kind == "word" or token.text in ("]", ">"))
 
     def _is_block(self, opener: int) -> bool:
-        """Whether a bracket holds statements, rather than the values of a table."""
+        """Return whether a bracket holds statements, rather than the values of a table."""
         if self.language == "go" and self[opener - 1].text in ("const", "var"):
             return True
         if self[opener].text != "{" or self.language == "python":
@@ -136,7 +136,7 @@ class Code:
         return not is_list or any(self[at].text == ";" for at in inside)
 
     def _ends_statement(self, at: int) -> bool:
-        """Whether one statement ends with this token, or before the next."""
+        """Return whether one statement ends with this token, or before the next."""
         token, following = self[at], self[at + 1]
         if token.text == ";" or following.text in CLOSERS:
             return True

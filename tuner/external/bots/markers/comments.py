@@ -48,14 +48,14 @@ class Request:
     help: str = ""
 
     def numbers(self) -> list[int | float]:
-        """Those of its numbers that tell whether whole values are meant."""
+        """Return the marker's numbers that tell whether whole values are meant."""
         reach = None if self.is_percent else self.reach
         texts = (*self.ends, *self.choices, reach, self.step)
         return [to_number(text) for text in texts if text is not None]
 
 
 def to_number(text: str) -> int | float:
-    """A number in a marker: an integer only if it is written as one."""
+    """Read a number in a marker. It is an integer only if it is written as one."""
     if not re.fullmatch(_NUMBER, text):
         raise InputError(HOW_TO_WRITE)
     size = Literal(text.lstrip("+-")).value
@@ -63,19 +63,19 @@ def to_number(text: str) -> int | float:
 
 
 def marker_text(comment: str) -> str | None:
-    """What follows `tune` in a comment that starts with it, else None."""
+    """Return what follows `tune` in a comment that starts with it, or else None."""
     found = _MARKER.match(comment)
     return found and " ".join(found["text"].strip().removesuffix("*/").splitlines()).strip()
 
 
 def is_prose(text: str) -> bool:
-    """Whether the words after `tune` are a remark, such as "this later"."""
+    """Return whether the words after `tune` are a remark, such as "this later"."""
     is_range = re.match(rf"(?:(?:min|low)\s*[=:]\s*)?[-+.(\[]*\d|{_AROUND}|$", text)
     return not (is_range or _CHOICES.fullmatch(text) or _NAMED.match(text))
 
 
 def is_near_miss(comment: str, *, after_code: bool, after_constant: bool) -> bool:
-    """Whether a comment that is no marker was meant as one. Code commented out is not."""
+    """Return whether a comment is a misspelt marker. Code that is commented out never is."""
     if after_constant and _TUNE_AND_NUMBER.search(comment):
         return True
     return bool(_MISSPELT.search(comment) if after_code else _MISSPELT_START.match(comment))

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from tuner.core.errors import InputError
-from tuner.external.bots.markers.code import ASSIGNS, OPENERS, Code
+from tuner.external.bots.markers.code import ASSIGNS, OPENERS, SourceCode
 from tuner.external.bots.markers.declarations import (
     Declaration,
     find_declaration,
@@ -28,20 +28,20 @@ class Covered(NamedTuple):
     is_table: bool = False
 
 
-def code_before(code: Code, comment: Token) -> range:
-    """The tokens in front of a comment, on its line."""
+def code_before(code: SourceCode, comment: Token) -> range:
+    """Return the tokens in front of a comment, on its line."""
     return range(code.line(comment.line).start, code.after(comment.start))
 
 
-def plain_constant(code: Code, comment: Token) -> tuple[Declaration, range] | None:
-    """The constant with one plain value that a comment follows, and that value's tokens."""
+def plain_constant(code: SourceCode, comment: Token) -> tuple[Declaration, range] | None:
+    """Return the constant with a plain value that a comment follows, and the value's tokens."""
     found = find_declaration(code, code_before(code, comment))
     value = found and plain_value(code, found)
     return (found, value) if found and value else None
 
 
-def covered_numbers(code: Code, comment: Token, name: str | None) -> Covered:
-    """The numbers that a marker with or without a name covers. Raises InputError."""
+def covered_numbers(code: SourceCode, comment: Token, name: str | None) -> Covered:
+    """Return the numbers that a marker with or without a name covers. Raises InputError."""
     line = code_before(code, comment)
     if (at := _adjacent_number(code, comment)) is not None:
         return _one_number(code, at, name)
@@ -69,8 +69,8 @@ def covered_numbers(code: Code, comment: Token, name: str | None) -> Covered:
     return Covered({(values or numbers)[0]: name})
 
 
-def _adjacent_number(code: Code, comment: Token) -> int | None:
-    """The number right after, or else right before, a marker in the middle of a line."""
+def _adjacent_number(code: SourceCode, comment: Token) -> int | None:
+    """Return the number right after, or else right before, a marker in the middle of a line."""
     at = code.after(comment.start)
     if code[at].line != comment.line:
         return None
@@ -89,8 +89,8 @@ def _adjacent_number(code: Code, comment: Token) -> int | None:
     raise InputError("A marker inside a line goes right before its number.")
 
 
-def _one_number(code: Code, at: int, name: str | None) -> Covered:
-    """A number with a marker of its own. It needs no name if it is all of a named value."""
+def _one_number(code: SourceCode, at: int, name: str | None) -> Covered:
+    """Cover one number. Its marker needs no name if the number is a constant's whole value."""
     first = at
     while code[first - 1].line == code[at].line and code[first - 1].text not in (
         ",",
@@ -108,8 +108,8 @@ def _one_number(code: Code, at: int, name: str | None) -> Covered:
     return Covered({at: name})
 
 
-def _table(code: Code, line: range, name: str | None) -> Covered:
-    """The table that starts or ends on a line, or else the line's part of the table round it."""
+def _table(code: SourceCode, line: range, name: str | None) -> Covered:
+    """Cover the table that starts or ends on a line, or else that line's part of a table."""
     span = marked = code.whole_lines(line)
     while not (found := _table_declaration(code, span)):
         opener = code.parent[span.start]
@@ -129,8 +129,8 @@ def _table(code: Code, line: range, name: str | None) -> Covered:
     return Covered(names, found, is_table=True)
 
 
-def _table_declaration(code: Code, span: range) -> Declaration | None:
-    """The declaration of a span. A bare call, such as the row `S(1, 2),`, is none."""
+def _table_declaration(code: SourceCode, span: range) -> Declaration | None:
+    """Return the declaration in a span. A bare call, such as the row `S(1, 2),`, is none."""
     found = find_declaration(code, span)
     if not found:
         return None

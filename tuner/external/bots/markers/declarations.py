@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from tuner.core.errors import InputError
-from tuner.external.bots.markers.code import ASSIGNS, CLOSERS, OPENERS, Code
+from tuner.external.bots.markers.code import ASSIGNS, CLOSERS, OPENERS, SourceCode
 from tuner.external.bots.markers.tokens import SKIPPED
 
 _TYPE_FIRST = frozenset({"c", "cpp", "java", "csharp", "go"})
@@ -28,8 +28,8 @@ class Declaration(NamedTuple):
     """Whether the name takes its type from the value, as with `auto` and `#define`."""
 
 
-def find_declaration(code: Code, span: range) -> Declaration | None:
-    """The one declaration that these tokens end with, if they do."""
+def find_declaration(code: SourceCode, span: range) -> Declaration | None:
+    """Return the one declaration that these tokens end with, or None."""
     while span and code[span[-1]].text in (";", ","):
         span = span[:-1]
     if len(span) < 3:
@@ -49,8 +49,8 @@ def find_declaration(code: Code, span: range) -> Declaration | None:
     return None
 
 
-def plain_value(code: Code, found: Declaration) -> range | None:
-    """The tokens of a value that is one number, one string or one name, such as `Policy::UCB`."""
+def plain_value(code: SourceCode, found: Declaration) -> range | None:
+    """Return the tokens of a value that is one number, string or name, such as `Mode::UCB`."""
     value = found.value
     is_assigned = code[value.start - 1].text in (*ASSIGNS, ":")
     if code[value.start].text == "(" or (code[value.start].text == "{" and not is_assigned):
@@ -65,8 +65,8 @@ def plain_value(code: Code, found: Declaration) -> range | None:
     return value if is_name or re.fullmatch(r"""(["'])[^"'\\]*\1""", text) else None
 
 
-def table_members(code: Code, value: range) -> list[int]:
-    """The numbers of a table or constructor, in reading order. Raises InputError for a formula."""
+def table_members(code: SourceCode, value: range) -> list[int]:
+    """Return the numbers of a table or constructor, in order. Raises InputError for a formula."""
     if any(code[at].text == SKIPPED for at in value):
         raise InputError("This table is too large to tune.")
     members = []
@@ -88,8 +88,8 @@ def table_members(code: Code, value: range) -> list[int]:
     return members
 
 
-def _assignment(code: Code, head: range, value: range) -> Declaration | None:
-    """The declaration with these tokens on either side of its `=`, or of its opening bracket."""
+def _assignment(code: SourceCode, head: range, value: range) -> Declaration | None:
+    """Return the declaration with these tokens on either side of its `=` or opening bracket."""
     outer = list(code.outermost(head))
     for at in outer[:]:  # Leave out what comes before it on the line.
         is_label = code[at].text == ":" and code.language in _TYPE_FIRST

@@ -33,7 +33,7 @@ class Literal(NamedTuple):
 
     @property
     def is_whole(self) -> bool:
-        """Whether it has neither a point nor an exponent."""
+        """Return whether it has neither a point nor an exponent."""
         return self.digits[:2].lower() in _BASES or not re.search("[.eE]", self.digits)
 
     @property
@@ -50,7 +50,7 @@ class Literal(NamedTuple):
         return int(plain) if self.is_whole else float(plain)
 
     def restyled(self, size: int | float) -> str:
-        """The digits of a number that is not negative, in this base, notation and grouping."""
+        """Write a number that is not negative in this literal's base, notation and grouping."""
         base = _BASES.get(self.digits[:2].lower())
         if base and isinstance(size, int):
             old = self.digits[2:]

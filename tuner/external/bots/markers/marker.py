@@ -34,11 +34,11 @@ class Marker:
 
     @property
     def span(self) -> tuple[int, int]:
-        """The bytes that `as_source` replaces: the value and its suffix."""
+        """Return the bytes that `as_source` replaces: the value and its suffix."""
         return self.start, self.end + len(self.suffix.encode())
 
     def as_source(self, value: Value) -> str:
-        """A value as source code, in this one's style. Raises InputError if it does not fit."""
+        """Write a value as source code in this marker's style. Raises InputError for a misfit."""
         if self.form == "switch" and isinstance(value, bool):
             return str(value) if self.written.istitle() else format_value(value)
         kind = self.number_type

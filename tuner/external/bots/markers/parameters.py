@@ -8,7 +8,7 @@ from typing import NamedTuple
 from tuner.core.errors import InputError
 from tuner.core.params import Param, as_written
 from tuner.core.params import to_number as finite
-from tuner.external.bots.markers.code import Code
+from tuner.external.bots.markers.code import SourceCode
 from tuner.external.bots.markers.comments import Request, to_number
 from tuner.external.bots.markers.coverage import Covered
 from tuner.external.bots.markers.literals import Literal
@@ -35,8 +35,8 @@ class NumberType(NamedTuple):
     """What a value with a point needs after it, where the literal has none: Java's `f`."""
 
 
-def type_words(code: Code, covered: Covered) -> list[str]:
-    """The words of the declaration that name a number type, as in `new double[] {`."""
+def type_words(code: SourceCode, covered: Covered) -> list[str]:
+    """Return the words of the declaration that name a number type, as in `new double[] {`."""
     found = covered.declaration
     if found is None:
         return []
@@ -46,9 +46,9 @@ def type_words(code: Code, covered: Covered) -> list[str]:
 
 
 def number_type(
-    code: Code, at: int, covered: Covered, words: list[str], request: Request
+    code: SourceCode, at: int, covered: Covered, words: list[str], request: Request
 ) -> NumberType:
-    """The type of one covered number, given its `type_words`. Raises InputError."""
+    """Return the type of one covered number, given its `type_words`. Raises InputError."""
     literal, name = Literal.parse(code[at].text), covered.names[at]
     floats = [word for word in words if _FLOAT.fullmatch(word)]
     if covered.is_table and floats and len(floats) < len(words):
@@ -79,7 +79,7 @@ def number_type(
 
 
 def number_param(name: str, value: float, kind: NumberType, request: Request) -> Param:
-    """The parameter for a number with this value in the source. Raises InputError."""
+    """Return the parameter for a number with this value in the source. Raises InputError."""
     convert = float if kind.is_float else int
     for number in (value, *request.numbers()):
         finite(number, name)
@@ -101,7 +101,7 @@ def number_param(name: str, value: float, kind: NumberType, request: Request) ->
 def _ends_round(
     value: float, kind: NumberType, request: Request, step: float | None
 ) -> list[Fraction]:
-    """The ends of a relative range: within the type's limits, and whole steps from the value."""
+    """Return a relative range's ends, within the type's limits and whole steps from the value."""
     middle, reach = as_written(value), as_written(to_number(request.reach or "0"))
     reach *= abs(middle) / 100 if request.is_percent else 1
     finite(abs(middle) + reach, "The range")
@@ -112,17 +112,17 @@ def _ends_round(
     return [middle - down, middle + up]
 
 
-def _may_be_float(code: Code, covered: Covered) -> bool:
-    """Whether a whole literal can become a fraction, and no type change with it."""
+def _may_be_float(code: SourceCode, covered: Covered) -> bool:
+    """Return whether a whole literal can become a fraction, and no type change with it."""
     found = covered.declaration
     if found and code[found.head.start].text == "#":
         return False
-    is_own_type = found is not None and not found.is_inferred and not covered.is_table
-    return code.language not in TYPED or is_own_type
+    has_declared_type = found is not None and not found.is_inferred and not covered.is_table
+    return code.language not in TYPED or has_declared_type
 
 
-def _is_among_floats(code: Code, at: int, covered: Covered) -> bool:
-    """Whether a number is in a list such as `[1, 0.5, 0]`, whose members are all meant alike."""
+def _is_among_floats(code: SourceCode, at: int, covered: Covered) -> bool:
+    """Return whether a number is in a list with fractions, such as `[1, 0.5, 0]`."""
     return (
         covered.is_table
         and code[code.parent[at] or 0].text == "["

@@ -38,22 +38,22 @@ class MarkedProject:
         return tuple(marker.param for marker in self.markers)
 
     def changed_by(self, values: Values) -> list[Marker]:
-        """The markers whose value in the source differs from the one given."""
+        """Return the markers whose value in the source differs from the one given."""
         return [
             m for m in self.markers if values.get(m.param.name, m.param.default) != m.param.default
         ]
 
     def with_values(self, values: Values) -> dict[str, bytes]:
-        """Every file, with these values in place of the marked ones and no other byte changed."""
+        """Return every file with these values in place of the marked ones, and nothing else new."""
         changed = self.changed_by(values)
         return self.edited((m.file, (*m.span, m.as_source(values[m.param.name]))) for m in changed)
 
     def without_values(self) -> dict[str, bytes]:
-        """Every file with its marked values removed, for a hash that ignores them."""
+        """Return every file with its marked values removed, for a hash that ignores them."""
         return self.edited((m.file, (m.start, m.end, "")) for m in self.markers)
 
     def edited(self, edits: Iterable[tuple[str, Edit]]) -> dict[str, bytes]:
-        """Every file, after these edits. Each names its file, and none overlaps another."""
+        """Return every file after these edits. Each names its file, and none overlaps another."""
         by_file = defaultdict(list)
         for path, edit in edits:
             by_file[path].append(edit)
@@ -61,7 +61,7 @@ class MarkedProject:
 
 
 def read_source(path: Path, *, any_bytes: bool = False) -> bytes:
-    """The bytes of a source file, which must be text unless `any_bytes`. Raises InputError."""
+    """Read a source file, which must be text unless `any_bytes`. Raises InputError."""
     content = read_limited(path, MAX_SOURCE_BYTES, "a source")
     if b"\0" in content[:100] and not any_bytes:
         raise InputError(f"{path} is not a text file. Name the bot's source, saved as UTF-8.")
@@ -69,7 +69,7 @@ def read_source(path: Path, *, any_bytes: bool = False) -> bytes:
 
 
 def file_labels(path: str) -> list[str]:
-    """What may stand before a name from this file, shortest first: `eval`, `src.eval`, ..."""
+    """Return the prefixes for a name from this file, shortest first: `eval`, `src.eval`, ..."""
     file = PurePath(path)
     folders = [part for part in file.parent.parts if part not in ("..", "/")]
     labels = [
@@ -81,7 +81,7 @@ def file_labels(path: str) -> list[str]:
 
 
 def _is_text(path: str, content: bytes) -> bool:
-    """Whether a file can hold markers. Refuses one whose markers its encoding would hide."""
+    """Return whether a file can hold markers. Refuses one whose markers its encoding would hide."""
     if b"\0" not in content[:100]:
         return True
     if content[:2] in (b"\xff\xfe", b"\xfe\xff") and b"t\0u\0n\0e" in content:
@@ -98,8 +98,9 @@ def _with_distinct_names(markers: list[Marker]) -> tuple[Marker, ...]:
     for marker in markers:
         if others := users[array_of(marker.param.name)] - {marker.file}:
             taken = {label for other in others for label in file_labels(other)}
-            own = file_labels(marker.file)
-            label = next((label for label in own if label not in taken), own[len(own) // 2 - 1])
+            labels = file_labels(marker.file)
+            whole_path = labels[len(labels) // 2 - 1]
+            label = next((label for label in labels if label not in taken), whole_path)
             name = f"{label}.{marker.param.name}"
             marker = replace(marker, param=replace(marker.param, name=name))
         named.append(marker)

@@ -11,7 +11,7 @@ from tuner.core.errors import InputError
 from tuner.core.params import SWITCH, Param
 from tuner.core.wording import name_list
 from tuner.external.bots.markers import comments
-from tuner.external.bots.markers.code import ASSIGNS, OPENERS, Code
+from tuner.external.bots.markers.code import ASSIGNS, OPENERS, SourceCode
 from tuner.external.bots.markers.coverage import (
     code_before,
     covered_numbers,
@@ -37,7 +37,7 @@ _TIGHTER_THAN_SIGN = frozenset({"**", ".", "^"})
 
 @lru_cache(maxsize=256)
 def find_markers(path: str, content: bytes) -> tuple[Marker, ...]:
-    """A file's markers in order. Decoding is lossless, so any encoding is kept."""
+    """Return a file's markers in order. Decoding is lossless, so any encoding is kept."""
     text = content.decode(errors="surrogateescape")
     last = max((match.end() for match in _TUNE.finditer(text)), default=0)
     return _Scan(path, text[: last + MAX_STATEMENT_CHARACTERS]).markers() if last else ()
@@ -49,7 +49,7 @@ class _Scan:
     def __init__(self, path: str, text: str) -> None:
         self.path, self.text = path, text
         self.tokens = read_tokens(text, language_of(path))
-        self.code = Code(self.tokens, language_of(path))
+        self.code = SourceCode(self.tokens, language_of(path))
         self.lines = re.findall(r"[^\r\n]*(?:\r\n?|\n|$)", text)
         self.line_starts = [0, *accumulate(map(len, self.lines))]
         self.line_bytes = [0, *accumulate(len(_encoded(line)) for line in self.lines)]
@@ -76,7 +76,7 @@ class _Scan:
         return tuple(by_name.values())
 
     def _read(self, token: Token) -> list[Marker]:
-        """The markers that a token with the word `tune` makes."""
+        """Return the markers that a token with the word `tune` makes."""
         if token.kind != "comment":
             self._check_outside_comments(token)
             return []
@@ -122,7 +122,7 @@ class _Scan:
             self._warn(line, "This marker is inside a string, so it marks nothing.")
 
     def _choice(self, found: Declaration, value: range, text: str) -> Marker:
-        """The marker of a constant that is a text or a name."""
+        """Return the marker of a constant that is a text or a name."""
         request = comments.parse_request(text) if "|" in text else None
         if not request or not request.choices:
             raise InputError(f"{found.name} is no number, so list its choices: tune first|second")
@@ -142,7 +142,8 @@ class _Scan:
             first = at - self._has_sign(at)
             value = -literal.value if code[first].text == "-" else literal.value
             param = number_param(name, value, kind, request)
-            stuck += [name] if request.reach and param.low == param.high else []
+            if request.reach and param.low == param.high:
+                stuck.append(name)
             yield self._marker(
                 param,
                 range(first, at + 1),
@@ -157,7 +158,7 @@ class _Scan:
             self._warn(comment.line, f"The range leaves {names} only one value. Widen it.")
 
     def _has_sign(self, at: int) -> bool:
-        """Whether the token before a number is its sign: not in `a - 3`, nor in `-3 ** x`."""
+        """Return whether the token before a number is its sign, unlike in `a - 3` or `-3 ** x`."""
         code = self.code
         is_next_to = not self.text[code[at - 1].end : code[at].start].strip(" \t")
         is_unary = code[at - 1].text in ("+", "-") and not code.is_operand(at - 2)
@@ -174,7 +175,7 @@ class _Scan:
     def _marker(
         self, param: Param, value: range, lead: int = 0, tail: int = 0, **details: Any
     ) -> Marker:
-        """The marker at these tokens, less `lead` and `tail` characters at their ends."""
+        """Make a marker of these tokens, less `lead` and `tail` characters at their ends."""
         first, last = self.code[value[0]], self.code[value[-1]]
         start, end = first.start + lead, last.end - tail
         return Marker(
@@ -189,7 +190,7 @@ class _Scan:
         )
 
     def _byte(self, offset: int, line: int) -> int:
-        """A character's place in the bytes, counted from the start of a line before it."""
+        """Convert a character's offset to a byte's. `line` starts at or before the character."""
         ahead = self.text[self.line_starts[line - 1] : offset]
         return self.line_bytes[line - 1] + len(_encoded(ahead))
 

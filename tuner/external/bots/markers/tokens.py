@@ -68,7 +68,7 @@ def language_of(path: str) -> str:
 
 
 def read_tokens(text: str, language: str) -> list[Token]:
-    """The tokens of a text, without its white space."""
+    """Return the tokens of a text, without its white space."""
     line_starts = [0, *(match.end() for match in re.finditer(r"\r\n?|\n", text))]
     text = _DATA.sub(_without_data, text)
     return [
@@ -78,7 +78,7 @@ def read_tokens(text: str, language: str) -> list[Token]:
 
 
 def _for_lexer(text: str, language: str) -> str:
-    """A text of the same length, without what a highlighter would swallow whole."""
+    """Hide what a highlighter would swallow whole, and keep the text's length."""
     text = text.replace("\r\n", "\n ").replace("\r", "\n").replace("\ufeff", " ")
     if language in ("c", "cpp", "csharp"):  # Else a macro's body counts as a comment.
         text = re.sub(r"(?m)^([ \t]*)#", r"\1~", text)

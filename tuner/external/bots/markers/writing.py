@@ -60,7 +60,7 @@ def write_values(
 def _current_names(
     project: MarkedProject, values: Values, declared: Iterable[str]
 ) -> dict[str, str]:
-    """Each stored name's marker today: `GREED` may have become `eval.GREED`, or the reverse."""
+    """Map each stored name to its marker's name today: `GREED` may have become `eval.GREED`."""
     meanings: dict[str, list[str]] = {}
     for marker in project.markers:
         bare = marker.param.name.rpartition(".")[2]

@@ -5,7 +5,7 @@ code runs. Global constants are then filled in the order in which they need each
 before the user's own initialisers, which may rely on them from any file.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from pathlib import PurePath
 
@@ -89,10 +89,15 @@ def rewrite(sources: Sequence[Source]) -> Dependents:
                 early.add(constant)
                 _fill_early(constant, levels[constant], "__is_trivially_copyable(__typeof__({}))")
             _initialise_at_run_time(constant)
-    for constant in levels if is_c else ():
-        if constant.kind == "variable" and _is_stored(constant):
-            _keep_static_value(constant, {own.name for own in dependents.needs[constant]})
+    for constant in levels:
+        if is_c and constant.kind == "variable" and _is_stored(constant):
+            _keep_static_value(constant, {need.name for need in dependents.needs[constant]})
     return dependents
+
+
+def count_units(paths: Iterable[str]) -> int:
+    """Count the files that are compiled apart, which headers are not."""
+    return sum(PurePath(path).suffix in _UNITS for path in paths)
 
 
 def _read_slots(source: Source) -> None:
@@ -131,7 +136,7 @@ def _constants_round(source: Source, at: int) -> Iterator[Constant]:
 
 
 def _variables(source: Source, statement: range, at: int, body: range | None) -> Iterator[Constant]:
-    """The variable of a statement whose value holds a token, unless it is a plain local or field.
+    """Yield the variable whose value holds a token, unless it is a plain local or field.
 
     `body` is that of a lambda, with which the statement ends.
     """
@@ -143,8 +148,8 @@ def _variables(source: Source, statement: range, at: int, body: range | None) ->
     ]
     parts = [range(a + 1, b) for a, b in pairwise([statement.start - 1, *commas, statement.stop])]
     first = find_declaration(code, parts[0])
-    own = find_declaration(code, next((part for part in parts if at in part), parts[-1]))
-    if not own or not (body or at in own.value):
+    found = find_declaration(code, next((part for part in parts if at in part), parts[-1]))
+    if not found or not (body or at in found.value):
         return
     head = range(statement.start, first.head.stop if first else parts[0].stop)
     words, place = set(source.texts(head)), _place(source, statement)
@@ -152,12 +157,12 @@ def _variables(source: Source, statement: range, at: int, body: range | None) ->
         return
     opener = code.parent[statement.start]
     scope = range(opener, code.partner.get(opener, 0)) if opener and place == "function" else None
-    value = range(own.value.start, body.stop) if body else own.value
-    yield Constant(source, own.name, "variable", statement, head, value, scope)
+    value = range(found.value.start, body.stop) if body else found.value
+    yield Constant(source, found.name, "variable", statement, head, value, scope)
 
 
 def _place(source: Source, statement: range) -> str:
-    """Whether a statement is at the level of the `file`, of a `class` or in a `function`."""
+    """Return where a statement stands: in the `file`, a `class` or a `function`."""
     head = source.head_of(source.code.parent[statement.start])
     if not head or "namespace" in head or (head[0] == "extern" and "(" not in head):
         return "file"
@@ -166,7 +171,7 @@ def _place(source: Source, statement: range) -> str:
 
 
 def _is_stored(constant: Constant) -> bool:
-    """Whether a variable lasts for the whole run."""
+    """Return whether a variable lasts for the whole run."""
     is_static = "static" in constant.source.texts(constant.head)
     return is_static or _place(constant.source, constant.statement) == "file"
 
@@ -195,7 +200,7 @@ def _initialise_at_run_time(constant: Constant) -> None:
 
 
 def _can_be_early(constant: Constant, needs: list[Constant], sources: Sequence[Source]) -> bool:
-    """Whether a C++ global's value can be computed before all others, and twice."""
+    """Return whether a C++ global's value can be computed before all others, and twice."""
     source, code = constant.source, constant.source.code
     words = source.texts(constant.head)
     is_whole = code[constant.statement[-1]].text == ";"
@@ -204,11 +209,11 @@ def _can_be_early(constant: Constant, needs: list[Constant], sources: Sequence[S
     if "template" in words or "&" in words:
         return False
     # A member may be private, and then stays compiled in. In one file, its place is early enough.
-    if "::" in words[-2:] and sum(PurePath(own.path).suffix in _UNITS for own in sources) < 2:
+    if "::" in words[-2:] and count_units(other.path for other in sources) < 2:
         return False
     if not _CONSTANT.isdisjoint(words):
         return True
-    others = constant.words() - {own.name for own in needs} - _PLAIN_TYPES
+    others = constant.words() - {need.name for need in needs} - _PLAIN_TYPES
     others -= {code[at].text for at in constant.value if _is_designator(source, at)}
     if "const" in words and not needs:  # A table of constructors, such as S(1, 2).
         others -= {code[at].text for at in constant.value if code[at + 1].text in ("(", "{")}
@@ -216,12 +221,12 @@ def _can_be_early(constant: Constant, needs: list[Constant], sources: Sequence[S
 
 
 def _is_designator(source: Source, at: int) -> bool:
-    """Whether a token is the `x` of `{.x = 1}`."""
+    """Return whether a token is the `x` of `{.x = 1}`."""
     return source.code[at - 1].text == "." and source.code[at - 2].text in ("{", ",")
 
 
 def _is_plain_number(name: str, sources: Sequence[Source]) -> bool:
-    """Whether some file defines this name as a number that the compiler knows."""
+    """Return whether some file defines this name as a number that the compiler knows."""
     for source in sources:
         for at in source.uses(name):
             code = source.code
@@ -238,7 +243,7 @@ def _is_plain_number(name: str, sources: Sequence[Source]) -> bool:
 
 
 def _full_name(constant: Constant) -> str:
-    """A variable's name as it is defined: `Eval::PAWN`."""
+    """Return a variable's name as it is defined: `Eval::PAWN`."""
     words = constant.source.texts(constant.head)
     first = last = words.index(constant.name) if constant.name in words else 0
     while first > 1 and words[first - 1] == "::":
@@ -248,7 +253,7 @@ def _full_name(constant: Constant) -> str:
 
 def _filling(constant: Constant) -> str:
     source = constant.source
-    sign = "=" * (source.code[constant.value.start - 1].text == "=")
+    sign = "=" if source.code[constant.value.start - 1].text == "=" else ""
     return _FILL.format(name=_full_name(constant), value=sign + source.on_one_line(constant.value))
 
 
@@ -262,7 +267,7 @@ def _fill_early(constant: Constant, level: int, condition: str) -> None:
 
 
 def _fill_in_c(constant: Constant, level: int, sources: Sequence[Source]) -> None:
-    """C has no initialisers at run time, so a stored variable loses its `const` and is filled."""
+    """Drop a stored variable's `const` and fill it, since C has no initialisers at run time."""
     source = constant.source
     if not _is_stored(constant):
         return
@@ -273,7 +278,9 @@ def _fill_in_c(constant: Constant, level: int, sources: Sequence[Source]) -> Non
     else:
         _fill_early(constant, level, "1")
     _drop_const(source, constant.head)
-    for other in () if constant.scope else sources:
+    if constant.scope:
+        return
+    for other in sources:
         for at in other.uses(constant.name):
             statement = other.code.statement(at)
             if other.code[statement.start].text == "extern" and other.code.parent[at] is None:

@@ -35,37 +35,37 @@ def compiled_in(project: MarkedProject, groups: Sequence[str], attempt: Attempt)
         if not waiting:
             break
         tried = waiting.pop()
-        if (failure := attempt([own for own in groups if own in {*working, *tried}])) is None:
+        if (failure := attempt([group for group in groups if group in {*working, *tried}])) is None:
             working += tried
-            refused = {own: error for own, error in refused.items() if own not in tried}
+            refused = {group: error for group, error in refused.items() if group not in tried}
             continue
-        errors = [(own & set(tried), error) for own, error in _suspects(project, *failure)]
-        blamed = {own: error for suspects, error in reversed(errors) for own in suspects}
-        certain = {own for suspects, _ in errors if len(suspects) == 1 for own in suspects}
+        errors = [(named & set(tried), error) for named, error in _suspects(project, *failure)]
+        blamed = {group: error for suspects, error in reversed(errors) for group in suspects}
+        certain = {group for suspects, _ in errors if len(suspects) == 1 for group in suspects}
         if len(tried) == 1:
             refused[tried[0]] = blamed.get(tried[0], errors[0][1] if errors else "")
         elif blamed:
             refused |= blamed
             # Of several on one line, the compiler may need only one: each gets a try, last.
-            unsure = [own for own in tried if own in blamed.keys() - certain - doubted]
+            unsure = [group for group in tried if group in blamed.keys() - certain - doubted]
             doubted.update(unsure)
-            rest = [own for own in tried if own not in blamed]
-            waiting = [*([own] for own in unsure), *waiting, *([rest] if rest else [])]
+            rest = [group for group in tried if group not in blamed]
+            waiting = [*([group] for group in unsure), *waiting, *([rest] if rest else [])]
         else:
             refused |= dict.fromkeys(tried, errors[0][1] if errors else "")
             waiting += [tried[len(tried) // 2 :], tried[: len(tried) // 2]]
-    return {own: refused.get(own, "") for own in groups if own not in working}
+    return {group: refused.get(group, "") for group in groups if group not in working}
 
 
 def _suspects(
     project: MarkedProject, output: str, dependents: Mapping[str, set[str]]
 ) -> Iterator[tuple[set[str], str]]:
-    """For each error, the groups that may have caused it, and its text."""
+    """Yield for each error the groups that may have caused it, and its text."""
     for message in _DIAGNOSTIC.split(_COLOUR.sub("", output)):
         if not _ERROR.match(message):
             continue
         headline, places = message.partition("\n")[0], _PLACE.findall(message)
-        named = {own for name in _QUOTED.findall(headline) for own in dependents.get(name, ())}
+        named = {group for name in _QUOTED.findall(headline) for group in dependents.get(name, ())}
         by_line = (_on_line(project, path, int(line), dependents) for path, line in places)
         where = f"{PurePath(places[0][0]).name}:{places[0][1]}: " if places else ""
         error = where + _ERROR.sub("", headline, count=1).strip()
@@ -75,7 +75,7 @@ def _suspects(
 def _on_line(
     project: MarkedProject, path: str, line: int, dependents: Mapping[str, set[str]]
 ) -> set[str]:
-    """The groups that a line holds or names. The compiler's path may start anywhere."""
+    """Return the groups that a line holds or names. The compiler's path may start anywhere."""
     files = [file for file in project.files if PurePath(file).name == PurePath(path).name]
     files = [file for file in files if path.endswith(file)] or files
     found = {array_of(m.param.name) for m in project.markers if m.line == line and m.file in files}

@@ -77,12 +77,12 @@ def _narrow_type(source: Source, head: range) -> str | None:
 
 
 def _constants_round(source: Source, at: int) -> Iterator[Constant]:
-    """The constant variable whose value holds a token."""
-    return (own for own in _declared(source, source.code.statement(at)) if at in own.value)
+    """Yield the constant variable whose value holds a token."""
+    return (found for found in _declared(source, source.code.statement(at)) if at in found.value)
 
 
 def _declared(source: Source, statement: range) -> list[Constant]:
-    """A statement's variables, if they are final and each one number, switch or text."""
+    """Return a statement's variables, if they are final and each one number, switch or text."""
     code = source.code
     commas = [at for at in code.outermost(statement) if code[at].text == ","]
     parts = [range(a + 1, b) for a, b in pairwise([statement.start - 1, *commas, statement.stop])]
@@ -94,12 +94,12 @@ def _declared(source: Source, statement: range) -> list[Constant]:
         return []
     found = filter(None, (find_declaration(code, part) for part in parts))
     return [
-        Constant(source, own.name, "variable", statement, first.head, own.value) for own in found
+        Constant(source, part.name, "variable", statement, first.head, part.value) for part in found
     ]
 
 
 def _move_constants_first(source: Source, opener: int) -> None:
-    """A constant has its value before any initialiser runs. A field has it only after its own."""
+    """Move a class's constants to its top, since as fields they are filled in order."""
     code, is_interface = source.code, "interface" in source.head_of(opener)
     members = list(code.outermost(range(opener + 1, code.partner.get(opener, opener))))
     fields = {
@@ -122,7 +122,7 @@ def _move_constants_first(source: Source, opener: int) -> None:
 
 
 def _is_constant(constant: Constant, known: set[str], fields: set[str]) -> bool:
-    """Whether a value calls nothing, and names only known constants and other classes' ones."""
+    """Return whether a value calls nothing, and names only known or other classes' constants."""
     code, unknown = constant.source.code, constant.words() - known
     return not any(
         code[at + 1].text in ("(", "[")

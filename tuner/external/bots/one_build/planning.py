@@ -71,7 +71,7 @@ def one_build(player: Player, names: Collection[str]) -> OneBuild:
 
 
 def _readable(bot: Command, names: Collection[str]) -> list[Param]:
-    """Those of the named parameters that only reach the build as markers, in a known language."""
+    """Return the named parameters that reach the build only as markers, in a known language."""
     spec = bot.spec
     is_loaded = len(spec.run) == 1 and spec.run[0].endswith(_LOADED_SUFFIXES)
     if not (bot.build_once and spec.build and spec.sources) or is_loaded:

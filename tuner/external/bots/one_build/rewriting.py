@@ -47,7 +47,7 @@ def rewrite(project: MarkedProject, params: Sequence[Param], values: Values) -> 
 
 
 def environment(project: MarkedProject, params: Sequence[Param], values: Values) -> dict[str, str]:
-    """The variable from which a rewritten project reads these values."""
+    """Return the variable from which a rewritten project reads these values."""
     words = []
     for slot in _slots(project, params):
         value = values[slot.param.name]
@@ -58,7 +58,7 @@ def environment(project: MarkedProject, params: Sequence[Param], values: Values)
 
 
 def _slots(project: MarkedProject, params: Sequence[Param]) -> list[Slot]:
-    """In the markers' order, so that each file's slots follow each other."""
+    """Return the slots in the markers' order, so that each file's slots follow each other."""
     by_name = {param.name: param for param in params}
     markers = [marker for marker in project.markers if marker.param.name in by_name]
-    return [Slot(place, own, by_name[own.param.name]) for place, own in enumerate(markers)]
+    return [Slot(place, marker, by_name[marker.param.name]) for place, marker in enumerate(markers)]

@@ -51,7 +51,7 @@ def rewrite(sources: Sequence[Source]) -> Dependents:
     for source in sources:
         _read_slots(source)
         source.text = _STRICT_LINT.sub(lambda level: "warn".ljust(len(level[0])), source.text)
-    members = [own for own in dependents.groups if own.kind == "variable" and _is_member(own)]
+    members = [c for c in dependents.groups if c.kind == "variable" and _is_member(c)]
     for name in {member.name for member in members}:
         for source in sources:
             for at in source.uses(name):
@@ -73,7 +73,7 @@ def _read_slots(source: Source) -> None:
         return
 
     def load(slot: Slot) -> str:
-        """Beside the literal in an array, the value gets the type that the literal would."""
+        """Write a slot's value beside its literal in an array, which gives it the same type."""
         kind = _TYPES[slot.is_float]
         table = f"safe static {source.tag}_{kind}: [{kind}; {len(slots)}];"
         value = f"{source.tag}_{kind}[{slot.place - slots[0].place}]"
@@ -115,7 +115,7 @@ def _is_member(constant: Constant) -> bool:
 
 
 def _parts(constant: Constant) -> tuple[int, range]:
-    """The token `const` or `static`, and the tokens of the type."""
+    """Return the token `const` or `static`, and the tokens of the type."""
     outer = list(constant.source.code.outermost(constant.head))
     texts = constant.source.texts(outer)
     keyword = next(at for at, text in zip(outer, texts, strict=True) if text in ("const", "static"))
@@ -127,7 +127,7 @@ def _symbol(constant: Constant) -> str:
 
 
 def _fills_before(constant: Constant, dependents: Dependents, seen: set[Constant]) -> list[str]:
-    """The symbols that must be filled before a constant's value is computed."""
+    """Return the symbols that must be filled before a constant's value is computed."""
     source = constant.source
     symbols = [f"{source.tag}_{kind}" for kind in _TYPES.values() if source.slots]
     for needed in dependents.needs[constant]:
@@ -139,7 +139,7 @@ def _fills_before(constant: Constant, dependents: Dependents, seen: set[Constant
 
 
 def _make_function(constant: Constant) -> None:
-    """An `impl` cannot hold a static, so its constant becomes a function."""
+    """Turn a constant of an `impl`, which cannot hold a static, into a function."""
     source, (keyword, kind) = constant.source, _parts(constant)
     source.before[constant.statement.start] = "#[inline(always)] #[allow(non_snake_case)] "
     source.replaced |= {keyword: "fn", kind.start - 1: "() ->", constant.head.stop: "{"}
@@ -155,7 +155,7 @@ def _make_static(constant: Constant, needs: Sequence[str]) -> None:
         value = f"::std::boxed::Box::leak(::std::boxed::Box::new({value[1:]}))"
         kind_text = kind_text if "'" in kind_text else kind_text.replace("&", "&'static ")
     kind_text = kind_text.replace("&str", "&'static str")
-    calls = " ".join(f'unsafe extern "C" {{ fn {own}_fill(); }} {own}_fill();' for own in needs)
+    calls = " ".join(f'unsafe extern "C" {{ fn {need}_fill(); }} {need}_fill();' for need in needs)
     declared = (
         f"{source.on_one_line(range(constant.statement.start, keyword))} "
         f"{'static mut' if is_mutable else 'safe static'} {constant.name}: {kind_text};"

@@ -14,7 +14,7 @@ from typing import Literal, NamedTuple
 from tuner.core.param_names import array_of
 from tuner.core.params import Param, Value
 from tuner.external.bots.markers import Marker
-from tuner.external.bots.markers.code import Code
+from tuner.external.bots.markers.code import SourceCode
 from tuner.external.bots.markers.tokens import language_of, read_tokens
 from tuner.external.program_files import hash_bytes
 
@@ -41,7 +41,7 @@ class Slot(NamedTuple):
 
     @property
     def literal(self) -> str:
-        """A literal with the type that a true build has for the largest of its values."""
+        """Return a literal with the type that a true build has for the largest of its values."""
         if not self.is_number:
             return "0"
         values = self.param.choices or map(self.param.coerce, (self.param.low, self.param.high))
@@ -67,13 +67,13 @@ class Source:
         self.top = self.bottom = ""
 
     @cached_property
-    def code(self) -> Code:
+    def code(self) -> SourceCode:
         language = language_of(self.path)
-        return Code(read_tokens(self.text, language), language)
+        return SourceCode(read_tokens(self.text, language), language)
 
     @cached_property
     def slots(self) -> dict[range, Slot]:
-        """Each slot, by its tokens."""
+        """Map the tokens of each slot to that slot."""
         starts = [token.start for token in self.code.tokens] if self._slots else []
 
         def token_at(byte: int) -> int:
@@ -86,7 +86,7 @@ class Source:
         }
 
     def uses(self, name: str) -> list[int]:
-        """The tokens that spell a name, other than as a field."""
+        """Return the tokens that spell a name, other than as a field."""
         return self._words.get(name, []) if name in self.text else []
 
     @cached_property
@@ -102,7 +102,7 @@ class Source:
         return [self.code[at].text for at in span]
 
     def head_of(self, opener: int | None) -> list[str]:
-        """The tokens in front of a block, such as `struct Bot`. None is the file's top."""
+        """Return the tokens in front of a block, such as `struct Bot`. The file itself has none."""
         return self.texts(_head(self.code, opener)) if opener else []
 
     def replace(self, span: range, text: str) -> None:
@@ -113,7 +113,7 @@ class Source:
         for span, slot in self.slots.items():
             text = load(slot)
             if not slot.is_number:
-                quote = self.code[span[0]].text[0] * (slot.marker.form == "text")
+                quote = self.code[span[0]].text[0] if slot.marker.form == "text" else ""
                 *others, chosen = (quote + slot.marker.as_source(c) + quote for c in slot.choices)
                 for index, other in enumerate(others):
                     chosen = choose(f"{text} == {index}", other, chosen)
@@ -121,10 +121,11 @@ class Source:
             self.replace(span, f"({text})")
 
     def on_one_line(self, span: range) -> str:
-        """These tokens as they are replaced, without comments and line ends."""
+        """Return these tokens as they are replaced, without comments and line ends."""
         code = self.code
         return "".join(
-            " " * (code[at - 1].end < code[at].start) + self.replaced.get(at, code[at].text)
+            (" " if code[at - 1].end < code[at].start else "")
+            + self.replaced.get(at, code[at].text)
             for at in span
         )
 
@@ -156,7 +157,7 @@ class Constant:
     """The block that it is local to."""
 
     def words(self) -> set[str]:
-        """The names in its value."""
+        """Return the names in its value."""
         code, marked = self.source.code, {at for span in self.source.slots for at in span}
         return {code[at].text for at in self.value if code[at].kind == "word" and at not in marked}
 
@@ -199,13 +200,13 @@ class Dependents:
         return named
 
     def levels(self) -> dict[Constant, int]:
-        """For each constant, a number above those of all that it needs."""
+        """Give each constant a number above those of all the constants that it needs."""
         levels: dict[Constant, int] = {}
 
         def level(constant: Constant) -> int:
             if constant not in levels:
                 levels[constant] = 0  # Two constants of one name may seem to need each other.
-                levels[constant] = max((level(own) + 1 for own in self.needs[constant]), default=0)
+                levels[constant] = 1 + max(map(level, self.needs[constant]), default=-1)
             return levels[constant]
 
         return {constant: level(constant) for constant in self.groups}
@@ -218,7 +219,7 @@ def _users(used: Constant, sources: Sequence[Source], finder: Finder) -> Iterato
                 yield from (user for user in finder(source, at) if user != used)
 
 
-def statements_round(code: Code, at: int) -> Iterator[tuple[range, range | None]]:
+def statements_round(code: SourceCode, at: int) -> Iterator[tuple[range, range | None]]:
     """Yield a token's statement, then the head of each block round it, with that block."""
     statement = code.statement(at)
     yield statement, None
@@ -227,7 +228,7 @@ def statements_round(code: Code, at: int) -> Iterator[tuple[range, range | None]
         yield statement, range(opener, code.partner.get(opener, opener) + 1)
 
 
-def _head(code: Code, opener: int) -> range:
+def _head(code: SourceCode, opener: int) -> range:
     return code.statement(min(opener - 1, code.partner.get(opener - 1, opener)))
 
 

@@ -12,7 +12,7 @@ from tuner.study.runs.budget import CONFIRM_SHARE
 
 
 def search_seconds(setup: Setup, searched: OneBuild, space: Sequence[Param], budget: int) -> float:
-    """The time that one core would spend on building a search's candidates."""
+    """Return the time that one core would spend on building a search's candidates."""
     bot = searched.player.bot
     if not isinstance(bot, Command):
         return 0.0
@@ -26,7 +26,7 @@ def search_seconds(setup: Setup, searched: OneBuild, space: Sequence[Param], bud
 
 
 def _most_candidates(setup: Setup, parameters: int, games: float) -> float:
-    """About how many sets of values the study's sampler tries in so many games."""
+    """Estimate how many sets of values the study's sampler tries in so many games."""
     from tuner.search.duel.optimizer import MAX_JOINT_PARAMS
     from tuner.search.duel.search import FEW_COSTLY, MANY_COSTLY
     from tuner.search.rounds import trial_count
@@ -40,7 +40,7 @@ def _most_candidates(setup: Setup, parameters: int, games: float) -> float:
 
 
 def fixed_seconds(setup: Setup, searched: OneBuild) -> float:
-    """After one build for the search, the recommended values still need a true one."""
+    """Return the time for the recommended values' true build, after a search on one build."""
     bot = setup.bot.bot
     if not (isinstance(bot, Command) and searched.read_at_start):
         return 0.0
