@@ -1,10 +1,13 @@
 """The one build is held to its twin: a true build of the same values."""
 
+from types import SimpleNamespace
+
 import pytest
 
-from tests.external.bots.projects import builds_in, needs, output, project
+from tests.external.bots.projects import builds_in, needs, output, project, write
 from tests.external.mocks import REFEREE, script
 from tuner.external.bots.commands import launch
+from tuner.external.bots.one_build import planning
 from tuner.external.bots.one_build.planning import one_build
 from tuner.external.process.run import run_program
 
@@ -263,17 +266,42 @@ def test_the_search_plays_one_build_and_the_confirmation_true_ones(folder, own_c
 
 @needs("gcc")
 @pytest.mark.parametrize(
-    ("keys", "notice", "is_once"),
+    ("keys", "notice"),
     [
-        ({"extra": 'if (getenv("TUNER_VALUES")) putchar(49);'}, "plays differently", True),
-        ({"run": "env -i {program}"}, "each candidate is built instead", False),
-        ({"keys": "build_once = false"}, "", False),
+        ({"extra": 'if (getenv("TUNER_VALUES")) putchar(49);'}, "plays differently"),
+        ({"run": "env -i {program}"}, "each candidate is built instead"),
+        ({"keys": "build_once = false"}, ""),
     ],
 )
-def test_a_study_says_when_the_builds_differ(folder, own_cache, cli, keys, notice, is_once):
+def test_a_search_plays_true_builds_where_the_one_build_differs(
+    folder, own_cache, cli, keys, notice
+):
     ran = cli("tune", strength_study(folder, **keys), "--games", 60, "--confirm", 20)
     assert ran.status == 0 and notice in ran.stderr
-    assert (builds_in(own_cache) <= 3) == is_once
+    assert builds_in(own_cache) > 4
+
+
+@needs("g++")
+def test_a_value_that_is_read_too_late_is_noticed_even_if_its_default_is_zero(folder, cli):
+    files = {
+        "plan.h": "struct Plan {\nint power = 0; // tune 0..90\n};\nextern const Plan plan;\n",
+        "plan.cpp": '#include "plan.h"\nconst Plan plan{};\n',
+        "main.cpp": '#include <stdio.h>\n#include "plan.h"\nstatic int power = plan.power;\n'
+        'int main() { printf("%d\\n", power); }\n',
+        "s.toml": '[game]\nreferee = "./referee {p1} {p2} {seed}"\n[bot]\nsource = "."\n'
+        'build = "g++ main.cpp plan.cpp -o bot"\nrun = "./bot"\n',
+    }
+    write(folder, files)
+    script(folder / "referee", REFEREE)
+    ran = cli("tune", folder / "s.toml", "--games", 32, "--confirm", 12)
+    assert ran.status == 0 and "each candidate is built instead" in ran.stderr
+
+
+@needs("gcc")
+def test_a_mac_gets_true_builds_of_several_c_files(folder, monkeypatch):
+    bot = project(folder, C, source=".", build="gcc main.c data.c -o bot", run="./bot")
+    monkeypatch.setattr(planning, "sys", SimpleNamespace(platform="darwin"))
+    assert one_build(bot.player(), [param.name for param in bot.params]).player.bot is bot
 
 
 @needs("gcc")
@@ -289,3 +317,12 @@ def test_check_expects_no_build_for_each_candidate(folder, own_cache, cli):
     messages = [own["message"] for own in report["findings"] if own["topic"] == "builds"]
     assert messages == ["The search plays one build, which reads 1 marked value at start."]
     assert builds_in(own_cache) == 2
+
+
+@needs("gcc")
+def test_a_difference_that_shows_after_the_search_ends_the_one_build(folder, own_cache, cli):
+    study = strength_study(folder, 'if (POWER > 20 && getenv("TUNER_VALUES")) putchar(49);')
+    assert "any further search" in cli("tune", study, "--games", 60, "--confirm", 20).stderr
+    assert builds_in(own_cache) == 3
+    assert cli("tune", study, "--games", 120, "--confirm", 20).status == 0
+    assert builds_in(own_cache) > 5

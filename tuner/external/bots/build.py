@@ -9,6 +9,7 @@ from tuner.core.errors import InputError
 from tuner.core.matches import BotFailure
 from tuner.core.params import Values, format_value, values_json
 from tuner.external.bots import workspaces
+from tuner.external.bots.build_output import excerpt, read_output
 from tuner.external.bots.neighbours import link, neighbours
 from tuner.external.bots.one_build import rewriting
 from tuner.external.bots.project_copy import layout_of
@@ -22,8 +23,6 @@ from tuner.external.program_files import require_scripts
 from tuner.project import cache
 
 BUILD_SECONDS = 600.0
-MAX_BUILD_OUTPUT = 4000
-MAX_READ_OUTPUT = 1 << 20
 TIME_FILE = "build_seconds"
 """The file in a build's folder that holds the seconds it took."""
 MAX_FAILED_BUILDS = 1000
@@ -40,7 +39,7 @@ class BuildFailed(InputError):
     def __init__(self, name: str, reason: str, command: str, output: str) -> None:
         super().__init__(name, reason, command, output)
         self.name, self.reason, self.command = name, reason, command
-        self.whole_output, self.output = output, output[-MAX_BUILD_OUTPUT:]
+        self.whole_output, self.output = output, excerpt(output)
 
     def __str__(self) -> str:
         head = f"The build of {self.name} failed: it {self.reason}.\nCommand: {self.command}"
@@ -158,7 +157,7 @@ def _built_folder(spec: CommandSpec, texts: dict[str, str], values: Values, name
         if failure:
             if len(_failed_builds) >= MAX_FAILED_BUILDS:
                 _failed_builds.clear()
-            _failed_builds[key] = (*failure[:2], failure[2][-MAX_BUILD_OUTPUT:])
+            _failed_builds[key] = (*failure[:2], excerpt(failure[2]))
             raise BuildFailed(name, *failure)
         (folder / TIME_FILE).write_text(str(time.perf_counter() - started))
 
@@ -224,11 +223,4 @@ def _build(
         reason = "wrote no {program}"
     else:
         return None
-    output = "".join(_end_of(logs / file) for file in ("stdout.txt", "stderr.txt"))
-    return reason, command.command_line, output
-
-
-def _end_of(path: Path) -> str:
-    with path.open("rb") as file:
-        file.seek(max(0, path.stat().st_size - MAX_READ_OUTPUT))
-        return file.read().decode(errors="replace")
+    return reason, command.command_line, read_output(logs)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from tuner.core.params import Value
+from tuner.core.params import Param, Value
 from tuner.core.players import Bot, Player
 from tuner.core.wording import counted
 from tuner.engine.runner import Runner
@@ -38,10 +38,9 @@ class _Trial(NamedTuple):
 
 
 class SearchBuild(NamedTuple):
-    """The study as its search plays it."""
+    """A study's settings, with the bot replaced by the build that its search plays."""
 
     spec: StudySpec
-    """With the one build in the tuned bot's place, if there is one."""
     is_costly: bool
     """Whether tuned values still need a build each."""
 
@@ -63,7 +62,7 @@ def search_build(spec: StudySpec, logged_play: LoggedPlay) -> SearchBuild:
             log.warning(chosen.notice())
         searched = _with_bot(spec, chosen.player.bot) if chosen.read_at_start else spec
     if note is None:
-        if compare_builds(spec, searched, logged_play.runner, None):
+        if _plays_otherwise_at_start(spec, searched, logged_play.runner):
             searched = spec
         is_new = not logged_play.log.entries()  # A search of format 1 goes on as it began.
         is_costly = is_new and needs_builds(searched.setup.bot, tuned)
@@ -78,7 +77,7 @@ def needs_builds(player: Player, names: Sequence[str]) -> bool:
 
 
 def _with_bot(spec: StudySpec, bot: Bot) -> StudySpec:
-    """The defaults play the same build as the probes, so that neither is faster."""
+    """Put this bot in the tuned one's place, for the defaults too, so that neither is faster."""
 
     def swapped(player: Player) -> Player:
         return replace(player, bot=bot) if player.bot is spec.setup.bot.bot else player
@@ -88,20 +87,55 @@ def _with_bot(spec: StudySpec, bot: Bot) -> StudySpec:
     return replace(spec, setup=setup, field=field)
 
 
-def compare_builds(
-    spec: StudySpec, searched: StudySpec, runner: Runner, recommended: dict[str, Value] | None
-) -> bool:
-    """Play the same seeds with true builds and with the searched one, and warn if they differ.
+def _plays_otherwise_at_start(spec: StudySpec, searched: StudySpec, runner: Runner) -> bool:
+    """Compare the two builds before the search, and say so if the one build has to go.
 
-    Without `recommended`, the defaults play. Returns whether only the one build fails.
+    A value that the one build reads too late is 0. That shows at the defaults, unless the default
+    is 0 too. So such parameters are also tried at another value, which costs one more build.
     """
-    if searched is spec:
+    bot = searched.setup.bot.bot
+    if searched is spec or not isinstance(bot, Command):
         return False
+    read = {param.name for param in bot.spec.read_at_start}
+    moved = {p.name: _other_value(p) for p in spec.space if p.name in read and not p.default}
+    for values in [{}, moved] if moved else [{}]:
+        if difference := _compare(spec, searched, runner, values):
+            log.warning(f"The one build {difference}, so each candidate is built instead.")
+            return True
+    return False
+
+
+def _other_value(param: Param) -> Value:
+    values = param.choices or map(param.coerce, (param.high, param.low))
+    return next((value for value in values if value != param.default), param.default)
+
+
+def compare_builds(
+    spec: StudySpec, searched: StudySpec, logged_play: LoggedPlay, recommended: dict[str, Value]
+) -> None:
+    """Compare the two builds after the search. If they differ, later stages play true builds."""
+    runner, run = logged_play.runner, logged_play.log.run
+    if searched is not spec and (difference := _compare(spec, searched, runner, recommended)):
+        log.warning(
+            f"With the recommended values, the one build of the search {difference}. The verdict "
+            "is on true builds, and so is any further search in this study."
+        )
+        with run.database.transaction():
+            run.set_note(TOPIC, 0, run.notes(TOPIC)[0] | {"once": False})
+
+
+def _compare(
+    spec: StudySpec, searched: StudySpec, runner: Runner, values: dict[str, Value]
+) -> str | None:
+    """Play the same seeds with both builds, and return how their results differ, if they do.
+
+    A large difference in speed alone gives a warning.
+    """
     true: list[_Trial] = []
     once: list[_Trial] = []
     for _ in range(TRIALS):
-        true.append(_trial(runner, spec, recommended))
-        once.append(_trial(runner, searched, recommended))
+        true.append(_trial(runner, spec, values))
+        once.append(_trial(runner, searched, values))
         pairs = list(zip(true, once, strict=True))
         fails = all(b.fails and not a.fails for a, b in pairs)
         repeats = len({(a.results, b.results) for a, b in pairs}) == 1
@@ -109,26 +143,21 @@ def compare_builds(
         is_slower = all(_is_much_slower(b, a) for a, b in pairs)
         is_faster = all(_is_much_slower(a, b) for a, b in pairs)
         if not (fails or differs or is_slower or is_faster):
-            return False
-    head = f"With the {'default' if recommended is None else 'recommended'} values, the one build"
-    if fails and recommended is None:
-        log.warning(f"{head} fails where a true build plays, so each candidate is built instead.")
-    elif fails or differs:
-        log.warning(
-            f"{head} of the search plays differently from a true build, on the same "
-            f"{counted(BLOCKS, 'seed')}. The verdict is on true builds. {REMEDY}"
-        )
-    else:
-        ratio = min(own.seconds for own in once) / min(own.seconds for own in true)
-        log.warning(
-            f"{head} of the search takes {ratio:.1f} times as long for a game as a true build. "
-            f"That can mislead the search if the bot plays against a clock. {REMEDY}"
-        )
-    return fails
+            return None
+    if fails:
+        return "fails where a true build plays"
+    if differs:
+        return f"plays differently from a true build on the same {counted(BLOCKS, 'seed')}"
+    ratio = min(trial.seconds for trial in once) / min(trial.seconds for trial in true)
+    log.warning(
+        f"The one build of the search takes {ratio:.1f} times as long for a game as a true build. "
+        f"That can mislead the search if the bot plays against a clock. {REMEDY}"
+    )
+    return None
 
 
-def _trial(runner: Runner, spec: StudySpec, values: dict[str, Value] | None) -> _Trial:
-    first = spec.defaults if values is None else spec.candidate(values, "recommended")
+def _trial(runner: Runner, spec: StudySpec, values: dict[str, Value]) -> _Trial:
+    first = spec.candidate(values, "candidate") if values else spec.defaults
     started = time.perf_counter()
     blocks = controls.play(runner, first, [spec.defaults], BLOCKS)
     seconds = time.perf_counter() - started

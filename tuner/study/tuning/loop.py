@@ -169,7 +169,7 @@ class _Tuning:
         running.change(confirm_blocks=entry.blocks)
         conclusion |= self._decide(running.stage, entry)
         if (best := conclusion["params"]) and not running.should_end(0.0):
-            builds.compare_builds(spec, self._build.spec, self._logged_play.runner, best)
+            builds.compare_builds(spec, self._build.spec, self._logged_play, best)
 
     def _decide(self, stage: Stage, entry: LoggedContest) -> dict[str, Any]:
         """Return the conclusion: the values to recommend, none if withdrawn, and the verdict."""

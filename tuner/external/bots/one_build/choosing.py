@@ -15,7 +15,6 @@ MAX_BUILDS = 16
 """After so many builds, the constants that are still in doubt stay compiled in."""
 MAX_ERROR_CHARACTERS = 200
 
-_COLOUR = re.compile(r"\x1b\[[\d;]*[mK]")
 _DIAGNOSTIC = re.compile(r"(?m)^(?=.*\b(?:error|warning)(?:\[\w+\])?:)")
 _ERROR = re.compile(r".*\berror(?:\[\w+\])?:")
 _PLACE = re.compile(r"([^\s:]+\.[\w+]+):(\d+)")
@@ -61,7 +60,7 @@ def _suspects(
     project: MarkedProject, output: str, dependents: Mapping[str, set[str]]
 ) -> Iterator[tuple[set[str], str]]:
     """Yield for each error the groups that may have caused it, and its text."""
-    for message in _DIAGNOSTIC.split(_COLOUR.sub("", output)):
+    for message in _DIAGNOSTIC.split(output):
         if not _ERROR.match(message):
             continue
         headline, places = message.partition("\n")[0], _PLACE.findall(message)

@@ -1,6 +1,7 @@
 """Make the bot that a search plays: one build of it for all values that can be read at start."""
 
 import json
+import sys
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -11,7 +12,7 @@ from tuner.core.params import Param
 from tuner.core.players import Player
 from tuner.external.bots import build
 from tuner.external.bots.commands import Command
-from tuner.external.bots.one_build import choosing, rewriting
+from tuner.external.bots.one_build import c_family, choosing, rewriting
 from tuner.external.process.templates import placeholders
 from tuner.project import cache
 
@@ -79,7 +80,10 @@ def _readable(bot: Command, names: Collection[str]) -> list[Param]:
     found = placeholders([*spec.build, *(text for _, text in spec.build_env)])
     in_build = {placeholder.partition(":")[0] for placeholder in found}
     markers = spec.sources.project.markers
-    marked = {m.param.name for m in markers if m.language in rewriting.REWRITERS}
+    languages = set(rewriting.REWRITERS)
+    if sys.platform == "darwin" and c_family.count_units(spec.sources.project.files) > 1:
+        languages -= {"c", "cpp"}  # Mach-O orders constructors by priority within one file only.
+    marked = {m.param.name for m in markers if m.language in languages}
     wanted = set() if "params_file" in in_build else marked.intersection(names) - in_build
     return [param for param in bot.params if param.name in wanted]
 
