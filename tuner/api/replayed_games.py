@@ -5,7 +5,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from tuner.api.replays import PAGE, record_name, write_game
+from tuner.api.replays import PAGE, write_game
 from tuner.api.results.base import Result
 from tuner.api.stored import Db
 from tuner.core import matches
@@ -112,7 +112,7 @@ def replay(name: str, game: int, path: PathLike | None = None, *, db: Db = DEFAU
         detail = f"Its output is in {target}." if target.is_dir() else outcome.detail
         raise RunError(f"Game {game} gave no result this time. {outcome.reason}\n{detail}")
     if target.is_dir() and stored.record not in (None, outcome.record):
-        write_output(target / f"stored-{record_name(played)}", (stored.record or "").encode())
+        write_output(target / f"stored-{played.record_name}", (stored.record or "").encode())
     return _compared(name, stored, outcome, target, warnings)
 
 

@@ -70,13 +70,8 @@ def write_game(game: Game, match: Match, folder: Path) -> Result | RefereeFailur
     else:
         (outcome,) = game.play([match])
     if isinstance(outcome, Result) and outcome.record:
-        (folder / record_name(game)).write_bytes(outcome.record.encode(errors="replace"))
+        (folder / game.record_name).write_bytes(outcome.record.encode(errors="replace"))
     return outcome
-
-
-def record_name(game: Game) -> str:
-    """The name of the file for a game's own text. A chess program opens only a .pgn."""
-    return "game.pgn" if game.name == "chess" else "record.txt"
 
 
 def _seats(setup: Setup, players: int) -> int:

@@ -1,11 +1,12 @@
 """The Game protocol, and the optional protocols beside it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Protocol, TextIO, runtime_checkable
 
+from tuner.core.errors import InputError
 from tuner.core.matches import Match, RefereeFailure, Result
-from tuner.core.players import Player
+from tuner.core.players import Bot, Player
 from tuner.core.recording import Recording
 
 
@@ -26,12 +27,42 @@ class Game(Protocol):
     A run then uses each opening once before any again. Two blocks of the same players from the
     same opening may be copies.
     """
+    strategies: Sequence[Bot] = ()
+    """The compiled strategies that it comes with. The first is tuned by default."""
+    pool: Sequence[str] = ()
+    """The names of the built-in players that "pool" stands for."""
+    hosts_programs: bool = False
+    """Whether a command can take a seat."""
+    takes_options: bool = False
+    """Whether its bots are engines, which get their values as UCI options."""
+    player_advice: str = "Use a strategy, or a study file with a referee."
+    """What to tell a user who gives it a kind of player that it does not take."""
+    record_name: str = "record.txt"
+    """The name of the file for a game's own text, `Result.record`."""
+
+    @property
+    def built_in(self) -> Sequence[Player]:
+        """The players that it comes with, which users give by name."""
+        return ()
+
+    def make_bot(self, name: str, table: Mapping[str, Any]) -> Bot:
+        """Make the bot that a study file describes. Raises InputError.
+
+        `table` has the keys of [bot] or [players.NAME], with the bot's `folder` and `params`.
+        """
+        raise self.refusal_of_programs()
+
+    def refusal_of_programs(self) -> InputError:
+        """Return the error for a command as a player, in a game that hosts no programs."""
+        return InputError(
+            f"{self.name} has no protocol over which a program could play. {self.player_advice}"
+        )
 
     def identity(self) -> dict[str, Any]:
         """Return, as JSON, all that decides its results. A run cannot resume if this changes."""
 
     def files(self) -> Sequence[Path]:
-        """The user's files that a remote worker must see too, by their absolute paths."""
+        """Return the absolute paths of the user's files that a remote worker must see too."""
         return ()
 
     def prepare(self, players: Sequence[Player]) -> None:
@@ -43,7 +74,7 @@ class Game(Protocol):
         return
 
     def play(self, matches: Sequence[Match]) -> Sequence[Result | RefereeFailure]:
-        """One outcome for each match, which depends on its seed and its players alone."""
+        """Return each match's outcome, which depends on its seed and its players alone."""
 
     def abort(self) -> None:
         """End the programs of all games in flight, at once. Their outcomes are never read."""

@@ -7,19 +7,21 @@ from typing import Any, ClassVar
 from tuner.core.errors import InputError
 from tuner.core.game import Game
 from tuner.core.params import Param, declared_params, fill_values
-from tuner.core.players import Player
-from tuner.external.process.tree import end_all
+from tuner.core.players import Bot, Player
+from tuner.external.bots.program_game import ProgramGame
 from tuner.games.compiled.packing import pack, unpack
 from tuner.games.compiled.strategy import NoParams, Strategy
 
 
-class BuiltinGame(Game):
+class BuiltinGame(ProgramGame):
     """The base class of the compiled games: their seats, rules, strategies and presets.
 
     Creating one compiles nothing, and it holds no kernel or buffer, so it pickles.
     """
 
     known_to_vary = True
+    hosts_programs = False
+    player_advice = Game.player_advice
 
     summary: ClassVar[str]
     version: ClassVar[int]
@@ -28,14 +30,9 @@ class BuiltinGame(Game):
     """The numbers of players that the game supports. The first is the default."""
     Rules: ClassVar[Any] = NoParams
     """A NamedTuple, declared as parameters are, of the numbers that a study may override."""
-    strategies: ClassVar[tuple[Strategy, ...]]
-    """The built-in strategies. The first is tuned by default."""
-    pool: ClassVar[tuple[str, ...]] = ()
-    """The strategies against which a self-play recommendation is checked."""
+    strategies: tuple[Strategy, ...]
     presets: ClassVar[tuple[Player, ...]] = ()
     """Named players: a strategy with other values than its defaults."""
-    hosts_programs: ClassVar[bool] = False
-    """Whether users' programs can take a seat, over the official protocol."""
 
     def __init__(
         self, seats: tuple[int, ...] = (), rules: Mapping[str, object] | None = None
@@ -57,9 +54,14 @@ class BuiltinGame(Game):
         """The rules as their NamedTuple, which kernels take."""
         return unpack(self.Rules, pack(self.Rules, self.rules))
 
-    def abort(self) -> None:
-        if self.hosts_programs:
-            end_all()
+    @property
+    def built_in(self) -> tuple[Player, ...]:
+        return (*(strategy.player() for strategy in self.strategies), *self.presets)
+
+    def make_bot(self, name: str, table: Mapping[str, Any]) -> Bot:
+        if not self.hosts_programs:
+            raise self.refusal_of_programs()
+        return super().make_bot(name, table)
 
     def identity(self) -> dict[str, Any]:
         """The name, version and changed rules. Defaults are left out, so rules can be added."""

@@ -10,7 +10,6 @@ from typing import Any
 import chess
 
 from tuner.core.errors import InputError
-from tuner.core.game import Game
 from tuner.core.matches import (
     FINGERPRINT,
     BotFailure,
@@ -21,6 +20,7 @@ from tuner.core.matches import (
 )
 from tuner.core.players import Player
 from tuner.external.bots.build import BuildFailed, reset_builds
+from tuner.external.bots.program_game import ProgramGame
 from tuner.external.chess import openings
 from tuner.external.chess.arbiter import Arbiter
 from tuner.external.chess.endings import Adjudication, Ending
@@ -31,7 +31,6 @@ from tuner.external.chess.players import check_engine, engine_launch, option_val
 from tuner.external.chess.pool import EnginePool
 from tuner.external.process.bot_process import BotFault
 from tuner.external.process.shortages import setup_failure
-from tuner.external.process.tree import end_all
 
 COLOURS = ("white", "black")
 
@@ -48,12 +47,14 @@ class _Seat:
     failure: BotFailure | None = None
 
 
-class ChessGame(Game):
+class ChessGame(ProgramGame):
     """Plays UCI engines against each other, and keeps them alive between games."""
 
     name = "chess"
     seats = (2,)
     known_to_vary = True  # Or else its fingerprints show that it does not.
+    takes_options = True
+    record_name = "game.pgn"
 
     def __init__(
         self,
@@ -97,9 +98,6 @@ class ChessGame(Game):
     def write_replay(self, match: Match, folder: Path) -> Result | RefereeFailure:
         """Leave each engine's UCI dialogue, and the PGN with each move's score and time."""
         return self._play_one(match, folder)
-
-    def abort(self) -> None:
-        end_all()
 
     def close(self) -> None:
         _pool.close()

@@ -79,7 +79,7 @@ class Book:
         self.path = path
         self.digest = hashlib.sha256(content).hexdigest()[:16]
         self._plies = plies
-        text = re.sub(r"\r\n?", "\n", decode_text(content, path)[0])
+        text = re.sub(r"\r\n?", "\n", decode_text(content, path))
         if _is_pgn(path, text):
             self._openings = _pgn_openings(text, path, plies)
         elif plies is None:

@@ -1,6 +1,7 @@
 """Players as Kaggle agents: a user's file, or one of the environment's own. Each starts afresh."""
 
 import os
+import shlex
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import chdir, contextmanager
 from pathlib import Path
@@ -10,11 +11,39 @@ from typing import Any
 from tuner.core.errors import InputError
 from tuner.core.players import Player
 from tuner.external.bots.commands import Command, launch
+from tuner.external.bots.program_game import table_heading
+from tuner.external.bots.sources import listed_files, single_file
 from tuner.external.functions.loader import user_traceback
 from tuner.external.kaggle.own_modules import OwnModules, compiled
 
 Agent = Callable[[Any, Any], Any]
 """Takes the observation and the configuration, and returns the action."""
+
+
+def agent_command(name: str, table: Mapping[str, Any]) -> str:
+    """Return the `run` command of a Kaggle agent, which is only the path of its candidate's file.
+
+    Of several files, that is the topmost main.py, as in an archive that is submitted.
+    """
+    where, folder, source = table_heading(name), table["folder"], table["source"]
+    if stray := [key for key in ("build", "run") if table[key] is not None]:
+        raise InputError(
+            f"{stray[0]} in {where} does not go with kaggle, which loads the source itself. "
+            "Remove it."
+        )
+    if source is None:
+        raise InputError(f'{where} needs the file of the agent, such as source = "main.py".')
+    if single_file(folder, source):
+        return "{source}"
+    mains = [path for path in listed_files(folder, source) if path.name == "main.py"]
+    depths = sorted(len(path.parts) for path in mains)
+    if not mains or depths.count(depths[0]) > 1:
+        raise InputError(
+            f"source in {where} must hold exactly one topmost main.py, which is the agent. "
+            "Or name the agent's file alone: what it imports counts too."
+        )
+    main = os.path.relpath(min(mains, key=lambda path: len(path.parts)), folder)
+    return shlex.quote("{dir}/" + main.replace("{", "{{").replace("}", "}}"))
 
 
 def new_agent(player: Player, built_in: Mapping[str, Any]) -> Agent:

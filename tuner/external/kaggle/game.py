@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any, Literal
 
 from tuner.core.errors import InputError
-from tuner.core.game import Game
 from tuner.core.matches import (
     Match,
     RefereeFailure,
@@ -18,9 +17,10 @@ from tuner.core.matches import (
 from tuner.core.params import MAX_SEATS
 from tuner.core.players import Bot, Player
 from tuner.external.bots.build import reset_builds
+from tuner.external.bots.program_game import ProgramGame
 from tuner.external.functions.alarm import OutOfTime, alarm
 from tuner.external.functions.loader import describe_raised, prints_to_stderr, user_traceback
-from tuner.external.kaggle.agents import check_agent, new_agent
+from tuner.external.kaggle.agents import agent_command, check_agent, new_agent
 from tuner.external.kaggle.environment import SEED_KEYS, checked_environment, package
 from tuner.external.kaggle.generators import Generators, module_generators_seeded
 from tuner.external.kaggle.replay_files import write_episode
@@ -28,10 +28,15 @@ from tuner.external.kaggle.seats import Clock, Seat
 from tuner.external.kaggle.validation import schemas_checked_once
 
 
-class KaggleGame(Game):
+class KaggleGame(ProgramGame):
     """Plays users' agent files, and the environment's own agents, in Kaggle's real rules."""
 
     workers: Literal["threads", "processes"] = "processes"
+    hosts_programs = False
+    player_advice = (
+        "Kaggle's agents are Python files, not commands. "
+        'Name it in the study file: [players.rival], then source = "rival.py".'
+    )
 
     def __init__(
         self,
@@ -51,12 +56,18 @@ class KaggleGame(Game):
         self.name = f"kaggle-{environment}"
         self.seats = seats or (min(allowed),)
         self.timeout: float = timeout or env.configuration.runTimeout
-        self.built_in = tuple(Bot(name, ()).player() for name in env.agents)
-        """The environment's own agents."""
+        self.pool = tuple(env.agents)
         self._environment, self._rules = environment, dict(rules)
         self._seed_keys = [key for key in SEED_KEYS if key in env.specification.configuration]
         self._turn_timeout = turn_timeout
         self._version = package().__version__
+
+    @property
+    def built_in(self) -> list[Player]:
+        return [Bot(name, ()).player() for name in self.pool]
+
+    def make_bot(self, name: str, table: Mapping[str, Any]) -> Bot:
+        return super().make_bot(name, {**table, "run": agent_command(name, table)})
 
     def identity(self) -> dict[str, Any]:
         return {"kaggle": self._environment, "rules": self._rules, "version": self._version}

@@ -9,15 +9,15 @@ from pathlib import Path
 from typing import Any, Self
 
 from tuner.core.errors import InputError, unknown
-from tuner.core.game import Game
 from tuner.core.matches import BotFailure, Match, RefereeFailure, Result, ranks_from_scores
 from tuner.core.players import Player
 from tuner.external.bots.build import BuildFailed, reset_builds
 from tuner.external.bots.commands import check_program, launch
+from tuner.external.bots.program_game import ProgramGame
 from tuner.external.process.run import Finished, describe_exit, describe_start_error, run_program
 from tuner.external.process.shortages import setup_failure, stop_if_shortage
 from tuner.external.process.templates import placeholders, require_program
-from tuner.external.process.tree import Launch, end_all
+from tuner.external.process.tree import Launch
 from tuner.external.program_files import hash_files, named_programs, require_scripts
 from tuner.external.referees.bot_arguments import bot_argument, kept_bot_name, temporary_bot_name
 from tuner.external.referees.command import RefereeCommand
@@ -29,7 +29,7 @@ log = logging.getLogger(__name__)
 MAX_QUOTED_OUTPUT = 800
 
 
-class RefereeGame(Game):
+class RefereeGame(ProgramGame):
     """Runs a referee command for each match, and reads the result from its output."""
 
     def __init__(
@@ -100,9 +100,6 @@ class RefereeGame(Game):
     def write_replay(self, match: Match, folder: Path) -> Result | RefereeFailure:
         """Play the match, and keep the referee's two output streams and its {game_dir}."""
         return self._outcome(match, folder)
-
-    def abort(self) -> None:
-        end_all()
 
     def _outcome(self, match: Match, kept: Path | None) -> Result | RefereeFailure:
         try:

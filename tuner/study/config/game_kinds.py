@@ -9,7 +9,6 @@ from tuner.core.game import Game
 from tuner.core.params import MAX_SEATS
 from tuner.games import game_class
 from tuner.study.config.chess_table import make_chess_game
-from tuner.study.config.kaggle_table import make_kaggle_game
 from tuner.study.config.schema import GameTable
 
 
@@ -35,7 +34,7 @@ def make_game(table: GameTable, folder: Path) -> Game:
 
 
 def _seats(table: GameTable) -> tuple[int, ...]:
-    """The numbers of seats for a game that is not built in: two, unless `players` says more."""
+    """Return the numbers of seats for a game that is not built in. The default is two."""
     seats = table.seats or (2,)
     if seats[0] < 2 or seats[-1] > MAX_SEATS:
         raise InputError(f"players in [game] takes numbers from 2 to {MAX_SEATS}.")
@@ -70,6 +69,13 @@ def _function_game(table: GameTable, folder: Path) -> Game:
     return FunctionGame(table.function or "", folder=folder, seats=_seats(table), **options)
 
 
+def _kaggle_game(table: GameTable, folder: Path) -> Game:
+    from tuner.external.kaggle.game import KaggleGame
+
+    limits = table.model_dump(include={"timeout", "turn_timeout"}, exclude_unset=True)
+    return KaggleGame(table.kaggle or "", table.rules, seats=table.seats, **limits)
+
+
 GAME_KINDS = {
     "name": GameKind(_builtin_game, {"players", "rules"}),
     "referee": GameKind(
@@ -86,5 +92,5 @@ GAME_KINDS = {
     ),
     "function": GameKind(_function_game, {"players", "timeout", "lower_is_better"}),
     "chess": GameKind(make_chess_game, {"players", "timeout"}),
-    "kaggle": GameKind(make_kaggle_game, {"players", "rules", "timeout", "turn_timeout"}),
+    "kaggle": GameKind(_kaggle_game, {"players", "rules", "timeout", "turn_timeout"}),
 }

@@ -16,7 +16,6 @@ from tuner.external.snapshots.snapshot import Snapshot
 from tuner.games import REGISTRY
 from tuner.study.config.freezing import Freezer, Place
 from tuner.study.config.game_kinds import make_game
-from tuner.study.config.kaggle_table import agent_command
 from tuner.study.config.players import RESERVED_NAMES, PlayerRegistry
 from tuner.study.config.schema import BotTable, GameTable, SearchTable, StudyFile, parse_table
 from tuner.study.config.space import ParamSet, merge_params
@@ -154,12 +153,12 @@ def _tuned_bot(file: StudyFile, registry: PlayerRegistry) -> tuple[Player, Param
         param_set = merge_params((), file.params, owner="bot", closed=False)
         place = registry.freezer.function(file.game.function.rpartition(":")[0])
         return place.mark(Bot("bot", param_set.params).player(), {"function": True}), param_set
-    if _is_program(table, "bot") or registry.builtin_game is None:
+    if _is_program(table, "bot") or not registry.game.strategies:
         place = registry.freezer.program("bot", table)
-        marked, is_engine = _markers(table, place, registry), file.game.chess is not None
+        marked, is_engine = _markers(table, place, registry), registry.game.takes_options
         param_set = merge_params(marked, file.params, owner="bot", closed=False, uci=is_engine)
         return _program("bot", table, param_set.params, place, registry), param_set
-    base = registry.parse(table.strategy or registry.builtin_game.strategies[0].name)
+    base = registry.parse(table.strategy or registry.game.strategies[0].name)
     declared = tuple(replace(p, default=base.values[p.name]) for p in base.bot.params)
     param_set = merge_params(declared, file.params, owner=base.bot.name, closed=True)
     return base.bot.player({p.name: p.default for p in param_set.params}, "bot"), param_set
@@ -214,19 +213,8 @@ def _name_unread_markers(bot: Player, registry: PlayerRegistry) -> None:
 def _program(
     name: str, table: BotTable, params: tuple[Param, ...], place: Place, registry: PlayerRegistry
 ) -> Player:
-    from tuner.external.bots.commands import make_command
-
-    where = "bot" if name == "bot" else f"players.{name}"
-    options = place.table(table).model_dump(exclude={"strategy", "files"})
-    if registry.is_kaggle:
-        options["run"] = agent_command(place.table(table), place.folder, where)
-    else:
-        registry.check_takes_programs()
-    if options["run"] is None:
-        raise InputError(f'[{where}] needs the command that starts it, such as run = "./bot".')
-    if registry.game.name != "chess" and options.pop("options"):
-        raise InputError(f"{name} has options, which only a chess engine takes. Use env or run.")
-    options["main_only"] = registry.freezer.main_only
-    player = make_command(name, folder=place.folder, params=params, **options).player()
+    keys = place.table(table).model_dump(exclude={"strategy", "files"})
+    keys |= {"folder": place.folder, "params": params, "main_only": registry.freezer.main_only}
+    player = registry.game.make_bot(name, keys).player()
     written = table.model_dump(exclude_unset=True)
     return place.mark(player, {"name": name, "table": written, "params": [*map(asdict, params)]})

@@ -7,7 +7,7 @@ from pathlib import Path
 from tuner.core.errors import InputError
 from tuner.core.files import read_limited
 from tuner.core.params import Param, Value, Values, format_value, to_number
-from tuner.core.text import decode_text, warn_if_guessed
+from tuner.core.text import decode_text
 from tuner.study.config.space import MAX_PARAMS, merge_params
 
 MAX_BYTES = 1 << 20
@@ -70,8 +70,7 @@ def _plain(number: Value) -> str:
 def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
     """Each line's number and fields, without blank lines, comments and a header."""
     content = read_limited(path, MAX_BYTES, "a list of parameters")
-    text, encoding = decode_text(content, path)
-    warn_if_guessed(text, encoding, path)
+    text = decode_text(content, path)
     for number, line in enumerate(text.splitlines(), 1):
         separator = next((mark for mark in ";\t" if line.count(mark) >= len(NUMBERS)), ",")
         fields = [field.strip(' \t\xa0",;') for field in line.split(separator)]

@@ -7,7 +7,7 @@ from typing import Any
 
 from tuner.core.errors import InputError
 from tuner.core.files import read_limited
-from tuner.core.text import decode_text, warn_if_guessed
+from tuner.core.text import decode_text
 
 MAX_BYTES = 1_000_000
 MAX_QUOTED = 100
@@ -35,15 +35,13 @@ _HINTS = (
 def read_toml(path: Path) -> dict[str, Any]:
     """Parse a study file. An `InputError` names the faulty line and, if it can, the mend."""
     content = read_limited(path, MAX_BYTES, "a study file")
-    text, encoding = decode_text(content, path)
+    text = decode_text(content, path)
     text = re.sub(r"\r+\n?", "\n", text)
     _refuse_windows_paths(text, path)
     try:
-        table = tomllib.loads(text)
+        return tomllib.loads(text)
     except (RecursionError, ValueError) as error:
         raise _explain(error, text, path) from None
-    warn_if_guessed(str(table), encoding, path)
-    return table
 
 
 def _refuse_windows_paths(text: str, path: Path) -> None:

@@ -97,7 +97,7 @@ def is_same_contest(description: Mapping[str, Any], setup: Setup) -> bool:
     then, now = description["contest"], _contest(setup)
     is_same_folder = then["folder"] == now["folder"] or not Path(then["folder"]).is_dir()
     is_same_file = is_same_folder and then["file"] == now["file"] and then["file"].endswith(".toml")
-    if is_same_file and not setup.registry.builtin_game:
+    if is_same_file and not setup.game.strategies:
         return True
     is_same_referee = (
         then["referee"] is None

@@ -138,7 +138,7 @@ def recommended_values(run: Run) -> dict[str, Value]:
 def _tuned_bot(run: Run, setup: Setup) -> Player:
     """Find, among the set-up's players, the one whose bot the study tuned."""
     game, bot = run.description["game"], run.description["bot"]
-    is_other_game = setup.registry.builtin_game is not None and game != setup.game.name
+    is_other_game = bool(setup.game.strategies) and game != setup.game.name
     candidates = () if is_other_game else (setup.bot, *setup.registry.built_in.values())
     for player in candidates:
         if player.bot.name == bot:

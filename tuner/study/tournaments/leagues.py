@@ -72,14 +72,14 @@ def without_newer_presets(
 
     So the command that started a league goes on with it after an upgrade.
     """
-    game, names = setup.registry.builtin_game, [player.name for player in players]
-    if game is None or not set(names) >= setup.registry.built_in.keys():
+    game, names = setup.game, [player.name for player in players]
+    if not game.strategies or not set(names) >= setup.registry.built_in.keys():
         return players
     pattern = re.escape(str(name)) if name else rf"{re.escape(setup.name)}(-league(-\d+)?)?"
     runs = all_runs(database, "league")
     stored = [r.fingerprint["question"]["players"] for r in runs if re.fullmatch(pattern, r.name)]
     # Presets are only ever added at the end, and a game's first one was in the first release.
-    for count in range(len(names), len(names) - len(game.presets), -1):
+    for count in range(len(names), len(names) - len(game.built_in) + len(game.strategies), -1):
         if names[:count] in stored:
             return players[:count]
     return players

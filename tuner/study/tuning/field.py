@@ -56,24 +56,19 @@ def resolve_field(setup: Setup, database: Database, stored: Run | None) -> Field
 
 def checked_pool(setup: Setup, field: Field) -> tuple[Player, ...]:
     """Return the strategies outside the field, to check a study that plays its own defaults."""
-    if field.players and not field.has_self:
+    if not setup.game.strategies or (field.players and not field.has_self):
         return ()
     return _not_among(list(field.players), _other_strategies(setup))
 
 
 def _other_strategies(setup: Setup) -> tuple[Player, ...]:
-    names = setup.registry.builtin_game.pool if setup.registry.builtin_game else ()
-    return tuple(setup.registry.built_in[name] for name in names if name != setup.bot.bot.name)
+    names = [name for name in setup.game.pool if name != setup.bot.bot.name]
+    return tuple(setup.registry.built_in[name] for name in names)
 
 
 def required_pool(setup: Setup) -> tuple[Player, ...]:
     """Return the players that "pool" stands for. Raises an `InputError` if there are none."""
-    registry = setup.registry
-    if (
-        pool := tuple(registry.built_in.values())
-        if registry.is_kaggle
-        else _other_strategies(setup)
-    ):
+    if pool := _other_strategies(setup):
         return pool
     raise InputError(
         f'opponents lists "pool", but {setup.game.name} has no strategies of its own. '
