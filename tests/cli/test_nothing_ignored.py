@@ -10,6 +10,7 @@ import tuner
 from tests.report.test_reports import stop_after
 from tuner.cli import run
 from tuner.report import progress
+from tuner.study.config.setup import load_setup
 
 COIN = "import random\ndef play(seats, seed):\n    return [random.Random(seed).random(), 0.5]\n"
 RUSSIAN = """\
@@ -76,16 +77,14 @@ def test_a_follow_up_starts_at_the_nearest_value_in_its_new_range(command, hill)
         ("cp1251", "атака"),
         ("koi8-r", "атака"),
         ("cp1250", "útěk"),
-        ("gbk", "攻击"),
-        ("sjis", "攻撃"),
+        ("gbk", "先攻击最近的敌人"),
+        ("sjis", "近くの敵を攻撃する"),
     ],
 )
-def test_a_study_file_in_another_code_page_is_never_garbled_silently(
-    command, russian, encoding, word
-):
+def test_a_study_file_in_another_code_page_gives_the_game_its_words(russian, encoding, word):
     text = RUSSIAN.replace("жадность", "greed").replace("защита", "hold").replace("атака", word)
     russian.write_bytes(text.encode(encoding))
-    assert "ave it as UTF-8" in command("match", russian, "bot", "bot:greed=1", "--games", 2).err
+    assert word in load_setup(russian).bot.values.values()
 
 
 @pytest.mark.parametrize("encoding", ["latin-1", "ascii"])

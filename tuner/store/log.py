@@ -12,6 +12,7 @@ from tuner.engine.failures import Failure, failures_of
 from tuner.engine.rows import BlockRows, decode_tags, tuples_of, tuples_text
 from tuner.engine.seatings import Ranks, Seatings, block_scores
 from tuner.store.block_writer import insert_rows, rows_of
+from tuner.store.failures import made_safe
 from tuner.store.records import add_records
 from tuner.store.runs import Run, to_json
 
@@ -239,7 +240,7 @@ class Log:
     def failures(self, entry: LoggedContest) -> Iterator[Failure]:
         query = """SELECT block, game, seed, player, timed_out, reason, command, detail
             FROM tuner_failures WHERE contest = ? ORDER BY block, game, rowid"""
-        return (Failure(*row) for row in self._database.rows(query, entry.id))
+        return made_safe((Failure(*row) for row in self._database.rows(query, entry.id)), self.run)
 
     def _has_room_for_detail(self, entry: LoggedContest) -> bool:
         query = "SELECT 1 FROM tuner_failures WHERE contest = ? LIMIT 1 OFFSET ?"

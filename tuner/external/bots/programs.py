@@ -10,8 +10,10 @@ from tuner.core.matches import BotFailure, Match
 from tuner.core.players import Player
 from tuner.external.bots.build import BuildFailed
 from tuner.external.bots.commands import Command, launch
+from tuner.external.bots.scripts import shareable_command
 from tuner.external.process.bot_process import BotFault, BotProcess
 from tuner.external.process.shortages import stop_if_shortage
+from tuner.external.process.tree import Launch
 
 
 def is_program(player: Player) -> bool:
@@ -40,25 +42,23 @@ class Programs:
             seat: player for seat, player in enumerate(match.players) if is_program(player)
         }
         self._running: dict[int, BotProcess] = {}
-        self._command_lines: dict[int, str] = {}
+        self._launches: dict[int, Launch] = {}
         self._failures: dict[int, BotFailure] = {}
         self._cleanup = ExitStack()
 
     def __enter__(self) -> Self:
-        launches = {}
         for seat, player in self._players.items():  # All builds first: no bot waits through one.
             try:
-                launches[seat] = launch(player)
+                self._launches[seat] = launch(player)
             except BuildFailed as error:
                 self._failures[seat] = error.at_seat(seat)
             except OSError as error:
                 stop_if_shortage(error)
                 self._failures[seat] = BotFailure(seat, f"could not be prepared: {error}")
         with ExitStack() as started:
-            for seat, command in launches.items():
+            for seat, command in self._launches.items():
                 log = self._logs and self._logs / f"seat-{seat + 1}.stderr.txt"
                 self._running[seat] = started.enter_context(BotProcess(command, log))
-                self._command_lines[seat] = command.command_line
             self._cleanup = started.pop_all()
         return self
 
@@ -94,7 +94,8 @@ class Programs:
     def fail(self, seat: int, reason: str) -> None:
         """Count a failure, such as an answer that breaks the protocol."""
         if program := self._running.get(seat):
-            replay = self._replay(self._command_lines, seat)
+            commands = {at: shareable_command(started) for at, started in self._launches.items()}
+            replay = self._replay(commands, seat)
             self._failures[seat] = BotFailure(seat, reason, replay, program.stderr_tail)
             self.dismiss(seat)
 

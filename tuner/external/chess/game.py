@@ -21,6 +21,7 @@ from tuner.core.matches import (
 from tuner.core.players import Player
 from tuner.external.bots.build import BuildFailed, reset_builds
 from tuner.external.bots.program_game import ProgramGame
+from tuner.external.bots.scripts import shareable_command
 from tuner.external.chess import openings
 from tuner.external.chess.arbiter import Arbiter
 from tuner.external.chess.endings import Adjudication, Ending
@@ -31,6 +32,7 @@ from tuner.external.chess.players import check_engine, engine_launch, option_val
 from tuner.external.chess.pool import EnginePool
 from tuner.external.process.bot_process import BotFault
 from tuner.external.process.shortages import setup_failure
+from tuner.external.process.tree import Launch
 
 COLOURS = ("white", "black")
 
@@ -43,8 +45,13 @@ class _Seat:
     """One side of a game in progress."""
 
     engine: Engine | None = None
-    command_line: str = ""
+    launch: Launch | None = None
     failure: BotFailure | None = None
+
+    def fail(self, side: int, reason: str, detail: str) -> None:
+        """Count a failure of the engine that was started here."""
+        assert self.launch is not None
+        self.failure = BotFailure(side, reason, shareable_command(self.launch), detail)
 
 
 class ChessGame(ProgramGame):
@@ -154,8 +161,7 @@ class ChessGame(ProgramGame):
             ending = arbiter.play(engines, self._adjudication)
             for side in ending.losers if arbiter.fault else ():
                 detail = f"{engines[side].stderr_tail}\nIt was sent:\n{arbiter.last_commands}"
-                command = seats[side].command_line
-                seats[side].failure = BotFailure(side, arbiter.fault, command, detail.strip())
+                seats[side].fail(side, arbiter.fault, detail.strip())
             return ending
         finally:
             with ExitStack() as returns:
@@ -173,7 +179,7 @@ class ChessGame(ProgramGame):
         except BuildFailed as error:
             seat.failure = error.at_seat(side)
             return
-        seat.command_line, values = command.command_line, option_values(player)
+        seat.launch, values = command, option_values(player)
         if not is_logged:  # A log starts with the engine, so that it can be typed in again.
             seat.engine = _pool.borrow_ready(command, values, player.name, self._timeout)
         if seat.engine:
@@ -184,8 +190,7 @@ class ChessGame(ProgramGame):
             engine.greet(self._timeout)
             engine.new_game(values, player.name, self._timeout)
         except BotFault as fault:
-            reason = f"{fault.reason} before the game"
-            seat.failure = BotFailure(side, reason, seat.command_line, engine.stderr_tail)
+            seat.fail(side, f"{fault.reason} before the game", engine.stderr_tail)
 
 
 def _fingerprint(arbiter: Arbiter) -> str:

@@ -6,6 +6,7 @@ from tuner.core.errors import InputError
 from tuner.core.params import Param, Value
 from tuner.core.players import Player
 from tuner.external.bots.commands import Command, check_program, launch
+from tuner.external.bots.scripts import shareable_command
 from tuner.external.chess.engine import Engine
 from tuner.external.chess.options import Option, find_option
 from tuner.external.process.bot_process import BotFault
@@ -40,7 +41,7 @@ def check_engine(player: Player, timeout: float) -> None:
     except BotFault as fault:
         raise InputError(
             f"{player.name} does not answer as a UCI engine: it {fault.reason}.\n"
-            f"Command: {command.command_line}\n{engine.stderr_tail}".rstrip()
+            f"Command: {shareable_command(command)}\n{engine.stderr_tail}".rstrip()
         ) from None
     finally:
         engine.close()

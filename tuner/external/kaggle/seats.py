@@ -28,7 +28,11 @@ class Clock:
         self.game_ends = time.monotonic() + game_seconds
 
     def time_the_game(self) -> None:
-        self.set_alarm(max(self.game_ends - time.monotonic(), SOON))
+        """Set the alarm to the game's limit. Raises OutOfTime if that has passed."""
+        left = self.game_ends - time.monotonic()
+        if left <= 0:
+            raise OutOfTime
+        self.set_alarm(left)
 
 
 class Seat:

@@ -38,7 +38,6 @@ class BotProcess:
         """The file `error_log` gets a copy of its standard error."""
         self._error_log = error_log
         self._log_file: IO[bytes] | None = None
-        self.command_line = launch.command_line
         self._launch = launch
         self._tree: ProcessTree | None = None
         self._start_error = "is not running"

@@ -51,10 +51,9 @@ class Launch(NamedTuple):
 
     @property
     def command_line(self) -> str:
-        """What to paste into a shell to do the same."""
-        settings = [f"{name}={value}" for name, value in self.env.items()]
-        words = ["env", *settings, *self.argv] if settings else self.argv
-        return f"cd {shlex.quote(str(self.cwd))} && {shlex.join(words)}"
+        """The shell command that does the same. It shows `env`, so it is not for a bot."""
+        settings = [f"{name}={shlex.quote(value)} " for name, value in self.env.items()]
+        return f"cd {shlex.quote(str(self.cwd))} && {''.join(settings)}{shlex.join(self.argv)}"
 
 
 class Interrupted(RunError):

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from tuner.external.bots.scripts import cached_script
 from tuner.external.process.templates import fill
 from tuner.external.process.tree import Launch
 from tuner.project import cache
@@ -73,7 +74,7 @@ def _start_script(launch: Launch, suffix: str) -> Path:
             *(f"export {name}={shlex.quote(value)}" for name, value in launch.env.items()),
             f'exec {shlex.join(launch.argv)} "$@"',
         ]
-    return _cached_script(lines, "bot")
+    return cached_script(lines, "bot")
 
 
 def _frozen_argument(launch: Launch, folder: Path) -> str:
@@ -108,7 +109,7 @@ def _entering_script(copy: Path, folder: Path, own_words: int, program: str) -> 
         "fi",
         f'exec {program} "$@"',
     ]
-    return _cached_script(lines, "frozen")
+    return cached_script(lines, "frozen")
 
 
 def _python_stand_in(launch: Launch, file: Path) -> Path:
@@ -124,14 +125,4 @@ def _python_stand_in(launch: Launch, file: Path) -> Path:
         f"if __name__ == '__main__': os.chdir({str(launch.cwd)!a})",
         "exec(compile(open(__file__, 'rb').read(), __file__, 'exec'))",
     ]
-    return _cached_script(lines, file.name)
-
-
-def _cached_script(lines: list[str], name: str) -> Path:
-    script = os.fsencode("\n".join(lines) + "\n")
-
-    def write(folder: Path) -> None:
-        (folder / name).write_bytes(script)
-        (folder / name).chmod(0o700)
-
-    return cache.get_or_create(script, write) / name
+    return cached_script(lines, file.name)

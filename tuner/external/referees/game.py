@@ -27,6 +27,8 @@ from tuner.external.referees.hints import output_hint
 log = logging.getLogger(__name__)
 
 MAX_QUOTED_OUTPUT = 800
+_NEW_FOLDER = "\0"
+"""Stands for {game_dir} in a command that is only printed. No real word holds it."""
 
 
 class RefereeGame(ProgramGame):
@@ -153,7 +155,7 @@ class RefereeGame(ProgramGame):
         else:
             names = (temporary_bot_name(bot, self._folder, self._bot_file) for bot in bots)
             texts = [cleanup.enter_context(name) for name in names]
-        scratch = "."
+        scratch = _NEW_FOLDER
         if kept is not None and self._command.uses("game_dir"):
             (kept / "game_dir").mkdir()
             scratch = str(kept.absolute() / "game_dir")
@@ -163,8 +165,12 @@ class RefereeGame(ProgramGame):
         return self._command.launch(texts, seed, scratch, self._folder)
 
     def _replay(self, bots: list[Launch], seed: int) -> str:
-        """A shell command that plays this game again."""
-        return self._referee(bots, seed, None).command_line
+        """Return a shell command that plays this game again, with a new {game_dir}."""
+        command = self._referee(bots, seed, None).command_line
+        if _NEW_FOLDER not in command:
+            return command
+        command = command.replace(f" '{_NEW_FOLDER}'", ' "$game_dir"')
+        return "game_dir=$(mktemp -d) && " + command.replace(_NEW_FOLDER, "'\"$game_dir\"'")
 
     def _read(self, finished: Finished, match: Match) -> ParsedGame:
         if finished.status is None:
