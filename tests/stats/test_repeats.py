@@ -31,7 +31,10 @@ def test_a_book_by_remainder_counts_each_opening_once(game, size, blocks):
     assert sorted(seed % size for seed in kept) == sorted({seed % size for seed in everything})
 
 
-@pytest.mark.parametrize(("size", "blocks"), [(10, 60), (100, 75), (100, 900), (3000, 900)])
+@pytest.mark.parametrize(
+    ("size", "blocks"),
+    [(2, 20), (3, 500), (4, 40), (4, 500), (10, 60), (100, 75), (100, 900), (3000, 900)],
+)
 def test_fine_scores_show_a_book_however_the_seed_picks_from_it(size, blocks):
     def opening(seed):
         return random.Random(seed).randrange(size)
@@ -68,6 +71,7 @@ def apart(game):
     return lambda rng: (game(rng), game(rng))
 
 
+POINTS = [(100, 20), (50, 50), (20, 100)]
 COARSE = {
     "three outcomes": apart(three_outcomes),
     "a rout": apart(lambda rng: (1, 0) if rng.random() < 0.97 else (0, 1)),
@@ -76,6 +80,8 @@ COARSE = {
     "shared large dice": same_deal(lambda rng: (rng.randrange(60), rng.randrange(60))),
     "shared zero sum": same_deal(lambda rng: (own := rng.randrange(300), 300 - own)),
     "knock-outs": apart(lambda rng: three_outcomes(rng) if rng.random() < 0.5 else fine(rng)),
+    "the seed picks the winner": lambda rng: (points := rng.choice(POINTS), points[::-1]),
+    "wins and draws": lambda rng: (points := rng.choice(POINTS[:2]), points[::-1]),
     "places of five": lambda rng: (tuple(rng.sample(range(5), 5)),) * 2,
 }
 

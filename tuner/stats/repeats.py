@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-Ending = tuple[tuple[float, ...], ...]
+BlockResult = tuple[tuple[float, ...], ...]
 """How a block ended: for each of its games, the ranks and the scores."""
 
 MIN_EVIDENCE = 20.0
@@ -35,7 +35,7 @@ class Pattern(NamedTuple):
     period: int | None = None
     """The remainder of the seed, divided by this, decides the ending."""
     exact_scores: bool = False
-    """Endings recur exactly, and hardly ever nearly."""
+    """BlockResults recur exactly, with scores too fine for that to be luck."""
     streaks: bool = False
     """Equal endings follow each other, as when a clock deals the game."""
 
@@ -43,20 +43,23 @@ class Pattern(NamedTuple):
         return any(self)
 
 
-def find_pattern(seeds: Sequence[int], endings: Sequence[Ending]) -> Pattern:
+def find_pattern(seeds: Sequence[int], endings: Sequence[BlockResult]) -> Pattern:
     """Return the signs of repeats in these blocks, which are in the order of their playing."""
     counts = Counter(endings)
     if len(counts) < 2 or len(counts) >= (1 - MIN_REPEATED_SHARE) * len(endings):
         return Pattern()
     if period := _period(seeds, endings, counts):
         return Pattern(period)
-    return Pattern(None, _recur_exactly(counts), _has_streaks(endings, counts))
+    exact_scores = _recur_with_unique_scores(counts) or _recur_exactly(counts)
+    return Pattern(None, exact_scores, _has_streaks(endings, counts))
 
 
-def distinct_places(pattern: Pattern, seeds: Sequence[int], endings: Sequence[Ending]) -> list[int]:
+def distinct_places(
+    pattern: Pattern, seeds: Sequence[int], endings: Sequence[BlockResult]
+) -> list[int]:
     """Return the places of the blocks that count: one for each different game."""
     if period := pattern.period:
-        return first_places([(s % period, own) for s, own in zip(seeds, endings, strict=True)])
+        return first_places(list(zip([seed % period for seed in seeds], endings, strict=True)))
     if pattern.streaks:
         return _one_for_each_deal(endings, pattern.exact_scores)
     return _one_for_each_opening(endings) if pattern else list(range(len(endings)))
@@ -67,14 +70,18 @@ def first_places(keys: Sequence[Hashable]) -> list[int]:
     return sorted({key: place for place, key in reversed(list(enumerate(keys)))}.values())
 
 
-def is_decided_by(period: int, seeds: Sequence[int], endings: Sequence[Ending]) -> bool:
+def is_decided_by(period: int, seeds: Sequence[int], endings: Sequence[BlockResult]) -> bool:
     """Whether all seeds with the same remainder gave the same ending."""
     remainders = [seed % period for seed in seeds]
     return len(set(zip(remainders, endings, strict=True))) == len(set(remainders))
 
 
-def _period(seeds: Sequence[int], endings: Sequence[Ending], counts: Counter[Ending]) -> int | None:
+def _period(
+    seeds: Sequence[int], endings: Sequence[BlockResult], counts: Counter[BlockResult]
+) -> int | None:
     """Find the smallest book for which `seed % size` decides the ending, as luck would not."""
+    if len(endings) * math.log(len(counts)) < MIN_EVIDENCE:  # The most that they could show.
+        return None
     numbers = {ending: number for number, ending in enumerate(counts)}
     kinds, all_seeds = np.array([numbers[ending] for ending in endings]), np.array(seeds)
     surprises = -np.log(np.array(list(counts.values()))[kinds] / len(kinds))
@@ -92,7 +99,20 @@ def _period(seeds: Sequence[int], endings: Sequence[Ending], counts: Counter[End
     return None
 
 
-def _recur_exactly(counts: Counter[Ending]) -> bool:
+def _recur_with_unique_scores(counts: Counter[BlockResult]) -> bool:
+    """Whether most endings recur, each with two or more scores that no other ending has.
+
+    Coarse scores make all their endings from the same few numbers. This finds even two maps,
+    where every ending is a neighbour of the others.
+    """
+    scores = {ending: set(chain(*ending)) for ending in counts}
+    uses = Counter(chain(*scores.values()))
+    recurring = (ending for ending, count in counts.items() if count > 1)
+    unique = sum(sum(uses[score] == 1 for score in scores[ending]) >= 2 for ending in recurring)
+    return 2 * unique > len(counts)
+
+
+def _recur_exactly(counts: Counter[BlockResult]) -> bool:
     """Whether many endings recur, while few pairs of endings are neighbours.
 
     Neighbours differ by at most one step in each score, a step being to the next value that
@@ -105,8 +125,8 @@ def _recur_exactly(counts: Counter[Ending]) -> bool:
     steps = np.array([_steps(column, list(counts.values())) for column in table.T]).T
     steps = steps[(steps >= 0).all(axis=1)]
     neighbours = 0
-    for place, own in enumerate(steps):
-        neighbours += int((np.abs(steps[place + 1 :] - own).max(axis=1) <= 1).sum())
+    for place, row in enumerate(steps):
+        neighbours += int((np.abs(steps[place + 1 :] - row).max(axis=1) <= 1).sum())
         if 4 * neighbours > repeated - 2:
             return False
     return True
@@ -119,14 +139,14 @@ def _steps(column: NDArray[np.float64], counts: Sequence[int]) -> NDArray[np.int
     return np.where(recurs, recurs.cumsum(), -1)[places]
 
 
-def _has_streaks(endings: Sequence[Ending], counts: Counter[Ending]) -> bool:
+def _has_streaks(endings: Sequence[BlockResult], counts: Counter[BlockResult]) -> bool:
     """Whether the ending changes far less often than in a shuffled order, by Chernoff's bound."""
     changes, due = _changes(endings), len(endings) * _chance_of_change(counts)
     evidence = due - changes - changes * math.log(due / changes)
     return changes <= MAX_CHANGES * due and evidence >= MIN_EVIDENCE
 
 
-def _one_for_each_opening(endings: Sequence[Ending]) -> list[int]:
+def _one_for_each_opening(endings: Sequence[BlockResult]) -> list[int]:
     """Keep each ending once. One that is far commoner than the rest, such as a knock-out's, is
     that of several openings, and is kept in proportion."""
     counts = Counter(endings)
@@ -142,7 +162,7 @@ def _one_for_each_opening(endings: Sequence[Ending]) -> list[int]:
     return places
 
 
-def _one_for_each_deal(endings: Sequence[Ending], exact_scores: bool) -> list[int]:
+def _one_for_each_deal(endings: Sequence[BlockResult], exact_scores: bool) -> list[int]:
     """Keep a block for each streak. Coarse scores hide some changes of deal, so there the number
     of deals is estimated, and that many blocks are taken at even distances."""
     counts, changes = Counter(endings), _changes(endings)
@@ -153,10 +173,10 @@ def _one_for_each_deal(endings: Sequence[Ending], exact_scores: bool) -> list[in
     return [deal * len(endings) // deals for deal in range(deals)]
 
 
-def _changes(endings: Sequence[Ending]) -> int:
+def _changes(endings: Sequence[BlockResult]) -> int:
     return sum(before != after for before, after in pairwise(endings))
 
 
-def _chance_of_change(counts: Counter[Ending]) -> float:
-    """The chance that two blocks drawn at random end differently."""
+def _chance_of_change(counts: Counter[BlockResult]) -> float:
+    """Return the chance that two blocks drawn at random end differently."""
     return 1 - sum(count**2 for count in counts.values()) / counts.total() ** 2

@@ -1,5 +1,7 @@
 """Repeated games count once in every kind of run."""
 
+import re
+
 import pytest
 
 import tuner
@@ -17,12 +19,19 @@ def play(seats, deal):
 def endless(seats, seed): return play(seats, seed)
 def book(seats, seed): return play(seats, seed % 100)
 def maps(seats, seed): return play(seats, random.Random(seed).randrange(10))
+def four_maps(seats, seed): return play(seats, random.Random(seed).randrange(4))
 def clock(seats, seed): return play(seats, next(calls) // 100)
 
-def named(seats, seed):
+def named(seats, seed, mark=int, **tags):
     opening = random.Random(seed).randrange(20)
     first, second = play(seats, opening)
-    return Outcome([int(first > second), int(first < second)], tags={"fingerprint": opening})
+    tags["fingerprint"] = mark(opening)
+    return Outcome([int(first > second), int(first < second)], tags=tags)
+
+def long(seats, seed): return named(seats, seed, lambda opening: "e4 e5\\n" * 99 + str(opening))
+def listed(seats, seed): return named(seats, seed, lambda opening: ["e4", opening])
+def crowded(seats, seed): return named(seats, seed, **{f"rule{n}": "on" for n in range(9)})
+def patchy(seats, seed): return named(seats, seed, lambda opening: opening if seed % 3 else None)
 """
 
 
@@ -69,6 +78,20 @@ def test_a_match_counts_the_different_games_and_says_so(game, function, left, ad
         "seat": left / 2,
     }
     assert tuner.load("m") == result
+
+
+def test_four_maps_are_eight_games(game):
+    result = tuner.match(game("four_maps"), "bot:style=2", "bot", games=1000, jobs=1)
+    assert "leaves 8 games of 1,000" in result.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("function", "left"), [("long", 40), ("listed", 40), ("crowded", 40), ("patchy", 60)]
+)
+def test_a_fingerprint_counts_whatever_its_form_and_if_some_games_lack_it(game, function, left):
+    result = tuner.match(game(function), "bot:style=2", "bot", games=1000, jobs=1)
+    (counted,) = re.findall(r"leaves (\d+) games", result.warnings[0])
+    assert int(counted) == pytest.approx(left, rel=0.1)
 
 
 def test_an_sprt_ends_undecided_when_the_book_is_used_up_however_it_is_played(game):

@@ -12,7 +12,6 @@ from tuner.external.tags import to_tags
 
 RELAYED = "brutaltester-old"
 """The format of referees that speak in ### lines, for which tuner starts the bots."""
-MAX_SETTINGS = 100
 """How many `name=value` lines after the scores are considered for tags."""
 
 Parsed = TypeVar("Parsed")
@@ -90,7 +89,7 @@ def _read_scores(text: str, seats: int, rules: ScoreRules) -> ParsedGame:
         for seat, score in enumerate(scores)
         if score < 0 and rules.negative_is_failure
     }
-    settings = _SETTING_LINE.findall(text, lines[-1].end())[:MAX_SETTINGS]
+    settings = _SETTING_LINE.findall(text, lines[-1].end())
     ranks = ranks_from_scores(scores, lower_is_better=rules.lower_is_better)
     return ParsedGame(ranks, scores, failed, to_tags(settings))
 

@@ -4,19 +4,22 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import Generic, TypeVar
 
 from tuner.core.matches import FINGERPRINT, Tags
 from tuner.core.tally import Tally
 from tuner.core.wording import counted
 from tuner.engine.seatings import Ranks, Seatings, block_scores
 from tuner.stats import repeats
-from tuner.stats.repeats import Ending, Pattern
+from tuner.stats.repeats import BlockResult, Pattern
 from tuner.store.games import PlayedBlock, played_blocks
 from tuner.store.log import Log, LoggedContest
 
 Outcome = tuple[tuple[Ranks, ...], tuple[Tags, ...], int]
 """The ranks and the tags of a block's games, and how many blocks had them."""
+Key = TypeVar("Key", int, tuple[int, int])
 
+NO_PATTERN = Pattern()
 TESTED_BLOCKS = 2000
 """How many blocks are searched for a pattern. If they show none, no later block is looked at."""
 ADVICE = {
@@ -36,58 +39,114 @@ ADVICE = {
 """For each cause of repeats, how it shows and what to do."""
 
 
-class Repeats:
+class DistinctGames(Generic[Key]):
+    """Adds up the games of a run's pairs of players, and counts each repeated game once."""
+
+    def __init__(self) -> None:
+        self._pairs: dict[Key, PairGames] = {}
+
+    def read(self, key: Key, log: Log, contest: LoggedContest) -> None:
+        """Add a logged contest to the pair with this key."""
+        self.pair(key, contest.seatings).read(log, contest)
+
+    def pair(self, key: Key, seatings: Seatings) -> "PairGames":
+        """Return the games of the pair with this key, to which more can be added."""
+        if key not in self._pairs:
+            self._pairs[key] = PairGames(seatings)
+        return self._pairs[key]
+
+    def tallies(self) -> dict[Key, Tally]:
+        """Return each pair's tally without repeats.
+
+        A pair with too few blocks to show a book goes by the first one that another pair shows.
+        """
+        patterns = (self._pairs[key].pattern for key in sorted(self._pairs))
+        book = next(
+            (pattern for pattern in patterns if pattern and not pattern.streaks), NO_PATTERN
+        )
+        return {key: pair.tally(book) for key, pair in self._pairs.items()}
+
+    def used_up(self) -> set[Key]:
+        """Return the pairs that would only repeat their games."""
+        return {key for key, pair in self._pairs.items() if pair.is_used_up()}
+
+
+class PairGames:
     """Takes the blocks of the same players in their order, and knows which repeat earlier ones.
 
     What it says depends on those blocks alone, so neither on workers nor on interruptions.
     """
 
     def __init__(self, seatings: Seatings) -> None:
+        self.played = Tally(len(seatings))
+        """All that was added, repeats included."""
         self.is_one_game = False
         """Whether control games have shown that the seed changes nothing."""
-        self.shared = Pattern()
-        """What other players' blocks show of the same game, for where these are too few."""
         self._seatings = seatings
         self._blocks: list[PlayedBlock] = []
-        self._endings: list[Ending] = []
-        self._tested = (0, Pattern())
+        self._results: list[BlockResult] = []
+        self._fingerprinted = 0
+        """How many of the blocks have a game with a fingerprint."""
+        self._tested = (0, NO_PATTERN)
 
     @classmethod
-    def from_log(cls, log: Log, entries: Sequence[LoggedContest]) -> "Repeats":
-        found = cls(entries[0].seatings)
-        for entry in entries:
-            found.read(log, entry)
-        return found
+    def of(cls, log: Log, contest: LoggedContest) -> "PairGames":
+        """Read one logged contest."""
+        games = cls(contest.seatings)
+        games.read(log, contest)
+        return games
 
-    @property
-    def is_watching(self) -> bool:
-        """Whether it needs further blocks."""
-        return len(self._blocks) < TESTED_BLOCKS or self._has_fingerprints or bool(self.pattern)
+    def read(self, log: Log, contest: LoggedContest) -> None:
+        """Add a logged contest."""
+        self.is_one_game |= contest.copies
+        blocks = played_blocks(log.run.database, contest.id) if contest.blamed is None else ()
+        self.add(log.tally(contest), blocks)
 
-    @property
-    def all_alike(self) -> bool:
-        """Whether there are several blocks, all with the same ranks and scores."""
-        return len(self._endings) > len(set(self._endings)) == 1
+    def add(self, tally: Tally, blocks: Iterable[PlayedBlock]) -> None:
+        """Add the next blocks, with their tally. Only as many are read as are needed."""
+        self.played += tally
+        self.inspect(blocks)
+
+    def inspect(self, blocks: Iterable[PlayedBlock]) -> None:
+        """Take the next blocks, which `played` counts already."""
+        blocks = iter(blocks)
+        while self._needs_blocks() and (block := next(blocks, None)):
+            self._blocks.append(block)
+            games = zip(block.ranks, block.scores, strict=True)
+            self._results.append(tuple([(*ranks, *scores) for ranks, scores in games]))
+            self._fingerprinted += any(_fingerprints(block))
 
     @property
     def pattern(self) -> Pattern:
-        size = 0 if self._has_fingerprints else min(len(self._blocks), TESTED_BLOCKS)
+        """The signs of repeats in the first blocks. None are sought if most have fingerprints."""
+        size = min(len(self._blocks), TESTED_BLOCKS)
+        if self._has_mostly_fingerprints():
+            return NO_PATTERN
         if size != self._tested[0]:
-            self._tested = size, repeats.find_pattern(self._seeds[:size], self._endings[:size])
+            self._tested = size, repeats.find_pattern(self._seeds()[:size], self._results[:size])
         return self._tested[1]
 
-    def add(self, block: PlayedBlock) -> None:
-        """Take the next block. Call it only while `is_watching`."""
-        self._blocks.append(block)
-        games = zip(block.ranks, block.scores, strict=True)
-        self._endings.append(tuple([(*ranks, *scores) for ranks, scores in games]))
+    def tally(self, book: Pattern = NO_PATTERN) -> Tally:
+        """Return the tally without repeats, in which dropped blocks shrink in step.
 
-    def read(self, log: Log, entry: LoggedContest) -> None:
-        """Take a logged contest's blocks."""
-        self.is_one_game |= entry.copies
-        blocks = played_blocks(log.run.database, entry.id) if entry.blamed is None else iter(())
-        while self.is_watching and (block := next(blocks, None)):
-            self.add(block)
+        `book` is what other players' games show, for where these are too few.
+        """
+        played, places = self.played, self._places(self.pattern or self._if_it_fits(book))
+        if not places:
+            return played
+        cause = "one game" if self.is_one_game else "clock" if self.pattern.streaks else "book"
+        return replace(
+            played,
+            blocks=Counter(block_scores(self._seatings, self._blocks[p].ranks) for p in places),
+            dropped=math.ceil(played.dropped * len(places) / played.blocks.total()),
+            repeated=played.blocks.total() - len(places),
+            repeat_cause=cause,
+        )
+
+    def outcomes(self) -> list[Outcome]:
+        """Return the blocks that count, in the form of `Log.outcomes`. Empty if all do."""
+        blocks = (self._blocks[place] for place in self._places(self.pattern))
+        return [(block.ranks, block.tags, 1) for block in blocks]
 
     def is_used_up(self) -> bool:
         """Whether more blocks would be in vain, as the later half of them brought no new game."""
@@ -95,96 +154,83 @@ class Repeats:
         is_clock = self.pattern.streaks and not self.is_one_game
         return bool(places) and not is_clock and 2 * places[-1] + 1 < len(self._blocks)
 
-    def distinct(self, tally: Tally) -> Tally:
-        """Return the tally of these blocks without the repeats. Dropped blocks shrink in step."""
-        if not (kept := self._kept()):
-            return tally
-        cause = "one game" if self.is_one_game else "clock" if self.pattern.streaks else "book"
-        return replace(
-            tally,
-            blocks=Counter(block_scores(self._seatings, block.ranks) for block in kept),
-            dropped=math.ceil(tally.dropped * len(kept) / tally.blocks.total()),
-            repeated=tally.blocks.total() - len(kept),
-            repeat_cause=cause,
-        )
+    def _needs_blocks(self) -> bool:
+        return len(self._blocks) < TESTED_BLOCKS or bool(self._fingerprinted or self.pattern)
 
-    def outcomes(self) -> list[Outcome]:
-        """The blocks that count, in the form of `Log.outcomes`. Empty if there are no repeats."""
-        return [(block.ranks, block.tags, 1) for block in self._kept()]
+    def _has_mostly_fingerprints(self) -> bool:
+        return 2 * self._fingerprinted > len(self._blocks)
 
-    @property
     def _seeds(self) -> list[int]:
         return [block.seed for block in self._blocks]
 
-    @property
-    def _has_fingerprints(self) -> bool:
-        return bool(self._blocks) and FINGERPRINT in dict(self._blocks[0].tags[0])
-
-    def _kept(self) -> list[PlayedBlock]:
-        """Return the blocks that count, or none if all do."""
-        period = self.shared.period
-        is_shared = len(self._blocks) < TESTED_BLOCKS and (
-            not period or repeats.is_decided_by(period, self._seeds, self._endings)
-        )
-        places = self._places(self.pattern or (self.shared if is_shared else Pattern()))
-        return [self._blocks[place] for place in places]
+    def _if_it_fits(self, book: Pattern) -> Pattern:
+        if len(self._blocks) >= TESTED_BLOCKS or self._has_mostly_fingerprints():
+            return NO_PATTERN
+        if book.period and not repeats.is_decided_by(book.period, self._seeds(), self._results):
+            return NO_PATTERN
+        return book
 
     def _places(self, pattern: Pattern) -> list[int]:
-        """Return the places of the blocks that count, or none if all do."""
+        """Return the places of the blocks that count. The list is empty if all do."""
         if self.is_one_game:
             places = [0]
-        elif self._has_fingerprints:
-            places = repeats.first_places(list(map(_fingerprints, self._blocks)))
         elif pattern:
-            places = repeats.distinct_places(pattern, self._seeds, self._endings)
+            places = repeats.distinct_places(pattern, self._seeds(), self._results)
+        elif self._fingerprinted:
+            places = _places_by_fingerprint(self._blocks)
         else:
             return []
         return places if len(places) < len(self._blocks) else []
 
 
-def share_pattern(pairs: Iterable[Repeats]) -> None:
-    """Let the pairs of one run use the first book that any of them shows."""
-    pairs = list(pairs)
-    books = (own.pattern for own in pairs if own.pattern and not own.pattern.streaks)
-    shared = next(books, Pattern())
-    for own in pairs:
-        own.shared = shared
-
-
-def distinct_tally(log: Log, entry: LoggedContest) -> Tally:
+def distinct_tally(log: Log, contest: LoggedContest) -> Tally:
     """Return a logged contest's tally without its repeats."""
-    return Repeats.from_log(log, [entry]).distinct(log.tally(entry))
+    return PairGames.of(log, contest).tally()
 
 
-def distinct_outcomes(log: Log, entry: LoggedContest) -> Iterable[Outcome]:
+def distinct_outcomes(log: Log, contest: LoggedContest) -> Iterable[Outcome]:
     """Return `Log.outcomes` without the contest's repeats."""
-    return Repeats.from_log(log, [entry]).outcomes() or log.outcomes(entry)
+    return PairGames.of(log, contest).outcomes() or log.outcomes(contest)
 
 
-def shares_games(log: Log, entry: LoggedContest, others: Iterable[LoggedContest]) -> bool:
+def shares_games(log: Log, contest: LoggedContest, others: Iterable[LoggedContest]) -> bool:
     """Whether a fingerprint of one of the contest's games occurs in any of the others."""
 
-    def fingerprints(own: LoggedContest) -> set[str | None]:
-        games = (tags for _, block, _ in log.outcomes(own) for tags in block)
+    def fingerprints(entry: LoggedContest) -> set[str | None]:
+        games = (tags for _, block, _ in log.outcomes(entry) for tags in block)
         return {dict(tags).get(FINGERPRINT) for tags in games} - {None}
 
-    ours = fingerprints(entry)
+    ours = fingerprints(contest)
     return bool(ours) and any(ours & fingerprints(other) for other in others)
 
 
 def repeat_warnings(tallies: Iterable[Tally]) -> list[str]:
     """Return a sentence on what these tallies are left with and what to do, if any had repeats."""
     tallies = list(tallies)
-    if not (cause := next((own.repeat_cause for own in tallies if own.repeated), None)):
+    if not (cause := next((tally.repeat_cause for tally in tallies if tally.repeated), None)):
         return []
-    played, left = sum(own.played for own in tallies), sum(own.games for own in tallies)
+    played, left = sum(tally.played for tally in tallies), sum(tally.games for tally in tallies)
     return [
         f"Games repeat each other, and each counts once: that leaves {counted(left, 'game')} "
         f"of {played:,}. {ADVICE[cause]}"
     ]
 
 
-def _fingerprints(block: PlayedBlock) -> tuple[object, ...]:
-    """What identifies a block's games. A game without a fingerprint is known by its seed."""
-    marks = (dict(tags).get(FINGERPRINT, block.seed) for tags in block.tags)
-    return (*marks, block.ranks)
+def _fingerprints(block: PlayedBlock) -> tuple[str | None, ...]:
+    return tuple([dict(tags).get(FINGERPRINT) if tags else None for tags in block.tags])
+
+
+def _places_by_fingerprint(blocks: Sequence[PlayedBlock]) -> list[int]:
+    """Keep the first block with the same fingerprints and ranks.
+
+    Blocks without any are taken to repeat as often as the others, so the same share of them stays.
+    """
+    firsts: dict[object, int] = {}
+    unknown = []
+    for place, block in enumerate(blocks):
+        if any(fingerprints := _fingerprints(block)):
+            firsts.setdefault((fingerprints, block.ranks), place)
+        else:
+            unknown.append(place)
+    share = len(firsts) / (len(blocks) - len(unknown))
+    return sorted([*firsts.values(), *unknown[: math.ceil(share * len(unknown))]])

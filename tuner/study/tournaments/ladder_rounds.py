@@ -13,7 +13,7 @@ from tuner.stats.pairings import Pair, choose_pairs, round_blocks
 from tuner.store.log import Log, LoggedContest, PlannedContest
 from tuner.study.runs.controls import seeds_matter
 from tuner.study.runs.logged_play import LoggedPlay
-from tuner.study.runs.repeats import Repeats, share_pattern
+from tuner.study.runs.repeats import DistinctGames
 from tuner.study.tournaments.standings import Tallies, samples_of
 
 SUSPECT_BLOCKS = 4
@@ -28,24 +28,23 @@ class PairTotals:
     """The summed results of each pair of a ladder's entrants."""
 
     tallies: dict[Pair, Tally] = field(default_factory=dict)
-    repeats: dict[Pair, Repeats] = field(default_factory=dict)
+    games: DistinctGames[Pair] = field(default_factory=DistinctGames)
 
     def add(self, log: Log, entries: Iterable[LoggedContest]) -> None:
         for entry in entries:
             pair, tally = pair_of(entry), log.tally(entry)
             self.tallies[pair] = self.tallies[pair] + tally if pair in self.tallies else tally
-            self.repeats.setdefault(pair, Repeats(entry.seatings)).read(log, entry)
-        share_pattern(self.repeats[pair] for pair in sorted(self.repeats))
+            self.games.read(pair, log, entry)
 
     @property
     def distinct(self) -> Tallies:
         """The tallies to estimate from, in which a repeated game counts once."""
-        return {pair: self.repeats[pair].distinct(tally) for pair, tally in self.tallies.items()}
+        return self.games.tallies()
 
     @property
     def used_up(self) -> set[Pair]:
         """The pairs that would only repeat their games."""
-        return {pair for pair, own in self.repeats.items() if own.is_used_up()}
+        return self.games.used_up()
 
 
 def pair_of(entry: LoggedContest) -> Pair:
@@ -146,4 +145,4 @@ def _mark_copies(
             and not any(map(varies, pair))
         ):
             log.mark_copies(entry)
-            totals.repeats[pair].is_one_game = True
+            totals.games.pair(pair, entry.seatings).is_one_game = True

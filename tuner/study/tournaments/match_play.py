@@ -238,7 +238,7 @@ class _Match:
                     yield ready
 
     def _repeats_itself(self) -> bool:
-        is_suspect = self._totals.all_alike and not self._runner.game.known_to_vary
+        is_suspect = self._log.all_alike(self._entry) and not self._runner.game.known_to_vary
         return is_suspect and not seeds_matter(self._runner, self._contest.players)
 
     def _so_far(self) -> MatchRecord:

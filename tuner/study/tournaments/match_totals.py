@@ -15,7 +15,7 @@ from tuner.study.runs import estimates
 from tuner.study.runs.failures import FailureReport, report_of
 from tuner.study.runs.game_list import DRAWN, LOST, WON, result_for
 from tuner.study.runs.logged_play import MatchStanding
-from tuner.study.runs.repeats import Outcome, Repeats
+from tuner.study.runs.repeats import Outcome, PairGames
 from tuner.study.runs.splits import Split, Splitter, splits_of
 
 KEPT_FAILURES = 100
@@ -29,10 +29,10 @@ class MatchTotals:
 
     def __init__(self, names: Sequence[str], seatings: Seatings, sprt: Sprt | None) -> None:
         self.names, self.sprt = names, sprt
-        self.tally = Tally(len(seatings))
         self.results: Counter[str | None] = Counter()
         """How many games the first player won, drew and lost."""
-        self.repeats = Repeats(seatings)
+        self.repeats = PairGames(seatings)
+        self.tally = self.repeats.played
         self.failures: list[FailureReport] = []
         self.is_stopped = False
         """Whether the test has decided or has run out of new games, so no further block counts."""
@@ -45,9 +45,9 @@ class MatchTotals:
         """Return the totals as they were after the last block that the log holds."""
         (entry,) = log.entries()
         totals, database = cls(entry.names, entry.seatings, sprt), log.run.database
-        totals.tally = log.tally(entry)
         totals._add_endings(log.outcomes(entry))
         totals.repeats.read(log, entry)
+        totals.tally = totals.repeats.played
         in_order = (
             failure
             for _, own in groupby(log.failures(entry), lambda failure: failure.block)
@@ -64,14 +64,9 @@ class MatchTotals:
         return self.tally.blocks.total() + self.tally.dropped
 
     @property
-    def all_alike(self) -> bool:
-        """Whether there are several blocks, all with the same ranks and scores."""
-        return len(self.tally.blocks) == 1 and self.repeats.all_alike
-
-    @property
     def distinct(self) -> Tally:
         """The tally to estimate from, in which a repeated game counts once."""
-        return self.repeats.distinct(self.tally)
+        return self.repeats.tally()
 
     def add(self, blocks: Sequence[Block]) -> Sequence[Block]:
         """Add the next blocks, up to the one that stops the test. Returns those that counted."""
@@ -122,9 +117,8 @@ class MatchTotals:
             return
         ranks = tuple(result.ranks for result in block.results)
         tally.blocks[block_scores(seatings, ranks)] += 1
-        if self.repeats.is_watching:
-            scores, tags = zip(*((own.scores, own.tags) for own in block.results), strict=True)
-            self.repeats.add(PlayedBlock(block.seed, ranks, scores, tags))
+        scores, tags = zip(*((own.scores, own.tags) for own in block.results), strict=True)
+        self.repeats.inspect([PlayedBlock(block.seed, ranks, scores, tags)])
         if self.sprt is not None and block.number >= self._next_look:
             self._look(self.sprt, block.number)
 

@@ -26,7 +26,7 @@ from tuner.study.runs.lifecycle import (
     package_versions,
 )
 from tuner.study.runs.logged_play import RunContext
-from tuner.study.runs.repeats import Repeats, repeat_warnings, share_pattern
+from tuner.study.runs.repeats import DistinctGames, repeat_warnings
 
 log = logging.getLogger(__name__)
 
@@ -107,15 +107,17 @@ def play_schedule(
 def read_pair_results(run: Run) -> list[PairResult]:
     """Return each pair's result, in the schedule's order."""
     log = Log(run)
+    games = DistinctGames[int]()
     by_pair: dict[int, list[LoggedContest]] = {}
     for entry in log.entries():
         by_pair.setdefault(entry.subject, []).append(entry)
-    repeats = [Repeats.from_log(log, own) for own in by_pair.values()]
-    share_pattern(repeats)
+        games.read(entry.subject, log, entry)
     tallies = [reduce(add, log.tallies(own)) for own in by_pair.values()]
     return [
-        PairResult(own[0].names, tally, found.distinct(tally))
-        for own, tally, found in zip(by_pair.values(), tallies, repeats, strict=True)
+        PairResult(own[0].names, tally, found)
+        for own, tally, found in zip(
+            by_pair.values(), tallies, games.tallies().values(), strict=True
+        )
     ]
 
 
