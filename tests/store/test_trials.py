@@ -60,12 +60,29 @@ def test_optuna_opens_a_study_and_the_log_restores_it_once_deleted(hill):
 
     result = tuner.tune(hill, games=400, jobs=1)
     before = trials()
-    assert [params["x"] for params, _, _ in before] == list(result.to_frame()["x"])
+    assert [params["x"] for params, _, _ in before[:-1]] == list(result.to_frame()["x"])
     assert len(before) > 10
 
     optuna.delete_study(study_name="hill", storage=url)
     assert tuner.tune(hill, jobs=1) == result
     assert trials() == before
+
+
+@pytest.mark.parametrize("sampler", ["duel", "tpe"])
+def test_optunas_best_is_the_latest_recommendation_and_never_a_probe(hill, sampler):
+    for games in (1000, 3000):
+        result = tuner.tune(hill, games=games, sampler=sampler, jobs=1)
+        study = optuna.load_study(study_name="hill", storage="sqlite:///studies/tuner.db")
+        assert result.verdict == "improved"
+        assert (study.best_params, study.best_value) == (result.params, result.confirmation.elo)
+        assert [trial.number for trial in study.trials] == [*range(len(result.to_frame()) + 1)]
+
+
+def test_optunas_best_is_the_defaults_where_no_gain_is_shown(hill):
+    result = tuner.tune(hill, games=24, jobs=1)
+    study = optuna.load_study(study_name="hill", storage="sqlite:///studies/tuner.db")
+    assert result.verdict == "not_shown"
+    assert (study.best_params, study.best_value) == (result.defaults, 0)
 
 
 def test_optuna_shows_a_trial_at_the_local_time_at_which_it_played(hill):

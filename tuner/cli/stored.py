@@ -88,15 +88,18 @@ def export(
     dry_run: Annotated[
         bool, Option("--dry-run", help="Print what --write would change, as a diff.")
     ] = False,
+    force: Annotated[bool, Option("--force", help="Write even values found worse.")] = False,
     db: opt.Db = DEFAULT_DB,
     as_json: opt.Json = False,
 ) -> None:
     """Print the values that a study recommends."""
     if as_json and format != "json":
         raise InputError(f"Give --json or --format {format}, not both.")
+    if force and not (write or dry_run):
+        raise InputError("--force goes with --write.")
     study = _load_study(name, db)
     text = study.export(format, only=only)
-    change = study.write(dry_run=dry_run, only=only) if write or dry_run else None
+    change = study.write(dry_run=dry_run, only=only, force=force) if write or dry_run else None
     if study.verdict != "improved":
         print_notice("Warning", _unconfirmed(study, write and not dry_run))
     elif only is not None:

@@ -29,8 +29,12 @@ ROUNDS_KEY = "tuner:rounds"
 """The study attribute that holds the number of rounds copied so far."""
 NOTE_KEY, NOTE_VERSION_KEY = "dashboard:note_str:0", "dashboard:note_ver"
 """The study attributes in which optuna-dashboard keeps a note, and counts its edits."""
-OWN_NOTE_KEY = "tuner:note_ver"
+OUR_NOTE_KEY = "tuner:note_ver"
 """That count when we last wrote the note. Any other means that the user has edited it."""
+RECOMMENDED_KEY = "tuner:recommended"
+"""The study attribute that holds the id of the trial with its result, which is no probe."""
+CONSTRAINTS_KEY, FEASIBLE, INFEASIBLE = "constraints", "[0.0]", "[1.0]"
+"""Optuna takes no trial that breaks a constraint for the best. Every probe is marked so."""
 MAX_ROUND_VALUES = 5000
 """The most parameter values copied from one round: beyond it, only every n-th trial is.
 
@@ -98,24 +102,49 @@ class OptunaTrials:
             for key, value in attributes.items():
                 self._set_attribute(study, key, value, "user")
             version = self._count(study, NOTE_VERSION_KEY)
-            if version == self._count(study, OWN_NOTE_KEY):
+            if version == self._count(study, OUR_NOTE_KEY):
                 self._set_attribute(study, NOTE_KEY, note)
                 self._set_attribute(study, NOTE_VERSION_KEY, version + 1)
-                self._set_attribute(study, OWN_NOTE_KEY, version + 1)
+                self._set_attribute(study, OUR_NOTE_KEY, version + 1)
 
     def add_round(self, number: int, trials: "Sequence[FrozenTrial]") -> None:
         with self._database.transaction() as connection:
             study = self._study_id()
             if study is None:  # Deleted under us. The next run of the command makes it again.
                 return
-            first = self._database.value("SELECT count(*) FROM trials WHERE study_id = ?", study)
+            first, result = self._probes(study), self._recommendation(study)
             values = sum(len(trial.params) for trial in trials)
             kept = trials[:: max(1, math.ceil(values / MAX_ROUND_VALUES))]
             if kept:
-                _insert_trials(connection, study, first, kept, number)
+                rows = _insert_trials(connection, study, first, kept, {"round": number})
+                _constrain(connection, rows, INFEASIBLE)
+            if result is not None:  # The log is refilling a finished study.
+                query = "UPDATE trials SET number = ? WHERE trial_id = ?"
+                connection.execute(query, (first + len(kept), result))
             self._set_attribute(study, ROUNDS_KEY, number + 1)
 
+    def recommend(self, trial: "FrozenTrial | None") -> None:
+        """Make this trial Optuna's best, in place of any earlier one. With None, it has no best."""
+        with self._database.transaction() as connection:
+            study = self._study_id()
+            if study is None:
+                return
+            if (earlier := self._recommendation(study)) is not None:
+                for table in (*TRIAL_TABLES, "trials"):
+                    connection.execute(f"DELETE FROM {table} WHERE trial_id = ?", (earlier,))
+            connection.execute(  # For probes that an earlier release stored.
+                "INSERT OR IGNORE INTO trial_system_attributes (trial_id, key, value_json) "
+                "SELECT trial_id, ?, ? FROM trials WHERE study_id = ?",
+                (CONSTRAINTS_KEY, INFEASIBLE, study),
+            )
+            self._set_attribute(study, RECOMMENDED_KEY, 0)
+            if trial is not None:
+                rows = _insert_trials(connection, study, self._probes(study), [trial], {})
+                _constrain(connection, rows, FEASIBLE)
+                self._set_attribute(study, RECOMMENDED_KEY, rows[0])
+
     def trials(self) -> list[Trial]:
+        """Return the probes, in the order in which they played."""
         study = self._study_id()
         if study is None:
             return []
@@ -131,8 +160,8 @@ class OptunaTrials:
         for number, key, value in self._database.rows(query, study):
             attributes[number][key] = json.loads(value)
         query = """SELECT number, value FROM trials LEFT JOIN trial_values USING (trial_id)
-            WHERE study_id = ? ORDER BY number"""
-        rows = self._database.rows(query, study)
+            WHERE study_id = ? AND trial_id IS NOT ? ORDER BY number"""
+        rows = self._database.rows(query, study, self._recommendation(study))
         return [Trial(number, elo, params[number], attributes[number]) for number, elo in rows]
 
     def delete(self) -> None:
@@ -153,6 +182,14 @@ class OptunaTrials:
             WHERE key = ? AND value_json = ? ORDER BY study_id"""
         found: int | None = self._database.value(query, OWNER_KEY, json.dumps(self._run.uuid))
         return found
+
+    def _recommendation(self, study: int) -> int | None:
+        """Return the id of the trial that holds the study's result, if there is one."""
+        return self._count(study, RECOMMENDED_KEY) or None
+
+    def _probes(self, study: int) -> int:
+        query = "SELECT count(*) FROM trials WHERE study_id = ? AND trial_id IS NOT ?"
+        return int(self._database.value(query, study, self._recommendation(study)))
 
     def _count(self, study: int | None, key: str) -> int:
         query = "SELECT value_json FROM study_system_attributes WHERE study_id = ? AND key = ?"
@@ -193,9 +230,9 @@ def _insert_trials(
     study: int,
     first: int,
     trials: "Sequence[FrozenTrial]",
-    round_number: int,
-) -> None:
-    """Insert one round's trials, numbered from `first`. They share their distributions."""
+    attributes: Mapping[str, object],
+) -> list[int]:
+    """Insert trials that share their distributions, numbered from `first`. Returns their ids."""
     from optuna.distributions import distribution_to_json
 
     # Optuna 5 keeps its times in UTC, with no zone written.
@@ -231,9 +268,15 @@ def _insert_trials(
         [
             (row, key, json.dumps(value))
             for row, trial in rows
-            for key, value in {**trial.user_attrs, "round": round_number}.items()
+            for key, value in {**trial.user_attrs, **attributes}.items()
         ],
     )
+    return [row for row, _ in rows]
+
+
+def _constrain(connection: sqlite3.Connection, rows: Sequence[int], value: str) -> None:
+    target = "trial_system_attributes (trial_id, key, value_json)"
+    _insert(connection, target, [(row, CONSTRAINTS_KEY, value) for row in rows])
 
 
 def _insert(connection: sqlite3.Connection, target: str, rows: Sequence[tuple[Any, ...]]) -> None:
@@ -245,7 +288,7 @@ def _insert(connection: sqlite3.Connection, target: str, rows: Sequence[tuple[An
 
 @cache
 def _optuna_tables() -> tuple[str, ...]:
-    """The statements that make an empty Optuna database, to be run in one transaction of ours."""
+    """Return the statements that make an empty Optuna database, for a transaction of ours."""
     from optuna.storages import RDBStorage
     from sqlalchemy.pool import StaticPool
 

@@ -72,22 +72,23 @@ class StudyResult(Study, StoredResult):
         return exports.export_text(with_only(self, only), format)
 
     def write(
-        self, *, dry_run: bool = False, only: str | Sequence[str] | None = None
+        self, *, dry_run: bool = False, only: str | Sequence[str] | None = None, force: bool = False
     ) -> "SourceChange":
         """Put the recommended values into the bot's marked source, in all its files or none.
 
         Args:
             dry_run: Only work out the change, and leave the files as they are.
             only: The parameters to write: names, arrays or patterns. Default: all.
+            force: Write the values even if the verdict is `worse`.
 
         Returns:
             The `changed` parameters, their `files`, the `diff`, and the `unmarked` parameters.
 
         Raises:
-            InputError: The bot has no source, a file cannot be read or written, a marker no
-                longer fits its value, or the stored run has been deleted.
+            InputError: The verdict is `worse`, the bot has no source, a file cannot be read or
+                written, a marker no longer fits its value, or the stored run has been deleted.
         """
-        return write_source(with_only(self, only), dry_run)
+        return write_source(with_only(self, only), dry_run, force)
 
     def importance(self, *, group: bool = False) -> Importance:
         """Say how much each parameter matters, from the stored games. It plays none.

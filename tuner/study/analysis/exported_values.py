@@ -36,11 +36,19 @@ def with_only(study: Study, only: str | Sequence[str] | None) -> Study:
     return replace(study, params=values, space=tuple(p for p in study.space if p.name in names))
 
 
-def write_source(study: Study, dry_run: bool) -> "SourceChange":
-    """Put a study's values into the tuned bot's source, as it is today."""
+def write_source(study: Study, dry_run: bool, force: bool) -> "SourceChange":
+    """Put a study's values into the tuned bot's source, as it is today.
+
+    Values that were found worse than the defaults are refused, unless `force` is set.
+    """
     from tuner.external.bots.markers import write_values
     from tuner.external.bots.sources import read_sources
 
+    if study.verdict == "worse" and not (dry_run or force):
+        raise InputError(
+            f"The values of {study.name!r} played worse than the defaults, so nothing is written. "
+            "To write them all the same, give --force, or force=True in Python."
+        )
     with stored_run(study._database, study.name) as run:
         table, frozen = bot_table(run), run.description.get("frozen", {})
     if table.get("source") is None:

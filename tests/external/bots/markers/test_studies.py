@@ -66,3 +66,29 @@ def test_members_and_labelled_names_work_in_players_and_sweeps(study, command):
     )
     assert command("sweep", "study.toml", "POWER[1]=0:10:10", "--games", 2).status == 0
     assert "not one of its steps" in command("sweep", "study.toml", "more.G=15").err
+
+
+def test_values_found_worse_are_written_only_by_force(command, tmp_path):
+    """The referee favours a low value during the search, and a high one afterwards."""
+    referee = (
+        'echo >> games; sign=$([ "$(wc -l < games)" -le 60 ] && echo -1 || echo 1)\n'
+        "echo $((500 + sign * $($1) + $3 % 7)); echo $((500 + sign * $($2) + $3 % 5))"
+    )
+    script(tmp_path / "referee", referee)
+    source = script(tmp_path / "bot.sh", "REACH=100 # tune 0..150\necho $REACH")
+    (tmp_path / "s.toml").write_text(
+        '[game]\nreferee = "./referee {p1} {p2} {seed}"\n'
+        '[bot]\nsource = "bot.sh"\nrun = "sh {source}"'
+    )
+    before = source.read_text()
+    study = tuner.tune("s.toml", games=100, confirm=40, jobs=1)
+    assert study.verdict == "worse"
+
+    with pytest.raises(tuner.InputError, match="played worse"):
+        study.write()
+    assert command("export", "s", "--write").status == 2
+    assert "-REACH=100" in command("export", "s", "--dry-run").out
+    assert source.read_text() == before
+
+    assert command("export", "s", "--write", "--force").status == 0
+    assert f"REACH={study.params['REACH']} " in source.read_text() != before

@@ -2,14 +2,20 @@
 
 import json
 import textwrap
+from typing import TYPE_CHECKING
 
+from tuner.core.params import Values, param_from_json
 from tuner.store.runs import Run
 from tuner.store.trials import OptunaTrials
 from tuner.study.runs.stored_players import recommended_values
 
+if TYPE_CHECKING:
+    from optuna.trial import FrozenTrial
+
 CAUTION = (
-    "The best trial is only the luckiest one, and the importance shown here treats noisy trial "
-    "values as exact. Use neither."
+    "The best trial holds the values to use and their confirmed gain. The others are noisy probes, "
+    "marked infeasible so that none counts as the best. The importance shown here treats their "
+    "values as exact: use `tuner importance`."
 )
 ADVICE = {
     None: "Unfinished: nothing is confirmed yet. Keep the defaults for now.",
@@ -20,7 +26,7 @@ ADVICE = {
 
 
 def publish(run: Run) -> None:
-    """Write the study's user attributes, and the note that the dashboard shows."""
+    """Write the study's user attributes, its best trial, and the dashboard's note."""
     conclusion = run.conclusion()
     verdict, values = conclusion.get("verdict"), recommended_values(run)
     if verdict != "improved":
@@ -40,3 +46,16 @@ def publish(run: Run) -> None:
     note = f"## The result from tuner\n\n{advice}\n\n{CAUTION}\n\nThe values to use:\n\n{listed}\n"
     attributes = {"advice": advice, "caution": CAUTION, "recommended": values}
     OptunaTrials(run).describe(attributes | {"verdict": verdict or "unfinished"}, note)
+    elo = gain["elo"] if verdict == "improved" else 0.0
+    OptunaTrials(run).recommend(_result_trial(run, values, elo) if verdict else None)
+
+
+def _result_trial(run: Run, values: Values, elo: float) -> "FrozenTrial":
+    """Return the trial that holds the values to use, and their gain over the defaults."""
+    from tuner.search.trials import distributions_of, finished_trial
+
+    shapes = distributions_of([param_from_json(param) for param in run.description["space"]])
+    trial = finished_trial({}, {}, elo, {"recommended": True})
+    # Set afterwards, since Optuna would refuse a default that lies outside its range.
+    trial.distributions, trial.params = shapes, {name: values[name] for name in shapes}
+    return trial
