@@ -53,7 +53,7 @@ def study(kind: str, seed: int, folder: Path) -> tuner.StudyResult:
 
     with tempfile.TemporaryDirectory() as own:
         place: dict[str, Any] = {"db": f"{own}/null.db", "jobs": 1, "progress": False}
-        monitor = patch("tuner.study.runs.logged_play.Monitor.advance", advance)
+        monitor = patch("tuner.study.runs.context.Monitor.advance", advance)
         with monitor, suppress(KeyboardInterrupt):
             tuner.tune(source, **place, **options)
         return tuner.finish("null", **place)

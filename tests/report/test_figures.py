@@ -12,7 +12,7 @@ import tuner
 from tests.report.hostile import LONG, MATH, POLICIES
 from tuner.report.figures import style
 from tuner.report.figures.layout import render
-from tuner.study.tuning.outcome.gains import OpponentGain
+from tuner.study.runs.gains import OpponentGain
 
 PLOTS = {
     "curve": lambda runs, ax: runs.curve.plot(ax),

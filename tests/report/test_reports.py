@@ -3,16 +3,13 @@ import csv
 import io
 import re
 import tomllib
-from contextlib import closing
-from itertools import islice
 from xml.etree import ElementTree
 
 import pytest
 
 import tuner
 from tests.report.hostile import FORMULA, MATH, SCRIPT, STUDY
-from tuner.study.runs.logged_play import LoggedPlay
-from tuner.study.tuning.rounds import Rounds
+from tuner.study.runs.driver import Driver
 
 SCROLLS_SIDEWAYS = "document.documentElement.scrollWidth > window.innerWidth"
 BROKEN_IMAGES = "[...document.images].filter((image) => !image.naturalWidth).length"
@@ -65,21 +62,14 @@ def test_the_other_results_have_reports_too(runs, visit, tmp_path, kind, rows):
 
 
 def stop_after(monkeypatch, rounds):
-    play, left = LoggedPlay.play, iter(range(rounds))
+    play, left = Driver._play_round, iter(range(rounds))
 
     def play_or_stop(*arguments):
         if next(left, None) is None:
             raise KeyboardInterrupt
-        play(*arguments)
+        return play(*arguments)
 
-    def search_or_stop(*arguments):
-        with closing(search(*arguments)) as finished:
-            yield from islice(finished, rounds)
-        raise KeyboardInterrupt
-
-    search = Rounds.play
-    monkeypatch.setattr(LoggedPlay, "play", play_or_stop)
-    monkeypatch.setattr(Rounds, "play", search_or_stop)
+    monkeypatch.setattr(Driver, "_play_round", play_or_stop)
 
 
 @pytest.mark.parametrize("rounds", [0, 3])

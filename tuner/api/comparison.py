@@ -9,7 +9,7 @@ from tuner.api.output import to_frame
 from tuner.api.results.base import PlottedResult
 from tuner.api.results.study import StudyResult
 from tuner.api.results.tournaments import MatchResult, SweepResult
-from tuner.api.stored import Db, load
+from tuner.api.stored import load
 from tuner.core.errors import InputError
 from tuner.core.files import DEFAULT_DB
 from tuner.report import summaries
@@ -17,6 +17,7 @@ from tuner.report.document import Summary
 from tuner.report.figures.plot_data import Plot
 from tuner.report.figures.studies import studies_plot
 from tuner.report.figures.tournaments import matches_plot, sweeps_plot
+from tuner.store.database import Db
 from tuner.study.runs.lifecycle import stored_run
 
 if TYPE_CHECKING:

@@ -8,13 +8,12 @@ from typing import TYPE_CHECKING, Any
 from tuner.api.json_data import to_json_data
 from tuner.api.output import to_frame
 from tuner.api.results.base import Result
-from tuner.api.stored import Db
 from tuner.core.errors import InputError, unknown
 from tuner.core.files import DEFAULT_DB
 from tuner.external.tags import tag_text
 from tuner.report import game_tables
 from tuner.report.document import Summary
-from tuner.store.database import Database
+from tuner.store.database import Database, Db
 from tuner.study.runs.game_list import GameFilter, GameReader, StoredGame
 from tuner.study.runs.lifecycle import stored_run
 from tuner.study.tournaments.ladder_players import EntrantList

@@ -5,9 +5,10 @@ from typing import Any
 
 from tuner.api.results.ladder import LadderResult
 from tuner.api.running import run_context
-from tuner.api.stored import Db, load_as
+from tuner.api.stored import load_as
 from tuner.core.errors import InputError
 from tuner.core.files import DEFAULT_DB
+from tuner.store.database import Db
 from tuner.study.config.setup import Source, load_setup
 from tuner.study.tournaments.ladder_play import LadderOptions, play_ladder
 

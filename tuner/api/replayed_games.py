@@ -7,7 +7,6 @@ from pathlib import Path
 
 from tuner.api.replays import PAGE, write_game
 from tuner.api.results.base import Result
-from tuner.api.stored import Db
 from tuner.core import matches
 from tuner.core.errors import InputError, RunError
 from tuner.core.files import DEFAULT_DB, LOGS_MARK, file_stem, unused_folder
@@ -17,7 +16,7 @@ from tuner.engine.worker_options import prepared
 from tuner.report import game_tables
 from tuner.report.document import Summary
 from tuner.report.files import PAGE_SUFFIXES, PathLike, check_output, write_output
-from tuner.store.database import Database
+from tuner.store.database import Database, Db
 from tuner.study.analysis.past_games import past_game
 from tuner.study.runs.game_list import StoredGame
 from tuner.study.runs.lifecycle import stored_run

@@ -6,14 +6,13 @@ from dataclasses import replace
 from itertools import cycle, islice
 from pathlib import Path
 
-from tuner.api.stored import Db
 from tuner.core.errors import InputError
 from tuner.core.game import Game, Recorder, ReplayReader, ReplayWriter
 from tuner.core.matches import MAX_SEED, Match, RefereeFailure, Result, failed_last
 from tuner.core.recording import Recording
 from tuner.games import REGISTRY
 from tuner.report.replay import replay_page
-from tuner.store.database import Database
+from tuner.store.database import Database, Db
 from tuner.study.config.setup import Setup, load_setup
 from tuner.study.runs.stored_players import resolve_players
 

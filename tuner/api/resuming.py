@@ -4,17 +4,18 @@ import logging
 from dataclasses import replace
 from typing import Any
 
+from tuner.api.kinds import KINDS, resume_study
 from tuner.api.results.study import StudyResult
-from tuner.api.resumers import resume_study
 from tuner.api.running import run_context
-from tuner.api.stored import KINDS, Db, load_as
+from tuner.api.stored import load_as
 from tuner.core.errors import InputError, RunError
 from tuner.core.files import DEFAULT_DB
+from tuner.store.database import Db
 from tuner.store.runs import Run
 from tuner.study.config.setup import Setup
+from tuner.study.runs.context import RunContext
 from tuner.study.runs.frozen import stored_setup
 from tuner.study.runs.lifecycle import stored_run
-from tuner.study.runs.logged_play import RunContext
 
 log = logging.getLogger(__name__)
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from tuner.api.replays import write_game
 from tuner.api.results.study import StudyResult
 from tuner.api.results.tournaments import LeagueResult, MatchResult, SweepResult
-from tuner.api.stored import Db, load_as
+from tuner.api.stored import load_as
 from tuner.core.errors import InputError
 from tuner.core.files import DEFAULT_DB
 from tuner.core.param_names import parse_names
@@ -16,9 +16,9 @@ from tuner.core.params import to_number
 from tuner.engine.worker_options import WorkerOptions
 from tuner.report.progress import progress_monitor
 from tuner.stats.sprt import Sprt
-from tuner.store.database import Database
+from tuner.store.database import Database, Db
 from tuner.study.config.setup import Setup, Source, load_setup
-from tuner.study.runs.logged_play import RunContext
+from tuner.study.runs.context import RunContext
 from tuner.study.runs.stored_players import named_opponents, resolve_players
 from tuner.study.tournaments.grid import Grid
 from tuner.study.tournaments.leagues import default_players, league_schedule, without_newer_presets

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from tuner.api.results.base import Result
 from tuner.api.results.version import Version
-from tuner.api.stored import Db, load_as
+from tuner.api.stored import load_as
 from tuner.core.files import DEFAULT_DB
 from tuner.core.wording import counted
 from tuner.report.document import Summary, Table
-from tuner.store.database import Database
+from tuner.store.database import Database, Db
 from tuner.study.config.setup import Source, load_setup
 from tuner.study.runs import restoring
 from tuner.study.runs.saved_versions import save_version

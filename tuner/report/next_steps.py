@@ -17,8 +17,9 @@ from tuner.store.log import Log
 from tuner.store.runs import Run, find_run
 from tuner.study.analysis.exported_values import bot_table
 from tuner.study.runs.budget import EARLY_CONFIRM_GAMES, MAX_GAMES, MIN_SEARCH_BLOCKS
+from tuner.study.runs.confirmation import stage_alpha
 from tuner.study.runs.lifecycle import stored_run
-from tuner.study.tuning.confirmation import stage_alpha
+from tuner.study.runs.study_records import StudyRequest, StudyStage
 from tuner.study.tuning.outcome.commands import NO_FILE, TuneCommand
 from tuner.study.tuning.outcome.edges import has_hard_limits, wider_ranges
 from tuner.study.tuning.outcome.records import Study
@@ -62,7 +63,9 @@ class _Advisor:
         self._study, self._run = study, run
         label = study._database.label
         db = None if label == DEFAULT_DB else label
-        self._tune = TuneCommand.parse(run.notes("stage")[-1]["command"]).changed({"db": db})
+        self._tune = TuneCommand.of(run.name, StudyRequest.of(run), StudyStage.latest(run)).changed(
+            {"db": db}
+        )
         self._is_game_name = study.source == study.game and has_hard_limits(run)
 
     def go_on(self) -> list[Step]:

@@ -13,7 +13,7 @@ from rich.progress import BarColumn, Progress, TextColumn
 from rich.text import Text
 
 from tuner.report.wording import elo_with_interval, llr_text, results_text
-from tuner.study.runs.logged_play import MatchStanding, Monitor
+from tuner.study.runs.context import MatchStanding, Monitor
 
 LINE_SECONDS = 15.0
 """The time between lines of progress, where standard error is a file or a pipe."""

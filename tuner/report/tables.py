@@ -20,15 +20,15 @@ from tuner.report.wording import (
     values_word,
     verdict_text,
 )
+from tuner.study.runs.gains import OpponentGain, TagGain
 from tuner.study.runs.splits import Split
 from tuner.study.tournaments.leagues import League
 from tuner.study.tournaments.matches import MatchRecord
 from tuner.study.tournaments.sweeps import Sweep, SweepRow
-from tuner.study.tuning.outcome.gains import OpponentGain, TagGain
 from tuner.study.tuning.outcome.records import Study
 
 if TYPE_CHECKING:
-    from tuner.study.tuning.confirmation import Confirmation
+    from tuner.study.runs.confirmation import Confirmation
 
 ELO_COLUMNS = (">Elo", ">95% interval")
 SCORE_COLUMNS = (">Games", ">Score", *ELO_COLUMNS)

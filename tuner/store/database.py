@@ -28,6 +28,9 @@ READER_SECONDS = 5.0
 OPTUNA_TABLES = {"studies", "trials", "version_info"}
 """The tables that mark a file as Optuna's, to which we may add ours."""
 
+Db = str | os.PathLike[str]
+"""The path of a database, as the public functions take it."""
+
 
 class Database:
     """One SQLite file, or MEMORY. Nothing is created or changed before `writing`."""

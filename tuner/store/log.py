@@ -96,6 +96,12 @@ class Log:
         """Return the contest that confirms a stage of a study, once that is logged."""
         return self.entries(purpose="confirm", stage=stage)[0]
 
+    def last_round(self) -> tuple[int, int]:
+        """Return the stage and the number of the last logged round. Before the first, -1 twice."""
+        query = f"""SELECT stage, round FROM tuner_contests WHERE {self._ours}
+            ORDER BY start DESC LIMIT 1"""
+        return next(iter(list(self._database.rows(query, self.run.id))), (-1, -1))
+
     def add_round(
         self, stage: int, round_number: int, plans: Iterable[PlannedContest]
     ) -> list[LoggedContest]:

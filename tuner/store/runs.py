@@ -33,9 +33,17 @@ class Run:
         query = "SELECT content FROM tuner_notes WHERE run = ? AND topic = ? ORDER BY number"
         return [json.loads(content) for (content,) in self.database.rows(query, self.id, topic)]
 
+    def count_notes(self, topic: str) -> int:
+        query = "SELECT count(*) FROM tuner_notes WHERE run = ? AND topic = ?"
+        return int(self.database.value(query, self.id, topic))
+
     def is_finished(self) -> bool:
-        """Whether every stage has its conclusion note."""
-        return len(self.notes("conclusion")) == len(self.notes("stage"))
+        """Return whether every stage has its conclusion."""
+        return self.count_notes("conclusion") == self.count_notes("stage")
+
+    def is_concluded(self, stage: int) -> bool:
+        """Return whether the stage of this number has its conclusion."""
+        return stage < self.count_notes("conclusion")
 
     def conclusion(self) -> dict[str, Any]:
         """Return a finished run's last conclusion note. An unfinished run gives an empty one."""

@@ -12,7 +12,7 @@ import pytest
 import tuner
 from tests.arenas import HILL, logged_games, query
 from tuner.external.snapshots import selection
-from tuner.study.runs.logged_play import Monitor
+from tuner.study.runs.context import Monitor
 
 DB = Path("studies/tuner.db")
 REFEREE = """a=$($1); b=$($2)

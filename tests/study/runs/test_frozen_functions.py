@@ -1,12 +1,10 @@
 """A function game in a large repository is its own files, and none of its neighbours."""
 
-import json
-
 import pytest
 
 import tuner
-from tests.arenas import HILL, query
-from tests.study.runs.test_frozen import after_first_games, interrupt, write
+from tests.arenas import HILL
+from tests.study.runs.test_frozen import write
 from tuner.study.config.setup import load_setup
 
 NEIGHBOURS = {
@@ -55,14 +53,3 @@ def test_a_computed_import_counts_neighbours_without_warning_of_what_they_name(h
     write({"arena.py": HILL + "from tools import release\ndef load(name): __import__(name)"})
     frozen(hill)
     assert ".git/HEAD outside its frozen code" in caplog.text
-
-
-def test_a_run_that_counted_a_clones_files_still_resumes(hill, monkeypatch):
-    after_first_games(monkeypatch, interrupt)
-    with pytest.raises(KeyboardInterrupt):
-        tuner.tune(hill, games=100, jobs=1)
-    ((text,),) = query("studies/tuner.db", "SELECT fingerprint FROM tuner_runs")
-    stored = json.loads(text)
-    stored["game"]["files"]["tuner/__init__.py"] = "0" * 24
-    query("studies/tuner.db", "UPDATE tuner_runs SET fingerprint = ?", json.dumps(stored))
-    assert tuner.tune(hill, games=100, jobs=1).games == 100

@@ -7,7 +7,7 @@ import tuner
 from tests.arenas import logged_games, query
 from tuner.store.database import Database
 from tuner.study.config.setup import load_setup
-from tuner.study.runs.logged_play import Monitor
+from tuner.study.runs.context import Monitor
 from tuner.study.tournaments.ladder_play import strongest_players
 from tuner.study.tournaments.ladder_players import Entrant, EntrantList
 

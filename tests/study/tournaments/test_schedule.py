@@ -4,7 +4,7 @@ import pytest
 
 import tuner
 from tests.arenas import HILL, HILL_STUDY, logged_games, true_gain
-from tuner.study.runs.logged_play import Monitor
+from tuner.study.runs.context import Monitor
 
 
 def test_a_sweep_traces_the_hill(hill):

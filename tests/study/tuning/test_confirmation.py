@@ -6,7 +6,7 @@ import pytest
 from tuner.core.errors import InputError
 from tuner.core.tally import Tally
 from tuner.study.runs.budget import BlockSizes, parse_duration, whole_blocks
-from tuner.study.tuning.confirmation import judge
+from tuner.study.runs.confirmation import judge
 
 
 def pairs(lost, level, won, dropped=0):

@@ -6,7 +6,7 @@ import pytest
 import tuner
 from tuner.games.greed.game import Greed
 from tuner.search.duel.search import DuelSearch
-from tuner.study.runs.logged_play import Monitor
+from tuner.study.runs.context import Monitor
 
 ARENA = """\
 import random

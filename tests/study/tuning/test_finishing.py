@@ -5,7 +5,7 @@ import pytest
 
 import tuner
 from tests.arenas import HILL_STUDY, logged_games, query, start, true_gain, wait_for_blocks
-from tuner.study.runs.logged_play import Monitor
+from tuner.study.runs.context import Monitor
 
 DB = "studies/tuner.db"
 

@@ -3,7 +3,7 @@ import pytest
 
 import tuner
 from tests.arenas import HILL, HILL_STUDY, logged_games, query, true_gain
-from tuner.study.runs.logged_play import Monitor
+from tuner.study.runs.context import Monitor
 
 DB = "studies/tuner.db"
 

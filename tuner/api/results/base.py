@@ -1,7 +1,7 @@
 """The base classes of results, which say what a result supplies in order to be shown.
 
 The terminal, notebooks and reports call only these methods, so none of them lists the kinds of
-result. A new kind is one subclass, and if it is stored, one entry in `api/stored.py`.
+result. A new kind is one subclass, and if it is stored, one entry in `api/kinds.py`.
 """
 
 from abc import ABC, abstractmethod

@@ -16,8 +16,8 @@ from tuner.report.next_steps import Step, next_steps
 from tuner.report.progress import progress_monitor
 from tuner.study.analysis import details
 from tuner.study.analysis.exported_values import with_only, write_source
+from tuner.study.runs.context import RunContext
 from tuner.study.runs.fingerprint import of_space
-from tuner.study.runs.logged_play import RunContext
 from tuner.study.runs.splits import Split
 from tuner.study.tuning.outcome.records import Study
 

@@ -13,6 +13,7 @@ from tuner.study.runs.failures import FailureReport, logged_failures
 from tuner.study.runs.lifecycle import stored_run
 from tuner.study.runs.repeats import distinct_outcomes
 from tuner.study.runs.splits import Split, splits_of
+from tuner.study.runs.study_records import Progress
 from tuner.study.tournaments.ladders import Ladder
 from tuner.study.tournaments.leagues import League
 from tuner.study.tournaments.sweeps import Sweep
@@ -62,12 +63,12 @@ def trials(study: Study) -> list[Trial]:
 
 def checkpoints(study: Study) -> list[Checkpoint]:
     with _log_of(study) as log:
-        entries, notes = log.entries(), log.run.notes("progress")
+        entries, notes = log.entries(), Progress.all(log.run)
     games, by_round = 0, {}
     for entry in entries:
         games += entry.blocks * len(entry.seatings)
         by_round[entry.round] = games
-    return [Checkpoint(note["round"], by_round[note["round"]], note["params"]) for note in notes]
+    return [Checkpoint(note.round, by_round[note.round], note.params) for note in notes]
 
 
 def failures(

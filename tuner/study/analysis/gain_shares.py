@@ -18,9 +18,9 @@ from tuner.stats.shares import ShareFit, fewest_contests, fit_shares
 from tuner.store.log import Log, LoggedContest
 from tuner.store.runs import Run
 from tuner.study.analysis.importance import Effect, no_effect
+from tuner.study.runs.confirmation import Confirmation
 from tuner.study.runs.estimates import ALPHA
 from tuner.study.runs.lifecycle import stored_run
-from tuner.study.tuning.confirmation import Confirmation
 from tuner.study.tuning.outcome.records import Study
 
 PURPOSE = "shares"

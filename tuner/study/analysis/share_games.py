@@ -4,10 +4,9 @@ They are the study's follow-ups: stored with it, but outside its budget and its 
 """
 
 import logging
-from collections import deque
 from collections.abc import Sequence
-from functools import partial
-from itertools import compress, groupby
+from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -25,14 +24,16 @@ from tuner.store.runs import Run
 from tuner.study.analysis import gain_shares
 from tuner.study.analysis.gain_shares import PURPOSE, Change, stored_changes, stored_contests
 from tuner.study.runs import budget, fingerprint
+from tuner.study.runs.context import RunContext
+from tuner.study.runs.controls import Control
+from tuner.study.runs.driver import Driver, RunKind
 from tuner.study.runs.frozen import stored_setup
 from tuner.study.runs.lifecycle import stored_run
-from tuner.study.runs.logged_play import LoggedPlay, RunContext
 from tuner.study.runs.repeats import distinct_tally, repeat_warnings
+from tuner.study.runs.study_records import StudyRequest
 from tuner.study.tuning.builds import needs_builds, search_build
 from tuner.study.tuning.outcome.records import Study
-from tuner.study.tuning.rounds import Rounds
-from tuner.study.tuning.spec import StudySpec, TuneOptions, make_spec
+from tuner.study.tuning.spec import StudySpec, stored_spec
 
 log = logging.getLogger(__name__)
 
@@ -40,7 +41,7 @@ SIDES = ("some changes", "the other changes")
 """The names of a contest's two candidates."""
 USUAL_SHARE, LARGEST_SHARE = 0.1, 0.5
 """The share of the study's games to play unasked, and the most if its changes need more."""
-ROUND_CONTESTS, OPEN_ROUNDS = 64, 3
+ROUND_CONTESTS = 64
 
 
 def measure_shares(study: Study, games: int | None, context: RunContext) -> str | None:
@@ -103,11 +104,7 @@ def sides_of(entry: LoggedContest, changes: Sequence[Change], values: Values) ->
 
 def _stored_spec(run: Run) -> StudySpec:
     """Set the study up as it was played. Raises InputError if that is no longer possible."""
-    then = run.fingerprint
-    only, seed = tuple(then["params"]), then["seed"]
-    # No search runs, so a sampler from Python need not be at hand.
-    options = TuneOptions(run.name, only=only, sampler="duel", seed=seed, inherited=then["from"])
-    spec = make_spec(stored_setup(run), options, run.database, run)
+    then, spec = StudyRequest.of(run).fingerprint, stored_spec(run, stored_setup(run))
     now = spec.fingerprint() | {"sampler": then["sampler"], "params": then["params"]}
     if found := fingerprint.changes(then, now):
         raise InputError(f"The set-up has changed since the study: {'; '.join(found)}.")
@@ -143,9 +140,9 @@ def _play(
         open_workers(spec.setup.game, players, context.worker_options) as workers,
         database.writing(run.name),
     ):
-        runner = Runner(workers, Seeds(spec.seed_key))
+        runner = Runner(workers, Seeds(StudyRequest.of(run).seed_key))
         if blocks:  # The mixtures play the one build that the search played, if there is one.
-            spec = search_build(spec, LoggedPlay(Log(run), runner, context.monitor)).spec
+            spec = search_build(spec, Driver(Log(run), runner, context.monitor)).spec
         with database.transaction():
             run.set_note(PURPOSE, stage, {"stage": stage, "changes": changes})
             _add_contests(run, stage, spec, changes, blocks)
@@ -161,13 +158,9 @@ def _play(
         total = block * sum(entry.blocks for entry in entries)
         context.monitor.begin(total, total - missing * block)
         context.monitor.phase("Measuring shares")
-        rounds = Rounds(spec, LoggedPlay(follow_ups, runner, context.monitor))
-        numbers = {entry.round for entry in unplayed}
-        waiting = deque(list(own) for n, own in groupby(entries, lambda e: e.round) if n in numbers)
-        rounds.pending.extend(waiting.popleft() for _ in range(min(OPEN_ROUNDS, len(waiting))))
-        for _ in rounds.play(partial(_players, spec, changes, study.params)):
-            if waiting:
-                rounds.pending.append(waiting.popleft())
+        Driver(follow_ups, runner, context.monitor).play(
+            _Mixing(stage, spec, changes, study.params)
+        )
 
 
 def _add_contests(
@@ -192,11 +185,22 @@ def _add_contests(
         follow_ups.add_round(stage, number, plans[start : start + ROUND_CONTESTS])
 
 
-def _players(
-    spec: StudySpec, changes: Sequence[Change], values: Values, entry: LoggedContest
-) -> tuple[Player, ...]:
-    sides = map(spec.setup.bot.with_values, sides_of(entry, changes, values), SIDES)
-    return (*sides, *spec.opponents)
+@dataclass
+class _Mixing(RunKind):
+    """Plays the logged contests between mixtures of the changes."""
+
+    stage: int
+    spec: StudySpec
+    changes: Sequence[Change]
+    values: Values
+    purpose = PURPOSE
+
+    def players(self, contest: LoggedContest) -> Sequence[Player]:
+        sides = sides_of(contest, self.changes, self.values)
+        return (*map(self.spec.setup.bot.with_values, sides, SIDES), *self.spec.opponents)
+
+    def control(self) -> Control:
+        return self.spec.control
 
 
 def _unplayed(run: Run, entries: Sequence[LoggedContest]) -> list[LoggedContest]:

@@ -4,11 +4,12 @@ import math
 import time
 from collections.abc import Sequence
 from contextlib import closing
+from typing import NamedTuple
 
 from tuner.core.matches import MAX_SEED
 from tuner.core.players import Player
 from tuner.engine.blocks import Block, Contest
-from tuner.engine.drops import RefereeDown
+from tuner.engine.drops import DROP_STREAK, RefereeDown
 from tuner.engine.runner import Runner
 from tuner.engine.seatings import Seatings, duels
 
@@ -23,6 +24,36 @@ TIMING_SHARE = 0.02
 """The share of `--time` that such a batch should last, if that is less."""
 START_SECONDS = 30.0
 """A first batch that takes longer than this was not merely starting the workers."""
+
+
+class Control(NamedTuple):
+    """The players whose games show whether the referee works at all."""
+
+    players: Sequence[Player] = ()
+    """The referee is down if it fails with each of them. With none, any streak stops the run."""
+    opponents: Sequence[Player] = ()
+    """Whom a player meets in control games. With none, it plays itself."""
+
+
+def players_to_blame(
+    runner: Runner, players: Sequence[Player], control: Control
+) -> list[int] | None:
+    """Return the places of the players with which the referee always fails. None if it is down."""
+
+    def fails_always(player: Player) -> bool:
+        """Return whether it drops a whole streak of blocks, and not a few bad seeds."""
+        sizes = (1, DROP_STREAK)
+        return all(dropped_blocks(runner, player, control.opponents, n) == n for n in sizes)
+
+    working = next((player for player in control.players if not fails_always(player)), None)
+    if working is None:
+        return None
+    cleared = (working, *control.opponents)
+    blamed = [
+        at for at, player in enumerate(players) if player not in cleared and fails_always(player)
+    ]
+    has_gone_down_since = blamed and fails_always(working)
+    return None if has_gone_down_since else blamed
 
 
 def seeds_matter(runner: Runner, players: Sequence[Player]) -> bool:

@@ -1,7 +1,6 @@
 """Fingerprints: what must stay the same for a stored run to resume, and how two differ."""
 
 import json
-import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -12,7 +11,6 @@ from tuner.games import REGISTRY
 
 MAX_CHANGES_LISTED = 8
 _ABSENT = object()
-_TUNERS_FILE = re.compile(r"(^|/)tuner/.*\.py$")
 
 
 def of_game(game: Game) -> dict[str, Any]:
@@ -51,8 +49,6 @@ def changes(stored: Mapping[str, Any], current: Mapping[str, Any]) -> list[str]:
 
 def _differences(path: str, old: Any, new: Any) -> Iterator[str]:
     if isinstance(old, dict) and isinstance(new, dict):
-        if all("function" in own and "files" in own for own in (old, new)):
-            old = old | {"files": _without_tuner(old["files"], new["files"])}
         for key in old | new:
             inner = f"{path}.{key}" if path else key
             yield from _differences(inner, old.get(key, _ABSENT), new.get(key, _ABSENT))
@@ -64,11 +60,6 @@ def _differences(path: str, old: Any, new: Any) -> Iterator[str]:
         )
     elif old != new:
         yield f"{path} was {_text(old)}, and is now {_text(new)}"
-
-
-def _without_tuner(stored: dict[str, str], current: dict[str, str]) -> dict[str, str]:
-    """Drop tuner's own files, which format 1 counted for a function game that lay in a clone."""
-    return {k: v for k, v in stored.items() if k in current or not _TUNERS_FILE.search(k)}
 
 
 def _text(value: object) -> str:

@@ -1,12 +1,10 @@
 """Naming, starting, resuming, finding and deleting stored runs."""
 
 import logging
-import platform
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from importlib.metadata import version
 from itertools import chain, count
 from numbers import Integral
 from typing import Any, TypeVar
@@ -24,9 +22,12 @@ from tuner.store.runs import Run, all_runs, create_run, find_run, get_run
 from tuner.store.snapshots import remove_unused
 from tuner.store.trials import OptunaTrials
 from tuner.study.config.setup import Setup
+from tuner.study.runs.context import RunContext
+from tuner.study.runs.driver import Driver
 from tuner.study.runs.fingerprint import changes
 from tuner.study.runs.frozen import describe, hand_back_output, store_code
-from tuner.study.runs.logged_play import LoggedPlay, RunContext
+from tuner.study.runs.logged_play import LoggedPlay
+from tuner.study.runs.records import Request
 
 log = logging.getLogger(__name__)
 
@@ -101,7 +102,7 @@ def choose_name(
 def choose_seed(given: int | None, stored: Run | None = None) -> int:
     """Return the given seed, or else the stored run's, or else the default."""
     if given is None:
-        return int(stored.fingerprint["seed"]) if stored else DEFAULT_SEED
+        return Request.of(stored).seed if stored else DEFAULT_SEED
     if isinstance(given, bool) or not isinstance(given, Integral) or not 0 <= given < 2**63:
         raise InputError(f"The seed is a whole number from 0 to 2^63 - 1, not {given!r}.")
     return int(given)
@@ -109,6 +110,70 @@ def choose_seed(given: int | None, stored: Run | None = None) -> int:
 
 @contextmanager
 def open_run(
+    name: str,
+    request: Request,
+    setup: Setup,
+    players: Sequence[Player],
+    context: RunContext,
+    add_stage: Callable[[Run], None],
+    *,
+    game: Game | None = None,
+    before_storing: Callable[[Workers], None] | None = None,
+) -> Iterator[Driver]:
+    """Start or resume a run as its only writer, and yield the driver that plays it.
+
+    `players` are prepared before the first game, which is played by `game` or else the set-up's.
+    `before_storing` may time games on the workers, and nothing is stored if it fails. `add_stage`
+    shares a transaction with the run's creation, so that no run lacks a stage.
+    """
+    database = context.database
+    _resumable_run(database, name, request)  # Refuses a changed set-up before a slow build.
+    with open_workers(game or setup.game, players, context.worker_options) as workers:
+        if before_storing:
+            before_storing(workers)
+        with database.writing(name):
+            with database.transaction():
+                run = _resumable_run(database, name, request)
+                run = run or create(database, name, request, setup, players)
+                store_code(run, players)
+                add_stage(run)
+                if run.is_finished():
+                    log.warning(
+                        f"{run.name!r} is finished, so no game is played: this is its stored "
+                        f"result. It began on {run.created[:10]}. For a new {run.kind}, choose "
+                        "another --name, and for other games, another --seed too."
+                    )
+            try:
+                yield Driver(Log(run), Runner(workers, Seeds(request.seed_key)), context.monitor)
+            finally:
+                hand_back_output(players)
+
+
+def create(
+    database: Database, name: str, request: Request, setup: Setup, players: Sequence[Player]
+) -> Run:
+    """Store a new run with its set-up and code. A request that has `frozen` already keeps it."""
+    if request.frozen is None:
+        request = request.changed(**describe(setup, players))
+    run = create_run(database, name, request.kind, request.fingerprint, request.model_dump())
+    store_code(run, (), setup)
+    return run
+
+
+def _resumable_run(database: Database, name: str, request: Request) -> Run | None:
+    """Return the stored run of this name, if any. Refuse it if its set-up has changed."""
+    run = _check_kind(find_run(database, name), request.kind)
+    if run and (found := changes(Request.of(run).fingerprint, request.fingerprint)):
+        lines = "".join(f"\n  {line}" for line in found)
+        raise InputError(
+            f"The {run.kind} {run.name!r} cannot go on, because its set-up has changed:{lines}\n"
+            "Undo that, choose another --name, or remove the run with `tuner delete`."
+        )
+    return run
+
+
+@contextmanager
+def open_old_run(
     request: RunRequest,
     context: RunContext,
     plan: Callable[[Workers], Plan],
@@ -152,12 +217,6 @@ def delete_run(database: Database, name: str) -> None:
         remove_unused(database)
 
 
-def package_versions() -> dict[str, str]:
-    """Return the versions of Python and of the packages that can affect a result."""
-    packages = {name: version(name) for name in ("tuner", "optuna", "numba", "numpy")}
-    return packages | {"python": platform.python_version()}
-
-
 def _create(database: Database, request: RunRequest) -> Run:
     frozen = describe(request.setup, request.players) if request.setup else {}
     description = request.description | frozen
@@ -169,7 +228,7 @@ def _create(database: Database, request: RunRequest) -> Run:
 def _find_resumable(database: Database, request: RunRequest) -> Run | None:
     """Return the stored run of this name, if any. Refuse it if its set-up has changed."""
     run = _check_kind(find_run(database, request.name), request.kind)
-    if run and (found := changes(run.fingerprint, request.fingerprint)):
+    if run and (found := changes(Request.of(run).fingerprint, request.fingerprint)):
         lines = "".join(f"\n  {line}" for line in found)
         raise InputError(
             f"The {run.kind} {run.name!r} cannot go on, because its set-up has changed:{lines}\n"

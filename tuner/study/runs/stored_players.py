@@ -16,6 +16,7 @@ from tuner.study.config.setup import Setup
 from tuner.study.runs import fingerprint
 from tuner.study.runs.frozen import load_player, shared_values
 from tuner.study.runs.lifecycle import stored_run
+from tuner.study.runs.study_records import recommended_values
 
 log = logging.getLogger(__name__)
 
@@ -122,17 +123,6 @@ def _values_of(run: Run) -> dict[str, Value]:
 
 def _bot_name(run: Run) -> str:
     return str(run.description.get("player", run.description)["bot"])
-
-
-def recommended_values(run: Run) -> dict[str, Value]:
-    """Return a study's values for its tuned and fixed parameters: final, or the best so far."""
-    about, conclusion = run.description, run.conclusion()
-    names = (*(param["name"] for param in about["space"]), *about["fixed"])
-    values = {name: about["defaults"][name] for name in names}
-    if conclusion and not conclusion["params"]:  # Withdrawn.
-        return values
-    notes = [conclusion] if conclusion else run.notes("progress")
-    return {**values, **run.fingerprint["from"], **(notes[-1]["params"] if notes else {})}
 
 
 def _tuned_bot(run: Run, setup: Setup) -> Player:

@@ -16,6 +16,7 @@ from tuner.store.snapshots import keep_snapshots
 from tuner.study.config.setup import Setup
 from tuner.study.runs import fingerprint
 from tuner.study.runs.budget import whole_blocks
+from tuner.study.runs.context import RunContext
 from tuner.study.runs.frozen import (
     describe,
     load_player,
@@ -27,10 +28,9 @@ from tuner.study.runs.lifecycle import (
     RunRequest,
     choose_name,
     choose_seed,
-    open_run,
-    package_versions,
+    open_old_run,
 )
-from tuner.study.runs.logged_play import RunContext
+from tuner.study.runs.records import package_versions
 from tuner.study.runs.saved_versions import SavedVersion, versions_for
 from tuner.study.runs.stored_players import resolve_players
 from tuner.study.tournaments.ladder_players import Entrant, EntrantList
@@ -99,7 +99,7 @@ def play_ladder(setup: Setup, options: LadderOptions, context: RunContext) -> st
         request = RunRequest(
             name, KIND, identity, about, setup.game, list(players.values()), f"{KIND} {seed}"
         )
-        with open_run(request, context, lambda _: None, store) as logged_play:
+        with open_old_run(request, context, lambda _: None, store) as logged_play:
             play_stage(logged_play, players)
     elif entrant_list != before:
         # A lock of its own, so that this works while the ladder plays in another terminal.
@@ -118,7 +118,7 @@ def resume_ladder(run: Run, setup: Setup, context: RunContext) -> None:
     request = RunRequest(
         run.name, KIND, identity, run.description, setup.game, list(players.values()), seed_key
     )
-    with open_run(request, context, lambda _: None, lambda *_: None) as logged_play:
+    with open_old_run(request, context, lambda _: None, lambda *_: None) as logged_play:
         if not logged_play.log.run.is_finished():
             play_stage(logged_play, players)
 

@@ -23,6 +23,7 @@ from tuner.store.runs import Run, next_name
 from tuner.study.config.setup import Setup
 from tuner.study.runs import fingerprint
 from tuner.study.runs.budget import whole_blocks
+from tuner.study.runs.context import RunContext
 from tuner.study.runs.controls import seeds_matter
 from tuner.study.runs.frozen import as_started
 from tuner.study.runs.lifecycle import (
@@ -30,10 +31,10 @@ from tuner.study.runs.lifecycle import (
     check_name,
     choose_name,
     choose_seed,
-    open_run,
-    package_versions,
+    open_old_run,
 )
-from tuner.study.runs.logged_play import LoggedPlay, RunContext
+from tuner.study.runs.logged_play import LoggedPlay
+from tuner.study.runs.records import package_versions
 from tuner.study.runs.stored_players import resolve_players
 from tuner.study.tournaments import matches
 from tuner.study.tournaments.lost_games import KeepingGame, LostGames, WriteGame
@@ -110,7 +111,9 @@ def play_match(
         name, "match", identity, description, game, players, f"match {options.seed}", setup
     )
     extend = partial(_extend, options, seatings)
-    with open_run(request, replace(context, database=database), lambda _: blocks, extend) as opened:
+    with open_old_run(
+        request, replace(context, database=database), lambda _: blocks, extend
+    ) as opened:
         run = opened.log.run
         beside = database.path.parent if database.path else Path.cwd()
         left = (options.keep_lost or 0) - len(run.notes("kept"))

@@ -12,9 +12,9 @@ from tuner.stats.sprt import Sprt
 from tuner.store.games import PlayedBlock, dropped_numbers
 from tuner.store.log import Log
 from tuner.study.runs import estimates
+from tuner.study.runs.context import MatchStanding
 from tuner.study.runs.failures import FailureReport, report_of
 from tuner.study.runs.game_list import DRAWN, LOST, WON, result_for
-from tuner.study.runs.logged_play import MatchStanding
 from tuner.study.runs.repeats import Outcome, PairGames
 from tuner.study.runs.splits import Split, Splitter, splits_of
 

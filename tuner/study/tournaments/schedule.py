@@ -17,15 +17,15 @@ from tuner.store.runs import Run
 from tuner.study.config.setup import Setup
 from tuner.study.runs import estimates, fingerprint
 from tuner.study.runs.budget import MAX_GAMES, whole_blocks
+from tuner.study.runs.context import RunContext
 from tuner.study.runs.frozen import as_started
 from tuner.study.runs.lifecycle import (
     RunRequest,
     choose_name,
     choose_seed,
-    open_run,
-    package_versions,
+    open_old_run,
 )
-from tuner.study.runs.logged_play import RunContext
+from tuner.study.runs.records import package_versions
 from tuner.study.runs.repeats import DistinctGames, repeat_warnings
 
 log = logging.getLogger(__name__)
@@ -92,7 +92,7 @@ def play_schedule(
         name, kind, identity, description, setup.game, schedule.entrants, f"{kind} {seed}", setup
     )
     extend = partial(_extend, schedule, seatings, command)
-    with open_run(request, context, lambda _: blocks, extend) as logged_play:
+    with open_old_run(request, context, lambda _: blocks, extend) as logged_play:
         run = logged_play.log.run
         entries = logged_play.log.entries()
         players = [schedule.pairs[entry.subject] for entry in entries]

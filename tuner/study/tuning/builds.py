@@ -15,13 +15,12 @@ from tuner.external.bots.one_build.planning import one_build
 from tuner.search.interface import Search
 from tuner.search.samplers import make_search
 from tuner.study.runs import controls
-from tuner.study.runs.logged_play import LoggedPlay
+from tuner.study.runs.driver import Driver
+from tuner.study.runs.study_records import BuildChoice
 from tuner.study.tuning.spec import StudySpec
 
 log = logging.getLogger(__name__)
 
-TOPIC = "builds"
-"""The note of what was decided before the first round, on which the search's course depends."""
 BLOCKS = 2
 TRIALS = 3
 """A difference counts once it has shown so many times in a row, each time in BLOCKS blocks."""
@@ -49,27 +48,26 @@ class SearchBuild(NamedTuple):
         return make_search(self.spec.sampler, problem)
 
 
-def search_build(spec: StudySpec, logged_play: LoggedPlay) -> SearchBuild:
+def search_build(spec: StudySpec, driver: Driver) -> SearchBuild:
     """Choose the build that a search plays. It is built and tried here."""
-    true, run, searched = spec.setup.bot, logged_play.log.run, spec
+    true, run, searched = spec.setup.bot, driver.run, spec
     tuned = [param.name for param in spec.space]
     if not needs_builds(true, tuned):
         return SearchBuild(spec, False)
-    note = next(iter(run.notes(TOPIC)), None)
-    if note is None or note["once"]:
+    note = BuildChoice.last(run)
+    if note is None or note.once:
         chosen = one_build(true, [*tuned, *spec.inherited])
         if chosen.compiled_in:
             log.warning(chosen.notice())
         searched = _with_bot(spec, chosen.player.bot) if chosen.read_at_start else spec
     if note is None:
-        if _plays_otherwise_at_start(spec, searched, logged_play.runner):
+        if _plays_otherwise_at_start(spec, searched, driver.runner):
             searched = spec
-        is_new = not logged_play.log.entries()  # A search of format 1 goes on as it began.
-        is_costly = is_new and needs_builds(searched.setup.bot, tuned)
-        note = {"once": searched is not spec, "costly": is_costly}
-        with run.database.transaction():
-            run.add_note(TOPIC, 0, note)
-    return SearchBuild(searched, note["costly"])
+        note = BuildChoice(
+            once=searched is not spec, costly=needs_builds(searched.setup.bot, tuned)
+        )
+        note.store(run, 0)
+    return SearchBuild(searched, note.costly)
 
 
 def needs_builds(player: Player, names: Sequence[str]) -> bool:
@@ -111,17 +109,17 @@ def _other_value(param: Param) -> Value:
 
 
 def compare_builds(
-    spec: StudySpec, searched: StudySpec, logged_play: LoggedPlay, recommended: dict[str, Value]
+    spec: StudySpec, searched: StudySpec, driver: Driver, recommended: dict[str, Value]
 ) -> None:
     """Compare the two builds after the search. If they differ, later stages play true builds."""
-    runner, run = logged_play.runner, logged_play.log.run
-    if searched is not spec and (difference := _compare(spec, searched, runner, recommended)):
+    if searched is not spec and (
+        difference := _compare(spec, searched, driver.runner, recommended)
+    ):
         log.warning(
             f"With the recommended values, the one build of the search {difference}. The verdict "
             "is on true builds, and so is any further search in this study."
         )
-        with run.database.transaction():
-            run.set_note(TOPIC, 0, run.notes(TOPIC)[0] | {"once": False})
+        BuildChoice.all(driver.run)[0].changed(once=False).store(driver.run, 0)
 
 
 def _compare(

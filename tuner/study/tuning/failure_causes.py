@@ -5,13 +5,10 @@ from collections.abc import Sequence
 
 from tuner.core.players import Player
 from tuner.core.tally import Tally
-from tuner.engine.drops import DROP_STREAK
 from tuner.engine.runner import Runner
 from tuner.store.log import LoggedContest
 from tuner.study.runs.controls import dropped_blocks
 
-MAX_UNEXPLAINED_STREAKS = 3
-"""How many unexplained streaks of dropped blocks a contest may have. One more closes it."""
 SUSPECT_SHARE = 0.03
 """The smallest share of a confirmation's blocks whose dropping is worth control games."""
 EXPECTED_DROPS = 6
@@ -26,24 +23,6 @@ WITHDRAWN = (
 DEFAULTS_FAIL = (
     "The dropped games gather on the defaults, so the games that remain are no fair sample."
 )
-
-
-def fails_always(runner: Runner, player: Player, opponents: Sequence[Player]) -> bool:
-    """Whether the referee drops a whole streak of this player's blocks, not a few bad seeds."""
-    return all(
-        dropped_blocks(runner, player, opponents, count) == count for count in (1, DROP_STREAK)
-    )
-
-
-def failing_candidates(
-    runner: Runner, players: Sequence[Player], defaults: Player, opponents: Sequence[Player]
-) -> list[int]:
-    """Return the positions of the candidates with which the referee fails even on their own."""
-    return [
-        place
-        for place, player in enumerate(players)
-        if player not in (defaults, *opponents) and fails_always(runner, player, opponents)
-    ]
 
 
 def arm_causing_drops(

@@ -9,6 +9,7 @@ from tuner.store.runs import Run
 from tuner.study.config.setup import Setup
 from tuner.study.runs.frozen import load_player
 from tuner.study.runs.stored_players import LADDER, POOL, SELF, is_group, resolve_players
+from tuner.study.runs.study_records import StudyRequest
 from tuner.study.tournaments.ladder_play import strongest_players
 
 LADDER_PLAYERS = 3
@@ -79,9 +80,9 @@ def required_pool(setup: Setup) -> tuple[Player, ...]:
 def _ladder(
     setup: Setup, database: Database, stored: Run | None, present: list[Player]
 ) -> tuple[Player, ...]:
-    if stored is not None and LADDER in stored.description:
+    if stored is not None and (names := StudyRequest.of(stored).ladder) is not None:
         records = stored.description["frozen"]["players"]
-        return tuple(load_player(records[n], setup, database) for n in stored.description[LADDER])
+        return tuple(load_player(records[name], setup, database) for name in names)
     taken = {"default", "probe", "recommended", "bot", *(player.name for player in present)}
     return tuple(
         replace(player, name=f"{player.name} (ladder)") if player.name in taken else player

@@ -8,6 +8,7 @@ from tuner.store.database import Database
 from tuner.store.runs import Run, get_run
 from tuner.study.runs import budget
 from tuner.study.runs.lifecycle import stored_run
+from tuner.study.runs.study_records import FinishRequest
 from tuner.study.tuning import stages
 
 log = logging.getLogger(__name__)
@@ -39,7 +40,7 @@ def finish(
         resume(run)
     except InputError:  # A refusal leaves the study as it was.
         with database.writing():
-            run.delete_notes(stages.FINISH_TOPIC)
+            FinishRequest.delete(run)
         raise
     return name
 
@@ -49,4 +50,4 @@ def _store_request(run: Run, confirm: int | None) -> None:
         return
     if not stages.is_searching(run, stage):
         log.warning(f"The search of {run.name!r} is over. Its confirmation keeps its size.")
-    run.set_note(stages.FINISH_TOPIC, 0, {"confirm": confirm})
+    FinishRequest(confirm=confirm).store(run, 0)

@@ -2,14 +2,12 @@
 
 import logging
 import time
-from dataclasses import replace
 from typing import Any
 
 from tuner.study.runs import budget
-from tuner.study.runs.logged_play import LoggedPlay
-from tuner.study.tuning import stages
-from tuner.study.tuning.spec import StudySpec
-from tuner.study.tuning.stages import Stage
+from tuner.study.runs.budget import BlockSizes
+from tuner.study.runs.driver import Driver
+from tuner.study.runs.study_records import FinishRequest, StudyStage
 
 log = logging.getLogger(__name__)
 
@@ -42,19 +40,13 @@ class RunningStage:
     """Holds a stage while it plays, and stores each change to it."""
 
     def __init__(
-        self,
-        stage: Stage,
-        spec: StudySpec,
-        logged_play: LoggedPlay,
-        stopwatch: Stopwatch,
-        is_over: bool,
+        self, stage: StudyStage, sizes: BlockSizes, driver: Driver, stopwatch: Stopwatch
     ) -> None:
         self.stage = stage
-        self._is_over = is_over
+        self.is_over = driver.run.is_concluded(stage.number)
         """Whether it has its verdict, and is only read again from the log."""
-        self._run, self._monitor = logged_play.log.run, logged_play.monitor
-        self._spec, self._stopwatch = spec, stopwatch
-        self._sizes = spec.sizes
+        self._run, self._monitor = driver.run, driver.monitor
+        self._sizes, self._stopwatch = sizes, stopwatch
         self._elapsed = stage.elapsed
         self._looked = float("-inf")
         self._is_told = False
@@ -64,7 +56,7 @@ class RunningStage:
 
     def is_told_to_finish(self) -> bool:
         """Whether `finish` has asked to end the search, and the stage is yet to be cut for it."""
-        return self.stage.planned_budget is None and bool(self._run.notes(stages.FINISH_TOPIC))
+        return self.stage.planned_budget is None and FinishRequest.last(self._run) is not None
 
     def should_end_search(self, seconds: float) -> bool:
         """Whether the search should start no more games, if the started ones take this long."""
@@ -96,7 +88,7 @@ class RunningStage:
         self._pace.append((now, games))
         early_enough = now - PACE_SHARE * self.stage.duration
         then, before = max(
-            (own for own in self._pace if own[0] <= early_enough), default=self._pace[0]
+            (pace for pace in self._pace if pace[0] <= early_enough), default=self._pace[0]
         )
         if games > before and now > then:
             self._rate = (games - before) / (now - then)
@@ -126,8 +118,8 @@ class RunningStage:
         """End the search at this size. For `finish`, also fix the sizes of what follows."""
         stage = self.stage
         changes: dict[str, Any] = {}
-        if self.is_told_to_finish():
-            asked = self._run.notes(stages.FINISH_TOPIC)[0]["confirm"] or stage.confirm
+        if stage.planned_budget is None and (finish := FinishRequest.last(self._run)):
+            asked = finish.confirm or stage.confirm
             confirm, pool = self._sizes.after_early_end(blocks, stage.confirm_blocks, asked)
             games = confirm * self._sizes.confirm
             changes = {"confirm_blocks": confirm, "confirm": games, "planned_budget": stage.budget}
@@ -140,19 +132,18 @@ class RunningStage:
         self.change(search_blocks=blocks, first_search_blocks=first, search_ended=True, **changes)
 
     def change(self, **fields: Any) -> None:
-        """Store these fields and the time used. The budget and the command follow the sizes."""
-        if self._is_over:
+        """Store these fields and the time used. The budget follows the sizes."""
+        if self.is_over:
             return
         before, sizes = self.stage, self._sizes
-        stage = replace(before, elapsed=self._now(), **fields)
+        stage = before.changed(elapsed=self._now(), **fields)
         if more := stage.games(sizes) - before.games(sizes):
-            total, confirm = stage.budget + more, stage.confirm_blocks * sizes.confirm
-            command = self._spec.command(self._run.name, total, confirm)
-            stage = replace(stage, budget=total, command=command)
-            self._monitor.resize(total)
+            stage = stage.changed(budget=stage.budget + more)
+            self._monitor.resize(stage.budget)
+        stage = stage.changed(confirm_games=stage.confirm_blocks * sizes.confirm)
         if stage != before:
             self.stage = stage
-            stages.store_stage(self._run, stage)
+            stage.store(self._run, stage.number)
 
     def _look(self) -> None:
         if time.monotonic() - self._looked >= LOOK_SECONDS:
@@ -162,7 +153,7 @@ class RunningStage:
 
     def _now(self) -> float:
         """The seconds that a stage with a time limit has used, in all its commands."""
-        if self.stage.duration is not None and not self._is_over:
+        if self.stage.duration is not None and not self.is_over:
             self._elapsed += self._stopwatch.lap()
         return self._elapsed
 

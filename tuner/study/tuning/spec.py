@@ -1,10 +1,8 @@
 """A study's specification: the options and the study file, checked and merged before any game."""
 
-import json
 import logging
-import shlex
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from tuner.core.errors import InputError
@@ -20,8 +18,10 @@ from tuner.study.config.constraints import check_holds, restricted
 from tuner.study.config.setup import Setup
 from tuner.study.runs import fingerprint
 from tuner.study.runs.budget import BlockSizes
+from tuner.study.runs.controls import Control
 from tuner.study.runs.lifecycle import choose_seed
-from tuner.study.runs.stored_players import LADDER, stored_values
+from tuner.study.runs.stored_players import stored_values
+from tuner.study.runs.study_records import StudyRequest
 from tuner.study.tuning.field import Field, checked_pool, resolve_field
 from tuner.study.tuning.outcome.commands import CUSTOM_PREFIX
 
@@ -93,12 +93,9 @@ class StudySpec:
         return BlockSizes(len(self.search_seatings), len(self.confirm_seatings), pool)
 
     @property
-    def seed_key(self) -> str:
-        """The text from which seeds derive.
-
-        It holds the inherited values: a study must not be confirmed on its parent's search seeds.
-        """
-        return f"study {self.seed} {json.dumps(self.inherited, sort_keys=True)}"
+    def control(self) -> Control:
+        """The defaults, which show whether a failure of the referee is a candidate's doing."""
+        return Control([self.defaults], self.opponents)
 
     @property
     def problem(self) -> Problem:
@@ -135,29 +132,25 @@ class StudySpec:
             **({"constraints": constraints} if constraints else {}),
         }
 
-    def description(self) -> dict[str, Any]:
-        """Return what it takes to read the study without its file."""
+    def request(self) -> StudyRequest:
+        """Return the record from which the study can be read without its file."""
         setup = self.setup
         declared = {param.name: param.default for param in setup.bot.bot.params}
         moved = [name for name, value in setup.bot.items if value != declared[name]]
-        return {
-            "source": setup.source,
-            "game": setup.game.name,
-            "bot": setup.bot.bot.name,
-            "space": [asdict(param) for param in self.space],
-            "defaults": setup.bot.values,
-            **({LADDER: self.field.ladder} if self.field.ladder is not None else {}),
-            "fixed": list(dict.fromkeys([*setup.param_set.fixed, *moved])),
-        }
-
-    def command(self, name: str, games: int, confirm: int) -> str:
-        """The command that plays a stage of this study again."""
-        words = ["tuner", "tune", self.setup.source, "--name", name]
-        words += ["--games", str(games), "--confirm", str(confirm), "--seed", str(self.seed)]
-        words += ["--sampler", _sampler_name(self.sampler)]
-        words += ["--only", ",".join(self.options.only)] if self.options.only else []
-        words += ["--from", self.options.start_from] if self.options.start_from else []
-        return shlex.join(words)
+        return StudyRequest(
+            source=setup.source,
+            game=setup.game.name,
+            seed=self.seed,
+            fingerprint=self.fingerprint(),
+            bot=setup.bot.bot.name,
+            space=self.space,
+            defaults=setup.bot.values,
+            fixed=tuple(dict.fromkeys([*setup.param_set.fixed, *moved])),
+            inherited=self.inherited,
+            sampler=_sampler_name(self.sampler),
+            opponents=tuple(player.name for player in self.opponents),
+            ladder=self.field.ladder,
+        )
 
 
 def make_spec(
@@ -180,6 +173,22 @@ def make_spec(
         _sampler(options.sampler or setup.search.sampler, stored),
         choose_seed(seed, stored),
     )
+
+
+def stored_options(run: Run) -> TuneOptions:
+    """Return the options with which a stored study goes on as it began."""
+    request = StudyRequest.of(run)
+    tuned = tuple(param.name for param in request.space)
+    return TuneOptions(run.name, only=tuned, seed=request.seed, inherited=request.inherited)
+
+
+def stored_spec(run: Run, setup: Setup) -> StudySpec:
+    """Return a stored study's specification, to play more games with its players.
+
+    It is not for searching: its sampler is the default, as one from Python may not be at hand.
+    """
+    options = replace(stored_options(run), sampler=SAMPLER_NAMES[0])
+    return make_spec(setup, options, run.database, run)
 
 
 def _inherited(setup: Setup, start_from: str | None, database: Database) -> dict[str, Value]:
@@ -212,7 +221,7 @@ def _made_legal(param: Param, value: Value, origin: str) -> Value:
 def _sampler(given: str | SamplerFactory | None, stored: Run | None) -> str | SamplerFactory:
     if given is not None:
         return given
-    name: str = stored.fingerprint.get("sampler", SAMPLER_NAMES[0]) if stored else SAMPLER_NAMES[0]
+    name = StudyRequest.of(stored).sampler if stored else SAMPLER_NAMES[0]
     if name.startswith(CUSTOM_PREFIX):
         raise InputError(f"This study uses a {name}. Resume it from Python, with the same sampler.")
     return name

@@ -2,81 +2,33 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
 
 from tuner.core.errors import InputError
 from tuner.store.log import Log
 from tuner.store.runs import Run
 from tuner.study.runs import budget
-from tuner.study.runs.budget import BlockSizes
-from tuner.study.runs.lifecycle import package_versions
+from tuner.study.runs.study_records import FinishRequest, StudyStage
 from tuner.study.tuning.spec import StudySpec
 
 log = logging.getLogger(__name__)
 
 DEFAULT_GAMES = 20_000
-FINISH_TOPIC = "finish"
-"""The topic of the note by which `finish` asks to end the search. The verdict removes it."""
 
 
-@dataclass(frozen=True)
-class Stage:
-    """One stage's budget. It is stored as a note, so a new field needs a default."""
-
-    number: int
-    budget: int
-    """The games of the whole study at the end of this stage. Under a time limit, an estimate."""
-    search_blocks: int
-    confirm_blocks: int
-    pool_blocks: int
-    seconds: float | None
-    """The `--time` that was given."""
-    command: str
-    versions: dict[str, str]
-    confirm: int | None = None
-    """The confirmation's games, if the user or `finish` fixed them."""
-    duration: float | None = None
-    """The seconds that this stage may take. Format 1 has none: it turned `seconds` into games."""
-    elapsed: float = 0.0
-    """How many of them it has used."""
-    first_search_blocks: int | None = None
-    """The size with which the search began, once that has changed."""
-    resizes: Sequence[Sequence[int]] = ()
-    """Each round after which the search was given another size, with that size."""
-    search_ended: bool = False
-    """Whether the time limit or `finish` ended the search."""
-    planned_budget: int | None = None
-    """The budget before `finish` cut it."""
-
-    def games(self, sizes: BlockSizes) -> int:
-        """The games of this stage alone."""
-        return (
-            self.search_blocks * sizes.search
-            + self.confirm_blocks * sizes.confirm
-            + self.pool_blocks * sizes.pool
-        )
-
-
-def read_stages(run: Run) -> list[Stage]:
-    return [Stage(**note) for note in run.notes("stage")]
-
-
-def store_stage(run: Run, stage: Stage) -> None:
-    run.set_note("stage", stage.number, asdict(stage))
-
-
-def unfinished_stage(run: Run) -> Stage | None:
+def unfinished_stage(run: Run) -> StudyStage | None:
     """Return the first stage that has no verdict, if any."""
-    return next(iter(read_stages(run)[len(run.notes("conclusion")) :]), None)
+    return next(
+        iter(stage for stage in StudyStage.all(run) if not run.is_concluded(stage.number)), None
+    )
 
 
-def is_searching(run: Run, stage: Stage) -> bool:
+def is_searching(run: Run, stage: StudyStage) -> bool:
     return not (stage.search_ended or Log(run).entries(purpose="confirm", stage=stage.number))
 
 
-def has_open_size(run: Run, stage: Stage) -> bool:
+def has_open_size(run: Run, stage: StudyStage) -> bool:
     """Whether an unfinished stage's games are not yet known, so that no other can follow it."""
-    return stage.duration is not None or bool(run.notes(FINISH_TOPIC))
+    return stage.duration is not None or FinishRequest.last(run) is not None
 
 
 def asked_seconds(spec: StudySpec) -> float | None:
@@ -88,7 +40,7 @@ def asked_seconds(spec: StudySpec) -> float | None:
     return budget.parse_duration(spec.options.time)
 
 
-def is_covered(stages: Sequence[Stage], seconds: float) -> bool:
+def is_covered(stages: Sequence[StudyStage], seconds: float) -> bool:
     """Whether a stored stage was given this `--time` or more."""
     return any(seconds <= (stage.seconds or 0) for stage in stages)
 
@@ -102,24 +54,22 @@ def limit_running_stage(run: Run, seconds: float) -> None:
     if stage is None or not is_searching(run, stage):
         return
     if stage.duration is None:
-        if is_covered([stage], seconds):
-            return
         duration = seconds
     elif stage.seconds is not None and seconds > stage.seconds:
         duration = stage.duration + seconds - stage.seconds
     else:
         duration = min(stage.duration, stage.elapsed + seconds)
-    store_stage(run, replace(stage, seconds=max(seconds, stage.seconds or 0), duration=duration))
-    run.delete_notes("stage", stage.number + 1)
+    stage.changed(seconds=max(seconds, stage.seconds or 0), duration=duration).store(
+        run, stage.number
+    )
+    StudyStage.delete(run, stage.number + 1)
 
 
 def timed_stage(
-    spec: StudySpec, name: str, stages: Sequence[Stage], seconds: float, rate: float
-) -> Stage:
+    spec: StudySpec, stages: Sequence[StudyStage], seconds: float, rate: float
+) -> StudyStage:
     """The stage that takes the study to a time of `seconds`, first sized by a measured rate."""
-    used, sizes = 0.0, spec.sizes
-    for stage in stages:
-        used = (stage.seconds or used) if stage.duration is None else used + stage.elapsed
+    used, sizes = sum(stage.elapsed for stage in stages), spec.sizes
     spent = stages[-1].budget if stages else 0
     games = max(0, min(int((seconds - used) * rate), budget.MAX_GAMES - spent))
     games -= games % sizes.search
@@ -132,11 +82,11 @@ def timed_stage(
         f"At {rate:,.1f} games a second, {spec.options.time} allows about "
         f"{float(f'{games:.2g}'):,.0f}{' more' if used else ''} games."
     )
-    stage = _new_stage(spec, name, stages, spent + games)
-    return replace(stage, seconds=seconds, duration=seconds - used)
+    stage = _new_stage(spec, stages, spent + games)
+    return stage.changed(seconds=seconds, duration=seconds - used)
 
 
-def next_stage(spec: StudySpec, name: str, stages: Sequence[Stage]) -> Stage | None:
+def next_stage(spec: StudySpec, name: str, stages: Sequence[StudyStage]) -> StudyStage | None:
     """The stage that takes the study to the budget asked for, if it is not there yet."""
     sizes = spec.sizes
     games = spec.setup.search.games if spec.options.games is None else spec.options.games
@@ -155,15 +105,25 @@ def next_stage(spec: StudySpec, name: str, stages: Sequence[Stage]) -> Stage | N
             "To search on, give another number of --games."
         )
         return None
-    return _new_stage(spec, name, stages, total)
+    return _new_stage(spec, stages, total)
 
 
-def _new_stage(spec: StudySpec, name: str, stages: Sequence[Stage], total: int) -> Stage:
+def _new_stage(spec: StudySpec, stages: Sequence[StudyStage], total: int) -> StudyStage:
     games = total - (stages[-1].budget if stages else 0)
     confirm = _confirm_games(spec, games)
-    blocks = spec.sizes.split(games, confirm)
-    command = spec.command(name, total, blocks[1] * spec.sizes.confirm)
-    return Stage(len(stages), total, *blocks, None, command, package_versions(), confirm)
+    search_blocks, confirm_blocks, pool_blocks = spec.sizes.split(games, confirm)
+    return StudyStage(
+        source=spec.setup.source,
+        budget=total,
+        number=len(stages),
+        search_blocks=search_blocks,
+        confirm_blocks=confirm_blocks,
+        pool_blocks=pool_blocks,
+        confirm_games=confirm_blocks * spec.sizes.confirm,
+        only=tuple(spec.options.only),
+        start_from=spec.options.start_from,
+        confirm=confirm,
+    )
 
 
 def _confirm_games(spec: StudySpec, games: int) -> int | None:
@@ -183,11 +143,11 @@ def _confirm_games(spec: StudySpec, games: int) -> int | None:
     return None
 
 
-def _explain_unchanged(spec: StudySpec, name: str, last: Stage, total: int) -> None:
+def _explain_unchanged(spec: StudySpec, name: str, last: StudyStage, total: int) -> None:
     """Tell the user if a smaller budget or another `--confirm` is being ignored."""
     if total < last.budget:
         log.warning(f"{name!r} keeps its budget of {last.budget:,} games: budgets only grow.")
-    planned = last.confirm_blocks * spec.sizes.confirm
+    planned = last.confirm_games
     if spec.options.confirm and abs(spec.options.confirm - planned) >= spec.sizes.confirm:
         log.warning(
             f"{name!r} keeps its confirmation of {planned:,} games. "

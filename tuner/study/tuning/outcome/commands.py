@@ -1,9 +1,11 @@
-"""Read a stage's stored `tuner tune` command, and write it again in a form that runs."""
+"""Write the `tuner tune` command that plays a stage again, in a form that runs."""
 
 import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Self
+
+from tuner.study.runs.study_records import StudyRequest, StudyStage
 
 CUSTOM_PREFIX = "custom "
 """Starts the stored name of a sampler that the user supplied from Python."""
@@ -21,10 +23,11 @@ class TuneCommand:
     """By flag, without the dashes."""
 
     @classmethod
-    def parse(cls, stored: str) -> Self:
-        _, _, source, *words = shlex.split(stored)
-        flags = (flag.removeprefix("--") for flag in words[::2])
-        return cls(source, dict(zip(flags, words[1::2], strict=True)))
+    def of(cls, name: str, request: StudyRequest, stage: StudyStage) -> Self:
+        """Return the call that plays this stage of the study `name`."""
+        sizes = {"name": name, "games": stage.budget, "confirm": stage.confirm_games}
+        command = cls(stage.source, sizes | {"seed": request.seed, "sampler": request.sampler})
+        return command.changed({"only": ",".join(stage.only) or None, "from": stage.start_from})
 
     @property
     def custom_sampler(self) -> str | None:
@@ -33,7 +36,7 @@ class TuneCommand:
         return sampler.removeprefix(CUSTOM_PREFIX) if sampler.startswith(CUSTOM_PREFIX) else None
 
     def changed(self, changes: Mapping[str, object]) -> Self:
-        """The same call with these options. None removes one."""
+        """Return the same call with these options. None removes one."""
         options = {**self.options, **changes}
         return replace(self, options={k: v for k, v in options.items() if v is not None})
 

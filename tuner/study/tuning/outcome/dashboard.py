@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from tuner.core.params import Values, param_from_json
 from tuner.store.runs import Run
 from tuner.store.trials import OptunaTrials
-from tuner.study.runs.stored_players import recommended_values
+from tuner.study.runs.study_records import recommended_values
 
 if TYPE_CHECKING:
     from optuna.trial import FrozenTrial

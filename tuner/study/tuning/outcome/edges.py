@@ -3,8 +3,9 @@
 import math
 from dataclasses import replace
 
-from tuner.core.params import Param, as_written, param_from_json
+from tuner.core.params import Param, as_written
 from tuner.store.runs import Run
+from tuner.study.runs.study_records import StudyConclusion, StudyRequest
 
 NATURAL_ENDS = (0, 1)
 """A wider range stops at these, unless it begins there: shares and decays end at them."""
@@ -13,18 +14,19 @@ DIGITS = 3
 
 
 def has_hard_limits(run: Run) -> bool:
-    """Whether the study tuned a compiled strategy, whose limits no study file can move."""
-    return bool(run.description["bot"] != "bot")
+    """Return whether the study tuned a compiled strategy, whose limits no study file can move."""
+    return StudyRequest.of(run).bot != "bot"
 
 
 def wider_ranges(run: Run) -> list[Param]:
     """Return each parameter whose value is at an edge, widened there, unless that is a limit."""
-    conclusion, widened = run.conclusion(), []
-    for param in map(param_from_json, run.description["space"]):
-        if param.name in conclusion.get("at_edge", ()):
+    conclusion, widened = StudyConclusion.of(run), []
+    for param in StudyRequest.of(run).space:
+        if conclusion and param.name in conclusion.at_edge:
             limits = param.legal if has_hard_limits(run) else (-math.inf, math.inf)
-            wider = _widened(param, conclusion["params"][param.name], limits)
-            widened += [wider] * ((wider.low, wider.high) != (param.low, param.high))
+            wider = _widened(param, float(conclusion.params[param.name]), limits)
+            if (wider.low, wider.high) != (param.low, param.high):
+                widened.append(wider)
     return widened
 
 

@@ -3,33 +3,28 @@
 import shlex
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from functools import reduce
 from itertools import zip_longest
 from operator import add
-from typing import Any
 
-from tuner.core.params import Param, Value, param_from_json
-from tuner.core.tally import Tally
+from tuner.core.params import Param, Value
 from tuner.core.wording import counted, name_list
-from tuner.stats.elo import Estimate
 from tuner.store.database import Database
 from tuner.store.log import Log, LoggedContest
 from tuner.store.runs import Run
 from tuner.study.runs import estimates
+from tuner.study.runs.confirmation import Confirmation, Verdict
+from tuner.study.runs.gains import OpponentGain, TagGain
 from tuner.study.runs.game_list import result_for
-from tuner.study.runs.repeats import distinct_tally
-from tuner.study.runs.stored_players import recommended_values
-from tuner.study.tuning.confirmation import (
-    Confirmation,
-    Verdict,
-    confirm,
-    confirm_as_format_1,
-    evidence,
+from tuner.study.runs.study_records import (
+    StudyConclusion,
+    StudyRequest,
+    StudyStage,
+    recommended_values,
 )
 from tuner.study.tuning.outcome.commands import TuneCommand
 from tuner.study.tuning.outcome.edges import wider_ranges
-from tuner.study.tuning.outcome.gains import OpponentGain, TagGain, opponent_gain, split_gains
 
 
 @dataclass(frozen=True)
@@ -81,34 +76,37 @@ class Study:
 
 
 def read_study(run: Run) -> Study:
-    log, about = Log(run), run.description
-    conclusions = [
-        note if "confirmation" in note else _completed(log, number, note)
-        for number, note in enumerate(run.notes("conclusion"))
+    """Return a stored study's result as it stands."""
+    log, request, conclusions = Log(run), StudyRequest.of(run), StudyConclusion.all(run)
+    stages = [
+        StageSummary(
+            stage.budget,
+            conclusion.verdict if conclusion else None,
+            conclusion.confirmation if conclusion else None,
+            str(TuneCommand.of(run.name, request, stage)),
+            stage.versions,
+        )
+        for stage, conclusion in zip_longest(StudyStage.all(run), conclusions)
     ]
-    stages = [_stage(*notes) for notes in zip_longest(run.notes("stage"), conclusions)]
-    last = conclusions[-1] if run.is_finished() else {}
+    last = conclusions[-1] if run.is_finished() else None
     final = log.confirmation(len(stages) - 1) if last else None
-    pool = tuple(OpponentGain(**check) for check in last.get("pool", ()))
-    against = tuple(OpponentGain(**gain) for gain in last.get("against", ()))
-    by_tag = tuple(TagGain(**gain) for gain in last.get("by_tag", ()))
-    space = tuple(map(param_from_json, about["space"]))
+    pool, against, by_tag = (last.pool, last.against, last.by_tag) if last else ((), (), ())
     return Study(
         name=run.name,
-        source=about["source"],
-        game=about["game"],
-        bot=about["bot"],
-        sampler=run.fingerprint["sampler"],
-        seed=run.fingerprint["seed"],
-        opponents=tuple(run.fingerprint["opponents"]["names"]),
+        source=request.source,
+        game=request.game,
+        bot=request.bot,
+        sampler=request.sampler,
+        seed=request.seed,
+        opponents=request.opponents,
         games=log.games(),
         budget=stages[-1].budget,
-        space=space,
-        defaults=about["defaults"],
+        space=request.space,
+        defaults=request.defaults,
         params=recommended_values(run),
-        at_edge=tuple(last.get("at_edge", ())),
-        verdict=last.get("verdict"),
-        reason=last.get("reason"),
+        at_edge=last.at_edge if last else (),
+        verdict=stages[-1].verdict,
+        reason=last.reason if last else None,
         confirmation=stages[-1].confirmation,
         pool=pool,
         against=against,
@@ -124,48 +122,13 @@ def read_study(run: Run) -> Study:
     )
 
 
-def measure_stage(log: Log, stage: int, values: dict[str, Value]) -> dict[str, Any]:
-    """Compute a stage's interval, its parts and the pool checks, as keys for its conclusion note.
-
-    They are stored so that a later release's statistics cannot contradict the stored verdict.
-    """
-    entry = log.confirmation(stage)
-    # The games of withdrawn values say nothing about the defaults that replace them.
-    tally, tries = evidence(log, entry) if values else (Tally(len(entry.seatings)), 1)
-    pool = log.entries(purpose="pool", stage=stage)
-    rivals = len(entry.names[2:]) + len(pool)
-    against, by_tag = split_gains(log, entry, rivals) if values else ([], [])
-    return {
-        "against": list(map(asdict, against)),
-        "by_tag": list(map(asdict, by_tag)),
-        "confirmation": asdict(confirm(tally, stage, len(entry.names) > 2, tries)),
-        "pool": [asdict(opponent_gain(e.names[2], distinct_tally(log, e), rivals)) for e in pool],
-    }
-
-
-def _completed(log: Log, stage: int, note: dict[str, Any]) -> dict[str, Any]:
-    """Add the figures to a conclusion of format 1, which holds only the values and the verdict."""
-    gain = confirm_as_format_1(log, log.confirmation(stage), note["params"])
-    return note | measure_stage(log, stage, note["params"]) | {"confirmation": asdict(gain)}
-
-
-def _stage(note: dict[str, Any], conclusion: dict[str, Any] | None) -> StageSummary:
-    verdict = gain = None
-    if conclusion is not None:
-        verdict, fields = conclusion["verdict"], conclusion["confirmation"]
-        arms = {arm: Estimate(**fields[arm]) for arm in ("recommended", "default") if fields[arm]}
-        gain = Confirmation(**fields | arms)
-    command = str(TuneCommand.parse(note["command"]))
-    return StageSummary(note["budget"], verdict, gain, command, note["versions"])
-
-
 def _confirmation_results(log: Log, final: LoggedContest | None) -> tuple[Counter[str | None], ...]:
     results: tuple[Counter[str | None], ...] = (Counter(), Counter())
     if final is not None:
         for ranks, _, count in log.outcomes(final):
-            for seating, own in zip(final.seatings, ranks, strict=True):
+            for seating, game_ranks in zip(final.seatings, ranks, strict=True):
                 for player, counts in enumerate(results):
-                    counts[result_for([player], seating, own)] += count
+                    counts[result_for([player], seating, game_ranks)] += count
     return results
 
 
@@ -192,9 +155,9 @@ def _losses(
 ) -> list[str]:
     """Warn of the opponents and the maps on which the values do worse than the defaults."""
     places: list[tuple[str, OpponentGain | TagGain, str]] = [
-        *((f"Against {own.opponent}", own, " Add it to opponents.") for own in pool),
-        *((f"Against {own.opponent}", own, "") for own in against),
-        *((f"On maps with {own.tag} = {own.value}", own, "") for own in by_tag),
+        *((f"Against {gain.opponent}", gain, " Add it to opponents.") for gain in pool),
+        *((f"Against {gain.opponent}", gain, "") for gain in against),
+        *((f"On maps with {gain.tag} = {gain.value}", gain, "") for gain in by_tag),
     ]
     return [
         f"{where}, the values found do worse than the defaults: they score "

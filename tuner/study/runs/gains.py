@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from tuner.core.matches import FINGERPRINT
 from tuner.core.tally import Tally
@@ -42,6 +43,25 @@ class TagGain:
     elo_high: float | None
     worse: bool
     """Whether the recommended values are clearly worse, allowing for the number of values."""
+
+
+class StageGains(NamedTuple):
+    """The parts of a stage's gain."""
+
+    against: tuple[OpponentGain, ...]
+    by_tag: tuple[TagGain, ...]
+    pool: tuple[OpponentGain, ...]
+
+
+def stage_gains(log: Log, stage: int, has_values: bool) -> StageGains:
+    """Measure a stage's gain by opponent, by tag and in its pool check, if it has values."""
+    if not has_values:
+        return StageGains((), (), ())
+    contest, checks = log.confirmation(stage), log.entries(purpose="pool", stage=stage)
+    rivals = len(contest.names[2:]) + len(checks)
+    against, by_tag = split_gains(log, contest, rivals)
+    pool = (opponent_gain(check.names[2], distinct_tally(log, check), rivals) for check in checks)
+    return StageGains(tuple(against), tuple(by_tag), tuple(pool))
 
 
 def opponent_gain(opponent: str, tally: Tally, opponents: int) -> OpponentGain:
@@ -87,8 +107,8 @@ def _games_by_tag(
     tables = Counter(map(len, seatings))
     for ranks, tags, count in outcomes:
         places: dict[tuple[str, str], list[int]] = defaultdict(list)
-        for game, own in enumerate(tags):
-            for group in own:
+        for game, groups in enumerate(tags):
+            for group in groups:
                 places[group].append(game)
         for (tag, value), games in places.items():
             if not Counter(len(seatings[game]) for game in games).items() <= tables.items():
@@ -107,8 +127,8 @@ def _tally(seatings: Seatings, parts: Sequence[_Part], dropped: int) -> Tally:
     blocks: Counter[tuple[float, ...]] = Counter()
     for ranks, games, count in parts:
         # All opponents become player 2, as `block_scores` wants no gap in the players' numbers.
-        own = tuple(tuple(min(sitter, 2) for sitter in seatings[game]) for game in games)
-        blocks[block_scores(own, tuple(ranks[game] for game in games))[:2]] += count
+        seated = tuple(tuple(min(sitter, 2) for sitter in seatings[game]) for game in games)
+        blocks[block_scores(seated, tuple(ranks[game] for game in games))[:2]] += count
     return Tally(min(len(games) for _, games, _ in parts), blocks, dropped=dropped)
 
 

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from tuner.core.params import Value
 from tuner.core.tally import Tally
 from tuner.core.wording import counted
 from tuner.stats.elo import Estimate
@@ -59,19 +58,12 @@ def evidence(log: Log, entry: LoggedContest) -> tuple[Tally, int]:
 def confirm(tally: Tally, stage: int, has_arms: bool, tries: int = 1) -> Confirmation:
     """Estimate the gain from a confirmation's `evidence`. `has_arms`: both played opponents."""
     alpha = stage_alpha(stage) / tries
-    found = _at_face_value(tally, alpha, has_arms)
+    found = at_face_value(tally, alpha, has_arms)
     if not estimates.lead_could_be_luck(tally, alpha):
         return found
     # The interval may miss 0 by a hair. Stretched to it, it keeps the verdict's error rate.
     low, high = found.elo_low, found.elo_high
     return replace(found, elo_low=low and min(low, 0.0), elo_high=high and max(high, 0.0))
-
-
-def confirm_as_format_1(log: Log, entry: LoggedContest, values: dict[str, Value]) -> Confirmation:
-    """Return the gain on which a verdict of format 1 rests, since that format does not store it."""
-    tally = log.tally(entry) if values else Tally(len(entry.seatings))
-    tally = distinct_tally(log, entry) if values and entry.copies else tally
-    return _at_face_value(tally, stage_alpha(entry.stage), len(entry.names) > 2)
 
 
 def judge(tally: Tally, stage: int, has_arms: bool, tries: int = 1) -> tuple[Verdict, str | None]:
@@ -83,8 +75,8 @@ def judge(tally: Tally, stage: int, has_arms: bool, tries: int = 1) -> tuple[Ver
     elif tries > 1:
         notes.append(SEEN.format(tries=tries))
     if verdict == "not_shown" and tally.dropped:
-        at_face_value = _by_interval(confirm(replace(tally, dropped=0), stage, has_arms, tries))
-        if at_face_value != verdict or tally.dropped > tally.blocks.total():
+        without_drops = _by_interval(confirm(replace(tally, dropped=0), stage, has_arms, tries))
+        if without_drops != verdict or tally.dropped > tally.blocks.total():
             notes.append(
                 f"The referee dropped {counted(tally.dropped, 'block')} of the confirmation: "
                 "enough to overturn its result."
@@ -92,7 +84,8 @@ def judge(tally: Tally, stage: int, has_arms: bool, tries: int = 1) -> tuple[Ver
     return verdict, " ".join(notes) or None
 
 
-def _at_face_value(tally: Tally, alpha: float, has_arms: bool) -> Confirmation:
+def at_face_value(tally: Tally, alpha: float, has_arms: bool) -> Confirmation:
+    """Estimate the gain with the plain interval, whose error rate is `alpha`."""
     gain = (estimates.gain_between_arms if has_arms else estimates.strength)(tally, alpha)
     arms = [estimates.arm(tally, player, alpha) for player in (0, 1)] if has_arms else []
     return Confirmation(

@@ -1,0 +1,36 @@
+"""The players of a study's contests, for playing them and for replaying a game."""
+
+from collections.abc import Sequence
+
+from tuner.core.params import Values
+from tuner.core.players import Player
+from tuner.store.log import Log, LoggedContest
+from tuner.store.runs import Run
+from tuner.study.config.setup import Setup
+from tuner.study.tuning.history import pairing_of
+from tuner.study.tuning.spec import StudySpec, stored_spec
+
+
+def study_players(run: Run, setup: Setup, contest: LoggedContest) -> Sequence[Player]:
+    """Return the players of a stored study's contest, given the study's stored set-up."""
+    spec = stored_spec(run, setup)
+    if contest.purpose == "search":
+        pairing = pairing_of(contest)
+        return search_players(spec, pairing.first, pairing.second)
+    return arm_players(spec, Log(run).confirmation(contest.stage).subject["params"], contest)
+
+
+def search_players(spec: StudySpec, first: Values, second: Values | None) -> Sequence[Player]:
+    """Return two probes, or one probe and the reference players."""
+    probe = spec.candidate(dict(first), "probe")
+    if second is None:
+        return (probe, *spec.reference)
+    return (probe, spec.candidate(dict(second), "probe"))
+
+
+def arm_players(spec: StudySpec, values: Values, contest: LoggedContest) -> Sequence[Player]:
+    """Return the recommended values, the defaults, and the opponents of a confirmation or check."""
+    arms = (spec.candidate(dict(values), "recommended"), spec.defaults)
+    if contest.purpose == "pool":
+        return (*arms, spec.setup.registry.built_in[contest.names[2]])
+    return (*arms, *spec.opponents)
