@@ -44,3 +44,29 @@ def test_rounds_spend_the_budget_exactly_and_are_few():
 def test_a_gulf_that_no_games_can_measure_does_not_take_them_all(elos):
     chosen = choose_pairs(4, round_robin(elos, 100), range(4), 500, 2)
     assert sum(n for (a, b), n in chosen.items() if abs(elos[a] - elos[b]) > 1000) < 250
+
+
+@pytest.mark.parametrize("wins", [0, 1, 6])
+def test_a_newcomer_that_is_surely_far_behind_gets_no_more_games(wins):
+    results = round_robin([0, 70, 140, 142], 600)
+    results[0, 4] = Sample.from_histogram({0: wins, 1: 150 - wins}, 2)
+    chosen = choose_pairs(5, results, range(5), 500, 2)
+    assert not any(4 in pair for pair in chosen)
+    assert chosen[2, 3] == max(chosen.values())
+
+
+def test_losses_to_the_strongest_do_not_show_that_a_newcomer_is_far_behind_the_weakest():
+    results = round_robin([0, 200, 400, 600, 800], 2000)
+    results[4, 5] = Sample.from_histogram({1: 150}, 2)
+    assert any(5 in pair for pair in choose_pairs(6, results, range(6), 100, 2))
+
+
+def test_a_wide_gap_is_still_measured_if_it_leads_to_the_anchor_or_is_all_that_is_left():
+    results = round_robin([0, 10], 5000) | {(0, 2): Sample.from_histogram({1: 190, 0: 10}, 2)}
+    assert set(choose_pairs(3, results, range(3), 100, 2)) == {(0, 1)}
+    assert any(2 in pair for pair in choose_pairs(3, results, range(3), 100, 2, anchor=2))
+    assert choose_pairs(3, results, [0, 2], 100, 2) == {(0, 2): 100}
+
+
+def test_nothing_is_played_where_one_of_two_players_never_scores():
+    assert choose_pairs(2, {(0, 1): Sample.from_histogram({1: 200}, 2)}, [0, 1], 100, 2) == {}

@@ -2,17 +2,19 @@
 
 The aim is a sum of variances: of each rating, and of the gaps between the leader and the players
 that may be better. A newcomer's variance is the largest, so it gets the games until it catches up.
+No game crosses a gulf, which is a gap so surely wide that more games would change no decision.
 """
 
 import math
 from collections import Counter
 from collections.abc import Collection, Sequence
-from itertools import combinations
+from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tuner.stats.elo import ELO_PER_LOGIT
-from tuner.stats.ratings import Array, Results, fit, gap_variances, pair_matrix
+from tuner.stats.ratings import Array, Numbers, PairTable, Results, fit, gap_variances, pair_matrix
 
 NEWCOMER_PRECISION = (ELO_PER_LOGIT / 400) ** 2
 """For planning alone, a player without games is taken to be within about 400 Elo of the mean."""
@@ -24,6 +26,11 @@ FIRST_ROUND, LATER_ROUND = 64, 256
 """In games: the first round, and the size that later rounds reach even on a small budget."""
 MIN_ROUNDS = 8
 """No round of a large budget takes more than one part in so many."""
+GULF, WIDEST_MEASURED = 300 / ELO_PER_LOGIT, 600 / ELO_PER_LOGIT
+"""A gap that is surely wider than the first is a gulf. Where its width matters, or nothing else is
+left to play, it must be surely wider than the second."""
+GULF_EVIDENCE = 4.0
+"""The log-likelihood ratio from which a gap is surely wider. Luck gives it once in 400 times."""
 
 Pair = tuple[int, int]
 
@@ -44,22 +51,37 @@ def choose_pairs(
     blocks: int,
     games_per_block: int,
     barred: Collection[Pair] = (),
+    anchor: int | None = None,
 ) -> dict[Pair, int]:
-    """Share `blocks` among the pairs of `playing`, less those that are `barred`.
+    """Share `blocks` among the pairs of `playing`, less those that are `barred` or cross a gulf.
 
     Each part goes to the pair that then lowers the aim most. A pair lists its lower number first.
     """
-    pairs = [pair for pair in combinations(sorted(playing), 2) if pair not in barred]
-    if not pairs:
+    if not blocks or len(playing) < 2:
         return {}
-    logits = fit(players, results, is_sparse=True).logits
-    covariance = _planning_covariance(logits, results)
-    aim = _aim(logits, covariance, playing)
-    first, second = np.array(pairs).T
-    worth = games_per_block * _information(
-        logits[first] - logits[second], gap_variances(covariance)[first, second]
-    )
+    table, members = PairTable.of(results), np.array(sorted(playing))
+    logits = fit(players, table, is_sparse=True).logits
+    is_allowed = np.zeros((players, players), bool)
+    is_allowed[np.ix_(members, members)] = True
+    for pair in barred:
+        is_allowed[pair] = False
+    for width in (GULF, WIDEST_MEASURED):
+        is_near = _on_one_side(logits, table, members, width, anchor)
+        first, second = np.nonzero(np.triu(is_allowed & is_near, 1))
+        if len(first):
+            covariance = _planning_covariance(logits, table, games_per_block)
+            aim = _aim(logits, covariance, members, is_near)
+            worth = games_per_block * _information(
+                logits[first] - logits[second], gap_variances(covariance)[first, second]
+            )
+            return _share_out(blocks, first, second, worth, covariance, aim)
+    return {}
 
+
+def _share_out(
+    blocks: int, first: Numbers, second: Numbers, worth: Array, covariance: Array, aim: Array
+) -> dict[Pair, int]:
+    """Hand out the blocks part by part. `worth` is what one block tells about each pair's gap."""
     chosen: Counter[Pair] = Counter()
     part = math.ceil(blocks / MAX_CHOICES)
     while left := blocks - chosen.total():
@@ -68,18 +90,55 @@ def choose_pairs(
         gains = gap_variances(covariance @ aim @ covariance)[first, second] / damping
         # Rounded, so that a tie is broken in the same way on every machine.
         best = int(np.round(gains / gains.max(), 6).argmax())
-        chosen[pairs[best]] += count
+        chosen[int(first[best]), int(second[best])] += count
         shift = covariance[first[best]] - covariance[second[best]]
         covariance = covariance - np.outer(shift, shift) / damping[best]
     return dict(chosen)
 
 
-def _planning_covariance(logits: Array, results: Results) -> Array:
+def _on_one_side(
+    logits: Array, table: PairTable, members: Numbers, width: float, anchor: int | None
+) -> NDArray[np.bool_]:
+    """Return, for each two players, whether no gulf of this width lies between them.
+
+    A player without games stands with the leader. Every interval is measured from the anchor, so
+    the gaps between it and the leader matter.
+    """
+    has_played = np.isin(np.arange(len(logits)), [table.first, table.second])
+    ranking = sorted(members[has_played[members]], key=lambda player: -logits[player])
+    gulfs_above = np.zeros(len(logits), int)
+    for upper, lower in pairwise(ranking):
+        is_anchor_below = anchor is not None and logits[anchor] <= logits[lower]
+        if _is_gulf(logits, table, upper, lower, WIDEST_MEASURED if is_anchor_below else width):
+            gulfs_above += has_played & (logits <= logits[lower])
+    return np.equal.outer(gulfs_above, gulfs_above)
+
+
+def _is_gulf(logits: Array, table: PairTable, upper: int, lower: int, width: float) -> bool:
+    """Whether the games rule out that two neighbours in the ranking are only `width` apart.
+
+    The gap could narrow by a move of either one, or of all who are below it. A block counts as one
+    game, since its games may share their luck.
+    """
+
+    def log_likelihood(strengths: Array) -> float:
+        gaps = strengths[table.first] - strengths[table.second]
+        return float(table.blocks @ (table.means * gaps - np.logaddexp(0, gaps)))
+
+    excess = logits[upper] - logits[lower] - width
+    if excess <= 0:
+        return False
+    numbers = np.arange(len(logits))
+    risers = (numbers == lower, numbers != upper, logits <= logits[lower])
+    narrowed = max(log_likelihood(logits + excess * rises) for rises in risers)
+    return log_likelihood(logits) - narrowed >= GULF_EVIDENCE
+
+
+def _planning_covariance(logits: Array, table: PairTable, games_per_block: int) -> Array:
     """Return the ratings' covariance if every game were an independent win or loss."""
-    first, second = np.array(sorted(results), dtype=int).reshape(-1, 2).T
-    games = np.array([results[pair].games for pair in sorted(results)])
-    weights = games * _information(logits[first] - logits[second], np.zeros(len(games)))
-    precision = pair_matrix(len(logits), first, second, weights)
+    gaps = logits[table.first] - logits[table.second]
+    weights = table.blocks * games_per_block * _information(gaps, np.zeros(len(gaps)))
+    precision = pair_matrix(len(logits), table.first, table.second, weights)
     return np.linalg.inv(precision + NEWCOMER_PRECISION * np.eye(len(logits))).astype(float)
 
 
@@ -89,15 +148,15 @@ def _information(gaps: Array, variances: Array) -> Array:
     return flattening / (2 * np.cosh(flattening * gaps / 2)) ** 2
 
 
-def _aim(logits: Array, covariance: Array, playing: Sequence[int]) -> Array:
+def _aim(logits: Array, covariance: Array, members: Numbers, is_near: NDArray[np.bool_]) -> Array:
     """Return the matrix A for which the trace of A times the covariance is to be made small."""
-    members = np.array(sorted(playing))
     aim = np.zeros_like(covariance)
-    own, closeness = np.ix_(members, members), _closeness(logits[members])
+    among_members = np.ix_(members, members)
+    closeness = _closeness(logits[members]) * is_near[among_members]
     leads = (np.diag(closeness.sum(axis=1)) - closeness) / len(members)  # Each over the rest.
     # The least certain ratings count most, so that a newcomer is served before the rest improve.
-    urgency = np.diag(leads @ covariance[own] @ leads) ** 2
-    aim[own] = (leads * urgency / urgency.mean()) @ leads
+    urgency = np.diag(leads @ covariance[among_members] @ leads) ** 2
+    aim[among_members] = (leads * urgency / urgency.mean()) @ leads
     leader = members[np.round(logits[members], 6).argmax()]
     rivals = members[members != leader]
     gaps, variances = logits[leader] - logits[rivals], gap_variances(covariance)[leader, rivals]
@@ -107,10 +166,10 @@ def _aim(logits: Array, covariance: Array, playing: Sequence[int]) -> Array:
 
 
 def _closeness(logits: Array) -> Array:
-    """Return how much the gap between each two players counts: 1, unless a gulf lies between them.
+    """Return how much the gap between each two players counts, from 0 to 1.
 
-    No number of games measures a gulf, such as that below an unbeaten player, so at full weight it
-    would take them all.
+    A wide step between them, such as that below an unbeaten player, is slow to measure, so at full
+    weight it would take all games.
     """
     order = np.sort(logits)
     links = 1 / np.cosh(np.diff(order) / 2)  # The square root of 4p(1 - p), between neighbours.

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,10 +20,36 @@ PRIOR_PRECISION = (ELO_PER_LOGIT / 5000) ** 2
 MAX_STEPS = 100
 BEST_DRAWS = 20_000
 """How many sets of ratings are drawn to find each player's chance of being the best."""
+MANY_RIVALS, OUT_OF_REACH = 20, 5.0
+"""Among more rivals than this, no ratings are drawn for those that are so many standard errors
+behind the leader."""
 
 Array = NDArray[np.float64]
+Numbers = NDArray[np.int_]
 Results = Mapping[tuple[int, int], Sample]
 """A sample for each pair of players that has met, from the side of its first."""
+
+
+class PairTable(NamedTuple):
+    """The results of the pairs that have met, as columns with a row for each pair."""
+
+    first: Numbers
+    second: Numbers
+    blocks: Array
+    means: Array
+    """The first player's mean score."""
+    variances: Array
+    """The variance of one block's score."""
+
+    @classmethod
+    def of(cls, results: "Results | PairTable") -> "PairTable":
+        """Tabulate samples. A ladder has thousands of small ones, most of which are equal."""
+        if isinstance(results, PairTable):
+            return results
+        moments = {s: (s.blocks, s.mean, s.variance) for s in set(results.values())}
+        rows = np.array([(*pair, *moments[results[pair]]) for pair in sorted(results)], float)
+        first, second, *columns = rows[rows[:, 2] > 0].T if results else np.zeros((5, 0))
+        return cls(first.astype(int), second.astype(int), *columns)
 
 
 @dataclass(frozen=True)
@@ -73,13 +100,19 @@ class Fit:
         """Return each of these players' chance of being the strongest of them."""
         if not among:
             return []
-        contrasts = np.eye(len(self.logits))[list(among)]
+        rivals = np.array(among)
+        if len(rivals) > MANY_RIVALS:
+            leader = rivals[self.logits[rivals].argmax()]
+            errors = np.sqrt(gap_variances(self.covariance)[leader, rivals].clip(0))
+            rivals = rivals[self.logits[leader] - self.logits[rivals] <= OUT_OF_REACH * errors]
+        contrasts = np.eye(len(self.logits))[rivals]
         contrasts -= contrasts.mean(axis=0)
-        spread = contrasts @ self.covariance @ contrasts.T + 1e-9 * np.eye(len(among))
+        spread = contrasts @ self.covariance @ contrasts.T + 1e-9 * np.eye(len(rivals))
         draws = np.random.default_rng(0).multivariate_normal(
             contrasts @ self.logits, spread, BEST_DRAWS, method="cholesky"
         )
-        return list((np.bincount(draws.argmax(axis=1), minlength=len(among)) / BEST_DRAWS).tolist())
+        wins = np.bincount(rivals[draws.argmax(axis=1)], minlength=len(self.logits))
+        return list((wins[list(among)] / BEST_DRAWS).tolist())
 
 
 def rate(players: int, results: Results) -> list[Rating]:
@@ -87,23 +120,23 @@ def rate(players: int, results: Results) -> list[Rating]:
     return fit(players, results).ratings()
 
 
-def fit(players: int, results: Results, is_sparse: bool = False) -> Fit:
+def fit(
+    players: int, results: Results | PairTable, is_sparse: bool = False, near: Fit | None = None
+) -> Fit:
     """Fit every player's strength to the results.
 
     A round robin gives each pairing the whole prior. A ladder `is_sparse`: many of its pairings
     have a block or two, which that would swamp. There each pairing takes the prior in proportion
     to its leverage, as in Firth's method, and measures its spread from the fitted score.
+    A fit that is `near` this one saves steps.
     """
-    played = {pair: sample for pair, sample in sorted(results.items()) if sample.blocks}
-    first, second = np.array(list(played), dtype=int).reshape(-1, 2).T
-    blocks, means, variances = (
-        np.array([(s.blocks, s.mean, s.variance) for s in played.values()]).reshape(-1, 3).T
-    )
+    first, second, blocks, means, variances = PairTable.of(results)
 
     def precision(weights: Array) -> Array:
         return pair_matrix(players, first, second, weights) + PRIOR_PRECISION * np.eye(players)
 
-    logits, prior_share = np.zeros(players), np.ones(len(played))
+    logits = near.logits.copy() if near else np.zeros(players)
+    prior_share = np.ones(len(blocks))
     for _ in range(MAX_STEPS):
         expected = 1 / (1 + np.exp(logits[second] - logits[first]))
         even_blocks = PRIOR_EVEN_BLOCKS * prior_share
@@ -131,20 +164,17 @@ def fit(players: int, results: Results, is_sparse: bool = False) -> Fit:
     return Fit(logits, inverse @ spread @ inverse, _chains(took_points))
 
 
-def pair_matrix(
-    players: int, first: NDArray[np.int_], second: NDArray[np.int_], weights: Array
-) -> Array:
+def pair_matrix(players: int, first: Numbers, second: Numbers, weights: Array) -> Array:
     """Return the quadratic form that sums each pair's weight times its squared gap."""
-    matrix = np.zeros((players, players))
-    np.add.at(matrix, (first, second), weights)
-    matrix += matrix.T
+    matrix = np.bincount(first * players + second, weights, players**2).reshape(players, players)
+    matrix = matrix + matrix.T
     return np.diag(matrix.sum(axis=1)) - matrix
 
 
 def gap_variances(covariance: Array) -> Array:
     """Return the variance of the gap between each row's player and each column's."""
-    own = np.diag(covariance)
-    return own[:, None] + own[None, :] - 2 * covariance
+    variances = np.diag(covariance)
+    return variances[:, None] + variances[None, :] - 2 * covariance
 
 
 def _chains(links: NDArray[np.bool_]) -> NDArray[np.bool_]:
