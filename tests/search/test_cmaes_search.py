@@ -52,7 +52,7 @@ def test_a_pickle_in_an_old_memo_is_never_loaded(tmp_path):
 
 
 def test_optunas_own_cmaes_sampler_would_load_that_pickle(tmp_path):
-    """Shows that the test above can fail, and the limit that docs/search.md states."""
+    """Shows that the test above can fail, and the limit that docs/methods/search.md states."""
     search = resume_poisoned_log(
         lambda seed: optuna.samplers.CmaEsSampler(seed=seed), tmp_path / "loaded"
     )

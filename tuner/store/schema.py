@@ -1,4 +1,4 @@
-"""Our tables. docs/storage.md describes them; a change needs a new FORMAT and a migration."""
+"""Our tables, which docs/methods/storage.md describes. A change needs a FORMAT and a migration."""
 
 FORMAT_1 = (
     "CREATE TABLE tuner_meta (key TEXT PRIMARY KEY, value TEXT NOT NULL)",
