@@ -19,7 +19,7 @@ from tuner.core.params import Param
 from tuner.report.next_steps import Step, next_steps
 from tuner.search.duel.search import DuelSearch
 from tuner.study.config.setup import load_setup
-from tuner.study.tuning import loop
+from tuner.study.tuning import confirming
 from tuner.study.tuning.outcome import edges
 
 COINS = """\
@@ -143,7 +143,7 @@ def test_greed_is_widened_in_a_new_study_file_but_never_past_its_limits(command,
     monkeypatch.setattr(
         DuelSearch, "recommend", lambda _: {hard.name: hard.low, soft.name: soft.high}
     )
-    monkeypatch.setattr(loop, "judge", lambda *_: ("not_shown", None))
+    monkeypatch.setattr(confirming, "judge", lambda *_: ("not_shown", None))
     study = tuner.tune("greed", only=[hard.name, soft.name], games=24, jobs=1)
     assert set(study.at_edge) == {hard.name, soft.name}
     assert f"range: {soft.name}." in study.warnings[-1]
