@@ -1,11 +1,13 @@
 """Games in Python that exit, crash or hang, and what is left of a run that is killed."""
 
 import json
+import multiprocessing
 import os
 import signal
 import subprocess
 import sys
 import types
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -60,6 +62,42 @@ def test_a_death_drops_its_own_block_and_is_named(arena, command, hill, death, n
         assert (failure["seed"], failure["player"]) == (seed, None)
         assert named in failure["reason"] and line in failure["detail"]
         assert f", {seed})" in failure["command"]
+
+
+def test_a_death_is_noticed_while_a_forked_helper_lives_on(arena):
+    arena("os.fork() and os._exit(3); __import__('time').sleep(99)")
+    with start(*MATCH) as run:
+        try:
+            assert "exited with status 3" in run.communicate(timeout=60)[1]
+        finally:
+            run.kill()
+
+
+def test_a_game_that_fills_a_large_cache_keeps_its_process(arena, command):
+    arena(f"{SAY_PID}; fill()", LARGE_CACHE)
+    assert command(*MATCH).json["games"] == 8
+    assert len(set(pids_in(Path("pids")))) == 1
+
+
+LARGE_CACHE = """
+import time
+cache = []
+def fill():
+    if not cache:
+        cache.append(b"x" * 320_000_000)
+        time.sleep(1.1)
+"""
+
+
+def test_a_daemon_process_plays_in_processes_as_a_worker_under_dasks_nanny_does(arena, hill):
+    arena("pass")
+    options = {"games": 4, "jobs": 2}
+    daemon = multiprocessing.get_context("spawn").Process(
+        target=partial(tuner.match, hill, "bot:x=0.6", "bot", **options), daemon=True
+    )
+    daemon.start()
+    daemon.join(120)
+    assert tuner.load("match-1").games == 4
 
 
 def test_a_death_during_the_import_is_named(arena, command):
