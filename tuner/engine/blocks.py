@@ -78,8 +78,8 @@ def play_batch(game: Game, items: Sequence[WorkItem]) -> Batch:
     for item in items:
         with cache.holding():
             played.append(_play_item(game, item))
-    blocks = [block for own in played if isinstance(own, list) for block in own]
-    rows = [own for own in played if isinstance(own, BlockRows)]
+    blocks = [block for part in played if isinstance(part, list) for block in part]
+    rows = [part for part in played if isinstance(part, BlockRows)]
     games = sum(len(item.seeds) * len(item.lineups) for item in items)
     return Batch(blocks, games, time.perf_counter() - started, rows)
 
@@ -96,9 +96,10 @@ def join_parts(parts: Sequence[Block]) -> Block:
 
 
 def are_plain(outcomes: Iterable[Result | RefereeFailure]) -> bool:
-    """Whether these games gave nothing to log but ranks, scores and tags."""
+    """Return whether these games gave nothing to log but ranks, scores and tags."""
     return not any(
-        isinstance(own, RefereeFailure) or own.failures or own.record for own in outcomes
+        isinstance(outcome, RefereeFailure) or outcome.failures or outcome.record
+        for outcome in outcomes
     )
 
 
@@ -114,7 +115,9 @@ def _play_item(game: Game, item: WorkItem) -> list[Block] | BlockRows:
         for number, seed, results in zip(item.numbers, item.seeds, grouped, strict=True)
     ]
     troubled = [
-        i for i, own in enumerate(outcomes) if isinstance(own, RefereeFailure) or own.failures
+        index
+        for index, outcome in enumerate(outcomes)
+        if isinstance(outcome, RefereeFailure) or outcome.failures
     ]
     for index in dict.fromkeys(game_index // size for game_index in troubled):
         games = slice(index * size, (index + 1) * size)

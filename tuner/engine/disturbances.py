@@ -56,7 +56,7 @@ def _play_through_events(game: Game, matches: Sequence[Match]) -> Sequence[_Play
 
 
 def _runs_users_code(game: Game, matches: Sequence[Match]) -> bool:
-    """False for compiled strategies alone, which keep no clock and start no process."""
+    """Return whether users' code plays. Compiled strategies keep no clock and start no process."""
     bots = (player.bot for match in matches for player in match.players)
     return game.workers == "processes" or any(isinstance(bot, Command) for bot in bots)
 
@@ -67,11 +67,15 @@ def _settle(game: Game, match: Match, outcome: _Played) -> _Played:
     It is if it keeps coming back, while default values or another seed play without it in between.
     """
     defaults = match._replace(players=tuple(player.bot.player() for player in match.players))
-    controls = [defaults] * (defaults != match) + [match._replace(seed=match.seed % MAX_SEED + 1)]
+    controls = [match._replace(seed=match.seed % MAX_SEED + 1)]
+    if defaults != match:
+        controls.insert(0, defaults)
     for replay in range(EXTRA_TRIES + 1):
         if not (complaint := _complaint(match, outcome)):
             break
-        if replay and all(_complaint(own, *_play_through_events(game, [own])) for own in controls):
+        if replay and all(
+            _complaint(control, *_play_through_events(game, [control])) for control in controls
+        ):
             raise shortages.machine_failure(*complaint, is_certain=False)
         if replay < EXTRA_TRIES:
             (outcome,) = _play_through_events(game, [match])
@@ -83,7 +87,7 @@ def _failures(outcome: _Played) -> Sequence[BotFailure | RefereeFailure]:
 
 
 def _complaint(match: Match, outcome: _Played) -> tuple[str, str] | None:
-    """The shortage that one of a game's failures speaks of, and that failure as text."""
+    """Return the shortage that one of a game's failures speaks of, and that failure as text."""
     for failure in _failures(outcome):
         if shortage := shortages.shortage_named_in(f"{failure.reason}\n{failure.detail}"):
             who = f"{match.players[failure.seat].name}: " if isinstance(failure, BotFailure) else ""

@@ -57,7 +57,9 @@ class DroppedBlocks:
             self._finished_early.discard(first)
             self._first_unfinished += 1
         ready: list[Block] = []
-        for number in numbers if self._held else ():
+        if not self._held:
+            return ready
+        for number in numbers:
             for near in (number - 1, number, number + 1):
                 if near in self._held:
                     ready += self._release(self._streak_around(near))

@@ -34,7 +34,7 @@ _Returned = TypeVar("_Returned")
 class WorkerProcesses:
     """Lends a process to each thread that plays, and replaces those that die.
 
-    A pool from joblib or the standard library would fail as a whole, with no word on the cause.
+    docs/architecture.md says why these are not the processes of joblib's loky executor.
     """
 
     def __init__(self, threads_each: int | None = None) -> None:
@@ -131,7 +131,7 @@ class _OneByOne:
         self._game, self._processes = game, processes
 
     def play(self, matches: Sequence[Match]) -> list[Result | RefereeFailure]:
-        return [self._processes.outcome(_play_one, self._game, own) for own in matches]
+        return [self._processes.outcome(_play_one, self._game, match) for match in matches]
 
 
 def _play_one(game: Game, match: Match) -> Result | RefereeFailure:

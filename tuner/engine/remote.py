@@ -15,7 +15,7 @@ from tuner.engine.blocks import Batch, play_batch
 from tuner.engine.cluster.shipping import Payload, unpack
 from tuner.engine.isolation import WorkerProcesses
 
-Manifest = tuple[str, tuple[tuple[str, str], ...]]
+Requirements = tuple[str, tuple[tuple[str, str], ...]]
 """What a worker must have: a release, and each file's path and hash.
 
 It is plain data, so that any release can read it.
@@ -42,7 +42,7 @@ _runs: dict[str, _Run] = {}
 
 @cache
 def release() -> str:
-    """The version, with a hash of the code that plays: two installs can share a version."""
+    """Return the version, with a hash of the code that plays: two installs can share a version."""
     digest = hashlib.sha256()
     for layer in PLAYING_LAYERS:
         for path in sorted((PACKAGE / layer).rglob("*.py")):
@@ -55,9 +55,9 @@ def file_hash(path: str) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def check(manifest: Manifest) -> None:
-    """Raise InputError unless this worker has the manifest's release and files."""
-    wanted, files = manifest
+def check(requirements: Requirements) -> None:
+    """Raise InputError unless this worker has the required release and files."""
+    wanted, files = requirements
     host = f"A worker on {socket.gethostname()}"
     if release() != wanted:
         raise InputError(f"{host} has tuner {release()}, not {wanted}. Install the same one there.")
@@ -76,9 +76,9 @@ def check(manifest: Manifest) -> None:
 _check_once = lru_cache(maxsize=16)(check)
 
 
-def prepare(manifest: Manifest, payload: Payload) -> None:
+def prepare(requirements: Requirements, payload: Payload) -> None:
     """Check this worker, and prepare the game. `payload` is the pickled game and players."""
-    check(manifest)
+    check(requirements)
     game, players = unpack(payload)
     with _in_run(payload, game) as processes:
         if processes:
@@ -87,9 +87,9 @@ def prepare(manifest: Manifest, payload: Payload) -> None:
             game.prepare(players)
 
 
-def play(manifest: Manifest, payload: Payload) -> Batch:
-    """Play pickled work items. Checks the manifest too, since a worker may join in mid-run."""
-    _check_once(manifest)
+def play(requirements: Requirements, payload: Payload) -> Batch:
+    """Play pickled work items. Checks the requirements too, since a worker may join in mid-run."""
+    _check_once(requirements)
     game, items = unpack(payload)
     with _in_run(payload, game) as processes:
         return (processes.play_batch if processes else play_batch)(game, items)

@@ -93,11 +93,11 @@ class Stream:
 
         `in_turns` advances them together, so that all have results if they are stopped early.
         """
-        opened = [_OpenContest(key, own, done.get(key, ())) for key, own in contests.items()]
-        opened = [own for own in opened if own.unsent > 0]
-        self.unfinished |= {own.key: own for own in opened}
-        self._unsent_blocks += sum(own.unsent for own in opened)
-        groups = [opened] if in_turns else [[own] for own in opened]
+        opened = [_OpenContest(key, plan, done.get(key, ())) for key, plan in contests.items()]
+        opened = [entry for entry in opened if entry.unsent > 0]
+        self.unfinished |= {entry.key: entry for entry in opened}
+        self._unsent_blocks += sum(entry.unsent for entry in opened)
+        groups = [opened] if in_turns else [[entry] for entry in opened]
         self._groups += [deque(group) for group in groups if group]
 
     def wait(self, seconds: float | None = None) -> list[Block]:
@@ -150,29 +150,34 @@ class Stream:
         seeds = self._runner.seeds
         while self._groups:
             group = self._groups[0]
-            own = group[0]
-            count = min(own.unsent, max(int(games / len(own.lineups)), not items))
+            entry = group[0]
+            count = min(entry.unsent, max(int(games / len(entry.lineups)), not items))
             if count < 1:
                 break
-            start, numbers = own.contest.start, list(islice(own.numbers, count))
+            start, numbers = entry.contest.start, list(islice(entry.numbers, count))
             # As arrays, which are pickled in one piece.
             columns = array("q", numbers), array("q", seeds.at([start + n for n in numbers]))
-            items.append(WorkItem(own.key, own.lineups, *columns, as_rows=bool(self._take_rows)))
-            games -= count * len(own.lineups)
-            own.unsent -= count
+            items.append(
+                WorkItem(entry.key, entry.lineups, *columns, as_rows=bool(self._take_rows))
+            )
+            games -= count * len(entry.lineups)
+            entry.unsent -= count
             self._unsent_blocks -= count
             self._turn_blocks += count
-            if not own.unsent or self._turn_blocks >= TURN_BLOCKS:
+            if not entry.unsent or self._turn_blocks >= TURN_BLOCKS:
                 self._turn_blocks = 0
                 group.popleft()
-                if own.unsent:
-                    group.append(own)
+                if entry.unsent:
+                    group.append(entry)
                 elif not group:
                     self._groups.popleft()
         return items
 
     def _batch_games(self) -> float:
-        """How many games to send next. Fewer near the end, so that workers finish together."""
+        """Return how many games to send next.
+
+        Fewer near the end, so that workers finish together.
+        """
         if (per_game := self._runner.seconds_per_game) is None:
             return 0
         least, most = (
@@ -182,12 +187,12 @@ class Stream:
         return min(most, max(least, unsent / (3 * self._workers.count)))
 
     def _is_slow(self) -> bool:
-        """Whether one game takes longer than a batch should, or has not been timed yet."""
+        """Return whether one game takes longer than a batch should, or has not been timed yet."""
         per_game = self._runner.seconds_per_game
         return per_game is None or per_game > self._workers.batch_seconds[1]
 
     def _should_split_block(self) -> bool:
-        """Whether to send a block game by game, so that no worker idles through slow games."""
+        """Return whether to send a block game by game, so that no worker idles in slow games."""
         is_worth_sending = (self._runner.seconds_per_game or 0.0) >= self._workers.batch_seconds[0]
         return is_worth_sending and self._workers.count > max(self._unsent_blocks, 1)
 
@@ -213,9 +218,9 @@ class Stream:
         return ready
 
     def _count_finished(self, key: int, blocks: int) -> None:
-        own = self.unfinished[key]
-        own.unfinished -= blocks
-        if own.drops.down:
-            self._down = self._down or own.drops.down
-        elif not own.unfinished:
+        entry = self.unfinished[key]
+        entry.unfinished -= blocks
+        if entry.drops.down:
+            self._down = self._down or entry.drops.down
+        elif not entry.unfinished:
             del self.unfinished[key]

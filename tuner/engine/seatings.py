@@ -51,30 +51,32 @@ def _williams(size: int) -> list[tuple[int, ...]]:
 
 
 def duels(players: Iterable[int], rivals: Iterable[int], seat_counts: Sequence[int]) -> Seatings:
-    """The seatings for each of the players against each of the rivals, two at a time."""
+    """Return the seatings for each of the players against each of the rivals, two at a time."""
     pairs = [(player, rival) for rival in rivals for player in players]
     return tuple(seating for pair in pairs for seating in balanced(pair, seat_counts))
 
 
 @lru_cache(maxsize=65536)
 def game_score(seating: Seating, ranks: Ranks, player: int) -> float:
-    """The share of other players' seats that a player outranked, a tie counting half."""
-    own = [rank for rank, occupant in zip(ranks, seating, strict=True) if occupant == player]
+    """Return the share of other players' seats that a player outranked, a tie counting half."""
+    player_ranks = [
+        rank for rank, occupant in zip(ranks, seating, strict=True) if occupant == player
+    ]
     others = [rank for rank, occupant in zip(ranks, seating, strict=True) if occupant != player]
-    return sum(seat_score(rank, others) for rank in own) / len(own)
+    return sum(seat_score(rank, others) for rank in player_ranks) / len(player_ranks)
 
 
 def seat_score(rank: int, others: Sequence[int]) -> float:
-    """The share of the `others` ranks that this rank beats, a tie counting half."""
+    """Return the share of the `others` ranks that this rank beats, a tie counting half."""
     return sum((rank < other) + (rank == other) / 2 for other in others) / len(others)
 
 
 @lru_cache(maxsize=4096)
 def block_scores(seatings: Seatings, ranks: tuple[Ranks, ...]) -> tuple[float, ...]:
-    """Each player's mean score over the games of a block in which it sat."""
+    """Return each player's mean score over the games of a block in which it sat."""
     scores: list[list[float]] = [[] for _ in range(1 + max(map(max, seatings)))]
     for seating, game_ranks in zip(seatings, ranks, strict=True):
         for player in set(seating):
             scores[player].append(game_score(seating, game_ranks, player))
     # Rounded, so that equal scores are equal whatever the order of their sum.
-    return tuple(round(sum(own) / len(own), 12) for own in scores)
+    return tuple(round(sum(player_scores) / len(player_scores), 12) for player_scores in scores)

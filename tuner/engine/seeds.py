@@ -37,14 +37,14 @@ class Seeds:
         return self._shuffle(index + 1) or self._shuffle(0)
 
     def at(self, indexes: list[int]) -> list[int]:
-        """The seeds at these indexes, which rise. Many are worked out at once."""
+        """Return the seeds at these indexes, which rise. Many are worked out at once."""
         if len(indexes) < MANY_SEEDS or indexes[-1] >= MAX_SEED:
             return [self[index] for index in indexes]
         seeds = self._shuffle(np.array(indexes, np.int64) + 1)
         return list(np.where(seeds, seeds, self._shuffle(0)).tolist())
 
     def for_book(self, openings: int | None) -> "Seeds | BookSeeds":
-        """The seeds for a game whose opening book has this size, or that has none."""
+        """Return the seeds for a game whose opening book has this size, or that has none."""
         return self if openings is None else BookSeeds(self, openings)
 
     def shuffled(self, number: int, count: int) -> int:

@@ -31,7 +31,10 @@ class Workers:
         self._processes = processes
 
     def capacity(self, is_slow: bool) -> int:
-        """How many batches to keep sent. A short queue of slow games lets a run stop sooner."""
+        """Return how many batches to keep sent.
+
+        A short queue of slow games lets a run stop sooner.
+        """
         if is_slow or self.count == 1:
             return self.count + self.count // 4
         return self.count * QUEUED_BATCHES

@@ -24,7 +24,7 @@ class Table:
 
 
 @dataclass(frozen=True)
-class Code:
+class Snippet:
     """Text to copy, under a label that folds it away."""
 
     label: str
@@ -39,7 +39,7 @@ class Tiles:
     plots: Sequence[Plot]
 
 
-Element = str | Table | Code | Plot | Tiles
+Element = str | Table | Snippet | Plot | Tiles
 """One part of a section. A string is a paragraph."""
 
 

@@ -51,15 +51,18 @@ def export_text(study: Study, format: str) -> str:
 
 
 def trial_table(study: Study) -> tuple[list[str], list[list[object]]]:
-    """The header, and a row for each trial. A column named like a parameter gets `trial:`."""
+    """Return the header, and a row for each trial.
+
+    A column named like a parameter gets `trial:`.
+    """
     trials = details.trials(study)
     names = [param.name for param in study.space]
     extras = list(dict.fromkeys(key for trial in trials for key in trial.attributes))
-    own = [f"trial:{key}" if key in names else key for key in ("number", "elo", *extras)]
+    headings = [f"trial:{key}" if key in names else key for key in ("number", "elo", *extras)]
     rows: list[list[object]] = [
         [t.number, t.elo, *map(t.params.get, names), *map(t.attributes.get, extras)] for t in trials
     ]
-    return [*own[:2], *names, *own[2:]], rows
+    return [*headings[:2], *names, *headings[2:]], rows
 
 
 def _as_toml(values: Values) -> str:

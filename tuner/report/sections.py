@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from tuner.core.errors import InputError
 from tuner.report import importance, tables
-from tuner.report.document import Code, Element, Section, Table, Tiles
+from tuner.report.document import Element, Section, Snippet, Table, Tiles
 from tuner.report.exports import WRITERS
 from tuner.report.figures import studies, tournaments
 from tuner.report.figures.plot_data import Plot
@@ -97,7 +97,7 @@ def of_match(match: MatchRecord) -> list[Section]:
 def _steps(study: Study, effects: "Sequence[Effect]") -> list[Element]:
     elements: list[Element] = []
     for step in next_steps(study, [effect.name for effect in effects if effect.detected]):
-        elements += [step.advice, *[Code("", step.command)] * bool(step.command)]
+        elements += [step.advice, *[Snippet("", step.command)] * bool(step.command)]
     return elements
 
 
@@ -113,7 +113,7 @@ def _values(study: Study) -> list[Element]:
         with suppress(InputError):  # Two names may make one variable.
             text = WRITERS[key](study.params)
             is_open = key == "toml" and is_better and not is_long
-            elements.append(Code(f"{label}: the {values_word(study)} values", text, not is_open))
+            elements.append(Snippet(f"{label}: the {values_word(study)} values", text, not is_open))
     return [*elements, _no_subtitle(studies.values_plot(study, MAX_VALUES))]
 
 
@@ -180,7 +180,9 @@ def _failures(
     first = {kind(failure): failure for failure in reversed(failures)}
     common = counts.most_common(FAILURES_SHOWN)
     examples = [
-        Code(f"{who}, seed {found.seed}: {why}", f"{found.command}\n\n{found.detail}".strip(), True)
+        Snippet(
+            f"{who}, seed {found.seed}: {why}", f"{found.command}\n\n{found.detail}".strip(), True
+        )
         for (who, why), _ in common
         if (found := first[who, why]).command or found.detail
     ]
@@ -196,7 +198,7 @@ def _failures(
 
 def reproduction(commands: Sequence[str], seed: int, versions: Mapping[str, str]) -> Section:
     releases = ", ".join(f"{name} {version}" for name, version in versions.items())
-    command = Code("Command", "\n".join(commands))
+    command = Snippet("Command", "\n".join(commands))
     notes = ["To play the same games again, give it another name."]
     if any(NO_FILE in text for text in commands):
         notes.append(f"{NO_FILE} stands for a file with the tables that were given from Python.")

@@ -37,11 +37,11 @@ class ClusterWorkers(Workers):
     batch_seconds = (0.04, 0.5)
 
     def __init__(
-        self, client: Any, game: Game, manifest: remote.Manifest, shipment: Shipment
+        self, client: Any, game: Game, requirements: remote.Requirements, shipment: Shipment
     ) -> None:
         super().__init__(game, 1)
         self._client = client
-        self._manifest = manifest
+        self._requirements = requirements
         self._name, self._pack = shipment.name, shipment.pack
         self._count_threads()
 
@@ -56,7 +56,7 @@ class ClusterWorkers(Workers):
         executor = self._client.get_executor(pure=False)
 
         def send(items: Sequence[WorkItem]) -> Any:
-            return executor.submit(remote.play, self._manifest, self._pack((self.game, items)))
+            return executor.submit(remote.play, self._requirements, self._pack((self.game, items)))
 
         try:
             try:
@@ -93,16 +93,16 @@ def connect(address: str, game: Game, players: Sequence[Player]) -> Iterator[Wor
     live = [player.bot for player in players if not (player.bot.code and player.bot.code.copy)]
     paths = {*game.files(), *(path for bot in live for path in bot.files())}
     files = tuple((path, remote.file_hash(path)) for path in sorted(map(str, paths)))
-    manifest = (remote.release(), files)
+    requirements = (remote.release(), files)
     with _without_connection_tracebacks(), _client(address) as client:
         shipment = Shipment(players)
         _watch(client, shipment.name)
-        _check_workers(client, manifest)
+        _check_workers(client, requirements)
         try:
             with suppress(CommClosedError):  # A frozen worker was removed meanwhile.
                 client.register_plugin(Delivery(shipment), name=shipment.name)
-            _prepare_workers(client, manifest, shipment.pack((game, players)))
-            yield ClusterWorkers(client, game, manifest, shipment)
+            _prepare_workers(client, requirements, shipment.pack((game, players)))
+            yield ClusterWorkers(client, game, requirements, shipment)
         finally:
             if client.status == "running":
                 _wait_briefly(client.unregister_worker_plugin, shipment.name)
@@ -159,7 +159,7 @@ def _client(address: str) -> Any:
         ) from None
 
 
-def _check_workers(client: Any, manifest: remote.Manifest) -> None:
+def _check_workers(client: Any, requirements: remote.Requirements) -> None:
     """Wait for a first worker, then have each check its install and the files that it shares."""
     if not client.nthreads():
         log.warning(f"Waiting up to {FIRST_WORKER_SECONDS} s for the cluster's first worker.")
@@ -172,15 +172,20 @@ def _check_workers(client: Any, manifest: remote.Manifest) -> None:
     for address, outcome in client.run(remote.release, on_error="return").items():
         if isinstance(outcome, ImportError):
             raise InputError(f"The worker {address} has no tuner ({outcome}). Install it there.")
-    for outcome in client.run(remote.check, manifest, on_error="return").values():
+    for outcome in client.run(remote.check, requirements, on_error="return").values():
         if isinstance(outcome, Exception) and not isinstance(outcome, DISCONNECTS):
             raise outcome
 
 
-def _prepare_workers(client: Any, manifest: remote.Manifest, payload: Payload) -> None:
+def _prepare_workers(client: Any, requirements: remote.Requirements, payload: Payload) -> None:
     preparing = [
         client.submit(
-            remote.prepare, manifest, payload, workers=address, allow_other_workers=True, pure=False
+            remote.prepare,
+            requirements,
+            payload,
+            workers=address,
+            allow_other_workers=True,
+            pure=False,
         )
         for address in client.nthreads()
     ]

@@ -41,7 +41,7 @@ class SchedulerWatch(distributed.SchedulerPlugin):
         """Count silence in looks, not by the clock: the scheduler may have been suspended too."""
         silences: dict[tuple[str, float], int] = {}
         while self._client in scheduler.clients:
-            reports = [(address, own.last_seen) for address, own in scheduler.workers.items()]
+            reports = [(address, worker.last_seen) for address, worker in scheduler.workers.items()]
             silences = {report: silences.get(report, -1) + 1 for report in reports}
             for (address, _), seconds in silences.items():
                 if seconds >= self._silent_seconds:

@@ -7,7 +7,7 @@ import chess
 from tuner.external.chess.endings import (
     Adjudication,
     Adjudicator,
-    Ending,
+    GameEnd,
     by_the_rules,
     side_to_move,
 )
@@ -40,24 +40,24 @@ class Arbiter:
         for move in board.move_stack:
             self._push(move)
 
-    def play(self, engines: Sequence[Engine], adjudication: Adjudication) -> Ending:
+    def play(self, engines: Sequence[Engine], adjudication: Adjudication) -> GameEnd:
         adjudicator = Adjudicator(adjudication)
         while True:
             side = side_to_move(self._board)
             answer = self._search(engines[side], side)
-            if isinstance(answer, Ending):
+            if isinstance(answer, GameEnd):
                 return answer
             if not (move := self._legal_move(answer.move)):
                 fault = f"played the illegal move {answer.move[:20]!r}"
-                return self._forfeit(fault, Ending((side,), "illegal move", "rules infraction"))
+                return self._forfeit(fault, GameEnd((side,), "illegal move", "rules infraction"))
             self.answers[len(self.moves)] = answer
             self._push(move)
             board = self._board
             if ending := by_the_rules(board) or adjudicator.after_move(board, answer.score):
                 return ending
 
-    def _search(self, engine: Engine, side: int) -> Answer | Ending:
-        """The engine's answer, with its time charged, or its loss for giving none."""
+    def _search(self, engine: Engine, side: int) -> Answer | GameEnd:
+        """Return the engine's answer, with its time charged, or its loss for giving none."""
         allowed, go = self._clocks.allowed(side), self._clocks.go(side)
         self.last_commands = f"{self._position}\n{go}"
         try:
@@ -66,16 +66,16 @@ class Arbiter:
             )
         except BotFault as fault:
             if not fault.timed_out:
-                return self._forfeit(fault.reason, Ending((side,), "crash", "abandoned"))
+                return self._forfeit(fault.reason, GameEnd((side,), "crash", "abandoned"))
             if allowed is None:
-                return self._forfeit(fault.reason, Ending((side,), "hang", "abandoned"))
-            return self._forfeit("lost on time", Ending((side,), "time loss", "time forfeit"))
+                return self._forfeit(fault.reason, GameEnd((side,), "hang", "abandoned"))
+            return self._forfeit("lost on time", GameEnd((side,), "time loss", "time forfeit"))
         was_paused = allowed is not None and answer.seconds > allowed + PAUSE_SECONDS
         self._clocks.charge(side, 0.0 if was_paused else answer.seconds)
         return answer
 
     def _legal_move(self, text: str) -> chess.Move | None:
-        """The move, which is false if it is a null move. None if it is not legal."""
+        """Return the move, which is false if it is a null move. None if it is not legal."""
         try:
             return self._board.parse_uci(text.lower())
         except ValueError:
@@ -85,6 +85,6 @@ class Arbiter:
         self._position += f" {move.uci()}" if self.moves else f" moves {move.uci()}"
         self.moves.append(self._board.san_and_push(move))
 
-    def _forfeit(self, fault: str, ending: Ending) -> Ending:
+    def _forfeit(self, fault: str, ending: GameEnd) -> GameEnd:
         self.fault = f"{fault} on move {self._board.fullmove_number}"
         return ending

@@ -9,7 +9,7 @@ SHORTEST_REPETITION = 8
 """The fewest plies in which a position can occur for the third time."""
 
 
-class Ending(NamedTuple):
+class GameEnd(NamedTuple):
     """Who lost, and why."""
 
     losers: tuple[int, ...]
@@ -50,17 +50,20 @@ def side_to_move(board: chess.Board) -> int:
     return int(board.turn == chess.BLACK)
 
 
-def by_the_rules(board: chess.Board) -> Ending | None:
-    """The ending that the laws of chess give this position. Draws are claimed once they arise."""
+def by_the_rules(board: chess.Board) -> GameEnd | None:
+    """Return the ending that the laws of chess give this position.
+
+    Draws are claimed once they arise.
+    """
     if not any(board.generate_legal_moves()):
         mated = board.is_check()
-        return Ending((side_to_move(board),), "checkmate") if mated else Ending((), "stalemate")
+        return GameEnd((side_to_move(board),), "checkmate") if mated else GameEnd((), "stalemate")
     if board.is_insufficient_material():
-        return Ending((), "insufficient material")
+        return GameEnd((), "insufficient material")
     if board.is_fifty_moves():
-        return Ending((), "fifty moves")
+        return GameEnd((), "fifty moves")
     if board.halfmove_clock >= SHORTEST_REPETITION and board.is_repetition(3):
-        return Ending((), "repetition")
+        return GameEnd((), "repetition")
     return None
 
 
@@ -74,15 +77,15 @@ class Adjudicator:
         self._losing_moves = [0, 0]
         self._winning_moves = [0, 0]
 
-    def after_move(self, board: chess.Board, score: int | None) -> Ending | None:
+    def after_move(self, board: chess.Board, score: int | None) -> GameEnd | None:
         """Judge the move just made on the board, which its engine scored from its own side."""
         self._plies += 1
         if self._resigns(mover := 1 - side_to_move(board), score):
-            return Ending((mover,), "resign adjudication", "adjudication")
+            return GameEnd((mover,), "resign adjudication", "adjudication")
         if self._is_drawn(board, score):
-            return Ending((), "draw adjudication", "adjudication")
+            return GameEnd((), "draw adjudication", "adjudication")
         if self._rules.max_moves and self._plies >= 2 * self._rules.max_moves:
-            return Ending((), "move limit", "adjudication")
+            return GameEnd((), "move limit", "adjudication")
         return None
 
     def _resigns(self, mover: int, score: int | None) -> bool:

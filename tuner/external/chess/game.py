@@ -24,7 +24,7 @@ from tuner.external.bots.program_game import ProgramGame
 from tuner.external.bots.scripts import shareable_command
 from tuner.external.chess import openings
 from tuner.external.chess.arbiter import Arbiter
-from tuner.external.chess.endings import Adjudication, Ending
+from tuner.external.chess.endings import Adjudication, GameEnd
 from tuner.external.chess.engine import Engine
 from tuner.external.chess.limits import Limits
 from tuner.external.chess.pgn import describe_search, write_pgn
@@ -86,7 +86,7 @@ class ChessGame(ProgramGame):
         self.openings = None if self._book is None else len(self._book)
 
     def identity(self) -> dict[str, Any]:
-        """All its settings but the time-out, so that a run may resume with more."""
+        """Return all its settings but the time-out, so that a run may resume with more."""
         settings = {**asdict(self._limits), **asdict(self._adjudication), "restart": self._restart}
         book = self._book and self._book.digest
         return {"chess": {**settings, "book": book, "plies": self._plies}}
@@ -148,20 +148,21 @@ class ChessGame(ProgramGame):
 
     def _play_on_engines(
         self, arbiter: Arbiter, players: Sequence[Player], seats: Sequence[_Seat], logs: Path | None
-    ) -> Ending:
+    ) -> GameEnd:
         """Borrow both engines, play the game and give them back. Failures are noted in `seats`."""
         ending = None
         try:
             for side, player in enumerate(players):
                 self._take_seat(seats[side], side, player, is_logged=logs is not None)
             if absent := tuple(side for side, seat in enumerate(seats) if seat.failure):
-                ending = Ending(absent, "no start", "abandoned")
+                ending = GameEnd(absent, "no start", "abandoned")
                 return ending
             engines = [seat.engine for seat in seats if seat.engine]
             ending = arbiter.play(engines, self._adjudication)
-            for side in ending.losers if arbiter.fault else ():
-                detail = f"{engines[side].stderr_tail}\nIt was sent:\n{arbiter.last_commands}"
-                seats[side].fail(side, arbiter.fault, detail.strip())
+            if arbiter.fault:
+                for side in ending.losers:
+                    detail = f"{engines[side].stderr_tail}\nIt was sent:\n{arbiter.last_commands}"
+                    seats[side].fail(side, arbiter.fault, detail.strip())
             return ending
         finally:
             with ExitStack() as returns:
@@ -194,7 +195,7 @@ class ChessGame(ProgramGame):
 
 
 def _fingerprint(arbiter: Arbiter) -> str:
-    """A digest of the first position and the moves: the same only for the very same game."""
+    """Return a digest of the first position and the moves: the same only for the very same game."""
     text = " ".join([arbiter.start.fen(), *arbiter.moves])
     return hashlib.sha256(text.encode()).hexdigest()[:12]
 

@@ -22,7 +22,7 @@ class TimeControl(NamedTuple):
     """After each this many moves, `seconds` are added again. 0 for never."""
 
     def __str__(self) -> str:
-        """As PGN's TimeControl tag has it."""
+        """Write it as PGN's TimeControl tag does."""
         text = f"{self.moves}/{self.seconds:g}" if self.moves else f"{self.seconds:g}"
         return f"{text}+{self.increment:g}" if self.increment else text
 
@@ -73,7 +73,7 @@ class Clocks:
         self._fixed = "".join(f" {name} {value}" for name, value in fixed.items() if value)
 
     def go(self, side: int) -> str:
-        """The UCI command that starts this side's search."""
+        """Return the UCI command that starts this side's search."""
         if not (tc := self._limits.tc):
             return f"go{self._fixed}"
         text = f"go wtime {_milliseconds(self._left[0])} btime {_milliseconds(self._left[1])}"
@@ -84,7 +84,10 @@ class Clocks:
         return text + self._fixed
 
     def allowed(self, side: int) -> float | None:
-        """The seconds after which this side loses on time. None if it plays without a clock."""
+        """Return the seconds after which this side loses on time.
+
+        None if it plays without a clock.
+        """
         seconds = self._left[side] if self._limits.tc else self._limits.movetime
         return None if seconds is None else seconds + self._limits.margin
 

@@ -50,7 +50,10 @@ class Opening(NamedTuple):
     """In SAN, between spaces."""
 
     def board(self) -> chess.Board:
-        """The position, with the moves on its stack. Raises ValueError if no game starts there."""
+        """Return the position, with the moves on its stack.
+
+        Raises ValueError if no game starts there.
+        """
         board = chess.Board(self.fen)
         if not board.is_valid():
             problem = str(board.status().name).replace("|", ", ").replace("_", " ").lower()
@@ -101,7 +104,7 @@ class Book:
         return self._openings[number].line
 
     def board(self, number: int) -> chess.Board:
-        """A new board with this opening played. Raises InputError if the entry is faulty."""
+        """Return a new board with this opening played. Raises InputError if the entry is faulty."""
         try:
             return self._openings[number].board()
         except ValueError as error:
@@ -125,7 +128,7 @@ def _quiet_moves(board: chess.Board) -> list[chess.Move]:
 
 
 def _loses_material(board: chess.Board) -> bool:
-    """Whether a piece is attacked by a cheaper one, or is attacked and has no defender."""
+    """Return whether a piece is attacked by a cheaper one, or is attacked and has no defender."""
     worth = (0, 1, 3, 3, 5, 9, 100)
     for square, piece in board.piece_map().items():
         for attacker in board.attackers(not piece.color, square):
@@ -137,7 +140,7 @@ def _loses_material(board: chess.Board) -> bool:
 
 @lru_cache(maxsize=2)
 def _read_again(path: Path, plies: int | None, digest: str) -> Book:
-    """The book on another machine, which reads it once for all its batches."""
+    """Return the book on another machine, which reads it once for all its batches."""
     book = Book(path, plies)
     if book.digest != digest:
         raise InputError(f"The book {path} has changed since the run began.")
@@ -162,7 +165,10 @@ def _is_pgn(path: Path, text: str) -> bool:
 
 
 def _epd_openings(text: str, path: Path) -> list[Opening]:
-    """One position a line, as EPD or FEN. Positions that differ only in counters are the same."""
+    """Return one position a line, as EPD or FEN.
+
+    Positions that differ only in counters are the same.
+    """
     by_position: dict[str, Opening] = {}
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
         if not line or line.startswith(("#", "//", ";", "%")):
@@ -179,7 +185,10 @@ def _epd_openings(text: str, path: Path) -> list[Opening]:
 
 
 def _pgn_openings(text: str, path: Path, plies: int | None) -> list[Opening]:
-    """Each game's main line. Lines that have the same moves in another order are the same."""
+    """Return each game's main line.
+
+    Lines that have the same moves in another order are the same.
+    """
     by_moves: dict[str, Opening] = {}
     for line, fen, moves in _pgn_games(text, path):
         if plies is None and len(moves) > MAX_PLIES:

@@ -24,7 +24,10 @@ class Option(NamedTuple):
     choices: tuple[str, ...] = ()
 
     def text(self, value: Value, owner: str) -> str:
-        """A value as it is sent. Raises InputError, since engines ignore a bad one in silence."""
+        """Return a value as it is sent.
+
+        Raises InputError, since engines ignore a bad one in silence.
+        """
         text, what = format_value(value), f"The option {self.name!r} of {owner}"
         if self.type == "button":
             raise InputError(f"{what} is a button, which takes no value.")
@@ -53,7 +56,7 @@ class Option(NamedTuple):
 
 
 def parse_option(line: str) -> Option | None:
-    """The option that a line advertises. None for any other line."""
+    """Return the option that a line advertises. None for any other line."""
     if not (found := _OPTION.match(line)):
         return None
     name, kind, rest = found.groups()

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import chess
 
-from tuner.external.chess.endings import Ending
+from tuner.external.chess.endings import GameEnd
 from tuner.external.chess.engine import MATE, Answer
 
 LINE_LENGTH = 79
@@ -17,11 +17,11 @@ RESULTS = {(): "1/2-1/2", (0,): "0-1", (1,): "1-0", (0, 1): "1/2-1/2"}
 def write_pgn(
     start: chess.Board,
     moves: Sequence[str],
-    ending: Ending,
+    ending: GameEnd,
     tags: Mapping[str, str],
     comments: Mapping[int, str],
 ) -> str:
-    """The game from `start`, with its moves in SAN, and comments by the index of their move.
+    """Return the game from `start`, with its moves in SAN, and comments by the index of their move.
 
     It holds no date, so that the same game always gives the same text.
     """
@@ -43,7 +43,7 @@ def write_pgn(
 
 
 def describe_search(answer: Answer) -> str:
-    """A move's comment as the usual runners write it: `+0.35/12 0.052s`."""
+    """Return a move's comment as the usual runners write it: `+0.35/12 0.052s`."""
     seconds = f"{answer.seconds:.3f}s"
     if answer.score is None:
         return seconds

@@ -17,14 +17,14 @@ GAMES_FOLDER = "/usr/games"
 
 
 def engine_launch(player: Player) -> Launch:
-    """How to start a player's engine, built if need be. Raises BuildFailed."""
+    """Return how to start a player's engine, built if need be. Raises BuildFailed."""
     command = launch(player)
     installed = _in_games_folder(command)
     return command._replace(argv=(installed, *command.argv[1:])) if installed else command
 
 
 def option_values(player: Player) -> dict[str, Value]:
-    """The UCI options to set: the fixed ones, then the parameters that have no other way in."""
+    """Return the UCI options to set: the fixed ones, then parameters with no other way in."""
     assert isinstance(player.bot, Command)
     values = player.values
     return dict(player.bot.options) | {name: values[name] for name in player.bot.option_params}
@@ -66,7 +66,7 @@ def _check_range(param: Param, option: Option, owner: str) -> None:
 
 
 def _in_games_folder(command: Launch) -> str | None:
-    """The program's path in GAMES_FOLDER, if the PATH does not have it."""
+    """Return the program's path in GAMES_FOLDER, if the PATH does not have it."""
     program = command.argv[0]
     if "/" in program or shutil.which(program, path=command.env.get("PATH")):
         return None

@@ -26,13 +26,15 @@ class EnginePool:
     def borrow_ready(
         self, launch: Launch, values: Mapping[str, Value], owner: str, timeout: float
     ) -> Engine | None:
-        """An idle engine, ready for a game with these options. None if there is none.
+        """Return an idle engine, ready for a game with these options. None if there is none.
 
         One that has died while idle is dropped: that is no loss for the next player.
         """
         key = _key(launch, values)
         with self._lock:
-            fitting = [engine for engine, own in reversed(self._idle.items()) if own == key]
+            fitting = [
+                engine for engine, idle_key in reversed(self._idle.items()) if idle_key == key
+            ]
             if not fitting:
                 return None
             engine = max(fitting, key=lambda engine: engine.values == values)
@@ -82,5 +84,5 @@ class EnginePool:
 
 
 def _key(launch: Launch, values: Mapping[str, Value]) -> Hashable:
-    """The options' names are part of it, so that no value is ever left over from another player."""
+    """Return what tells engines apart. It has the options' names, so none is ever left over."""
     return launch.command_line, frozenset(values)

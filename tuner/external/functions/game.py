@@ -154,7 +154,7 @@ class FunctionGame(Game):
         return Result(ranks, scores, failures, to_tags(returned.tags.items()))
 
     def replay_command(self, match: Match) -> str:
-        """A shell command that calls the function again with the same arguments."""
+        """Return a shell command that calls the function again with the same arguments."""
         seats = [player.values for player in match.players]
         code = (
             f"import runpy, sys; sys.path.insert(0, {str(self._path.parent)!r}); "

@@ -64,8 +64,8 @@ def _forget_neighbours() -> None:
         for name in sys.modules.keys() - known:
             top = path.parent / name.partition(".")[0]
             file = Path(getattr(sys.modules[name], "__dict__", {}).get("__file__") or "")
-            is_own = file.is_relative_to(top) or file in (path, top.with_suffix(".py"))
-            if is_own and not file.is_relative_to(PACKAGE_FOLDER):
+            is_local = file.is_relative_to(top) or file in (path, top.with_suffix(".py"))
+            if is_local and not file.is_relative_to(PACKAGE_FOLDER):
                 del sys.modules[name]
     importlib.invalidate_caches()
     linecache.checkcache()

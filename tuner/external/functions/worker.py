@@ -40,7 +40,7 @@ class WorkerDied(Exception):
             else f"died: its process {describe_exit(status)}"
         )
         ours = (str(PACKAGE_FOLDER), '"<string>"', "Extension modules")
-        lines = [line for line in report.splitlines() if not any(own in line for own in ours)]
+        lines = [line for line in report.splitlines() if not any(text in line for text in ours)]
         self.detail = "\n".join(filter(None, lines))[:MAX_TRACEBACK]
 
 
@@ -107,7 +107,7 @@ class WorkerProcess:
 
 
 def serve() -> None:
-    """The process's own side: answer calls until the connection closes."""
+    """Answer calls until the connection closes. This runs in the worker process."""
     channel, report = map(int, sys.argv[1:3])
     del sys.argv[1:]
     for fd in (channel, report):

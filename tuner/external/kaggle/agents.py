@@ -14,7 +14,7 @@ from tuner.external.bots.commands import Command, launch
 from tuner.external.bots.program_game import table_heading
 from tuner.external.bots.sources import listed_files, single_file
 from tuner.external.functions.loader import user_traceback
-from tuner.external.kaggle.own_modules import OwnModules, compiled
+from tuner.external.kaggle.local_modules import LocalModules, compiled
 
 Agent = Callable[[Any, Any], Any]
 """Takes the observation and the configuration, and returns the action."""
@@ -47,10 +47,13 @@ def agent_command(name: str, table: Mapping[str, Any]) -> str:
 
 
 def new_agent(player: Player, built_in: Mapping[str, Any]) -> Agent:
-    """The player's agent for one seat of one game. `built_in` holds the environment's agents."""
+    """Return the player's agent for one seat of one game.
+
+    `built_in` holds the environment's agents.
+    """
     if isinstance(player.bot, Command):
         return FileAgent(player)
-    agent = _with_own_globals(built_in[player.bot.name])
+    agent = _with_private_globals(built_in[player.bot.name])
     if callable(reset := getattr(agent, "reset", None)):
         reset()
     return lambda observation, configuration: _call(agent, observation, configuration)
@@ -74,7 +77,7 @@ class FileAgent:
     def __init__(self, player: Player) -> None:
         self._launch = launch(player)
         self._file = Path(self._launch.argv[0])
-        self._modules = OwnModules(self._file)
+        self._modules = LocalModules(self._file)
         self._function: Callable[..., Any] | None = None
 
     def __call__(self, observation: Any, configuration: Any) -> Any:
@@ -111,15 +114,19 @@ def _variables(settings: Mapping[str, str]) -> Iterator[None]:
         os.environ.update(usual)
 
 
-def _with_own_globals(agent: Any) -> Any:
+def _with_private_globals(agent: Any) -> Any:
     """Copy a function with its module's variables, where built-in agents keep their memory."""
     if not isinstance(agent, FunctionType):
         return agent
-    shared, own = agent.__globals__, dict(agent.__globals__)
+    shared, private = agent.__globals__, dict(agent.__globals__)
 
     def rebound(function: FunctionType) -> FunctionType:
         copy = FunctionType(
-            function.__code__, own, function.__name__, function.__defaults__, function.__closure__
+            function.__code__,
+            private,
+            function.__name__,
+            function.__defaults__,
+            function.__closure__,
         )
         copy.__kwdefaults__ = function.__kwdefaults__
         vars(copy).update(vars(function))
@@ -127,7 +134,7 @@ def _with_own_globals(agent: Any) -> Any:
 
     for name, value in shared.items():
         if isinstance(value, FunctionType) and value.__globals__ is shared:
-            own[name] = rebound(value)
+            private[name] = rebound(value)
         elif type(value) in (dict, list, set) and not name.startswith("__"):
-            own[name] = value.copy()
+            private[name] = value.copy()
     return rebound(agent)

@@ -47,7 +47,7 @@ class KaggleGame(ProgramGame):
         timeout: float | None = None,
         turn_timeout: float | None = None,
     ) -> None:
-        """The defaults are the fewest seats that make a contest, and the environment's limits."""
+        """Make the game, by default with the fewest seats and the environment's time limits."""
         env = checked_environment(environment, rules)
         allowed = [count for count in env.specification.agents if 2 <= count <= MAX_SEATS]
         if not allowed or not set(seats) <= set(allowed):

@@ -25,7 +25,10 @@ def write_episode(
 
 
 def _printed(logs: list[list[dict[str, Any]]], seat: int) -> list[str]:
-    """Each step's output. Only agents' entries have a duration; the others are the game's."""
+    """Return each step's output.
+
+    Only agents' entries have a duration; the others are the game's.
+    """
     moves = [step for step in logs if any("duration" in entry for entry in step)]
     texts = [step[seat].get("stdout", "") + step[seat].get("stderr", "") for step in moves]
     return [f"[step {number}] {text.rstrip()}\n" for number, text in enumerate(texts) if text]

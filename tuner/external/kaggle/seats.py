@@ -72,7 +72,7 @@ class Seat:
         return action
 
     def failure(self, steps: list[Any]) -> BotFailure | None:
-        """Its failure at any step, since some environments end by marking every seat as done."""
+        """Return its failure at any step, since some games end by marking every seat as done."""
         for number, step in enumerate(steps):
             if (status := step[self._number].status) in FAILED:
                 action = reprlib.repr(self._last_action)

@@ -35,7 +35,7 @@ class BotProcess:
     """
 
     def __init__(self, launch: Launch, error_log: Path | None = None) -> None:
-        """The file `error_log` gets a copy of its standard error."""
+        """Start the bot. The file `error_log` gets a copy of its standard error."""
         self._error_log = error_log
         self._log_file: IO[bytes] | None = None
         self._launch = launch
@@ -106,7 +106,7 @@ class BotProcess:
             pipe.close()
 
     def read_line(self, timeout: float) -> str:
-        """The next line, without its ending. One that is already waiting is never late."""
+        """Return the next line, without its ending. One that is already waiting is never late."""
         deadline = time.monotonic() + timeout
         process = self._running()
         pending = self._stdout.kept
@@ -140,7 +140,7 @@ class BotProcess:
             capture.read()
 
     def _exit_fault(self, process: "subprocess.Popen[bytes]", otherwise: str) -> Exception:
-        """The fault for a closed pipe: how the bot exited, or `otherwise` if it still runs."""
+        """Return the fault for a closed pipe: how the bot exited, or `otherwise` if it runs."""
         try:
             return self._fault(describe_exit(process.wait(POLL_SECONDS)))
         except subprocess.TimeoutExpired:

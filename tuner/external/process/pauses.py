@@ -43,6 +43,6 @@ _tickers: dict[int, _Ticker] = {}
 
 
 def pauses() -> int:
-    """How many pauses there have been since the first call, counting one that has just ended."""
+    """Return the number of pauses since the first call, counting one that has just ended."""
     pid = os.getpid()
     return (_tickers.get(pid) or _tickers.setdefault(pid, _Ticker())).tick()

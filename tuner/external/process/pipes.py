@@ -55,7 +55,7 @@ class Capture:
                 return
 
     def whole_lines(self) -> bytes:
-        """The kept output, without the lines that were cut: half of one could pass for a score."""
+        """Return the kept output's whole lines. Half of one could pass for a score."""
         if not self._cut:
             return bytes(self.kept)
         head, tail = self.kept[: self._head], self.kept[self._head :]

@@ -86,7 +86,7 @@ def _read_until_exit(
 
 
 def _exit_fds(pid: int) -> list[int]:
-    """A descriptor that turns readable at the exit, where the system has them (Linux)."""
+    """Return a descriptor that turns readable at the exit, where the system has them (Linux)."""
     try:
         return [os.pidfd_open(pid)]
     except (AttributeError, OSError):
@@ -100,5 +100,7 @@ def describe_exit(status: int) -> str:
 
 
 def describe_start_error(launch: Launch, error: OSError) -> str:
-    hint = " (a script needs a first line such as #!/bin/sh)" * (error.errno == errno.ENOEXEC)
-    return f"could not start {launch.argv[0]}: {error.strerror}{hint}"
+    reason = f"could not start {launch.argv[0]}: {error.strerror}"
+    if error.errno == errno.ENOEXEC:
+        return f"{reason} (a script needs a first line such as #!/bin/sh)"
+    return reason

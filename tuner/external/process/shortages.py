@@ -49,7 +49,7 @@ class MachineFailure(RunError):
 
 
 def machine_failure(shortage: str, evidence: str, *, is_certain: bool = True) -> MachineFailure:
-    """The error for a shortage. Unless it is certain, it says how to blame the program."""
+    """Return the error for a shortage. Unless it is certain, it says how to blame the program."""
     lines = [
         f"{shortage}. No bot is blamed and the finished games are kept, so the run can resume.",
         evidence.strip(),
@@ -74,15 +74,20 @@ def stop_if_shortage(error: BaseException) -> None:
 
 
 def setup_failure(error: OSError) -> RefereeFailure:
-    """The outcome of a game that this error kept from starting. Raises for a shortage."""
+    """Return the outcome of a game that this error kept from starting. Raises for a shortage."""
     stop_if_shortage(error)
     return RefereeFailure(f"The game could not be set up: {error}.")
 
 
 def shortage_named_in(text: str) -> str | None:
-    """The shortage that a failed program's output speaks of, if any. That is no proof of it."""
+    """Return the shortage that a failed program's output speaks of, if any.
+
+    That is no proof of it.
+    """
     text = _QUOTED_SOURCE.sub("", text)
-    named = (own for own, words in _BY_WORDS.items() if re.search(words, text, re.IGNORECASE))
+    named = (
+        shortage for shortage, words in _BY_WORDS.items() if re.search(words, text, re.IGNORECASE)
+    )
     return next(named, None)
 
 
@@ -115,7 +120,10 @@ def stop_if_build_was_starved(name: str, failure: Sequence[str] | None, kills_be
 
 
 def memory_kills() -> int:
-    """How many processes Linux has killed for lack of memory since it started. Elsewhere 0."""
+    """Return how many processes Linux has killed for lack of memory since it started.
+
+    Elsewhere 0.
+    """
     with suppress(OSError, ValueError), open("/proc/vmstat", "rb", 0) as file:  # noqa: PTH123
         return int(file.read().partition(b"\noom_kill ")[2].partition(b"\n")[0])
     return 0

@@ -22,7 +22,7 @@ _SETTING = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL | re.ASCII)
 
 
 def split_command(text: str, what: str) -> tuple[Words, dict[str, str]]:
-    """A command's words, quoted as in a shell, and the NAME=value settings in front of them."""
+    """Split a command as a shell does. Return its words, and the NAME=value settings in front."""
     if "\0" in text:
         raise InputError(f"{what} holds a NUL character. Remove it.")
     text = text.replace("\\\n", " ")
@@ -49,7 +49,10 @@ def _expand_home(word: str) -> str:
 
 
 def placeholders(words: Iterable[str]) -> list[str]:
-    """The names in braces, in order. `{{name}}`, `${name}` and other braces are plain text."""
+    """Return the names in braces, in order.
+
+    `{{name}}`, `${name}` and other braces are plain text.
+    """
     found = (match["name"] for word in words for match in _PLACEHOLDER.finditer(word))
     return list(dict.fromkeys(name for name in found if name))
 

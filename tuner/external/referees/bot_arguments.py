@@ -17,7 +17,7 @@ LOADED_SUFFIXES = frozenset({".js", ".mjs", ".rb", ".pl", ".php", ".lua", ".jar"
 
 
 def bot_argument(launch: Launch, folder: Path, *, one_word: bool = False) -> str:
-    """The bot's command if no referee can misread it, else the path of a script that runs it."""
+    """Return the bot's command if no referee can misread it, or else a script that runs it."""
     is_plain = all(map(cache.PLAIN_WORD.fullmatch, launch.argv)) and "=" not in launch.argv[0]
     if is_plain and not launch.env and launch.cwd == folder and not one_word:
         return " ".join(launch.argv)
@@ -38,8 +38,8 @@ def temporary_bot_name(launch: Launch, folder: Path, bot_file: str) -> Iterator[
         yield name
     finally:
         path.unlink(missing_ok=True)
-        for parent in path.parents if missing else ():
-            if parent.is_relative_to(missing[-1]):
+        for parent in path.parents:
+            if missing and parent.is_relative_to(missing[-1]):
                 with suppress(OSError):
                     parent.rmdir()
 
@@ -90,7 +90,7 @@ def _frozen_argument(launch: Launch, folder: Path) -> str:
     return str(_entering_script(launch.cwd, folder, 0, launch.argv[0]))
 
 
-def _entering_script(copy: Path, folder: Path, own_words: int, program: str) -> Path:
+def _entering_script(copy: Path, folder: Path, bot_words: int, program: str) -> Path:
     """Return a script that runs its arguments in the frozen copy of the study's folder.
 
     A referee that chose another folder for its bots keeps that. A file that it made in the study's
@@ -100,8 +100,8 @@ def _entering_script(copy: Path, folder: Path, own_words: int, program: str) -> 
         "#!/bin/sh",
         f"if [ . -ef {shlex.quote(str(folder))} ]; then",
         f"  cd {shlex.quote(str(copy))} || exit 127",
-        f"  [ $# -gt {own_words} ] && n=0 && for word; do",
-        f'    if [ $((n += 1)) -gt {own_words} ] && [ ! -e "$word" ]; then',
+        f"  [ $# -gt {bot_words} ] && n=0 && for word; do",
+        f'    if [ $((n += 1)) -gt {bot_words} ] && [ ! -e "$word" ]; then',
         '      case $word in *[!0-9]*) [ -e "$OLDPWD/$word" ] && word=$OLDPWD/$word;; esac',
         "    fi",
         '    shift; set -- "$@" "$word"',

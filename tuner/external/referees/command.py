@@ -73,7 +73,7 @@ class RefereeCommand:
         return Launch(tuple(argv), env, folder)
 
     def _is_repeated(self, word: str) -> bool:
-        """Whether the word is a repeated option, like --bot in `--bot {p1} --bot {p2}`."""
+        """Return whether the word is a repeated option, like --bot in `--bot {p1} --bot {p2}`."""
         return word.startswith("-") and self.words.count(word) > 1
 
     def _fill(self, word: str, texts: dict[str, str]) -> str:
@@ -96,5 +96,5 @@ class RefereeCommand:
 
 
 def _names(word: str) -> set[str]:
-    """The placeholders in a word, in lower case."""
+    """Return the placeholders in a word, in lower case."""
     return {name.lower() for name in placeholders([word])}

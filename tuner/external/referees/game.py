@@ -74,14 +74,17 @@ class RefereeGame(ProgramGame):
         } | ({"lower_is_better": True} if lower_is_better else {})
 
     def variant(self, command: str, timeout: float) -> Self:
-        """The same game with other options in its command, and at most this time-out."""
+        """Return the same game with other options in its command, and at most this time-out."""
         other = copy.copy(self)
         other.command, other.timeout = command, min(timeout, self.timeout)
         other._command = RefereeCommand(command, self.seats, starts_bots=self._result != RELAYED)
         return other
 
     def identity(self) -> dict[str, Any]:
-        """The command, format and file hashes. Not the time-out, so a run may resume with more."""
+        """Return the command, format and file hashes.
+
+        Not the time-out, so a run may resume with more.
+        """
         return self._identity
 
     def files(self) -> list[Path]:
@@ -146,7 +149,10 @@ class RefereeGame(ProgramGame):
     def _referee(
         self, bots: list[Launch], seed: int, cleanup: ExitStack | None, kept: Path | None = None
     ) -> Launch:
-        """The referee's command for one game. Without `cleanup`, the files that it names stay."""
+        """Return the referee's command for one game.
+
+        Without `cleanup`, the files that it names stay.
+        """
         if self._bot_file is None:
             one_word = self._command.nests_players
             texts = [bot_argument(bot, self._folder, one_word=one_word) for bot in bots]
@@ -194,7 +200,7 @@ class RefereeGame(ProgramGame):
 
 
 def forfeit(failures: Sequence[BotFailure], seats: int) -> Result:
-    """The result of a game that these failures cut short: the other seats share first place."""
+    """Return the result of a game that these failures cut short. The other seats come first."""
     failed = {failure.seat for failure in failures}
     scores = tuple(int(seat not in failed) for seat in range(seats))
     return Result(ranks_from_scores(scores), scores, tuple(failures))

@@ -19,7 +19,7 @@ _UNKNOWN_OPTION = re.compile(r"Unrecognized option: (-d|-seed)\b")
 
 
 def output_hint(finished: Finished, result: str, seats: tuple[int, ...]) -> str:
-    """What to change, if the output fits another format or shows a known mistake. Else empty."""
+    """Return advice on output that fits another format or shows a known mistake, if any."""
     if _RELAY_LINE.search(finished.stdout):
         return f"It prints ### lines. {USE_RELAY}"
     if _READ_INPUT.search(finished.stderr_tail):
@@ -31,7 +31,7 @@ def output_hint(finished: Finished, result: str, seats: tuple[int, ...]) -> str:
 
 
 def startup_hint(printed: str) -> str:
-    """What to change, if a Java referee could not start for a known reason. Else empty."""
+    """Return advice for a Java referee that could not start for a known reason, or else nothing."""
     if closed := _CLOSED_PACKAGE.search(printed):
         option = f"--add-opens {closed[1]}/{closed[2]}=ALL-UNNAMED"
         return f"It was made for an older Java: put {option} right after java."

@@ -15,7 +15,10 @@ _DECODER = json.JSONDecoder()
 
 
 def json_values(text: str) -> Iterator[Any]:
-    """Each complete top-level object, or list that starts with one. Never a broken one's parts."""
+    """Yield each complete top-level object, or list that starts with one.
+
+    Never a broken one's parts.
+    """
     at = 0
     while start := _START.search(text, at):
         value, length = _decode(text, start.start())

@@ -97,7 +97,7 @@ class Relay:
         self._referee.send(text, self._seconds_left())
 
     def _numbers(self, command: re.Match[str], count: int) -> list[int]:
-        """The seat of ###Input, or the seat and the number of lines of ###Output."""
+        """Return the seat of ###Input, or the seat and the number of lines of ###Output."""
         words = command[2].split()
         is_plain = len(words) == count and all(re.fullmatch("[0-9]{1,5}", word) for word in words)
         if not is_plain or int(words[0]) >= len(self._inputs):
@@ -115,7 +115,10 @@ class Relay:
 
 
 def _broken_rules(text: str) -> dict[int, str]:
-    """Each seat's first ###Error. "Lost hit by a bomb" is a defeat within the rules, so none."""
+    """Return each seat's first ###Error.
+
+    "Lost hit by a bomb" is a defeat within the rules, so none.
+    """
     return {
         int(seat): message.strip()[:200] or "an error"
         for seat, message in reversed(_ERROR.findall(text))
@@ -128,7 +131,7 @@ def opening_lines(seats: int, seed: int | None) -> str:
 
 
 def takes_seed_line(referee: Launch, seats: int, timeout: float) -> bool:
-    """Whether ###Seed may be sent to this referee. It is asked, since nothing else tells.
+    """Return whether ###Seed may be sent to this referee. It is asked, since nothing else tells.
 
     Many skip one line unread, expecting ###Start. After a ###Seed, they would take ###Start for
     the first bot's first move. Others stop at a line that they do not know.

@@ -28,7 +28,7 @@ class RelayedGame(RefereeGame):
     """Starts the referee and every bot for each match, and relays their lines."""
 
     def __init__(self, command: str, *, turn_timeout: float = 10, **options: Any) -> None:
-        """A bot has `turn_timeout` seconds for each answer. The rest is as for `RefereeGame`."""
+        """Make a `RefereeGame` in which a bot has `turn_timeout` seconds for each answer."""
         super().__init__(command, **options)
         self.turn_timeout = turn_timeout
 
@@ -77,7 +77,7 @@ class RelayedGame(RefereeGame):
             return Result(parsed.ranks, parsed.scores, programs.failures)
 
     def _start(self, seed: int, opening: str) -> str:
-        """A shell command that starts this game's referee, without bots."""
+        """Return a shell command that starts this game's referee, without bots."""
         lines = shlex.join(["printf", "%s\\n", *opening.splitlines()])
         return f"{lines} | ({self._replay([], seed)})"
 

@@ -83,7 +83,7 @@ def make_chess_game(game: GameTable, folder: Path) -> Game:
 
 
 def _rule(model: type[Table], given: bool | Mapping[str, Any], key: str) -> Any:
-    """An adjudication rule's table: None for false, and its defaults for true."""
+    """Return an adjudication rule's table: None for false, and its defaults for true."""
     if given is False:
         return None
     return parse_table(model, {} if given is True else given, f"game.chess.{key}")

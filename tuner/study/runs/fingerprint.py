@@ -52,6 +52,8 @@ def _differences(path: str, old: Any, new: Any) -> Iterator[str]:
         for key in old | new:
             inner = f"{path}.{key}" if path else key
             yield from _differences(inner, old.get(key, _ABSENT), new.get(key, _ABSENT))
+    elif ".env." in path and old != new:  # The values may be secrets.
+        yield f"{path} has changed"
     elif old is _ABSENT:
         yield f"{path} was added" if isinstance(new, dict) else f"{path} is now set to {_text(new)}"
     elif new is _ABSENT:

@@ -9,7 +9,7 @@ from pathlib import Path
 from types import CodeType, ModuleType
 
 
-class OwnModules:
+class LocalModules:
     """Imports one seat's local modules afresh, and hides them while another seat plays.
 
     Installed libraries are imported once, and shared.
@@ -41,7 +41,7 @@ class OwnModules:
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
-        """As a finder on `sys.meta_path`, take over the modules that are the agent's own."""
+        """Take over the import of the agent's local modules, as a finder on `sys.meta_path`."""
         package = name.rpartition(".")[0]
         if package and package not in self._names:
             return None
@@ -69,7 +69,7 @@ class _Loader(SourceFileLoader):
 
 
 def compiled(path: Path) -> CodeType:
-    """A file's code, compiled once for each content."""
+    """Return a file's code, compiled once for each content."""
     return _compile(path.read_bytes(), str(path))
 
 
@@ -79,7 +79,7 @@ def _compile(source: bytes, path: str) -> CodeType:
 
 
 def _imported_from(folders: Sequence[str]) -> set[str]:
-    """The modules that this process has already imported from these folders."""
+    """Return the modules that this process has already imported from these folders."""
     tops = set()
     for path in (path for folder in folders for path in Path(folder).absolute().iterdir()):
         module = sys.modules.get(path.stem)
