@@ -16,7 +16,7 @@ from tuner.report.document import Summary
 from tuner.store.database import Database, Db
 from tuner.study.runs.game_list import GameFilter, GameReader, StoredGame
 from tuner.study.runs.lifecycle import stored_run
-from tuner.study.tournaments.ladder_players import EntrantList
+from tuner.study.tournaments.ladder_records import renamer
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -103,9 +103,7 @@ def results(
         raise InputError(f'tag takes a dict, such as {{"width": 24}}, not {tag!r}.')
     tags = {str(key): tag_text(value) for key, value in (tag or {}).items()}
     with stored_run(Database(db), name) as run:
-        reader = GameReader(
-            run, GameFilter(lost, player, against, tags), EntrantList.of(run).renamed
-        )
+        reader = GameReader(run, GameFilter(lost, player, against, tags), renamer(run))
         games = tuple(islice(reader, limit))
         total = reader.count() if len(games) == limit else len(games)
         if tags and not total:

@@ -30,6 +30,7 @@ def ladder(
     """Rate the saved versions and the study file's [players], playing more games among them.
 
     Every game is kept. New ones go where they teach most: to a newcomer, and to who is best.
+    Stored matches and leagues between these players, under the same rules, count too.
 
     Args:
         source: A built-in game's name, a study file's path, or a dict of a study file's tables.
@@ -52,7 +53,7 @@ def ladder(
         RunError: The games could not be played or stored. Those that finished are kept.
     """
     retired, reinstated = _as_list(retire), _as_list(reinstate)
-    named = [*retired, *reinstated, *[anchor] * (anchor is not None)]
+    named = [*retired, *reinstated] if anchor is None else [*retired, *reinstated, anchor]
     if wrong := [each for each in named if not isinstance(each, str)]:
         raise InputError(f'Give each player by its name, such as "v1", not {wrong[0]!r}.')
     options = LadderOptions(name, games, anchor, retired, reinstated, seed)

@@ -7,6 +7,8 @@ from typer import Option, Typer
 import tuner
 from tuner.cli import options as opt
 from tuner.cli.results import check_plot_path, print_result, save_plot
+from tuner.cli.terminal import print_notice
+from tuner.core.errors import InputError
 from tuner.core.files import DEFAULT_DB
 
 commands = Typer()
@@ -61,5 +63,10 @@ def ladder(
         cluster=cluster,
         progress=True,
     )
-    print_result(result if tag is None else result.split(tag), as_json)
+    if tag is not None:
+        try:
+            result = result.split(tag)
+        except InputError as error:  # The games are played by now, and their result must be seen.
+            print_notice("Warning", f"--tag is left out. {error}")
+    print_result(result, as_json)
     save_plot(plot, result)

@@ -6,9 +6,11 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, contextmanager
 
 from tuner.core.game import Game
+from tuner.core.players import Player
 from tuner.engine.blocks import Batch, WorkItem, play_batch
 from tuner.engine.isolation import WorkerProcesses
 from tuner.external.process.shortages import PROCESSES, machine_failure
+from tuner.external.snapshots.copies import original_paths_in_errors
 
 ABORT_SECONDS = 5.0
 QUEUED_BATCHES = 3
@@ -29,6 +31,14 @@ class Workers:
         self.game = game
         self.count = count
         self._processes = processes
+
+    def prepare(self, players: Sequence[Player]) -> None:
+        """Build or look up what further players need. Raises InputError if that fails."""
+        with original_paths_in_errors():
+            if self._processes:
+                self._processes.prepare(self.game, players)
+            else:
+                self.game.prepare(players)
 
     def capacity(self, is_slow: bool) -> int:
         """Return how many batches to keep sent.

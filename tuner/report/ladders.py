@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from tuner.core.wording import name_list
 from tuner.report import sections, tables
 from tuner.report.document import Element, Section, Summary, Table
 from tuner.report.figures.ladders import ladder_scale, meetings_plot, short_note, strength_plot
@@ -16,23 +17,30 @@ RIVALS_NAMED, RIVAL_CHANCE = 3, 0.02
 """The finding names at most so many other players, each with at least this chance."""
 TERMINAL_NOTE, PAGE_NOTE = 40, 500
 """How many letters of a note the table of ratings shows."""
-TERMINAL_PLAYERS = 8
-"""How many of the strongest players the terminal's table of meetings has room for."""
+TERMINAL_PLAYERS, PAGE_PLAYERS = 8, 40
+"""How many of the strongest players a table of meetings has room for."""
 
 
 def summary(ladder: Ladder) -> Summary:
-    unfinished = unfinished_line(ladder.name, ladder._database.label)
+    finding = _who_is_best(ladder)
+    if not ladder.finished:
+        finding.append(unfinished_line(ladder.name, ladder._database.label))
+    games = f"{ladder.rated_games:,} {games_of(ladder.game)}"
+    if ladder.matches:
+        games += (
+            f", {ladder.rated_games - ladder.games:,} of them from {name_list([*ladder.matches])}"
+        )
     return Summary(
         "Ladder" if ladder.name == "ladder" else f"Ladder {ladder.name}",
-        f"{ladder.games:,} {games_of(ladder.game)}. {ladder_scale(ladder.anchor)}",
-        [*_who_is_best(ladder), *[unfinished] * (not ladder.finished)],
+        f"{games}. {ladder_scale(ladder.anchor)}",
+        finding,
         _ratings(ladder, TERMINAL_NOTE),
         ladder.warnings,
     )
 
 
 def terminal_tables(ladder: Ladder) -> list[Table]:
-    """The meetings of the strongest players: over all games, and for each value of the tag."""
+    """Return the meetings of the strongest players: over all games, and by the tag."""
     top = [p.name for p in ladder.players if p.games and not p.retired][:TERMINAL_PLAYERS]
     return [_meetings(ladder, found, games, top) for games, found in _all_meetings(ladder)]
 
@@ -40,10 +48,11 @@ def terminal_tables(ladder: Ladder) -> list[Table]:
 def report_sections(ladder: Ladder) -> list[Section]:
     rated = [player.name for player in ladder.players if player.games]
     figures: list[Element] = []
-    for games, found in _all_meetings(ladder) if rated else ():
-        table = _meetings(ladder, found, games, rated, has_counts=True)
-        plot = meetings_plot({name: found[name] for name in rated}, games)
-        figures += [plot, replace(table, folded="As a table, with the numbers of games")]
+    if rated:
+        for games, found in _all_meetings(ladder):
+            table = _meetings(ladder, found, games, rated[:PAGE_PLAYERS], has_counts=True)
+            plot = meetings_plot({name: found[name] for name in rated}, games)
+            figures += [plot, replace(table, folded="As a table, with the numbers of games")]
     plot = strength_plot(ladder)
     return [
         Section(plot.title, [plot]),
@@ -55,12 +64,19 @@ def report_sections(ladder: Ladder) -> list[Section]:
 
 
 def _who_is_best(ladder: Ladder) -> list[str]:
+    if not ladder.rated_games:
+        return [NO_GAMES]
+    if ladder.unplayed:
+        return [
+            f"No best can be named, for want of games: {name_list(ladder.unplayed)}.",
+            "More --games will go there first.",
+        ]
     rivals = sorted(
         (player for player in ladder.players if player.best_chance is not None),
         key=lambda player: -(player.best_chance or 0),
     )
     if len(rivals) < 2:
-        return ["Fewer than two rated players still play." if ladder.games else NO_GAMES]
+        return ["Fewer than two rated players still play."]
     best, *others = rivals
     rating = "the anchor" if best.name == ladder.anchor else f"at {elo_with_interval(best)}"
     if (best.best_chance or 0) >= SURE:
@@ -81,32 +97,33 @@ def _chance(player: LadderPlayer) -> str:
 
 
 def _ratings(ladder: Ladder, note_letters: int) -> Table:
-    """The ratings. The columns of failures and notes are left out where they would be empty."""
+    """Tabulate the ratings. Columns of failures and notes are left out if they would be empty."""
     header = [">#", "Player", ">Games", *tables.ELO_COLUMNS, ">Best", ">Failures", "Note"]
     rows = []
     for rank, p in enumerate(ladder.players, 1):
         elo = [signed(p.elo), "anchor" if p.name == ladder.anchor else interval(p)]
         figures = [f"{p.games:,}", *(elo if p.games else ["", ""]), _chance(p)]
-        failures = f"{p.failures:,}" * bool(p.failures)
+        failures = f"{p.failures:,}" if p.failures else ""
         rows.append([str(rank), p.name, *figures, failures, short_note(p, note_letters)])
     kept = [n for n in range(len(header)) if n < len(header) - 2 or any(row[n] for row in rows)]
     return Table([header[n] for n in kept], [[row[n] for n in kept] for row in rows])
 
 
 def _all_meetings(ladder: Ladder) -> list[tuple[str, Meetings]]:
-    split = [(f"{ladder.tag} = {value}", own) for value, own in ladder.meetings_by_tag.items()]
+    split = [(f"{ladder.tag} = {value}", met) for value, met in ladder.meetings_by_tag.items()]
     return [("All games", ladder.meetings), *split]
 
 
 def _meetings(
     ladder: Ladder, meetings: Meetings, games: str, names: Sequence[str], has_counts: bool = False
 ) -> Table:
-    """Each row's score against each column. Columns go by rank, as names would be too wide."""
+    """Tabulate each row's score against each column. Columns go by rank, as names are too wide."""
     ranks = {player.name: str(rank) for rank, player in enumerate(ladder.players, 1)}
 
     def cell(name: str, rival: str) -> str:
-        met = meetings[name].get(rival)
-        return f"{100 * met.score:.0f}" + f" ({met.games:,})" * has_counts if met else ""
+        if (met := meetings[name].get(rival)) is None:
+            return ""
+        return f"{100 * met.score:.0f} ({met.games:,})" if has_counts else f"{100 * met.score:.0f}"
 
     rows = [[ranks[name], name, *(cell(name, rival) for rival in names)] for name in names]
     return Table([">#", f"{games}: % against", *(f">{ranks[name]}" for name in names)], rows)

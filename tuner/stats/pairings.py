@@ -59,8 +59,8 @@ def choose_pairs(
     """
     if not blocks or len(playing) < 2:
         return {}
-    table, members = PairTable.of(results), np.array(sorted(playing))
-    logits = fit(players, table, is_sparse=True).logits
+    fitted, members = fit(players, results, is_sparse=True), np.array(sorted(playing))
+    logits, table = fitted.logits, fitted.table
     is_allowed = np.zeros((players, players), bool)
     is_allowed[np.ix_(members, members)] = True
     for pair in barred:

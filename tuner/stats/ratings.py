@@ -1,6 +1,7 @@
 """Ratings of many players: the Bradley-Terry model, with intervals from the blocks' own spread."""
 
 from collections.abc import Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -42,10 +43,8 @@ class PairTable(NamedTuple):
     """The variance of one block's score."""
 
     @classmethod
-    def of(cls, results: "Results | PairTable") -> "PairTable":
+    def of(cls, results: Results) -> "PairTable":
         """Tabulate samples. A ladder has thousands of small ones, most of which are equal."""
-        if isinstance(results, PairTable):
-            return results
         moments = {s: (s.blocks, s.mean, s.variance) for s in set(results.values())}
         rows = np.array([(*pair, *moments[results[pair]]) for pair in sorted(results)], float)
         first, second, *columns = rows[rows[:, 2] > 0].T if results else np.zeros((5, 0))
@@ -71,6 +70,18 @@ class Fit:
     reaches: NDArray[np.bool_]
     """Whether a chain of players, each of which took points from the next, leads from row to
     column. Without one, the games set no limit to how far the column is above the row."""
+    table: PairTable
+    is_sparse: bool
+
+    def with_results(self, changed: Results) -> "Fit":
+        """Fit again, with other results for some of the pairs that have met."""
+        table, new, players = deepcopy(self.table), PairTable.of(changed), len(self.logits)
+        rows = np.searchsorted(
+            table.first * players + table.second, new.first * players + new.second
+        )
+        table.blocks[rows], table.means[rows] = new.blocks, new.means
+        table.variances[rows] = new.variances
+        return _fit_table(table, self.is_sparse, self.logits)
 
     def ratings(self, anchor: int | None = None) -> list[Rating]:
         """Return ratings that average 0, or that put `anchor` at 0 and measure from it.
@@ -120,22 +131,25 @@ def rate(players: int, results: Results) -> list[Rating]:
     return fit(players, results).ratings()
 
 
-def fit(
-    players: int, results: Results | PairTable, is_sparse: bool = False, near: Fit | None = None
-) -> Fit:
+def fit(players: int, results: Results, is_sparse: bool = False) -> Fit:
     """Fit every player's strength to the results.
 
     A round robin gives each pairing the whole prior. A ladder `is_sparse`: many of its pairings
     have a block or two, which that would swamp. There each pairing takes the prior in proportion
     to its leverage, as in Firth's method, and measures its spread from the fitted score.
-    A fit that is `near` this one saves steps.
     """
-    first, second, blocks, means, variances = PairTable.of(results)
+    return _fit_table(PairTable.of(results), is_sparse, np.zeros(players))
+
+
+def _fit_table(table: PairTable, is_sparse: bool, start: Array) -> Fit:
+    """Fit the strengths by Newton's method, from the logits `start`."""
+    first, second, blocks, means, variances = table
+    players = len(start)
 
     def precision(weights: Array) -> Array:
         return pair_matrix(players, first, second, weights) + PRIOR_PRECISION * np.eye(players)
 
-    logits = near.logits.copy() if near else np.zeros(players)
+    logits = start.copy()
     prior_share = np.ones(len(blocks))
     for _ in range(MAX_STEPS):
         expected = 1 / (1 + np.exp(logits[second] - logits[first]))
@@ -161,7 +175,7 @@ def fit(
     if not (is_sparse or _chains(took_points | took_points.T).all()):
         # A round robin that has not reached every player: PRIOR_PRECISION sets its wide intervals.
         took_points[:] = True
-    return Fit(logits, inverse @ spread @ inverse, _chains(took_points))
+    return Fit(logits, inverse @ spread @ inverse, _chains(took_points), table, is_sparse)
 
 
 def pair_matrix(players: int, first: Numbers, second: Numbers, weights: Array) -> Array:

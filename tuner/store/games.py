@@ -1,11 +1,12 @@
 """Read a contest's blocks one by one, where `Log` only adds them up."""
 
-import json
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from itertools import groupby, islice
+from operator import itemgetter
+from typing import Any, NamedTuple
 
 from tuner.core.matches import Tags
-from tuner.engine.rows import decode_tags, tuples_of
+from tuner.engine.rows import decode_tags, to_json, tuples_of
 from tuner.engine.seatings import Ranks
 from tuner.store.database import Database
 
@@ -29,6 +30,11 @@ class PlayedBlock(NamedTuple):
     tags: tuple[Tags, ...]
 
 
+BlockText = tuple[int, Any, Any, str | None]
+"""A block's seed, and its ranks, scores and tags as JSON. A dropped block has only its seed."""
+
+BATCH_BLOCKS = 10_000
+_IN_CONTESTS = "contest IN (SELECT value FROM json_each(?))"
 _ROWS = """SELECT number, seed, ranks, scores, content FROM tuner_blocks
     LEFT JOIN tuner_tags ON tuner_tags.id = tags WHERE contest = ? AND ranks IS NOT NULL"""
 
@@ -46,7 +52,31 @@ def dropped_numbers(database: Database, contest: int) -> set[int]:
 
 def played_blocks(database: Database, contest: int) -> Iterator[PlayedBlock]:
     """Yield the blocks that have a result, in order and decoded."""
-    for row in block_rows(database, contest):
-        ranks = tuples_of(row.ranks)
-        scores = tuple(map(tuple, json.loads(row.scores)))
-        yield PlayedBlock(row.seed, ranks, scores, decode_tags(row.tags, len(ranks)))
+    return (decode_block(*row[1:]) for row in block_rows(database, contest))
+
+
+def decode_block(seed: int, ranks: str, scores: str, tags: str | None) -> PlayedBlock:
+    games = tuples_of(ranks)
+    return PlayedBlock(seed, games, tuples_of(scores), decode_tags(tags, len(games)))
+
+
+def block_texts(
+    database: Database, contests: Iterable[int]
+) -> Iterator[tuple[int, list[BlockText]]]:
+    """Yield all blocks of many contests from one query: in order, in batches, with the contest."""
+    query = f"""SELECT contest, seed, ranks, scores, content FROM tuner_blocks
+        LEFT JOIN tuner_tags ON tuner_tags.id = tags
+        WHERE {_IN_CONTESTS} ORDER BY contest, number"""
+    for contest, rows in groupby(database.rows(query, to_json([*contests])), itemgetter(0)):
+        while batch := [row[1:] for row in islice(rows, BATCH_BLOCKS)]:
+            yield contest, batch
+
+
+def failure_rows(
+    database: Database, contests: Iterable[int]
+) -> Iterator[tuple[int, int, int, int | None, int]]:
+    """Yield each failure of these contests: its contest, seed, game, player and any time-out."""
+    query = (
+        f"SELECT contest, seed, game, player, timed_out FROM tuner_failures WHERE {_IN_CONTESTS}"
+    )
+    return database.rows(query, to_json([*contests]))

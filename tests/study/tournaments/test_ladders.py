@@ -9,7 +9,7 @@ from tuner.store.database import Database
 from tuner.study.config.setup import load_setup
 from tuner.study.runs.context import Monitor
 from tuner.study.tournaments.ladder_play import strongest_players
-from tuner.study.tournaments.ladder_players import Entrant, EntrantList
+from tuner.study.tournaments.ladder_records import Entrant, EntrantList
 
 DB = Path("studies/tuner.db")
 ARENA = """\
@@ -106,12 +106,12 @@ def test_an_edited_player_is_never_mixed_with_its_old_self(ladder):
 
 def test_a_renamed_player_keeps_its_place_and_twins_get_one_each():
     def present(**ids):
-        return [Entrant(own, name, "declared", None) for name, own in ids.items()]
+        return [Entrant(key, name, "declared", {"snapshot": None}) for name, key in ids.items()]
 
     entrants = (
         EntrantList().with_present(present(a="1", b="2")).with_present(present(c="2", d="1", a="1"))
     )
-    assert (entrants.names, entrants.playing) == (["a", "c", "d"], [0, 1, 2])
+    assert (entrants.names(), entrants.playing()) == (["a", "c", "d"], (0, 1, 2))
 
 
 def test_a_retired_player_plays_no_more_until_it_is_reinstated(ladder):

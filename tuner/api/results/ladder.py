@@ -40,7 +40,7 @@ class LadderResult(Ladder, PlottedResult, StoredResult):
             Each row's score against each column, from 0 to 1; NaN where they have not met.
         """
         rows = self.meetings.items()
-        return cross_frame({a: {b: met.score for b, met in own.items()} for a, own in rows})
+        return cross_frame({a: {b: met.score for b, met in row.items()} for a, row in rows})
 
     def plot_cross_table(self, ax: "Axes | None" = None) -> "Axes":
         """Draw each player's score against each other one, as a heat map.

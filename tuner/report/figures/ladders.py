@@ -6,30 +6,45 @@ from tuner.report.wording import games_of
 from tuner.study.tournaments.ladders import Ladder, LadderPlayer, Meetings
 
 NOTE_LETTERS = 36
+STRONGEST_ROWS = NEWEST_ROWS = 30
 MAP_PLAYERS = 16
 """The most players whose names and scores a heat map has room for."""
 
 
 def strength_plot(ladder: Ladder) -> Plot:
-    """A row for each version, oldest first, with its note; then the other players."""
-    entered = sorted(ladder.players, key=lambda player: player.number)
+    """Plot a row for each version, oldest first, and then the other players.
+
+    A long ladder shows only its strongest players and its newest.
+    """
+    newest = sorted(player.number for player in ladder.players)[-NEWEST_ROWS:]
+    is_long = len(ladder.players) > STRONGEST_ROWS + NEWEST_ROWS
+    shown = [
+        p
+        for rank, p in enumerate(ladder.players)
+        if not is_long or rank < STRONGEST_ROWS or p.number in newest
+    ]
+    entered = sorted(shown, key=lambda player: player.number)
     versions = [_row(player) for player in entered if player.kind == "version"]
-    others = [_row(player) for player in ladder.players if player.kind != "version"]
-    heading = [Row("Other players", is_heading=True)] * bool(versions and others)
-    rows = [*versions, *heading, *others]
+    others = [_row(player) for player in shown if player.kind != "version"]
+    if versions and others:
+        others.insert(0, Row("Other players", is_heading=True))
     meanings: list[tuple[str, Tone]] = [("playing", 0), ("retired", "muted")]
     key = meanings if any(player.retired for player in ladder.players) else []
-    order = " The oldest version is at the top." * bool(versions)
+    subtitle = f"{ladder.rated_games:,} {games_of(ladder.game)}, with 95% intervals. "
+    subtitle += ladder_scale(ladder.anchor)
+    if versions:
+        subtitle += " The oldest version is at the top."
+    if is_long:
+        subtitle += f" Shown are the {STRONGEST_ROWS} strongest and the {NEWEST_ROWS} newest."
     return Plot(
         "Strength by version" if versions else "Ladder ratings",
-        f"{ladder.games:,} {games_of(ladder.game)}, with 95% intervals. "
-        f"{ladder_scale(ladder.anchor)}{order}",
-        [Forest(rows, "Rating (Elo)", key=key)],
+        subtitle,
+        [Forest([*versions, *others], "Rating (Elo)", key=key)],
     )
 
 
 def meetings_plot(meetings: Meetings, games: str = "All games") -> Plot:
-    """Each row's score against each column. `games` says which games those are."""
+    """Plot each row's score against each column. `games` says which games those are."""
     names = list(meetings)[:MAP_PLAYERS]
     scores = {
         name: {rival: (met.score, f"{met.games:,} games") for rival, met in meetings[name].items()}
@@ -49,7 +64,7 @@ def ladder_scale(anchor: str | None) -> str:
 
 
 def short_note(player: LadderPlayer, letters: int) -> str:
-    """The start of a version's note, on one line."""
+    """Return the start of a version's note, on one line."""
     note = " ".join(player.note.split())
     return note if len(note) <= letters else note[: letters - 1].rstrip() + "\u2026"
 

@@ -17,8 +17,8 @@ from tuner.study.runs import fingerprint
 from tuner.study.runs.frozen import stored_setup
 from tuner.study.runs.game_list import GameFilter, GameReader, StoredGame
 from tuner.study.runs.stored_players import resolve_players
-from tuner.study.tournaments.ladder_play import contest_players
-from tuner.study.tournaments.ladder_players import EntrantList
+from tuner.study.tournaments.ladder_play import ladder_players
+from tuner.study.tournaments.ladder_records import renamer
 from tuner.study.tournaments.sweeps import sweep_schedule
 from tuner.study.tuning.history import pairing_of
 
@@ -35,7 +35,7 @@ class PastGame(NamedTuple):
 
 def past_game(run: Run, number: int) -> PastGame:
     """Return the run's game of this id, with the run's frozen code."""
-    stored, entry, seating = GameReader(run, GameFilter(), EntrantList.of(run).renamed).find(number)
+    stored, entry, seating = GameReader(run, GameFilter(), renamer(run)).find(number)
     if entry.purpose not in _PLAYERS:
         raise InputError(f"Games for {entry.purpose} cannot be replayed.")
     setup = stored_setup(run)
@@ -104,7 +104,7 @@ def _changes(run: Run, setup: Setup, players: Sequence[Player]) -> list[str]:
 _PLAYERS: dict[str, Callable[[Run, Setup, LoggedContest], Sequence[Player]]] = {
     "match": _named,
     "league": _named,
-    "ladder": contest_players,
+    "ladder": ladder_players,
     "sweep": _swept,
     "search": _searched,
     "confirm": _confirmed,

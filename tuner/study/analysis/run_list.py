@@ -1,15 +1,13 @@
 """The list of stored runs that `tuner show` prints."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from tuner.store.database import Database
 from tuner.store.log import Log
-from tuner.store.runs import all_runs
+from tuner.store.runs import Run, all_runs
 from tuner.study.runs import saved_versions
-
-if TYPE_CHECKING:
-    pass
+from tuner.study.runs.records import Request, Stage
+from tuner.study.runs.study_records import StudyConclusion
 
 
 @dataclass(frozen=True)
@@ -27,12 +25,20 @@ class RunSummary:
 
 
 def summaries(database: Database) -> list[RunSummary]:
-    found = []
+    """Return a row for each stored run that is not a version, the oldest first."""
     with database.reading():
-        for run in all_runs(database):
-            if run.kind == saved_versions.KIND:
-                continue
-            about = (run.name, run.kind, run.description["game"], Log(run).games())
-            budget, verdict = run.notes("stage")[-1]["budget"], run.conclusion().get("verdict")
-            found.append(RunSummary(*about, budget, run.is_finished(), verdict, run.created))
-    return found
+        return [_summary(run) for run in all_runs(database) if run.kind != saved_versions.KIND]
+
+
+def _summary(run: Run) -> RunSummary:
+    conclusion = StudyConclusion.of(run) if run.kind == "study" else None
+    return RunSummary(
+        name=run.name,
+        kind=run.kind,
+        game=Request.of(run).game,
+        games=Log(run).games(),
+        budget=Stage.latest(run).budget,
+        finished=run.is_finished(),
+        verdict=conclusion.verdict if conclusion else None,
+        created=run.created,
+    )

@@ -85,6 +85,8 @@ class Driver:
         """The rounds that were taken up and are not yet told, the oldest first."""
         self.games = 0
         """The games that this process has played."""
+        self.admitted: list[Player] = []
+        """The players that were prepared after the run was opened."""
         self._logged: deque[Round] = deque()
         """The logged rounds that are not yet taken up."""
         self._next_round: int | None = None
@@ -106,6 +108,11 @@ class Driver:
         if self.pending and not kind.is_decided():
             self._cut(kind)
             self._play_pending(kind, lambda seconds: False)
+
+    def admit(self, players: Sequence[Player]) -> None:
+        """Prepare players that the run did not open with. A cluster takes none."""
+        self.runner.workers.prepare(players)
+        self.admitted += players
 
     def unplayed_games(self) -> int:
         """Count the games that the rounds being played still lack."""

@@ -143,10 +143,11 @@ def open_run(
                         f"result. It began on {run.created[:10]}. For a new {run.kind}, choose "
                         "another --name, and for other games, another --seed too."
                     )
+            driver = Driver(Log(run), Runner(workers, Seeds(request.seed_key)), context.monitor)
             try:
-                yield Driver(Log(run), Runner(workers, Seeds(request.seed_key)), context.monitor)
+                yield driver
             finally:
-                hand_back_output(players)
+                hand_back_output([*players, *driver.admitted])
 
 
 def create(

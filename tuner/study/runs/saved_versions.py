@@ -1,7 +1,7 @@
 """Versions: a bot's frozen code and values under a name. Each is a row among the runs."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -82,11 +82,24 @@ def versions_for(setup: Setup, database: Database) -> list[SavedVersion]:
     """Return the versions that were saved for this set-up's contest. One database may hold many."""
     runs = all_runs(database, KIND)
     own = [run for run in runs if is_same_contest(run.description, setup)]
+    ids = {run.id for run in own}
     if others := [
-        r.name for r in runs if r.description["game"] == setup.game.name and r not in own
+        r.name for r in runs if r.description["game"] == setup.game.name and r.id not in ids
     ]:
         log.warning(f"Left out, as saved for another study file and referee: {name_list(others)}.")
     return [*map(read_version, own)]
+
+
+def versions_beside(ids: Collection[str], database: Database) -> list[SavedVersion]:
+    """Return the versions that were saved from the same study file as any with these ids."""
+
+    def origin(run: Run) -> tuple[str, ...]:
+        contest = run.description["contest"]
+        return contest["folder"], contest["file"], run.description["game"]
+
+    runs = all_runs(database, KIND)
+    origins = {origin(run) for run in runs if run.description["id"] in ids}
+    return [read_version(run) for run in runs if origin(run) in origins]
 
 
 def is_same_contest(description: Mapping[str, Any], setup: Setup) -> bool:

@@ -29,7 +29,7 @@ def request(run: Run) -> Json:
     elif run.kind == "sweep":
         asked = {"axes": question["values"], "left_out": question.get("left_out", [])}
     elif run.kind == "ladder":
-        asked = {"study": question}
+        asked = {"study": question, "seats": fingerprint["game"]["players"]}
     else:
         asked = question
     if _is_format_1(run):
@@ -71,6 +71,8 @@ def _stage(run: Run, stages: list[Json], number: int) -> Json:
     if "command" not in stage:
         return stage
     _, _, source, *words = shlex.split(stage["command"])
+    if run.kind == "ladder":  # It shows what it showed, until it plays another stage.
+        stage = stage | {"is_live": False}
     if run.kind != "study":
         return stage | {"source": source, "games": int(words[words.index("--games") + 1])}
     flags = dict(zip(words[::2], words[1::2], strict=True))

@@ -1,45 +1,41 @@
-"""Open a ladder: bring its entrant list up to date, and start or resume a stage of more games."""
+"""Open a ladder: bring its list of entrants up to date, and start or resume a stage of games."""
 
 import logging
 import shlex
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Literal
 
-from tuner.core.errors import InputError, unknown
+from tuner.core.errors import InputError, RunError, unknown
 from tuner.core.players import Player
-from tuner.engine.seatings import duels
+from tuner.core.wording import counted
 from tuner.store.database import Database
 from tuner.store.log import Log, LoggedContest
-from tuner.store.runs import Run, all_runs, create_run, find_run
+from tuner.store.runs import Run, all_runs, find_run
 from tuner.store.snapshots import keep_snapshots
 from tuner.study.config.setup import Setup
 from tuner.study.runs import fingerprint
 from tuner.study.runs.budget import whole_blocks
 from tuner.study.runs.context import RunContext
-from tuner.study.runs.frozen import (
-    describe,
-    load_player,
-    record_player,
-    store_code,
-    warn_of_unused_edits,
-)
-from tuner.study.runs.lifecycle import (
-    RunRequest,
-    choose_name,
-    choose_seed,
-    open_old_run,
-)
-from tuner.study.runs.records import package_versions
-from tuner.study.runs.saved_versions import SavedVersion, versions_for
+from tuner.study.runs.frozen import load_player, record_player, store_code, warn_of_unused_edits
+from tuner.study.runs.lifecycle import choose_name, choose_seed, create, open_run
+from tuner.study.runs.records import Conclusion
+from tuner.study.runs.saved_versions import versions_for
 from tuner.study.runs.stored_players import resolve_players
-from tuner.study.tournaments.ladder_players import Entrant, EntrantList
-from tuner.study.tournaments.ladder_rounds import pair_of, play_stage
+from tuner.study.tournaments.ladder_pool import Pool, ladder_duels, match_duels
+from tuner.study.tournaments.ladder_records import (
+    Entrant,
+    EntrantList,
+    LadderRequest,
+    LadderStage,
+    pair_of,
+)
+from tuner.study.tournaments.ladder_rounds import LadderRounds
 from tuner.study.tournaments.ladders import read_ladder
 
 log = logging.getLogger(__name__)
 
-KIND = "ladder"
+KIND = LadderRequest.kind
 DEFAULT_GAMES = 1000
 NO_ANCHOR = "mean"
 MAX_PLAYING = 200
@@ -57,75 +53,76 @@ class LadderOptions:
     seed: int | None = None
 
 
+@dataclass(frozen=True)
+class _Entrants:
+    """A list of entrants, with all that it takes to make their players."""
+
+    listed: EntrantList
+    setup: Setup
+    database: Database
+    unstored: Mapping[str, Player]
+    """By id, the players whose code the database may still lack."""
+
+    def players(self, places: Sequence[int]) -> list[Player]:
+        """Make the players at these places, under their names on the ladder."""
+        names, players = self.listed.names(), []
+        for place in places:
+            entrant = self.listed.entrants[place]
+            player = self.unstored.get(entrant.id)
+            player = player or load_player(entrant.record, self.setup, self.database)
+            players.append(replace(player, name=names[place]))
+        return players
+
+
 def play_ladder(setup: Setup, options: LadderOptions, context: RunContext) -> str:
-    """Create or update the set-up's ladder, and play its games. Returns its name."""
+    """Create or update the set-up's ladder, play its games, and return its name."""
     database = context.database
     name, stored = choose_name(database, KIND, options.name, KIND, setup.name, setup.name)
-    size = len(duels([0], [1], setup.game.seats))
-    games = DEFAULT_GAMES if options.games is None else options.games
-    blocks = whole_blocks(games, size, min_blocks=0 if games == 0 else 1)
     seed = choose_seed(setup.search.seed if options.seed is None else options.seed, stored)
-    saved = versions_for(setup, database)
+    # With --name, a study file of another name may go on with it.
+    request = _request(setup, LadderRequest.of(stored).study if stored else setup.name, seed)
+    size = len(request.seatings)
+    games = DEFAULT_GAMES if options.games is None else options.games
+    games = size * whole_blocks(games, size, min_blocks=0 if games == 0 else 1)
     with database.reading():
         before = EntrantList.of(stored)
-    entrant_list, fresh = _updated(before, setup, saved, options, database)
-    if blocks or stored is None:
-        _check_size(entrant_list, setup)
-    players = _players(entrant_list, entrant_list.playing if blocks else (), setup, database, fresh)
+    entrants = _todays_entrants(before, setup, options, database)
+    listed = entrants.listed
+    if games or stored is None:
+        _check_size(listed, setup)
+    stage = LadderStage(source=setup.source, budget=0, games=games, playing=listed.playing())
 
-    identity = {"question": setup.name, "game": fingerprint.of_game(setup.game), "seed": seed}
-    if stored:  # With --name, a study file of another name may go on with it.
-        identity["question"] = stored.fingerprint["question"]
-    about = {"source": setup.source, "game": setup.game.name, **describe(setup, ())}
-    words = ["tuner", KIND, setup.source, "--name", name, "--games", str(blocks * size)]
-    stage = {
-        "blocks": blocks,
-        "playing": entrant_list.playing,
-        "entrants": len(entrant_list.entrants),
-        "command": shlex.join([*words, "--seed", str(seed)]),
-        "versions": package_versions(),
-    }
+    def store_entrants(run: Run) -> None:
+        if EntrantList.of(run) not in (before, listed):
+            raise _just_changed(name)
+        store_code(run, list(entrants.unstored.values()))
+        keep_snapshots(run, (entrant.record["snapshot"] for entrant in listed.entrants))
+        listed.replace_stored(run)
 
-    def store(run: Run, _: None = None) -> None:
-        if EntrantList.of(run) not in (before, entrant_list):
-            raise InputError(f"Another command has just changed {name!r}. Run this one again.")
-        store_code(run, list(fresh.values()), None if stored else setup)
-        keep_snapshots(run, (entrant.record["snapshot"] for entrant in entrant_list.entrants))
-        entrant_list.store(run)
-        if blocks or not run.notes("stage"):
-            _add_stage(run, stage, size)
-
-    if blocks:
-        request = RunRequest(
-            name, KIND, identity, about, setup.game, list(players.values()), f"{KIND} {seed}"
-        )
-        with open_old_run(request, context, lambda _: None, store) as logged_play:
-            play_stage(logged_play, players)
-    elif entrant_list != before:
+    if games:
+        _play_stage(name, request, stage, entrants, context, store_entrants)
+    elif listed != before:
         # A lock of its own, so that this works while the ladder plays in another terminal.
         with database.writing(f"{name}\nentrants"), database.transaction():
-            store(find_run(database, name) or create_run(database, name, KIND, identity, about))
+            if (run := find_run(database, name)) is None:
+                run = create(database, name, request, setup, ())
+                stage.store(run, 0)
+                Conclusion().conclude(run)
+            store_entrants(run)
     return name
 
 
 def resume_ladder(run: Run, setup: Setup, context: RunContext) -> None:
     """Play what is left of a ladder's last stage, with the players that it started with."""
     with context.database.reading():
-        entrant_list, stage = EntrantList.of(run), run.notes("stage")[-1]
-    players = _players(entrant_list, stage["playing"], setup, context.database, {})
-    identity = run.fingerprint | {"game": fingerprint.of_game(setup.game)}
-    seed_key = f"{KIND} {identity['seed']}"
-    request = RunRequest(
-        run.name, KIND, identity, run.description, setup.game, list(players.values()), seed_key
-    )
-    with open_old_run(request, context, lambda _: None, lambda *_: None) as logged_play:
-        if not logged_play.log.run.is_finished():
-            play_stage(logged_play, players)
+        stored, stage = LadderRequest.of(run), LadderStage.latest(run)
+        entrants = _Entrants(EntrantList.of(run), setup, run.database, {})
+    _play_stage(run.name, _request(setup, stored.study, stored.seed), stage, entrants, context)
 
 
-def contest_players(run: Run, setup: Setup, entry: LoggedContest) -> tuple[Player, ...]:
+def ladder_players(run: Run, setup: Setup, contest: LoggedContest) -> Sequence[Player]:
     """Return the players of one of a ladder's contests, as they were when it was played."""
-    return tuple(_players(EntrantList.of(run), pair_of(entry), setup, run.database, {}).values())
+    return _Entrants(EntrantList.of(run), setup, run.database, {}).players(pair_of(contest))
 
 
 def strongest_players(setup: Setup, database: Database, count: int) -> list[Player]:
@@ -134,79 +131,154 @@ def strongest_players(setup: Setup, database: Database, count: int) -> list[Play
     A version is named `@NAME`.
     """
     with database.reading():
-        ladders = all_runs(database, KIND)
-        own = [run for run in ladders if run.fingerprint["question"] == setup.name]
-        game = fingerprint.of_game(setup.game)
-        own = own or [r for r in ladders if not fingerprint.changes(r.fingerprint["game"], game)]
-        players = read_ladder(own[0]).players if own else ()
-        rated = [player.number for player in players if player.games and not player.retired]
-        if not rated:
+        ladders = [(run, LadderRequest.of(run)) for run in all_runs(database, KIND)]
+        runs = [run for run, request in ladders if request.study == setup.name]
+        rules = fingerprint.of_game(setup.game)
+        runs = runs or [run for run, request in ladders if request.has_rules(rules)]
+        rows = read_ladder(runs[0]).players if runs else ()
+        rows = tuple(row for row in rows if row.games and not row.retired)[:count]
+        if not rows:
             raise InputError(
                 f"{database.label} has no ladder with games for {setup.source}. "
                 f"Play one first: tuner ladder {shlex.quote(setup.source)}"
             )
-        entrant_list = EntrantList.of(own[0])
-        return [
-            replace(player, name=f"@{player.name.lstrip('@')}")
-            if entrant_list.entrants[place].kind == "version"
-            else player
-            for place, player in _players(entrant_list, rated[:count], setup, database, {}).items()
-        ]
+        entrants = _Entrants(EntrantList.of(runs[0]), setup, database, {})
+        players = entrants.players([row.number for row in rows])
+    return [
+        replace(player, name=f"@{player.name.lstrip('@')}") if row.kind == "version" else player
+        for row, player in zip(rows, players, strict=True)
+    ]
 
 
-def _updated(
-    entrant_list: EntrantList,
-    setup: Setup,
-    saved: Sequence[SavedVersion],
-    options: LadderOptions,
-    database: Database,
-) -> tuple[EntrantList, dict[str, Player]]:
-    """Return today's entrant list, and by id the players whose code may not be stored yet."""
-    fresh: dict[str, Player] = {}
+def _request(setup: Setup, study: str, seed: int) -> LadderRequest:
+    return LadderRequest(
+        source=setup.source,
+        game=setup.game.name,
+        seed=seed,
+        fingerprint={"question": study, "game": fingerprint.of_game(setup.game), "seed": seed},
+        study=study,
+        seats=tuple(setup.game.seats),
+    )
 
-    def entrant(player: Player, kind: str) -> Entrant:
-        fresh[player.id] = player
+
+def _play_stage(
+    name: str,
+    request: LadderRequest,
+    stage: LadderStage,
+    entrants: _Entrants,
+    context: RunContext,
+    store_entrants: Callable[[Run], None] | None = None,
+) -> None:
+    """Play a new stage, or the rest of the last one if that is unfinished and asked for the same.
+
+    Without `store_entrants`, no stage is added. A player is unpacked and built only when a round
+    needs it, unless a cluster must be sent them all.
+    """
+    database, seatings = context.database, request.seatings
+    with database.reading():
+        stored = find_run(database, name)
+        stages = LadderStage.all(stored) if stored else []
+        is_new = store_entrants is not None
+        if is_new and stored and not stored.is_finished() and stages[-1].asks_the_same_as(stage):
+            log.warning(f"{name!r} was interrupted, so this plays the rest of those games.")
+            is_new, stage = False, stages[-1]
+        number = len(stages) if is_new else len(stages) - 1
+        contests = Log(stored).entries() if stored else []
+        pool = Pool(database, seatings)
+        if stage.is_live:
+            pool.add(match_duels(database, request, entrants.listed.entrants))
+        pool.add(ladder_duels(contest for contest in contests if contest.stage < number))
+
+    def admit(place: int) -> Player:
+        try:
+            (player,) = entrants.players([place])
+            driver.admit([player])
+        except InputError as error:
+            raise RunError(f"{error}\nThe games so far are kept. To go on, --retire it.") from None
+        return player
+
+    def add_stage(run: Run) -> None:
+        if run.count_notes(LadderStage.topic) != len(stages):
+            raise _just_changed(name)
+        if store_entrants:
+            store_entrants(run)
+        if is_new:
+            Conclusion().conclude(run)
+            if stages:
+                stages[-1].changed(playing=()).store(run, number - 1)
+            stage.changed(budget=Log(run).games() + stage.games).store(run, number)
+
+    rounds = LadderRounds(number, stage, entrants.listed, seatings, pool, admit)
+    begun = [contest for contest in contests if contest.stage == number]
+    next_round = [c for c in begun if c.round == begun[-1].round] or rounds.ask(())
+    places = sorted({place for contest in next_round for place in contest.subject})
+    places = list(stage.playing) if context.worker_options.cluster else places
+    players = entrants.players(places)
+    rounds.admitted.update(zip(places, players, strict=True))
+    with open_run(name, request, entrants.setup, players, context, add_stage) as driver:
+        if driver.run.is_finished():
+            return
+        done = sum(len(driver.log.done(contest)) for contest in begun)
+        driver.monitor.begin(stage.games, done * len(seatings))
+        driver.monitor.phase("Playing")
+        driver.play(rounds)
+        Conclusion().conclude(driver.run)
+    if rounds.blocks_left:
+        left = counted(rounds.blocks_left * len(seatings), "game")
+        log.warning(f"The ladder has left {left} unplayed, as no pair has more to show.")
+
+
+def _just_changed(name: str) -> InputError:
+    return InputError(f"Another command has just changed {name!r}. Run this one again.")
+
+
+def _todays_entrants(
+    listed: EntrantList, setup: Setup, options: LadderOptions, database: Database
+) -> _Entrants:
+    """Bring a list up to date with the saved versions, the study file and the options."""
+    unstored: dict[str, Player] = {}
+
+    def entrant_of(player: Player, kind: Literal["declared", "guest"]) -> Entrant:
+        unstored[player.id] = player
         return Entrant(player.id, player.name.removeprefix("@"), kind, record_player(player))
 
-    declared = {name: own for name, own in setup.registry.declared.items() if name != "bot"}
-    present = [
-        Entrant(own.id, "@" * (own.name in declared) + own.name, "version", own.record, own.note)
-        for own in saved
-    ]
-    entrant_list = entrant_list.with_present(
-        [*present, *(entrant(p, "declared") for p in declared.values())]
-    )
-    for own in (entrant_list.entrants[place] for place in entrant_list.playing):
-        if own.id in fresh and own.record["snapshot"] != record_player(fresh[own.id])["snapshot"]:
-            warn_of_unused_edits(own.record, fresh.pop(own.id), setup, database)
-    if len(entrant_list.entrants) < 2:
+    declared = {name: player for name, player in setup.registry.declared.items() if name != "bot"}
+    present = []
+    for version in versions_for(setup, database):
+        name = f"@{version.name}" if version.name in declared else version.name
+        present.append(Entrant(version.id, name, "version", version.record, version.note))
+    present += [entrant_of(player, "declared") for player in declared.values()]
+    listed = listed.with_present(present)
+    for entrant in listed.entrants:
+        today = unstored.get(entrant.id) if entrant.plays else None
+        if today and entrant.record["snapshot"] != record_player(today)["snapshot"]:
+            warn_of_unused_edits(entrant.record, unstored.pop(entrant.id), setup, database)
+    if len(listed.entrants) < 2:
         for player in setup.registry.built_in.values():
-            if entrant_list.find(player.name) is None:
-                entrant_list = entrant_list.with_guest(entrant(player, "guest"))
+            if listed.find(player.name) is None:
+                listed = listed.with_guest(entrant_of(player, "guest"))
     if options.anchor is not None:
-        if entrant_list.find(options.anchor) is None and options.anchor != NO_ANCHOR:
-            guest = _outsider(options.anchor, entrant_list, setup, database)
-            entrant_list = entrant_list.with_guest(entrant(guest, "guest"))
-        entrant_list = replace(entrant_list, anchor=entrant_list.find(options.anchor))
+        if listed.find(options.anchor) is None and options.anchor != NO_ANCHOR:
+            guest = _outsider(options.anchor, listed, setup, database)
+            listed = listed.with_guest(entrant_of(guest, "guest"))
+        listed = listed.changed(anchor=listed.find(options.anchor))
     for names, is_retired in ((options.retire, True), (options.reinstate, False)):
         for name in names:
-            entrant_list = entrant_list.with_retired(name, is_retired)
-    return entrant_list, fresh
+            listed = listed.with_retired(name, is_retired)
+    return _Entrants(listed, setup, database, unstored)
 
 
-def _outsider(text: str, entrant_list: EntrantList, setup: Setup, database: Database) -> Player:
+def _outsider(text: str, listed: EntrantList, setup: Setup, database: Database) -> Player:
     """Return the player that an anchor names, which is not on the ladder yet."""
     if text == "bot":
         raise InputError("An anchor must not change, as bot does. `tuner save` it, and name that.")
     if ":" not in text and not text.startswith("@") and text not in setup.registry.built_in:
-        raise unknown(
-            "player", text, [*entrant_list.names, *setup.registry.built_in], "on the ladder"
-        )
+        raise unknown("player", text, [*listed.names(), *setup.registry.built_in], "on the ladder")
     return resolve_players(setup, [text], database)[0]
 
 
-def _check_size(entrant_list: EntrantList, setup: Setup) -> None:
-    count = len(entrant_list.playing)
+def _check_size(listed: EntrantList, setup: Setup) -> None:
+    count = len(listed.playing())
     if count < 2:
         raise InputError(
             f"A ladder needs two players, and has {count}. Save a version with `tuner save "
@@ -216,33 +288,3 @@ def _check_size(entrant_list: EntrantList, setup: Setup) -> None:
         raise InputError(
             f"A ladder plays at most {MAX_PLAYING} players, not {count}: --retire some."
         )
-
-
-def _players(
-    entrant_list: EntrantList,
-    places: Iterable[int],
-    setup: Setup,
-    database: Database,
-    fresh: Mapping[str, Player],
-) -> dict[int, Player]:
-    """Make the players at these places of the entrant list, under their names on the ladder."""
-    names, players = entrant_list.names, {}
-    for place in places:
-        own = entrant_list.entrants[place]
-        player = fresh.get(own.id) or load_player(own.record, setup, database)
-        players[place] = replace(player, name=names[place])
-    return players
-
-
-def _add_stage(run: Run, stage: dict[str, Any], games_per_block: int) -> None:
-    """Start a stage, unless the last one is unfinished and was asked for the same games."""
-    stages = run.notes("stage")
-    if not run.is_finished():
-        if all(stages[-1][key] == stage[key] for key in ("blocks", "playing")):
-            log.warning(f"{run.name!r} was interrupted, so this plays the rest of those games.")
-            return
-        run.conclude({})
-    budget = Log(run).games() + stage["blocks"] * games_per_block
-    run.add_note("stage", len(stages), stage | {"budget": budget})
-    if not stage["blocks"]:
-        run.conclude({})

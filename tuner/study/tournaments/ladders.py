@@ -8,7 +8,8 @@ from operator import add
 
 from tuner.core.errors import InputError, unknown
 from tuner.core.tally import Tally
-from tuner.engine.seatings import game_score
+from tuner.core.wording import name_list
+from tuner.engine.seatings import Seatings, game_score
 from tuner.stats.elo import score_of
 from tuner.stats.pairings import Pair
 from tuner.stats.ratings import Rating, fit
@@ -17,15 +18,16 @@ from tuner.store.log import Log
 from tuner.store.runs import Run
 from tuner.study.runs import estimates
 from tuner.study.runs.repeats import repeat_warnings
+from tuner.study.runs.saved_versions import versions_beside
 from tuner.study.runs.splits import MAX_TAG_VALUES, natural_order
-from tuner.study.tournaments.ladder_players import EntrantList
-from tuner.study.tournaments.ladder_rounds import PairTotals, pair_of
-from tuner.study.tournaments.schedule import shared_fields
+from tuner.study.tournaments.ladder_pool import Duel, Pool, ladder_duels, match_duels
+from tuner.study.tournaments.ladder_records import EntrantList, LadderRequest, LadderStage
 from tuner.study.tournaments.standings import (
     Tallies,
     perfect_score_warnings,
-    rate_tallies,
+    ratings_allowing_for_drops,
     samples_of,
+    tallies_by_player,
 )
 
 UPSET_SCORE, UPSET_ALPHA, UPSET_BLOCKS = 0.1, 0.01, 20
@@ -45,7 +47,8 @@ class LadderPlayer:
     retired: bool
     """Whether it plays no more: it was retired, deleted or edited."""
     best_chance: float | None
-    """Its chance of being the strongest that still plays. None if retired, or without games."""
+    """Its chance of being the strongest that still plays. None if it is retired, and for all
+    players while one of them has no games."""
     failures: int
     kind: str
     note: str
@@ -75,6 +78,11 @@ class Ladder:
     game: str
     seed: int
     games: int
+    """Those that the ladder has played itself."""
+    matches: dict[str, int] = field(repr=False)
+    """The further games that count, by the name of the match or league that played them."""
+    unplayed: tuple[str, ...] = field(repr=False)
+    """The players without games, and the versions that were saved since the ladder last ran."""
     finished: bool
     anchor: str | None
     """The player that is rated 0. Without one, the ratings average 0."""
@@ -89,93 +97,112 @@ class Ladder:
     warnings: tuple[str, ...]
     _database: Database = field(repr=False, compare=False)
 
+    @property
+    def rated_games(self) -> int:
+        """The ladder's own games and those of its matches."""
+        return self.games + sum(self.matches.values())
+
 
 def read_ladder(run: Run, tag: str | None = None) -> Ladder:
     """Rate a ladder's players. With a `tag`, also split their meetings by its values."""
-    log, entrant_list, totals = Log(run), EntrantList.of(run), PairTotals()
-    totals.add(log, log.entries())
-    names, distinct = entrant_list.names, totals.distinct
-    own = [_tally_of(place, totals.tallies) for place in range(len(names))]
-    # An anchor without games would leave every rating unbounded.
-    anchor = (
-        entrant_list.anchor
-        if entrant_list.anchor is not None and own[entrant_list.anchor].games
-        else None
-    )
-    ratings = rate_tallies(len(names), distinct, anchor, is_sparse=True)
-    rivals = [place for place in entrant_list.playing if own[place].games]
+    request, stage, listed = LadderRequest.of(run), LadderStage.latest(run), EntrantList.of(run)
+    log, names, playing = Log(run), listed.names(), listed.playing()
+    duels = match_duels(run.database, request, listed.entrants) if stage.is_live else []
+    duels += ladder_duels(log.entries())
+    pool = Pool(run.database, request.seatings)
+    pool.add(duels)
+    played, distinct = pool.played(), pool.games.tallies()
+    totals = tallies_by_player(len(names), played)
+
+    anchor = listed.anchor
+    if anchor is not None and not totals[anchor].games:  # It would leave every rating unbounded.
+        anchor = None
     fitted = fit(len(names), samples_of(distinct), is_sparse=True)
-    chances = dict(zip(rivals, fitted.chances_of_best(rivals), strict=True))
+    ratings = ratings_allowing_for_drops(fitted, distinct, anchor)
+    unplayed = [names[place] for place in playing if not totals[place].games]
+    if stage.is_live:
+        entered = {entrant.id for entrant in listed.entrants}
+        unplayed += [v.name for v in versions_beside(entered, run.database) if v.id not in entered]
+    chances = {} if unplayed else dict(zip(playing, fitted.chances_of_best(playing), strict=True))
     players = [
         LadderPlayer(
             names[place],
-            own[place].games,
+            totals[place].games,
             **vars(ratings[place]),
             retired=not entrant.plays,
             best_chance=chances.get(place),
-            failures=own[place].failures[0],
+            failures=totals[place].failures[0],
             kind=entrant.kind,
             note=entrant.note,
             id=entrant.id,
             number=place,
         )
-        for place, entrant in enumerate(entrant_list.entrants)
+        for place, entrant in enumerate(listed.entrants)
     ]
     players.sort(key=lambda player: (not player.games, -player.elo))
-    scores = {pair: Meeting(t.games, t.score()) for pair, t in totals.tallies.items() if t.games}
-    by_tag = {} if tag is None else _scores_by_tag(log, tag)
+    scores = {pair: _meeting(tally) for pair, tally in played.items() if tally.blocks}
+    by_tag = {} if tag is None else _scores_by_tag(run, request.seatings, duels, tag)
     return Ladder(
-        **shared_fields(run),
-        games=sum(tally.games for tally in totals.tallies.values()),
+        name=run.name,
+        source=request.source,
+        game=request.game,
+        seed=request.seed,
+        games=log.games(),
+        matches=dict(pool.match_games),
+        unplayed=tuple(unplayed),
+        finished=run.is_finished(),
         anchor=None if anchor is None else names[anchor],
         players=tuple(players),
         meetings=_meetings(players, scores),
         tag=tag,
         meetings_by_tag={value: _meetings(players, found) for value, found in by_tag.items()},
+        command=request.command(run.name, stage.games, stage),
+        versions=stage.versions,
         warnings=(
-            *_entrant_warnings(entrant_list, own),
-            *perfect_score_warnings(names, totals.tallies),
+            *_twin_warnings(listed),
+            *perfect_score_warnings(names, totals),
             *_upset_warnings(names, distinct, ratings),
             *repeat_warnings(distinct.values()),
-            *_failure_warnings(names, own, totals),
+            *_failure_warnings(names, totals, played, duels),
         ),
+        _database=run.database,
     )
 
 
-def _tally_of(place: int, tallies: Tallies) -> Tally:
-    """Return all of one player's blocks and failures, with it as player 0."""
-    total = Tally(1)
-    for pair, tally in tallies.items():
-        if place in pair:
-            side, total.games_per_block = pair.index(place), tally.games_per_block
-            total.blocks.update({(score,): n for score, n in tally.histogram(side).items()})
-            total.failures += Counter({0: tally.failures[side]})
-    return total
+def _meeting(tally: Tally) -> Meeting:
+    points = sum(scores[0] * count for scores, count in sorted(tally.blocks.items()))
+    return Meeting(tally.games, points / tally.blocks.total())
 
 
 def _meetings(players: Sequence[LadderPlayer], scores: Mapping[Pair, Meeting]) -> Meetings:
-    both = {**scores, **{(b, a): replace(m, score=1 - m.score) for (a, b), m in scores.items()}}
-    return {
-        a.name: {b.name: both[a.number, b.number] for b in players if (a.number, b.number) in both}
-        for a in players
-    }
+    """Return the meetings from both sides, by name and in the players' order."""
+    rivals = defaultdict[int, dict[int, Meeting]](dict)
+    for (first, second), met in scores.items():
+        rivals[first][second], rivals[second][first] = met, Meeting(met.games, 1 - met.score)
+    rows = ((player, rivals[player.number]) for player in players)
+    return {a.name: {b.name: row[b.number] for b in players if b.number in row} for a, row in rows}
 
 
-def _scores_by_tag(log: Log, tag: str) -> dict[str, dict[Pair, Meeting]]:
+def _scores_by_tag(
+    run: Run, seatings: Seatings, duels: Sequence[Duel], tag: str
+) -> dict[str, dict[Pair, Meeting]]:
+    """Return each pair's meeting in the games with each value of a tag."""
     games: dict[str, Counter[Pair]] = defaultdict(Counter)
     points: dict[tuple[str, Pair], float] = defaultdict(float)
     known: set[str] = set()
-    for entry in log.entries():
-        for block_ranks, block_tags, count in log.outcomes(entry):
-            for seating, ranks, tags in zip(entry.seatings, block_ranks, block_tags, strict=True):
+    for duel, texts in Pool(run.database, seatings).new_blocks(duels):
+        alike = Counter((0, ranks, scores, tags) for _, ranks, scores, tags in texts if ranks)
+        for text, count in alike.items():
+            block = duel.decode(text)
+            for seating, ranks, tags in zip(seatings, block.ranks, block.tags, strict=True):
                 known.update(dict(tags))
                 if (value := dict(tags).get(tag)) is not None:
-                    games[value][pair_of(entry)] += count
-                    points[value, pair_of(entry)] += count * game_score(seating, ranks, 0)
+                    games[value][duel.pair] += count
+                    points[value, duel.pair] += count * game_score(seating, ranks, 0)
     if not known:
-        raise InputError(f"No game of {log.run.name!r} has a tag, so there is none to split by.")
+        raise InputError(f"No game of {run.name!r} has a tag, so there is none to split by.")
     if tag not in known:
-        raise unknown("tag", tag, sorted(known), f"in {log.run.name!r}")
+        raise unknown("tag", tag, sorted(known), f"in {run.name!r}")
     if len(games) > MAX_TAG_VALUES:
         raise InputError(f"{tag} has {len(games):,} values: a split takes {MAX_TAG_VALUES}.")
     return {
@@ -184,14 +211,10 @@ def _scores_by_tag(log: Log, tag: str) -> dict[str, dict[Pair, Meeting]]:
     }
 
 
-def _entrant_warnings(entrant_list: EntrantList, own: Sequence[Tally]) -> Iterator[str]:
-    names = entrant_list.names
-    unplayed = [names[place] for place in entrant_list.playing if not own[place].games]
-    if unplayed and any(tally.games for tally in own):
-        yield f"Not rated, for want of games: {', '.join(unplayed)}."
-    first_with_id: dict[str, int] = {}
-    for place in entrant_list.playing:
-        first = first_with_id.setdefault(entrant_list.entrants[place].id, place)
+def _twin_warnings(listed: EntrantList) -> Iterator[str]:
+    names, first_with_id = listed.names(), dict[str, int]()
+    for place in listed.playing():
+        first = first_with_id.setdefault(listed.entrants[place].id, place)
         if first != place:
             yield (
                 f"{names[place]} has the same code and values as {names[first]}, so any gap "
@@ -203,9 +226,10 @@ def _upset_warnings(names: Sequence[str], tallies: Tallies, ratings: Sequence[Ra
     """Name the pair that most defies the ratings, if any does: one number cannot rate a cycle."""
     upsets = []
     for (a, b), tally in tallies.items():
+        if tally.blocks.total() < UPSET_BLOCKS:
+            continue
         gap = ratings[a].elo - ratings[b].elo
-        miss = abs(tally.score() - score_of(gap))
-        if miss >= UPSET_SCORE and tally.blocks.total() >= UPSET_BLOCKS:
+        if (miss := abs(tally.score() - score_of(gap))) >= UPSET_SCORE:
             found = estimates.strength(tally, UPSET_ALPHA / len(tallies))
             is_above = found.elo_low is not None and found.elo_low > gap
             if is_above or (found.elo_high is not None and found.elo_high < gap):
@@ -219,10 +243,22 @@ def _upset_warnings(names: Sequence[str], tallies: Tallies, ratings: Sequence[Ra
 
 
 def _failure_warnings(
-    names: Sequence[str], own: Sequence[Tally], totals: PairTotals
+    names: Sequence[str], totals: Sequence[Tally], played: Tallies, duels: Sequence[Duel]
 ) -> Iterator[str]:
-    for name, tally in zip(names, own, strict=True):
+    """Yield a sentence for each player that failed, and those on the referee's failures."""
+    for name, tally in zip(names, totals, strict=True):
         yield from estimates.failure_warnings([name], tally)
-    if totals.tallies:
-        whole = reduce(add, totals.tallies.values())
+    blamed = {
+        names[place]
+        for duel in duels
+        for place, side in zip(duel.pair, duel.sides, strict=True)
+        if side in (duel.contest.blamed or ())
+    }
+    if blamed:
+        yield (
+            f"The referee kept failing with {name_list(sorted(blamed))}, so those games were "
+            "given up. Mend that, or --retire such a player."
+        )
+    if any(tally.referee_failures for tally in played.values()):
+        whole = reduce(add, played.values())
         yield from estimates.failure_warnings([], replace(whole, failures=Counter()))

@@ -18,7 +18,11 @@ from tuner.study.tournaments.schedule import (
     read_pair_results,
     shared_fields,
 )
-from tuner.study.tournaments.standings import perfect_score_warnings, rate_tallies
+from tuner.study.tournaments.standings import (
+    perfect_score_warnings,
+    rate_tallies,
+    tallies_by_player,
+)
 
 DEFAULT_GAMES = 200
 
@@ -123,5 +127,8 @@ def read_league(run: Run) -> League:
         games=sum(duel.tally.games for duel in played),
         players=tuple(standings),
         cross_table={a: {b: scores[a, b] for b in order if (a, b) in scores} for a in order},
-        warnings=(*perfect_score_warnings(names, tallies), *pair_warnings(played)),
+        warnings=(
+            *perfect_score_warnings(names, tallies_by_player(len(names), tallies)),
+            *pair_warnings(played),
+        ),
     )

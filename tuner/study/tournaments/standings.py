@@ -1,10 +1,11 @@
-"""Ratings from the tallies of pairs of players, and what to warn of: for leagues and ladders."""
+"""Rate players from the tallies of their pairs, for leagues and ladders."""
 
 from collections.abc import Mapping, Sequence
 
 from tuner.core.tally import Tally
 from tuner.core.wording import counted
-from tuner.stats.ratings import Rating, Results, fit
+from tuner.stats.ratings import Fit, Rating, Results, fit
+from tuner.stats.sample import Sample
 from tuner.study.runs import estimates
 
 Tallies = Mapping[tuple[int, int], Tally]
@@ -12,16 +13,29 @@ Tallies = Mapping[tuple[int, int], Tally]
 
 
 def samples_of(tallies: Tallies) -> Results:
-    return {pair: estimates.sample_of(own) for pair, own in tallies.items() if own.games}
+    """Return the sample of each pair that has games. Pairs with equal results share one."""
+    samples, known = {}, dict[object, Sample]()
+    for pair, tally in tallies.items():
+        if blocks := frozenset(tally.blocks.items()):
+            if blocks not in known:
+                known[blocks] = estimates.sample_of(tally)
+            samples[pair] = known[blocks]
+    return samples
 
 
-def rate_tallies(
-    players: int, tallies: Tallies, anchor: int | None = None, is_sparse: bool = False
+def rate_tallies(players: int, tallies: Tallies) -> list[Rating]:
+    """Return the ratings of a round robin, which average 0."""
+    return ratings_allowing_for_drops(fit(players, samples_of(tallies)), tallies)
+
+
+def ratings_allowing_for_drops(
+    fitted: Fit, tallies: Tallies, anchor: int | None = None
 ) -> list[Rating]:
-    """Fit the ratings. An interval allows for any result in its player's dropped blocks, and in
-    the anchor's."""
-    samples = samples_of(tallies)
-    dropped = [pair for pair in samples if tallies[pair].dropped]
+    """Return a fit's ratings, given the tallies that it was fitted to.
+
+    An interval allows for any result in its player's dropped blocks, and in the anchor's.
+    """
+    dropped = [pair for pair, tally in tallies.items() if tally.dropped and tally.blocks]
 
     def rated(winner: int | None, loser: int | None) -> list[Rating]:
         changed = {
@@ -29,28 +43,39 @@ def rate_tallies(
             for pair in dropped
             if winner in pair or loser in pair
         }
-        return fit(players, {**samples, **samples_of(changed)}, is_sparse).ratings(anchor)
+        return fitted.with_results(samples_of(changed)).ratings(anchor)
 
-    ratings = rated(None, None)
+    ratings = fitted.ratings(anchor)
     affected = {member for pair in dropped for member in pair}
-    for player in set(range(players)) - {anchor} if anchor in affected else affected:
+    for player in set(range(len(ratings))) - {anchor} if anchor in affected else affected:
         worst, best = rated(anchor, player)[player], rated(player, anchor)[player]
         ratings[player] = Rating(ratings[player].elo, worst.elo_low, best.elo_high)
     return ratings
 
 
-def perfect_score_warnings(names: Sequence[str], tallies: Tallies) -> list[str]:
+def tallies_by_player(players: int, tallies: Tallies) -> list[Tally]:
+    """Return all blocks and failures of each player, with it as the tally's only player."""
+    size = next((tally.games_per_block for tally in tallies.values()), 1)
+    totals = [Tally(size) for _ in range(players)]
+    for pair, tally in tallies.items():
+        for side, player in enumerate(pair):
+            for scores, count in tally.blocks.items():
+                totals[player].blocks[(scores[side],)] += count
+            if side in tally.failures:
+                totals[player].failures[0] += tally.failures[side]
+    return totals
+
+
+def perfect_score_warnings(names: Sequence[str], by_player: Sequence[Tally]) -> list[str]:
     """Return a sentence for each player that won, or lost, every game."""
     lines = []
-    for player, name in enumerate(names):
-        own = [(tally, pair.index(player)) for pair, tally in tallies.items() if player in pair]
-        scores = {score for tally, side in own for score in tally.histogram(side)}
-        games = counted(sum(tally.games for tally, _ in own), "game")
-        if scores == {1}:
+    for name, tally in zip(names, by_player, strict=True):
+        games = counted(tally.games, "game")
+        if set(tally.blocks) == {(1,)}:
             lines.append(
                 f"{name} has a perfect score in {games}, so its lead has no upper bound: "
                 "trust the lower end of its interval, not its rating."
             )
-        elif scores == {0}:
+        elif set(tally.blocks) == {(0,)}:
             lines.append(f"{name} scored nothing in {games}, so it may be any distance behind.")
     return lines
