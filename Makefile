@@ -6,7 +6,7 @@ NEWEST_PYTHON ?= 3.15
 TESTS ?= tests
 BENCHMARKS ?= chess freezing games greed halite2 harness kaggle referee
 
-.PHONY: help study test test-slow test-versions test-lowest test-newest check bench install
+.PHONY: help study test test-quick test-slow test-versions test-lowest test-newest check bench install
 
 help:  ## List the targets
 	@grep -E '^[a-z-]+:.*## ' Makefile | sed -E 's/:.*## /\t/' | expand -t 16
@@ -17,6 +17,9 @@ study: install  ## Tune Greed's champion against a field on 198,000 games, and d
 
 test: .venv/.dev  ## Run the tests, or those in TESTS
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup $(TESTS)
+
+test-quick: .venv/.dev  ## Run the tests that need no compiler, no Numba and no whole study
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup --quick -rfE $(TESTS)
 
 test-slow: .venv/.dev  ## Run the tests that take minutes
 	$(BIN)/pytest -m slow $(TESTS)

@@ -16,6 +16,8 @@ from tests.arenas import HILL, HILL_STUDY
 from tuner.cli import run
 from tuner.games import REGISTRY
 
+pytest_plugins = ["tests.quick"]
+
 TESTS = Path(__file__).resolve().parent
 SHARED = TESTS.parents[1] / "shared"
 TESTS_IN_A_FOLDER = 40
