@@ -13,12 +13,6 @@ from pathlib import Path
 import pytest
 
 LARGE_PACKAGES = ("distributed", "kaggle_environments", "optuna_dashboard", "playwright")
-    "distributed",
-    "kaggle_environments",
-    "nbclient",
-    "optuna_dashboard",
-    "playwright",
-]
 SHELL = re.compile(r"(ba)?sh|.*\.sh")
 
 _reasons = []
