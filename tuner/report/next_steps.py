@@ -15,10 +15,10 @@ from tuner.report.wording import kept_defaults, run_command
 from tuner.stats.bounds import critical_value
 from tuner.store.log import Log
 from tuner.store.runs import Run, find_run
-from tuner.study.analysis.exported_values import bot_table
 from tuner.study.runs.budget import EARLY_CONFIRM_GAMES, MAX_GAMES, MIN_SEARCH_BLOCKS
 from tuner.study.runs.confirmation import stage_alpha
 from tuner.study.runs.lifecycle import stored_run
+from tuner.study.runs.setup_records import SetupRecord
 from tuner.study.runs.study_records import StudyRequest, StudyStage
 from tuner.study.tuning.outcome.commands import NO_FILE, TuneCommand
 from tuner.study.tuning.outcome.edges import has_hard_limits, wider_ranges
@@ -84,7 +84,7 @@ class _Advisor:
         return [Step(advice, shlex.join(["tuner", "check", self._study.source]) * has_file)]
 
     def use(self) -> list[Step]:
-        if bot_table(self._run).get("source"):
+        if SetupRecord.of(self._run).bot_table.source:
             use = Step("Write the values into your bot.", self._command("export", "--write"))
         else:
             use = Step("Print the values, to put them into your bot.", self._command("export"))

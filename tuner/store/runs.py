@@ -83,6 +83,11 @@ def find_run(database: Database, name: str) -> Run | None:
     return next(iter(_select(database, "WHERE name = ?", name)), None)
 
 
+def run_with_id(database: Database, run_id: int) -> Run:
+    """Return the run that a row of another table refers to."""
+    return _select(database, "WHERE id = ?", run_id)[0]
+
+
 def get_run(database: Database, name: str) -> Run:
     """Return the run of this name, or raise an `InputError` that suggests another."""
     if run := find_run(database, name):

@@ -10,7 +10,7 @@ import zstandard
 from tuner.core.errors import InputError
 from tuner.external.snapshots.snapshot import File, Snapshot, digest_of
 from tuner.store.database import Database
-from tuner.store.runs import Run
+from tuner.store.runs import Run, run_with_id
 
 MAX_FILE_BYTES = 900_000_000
 """SQLite holds no value over 1 GB."""
@@ -58,6 +58,14 @@ def load_snapshot(database: Database, digest: str) -> Snapshot:
         path: File(digests.get(row, ""), *rest) for path, (row, *rest) in manifest["files"].items()
     }
     return Snapshot(**manifest | {"files": files}, read=partial(_content, database))
+
+
+def first_user(database: Database, digest: str) -> Run | None:
+    """Return the oldest run that keeps a snapshot, which is mostly the one that stored it."""
+    with database.reading():
+        query = "SELECT min(run) FROM tuner_snapshot_uses WHERE snapshot = ?"
+        run_id = database.value(query, digest)
+        return None if run_id is None else run_with_id(database, run_id)
 
 
 def remove_unused(database: Database) -> None:

@@ -137,8 +137,9 @@ def test_a_function_game_keeps_its_code_and_its_data(hill, monkeypatch, caplog):
     after_first_games(monkeypatch, lambda: write({"peak.txt": "wrong"}))
     assert tuner.tune(hill, games=200, jobs=1) == unbroken
     write({"peak.txt": "0.2"})
-    tuner.match(hill, "bot", "@hill", games=2, jobs=1)
-    assert "today's code, which has changed (peak.txt)" in caplog.text
+    with pytest.raises(tuner.InputError, match=r"has changed \(peak.txt\).* bot:@hill"):
+        tuner.match(hill, "bot", "@hill", games=2, jobs=1)
+    assert tuner.match(hill, "bot", "bot:@hill", games=2, jobs=1).games == 2
 
 
 def test_a_study_of_format_1_warns_that_it_plays_todays_code(command):
@@ -205,17 +206,17 @@ def test_a_bot_that_writes_into_its_folder_spoils_no_later_run():
     assert strengths("@v1", "@v1") == strengths("@v1", "@v1") == {"1", "5"}
     assert Path("weights.txt").read_text() == "1\n"
     assert Path("trace.txt").read_text() == "x\n" * 8
-    assert tuner.save("s.toml", "v2").record["id"] == first.record["id"]
+    assert tuner.save("s.toml", "v2").record.id == first.record.id
 
 
 def test_only_what_a_bot_may_use_makes_another_player(caplog):
     first = tuner.save("s.toml", "v1")
     write({"rival.sh": "echo 2", "notes.md": "Ideas", "referee.sh": "# New."})
     second = tuner.save("s.toml", "v2")
-    assert second.record["id"] == first.record["id"] and second.id != first.id
+    assert second.record.id == first.record.id and second.id != first.id
     assert "only in files that the bot does not seem to use: notes.md, referee.sh" in caplog.text
     write({"weights.txt": "2"})
-    assert tuner.save("s.toml", "v3").record["id"] != first.record["id"]
+    assert tuner.save("s.toml", "v3").record.id != first.record.id
 
 
 def test_past_the_limit_the_code_is_frozen_and_the_rest_is_named(monkeypatch, caplog):

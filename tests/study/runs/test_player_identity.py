@@ -48,7 +48,7 @@ def test_an_edit_makes_another_player_and_leaves_the_version_alone(kind):
     Path("nets/best").symlink_to("a")
     first = tuner.save("s.toml", "v1")
     edit()
-    assert load_setup("s.toml").bot.id != first.record["id"]
+    assert load_setup("s.toml").bot.id != first.record.id
     assert strengths("bot", "@v1") == {"1", "9"}
 
 

@@ -8,6 +8,7 @@ from tests.arenas import logged_games, query
 from tuner.store.database import Database
 from tuner.study.config.setup import load_setup
 from tuner.study.runs.context import Monitor
+from tuner.study.runs.setup_records import PlayerRecord
 from tuner.study.tournaments.ladder_play import strongest_players
 from tuner.study.tournaments.ladder_records import Entrant, EntrantList
 
@@ -106,7 +107,8 @@ def test_an_edited_player_is_never_mixed_with_its_old_self(ladder):
 
 def test_a_renamed_player_keeps_its_place_and_twins_get_one_each():
     def present(**ids):
-        return [Entrant(key, name, "declared", {"snapshot": None}) for name, key in ids.items()]
+        record = PlayerRecord(name="", id="", bot="", values={}, recipe={}, snapshot=None)
+        return [Entrant(key, name, "declared", record) for name, key in ids.items()]
 
     entrants = (
         EntrantList().with_present(present(a="1", b="2")).with_present(present(c="2", d="1", a="1"))

@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from tuner.core.constraints import Constraint
 from tuner.core.errors import InputError, unknown
 from tuner.core.param_names import parse_names, select_names
 from tuner.core.params import Param
-from tuner.store.runs import Run
 from tuner.study.config.constraints import check_holds, parse_constraints
 from tuner.study.runs.lifecycle import stored_run
+from tuner.study.runs.locations import folder_to_edit, moved_path
+from tuner.study.runs.setup_records import SetupRecord
 from tuner.study.tuning.outcome.records import Study
 
 if TYPE_CHECKING:
@@ -50,29 +50,25 @@ def write_source(study: Study, dry_run: bool, force: bool) -> "SourceChange":
             "To write them all the same, give --force, or force=True in Python."
         )
     with stored_run(study._database, study.name) as run:
-        table, frozen = bot_table(run), run.description.get("frozen", {})
-    if table.get("source") is None:
+        table = SetupRecord.of(run).bot_table
+    if table.source is None:
         raise InputError(
             f"{study.name!r} has no source file to write to: --write needs source under [bot], "
             "with constants marked `tune LOW..HIGH`."
         )
-    folder = Path(frozen.get("folder", ""))
-    sources = read_sources(folder, table["source"], table.get("build"), main_only=not frozen)
+    if isinstance(table.source, str):
+        source: str | tuple[str, ...] = moved_path(table.source, run)
+    else:
+        source = tuple(moved_path(entry, run) for entry in table.source)
+    folder = folder_to_edit(run)
+    sources = read_sources(folder, source, table.build, main_only=table.markers_in_source_only)
     return write_values(
         sources.home, sources.project, study.params, declared=study.defaults, dry_run=dry_run
     )
 
 
-def bot_table(run: Run) -> dict[str, Any]:
-    """Return a study's [bot] table. Format 1 stored only the path of a single source."""
-    if frozen := run.description.get("frozen"):
-        return dict(frozen["tables"].get("bot", {}))
-    return {"source": run.description["marked_source"]}
-
-
 def _constraints(study: Study) -> tuple[Constraint, ...]:
     """Read the study's constraints without setting up its bot. Only the names matter for that."""
     with stored_run(study._database, study.name) as run:
-        tables = run.description.get("frozen", {}).get("tables", {})
-    texts = tables.get("search", {}).get("constraints", ())
+        texts = SetupRecord.of(run).search_table.constraints
     return parse_constraints(texts, [Param(name, 0.0) for name in study.defaults])

@@ -71,10 +71,12 @@ class Place:
             changes["options"] = table.options | texts
         return table.model_copy(update=changes)
 
-    def sources(self, table: BotTable, *, main_only: bool = False) -> Sources:
+    def sources(self, table: BotTable) -> Sources:
         """Read the files of a table that has a `source`, and find their markers."""
         moved = self.table(table)
-        return read_sources(self.folder, moved.source or (), moved.build, main_only=main_only)
+        return read_sources(
+            self.folder, moved.source or (), moved.build, main_only=table.markers_in_source_only
+        )
 
     def mark(self, player: Player, recipe: Mapping[str, Any]) -> Player:
         """Return the player with its `Code`. `recipe` is the JSON that makes its bot again."""
@@ -97,12 +99,8 @@ class Place:
 class Freezer:
     """Gives each player of one set-up its frozen code: a stored run's, or else today's."""
 
-    def __init__(
-        self, folder: Path, stored: Mapping[str, Snapshot] | None = None, *, main_only: bool = False
-    ) -> None:
+    def __init__(self, folder: Path, stored: Mapping[str, Snapshot] | None = None) -> None:
         self.folder = folder
-        self.main_only = main_only
-        """Whether markers count in a single source alone, and not in the files that it includes."""
         self.snapshots = dict(stored or {})
         """Each player's snapshot, by its place in the study file or its PLAYER text."""
         self.not_own: frozenset[str] = frozenset()

@@ -79,6 +79,8 @@ class BotTable(Table):
     source: Annotated[str | tuple[str, ...] | None, BeforeValidator(_paths)] = None
     build: str | None = None
     build_once: bool = True
+    markers_in_source_only: bool = False
+    """Whether to pass over the markers in the files that a single `source` includes."""
     params_file: str | None = None
     files: Annotated[tuple[str, ...] | None, BeforeValidator(_as_list)] = None
     options: dict[str, Annotated[Any, AfterValidator(_single_value)]] = {}

@@ -50,7 +50,7 @@ class Setup:
         return self.registry.freezer
 
 
-def load_setup(source: Source, *, main_only: bool = False) -> Setup:
+def load_setup(source: Source) -> Setup:
     """Load and check a source, and freeze its bots. An `InputError` names the file and a fault."""
     if isinstance(source, Mapping):
         return build_setup(parse_table(StudyFile, source), Path.cwd(), "", "STUDY_FILE")
@@ -65,7 +65,7 @@ def load_setup(source: Source, *, main_only: bool = False) -> Setup:
     content = read_toml(path)
     try:
         file = parse_table(StudyFile, content)
-        return build_setup(file, path.resolve().parent, path.stem, text, main_only=main_only)
+        return build_setup(file, path.resolve().parent, path.stem, text)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
@@ -77,14 +77,9 @@ def build_setup(
     name: str,
     source: str,
     stored: Mapping[str, Snapshot] | None = None,
-    *,
-    main_only: bool = False,
 ) -> Setup:
-    """Make a study file's game and players. Those with a `stored` snapshot get that code.
-
-    `main_only` is for a run of format 1, in which the files that a source includes had no markers.
-    """
-    freezer = Freezer(folder, stored, main_only=main_only)
+    """Make a study file's game and players. Those with a `stored` snapshot get that code."""
+    freezer = Freezer(folder, stored)
     freezer.exclude([folder / Path(source).name])
     game = _game(file, freezer)
     registry = PlayerRegistry(game, freezer)
@@ -98,7 +93,7 @@ def build_setup(
             )
         player = _other_player(player_name, table, param_set.params, registry)
         registry.declared[player.name] = player
-    if stored is None and not main_only and file.bot.source is not None:
+    if stored is None and file.bot.source is not None:
         _name_unread_markers(bot, registry)
     param_set = param_set.constrained(file.search.constraints)
     return Setup(name or game.name, source, game, bot, param_set, registry, file.search, file)
@@ -196,7 +191,7 @@ def _markers(table: BotTable, place: Place, registry: PlayerRegistry) -> tuple[P
     """Return the parameters that `tune` comments declare in the table's sources."""
     if table.source is None:
         return ()
-    return place.sources(table, main_only=registry.freezer.main_only).project.params
+    return place.sources(table).project.params
 
 
 def _name_unread_markers(bot: Player, registry: PlayerRegistry) -> None:
@@ -213,8 +208,8 @@ def _name_unread_markers(bot: Player, registry: PlayerRegistry) -> None:
 def _program(
     name: str, table: BotTable, params: tuple[Param, ...], place: Place, registry: PlayerRegistry
 ) -> Player:
-    keys = place.table(table).model_dump(exclude={"strategy", "files"})
-    keys |= {"folder": place.folder, "params": params, "main_only": registry.freezer.main_only}
+    keys = place.table(table).model_dump(exclude={"strategy", "files", "markers_in_source_only"})
+    keys |= {"folder": place.folder, "params": params, "main_only": table.markers_in_source_only}
     player = registry.game.make_bot(name, keys).player()
     written = table.model_dump(exclude_unset=True)
     return place.mark(player, {"name": name, "table": written, "params": [*map(asdict, params)]})

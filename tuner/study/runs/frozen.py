@@ -1,4 +1,4 @@
-"""Record players and set-ups as JSON, and make them again with the very code that they had."""
+"""Record players and set-ups, and make them again with the very code that they had."""
 
 import json
 import logging
@@ -18,7 +18,11 @@ from tuner.store.database import Database
 from tuner.store.runs import Run
 from tuner.store.snapshots import load_snapshot, store_snapshots
 from tuner.study.config.schema import StudyFile, parse_table
-from tuner.study.config.setup import Setup, build_setup, load_setup, remake_bot
+from tuner.study.config.setup import Setup, build_setup, remake_bot
+from tuner.study.runs import upgrade
+from tuner.study.runs.locations import location_of, study_folder
+from tuner.study.runs.records import Request
+from tuner.study.runs.setup_records import PlayerRecord, SetupRecord
 
 if TYPE_CHECKING:
     from tuner.external.snapshots.snapshot import Snapshot
@@ -28,47 +32,57 @@ log = logging.getLogger(__name__)
 DOCUMENT_SUFFIXES = (".md", ".html", ".pdf", ".png", ".svg", ".ipynb")
 
 
-def record_player(player: Player) -> dict[str, Any]:
-    """Return the JSON from which `load_player` makes this player again.
+def record_player(player: Player) -> PlayerRecord:
+    """Return the record from which `load_player` makes this player again.
 
-    The record only names its frozen files. `open_run` stores those of its request's players, and
-    they stay for as long as any stored JSON holds such a record.
+    The record only names the frozen files. `store_code` stores them.
     """
     code = player.bot.code
-    return {
-        "name": player.name,
-        "id": player.id,
-        "bot": player.bot.name,
-        "values": player.values,
-        "recipe": json.loads(code.recipe) if code else {"built_in": player.bot.name},
-        "snapshot": code.copy.snapshot.digest if code and code.copy else None,
-    }
+    return PlayerRecord(
+        name=player.name,
+        id=player.id,
+        bot=player.bot.name,
+        values=player.values,
+        recipe=json.loads(code.recipe) if code else {"built_in": player.bot.name},
+        snapshot=code.copy.snapshot.digest if code and code.copy else None,
+    )
 
 
-def load_player(record: Mapping[str, Any], setup: Setup, database: Database) -> Player:
+def load_player(record: PlayerRecord, setup: Setup, database: Database) -> Player:
     """Make a recorded player again, to play in this set-up's game."""
-    snapshot = record["snapshot"] and load_snapshot(database, record["snapshot"])
-    name = record["name"]
-    if "function" in record["recipe"] and "function" in setup.freezer.snapshots:
+    name = record.name
+    snapshot = stored_snapshot(database, record.snapshot) if record.snapshot else None
+    if snapshot and "function" in record.recipe and "function" in setup.freezer.snapshots:
         if changed := snapshot.changes(setup.freezer.snapshots["function"]):
-            log.warning(
-                f"{name} plays its values in today's code, which has changed "
-                f"({name_list(changed)}): one function plays all seats."
-            )
-        return setup.bot.bot.player(shared_values(record["values"], setup.bot, name), name)
+            raise changed_function(name, changed)
+        return setup.bot.bot.player(shared_values(record.values, setup.bot, name), name)
     try:
-        return remake_bot(record["recipe"], snapshot, setup).player(record["values"], name)
+        return remake_bot(record.recipe, snapshot, setup).player(record.values, name)
     except InputError as error:
         raise InputError(f"{name} cannot play in {setup.source}: {error}") from None
 
 
+def changed_function(name: str, changes: Sequence[str]) -> InputError:
+    """Return the refusal of a stored player of a function game whose code is not today's."""
+    return InputError(
+        f"{name} cannot play: one function plays all seats, and its code has changed "
+        f"({name_list(changes)}). To play its values in today's code, write "
+        f"bot:@{name.removeprefix('@')}. On a ladder, --retire it."
+    )
+
+
+def stored_snapshot(database: Database, digest: str) -> "Snapshot":
+    """Read a snapshot, to be played where its project is today."""
+    return load_snapshot(database, digest)
+
+
 def warn_of_unused_edits(
-    record: Mapping[str, Any], today: Player, setup: Setup, database: Database
+    record: PlayerRecord, today: Player, setup: Setup, database: Database
 ) -> None:
     """Name the edited data files that no player seems to read, in case the recorded one does."""
-    assert today.bot.code is not None
-    then, now = load_snapshot(database, record["snapshot"]), today.bot.code.copy.snapshot
-    known = {path for own in setup.freezer.snapshots.values() for path in own.counted}
+    assert today.bot.code is not None and record.snapshot is not None
+    then, now = load_snapshot(database, record.snapshot), today.bot.code.copy.snapshot
+    known = {path for snapshot in setup.freezer.snapshots.values() for path in snapshot.counted}
     known |= {os.path.relpath(path, now.origin) for path in setup.freezer.not_own}
     edited = [path for path in then.differences(now) if path in then.files and path not in known]
     if data := [p for p in edited if not is_source(p) and not p.endswith(DOCUMENT_SUFFIXES)]:
@@ -85,26 +99,23 @@ def shared_values(values: Mapping[str, Any], player: Player, name: str) -> dict[
     return {key: value for key, value in values.items() if key not in gone}
 
 
-def describe(setup: Setup, players: Sequence[Player]) -> dict[str, Any]:
+def describe(setup: Setup, players: Sequence[Player], database: Database) -> dict[str, Any]:
     """Return the keys of a run's description from which `stored_setup` rebuilds its set-up."""
-    tables = json.dumps(setup.file.model_dump(exclude_unset=True), default=_plain)
-    return {
-        "frozen": {
-            "name": setup.name,
-            "folder": str(setup.freezer.folder),
-            "tables": json.loads(tables),
-            "code": {key: {"snapshot": s.digest} for key, s in setup.freezer.snapshots.items()},
-            "bot": record_player(setup.bot),
-            "players": {player.name: record_player(player) for player in players},
-        }
-    }
+    record = SetupRecord(
+        name=setup.name,
+        tables=_tables_of(setup),
+        snapshots={key: snapshot.digest for key, snapshot in setup.freezer.snapshots.items()},
+        bot=record_player(setup.bot),
+        players={player.name: record_player(player) for player in players},
+    )
+    return {"frozen": record.model_dump(), "location": location_of(setup, database).model_dump()}
 
 
 def store_code(run: Run, players: Sequence[Player], setup: Setup | None = None) -> None:
     """Store the frozen files of these players and of a set-up, for as long as the run is stored."""
     copies = [player.bot.code.copy for player in players if player.bot.code]
-    own = setup.freezer.snapshots.values() if setup else ()
-    store_snapshots(run, [*own, *(copy.snapshot for copy in copies if copy)])
+    declared = setup.freezer.snapshots.values() if setup else ()
+    store_snapshots(run, [*declared, *(copy.snapshot for copy in copies if copy)])
 
 
 def hand_back_output(players: Sequence[Player]) -> None:
@@ -125,21 +136,12 @@ def hand_back_output(players: Sequence[Player]) -> None:
 def stored_setup(run: Run) -> Setup:
     """Return a run's set-up as it was when the run began. It needs no study file.
 
-    Its PLAYER texts give the run's own players. A run of format 1 has only its study file.
+    Its PLAYER texts give the run's own players.
     """
-    source, frozen = run.description["source"], run.description.get("frozen")
-    if frozen is None:
-        try:
-            return load_setup(source, main_only=True)
-        except InputError as error:
-            raise InputError(
-                f"{run.name!r} was stored without its set-up, so it needs {source}. {error}"
-            ) from None
-    folder = Path(frozen["folder"])
-    file = parse_table(StudyFile, frozen["tables"])
-    where = folder if folder.is_dir() else _stand_in_folder(run)
-    setup = build_setup(file, where, frozen["name"], source, _snapshots(run))
-    return _with_players(setup, run, list(frozen["players"]))
+    record, folder = SetupRecord.of(run), study_folder(run) or _stand_in_folder(run)
+    file = parse_table(StudyFile, upgrade.tables(run, folder))
+    setup = build_setup(file, folder, record.name, Request.of(run).source, _snapshots(run))
+    return _with_players(setup, run, list(record.players))
 
 
 def as_started(setup: Setup, stored: Run | None) -> Setup:
@@ -149,10 +151,6 @@ def as_started(setup: Setup, stored: Run | None) -> Setup:
     """
     if stored is None:
         return setup
-    again = partial(build_setup, setup.file, setup.freezer.folder, setup.name, setup.source)
-    if "frozen" not in stored.description:
-        has_source = any(table.source for table in (setup.file.bot, *setup.file.players.values()))
-        return again(setup.freezer.snapshots, main_only=True) if has_source else setup
     then, now = _snapshots(stored), setup.freezer.snapshots
     if changed := {path for key in then.keys() & now for path in then[key].changes(now[key])}:
         with stored.database.reading():
@@ -166,16 +164,18 @@ def as_started(setup: Setup, stored: Run | None) -> Setup:
             f"The bot has changed since {stored.name!r} began ({name_list(sorted(changed))}). "
             f"{outcome} For today's code, choose another --name."
         )
-    if then:
-        setup = again(now | then)
-    names = [name for name in stored.description["frozen"]["players"] if "@" in name]
+    file = parse_table(StudyFile, upgrade.repeated_tables(stored, _tables_of(setup)))
+    if then or file != setup.file:
+        setup = build_setup(file, setup.freezer.folder, setup.name, setup.source, now | then)
+    names = [name for name in SetupRecord.of(stored).players if "@" in name]
     return _with_players(setup, stored, names)
 
 
 def _stand_in_folder(run: Run) -> Path:
-    """The folder for a run whose own is gone: this one, to which the project may have moved.
+    """Return the folder for a run whose own is gone: this one, where the project may be now.
 
-    Not if this one holds a referee that lay outside the project, as a home folder may.
+    If this one holds a referee that lay outside the project, as a home folder may, an empty one
+    is returned.
     """
     paths = map(Path, run.fingerprint["game"].get("files", ()))
     if not any(path.is_relative_to(Path.cwd()) for path in paths):
@@ -187,14 +187,19 @@ def _stand_in_folder(run: Run) -> Path:
 
 def _with_players(setup: Setup, run: Run, names: Sequence[str]) -> Setup:
     """Let these PLAYER texts give the run's recorded players, whatever they would mean today."""
-    records = run.description["frozen"]["players"]
+    records = SetupRecord.of(run).players
     recorded = {name: partial(load_player, records[name], setup, run.database) for name in names}
     return replace(setup, recorded=recorded)
 
 
 def _snapshots(run: Run) -> "dict[str, Snapshot]":
-    code = run.description["frozen"]["code"]
-    return {key: load_snapshot(run.database, own["snapshot"]) for key, own in code.items()}
+    digests = SetupRecord.of(run).snapshots
+    return {key: stored_snapshot(run.database, digest) for key, digest in digests.items()}
+
+
+def _tables_of(setup: Setup) -> dict[str, Any]:
+    """Return the keys that the study file gives, as JSON."""
+    return dict(json.loads(json.dumps(setup.file.model_dump(exclude_unset=True), default=_plain)))
 
 
 def _plain(value: Any) -> Any:

@@ -153,10 +153,9 @@ def open_run(
 def create(
     database: Database, name: str, request: Request, setup: Setup, players: Sequence[Player]
 ) -> Run:
-    """Store a new run with its set-up and code. A request that has `frozen` already keeps it."""
-    if request.frozen is None:
-        request = request.changed(**describe(setup, players))
-    run = create_run(database, name, request.kind, request.fingerprint, request.model_dump())
+    """Store a new run with its set-up and code."""
+    description = request.model_dump() | describe(setup, players, database)
+    run = create_run(database, name, request.kind, request.fingerprint, description)
     store_code(run, (), setup)
     return run
 
@@ -219,7 +218,7 @@ def delete_run(database: Database, name: str) -> None:
 
 
 def _create(database: Database, request: RunRequest) -> Run:
-    frozen = describe(request.setup, request.players) if request.setup else {}
+    frozen = describe(request.setup, request.players, database) if request.setup else {}
     description = request.description | frozen
     run = create_run(database, request.name, request.kind, request.fingerprint, description)
     store_code(run, (), request.setup)

@@ -102,8 +102,6 @@ class Request(Record):
     seed: int
     fingerprint: dict[str, Any] = Field(exclude=True)
     """What must stay the same for the run to go on. It is only compared and shown."""
-    frozen: dict[str, Any] | None = None
-    """The set-up as it was when the run began. It is filled in as the run is created."""
 
     @classmethod
     def of(cls, run: Run) -> Self:

@@ -3,9 +3,7 @@
 import logging
 import os
 import shlex
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 from tuner.core.errors import InputError, RunError
 from tuner.core.params import Values, values_json
@@ -15,8 +13,8 @@ from tuner.external.snapshots.snapshot import Snapshot
 from tuner.store.database import Database
 from tuner.store.snapshots import load_snapshot
 from tuner.study.config.freezing import Place
-from tuner.study.config.schema import BotTable, parse_table
 from tuner.study.runs.lifecycle import stored_run
+from tuner.study.runs.setup_records import PlayerRecord
 from tuner.study.runs.stored_players import record_of
 
 log = logging.getLogger(__name__)
@@ -29,12 +27,12 @@ def restore(database: Database, name: str, folder: Path) -> list[Path]:
     """Write the files into a new or empty folder. Returns their paths within it."""
     with stored_run(database, name) as run:
         record = record_of(run)
-        if record is None:
+        if "todays" in record.recipe:
             raise InputError(
                 f"{name!r} was stored without its code. "
                 f"`tuner export {shlex.quote(name)}` prints its values."
             )
-        snapshot = record["snapshot"] and load_snapshot(database, record["snapshot"])
+        snapshot = load_snapshot(database, record.snapshot) if record.snapshot else None
         check_empty(folder)
         edited, rest = _marked(record, snapshot)
         try:
@@ -51,12 +49,10 @@ def restore(database: Database, name: str, folder: Path) -> list[Path]:
     return written
 
 
-def _marked(
-    record: Mapping[str, Any], snapshot: Snapshot | None
-) -> tuple[dict[str, bytes], Values]:
+def _marked(record: PlayerRecord, snapshot: Snapshot | None) -> tuple[dict[str, bytes], Values]:
     """Return the marked files with the record's values in them, and the values that none holds."""
-    values, table = record["values"], parse_table(BotTable, record["recipe"].get("table", {}))
-    if not snapshot or not table.source:
+    values, table = record.values, record.table
+    if not snapshot or not table or not table.source:
         return {}, values
     copy = Copy(snapshot)
     sources = Place(copy.folder, copy).sources(table)

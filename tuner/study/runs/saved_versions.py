@@ -1,10 +1,9 @@
 """Versions: a bot's frozen code and values under a name. Each is a row among the runs."""
 
 import logging
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from tuner.core.errors import InputError
 from tuner.core.params import Value
@@ -16,6 +15,8 @@ from tuner.store.snapshots import load_snapshot
 from tuner.study.config.setup import Setup
 from tuner.study.runs.frozen import record_player, store_code
 from tuner.study.runs.lifecycle import check_name
+from tuner.study.runs.locations import location_of, study_folder
+from tuner.study.runs.setup_records import ContestRecord, PlayerRecord, VersionRecord
 
 log = logging.getLogger(__name__)
 
@@ -37,10 +38,10 @@ class SavedVersion:
     files: int
     bytes: int
     values: dict[str, Value] = field(repr=False)
-    _record: dict[str, Any] = field(repr=False)
+    _record: PlayerRecord = field(repr=False)
 
     @property
-    def record(self) -> dict[str, Any]:
+    def record(self) -> PlayerRecord:
         """What `load_player` takes. The player's name is `@NAME`."""
         return self._record
 
@@ -56,19 +57,20 @@ def save_version(setup: Setup, name: str, note: str, database: Database) -> None
         raise InputError("files = [] under [bot] freezes nothing, so there is nothing to save.")
     _check_free(database, name)
     snapshot = code.copy.snapshot if code else None
-    description = {
-        "id": digest_of(f"{player.id} {snapshot and snapshot.content_digest}".encode())[:16],
-        "contest": _contest(setup),
-        "source": setup.source,
-        "game": setup.game.name,
-        "note": note.encode(errors="replace").decode(),
-        "files": len(snapshot.files) if snapshot else 0,
-        "bytes": snapshot.size if snapshot else 0,
-        "player": record_player(player),
-    }
+    record = VersionRecord(
+        id=digest_of(f"{player.id} {snapshot and snapshot.content_digest}".encode())[:16],
+        source=setup.source,
+        game=setup.game.name,
+        note=note.encode(errors="replace").decode(),
+        files=len(snapshot.files) if snapshot else 0,
+        bytes=snapshot.size if snapshot else 0,
+        contest=_contest(setup),
+        player=record_player(player),
+    )
+    description = record.model_dump() | {"location": location_of(setup, database).model_dump()}
     with database.writing(name), database.transaction():
         _check_free(database, name)
-        if twins := [own for own in list_versions(database) if own.record["id"] == player.id]:
+        if twins := [other for other in list_versions(database) if other.record.id == player.id]:
             _warn_of_twin(name, snapshot, twins[-1], database)
         store_code(create_run(database, name, KIND, {}, description), [player])
 
@@ -80,63 +82,63 @@ def list_versions(database: Database) -> list[SavedVersion]:
 
 def versions_for(setup: Setup, database: Database) -> list[SavedVersion]:
     """Return the versions that were saved for this set-up's contest. One database may hold many."""
-    runs = all_runs(database, KIND)
-    own = [run for run in runs if is_same_contest(run.description, setup)]
-    ids = {run.id for run in own}
-    if others := [
-        r.name for r in runs if r.description["game"] == setup.game.name and r.id not in ids
-    ]:
-        log.warning(f"Left out, as saved for another study file and referee: {name_list(others)}.")
-    return [*map(read_version, own)]
+    found, left_out, contest = [], [], _contest(setup)
+    for run in all_runs(database, KIND):
+        version = read_version(run)
+        if _is_same_contest(run, setup, contest):
+            found.append(version)
+        elif version.game == setup.game.name:
+            left_out.append(version.name)
+    if left_out:
+        log.warning(
+            f"Left out, as saved for another study file and referee: {name_list(left_out)}."
+        )
+    return found
 
 
 def versions_beside(ids: Collection[str], database: Database) -> list[SavedVersion]:
     """Return the versions that were saved from the same study file as any with these ids."""
-
-    def origin(run: Run) -> tuple[str, ...]:
-        contest = run.description["contest"]
-        return contest["folder"], contest["file"], run.description["game"]
-
-    runs = all_runs(database, KIND)
-    origins = {origin(run) for run in runs if run.description["id"] in ids}
-    return [read_version(run) for run in runs if origin(run) in origins]
+    found = []
+    for run in all_runs(database, KIND):
+        record = VersionRecord.of(run)
+        found.append((read_version(run), (study_folder(run), record.contest.file, record.game)))
+    origins = {origin for version, origin in found if version.id in ids}
+    return [version for version, origin in found if origin in origins]
 
 
-def is_same_contest(description: Mapping[str, Any], setup: Setup) -> bool:
-    """Whether a version was saved from this study file, or else for this game.
+def _is_same_contest(run: Run, setup: Setup, now: ContestRecord) -> bool:
+    """Return whether a version was saved from this study file, or else for this game.
 
     All referees' games have one name, so their programs tell them apart, or else their commands.
     """
-    then, now = description["contest"], _contest(setup)
-    is_same_folder = then["folder"] == now["folder"] or not Path(then["folder"]).is_dir()
-    is_same_file = is_same_folder and then["file"] == now["file"] and then["file"].endswith(".toml")
+    record = VersionRecord.of(run)
+    then = record.contest
+    is_same_folder = study_folder(run) in (None, setup.freezer.folder)
+    is_same_file = is_same_folder and then.file == now.file and then.file.endswith(".toml")
     if is_same_file and not setup.game.strategies:
         return True
     is_same_referee = (
-        then["referee"] is None
-        or (then["programs"] and then["programs"] == now["programs"])
-        or (is_same_folder and then["referee"] == now["referee"])
+        then.referee is None
+        or (then.programs and then.programs == now.programs)
+        or (is_same_folder and then.referee == now.referee)
     )
-    return description["game"] == setup.game.name and bool(is_same_referee)
+    return record.game == setup.game.name and bool(is_same_referee)
 
 
-def _contest(setup: Setup) -> dict[str, Any]:
-    """What `is_same_contest` compares."""
+def _contest(setup: Setup) -> ContestRecord:
     identity = setup.game.identity()
-    return {
-        "folder": str(setup.freezer.folder),
-        "file": Path(setup.source).name,
-        "referee": identity.get("referee"),
-        "programs": sorted(identity.get("files", {}).values()),
-    }
+    return ContestRecord(
+        file=Path(setup.source).name,
+        referee=identity.get("referee"),
+        programs=tuple(sorted(identity.get("files", {}).values())),
+    )
 
 
 def _warn_of_twin(
     name: str, snapshot: Snapshot | None, twin: SavedVersion, database: Database
 ) -> None:
-    if snapshot and (
-        changed := snapshot.differences(load_snapshot(database, twin.record["snapshot"]))
-    ):
+    digest = twin.record.snapshot
+    if snapshot and digest and (changed := snapshot.differences(load_snapshot(database, digest))):
         log.warning(
             f"{name} differs from {twin.name} only in files that the bot does not seem to use: "
             f"{name_list(changed)}. If it is compiled from them, build it before you save."
@@ -146,13 +148,14 @@ def _warn_of_twin(
 
 
 def read_version(run: Run) -> SavedVersion:
-    about, record = run.description, run.description["player"]
+    """Return the version that a row among the runs holds."""
+    record = VersionRecord.of(run)
     return SavedVersion(
         name=run.name,
         created=run.created,
-        **{key: about[key] for key in ("note", "game", "source", "id", "files", "bytes")},
-        values=record["values"],
-        _record=record,
+        **record.model_dump(include={"note", "game", "source", "id", "files", "bytes"}),
+        values=record.player.values,
+        _record=record.player,
     )
 
 

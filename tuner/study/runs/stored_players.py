@@ -4,7 +4,6 @@ import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 from tuner.core.errors import InputError
 from tuner.core.params import Value
@@ -14,9 +13,10 @@ from tuner.store.database import Database
 from tuner.store.runs import Run
 from tuner.study.config.setup import Setup
 from tuner.study.runs import fingerprint
-from tuner.study.runs.frozen import load_player, shared_values
+from tuner.study.runs.frozen import changed_function, load_player, shared_values
 from tuner.study.runs.lifecycle import stored_run
-from tuner.study.runs.study_records import recommended_values
+from tuner.study.runs.setup_records import PlayerRecord, SetupRecord, VersionRecord
+from tuner.study.runs.study_records import StudyRequest, recommended_values
 
 log = logging.getLogger(__name__)
 
@@ -49,7 +49,7 @@ def _resolve(setup: Setup, text: str, database: Database, folder: Path) -> Playe
 
 
 def is_group(setup: Setup, text: str) -> bool:
-    """Whether an opponent is "self", "pool" or "ladder". A player of that name comes first."""
+    """Return whether an opponent is "self", "pool" or "ladder". A player so named comes first."""
     return text in (SELF, POOL, LADDER) and text not in setup.registry.declared
 
 
@@ -62,47 +62,37 @@ def named_opponents(setup: Setup, database: Database) -> tuple[Player, ...]:
 def stored_player(setup: Setup, name: str, database: Database) -> Player:
     """Return the player `@name`: a version's or a study's code, with its values."""
     with _version_or_study(database, name) as run:
-        record = record_of(run)
-        is_builtin = REGISTRY.keys() & {run.description["game"], setup.game.name}
-        is_program = record is not None and "table" in record["recipe"]
-        if is_builtin and not is_program and run.description["game"] != setup.game.name:
-            raise _other_game(run, setup)
-        if record is not None:
-            if "table" in record["recipe"] and not record["snapshot"]:
-                log.warning(f"@{name} froze no files, so it plays its values in today's code.")
-            return load_player(record | {"name": f"@{name}"}, setup, database)
-        player = _tuned_bot(run, setup)
-        then, now = run.fingerprint["bot"], fingerprint.of_player(player)
-        differences = fingerprint.changes(then | {"values": 0}, now | {"values": 0})
-        if "function" in run.fingerprint["game"]:
-            differences += fingerprint.changes(
-                run.fingerprint["game"], fingerprint.of_game(setup.game)
+        record, about = record_of(run).changed(name=f"@{name}"), _about(run)
+        is_builtin = REGISTRY.keys() & {about.game, setup.game.name}
+        if is_builtin and record.table is None and about.game != setup.game.name:
+            raise InputError(
+                f"@{name} tuned {record.bot} for {about.game}, which {setup.source} does not have. "
+                f"Give its own source instead: {about.source}."
             )
-        if differences:
-            log.warning(
-                f"@{name} was stored without its code, so it plays its values in today's code, "
-                f"which has changed: {'; '.join(differences)}."
-            )
-        return player.bot.player(_values_of(run), f"@{name}")
+        if "todays" in record.recipe:
+            return _in_todays_code(record, run, setup)
+        if record.table and not record.snapshot:
+            log.warning(f"@{name} froze no files, so it plays its values in today's code.")
+        return load_player(record, setup, database)
 
 
 def stored_values(name: str, player: Player, database: Database) -> dict[str, Value]:
     """Return the values of a version or a study, for today's `player`."""
     with _version_or_study(database, name) as run:
-        bot = _bot_name(run)
-        if bot != player.bot.name and bot != "bot":
-            raise InputError(f"@{name} tuned {bot}, not {player.bot.name}.")
-        return shared_values(_values_of(run), player, f"@{name}")
+        record = record_of(run)
+    if record.bot not in (player.bot.name, "bot"):
+        raise InputError(f"@{name} tuned {record.bot}, not {player.bot.name}.")
+    return shared_values(record.values, player, f"@{name}")
 
 
-def record_of(run: Run) -> dict[str, Any] | None:
-    """Return the record of a version's or a study's player. None if stored without its code."""
+def record_of(run: Run) -> PlayerRecord:
+    """Return the record of a version's player, or of a study's with its recommended values."""
     if run.kind == "version":
-        return dict(run.description["player"])
+        return VersionRecord.of(run).player
     if run.kind != "study":
         raise InputError(f"{run.name!r} is a {run.kind}, not a study or a version.")
-    frozen = run.description.get("frozen")
-    return frozen and frozen["bot"] | {"values": _values_of(run)}
+    values = StudyRequest.of(run).defaults | recommended_values(run)
+    return SetupRecord.of(run).bot.changed(values=values)
 
 
 @contextmanager
@@ -115,30 +105,29 @@ def _version_or_study(database: Database, name: str) -> Iterator[Run]:
         yield run
 
 
-def _values_of(run: Run) -> dict[str, Value]:
-    if run.kind == "version":
-        return dict(run.description["player"]["values"])
-    return dict(run.description["defaults"] | recommended_values(run))
+def _about(run: Run) -> VersionRecord | StudyRequest:
+    return VersionRecord.of(run) if run.kind == "version" else StudyRequest.of(run)
 
 
-def _bot_name(run: Run) -> str:
-    return str(run.description.get("player", run.description)["bot"])
-
-
-def _tuned_bot(run: Run, setup: Setup) -> Player:
-    """Find, among the set-up's players, the one whose bot the study tuned."""
-    game, bot = run.description["game"], run.description["bot"]
-    is_other_game = bool(setup.game.strategies) and game != setup.game.name
-    candidates = () if is_other_game else (setup.bot, *setup.registry.built_in.values())
-    for player in candidates:
-        if player.bot.name == bot:
-            return player
-    raise _other_game(run, setup)
-
-
-def _other_game(run: Run, setup: Setup) -> InputError:
-    game, source = run.description["game"], run.description["source"]
-    return InputError(
-        f"@{run.name} tuned {_bot_name(run)} for {game}, which {setup.source} does not have. "
-        f"Give its own source instead: {source}."
-    )
+def _in_todays_code(record: PlayerRecord, run: Run, setup: Setup) -> Player:
+    """Return a study's player whose record only names its bot, and say if that has changed."""
+    request = StudyRequest.of(run)
+    candidates = (setup.bot, *setup.registry.built_in.values())
+    today = next((player for player in candidates if player.bot.name == record.bot), None)
+    if today is None:
+        raise InputError(
+            f"{record.name} tuned {record.bot}, which {setup.source} does not have. "
+            f"Give its own source instead: {request.source}."
+        )
+    then, no_values = request.fingerprint, {"values": None}
+    if "function" in then["game"] and (
+        changes := fingerprint.changes(then["game"], fingerprint.of_game(setup.game))
+    ):
+        raise changed_function(record.name, changes)
+    now = fingerprint.of_player(today)
+    if changes := fingerprint.changes(then["bot"] | no_values, now | no_values):
+        log.warning(
+            f"{record.name} was stored without its code, so it plays its values in today's code, "
+            f"which has changed: {'; '.join(changes)}."
+        )
+    return today.bot.player(record.values, record.name)

@@ -4,12 +4,18 @@ No other module outside `store` knows of formats. Stored rows are never rewritte
 adds today's rows to its old ones, so each row is known by its shape.
 """
 
+import os
 import shlex
+from pathlib import Path
 from typing import Any
 
+from tuner.core.errors import InputError
+from tuner.core.files import DEFAULT_DB
 from tuner.core.tally import Tally
+from tuner.games import REGISTRY
 from tuner.store.log import Log
 from tuner.store.runs import Run
+from tuner.study.config.toml_text import read_toml
 from tuner.study.runs.confirmation import at_face_value, stage_alpha
 from tuner.study.runs.gains import stage_gains
 from tuner.study.runs.repeats import distinct_tally
@@ -47,6 +53,95 @@ def notes(run: Run, topic: str) -> list[Json]:
     if topic == "builds" and not stored and _is_format_1(run) and Log(run).entries(0):
         return [{"once": False, "costly": False}]  # Its search goes on as it began.
     return stored
+
+
+def setup(run: Run) -> Json:
+    """Return a run's set-up. Format 1 stored no code, and of its tables only the bot's source."""
+    stored = run.description
+    if not _is_format_1(run):
+        frozen: Json = stored["frozen"]
+        if "code" in frozen:
+            return frozen | {"snapshots": {k: v["snapshot"] for k, v in frozen["code"].items()}}
+        return frozen
+    source = run.fingerprint["bot"]["source"] if stored.get("marked_source") else None
+    bot = stored.get("bot", "bot")
+    player = {"name": "bot", "id": "", "bot": bot, "values": stored.get("defaults", {})}
+    return {
+        "name": Path(stored["source"]).stem,
+        "tables": {"bot": _unfrozen({"source": source})} if source else {},
+        "snapshots": {},
+        "bot": player | {"recipe": {"todays": bot}, "snapshot": None},
+        "players": {},
+    }
+
+
+def tables(run: Run, folder: Path) -> Json:
+    """Return the study file's tables with which a run goes on. Format 1 needs the file itself."""
+    if not _is_format_1(run):
+        return dict(run.description["frozen"]["tables"])
+    source = run.description["source"]
+    if source in REGISTRY:
+        return {"game": {"name": source}}
+    try:
+        return repeated_tables(run, read_toml(folder / Path(source).name))
+    except InputError as error:
+        raise InputError(
+            f"{run.name!r} was stored without its set-up, so it needs {source}. {error}"
+        ) from None
+
+
+def repeated_tables(run: Run, today: Json) -> Json:
+    """Return today's tables as a run reads them when its command is repeated."""
+    if not _is_format_1(run):
+        return today
+    players = {name: _unfrozen(table) for name, table in today.get("players", {}).items()}
+    return today | {"bot": _unfrozen(today.get("bot", {})), "players": players}
+
+
+def location(run: Run) -> Json:
+    """Return where a study file lay. Formats 1 and 2 kept no path from the database."""
+    stored = run.description
+    if "location" in stored:
+        return dict(stored["location"])
+    source = Path(stored["source"]).expanduser()
+    if run.kind == "version":
+        folder = Path(stored["contest"]["folder"])
+    elif not _is_format_1(run):
+        folder = Path(stored["frozen"]["folder"])
+    else:
+        written, marked = run.fingerprint.get("bot", {}).get("source"), stored.get("marked_source")
+        folder = (marked and _start_of(Path(marked), Path(written))) or source.resolve().parent
+        if not (folder / source.name).exists():
+            folder = source.resolve().parent
+    guess = _guess_from_database(run, folder, Path() if source.is_absolute() else source.parent)
+    return {"folder": str(folder), "from_database": guess, "landmarks": [source.name]}
+
+
+def _guess_from_database(run: Run, folder: Path, typed: Path) -> str | None:
+    """Return the path from the database to a folder, if the command was given beside the database.
+
+    Had it been, a folder that is still there would have a database in that place too.
+    """
+    database, started_in = run.database.path, _start_of(folder, typed)
+    if database is None or started_in is None:
+        return None
+    place = Path(DEFAULT_DB if database.match(DEFAULT_DB) else database.name)
+    if folder.is_dir() and not (started_in / place).exists():
+        return None
+    return os.path.relpath(folder, started_in / place.parent)
+
+
+def _start_of(whole: Path, end: Path) -> Path | None:
+    """Return the folder from which the relative path `end` leads to `whole`, if that is clear."""
+    start = Path(*whole.parts[: len(whole.parts) - len(end.parts)])
+    return start if start.is_absolute() and start / end == whole else None
+
+
+def _unfrozen(table: Json) -> Json:
+    """Return a player's table as format 1 read it: in the user's folder, with one marked file."""
+    if "run" not in table and "source" not in table:
+        return table
+    return table | {"files": [], "markers_in_source_only": True}
 
 
 def _is_format_1(run: Run) -> bool:

@@ -96,7 +96,7 @@ def play_ladder(setup: Setup, options: LadderOptions, context: RunContext) -> st
         if EntrantList.of(run) not in (before, listed):
             raise _just_changed(name)
         store_code(run, list(entrants.unstored.values()))
-        keep_snapshots(run, (entrant.record["snapshot"] for entrant in listed.entrants))
+        keep_snapshots(run, (entrant.record.snapshot for entrant in listed.entrants))
         listed.replace_stored(run)
 
     if games:
@@ -251,7 +251,7 @@ def _todays_entrants(
     listed = listed.with_present(present)
     for entrant in listed.entrants:
         today = unstored.get(entrant.id) if entrant.plays else None
-        if today and entrant.record["snapshot"] != record_player(today)["snapshot"]:
+        if today and entrant.record.snapshot != record_player(today).snapshot:
             warn_of_unused_edits(entrant.record, unstored.pop(entrant.id), setup, database)
     if len(listed.entrants) < 2:
         for player in setup.registry.built_in.values():

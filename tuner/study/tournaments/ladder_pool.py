@@ -19,6 +19,7 @@ from tuner.store.log import Log, LoggedContest
 from tuner.store.runs import Run, all_runs
 from tuner.study.runs.records import Request
 from tuner.study.runs.repeats import DistinctGames
+from tuner.study.runs.setup_records import PlayerRecord, SetupRecord
 from tuner.study.tournaments.ladder_records import Entrant, LadderRequest, pair_of
 
 POOLED_KINDS = ("match", "league")
@@ -57,26 +58,26 @@ def match_duels(
     """Return the duels between entrants that other runs played under the ladder's rules."""
     by_id = defaultdict[str, dict[int, Entrant]](dict)
     for place, entrant in enumerate(entrants):
-        by_id[entrant.record["id"]][place] = entrant
+        by_id[entrant.record.id][place] = entrant
     duels: list[Duel] = []
     for run in (run for kind in POOLED_KINDS for run in all_runs(database, kind)):
         request = Request.of(run)
-        if request.frozen and ladder.has_rules(request.fingerprint["game"]):
-            records = request.frozen["players"]
-            places = {name: _place_of(r, by_id[r["id"]]) for name, r in records.items()}
+        if ladder.has_rules(request.fingerprint["game"]):
+            records = SetupRecord.of(run).players
+            places = {name: _place_of(r, by_id[r.id]) for name, r in records.items()}
             duels += _duels_of(run, places, ladder.seatings)
     return duels
 
 
-def _place_of(record: Mapping[str, Any], alike: Mapping[int, Entrant]) -> int | None:
+def _place_of(record: PlayerRecord, alike: Mapping[int, Entrant]) -> int | None:
     """Return the place of a run's player, given the entrants that have its code and values.
 
     Versions can be alike and still differ in files that seem unused. Then its files must decide.
     """
-    same_files = {p: e for p, e in alike.items() if e.record["snapshot"] == record["snapshot"]}
+    same_files = {p: e for p, e in alike.items() if e.record.snapshot == record.snapshot}
     if not same_files and len({entrant.id for entrant in alike.values()}) > 1:
         return None
-    found, name = same_files or alike, record["name"].lstrip("@")
+    found, name = same_files or alike, record.name.lstrip("@")
     return min(found, key=lambda p: (found[p].name.lstrip("@") != name, p), default=None)
 
 

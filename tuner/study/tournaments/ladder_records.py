@@ -11,6 +11,7 @@ from tuner.store.log import LoggedContest
 from tuner.store.runs import Run
 from tuner.study.runs import fingerprint
 from tuner.study.runs.records import Note, Request, Stage
+from tuner.study.runs.setup_records import PlayerRecord
 
 
 class LadderRequest(Request):
@@ -55,8 +56,7 @@ class Entrant:
     name: str
     kind: Literal["version", "declared", "guest"]
     """A declared player is under [players]. A guest stays until it is retired."""
-    record: Any
-    """JSON from which the player can be made again."""
+    record: PlayerRecord
     note: str = ""
     is_retired: bool = False
     is_gone: bool = False
@@ -124,7 +124,7 @@ class EntrantList(Note):
                 entrants.append(entrant)
             else:
                 kept = old[place]
-                record = entrant.record | {"snapshot": kept.record["snapshot"]}
+                record = entrant.record.changed(snapshot=kept.record.snapshot)
                 entrants[place] = replace(entrant, record=record, is_retired=kept.is_retired)
         return self.changed(entrants=tuple(entrants))
 

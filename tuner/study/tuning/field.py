@@ -8,6 +8,7 @@ from tuner.store.database import Database
 from tuner.store.runs import Run
 from tuner.study.config.setup import Setup
 from tuner.study.runs.frozen import load_player
+from tuner.study.runs.setup_records import SetupRecord
 from tuner.study.runs.stored_players import LADDER, POOL, SELF, is_group, resolve_players
 from tuner.study.runs.study_records import StudyRequest
 from tuner.study.tournaments.ladder_play import strongest_players
@@ -81,7 +82,7 @@ def _ladder(
     setup: Setup, database: Database, stored: Run | None, present: list[Player]
 ) -> tuple[Player, ...]:
     if stored is not None and (names := StudyRequest.of(stored).ladder) is not None:
-        records = stored.description["frozen"]["players"]
+        records = SetupRecord.of(stored).players
         return tuple(load_player(records[name], setup, database) for name in names)
     taken = {"default", "probe", "recommended", "bot", *(player.name for player in present)}
     return tuple(
