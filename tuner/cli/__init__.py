@@ -89,7 +89,7 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> None:
-    """The `tuner` program: set up the process and its signals, run the command, and exit."""
+    """Run the `tuner` program: set up the process and its signals, run the command, and exit."""
     # The workers are the parallelism: idle BLAS threads would only spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Importing Numba makes objects that live to the end. Scanning them again and again, and at

@@ -95,7 +95,7 @@ def bot(
 
 
 def _describe(name: str) -> dict[str, Any]:
-    """A built-in game's strategies, presets and rules, as `--json` prints them."""
+    """Return a built-in game's strategies, presets and rules, as `--json` prints them."""
     from tuner.games import game_class
 
     game = game_class(name)
@@ -161,7 +161,12 @@ def _print_params(heading: str, params: list[dict[str, Any]]) -> None:
     print_table(
         [heading, ">Default", "Range", "Meaning"],
         (
-            [p["name"] + " *" * p["usual"], short_value(p["default"]), p["range"], p["help"]]
+            [
+                p["name"] + (" *" if p["usual"] else ""),
+                short_value(p["default"]),
+                p["range"],
+                p["help"],
+            ]
             for p in params
         ),
     )

@@ -147,8 +147,9 @@ def match(
             cluster=cluster,
             progress=True,
         )
-    for failure in () if as_json else result.failures[:FAILURES_SHOWN]:
-        print_notice("Failure", failure_text(failure))
+    if not as_json:
+        for failure in result.failures[:FAILURES_SHOWN]:
+            print_notice("Failure", failure_text(failure))
     print_result(result, as_json)
 
 

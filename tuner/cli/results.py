@@ -63,7 +63,7 @@ def save_plot(path: str | None, result: "PlottedResult") -> None:
 
 
 def failure_text(failure: "FailureReport") -> str:
-    """Who failed and why, the command that replays it, and the end of its standard error."""
+    """Return who failed and why, the command that replays it, and the end of its standard error."""
     lines = [f"{failure.player or 'The referee'}, seed {failure.seed}: {failure.reason}"]
     lines += [f"  Replay: {failure.command}"] if failure.command else []
     return "\n".join([*lines, *(f"  | {line}" for line in failure.detail.splitlines())])

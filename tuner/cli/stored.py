@@ -126,8 +126,8 @@ def delete(
     from tuner.study.runs.lifecycle import delete_run, stored_run
 
     with stored_run(Database(db), name) as run:
-        own = "frozen files" if run.kind == "version" else f"{Log(run).games():,} games"
-        question = f"Delete the {run.kind} {name!r} and its {own}?"
+        contents = "frozen files" if run.kind == "version" else f"{Log(run).games():,} games"
+        question = f"Delete the {run.kind} {name!r} and its {contents}?"
     is_deleted = yes or _user_agrees(question)
     if is_deleted:
         delete_run(Database(db), name)
@@ -141,7 +141,7 @@ def _unconfirmed(study: "StudyResult", is_writing: bool) -> str:
     return (
         f"{study.name!r} has not shown that these values are better: "
         f"{why.get(study.verdict, 'the difference may be luck')}. The advice is to keep the "
-        f"defaults{', but --write replaces them with these values' * is_writing}."
+        f"defaults{', but --write replaces them with these values' if is_writing else ''}."
     )
 
 

@@ -23,7 +23,10 @@ class Constraint:
         return tuple(name for name, _ in self.terms)
 
     def holds(self, values: Values) -> bool:
-        """Whether the values meet it. The sum is of decimals, so 0.1 + 0.2 is at most 0.3."""
+        """Return whether the values meet it.
+
+        The sum is of decimals, so 0.1 + 0.2 is at most 0.3.
+        """
         products = (as_written(w) * as_written(float(values[name])) for name, w in self.terms)
         room = as_written(self.bound) - sum(products, Fraction())
         return room > 0 if self.strict else room >= 0

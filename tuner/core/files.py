@@ -20,7 +20,7 @@ LOGS_MARK = ".tuner-logs"
 
 @cache
 def cache_root() -> Path | None:
-    """The first writable of $TUNER_CACHE_DIR, the user's cache and a private temporary folder."""
+    """Return $TUNER_CACHE_DIR, the user's cache or a temporary folder: the first writable."""
     from platformdirs import user_cache_path
 
     chosen = os.environ.get("TUNER_CACHE_DIR")

@@ -42,7 +42,7 @@ class Game(Protocol):
 
     @property
     def built_in(self) -> Sequence[Player]:
-        """The players that it comes with, which users give by name."""
+        """Return the players that it comes with, which users give by name."""
         return ()
 
     def make_bot(self, name: str, table: Mapping[str, Any]) -> Bot:

@@ -62,18 +62,18 @@ class Result(NamedTuple):
 
 
 def describe_failure(failure: BotFailure | RefereeFailure) -> str:
-    """A failure's reason, command and detail, each on lines of its own."""
+    """Return a failure's reason, command and detail, each on lines of its own."""
     command = failure.command and f"Command: {failure.command}"
     return "\n".join(filter(None, [failure.reason, command, failure.detail.rstrip()]))
 
 
 def int_if_whole(score: float) -> float:
-    """A whole score as an int, so that it is stored and shown as 3 and not as 3.0."""
+    """Return a whole score as an int, so that it is stored and shown as 3 and not as 3.0."""
     return int(score) if score.is_integer() and abs(score) < MAX_EXACT else score
 
 
 def ranks_from_scores(scores: Sequence[float], *, lower_is_better: bool = False) -> tuple[int, ...]:
-    """Each seat's rank: the number of seats with a better score."""
+    """Return each seat's rank: the number of seats with a better score."""
     if lower_is_better:
         scores = [-score for score in scores]
     return tuple(sum(other > score for other in scores) for score in scores)

@@ -21,7 +21,7 @@ def array_of(name: str) -> str:
 
 
 def select_names(names: Iterable[str], wanted: str) -> list[str]:
-    """The names that `wanted` stands for: itself, a table's members, or a pattern's matches.
+    """Return the names that `wanted` stands for: itself, a table's members, or a pattern's matches.
 
     `PST` stands for `PST[0]`, `PST[1]` and so on. In a pattern, only `*` and `?` are special.
     """

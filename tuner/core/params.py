@@ -93,12 +93,12 @@ class Param:
 
     @property
     def legal(self) -> tuple[float, float]:
-        """The least and the greatest value that a player may have."""
+        """Return the least and the greatest value that a player may have."""
         return self.limits or (self.low, self.high)
 
     @property
     def spacing(self) -> float:
-        """The distance between a number's neighbouring values, or 0 for a float without a step."""
+        """Return the distance between neighbouring values, or 0 for a float without a step."""
         return self.step or float(self.kind == "int")
 
     def coerce(self, raw: object) -> Value:
@@ -129,7 +129,7 @@ class Param:
         return int(number)
 
     def nearest(self, number: float) -> int | float:
-        """The value from `low` to `high`, and on a step if there are any, nearest to a number."""
+        """Return the nearest value from `low` to `high`, on a step if there are any."""
         number = min(max(number, self.low), self.high)
         if self.step:
             number = self._after_steps(round((number - self.low) / self.step))
@@ -187,7 +187,7 @@ class Param:
 
 
 def as_written(number: float) -> Fraction:
-    """A number as the decimal that users see, so that three steps of 0.1 make 0.3."""
+    """Return a number as the decimal that users see, so that three steps of 0.1 make 0.3."""
     return Fraction(str(number))
 
 
@@ -206,12 +206,12 @@ def to_number(raw: object, name: str) -> float:
 
 
 def format_value(value: Value) -> str:
-    """A value as users write it, and as bots receive it. Reads back exactly."""
+    """Return a value as users write it, and as bots receive it. Reads back exactly."""
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def values_json(values: Values) -> str:
-    """The text of a JSON file that holds these values."""
+    """Return the text of a JSON file that holds these values."""
     return json.dumps(dict(values), indent=2) + "\n"
 
 
@@ -228,7 +228,7 @@ def find_param(
 def fill_values(
     params: tuple[Param, ...], given: Mapping[str, object], where: str = "", kind: str = "parameter"
 ) -> dict[str, Value]:
-    """Every parameter's value in declaration order: the given one, checked, or the default."""
+    """Return all values in declaration order: the given one, checked, or else the default."""
     by_name = {param.name: param for param in params}
     values = {param.name: param.default for param in params}
     for name, raw in given.items():
@@ -240,7 +240,7 @@ def fill_values(
 
 
 def declared_params(declaration: Any) -> tuple[Param, ...]:
-    """The parameters of a NamedTuple whose fields are annotated with `Tune` or `Choice`."""
+    """Return the parameters of a NamedTuple whose fields are annotated with `Tune` or `Choice`."""
     hints = get_type_hints(declaration, include_extras=True)
     return tuple(
         _declared_param(name, hints[name], declaration._field_defaults.get(name))

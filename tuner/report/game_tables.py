@@ -11,22 +11,24 @@ from tuner.study.runs.game_list import StoredGame
 
 MAX_CELL = 80
 
-Ending = tuple[Sequence[int], Sequence[float]]
+RanksAndScores = tuple[Sequence[int], Sequence[float]]
 """A game's ranks and scores, by seat."""
 
 
 def summary(name: str, games: Sequence[StoredGame], total: int) -> Summary:
-    listed = f", of which the first {len(games):,} are listed" * (len(games) < total)
-    about = f"{counted(total, 'game')}{listed}."
-    finding = "There is no such game."
+    about, lines = counted(total, "game"), []
+    if len(games) < total:
+        about += f", of which the first {len(games):,} are listed"
+        lines.append("--limit N lists more, and --csv or --json all.")
     if total:
-        finding = "`tuner replay NAME GAME` plays one again, and keeps its logs."
-    more = ["--limit N lists more, and --csv or --json all."] * (len(games) < total)
-    return Summary(f"Games of {name}", about, [*more, finding], _table(games))
+        lines.append("`tuner replay NAME GAME` plays one again, and keeps its logs.")
+    else:
+        lines.append("There is no such game.")
+    return Summary(f"Games of {name}", f"{about}.", lines, _table(games))
 
 
 def flat_table(
-    games: Sequence[StoredGame], text: Callable[[str | None], object] = lambda own: own
+    games: Sequence[StoredGame], text: Callable[[str | None], object] = lambda cell: cell
 ) -> tuple[list[str], Iterator[list[object]]]:
     """Return the header, and a row for each game. Each text in a row goes through `text`."""
     seats = max((len(game.seats) for game in games), default=0)
@@ -40,10 +42,10 @@ def flat_table(
         return (*map(text, names), *empty[len(names) :], *ranks, *empty[len(names) :])
 
     def row(game: StoredGame) -> list[object]:
-        number, seed, names, ranks, scores, own, result, purpose, failures, record, kept = game
+        number, seed, names, ranks, scores, tagged, result, purpose, failures, record, kept = game
         cells = [number, seed, result, purpose, *seated(names, ranks), *scores]
         cells += empty[len(names) :]
-        cells += map(text, map(own.get, tags))
+        cells += map(text, map(tagged.get, tags))
         is_plain = not (failures or kept or record)
         cells += ("", None, None) if is_plain else map(text, ("; ".join(failures), kept, record))
         return cells
@@ -56,8 +58,11 @@ def as_csv(games: Sequence[StoredGame]) -> str:
     return csv_text(chain([header], rows))
 
 
-def seat_table(seats: Sequence[str], now: Ending, stored: Ending) -> Table:
-    """A row for each seat of a replayed game. The stored result is shown only if it differs."""
+def seat_table(seats: Sequence[str], now: RanksAndScores, stored: RanksAndScores) -> Table:
+    """Return a row for each seat of a replayed game.
+
+    The stored result is shown only if it differs.
+    """
     endings = [now] if now == stored else [now, stored]
     header = [">Seat", "Player", ">Place", ">Score", ">Stored place", ">Stored score"]
     rows = [[str(seat), name] for seat, name in enumerate(seats, 1)]
@@ -68,7 +73,7 @@ def seat_table(seats: Sequence[str], now: Ending, stored: Ending) -> Table:
 
 
 def _table(games: Sequence[StoredGame]) -> Table:
-    """A row for each game. A column that says nothing is left out."""
+    """Return a row for each game. A column that says nothing is left out."""
     purposes = [game.purpose for game in games]
     columns = {
         ">Game": [str(game.id) for game in games],

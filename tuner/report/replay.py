@@ -54,7 +54,10 @@ def replay_page(recording: Recording) -> str:
 
 
 def seat_results(recording: Recording) -> list[dict[str, Any]]:
-    """Each seat's name, place, score and failure. Places count from 1, and ties share one."""
+    """Return each seat's name, place, score and failure.
+
+    Places count from 1, and ties share one.
+    """
     result = recording.result
     failures = {failure.seat: failure.reason for failure in result.failures}
     return [

@@ -52,12 +52,16 @@ BOT_KEYS = {"name": "strategy", "source": "source", "build": "build", "run": "co
 
 
 def study_values(study: Study) -> Table:
-    """Each parameter's default and found value. Only a confirmed gain recommends the latter."""
+    """Return each parameter's default and found value.
+
+    Only a confirmed gain recommends the latter.
+    """
     ranges = {param.name: param.describe_range() for param in study.space}
     rows = [
         [
             name,
-            *(study_value(study, name, own) for own in (study.defaults[name], value)),
+            study_value(study, name, study.defaults[name]),
+            study_value(study, name, value),
             ranges.get(name, "fixed"),
         ]
         for name, value in study.params.items()
@@ -66,7 +70,7 @@ def study_values(study: Study) -> Table:
 
 
 def set_up(fingerprint: Mapping[str, Any]) -> Table:
-    """What a run played: its game or referee, and the commands of its bots."""
+    """Return what a run played: its game or referee, and the commands of its bots."""
     game, opponents = fingerprint["game"], fingerprint.get("opponents", {})
     rows = [[label, _setting_text(game[key])] for key, label in GAME_KEYS.items() if game.get(key)]
     players = {"bot": fingerprint["bot"]} if "bot" in fingerprint else {**fingerprint["players"]}
@@ -74,24 +78,29 @@ def set_up(fingerprint: Mapping[str, Any]) -> Table:
     shown = []
     for name, player in players.items():
         keys = ["name"] if "name" in player else [key for key in BOT_KEYS if key in player]
-        own = [(key, str(player[key])) for key in keys if player[key] not in (name, "bot")]
-        if own not in shown:  # Players that differ only in their values.
-            shown.append(own)
-            rows += [[f"{name}: {BOT_KEYS[key]}", text] for key, text in own]
+        settings = [(key, str(player[key])) for key in keys if player[key] not in (name, "bot")]
+        if settings not in shown:  # Players that differ only in their values.
+            shown.append(settings)
+            rows += [[f"{name}: {BOT_KEYS[key]}", text] for key, text in settings]
     if sampler := fingerprint.get("sampler"):
         rows.append(["Search method", f"the {sampler} sampler"])
     return Table(["Part", "As played"], rows)
 
 
 def pool_checks(study: Study) -> Table:
-    """How the default and the recommended values score against each opponent or other strategy."""
-    return _gains(study, "Against", [(own.opponent, own) for own in (*study.against, *study.pool)])
+    """Return how the default and the new values score against each opponent or strategy."""
+    return _gains(
+        study, "Against", [(gain.opponent, gain) for gain in (*study.against, *study.pool)]
+    )
 
 
 def tag_gains(study: Study) -> Table:
-    """The same on each tag's maps. In self-play it is empty, as `split_scores` says it all."""
+    """Return the gain on each tag's maps.
+
+    It is empty in self-play, where `split_scores` gives that.
+    """
     gains = study.by_tag if study.opponents else ()
-    return _gains(study, "On maps with", [(f"{own.tag} = {own.value}", own) for own in gains])
+    return _gains(study, "On maps with", [(f"{gain.tag} = {gain.value}", gain) for gain in gains])
 
 
 def _gains(study: Study, title: str, gains: Sequence[tuple[str, OpponentGain | TagGain]]) -> Table:
@@ -112,7 +121,7 @@ def study_stages(study: Study) -> Table:
 
 
 def split_scores(splits: Sequence[Split]) -> Table:
-    """The score against each opponent, in each seat and for each value of a tag."""
+    """Return the score against each opponent, in each seat and for each value of a tag."""
     rows = [[s.label, s.value, *_score_cells(s)] for s in splits]
     return Table(["By", "Group", *SCORE_COLUMNS], rows)
 
@@ -144,7 +153,10 @@ def league_ratings(league: League) -> Table:
 
 
 def cross_table(league: League, decimals: int) -> Table:
-    """Each row's score against each column. Columns go by rank, as names would be too wide."""
+    """Return each row's score against each column.
+
+    Columns go by rank, as names would be too wide.
+    """
     ranked = {player.name: str(rank) for rank, player in enumerate(league.players, 1)}
 
     def cell(score: float | None) -> str:
@@ -158,7 +170,7 @@ def cross_table(league: League, decimals: int) -> Table:
 
 
 def compared_studies(studies: Sequence[Study]) -> Table:
-    """A column for each study: its confirmation, then its values."""
+    """Return a column for each study: its confirmation, then its values."""
     elos, intervals, levels = zip(*(_gain_cells(s.confirmation) for s in studies), strict=True)
     rows = [
         ["Verdict", "", *(verdict_text(study.verdict) for study in studies)],
@@ -184,7 +196,12 @@ def compared_matches(matches: Sequence[MatchRecord]) -> Table:
 
 def compared_sweeps(sweeps: Sequence[Sweep]) -> Table:
     rows = [
-        [sweep.name, values_text(row.params, labels), *_score_cells(row), "yes" * row.near_best]
+        [
+            sweep.name,
+            values_text(row.params, labels),
+            *_score_cells(row),
+            "yes" if row.near_best else "",
+        ]
         for sweep, labels in zip(sweeps, map(sweep_labels, sweeps), strict=True)
         for row in sweep.rows
         if row.games
@@ -208,7 +225,7 @@ def _score_cells(found: Split | SweepRow | MatchRecord) -> list[str]:
 
 
 def _gain_cells(gain: "Confirmation | None") -> list[str]:
-    """A confirmation's Elo, its interval and the interval's level."""
+    """Return a confirmation's Elo, its interval and the interval's level."""
     if gain is None or not gain.games:
         return ["", "", ""]
     return [*_elo_cells(gain), confidence_level(gain.confidence)]

@@ -39,7 +39,7 @@ def script_source(code: str) -> str:
 
 
 def security_policy(*scripts: str) -> str:
-    """A Content-Security-Policy under which only these scripts run, and nothing is fetched."""
+    """Return a Content-Security-Policy that runs only these scripts, and fetches nothing."""
     digests = [base64.b64encode(hashlib.sha256(s.encode()).digest()).decode() for s in scripts]
     allowed = " ".join(f"'sha256-{digest}'" for digest in digests) or "'none'"
     return f"default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src {allowed}"

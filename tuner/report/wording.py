@@ -31,12 +31,12 @@ class HasElo(Protocol):
 
 
 def games_of(game: str) -> str:
-    """The words after a number of games. A referee's game has no name of its own."""
+    """Return the words after a number of games. A referee's game has no name of its own."""
     return "games under the referee" if game == "referee" else f"games of {game}"
 
 
 def short_value(value: Value, span: float = 0) -> str:
-    """A value, rounded to a hundredth of `span` or finer. Exports keep every digit."""
+    """Return a value, rounded to a hundredth of `span` or finer. Exports keep every digit."""
     if not isinstance(value, float):
         return format_value(value)
     digits = TYPED_DIGITS
@@ -48,21 +48,22 @@ def short_value(value: Value, span: float = 0) -> str:
 
 
 def study_value(study: Study, name: str, value: Value) -> str:
-    """A value of one of a study's parameters, with the digits that its range needs."""
+    """Return a value of one of a study's parameters, with the digits that its range needs."""
     return short_value(value, next((p.high - p.low for p in study.space if p.name == name), 0))
 
 
 def value_labels(values: Sequence[Value]) -> list[str]:
-    """A label for each value, with the digits that tell it from its nearest neighbour."""
+    """Return a label for each value, with the digits that tell it from its nearest neighbour."""
     numbers = sorted({value for value in values if not isinstance(value, str)})
     gap = min((above - below for below, above in pairwise(numbers)), default=0)
     return [short_value(value, gap) for value in values]
 
 
 def sweep_labels(sweep: Sweep) -> dict[str, dict[Value, str]]:
-    """For each swept parameter, the label of each of its values."""
+    """Return the label of each value of each swept parameter."""
     return {
-        name: dict(zip(own, value_labels(own), strict=True)) for name, own in sweep.axes.items()
+        name: dict(zip(values, value_labels(values), strict=True))
+        for name, values in sweep.axes.items()
     }
 
 
@@ -78,12 +79,12 @@ def verdict_text(verdict: str | None) -> str:
 
 
 def values_word(study: Study) -> str:
-    """What a study's values are called. Only a confirmed gain makes them recommended."""
+    """Return what a study's values are called. Only a confirmed gain makes them recommended."""
     return {"improved": "recommended", None: "provisional"}.get(study.verdict, "found")
 
 
 def kept_defaults(study: Study) -> bool:
-    """Whether the confirmation's two sides were the same, as the search changed no value."""
+    """Return whether the confirmation's two sides were the same, as the search changed no value."""
     is_played = study.confirmation is not None and study.confirmation.games > 0
     return is_played and all(value == study.defaults[name] for name, value in study.params.items())
 
@@ -125,13 +126,19 @@ def match_title(match: MatchRecord) -> str:
 
 
 def was_stopped(match: MatchRecord) -> bool:
-    """Whether a sequential test ended the match, which biases its interval."""
+    """Return whether a sequential test ended the match, which biases its interval."""
     return match.sprt is not None and match.sprt.decision != "undecided"
 
 
 def run_command(verb: str, name: str, db: str, *flags: str) -> str:
-    """The command that does something to a stored run. It names the database unless it is usual."""
-    return shlex.join(["tuner", verb, name, *flags, *["--db", db] * (db != DEFAULT_DB)])
+    """Return the command that does something to a stored run.
+
+    It names the database unless it is usual.
+    """
+    words = ["tuner", verb, name, *flags]
+    if db != DEFAULT_DB:
+        words += ["--db", db]
+    return shlex.join(words)
 
 
 def unfinished_line(name: str, db: str) -> str:
@@ -139,7 +146,7 @@ def unfinished_line(name: str, db: str) -> str:
 
 
 def best_row(sweep: Sweep) -> SweepRow | None:
-    """The row that a sweep's finding names: the top score, among rows that have games."""
+    """Return the row that a sweep's finding names: the top score, among rows that have games."""
     return max((row for row in sweep.rows if row.games), key=lambda row: row.score, default=None)
 
 

@@ -73,9 +73,12 @@ class OptunaSearch:
         # The start plays alone, so that the sampler knows the space from its first round.
         widths = [] if self._candidates else [1]
         rounds, rest = divmod(trials - len(widths), TRIALS_PER_ROUND)
-        widths += [TRIALS_PER_ROUND] * rounds or [rest] * bool(rest)
+        if rounds > 0:
+            widths += [TRIALS_PER_ROUND] * rounds
+        elif rest:
+            widths.append(rest)
         heat_sizes = [n for n in HEAT_SIZES if n <= min(sum(widths), race // 4)]
-        sizes = iter(split_evenly(blocks - race * bool(heat_sizes), sum(widths)))
+        sizes = iter(split_evenly(blocks - race if heat_sizes else blocks, sum(widths)))
         self._sampling = [[next(sizes) for _ in range(width)] for width in widths] if blocks else []
         heats = (
             zip(split_evenly(race, len(heat_sizes)), heat_sizes, strict=True) if heat_sizes else ()

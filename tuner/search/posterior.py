@@ -56,7 +56,9 @@ def fit_posterior(
         cholesky((shared + extra).T, lower=True, overwrite_a=True, check_finite=False)
         for extra in hypotheses
     ]
-    solutions = np.array([cho_solve((own, True), measured, check_finite=False) for own in factors])
+    solutions = np.array(
+        [cho_solve((factor, True), measured, check_finite=False) for factor in factors]
+    )
     half_log_determinants = [np.log(factor.diagonal()).sum() for factor in factors]
     log_evidence = -solutions @ measured / 2 - half_log_determinants
     log_evidence -= LOG_PRIOR_STEP * np.arange(len(factors))

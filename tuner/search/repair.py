@@ -80,10 +80,10 @@ class Repair:
             rows = np.flatnonzero(broken.any(1))
             if not len(rows) or not self._names:
                 break
-            own, weights = values[rows], self._weights[broken[rows].argmax(1)]
-            stepped = scales.rounded(own - np.sign(weights) * scales.resolution(own))
-            strays = np.abs(stepped - wanted[rows]) / scales.stretch(own)
-            columns = np.where(self._can_relieve(own, weights), strays, np.inf).argmin(1)
+            current, weights = values[rows], self._weights[broken[rows].argmax(1)]
+            stepped = scales.rounded(current - np.sign(weights) * scales.resolution(current))
+            strays = np.abs(stepped - wanted[rows]) / scales.stretch(current)
+            columns = np.where(self._can_relieve(current, weights), strays, np.inf).argmin(1)
             values[rows, columns] = stepped[np.arange(len(rows)), columns]
         return values
 

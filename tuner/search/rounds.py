@@ -16,11 +16,11 @@ def split_evenly(blocks: int, parts: int) -> list[int]:
 
 def scale_rounds(rounds: list[list[int]], blocks: int) -> list[list[int]]:
     """Scale the trials' sizes in these rounds to add up to `blocks`. Empty trials are left out."""
-    sizes = [size for own in rounds for size in own]
+    sizes = [size for trials in rounds for size in trials]
     total = sum(sizes)
     ends = [0, *(end * blocks // total for end in accumulate(sizes))]
     scaled = (last - first for first, last in pairwise(ends))
-    return [[size for size in islice(scaled, len(own)) if size] for own in rounds]
+    return [[size for size in islice(scaled, len(trials)) if size] for trials in rounds]
 
 
 def trial_count(blocks: int, games_per_block: int, games_per_trial: int | None) -> int:

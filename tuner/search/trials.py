@@ -29,7 +29,7 @@ class Candidate:
 
     @property
     def elo(self) -> float:
-        """Its measured Elo, or minus infinity if every block was dropped, so that it ranks last."""
+        """Return the measured Elo, or minus infinity (last) if every block was dropped."""
         return measured_elo(self.tally) if self.tally.games else -math.inf
 
     def as_trial(self, distributions: Distributions) -> FrozenTrial:

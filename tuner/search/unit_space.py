@@ -83,7 +83,9 @@ class UnitSpace:
         if all(constraint.holds(values) for constraint in self.constraints):
             return values
         repaired = self.decode(self.encode([values]))[0]
-        return values | {n: repaired[n] for own in self.constraints for n in own.names}
+        return values | {
+            name: repaired[name] for constraint in self.constraints for name in constraint.names
+        }
 
     def inside(self, units: Array, freedom: Array | float = 1.0) -> Array:
         """Return a place near `units` that is within the ranges and constraints, not rounded."""

@@ -50,7 +50,7 @@ def superiority(sample: Sample) -> float:
 
 
 def could_be_luck(sample: Sample, alpha: float) -> bool:
-    """Whether equal players would show so large a lead, either way, with a chance over `alpha`.
+    """Return whether equal players show so large a lead, either way, more often than `alpha`.
 
     Between equal players each block's lead is as likely to have the other sign. This is that
     sign-flip test, with a continuity correction. The normal interval has none, so that it errs
@@ -64,7 +64,7 @@ def could_be_luck(sample: Sample, alpha: float) -> bool:
 
 
 def _fits_normal(sample: Sample) -> bool:
-    """Whether the sample is large and varied enough for the normal approximation."""
+    """Return whether the sample is large and varied enough for the normal approximation."""
     decisive = sum(count for value, count in sample.occupied if value != EVEN_SCORE)
     return decisive >= MIN_DECISIVE and sample.blocks - max(sample.counts) >= MIN_OUTSIDE_MODE
 

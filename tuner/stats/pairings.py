@@ -115,7 +115,7 @@ def _on_one_side(
 
 
 def _is_gulf(logits: Array, table: PairTable, upper: int, lower: int, width: float) -> bool:
-    """Whether the games rule out that two neighbours in the ranking are only `width` apart.
+    """Return whether the games rule out that two neighbours in the ranking are only `width` apart.
 
     The gap could narrow by a move of either one, or of all who are below it. A block counts as one
     game, since its games may share their luck.

@@ -71,7 +71,7 @@ def first_places(keys: Sequence[Hashable]) -> list[int]:
 
 
 def is_decided_by(period: int, seeds: Sequence[int], endings: Sequence[BlockResult]) -> bool:
-    """Whether all seeds with the same remainder gave the same ending."""
+    """Return whether all seeds with the same remainder gave the same ending."""
     remainders = [seed % period for seed in seeds]
     return len(set(zip(remainders, endings, strict=True))) == len(set(remainders))
 
@@ -100,7 +100,7 @@ def _period(
 
 
 def _recur_with_unique_scores(counts: Counter[BlockResult]) -> bool:
-    """Whether most endings recur, each with two or more scores that no other ending has.
+    """Return whether most endings recur, each with two or more scores that no other ending has.
 
     Coarse scores make all their endings from the same few numbers. This finds even two maps,
     where every ending is a neighbour of the others.
@@ -113,7 +113,7 @@ def _recur_with_unique_scores(counts: Counter[BlockResult]) -> bool:
 
 
 def _recur_exactly(counts: Counter[BlockResult]) -> bool:
-    """Whether many endings recur, while few pairs of endings are neighbours.
+    """Return whether many endings recur, while few pairs of endings are neighbours.
 
     Neighbours differ by at most one step in each score, a step being to the next value that
     recurs. Different games that meet in one ending by luck meet in neighbouring ones more often.
@@ -140,7 +140,7 @@ def _steps(column: NDArray[np.float64], counts: Sequence[int]) -> NDArray[np.int
 
 
 def _has_streaks(endings: Sequence[BlockResult], counts: Counter[BlockResult]) -> bool:
-    """Whether the ending changes far less often than in a shuffled order, by Chernoff's bound."""
+    """Return whether the ending changes far less often than if shuffled, by Chernoff's bound."""
     changes, due = _changes(endings), len(endings) * _chance_of_change(counts)
     evidence = due - changes - changes * math.log(due / changes)
     return changes <= MAX_CHANGES * due and evidence >= MIN_EVIDENCE

@@ -58,7 +58,7 @@ class Sample:
         Where the lists differ in length, a block weighs as much as it has games, and the counts
         shrink to the number of equal blocks that would give the same standard error.
         """
-        total, games = sum(blocks.values()), sum(len(own) * n for own, n in blocks.items())
+        total, games = sum(blocks.values()), sum(len(scores) * n for scores, n in blocks.items())
         weights: Counter[float] = Counter()
         for scores, count in blocks.items():
             weights[round(sum(scores) / len(scores), 12)] += len(scores) * count
@@ -68,9 +68,11 @@ class Sample:
         by_game = cls.from_histogram(weights, size)
         mean = by_game.mean
         # Kish's effective number, or less where the large blocks are the extreme ones.
-        worth = games**2 / sum(len(own) ** 2 * n for own, n in blocks.items())
+        worth = games**2 / sum(len(scores) ** 2 * n for scores, n in blocks.items())
         if by_game.variance:
-            squares = sum((sum(own) - mean * len(own)) ** 2 * n for own, n in blocks.items())
+            squares = sum(
+                (sum(scores) - mean * len(scores)) ** 2 * n for scores, n in blocks.items()
+            )
             worth = min(worth, by_game.variance * games**2 / squares)
         return replace(by_game, counts=tuple(n * worth / games for n in by_game.counts))
 
@@ -84,19 +86,19 @@ class Sample:
 
     @property
     def occupied(self) -> list[tuple[float, float]]:
-        """The score and the count of each bin that is not empty."""
+        """Return the score and the count of each bin that is not empty."""
         return [(value, n) for value, n in zip(self.values, self.counts, strict=True) if n]
 
     @property
     def mean(self) -> float:
-        """The mean score, or a half where there are no blocks."""
+        """Return the mean score, or a half where there are no blocks."""
         if not self.blocks:
             return 0.5
         return sum(value * count for value, count in self.occupied) / self.blocks
 
     @property
     def variance(self) -> float:
-        """The variance of one block's score, without the N - 1 correction, as in fishtest."""
+        """Return the variance of a block's score, without the N - 1 correction, as in fishtest."""
         if len(self.occupied) < 2:
             return 0.0
         mean = self.mean

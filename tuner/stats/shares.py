@@ -81,8 +81,8 @@ class ShareFit:
 
     def _sum(self, changes: Sequence[int]) -> tuple[float, float]:
         """Return the sum of these changes' shares, and its variance."""
-        own = list(changes)
-        return self.shares[own].sum(), self.covariance[np.ix_(own, own)].sum()
+        places = list(changes)
+        return self.shares[places].sum(), self.covariance[np.ix_(places, places)].sum()
 
 
 def fewest_contests(changes: int) -> int:
@@ -123,24 +123,24 @@ def fit_shares(
     else:  # Each side is half the lead away from a common level, which is the last coefficient.
         designs = [np.column_stack([side * signs / 2, np.ones(contests)]) for side in (1, -1)]
     weights, inverse, covariance = _regress(designs, scores.T, games)
-    own = ELO_PER_LOGIT * weights[:changes]
+    unadjusted = ELO_PER_LOGIT * weights[:changes]
     covariance = ELO_PER_LOGIT**2 * covariance[:changes, :changes]
     freedom = contests - len(weights)
-    own_sum = _interval(own.sum(), covariance.sum(), freedom)
+    own_sum = _interval(unadjusted.sum(), covariance.sum(), freedom)
     if gain is None:
-        return ShareFit(own, covariance, freedom, own_sum, True)
+        return ShareFit(unadjusted, covariance, freedom, own_sum, True)
 
     # The difference goes to the shares as far as each is in doubt: evenly, in a balanced design.
     elo, error = gain
     doubts = inverse[:changes, :changes].sum(axis=1)
-    parts, gap = doubts / doubts.sum(), elo - own.sum()
+    parts, gap = doubts / doubts.sum(), elo - unadjusted.sum()
     _, least, most = _interval(gap, covariance.sum() + error**2, freedom)
     is_additive = least <= 0 <= most
     if not is_additive:  # Nothing says whose the difference is, so its part must show no effect.
         covariance = covariance + np.diag((parts * gap) ** 2)
     cross = np.outer(parts, covariance.sum(axis=1))
     adjusted = covariance - cross - cross.T + (covariance.sum() + error**2) * np.outer(parts, parts)
-    return ShareFit(own + parts * gap, adjusted, freedom, own_sum, is_additive)
+    return ShareFit(unadjusted + parts * gap, adjusted, freedom, own_sum, is_additive)
 
 
 def _regress(designs: Sequence[Array], scores: Array, games: Array) -> tuple[Array, Array, Array]:
@@ -151,8 +151,12 @@ def _regress(designs: Sequence[Array], scores: Array, games: Array) -> tuple[Arr
     for _ in range(MAX_STEPS):
         chances = expit([design @ weights for design in designs])
         variances, misses = games * chances * (1 - chances), games * (scores - chances)
-        information = sum((d.T * own) @ d for d, own in zip(designs, variances, strict=True))
-        slopes = np.sum([d * own[:, None] for d, own in zip(designs, misses, strict=True)], axis=0)
+        information = sum(
+            (d.T * variance) @ d for d, variance in zip(designs, variances, strict=True)
+        )
+        slopes = np.sum(
+            [d * miss[:, None] for d, miss in zip(designs, misses, strict=True)], axis=0
+        )
         inverse = np.linalg.inv(information + prior)
         step = inverse @ (slopes.sum(axis=0) - prior @ weights)
         weights += step

@@ -55,12 +55,12 @@ class Sprt:
 
     @property
     def lower(self) -> float:
-        """The log-likelihood ratio at or below which H0 is accepted."""
+        """Return the log-likelihood ratio at or below which H0 is accepted."""
         return math.log(self.beta / (1 - self.alpha))
 
     @property
     def upper(self) -> float:
-        """The log-likelihood ratio at or above which H1 is accepted."""
+        """Return the log-likelihood ratio at or above which H1 is accepted."""
         return math.log((1 - self.beta) / self.alpha)
 
     def llr(self, sample: Sample) -> float:

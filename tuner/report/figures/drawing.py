@@ -117,7 +117,7 @@ def draw_curves(ax: Axes, curves: Curves, span: tuple[float, float] | None = Non
 
 
 def y_span(panels: Sequence[Curves]) -> tuple[float, float]:
-    """The limits within which all finite values of these panels lie."""
+    """Return the limits within which all finite values of these panels lie."""
     axis = panels[0].y
     if axis.categories:
         return -0.5, len(axis.categories) - 0.5
@@ -158,32 +158,35 @@ def _draw_line(ax: Axes, line: Line, shift: float, bottom: float, top: float) ->
         ax.plot(xs, ys, color=ink, linewidth=1.8)
         if line.look != "bare":
             ax.fill_between(xs, lows, highs, color=ink, alpha=0.17, linewidth=0)
-    for x, point in zip(xs, line.points, strict=True) if has_dots else ():
-        _dot(ax, x, point.y, ink, shape, 5.5, ink if point.filled else "white")
-        for end, edge, arrow in ((point.low, bottom, "v"), (point.high, top, "^")):
-            if end is None and line.look != "bare":
-                _dot(ax, x, edge, ink, arrow, 5.5)
+    if has_dots:
+        for x, point in zip(xs, line.points, strict=True):
+            _dot(ax, x, point.y, ink, shape, 5.5, ink if point.filled else "white")
+            for end, edge, arrow in ((point.low, bottom, "v"), (point.high, top, "^")):
+                if end is None and line.look != "bare":
+                    _dot(ax, x, edge, ink, arrow, 5.5)
     return Line2D(
         [], [], color=ink, marker=shape if has_dots else "", linestyle="" if is_apart else "-"
     )
 
 
 def _set_axis(ax: Axes, which: str, axis: Axis) -> None:
-    own = ax.xaxis if which == "x" else ax.yaxis
+    drawn_axis = ax.xaxis if which == "x" else ax.yaxis
     inches = (ax.bbox.width if which == "x" else ax.bbox.height) / ax.figure.dpi
     # The layout makes no room for a label that is longer than its axis.
     letters = 22 if which == "x" and inches < SMALL_AXIS else max(25, int(inches * 10))
     is_tight = which == "x" and inches < SMALL_AXIS and len(axis.label) > 19
     looks = font(SMALL) if is_tight else font()
-    own.set_label_text(style.wrap(axis.label, letters), **looks)
+    drawn_axis.set_label_text(style.wrap(axis.label, letters), **looks)
     if axis.categories:
         label_categories(ax, which, axis.categories, inches)
         return
     if axis.log:
         (ax.set_xscale if which == "x" else ax.set_yscale)("log")
         low, high = axis.span or (1, 1000)
-        own.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 60 * low else (1,), numticks=5))
-        own.set_minor_locator(NullLocator())
+        drawn_axis.set_major_locator(
+            LogLocator(subs=(1, 2, 5) if high < 60 * low else (1,), numticks=5)
+        )
+        drawn_axis.set_minor_locator(NullLocator())
     else:
         # Across, the room is known only once the labels have taken theirs.
         bins: Any = "auto" if which == "x" else min(8, max(4, round(inches * 2.9)))
@@ -192,19 +195,21 @@ def _set_axis(ax: Axes, which: str, axis: Axis) -> None:
             ax.tick_params(axis="x", labelrotation=35)
         # Insisting on a third tick across can bring six, whose labels then collide.
         steps, least = [1, 2, 5, 10], 2 if which == "x" else 3
-        own.set_major_locator(MaxNLocator(bins, steps=steps, integer=axis.whole, min_n_ticks=least))
+        drawn_axis.set_major_locator(
+            MaxNLocator(bins, steps=steps, integer=axis.whole, min_n_ticks=least)
+        )
 
     def tick_text(number: float, _: object) -> str:
-        size = abs(number) if axis.log else max(map(abs, own.get_view_interval()))
+        size = abs(number) if axis.log else max(map(abs, drawn_axis.get_view_interval()))
         unit, suffix = (1e6, "M") if size >= 2e6 else (1e3, "k") if size >= 1e4 else (1, "")
         text = f"{number:z.13g}" if size >= 1e9 or not number else f"{number / unit:z.13g}{suffix}"
         return text.replace("-", "\u2212")
 
-    own.set_major_formatter(FuncFormatter(tick_text))
+    drawn_axis.set_major_formatter(FuncFormatter(tick_text))
 
 
 def _widened_limits(ax: Axes, which: str, low: float, high: float) -> tuple[float, float]:
-    """Limits that keep in view what is already drawn on this axis, or on one that shares it."""
+    """Return limits that keep in view what this axis, or one that shares it, already shows."""
     shared = ax.get_shared_x_axes() if which == "x" else ax.get_shared_y_axes()
     if not any(sibling.has_data() for sibling in shared.get_siblings(ax)):
         return low, high
@@ -249,7 +254,7 @@ def _tick_mark() -> dict[str, Any]:
 
 
 def _dodge(place: int, count: int, room: float) -> float:
-    """The offset that keeps one of `count` series from hiding the others."""
+    """Return the offset that keeps one of `count` series from hiding the others."""
     return room * ((place + 0.5) / count - 0.5)
 
 

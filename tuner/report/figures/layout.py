@@ -202,13 +202,13 @@ def _height(panel: Panel, columns: int, width: float) -> float:
 
 
 def _slanted_label_height(panel: Panel) -> float:
-    """The height that long names take under the axis."""
+    """Return the height that long names take under the axis."""
     names = panel.x.categories if isinstance(panel, Curves | HeatMap) else ()
     return 0.045 * min(LONGEST_CATEGORY, max(map(len, names), default=0))
 
 
 def _width_of_rows(panels: Sequence[Panel]) -> float:
-    """The figure width at which labels on the left and notes on the right leave room to plot."""
+    """Return the figure's width at which the rows' labels and notes leave room to plot."""
     rows = [row for panel in panels if isinstance(panel, Forest | Ranges) for row in panel.rows]
     label = max((len(row.label) for row in rows), default=0)
     note = max((len(row.note) for row in rows), default=0)

@@ -50,7 +50,7 @@ MAX_OUTSIDE = 0.12
 
 
 def headline(study: Study) -> str:
-    """The study's verdict in one line, as a figure's subtitle."""
+    """Return the study's verdict in one line, as a figure's subtitle."""
     gain = study.confirmation
     if gain is None:
         return f"Unfinished, after {study.games:,} of {study.budget:,} games: nothing is confirmed."
@@ -77,7 +77,7 @@ def responses_plot(study: Study, effects: "Sequence[Effect]", names: Sequence[st
 
 
 def response_tiles(study: Study, effects: "Sequence[Effect]") -> list[Plot]:
-    """A small plot for each effect, all on one scale, or noise would look like an effect."""
+    """Return a small plot for each effect, all on one scale, or noise would look like an effect."""
     ends = [end for effect in effects for end in (*effect.curve.low, *effect.curve.high)]
     panels = [response_panel(study, effect) for effect in effects]
     span = (min(ends), max(ends))
@@ -100,10 +100,10 @@ def progress_plot(study: Study, checkpoints: Sequence[Checkpoint], trials: Seque
     is_raw = bool(study.opponents) and study.sampler != "duel"
     for verdict in dict.fromkeys(stage.verdict for stage in study.stages):
         points = [
-            Point(stage.budget, own.elo, own.elo_low, own.elo_high)
+            Point(stage.budget, measured.elo, measured.elo_low, measured.elo_high)
             for stage in study.stages
             if stage.verdict == verdict and (gain := stage.confirmation) and gain.games
-            if (own := gain.recommended if is_raw else gain)
+            if (measured := gain.recommended if is_raw else gain)
         ]
         if points:
             label = f"fresh games, with interval: {verdict_text(verdict)}"
@@ -122,7 +122,7 @@ def progress_plot(study: Study, checkpoints: Sequence[Checkpoint], trials: Seque
 
 
 def path_plot(study: Study, checkpoints: Sequence[Checkpoint], name: str) -> Plot:
-    """What the search would have recommended for one parameter, round by round."""
+    """Return what the search would have recommended for one parameter, round by round."""
     param, default = _tuned_param(study, name), study.defaults[name]
     choices = list(dict.fromkeys([*param.choices, default])) if param.choices else []
     points = [Point(c.games, _axis_place(c.params[name], choices), None, None) for c in checkpoints]
@@ -149,8 +149,9 @@ def values_plot(study: Study, most: int | None = None) -> Plot:
     ]
     furthest = sorted(rows, key=lambda row: -abs((row.values[0] or 0) - row.default))[:most]
     shown = [row for row in rows if row in furthest]
-    footnote = f"These {len(shown)} of {len(rows):,} moved furthest. " * (len(shown) < len(rows))
-    footnote += "A long move need not be an important one."
+    footnote = "A long move need not be an important one."
+    if len(shown) < len(rows):
+        footnote = f"These {len(shown)} of {len(rows):,} moved furthest. {footnote}"
     word = values_word(study)
     title = f"{study.name}: default and {word} values"
     return Plot(title, headline(study), [Ranges(shown, [word])], footnote)
@@ -200,7 +201,7 @@ def studies_plot(studies: Sequence[Study]) -> Plot:
 
 
 def _range_row(studies: Sequence[Study], name: str) -> RangeRow:
-    """One parameter's value in each study, on the range of the first study that tunes it."""
+    """Return one parameter's value in each study, on the range of the first study that tunes it."""
     first, param = next((s, p) for s in studies for p in s.space if p.name == name)
     values = [study.params.get(name) for study in studies]
     shares = [
@@ -209,12 +210,14 @@ def _range_row(studies: Sequence[Study], name: str) -> RangeRow:
         else None
         for value in values
     ]
-    note = ", ".join("\u2013" if own is None else study_value(first, name, own) for own in values)
+    note = ", ".join(
+        "\u2013" if value is None else study_value(first, name, value) for value in values
+    )
     return RangeRow(name, _range_place(param, first.defaults[name]), shares, note)
 
 
 def response_panel(study: Study, effect: "Effect") -> Curves:
-    """The panel of one parameter's response curve."""
+    """Return the panel of one parameter's response curve."""
     param, curve = _tuned_param(study, effect.name), effect.curve
     default, best = study.defaults[param.name], study.params[param.name]
     choices = list(dict.fromkeys([*param.choices, default, best])) if param.choices else []
@@ -249,12 +252,12 @@ def change_text(study: Study, name: str) -> str:
 
 
 def _axis_place(value: Value, choices: Sequence[Value]) -> float:
-    """A value's place on an axis: the number itself, or a choice's index."""
+    """Return a value's place on an axis: the number itself, or a choice's index."""
     return choices.index(value) if choices else float(value)
 
 
 def _range_place(param: Param, value: Value) -> float:
-    """A value's place in the searched range, from 0 to 1."""
+    """Return a value's place in the searched range, from 0 to 1."""
     if param.choices:
         if value not in param.choices:
             return -MAX_OUTSIDE

@@ -37,7 +37,7 @@ def marker(tone: Tone) -> str:
 
 
 def font(size: float = NORMAL, ink: str = INK) -> dict[str, Any]:
-    """The keywords for a piece of text, which is drawn as written: never as mathtext or TeX."""
+    """Return the keywords that draw a text as written, and never as mathtext or TeX."""
     plain = {"parse_math": False, "usetex": False}
     return {"fontsize": size, "color": ink, "fontfamily": _families(), **plain}
 
@@ -58,7 +58,7 @@ def wrap(text: str, letters: int) -> str:
 
 
 def text_width(text: str, size: float, weight: Any = "normal") -> float:
-    """The width of the text's longest line."""
+    """Return the width of the text's longest line."""
     properties = FontProperties(family=_families(), size=size, weight=weight)
     measure = text_to_path.get_text_width_height_descent
     return max((measure(line, properties, False)[0] for line in text.splitlines()), default=0) / 72
@@ -70,9 +70,9 @@ def distinct_labels(texts: Sequence[str], longest: int = LONGEST_LABEL) -> list[
     for text in dict.fromkeys(texts):
         originals.setdefault(shorten(text, longest), []).append(text)
     numbered = {
-        text: label if len(own) == 1 else f"{label} ({number})"
-        for label, own in originals.items()
-        for number, text in enumerate(own, 1)
+        text: label if len(alike) == 1 else f"{label} ({number})"
+        for label, alike in originals.items()
+        for number, text in enumerate(alike, 1)
     }
     return [numbered[text] for text in texts]
 

@@ -96,13 +96,13 @@ def cross_table_plot(league: League) -> Plot:
 
 
 def score_map(scores: Mapping[str, Mapping[str, tuple[float, str]]], title: str = "") -> HeatMap:
-    """The heat map of each player's score against each other one, with a detail under it."""
+    """Return the heat map of each player's score against each other one, with a detail under it."""
 
     def cell(score: float, detail: str) -> Cell:
         return Cell(100 * score, f"{100 * score:.0f}", detail)
 
     names = list(scores)
-    cells = [[cell(*own[b]) if b in own else None for b in names] for own in scores.values()]
+    cells = [[cell(*row[b]) if b in row else None for b in names] for row in scores.values()]
     axes = Axis("Opponent", names), Axis("Player", names)
     return HeatMap(cells, *axes, "Score (%)", 50, 50, title=title)
 
@@ -127,15 +127,15 @@ def matches_plot(matches: Sequence[MatchRecord]) -> Plot:
 
 def informative_splits(splits: Sequence[Split]) -> list[Split]:
     """Leave out each grouping that has one group, which would only repeat the total."""
-    groups = [list(own) for _, own in groupby(splits, lambda split: split.by)]
+    groups = [list(group) for _, group in groupby(splits, lambda split: split.by)]
     return [split for group in groups if len(group) > 1 for split in group]
 
 
 def split_rows(splits: Sequence[Split]) -> list[Row]:
     rows = []
-    for label, own in groupby(informative_splits(splits), lambda split: split.label):
+    for label, group in groupby(informative_splits(splits), lambda split: split.label):
         rows.append(Row(f"By {label}", is_heading=True))
-        rows += [elo_row(split.value, split) for split in own]
+        rows += [elo_row(split.value, split) for split in group]
     return rows
 
 
@@ -149,7 +149,7 @@ def is_number(value: Value) -> bool:
 
 
 def _curves(sweeps: Sequence[Sweep], tones: Sequence[int], named: bool) -> Curves:
-    """The panel of sweeps of one parameter. `named` puts each sweep's name in the legend."""
+    """Return the panel of sweeps of one parameter. `named` puts each sweep's name in the legend."""
     (name,) = sweeps[0].axes
     values = [value for sweep in sweeps for value in sweep.axes[name]]
     defaults = list(dict.fromkeys(sweep.defaults[name] for sweep in sweeps))
@@ -214,7 +214,7 @@ def _ordered(values: list[Value]) -> list[Value]:
 
 
 def _position(value: Value, values: list[Value]) -> float | None:
-    """A value's place along a heat map's axis: on a cell, between two, or None if outside."""
+    """Return a value's place on a heat map's axis: on a cell, between two, or None if outside."""
     if value in values:
         return values.index(value)
     if all(map(is_number, [value, *values])) and float(values[0]) < float(value) < float(
@@ -225,7 +225,10 @@ def _position(value: Value, values: list[Value]) -> float | None:
 
 
 def _colour_reach(sweeps: Sequence[Sweep]) -> float:
-    """How far from 0 the colours run. Very weak cells are clipped, so as not to hide the rest."""
+    """Return how far from 0 the colours run.
+
+    Very weak cells are clipped, so as not to hide the rest.
+    """
     elos = [row.elo for sweep in sweeps for row in sweep.rows]
     return max(MIN_REACH, *elos, min(-min(elos), CLIPPED_LOSS))
 

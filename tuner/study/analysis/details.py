@@ -35,7 +35,7 @@ class Checkpoint:
 
 
 def effects(study: Study) -> "list[Effect]":
-    """Each tuned parameter's importance and response curve, most important first."""
+    """Return each tuned parameter's importance and response curve, most important first."""
     from tuner.study.analysis.importance import fit_importance
     from tuner.study.tuning.history import search_history
 
@@ -47,7 +47,7 @@ def effects(study: Study) -> "list[Effect]":
 
 
 def splits(study: Study) -> tuple[Split, ...]:
-    """How the recommended values did in the latest confirmation."""
+    """Return how the recommended values did in the latest confirmation."""
     if study.confirmation is None or not study.confirmation.games:
         return ()
     with _log_of(study) as log:

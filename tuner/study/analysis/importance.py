@@ -78,7 +78,7 @@ def fit_importance(
     reference: Values | None,
     history: Sequence[tuple[Pairing, Tally]],
 ) -> list[Effect]:
-    """Every parameter's effect around `centre`, most important first.
+    """Return every parameter's effect around `centre`, most important first.
 
     `reference` is the defaults where a pairing without a second played them, and None where it
     played opponents.
@@ -156,26 +156,29 @@ class _Fit:
         measured, variance = seen.linearised(leads)
         alone = np.flatnonzero(seen.is_duel == 0)
         # Strength drifts as a search climbs, and every parameter that moved would get the credit.
-        for rows in np.array_split(alone, -(-len(alone) // NEIGHBOURS)) if len(alone) else ():
-            design[rows] -= design[rows].mean(0)
-            measured[rows] -= measured[rows].mean()
+        if len(alone):
+            for rows in np.array_split(alone, -(-len(alone) // NEIGHBOURS)):
+                design[rows] -= design[rows].mean(0)
+                measured[rows] -= measured[rows].mean()
         weights = 1 / (variance + _misfit(measured, variance, 0))
         self._weights = np.zeros(len(deviations))
         self._covariance = np.zeros((len(deviations), len(deviations)))
         for name in np.unique(self._owners):
-            own = np.flatnonzero(self._owners == name)
-            weighted = design[:, own].T * weights
-            covariance = np.linalg.inv(weighted @ design[:, own] + np.diag(deviations[own] ** -2))
-            self._covariance[np.ix_(own, own)] = covariance
-            self._weights[own] = covariance @ weighted @ measured
+            columns = np.flatnonzero(self._owners == name)
+            weighted = design[:, columns].T * weights
+            covariance = np.linalg.inv(
+                weighted @ design[:, columns] + np.diag(deviations[columns] ** -2)
+            )
+            self._covariance[np.ix_(columns, columns)] = covariance
+            self._weights[columns] = covariance @ weighted @ measured
 
     def p_value(self, param: Param) -> float:
         """Return the p-value of Wald's test that all of a parameter's coefficients are zero."""
-        weights, covariance = self._own(param)
+        weights, covariance = self._coefficients(param)
         return float(chdtrc(len(weights), weights @ np.linalg.solve(covariance, weights)))
 
     def effect(self, param: Param) -> Effect:
-        weights, covariance = self._own(param)
+        weights, covariance = self._coefficients(param)
         moves = self._responses(param, self._moves(param))
         # The estimate, then points on the edge of the coefficients' 95% confidence region.
         directions = np.random.default_rng(0).standard_normal((DIRECTIONS, len(weights)))
@@ -186,10 +189,12 @@ class _Fit:
         elo, low = (float(sizes[0]), float(sizes.min())) if detected else (0.0, 0.0)
         return Effect(param.name, elo, low, float(sizes.max()), detected, self._curve(param))
 
-    def _own(self, param: Param) -> tuple[Array, Array]:
-        """The estimates of a parameter's coefficients, and their covariance."""
-        own = np.flatnonzero(self._owners == param.name)
-        return self._weights[own], np.asarray(self._covariance[np.ix_(own, own)], dtype=float)
+    def _coefficients(self, param: Param) -> tuple[Array, Array]:
+        """Return the estimates of a parameter's coefficients, and their covariance."""
+        columns = np.flatnonzero(self._owners == param.name)
+        return self._weights[columns], np.asarray(
+            self._covariance[np.ix_(columns, columns)], dtype=float
+        )
 
     def _moves(self, param: Param) -> list[Value]:
         """Return the values next to the recommended one, at which the effect is measured."""
@@ -209,7 +214,7 @@ class _Fit:
     def _curve(self, param: Param) -> Curve:
         values = list(param.choices) or self._explored(param)
         rows = self._responses(param, values)
-        weights, covariance = self._own(param)
+        weights, covariance = self._coefficients(param)
         elo = rows @ weights + 0.0
         reach = Z * np.sqrt(np.sum(rows @ covariance * rows, axis=1).clip(0))
         return Curve(tuple(values), *(tuple(y.tolist()) for y in (elo, elo - reach, elo + reach)))
@@ -236,8 +241,8 @@ def _features(unit_space: UnitSpace, origin: Points, points: Points) -> Array:
     """Return the regression's rows, with a last column of zeros for the reference's level."""
     u = points.numbers - origin.numbers
     offsets = [
-        np.delete(np.eye(len(param.choices)), own, axis=1)[column]
-        for param, own, column in zip(
+        np.delete(np.eye(len(param.choices)), start, axis=1)[column]
+        for param, start, column in zip(
             unit_space.choices, origin.choices[0], points.choices.T, strict=True
         )
     ]
@@ -245,7 +250,7 @@ def _features(unit_space: UnitSpace, origin: Points, points: Points) -> Array:
 
 
 def _misfit(residuals: Array, variances: Array, coefficients: int) -> float:
-    """The variance in Elo that the games' noise does not explain, such as interactions'."""
+    """Return the variance in Elo that the games' noise does not explain, such as interactions'."""
     if len(residuals) <= coefficients:
         return 0.0
     excess = np.sum(residuals**2 / variances) - (len(residuals) - coefficients)

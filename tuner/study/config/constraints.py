@@ -30,7 +30,7 @@ def parse_constraints(texts: Sequence[str], params: Sequence[Param]) -> tuple[Co
         raise InputError(f"There are {len(texts):,} constraints. The limit is {MAX_CONSTRAINTS:,}.")
     by_name = {param.name: param for param in params}
     found: list[Constraint] = []
-    for text in (" ".join(own.split()) for own in texts):
+    for text in (" ".join(written.split()) for written in texts):
         try:
             found += _comparisons(text, by_name)
         except InputError as error:
@@ -40,10 +40,14 @@ def parse_constraints(texts: Sequence[str], params: Sequence[Param]) -> tuple[Co
 
 def check_holds(constraints: Sequence[Constraint], values: Values, whose: str, mend: str) -> None:
     """Raise an `InputError` if the values break a constraint. `whose` and `mend` word it."""
-    for own in constraints:
-        if not own.holds(values):
-            shown = ", ".join(f"{name} = {format_value(values[name])}" for name in own.names[:10])
-            raise InputError(f"{whose} break the constraint {_quoted(own.text)}: {shown}. {mend}")
+    for constraint in constraints:
+        if not constraint.holds(values):
+            shown = ", ".join(
+                f"{name} = {format_value(values[name])}" for name in constraint.names[:10]
+            )
+            raise InputError(
+                f"{whose} break the constraint {_quoted(constraint.text)}: {shown}. {mend}"
+            )
 
 
 def restricted(
@@ -52,12 +56,12 @@ def restricted(
     """Return the constraints on `space` alone, while other parameters keep these values."""
     free = {param.name for param in space}
     kept = []
-    for own in constraints:
-        held = [(name, weight) for name, weight in own.terms if name not in free]
-        if terms := tuple(term for term in own.terms if term[0] in free):
+    for constraint in constraints:
+        held = [(name, weight) for name, weight in constraint.terms if name not in free]
+        if terms := tuple(term for term in constraint.terms if term[0] in free):
             taken = sum(as_written(w) * as_written(float(values[name])) for name, w in held)
-            bound = _at_most(as_written(own.bound) - taken)
-            kept.append(Constraint(terms, bound, own.strict, own.text))
+            bound = _at_most(as_written(constraint.bound) - taken)
+            kept.append(Constraint(terms, bound, constraint.strict, constraint.text))
     return tuple(kept)
 
 
@@ -146,7 +150,7 @@ def _parameter(name: str, params: Mapping[str, Param]) -> Sum:
     if name not in params:
         if f"{name}[0]" in params:
             raise InputError(f"{name} is a table. Name its members, such as {name}[0].")
-        if dashed := [own for own in params if name in own.split("-")]:
+        if dashed := [known for known in params if name in known.split("-")]:
             raise InputError(f"Put a name with a dash in quotes: '{dashed[0]}'.")
         raise unknown("parameter", name, params)
     if params[name].choices:
@@ -154,8 +158,8 @@ def _parameter(name: str, params: Mapping[str, Param]) -> Sum:
     return {name: Fraction(1)}
 
 
-def _scaled(own: Sum, factor: Fraction) -> Sum:
-    return {name: weight * factor for name, weight in own.items()}
+def _scaled(terms: Sum, factor: Fraction) -> Sum:
+    return {name: weight * factor for name, weight in terms.items()}
 
 
 def _added(parts: Sequence[Sum]) -> Sum:

@@ -39,7 +39,7 @@ class ParamSet:
         """Return this set with the constraints of [search]. The defaults must meet them."""
         constraints = parse_constraints(texts, self.params)
         defaults = {param.name: param.default for param in self.params}
-        if not all(own.holds(defaults) for own in constraints):
+        if not all(constraint.holds(defaults) for constraint in constraints):
             from tuner.search.unit_space import UnitSpace
 
             # Constraints that no values meet are the deeper fault, so they are named first.
@@ -49,7 +49,7 @@ class ParamSet:
         return replace(self, constraints=constraints)
 
     def space(self, only: Sequence[str], seats: Sequence[int]) -> tuple[Param, ...]:
-        """The parameters to tune, in the order of their declaration."""
+        """Return the parameters to tune, in the order of their declaration."""
         asked = {name for wanted in only for name in self._selected(wanted)} or set(self.tuned)
         free = [param for param in self.params if param.name not in self.fixed]
         names = asked or {p.name for p in free if p.usual} or {p.name for p in free}
@@ -70,7 +70,10 @@ class ParamSet:
         return tuple(space)
 
     def _selected(self, wanted: str) -> list[str]:
-        """The names that one word of `--only` stands for. A group leaves out its fixed members."""
+        """Return the names that one word of `--only` stands for.
+
+        A group leaves out its fixed members.
+        """
         names = [param.name for param in self.params]
         if wanted in names:
             return [wanted]

@@ -24,7 +24,7 @@ Entry = dict[str, int | float]
 
 
 def params_from_list(path: Path) -> str:
-    """The lines of a [params] table, from a list in either form. Raises InputError."""
+    """Return the lines of a [params] table, from a list in either form. Raises InputError."""
     entries: dict[str, Entry] = {}
     names = set()
     for number, fields in _rows(path):
@@ -47,7 +47,7 @@ def params_from_list(path: Path) -> str:
 
 
 def as_list(space: Sequence[Param], values: Values, *, typed: bool) -> str:
-    """A list that starts from these values: OpenBench's if `typed`, and else fishtest's."""
+    """Return a list that starts from these values: OpenBench's if `typed`, and else fishtest's."""
     lines = []
     for param in space:
         if param.choices:
@@ -68,7 +68,7 @@ def _plain(number: Value) -> str:
 
 
 def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
-    """Each line's number and fields, without blank lines, comments and a header."""
+    """Yield each line's number and fields, without blank lines, comments and a header."""
     content = read_limited(path, MAX_BYTES, "a list of parameters")
     text = decode_text(content, path)
     for number, line in enumerate(text.splitlines(), 1):

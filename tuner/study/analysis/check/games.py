@@ -79,7 +79,7 @@ class CheckGames:
         return tuple(player if place == seat else self.defaults for place in range(seats))
 
     def varies(self, player: Player) -> bool:
-        """Whether two of its games with the same seating ended differently."""
+        """Return whether two of its games with the same seating ended differently."""
         first: dict[tuple[Player, ...], Block] = {}
         return any(
             differ(block, first.setdefault(self.lineup(player, number), block))
@@ -87,7 +87,7 @@ class CheckGames:
         )
 
     def stands_out(self, player: Player) -> bool:
-        """Whether any of the player's games ended otherwise than the defaults' same game."""
+        """Return whether any of the player's games ended otherwise than the defaults' same game."""
         usual = self.played[self.defaults]
         return any(
             differ(block, usual[number]) or (usual[number].results and not block.results)
@@ -100,8 +100,8 @@ class CheckGames:
         for number, block in self.played[player].items():
             if block.results:
                 lineup = self.lineup(player, number)
-                own = [f for f in block.results[0].failures if lineup[f.seat] == player]
-                found += map(describe_failure, own[:1])
+                failures = [f for f in block.results[0].failures if lineup[f.seat] == player]
+                found += map(describe_failure, failures[:1])
             elif self.played[self.defaults][number].results:
                 found.append(describe_failure(block.faults[-1][1]))
         return found

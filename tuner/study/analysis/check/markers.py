@@ -30,6 +30,7 @@ class MarkedValue:
 
 def marked_values(bot: Player, space: Sequence[Param]) -> tuple[MarkedValue, ...]:
     sources = bot.bot.spec.sources if isinstance(bot.bot, Command) else None
+    markers = sources.project.markers if sources else ()
     tuned = {param.name: param for param in space}
     return tuple(
         MarkedValue(
@@ -41,12 +42,12 @@ def marked_values(bot: Player, space: Sequence[Param]) -> tuple[MarkedValue, ...
             marker.file,
             marker.line,
         )
-        for marker in (sources.project.markers if sources else ())
+        for marker in markers
     )
 
 
 def marker_rows(values: Sequence[MarkedValue]) -> list[list[str]]:
-    """The rows under HEADER."""
+    """Return the rows under HEADER."""
     rows = []
     for _, group in groupby(values, lambda v: (array_of(v.name), v.type, v.tuned)):
         members = list(group)

@@ -48,7 +48,7 @@ class Questions:
     def __init__(
         self, games: CheckGames, searched: Player, constraints: Sequence[Constraint]
     ) -> None:
-        """`searched` is the bot as a search plays it, so that a value costs no more builds here."""
+        """Take `searched`, the bot as a search plays it, so that values cost no more builds."""
         self._games, self._searched, self._constraints = games, searched, constraints
         self._defaults, self._clock, self._game = games.defaults, games.clock, games.workers.game
         self._referee = self._game if isinstance(self._game, RefereeGame) else None
@@ -137,7 +137,8 @@ class Questions:
         games = self._games
         variants = {param.name: players for param in space if (players := self._variants(param))}
         unseen = list(variants)
-        for count in STEPS if self._repeats else STEPS[:1]:
+        counts = STEPS if self._repeats else STEPS[:1]
+        for count in counts:
             games.play([player for name in unseen for player in variants[name]], count)
             unseen = [name for name in unseen if not any(map(games.stands_out, variants[name]))]
         failing = [p for players in variants.values() for p in players if games.troubles(p)]
@@ -159,8 +160,8 @@ class Questions:
             yield Finding(
                 "parameters",
                 "warning",
-                f"{_listed(idle)} had no effect: {tried}{', for example,' * (len(idle) > 1)} "
-                f"changed nothing in {GAMES} games. "
+                f"{_listed(idle)} had no effect: {tried}"
+                f"{', for example,' if len(idle) > 1 else ''} changed nothing in {GAMES} games. "
                 "Check that the bot reads it. If so, it only matters now and then.",
             )
         if unsure := [name for name in unseen if 0 < fewest[name] < GAMES]:

@@ -29,7 +29,7 @@ _PRINTED_SEED = re.compile(r"""(?:\b|map_)seed"? *[=:] *"?(-?\d+)""")
 
 
 def error_at_start(game: RefereeGame, games: CheckGames) -> str:
-    """Advice on a missing --add-opens, if a brief start shows one: a game would take minutes."""
+    """Advise --add-opens if a brief start shows the need, since a game would take minutes."""
     if not _JAVA.search(game.command) or "--add-opens" in game.command:
         return ""
     (outcome,) = game.variant(game.command, START_SECONDS).play([_first_match(games)])
@@ -38,8 +38,10 @@ def error_at_start(game: RefereeGame, games: CheckGames) -> str:
 
 
 def faster_command(game: RefereeGame, games: CheckGames) -> str:
-    """Advice on Java's quick-start flags, if they save time. Turns with and without alternate."""
-    flags = [flag for flag, own in QUICK_START_FLAGS.items() if not re.search(own, game.command)]
+    """Advise Java's quick-start flags if they save time, timing games with and without in turn."""
+    flags = [
+        flag for flag, pattern in QUICK_START_FLAGS.items() if not re.search(pattern, game.command)
+    ]
     command = _JAVA.sub(lambda java: " ".join([java[0], *flags]), game.command, count=1)
     if command == game.command:
         return ""
@@ -75,13 +77,13 @@ def ignored_seed(game: RefereeGame, games: CheckGames) -> tuple[str, RefereeGame
     if not printed or match.seed in printed:
         return "", game
     advice = f"The referee ignores its seed: it got {match.seed}, and printed {printed[0]}."
-    for own, other in (SEED_OPTIONS, SEED_OPTIONS[::-1]):
-        command = re.sub(rf"(?<!\S){re.escape(own)}", other, game.command, flags=re.IGNORECASE)
+    for given, other in (SEED_OPTIONS, SEED_OPTIONS[::-1]):
+        command = re.sub(rf"(?<!\S){re.escape(given)}", other, game.command, flags=re.IGNORECASE)
         if command != game.command:
             mended = game.variant(command, game.timeout)
             if match.seed in _printed_seeds(mended, match):
                 return f"{advice} It does take {other}. Use:\n{_as_setting(command)}", mended
-            advice += f" It takes neither {own} nor {other}."
+            advice += f" It takes neither {given} nor {other}."
     return f"{advice} Games are unpaired, so a verdict takes more.", game
 
 
