@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from tuner.api.comparison import Comparison, compare
     from tuner.api.game_lists import GameList, results
     from tuner.api.ladders import ladder
-    from tuner.api.replayed_games import Replay, replay
+    from tuner.api.replaying import Replay, replay
     from tuner.api.results.importance import Importance
     from tuner.api.results.ladder import LadderResult
     from tuner.api.results.study import StudyResult
@@ -66,7 +66,7 @@ _MODULES = (
     "api.versions",
     "api.resuming",
     "api.ladders",
-    "api.replayed_games",
+    "api.replaying",
 )
 """Searched in this order. The last imports the searches, which is slow."""
 

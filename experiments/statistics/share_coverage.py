@@ -17,7 +17,7 @@ from tuner.core.tally import Tally
 from tuner.search.posterior import one_thread
 from tuner.stats.elo import ELO_PER_LOGIT
 from tuner.stats.shares import contest_sizes, draw_subsets, fewest_contests, fit_shares
-from tuner.study.analysis.gain_shares import gain_with_error
+from tuner.study.analysis.shares import gain_with_error
 from tuner.study.runs.confirmation import confirm
 
 CONFIRM_GAMES = 3000

@@ -156,9 +156,9 @@ def _warnings(runs: Sequence[Comparable]) -> tuple[str, ...]:
 def _baseline(run: Comparable) -> dict[str, object]:
     """What a run's Elo is measured against. Each key is what a warning calls that part."""
     if isinstance(run, MatchResult):
-        known = run._setting["fingerprint"]
-        rivals = [known["players"][name] for name in known["question"]["players"][1:]]
-        return {**_game_baseline(run._setting["game"], known["game"]), "opponents": rivals}
+        known = run._request.fingerprint
+        rivals = [known["players"][name] for name in run._request.players[1:]]
+        return {**_game_baseline(run._request.game, known["game"]), "opponents": rivals}
     try:
         with stored_run(run._database, run.name) as stored:
             fingerprint = stored.fingerprint

@@ -6,6 +6,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from tuner.api.json_data import to_json_data
+from tuner.api.kinds import game_reader
 from tuner.api.output import to_frame
 from tuner.api.results.base import Result
 from tuner.core.errors import InputError, unknown
@@ -14,9 +15,8 @@ from tuner.external.tags import tag_text
 from tuner.report import game_tables
 from tuner.report.document import Summary
 from tuner.store.database import Database, Db
-from tuner.study.runs.game_list import GameFilter, GameReader, StoredGame
+from tuner.study.runs.game_list import GameFilter, StoredGame
 from tuner.study.runs.lifecycle import stored_run
-from tuner.study.tournaments.ladder_records import renamer
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -103,7 +103,7 @@ def results(
         raise InputError(f'tag takes a dict, such as {{"width": 24}}, not {tag!r}.')
     tags = {str(key): tag_text(value) for key, value in (tag or {}).items()}
     with stored_run(Database(db), name) as run:
-        reader = GameReader(run, GameFilter(lost, player, against, tags), renamer(run))
+        reader = game_reader(run, GameFilter(lost, player, against, tags))
         games = tuple(islice(reader, limit))
         total = reader.count() if len(games) == limit else len(games)
         if tags and not total:

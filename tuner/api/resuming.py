@@ -102,12 +102,12 @@ def finish(
 
 def _resume_shares(name: str, context: RunContext) -> bool:
     """Play any games that a finished study's shares still lack, and say whether there were any."""
-    from tuner.study.analysis import share_games
+    from tuner.study.analysis import shares_play
 
     study = load_as(StudyResult, context.database, name)
-    if not share_games.is_interrupted(study):
+    if not shares_play.is_interrupted(study):
         return False
-    if obstacle := share_games.measure_shares(study, None, context):
+    if obstacle := shares_play.measure_shares(study, None, context):
         raise RunError(f"The games for the shares of {name!r} cannot go on. {obstacle}")
     return True
 

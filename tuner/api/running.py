@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
 from typing import TYPE_CHECKING
 
-from tuner.api.replays import write_game
+from tuner.api.recordings import write_game
 from tuner.api.results.study import StudyResult
 from tuner.api.results.tournaments import LeagueResult, MatchResult, SweepResult
 from tuner.api.stored import load_as
@@ -17,14 +16,12 @@ from tuner.engine.worker_options import WorkerOptions
 from tuner.report.progress import progress_monitor
 from tuner.stats.sprt import Sprt
 from tuner.store.database import Database, Db
-from tuner.study.config.setup import Setup, Source, load_setup
+from tuner.study.config.setup import Source, load_setup
 from tuner.study.runs.context import RunContext
-from tuner.study.runs.stored_players import named_opponents, resolve_players
 from tuner.study.tournaments.grid import Grid
-from tuner.study.tournaments.leagues import default_players, league_schedule, without_newer_presets
+from tuner.study.tournaments.leagues import play_league
 from tuner.study.tournaments.match_play import MatchOptions, play_match
-from tuner.study.tournaments.schedule import Schedule, play_schedule
-from tuner.study.tournaments.sweeps import sweep_schedule
+from tuner.study.tournaments.sweeps import play_sweep
 
 if TYPE_CHECKING:
     from tuner.search.interface import SamplerFactory
@@ -102,7 +99,6 @@ def match(
     """Measure the first player against the others.
 
     The match is stored. With a `name`, the same call resumes it, and more `games` extend it.
-    Where the database cannot be written, it is played all the same, with a notice.
 
     Args:
         source: A built-in game's name, a study file's path, or a dict of a study file's tables.
@@ -116,7 +112,8 @@ def match(
         beta: The test's chance of accepting `elo0` when `elo1` is true.
         keep_lost: How many of the first lost games keep their logs and files, which go into the
             folder "lost" beside the database.
-        seed: Decides every game's seed. Default: the study file's, or 1.
+        seed: Decides every game's seed. Default: the lowest, from the study file's or 1, that no
+            stored match of these players has used.
         db: The SQLite file that stores the run, and in which `@NAME` players are found.
         jobs: How many games are played at once. Default: the usable cores.
         cluster: The address of a Dask scheduler to play on, in place of this machine.
@@ -127,13 +124,12 @@ def match(
 
     Raises:
         InputError: An argument or the study file is wrong, or does not fit the stored run.
-        RunError: The games could not be played. Those that counted are kept.
+        RunError: The games could not be played or stored. Those that counted are kept.
     """
     options = MatchOptions(name, games, make_sprt(sprt, scale, alpha, beta), seed, keep_lost)
     setup = load_setup(source)
     with run_context(db, jobs, cluster, progress) as context:
-        entrants = resolve_players(setup, players, context.database)
-        return MatchResult(**vars(play_match(setup, entrants, options, context, write_game)))
+        return MatchResult(**vars(play_match(setup, players, options, context, write_game)))
 
 
 def sweep(
@@ -170,8 +166,7 @@ def sweep(
     """
     setup = load_setup(source)
     with run_context(db, jobs, cluster, progress) as context:
-        schedule = partial(sweep_schedule, grid=grid)
-        name = play_schedule(setup, schedule, name, games, seed, context)
+        name = play_sweep(setup, grid, name, games, seed, context)
     return load_as(SweepResult, context.database, name)
 
 
@@ -209,15 +204,8 @@ def league(
     """
     setup = load_setup(source)
     with run_context(db, jobs, cluster, progress) as context:
-
-        def schedule(own: Setup) -> Schedule:
-            if players:
-                return league_schedule(resolve_players(own, players, context.database))
-            entrants = default_players(own, named_opponents(own, context.database))
-            return league_schedule(without_newer_presets(own, entrants, name, context.database))
-
-        stored_as = play_schedule(setup, schedule, name, games, seed, context)
-    return load_as(LeagueResult, context.database, stored_as)
+        name = play_league(setup, players, name, games, seed, context)
+    return load_as(LeagueResult, context.database, name)
 
 
 def make_sprt(

@@ -76,7 +76,7 @@ def watch(
 ) -> None:
     """Write one game as an HTML replay."""
     from tuner.api.output import write_page
-    from tuner.api.replays import read_replay, record_game
+    from tuner.api.recordings import read_replay, record_game
     from tuner.report.replay import outcome_line, replay_page, seat_results
 
     inputs = (source, db, *players)

@@ -22,6 +22,8 @@ class Tally:
     repeated: int = 0
     """Blocks that repeat others, and were taken out of `blocks` for that."""
     repeat_cause: str | None = None
+    repeated_drops: int = 0
+    """Blocks that were taken out of `dropped`, as they are likely to repeat others too."""
 
     @property
     def games(self) -> int:
@@ -55,4 +57,5 @@ class Tally:
             self.timeouts + other.timeouts,
             self.repeated + other.repeated,
             self.repeat_cause or other.repeat_cause,
+            self.repeated_drops + other.repeated_drops,
         )

@@ -17,8 +17,8 @@ from tuner.report.wording import ESTIMATES, interval, run_command, signed
 from tuner.study.tuning.outcome.records import Study
 
 if TYPE_CHECKING:
-    from tuner.study.analysis.gain_shares import GainShares
     from tuner.study.analysis.importance import Effect
+    from tuner.study.analysis.shares import GainShares
 
 STAKE_COLUMNS = (">Elo at stake", ">95% interval")
 MAX_NAMED = 40
@@ -62,7 +62,7 @@ def summary(
 
 def section(study: Study, effects: "Sequence[Effect]") -> Section:
     """The report's section. It shows the shares that are stored, and plays no game."""
-    from tuner.study.analysis.gain_shares import read_shares
+    from tuner.study.analysis.shares import read_shares
 
     shares = read_shares(study)
     elements: list[Element] = [_how_to_measure(study)]

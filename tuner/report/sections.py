@@ -19,8 +19,7 @@ from tuner.study.runs.failures import FailureReport
 from tuner.study.runs.lifecycle import stored_run
 from tuner.study.tournaments.ladders import Ladder
 from tuner.study.tournaments.leagues import League
-from tuner.study.tournaments.match_totals import KEPT_FAILURES
-from tuner.study.tournaments.matches import MatchRecord
+from tuner.study.tournaments.matches import KEPT_FAILURES, MatchRecord
 from tuner.study.tournaments.sweeps import Sweep
 from tuner.study.tuning.outcome.commands import NO_FILE
 from tuner.study.tuning.outcome.records import Study
@@ -89,8 +88,8 @@ def of_match(match: MatchRecord) -> list[Section]:
         Section("Players", [tables.match_players(match)]),
         Section("By opponent, seat and tag", [_no_subtitle(tournaments.match_plot(match)), splits]),
         _failures(match.failures, KEPT_FAILURES),
-        _set_up(match._setting["fingerprint"]),
-        reproduction([match._setting["command"]], match.seed, match._setting["versions"]),
+        _set_up(match._request.fingerprint),
+        reproduction([match._command], match.seed, match._versions),
     ]
 
 

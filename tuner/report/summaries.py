@@ -87,7 +87,8 @@ def of_match(match: MatchRecord) -> Summary:
     about = f"{match.games:,} games, with seed {match.seed}."
     if match.name is not None:
         about += f" Stored as {match.name}."
-        lines += [unfinished_line(match.name, match._setting["db"])] * (not match.finished)
+        if not match.finished:
+            lines.append(unfinished_line(match.name, match._db))
     return Summary(match_title(match), about, lines, tables.match_players(match), match.warnings)
 
 

@@ -49,7 +49,7 @@ class LoggedContest(NamedTuple):
     """The position of its first block in the run's sequence of seeds."""
     blamed: tuple[int, ...] | None
     """The players with which the referee kept failing. None unless the contest was given up."""
-    copies: bool
+    is_one_game: bool
     """Whether its blocks repeat one another, and so count as one block."""
 
     @property
@@ -152,10 +152,10 @@ class Log:
         statement = "UPDATE tuner_contests SET blamed = ? WHERE id = ?"
         self._database.execute(statement, to_json(blamed), entry.id)
 
-    def grow(self, entry: LoggedContest, blocks: int) -> None:
-        """Raise the number of blocks of the run's last contest, whose seeds simply go on."""
-        statement = "UPDATE tuner_contests SET blocks = ? WHERE id = ?"
-        self._database.execute(statement, blocks, entry.id)
+    def grow(self, entry: LoggedContest, blocks: int, stage: int) -> None:
+        """Give the run's last contest more blocks in a new stage. Its seeds simply go on."""
+        statement = "UPDATE tuner_contests SET blocks = ?, stage = ? WHERE id = ?"
+        self._database.execute(statement, blocks, stage, entry.id)
 
     def shorten(self, entries: Sequence[LoggedContest], least: int) -> None:
         """End each contest after its last logged block, but not before `least` blocks."""
@@ -165,7 +165,8 @@ class Log:
         with self._database.transaction() as connection:
             connection.executemany(statement, [(least, entry.id) for entry in entries])
 
-    def mark_copies(self, entry: LoggedContest) -> None:
+    def mark_one_game(self, entry: LoggedContest) -> None:
+        """Note that all of a contest's blocks repeat its first. The column is `copies`."""
         self._database.execute("UPDATE tuner_contests SET copies = 1 WHERE id = ?", entry.id)
 
     def done(self, entry: LoggedContest) -> range | set[int]:
@@ -254,7 +255,7 @@ class Log:
 
 
 def _entry(purpose: str, names: str, seatings: str, *rest: Any) -> LoggedContest:
-    blocks, subject, number, stage, round_, start, blamed, copies = rest
+    blocks, subject, number, stage, round_, start, blamed, is_one_game = rest
     plan = (purpose, tuples_of(names), tuples_of(seatings), blocks, subject)
     blamed = None if blamed is None else tuples_of(blamed)
-    return LoggedContest(*plan, number, stage, round_, start, blamed, bool(copies))
+    return LoggedContest(*plan, number, stage, round_, start, blamed, bool(is_one_game))

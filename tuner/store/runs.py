@@ -45,19 +45,6 @@ class Run:
         """Return whether the stage of this number has its conclusion."""
         return stage < self.count_notes("conclusion")
 
-    def conclusion(self) -> dict[str, Any]:
-        """Return a finished run's last conclusion note. An unfinished run gives an empty one."""
-        return self.notes("conclusion")[-1] if self.is_finished() else {}
-
-    def conclude(self, note: object) -> None:
-        """Give this conclusion note to each stage that has none."""
-        for stage in range(len(self.notes("conclusion")), len(self.notes("stage"))):
-            self.add_note("conclusion", stage, note)
-
-    def add_note(self, topic: str, number: int, content: object) -> None:
-        statement = "INSERT INTO tuner_notes VALUES (?, ?, ?, ?)"
-        self.database.execute(statement, self.id, topic, number, to_json(content))
-
     def set_note(self, topic: str, number: int, content: object) -> None:
         """Add a note, or replace the one with this topic and number."""
         statement = "REPLACE INTO tuner_notes VALUES (?, ?, ?, ?)"

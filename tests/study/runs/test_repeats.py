@@ -1,10 +1,13 @@
 """Repeated games count once in every kind of run."""
 
 import re
+from collections import Counter
 
 import pytest
 
 import tuner
+from tuner.core.tally import Tally
+from tuner.study.runs.confirmation import judge
 
 ARENA = """
 import itertools, random
@@ -124,14 +127,22 @@ def test_a_ladder_stops_playing_pairs_that_only_repeat(game):
     assert all(width(player) > 80 for player in ladder.players)
 
 
-def test_a_verdict_on_a_book_allows_for_the_search_having_seen_it(game):
-    path = game("book")
-    lucky = tuner.tune(path, games=3000, confirm=1000, seed=2, jobs=1, name="lucky")
-    assert lucky.params != lucky.defaults  # The case needs a search that luck has led astray.
-    assert lucky.verdict == "not_shown"
-    assert lucky.confirmation.confidence > 0.999
-    assert "of 1,000" in lucky.reason
-    assert "luckiest" in lucky.reason
+@pytest.mark.parametrize(
+    ("won", "tries", "verdict"),
+    [(35, 1, "improved"), (35, 300, "not_shown"), (60, 300, "improved")],
+)
+def test_a_verdict_allows_for_the_tries_that_a_search_had_on_its_book(won, tries, verdict):
+    """35 blocks to 15 is a lead of 2.8 standard errors, and 60 to 15 one of 5.2."""
+    blocks = Counter({(1.0, 0.0): won, (0.0, 1.0): 15, (0.5, 0.5): 85 - won})
+    found, reason = judge(Tally(2, blocks, repeated=400, repeat_cause="book"), 0, False, tries)
+    assert found == verdict
+    assert "leaves 200 games of 1,000" in reason
+    assert ("luckiest" in reason) == (tries > 1)
+
+
+def test_a_study_finds_out_that_its_search_has_seen_the_book(game):
     path = game("book", high=30)
     path.write_text(path.read_text().replace("low = 1, high = 30", "choices = [1, 30]"))
-    assert tuner.tune(path, games=1000, confirm=600, seed=1, jobs=1).verdict == "improved"
+    study = tuner.tune(path, games=1000, confirm=600, jobs=1)
+    assert study.verdict == "improved"
+    assert study.confirmation.confidence > 0.99 and "luckiest" in study.reason

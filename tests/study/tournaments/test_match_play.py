@@ -5,7 +5,6 @@ import signal
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -23,7 +22,7 @@ FLAKY = HILL.replace("    luck =", "    assert seed % 23, 'a bad seed'\n    luck
 
 
 def play(hill, **options):
-    return tuner.match(hill, "bot:x=0.42", "bot", jobs=1, **options)
+    return tuner.match(hill, "bot:x=0.42", "bot", jobs=1, **{"seed": 1} | options)
 
 
 def fail_after(patch, blocks, error):
@@ -31,7 +30,7 @@ def fail_after(patch, blocks, error):
     add_blocks = Log.add_blocks
 
     def add_or_fail(log, entries, new):
-        if len(log.done(entries[0])) >= blocks:
+        if len(log.done(log.entries()[0])) >= blocks:
             raise error
         add_blocks(log, entries, new)
 
@@ -114,28 +113,51 @@ def test_ctrl_c_prints_the_result_so_far_of_a_billion_games(hill):
     assert so_far == tuner.load("match-1").to_dict()
 
 
-def test_a_match_plays_where_the_database_cannot_be_written(hill, command):
+def test_a_match_is_refused_where_the_database_cannot_be_written(hill, command):
     with closing(sqlite3.connect("other.db")) as other:
         other.execute("CREATE TABLE notes (text)")
     before = Path("other.db").read_bytes()
-    expected = replace(play(hill, games=40), name=None).to_dict()
+    words = ("match", hill, "bot:x=0.42", "bot", "--games", 40, "--jobs", 1, "--json", "--db")
     for db in ("other.db", "arena.py/runs.db"):
-        ran = command(
-            "match", hill, "bot:x=0.42", "bot", "--games", 40, "--jobs", 1, "--db", db, "--json"
-        )
-        assert ran.json == expected
-        assert "not stored" in ran.err
+        ran = command(*words, db)
+        assert (ran.status, ran.out) == (2, "") and db.partition("/")[0] in ran.err
     assert Path("other.db").read_bytes() == before
+    assert command(*words, ":memory:").json == play(hill, games=40).to_dict() | {"name": None}
 
 
-def test_a_match_goes_on_when_the_disk_fills(hill, monkeypatch, caplog):
+def test_a_match_stops_when_the_disk_fills_and_resumes(hill, monkeypatch, caplog):
     whole = play(hill, games=400)
-    with monkeypatch.context() as patch:
+    with monkeypatch.context() as patch, pytest.raises(tuner.RunError, match="disk is full"):
         fail_after(patch, 20, tuner.RunError("The disk is full."))
-        assert play(hill, name="full", games=400) == whole
-    assert "not stored. The disk is full." in caplog.text
-    assert not tuner.load("full").finished
+        play(hill, name="full", games=400)
+    assert "When the match stopped" in caplog.text
     assert play(hill, name="full") == whole
+
+
+def test_a_second_match_of_two_players_is_new_evidence(hill):
+    def seeds(*players, **options):
+        match = tuner.match(hill, *players, games=20, jobs=1, **options)
+        return {game.seed for game in tuner.results(match.name)}
+
+    tuner.save(hill, "v1")
+    first = seeds("bot:x=0.5", "bot")
+    assert seeds("bot:x=0.6", "bot") == seeds("bot:x=0.5", "bot", seed=1) == first
+    again = [
+        seeds("bot:x=0.5", "bot", name="named"),
+        seeds("bot", "bot:x=0.5"),
+        seeds("bot:x=0.50", "@v1"),
+        seeds("bot:x=0.5", "bot", "bot:x=0.9"),
+    ]
+    assert len(first.union(*again)) == len(first) + sum(map(len, again))
+    hill.write_text(hill.read_text() + "[search]\nseed = 1\n")
+    assert seeds("bot:x=0.5", "bot", name="named") == again[0]
+    assert seeds("bot:x=0.5", "bot").isdisjoint(first)
+
+
+def test_one_game_repeated_is_found_when_a_match_is_extended(hill):
+    hill.with_name("arena.py").write_text("def play(seats, seed): return [s['x'] for s in seats]")
+    play(hill, name="m", games=2)
+    assert "leaves 2 games of 200" in play(hill, name="m", games=200).warnings[0]
 
 
 def test_matches_are_compared_and_reported(hill, command):

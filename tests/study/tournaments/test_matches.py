@@ -25,7 +25,9 @@ def test_more_players_than_seats_meet_the_first_in_turn(hill):
     [("bot:x=0.6", None, "H1"), ("bot:x=0.35", None, "H0"), ("bot:x=0.41", 20, "undecided")],
 )
 def test_an_sprt_stops_at_the_same_game_for_any_jobs(hill, player, games, decision):
-    one, two = (tuner.match(hill, player, "bot", games=games, sprt=(0, 20), jobs=n) for n in (1, 2))
+    one, two = (
+        tuner.match(hill, player, "bot", games=games, sprt=(0, 20), seed=1, jobs=n) for n in (1, 2)
+    )
     assert one == two
     assert one.sprt.decision == decision
     assert one.games < 2000

@@ -17,8 +17,8 @@ from tuner.study.tuning.outcome.records import Study
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-    from tuner.study.analysis.gain_shares import Fewest, GainShares, Share
     from tuner.study.analysis.importance import Effect
+    from tuner.study.analysis.shares import Fewest, GainShares, Share
 
 
 @dataclass(frozen=True)
@@ -75,8 +75,8 @@ class Importance(PlottedResult):
 
 def read_importance(study: Study, group: bool, obstacle: str | None = None) -> Importance:
     """Work importance out from the stored games. `obstacle` says why no more could be played."""
-    from tuner.study.analysis.gain_shares import read_shares, with_gains
     from tuner.study.analysis.importance import MEANING
+    from tuner.study.analysis.shares import read_shares, with_gains
 
     effects, shares = details.effects(study), read_shares(study)
     if shares is None:

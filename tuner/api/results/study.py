@@ -130,7 +130,7 @@ class StudyResult(Study, StoredResult):
         Raises:
             InputError: An argument is wrong, or the stored run has been deleted.
         """
-        from tuner.study.analysis.share_games import measure_shares
+        from tuner.study.analysis.shares_play import measure_shares
 
         workers, obstacle = WorkerOptions(jobs, cluster), None
         if games != 0:

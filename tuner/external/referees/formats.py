@@ -12,7 +12,6 @@ from tuner.external.tags import to_tags
 
 RELAYED = "brutaltester-old"
 """The format of referees that speak in ### lines, for which tuner starts the bots."""
-"""How many `name=value` lines after the scores are considered for tags."""
 
 Parsed = TypeVar("Parsed")
 

@@ -10,8 +10,8 @@ from tuner.report.figures.studies import change_text, effect_tone, headline, res
 from tuner.study.tuning.outcome.records import Study
 
 if TYPE_CHECKING:
-    from tuner.study.analysis.gain_shares import GainShares, Share
     from tuner.study.analysis.importance import Effect
+    from tuner.study.analysis.shares import GainShares, Share
 
 SHARE_QUESTION = "Which changes brought the gain?"
 STAKE_QUESTION = "Which values must be just right?"
@@ -44,7 +44,7 @@ def importance_rows(
     study: Study, effects: "Sequence[Effect]", shares: "GainShares | None", group: bool
 ) -> list[ImportanceRow]:
     """The rows of the table and the plot: by share, and then by what is at stake."""
-    from tuner.study.analysis.gain_shares import joined
+    from tuner.study.analysis.shares import joined
 
     by_name = {effect.name: effect for effect in effects}
     changes = shares.changes if shares else ()

@@ -52,7 +52,7 @@ def splits(study: Study) -> tuple[Split, ...]:
         return ()
     with _log_of(study) as log:
         entry = log.confirmation(len(study.stages) - 1)
-        outcomes = () if entry.copies else distinct_outcomes(log, entry)
+        outcomes = () if entry.is_one_game else distinct_outcomes(log, entry)
         return splits_of(entry.names, entry.seatings, outcomes)
 
 

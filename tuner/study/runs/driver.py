@@ -105,7 +105,10 @@ class Driver:
         self._read_log(kind)
         self._order = _SeedOrder(kind) if in_seed_order else None
         self._play_pending(kind, kind.should_stop)
-        if self.pending and not kind.is_decided():
+        if kind.is_decided():
+            while self.pending:
+                kind.tell(self._mark_repeats(kind, self.pending.popleft()))
+        elif self.pending:
             self._cut(kind)
             self._play_pending(kind, lambda seconds: False)
 
@@ -226,12 +229,12 @@ class Driver:
         """Mark the contests that are one game played again and again, and return the round."""
         if self.runner.game.known_to_vary:
             return contests
-        suspects = [c for c in contests if not c.copies and kind.may_repeat(self.log, c)]
+        suspects = [c for c in contests if not c.is_one_game and kind.may_repeat(self.log, c)]
         if not suspects or self.run.is_concluded(kind.stage):
             return contests
         for contest in suspects:
             if not any(map(self.has_luck, kind.players(contest)[:2])):
-                self.log.mark_copies(contest)
+                self.log.mark_one_game(contest)
         return self.log.entries(contests[0].round)
 
     def _recover(

@@ -33,7 +33,7 @@ def extremes(tally: Tally) -> tuple[Tally, Tally]:
 
 def strength(tally: Tally, alpha: float = ALPHA) -> Estimate:
     """Estimate the first player's Elo against the others."""
-    return _allowing_for_drops(lambda own: estimate(sample_of(own), alpha), tally)
+    return _allowing_for_drops(lambda case: estimate(sample_of(case), alpha), tally)
 
 
 def arm(tally: Tally, player: int, alpha: float = ALPHA) -> Estimate:
@@ -45,11 +45,11 @@ def arm(tally: Tally, player: int, alpha: float = ALPHA) -> Estimate:
 def gain_between_arms(tally: Tally, alpha: float = ALPHA) -> Estimate:
     """Estimate player 0's Elo above player 1, from their games on the same seeds and opponents."""
 
-    def gain(own: Tally) -> Estimate:
+    def gain(case: Tally) -> Estimate:
         pairs: Counter[tuple[float, float]] = Counter()
-        for scores, count in sorted(own.blocks.items()):
+        for scores, count in sorted(case.blocks.items()):
             pairs[scores[0], scores[1]] += count
-        return paired_gain(pairs, own.games_per_block, alpha)
+        return paired_gain(pairs, case.games_per_block, alpha)
 
     return _allowing_for_drops(gain, tally)
 
@@ -74,21 +74,21 @@ def _allowing_for_drops(measure: Callable[[Tally], Estimate], tally: Tally) -> E
 
 def failure_warnings(names: Sequence[str], tally: Tally) -> list[str]:
     """Return a sentence for each player that failed, for referee failures and for time-outs."""
-    games = max(tally.games + tally.dropped * tally.games_per_block, 1)
+    dropped = tally.dropped + tally.repeated_drops
+    games = max(tally.played + dropped * tally.games_per_block, 1)
     decisive = max(DECISIVE_SHARE, abs(tally.score() - 0.5) / 2) * games
     lines = []
     for player, count in sorted(tally.failures.items()):
         weight = " That is often enough to decide the result." if count >= decisive else ""
         lines.append(
             f"{names[player]} failed (a crash, a time-out or an illegal reply) in {count:,} of "
-            f"{tally.games:,} games, and was ranked last in them.{weight}"
+            f"{tally.played:,} games, and was ranked last in them.{weight}"
         )
     if tally.referee_failures:
+        allowance = " Intervals and tests allow for any result in those." if dropped else ""
         lines.append(
             f"The referee gave no result {counted(tally.referee_failures, 'time')}, "
-            f"which dropped {counted(tally.dropped, 'block')}."
-            + " Intervals and tests allow for any result in those."
-            * bool(tally.dropped)
+            f"which dropped {counted(dropped, 'block')}.{allowance}"
         )
     if tally.timeouts * tally.games_per_block >= DECISIVE_SHARE * games:
         lines.append(

@@ -14,12 +14,20 @@ from tuner.store.games import BlockRow, block_rows
 from tuner.store.log import Log, LoggedContest
 from tuner.store.records import has_records, read_record
 from tuner.store.runs import Run
+from tuner.study.runs.records import Note
 
 WON, DRAWN, LOST = "won", "drawn", "lost"
-EVERY_PLAYER_MEASURED = ("league", "ladder")
-"""The kinds of run in which a contest's first player is no more measured than the others."""
 FOLLOW_UP_IDS = 2_000_000_000
 """The ids of a run's follow-ups begin after this one, so that extending the run keeps them."""
+
+
+class KeptGame(Note):
+    """Where `--keep-lost` left the files of the game with this id."""
+
+    topic = "kept"
+
+    id: int
+    folder: str
 
 
 class StoredGame(NamedTuple):
@@ -57,12 +65,12 @@ class GameFilter:
 
 
 def result_for(players: Sequence[int], seating: Seating, ranks: Ranks) -> str | None:
-    """Set these players' best seat against the others' best. None unless both sides sat."""
-    own = [rank for rank, sitter in zip(ranks, seating, strict=True) if sitter in players]
+    """Return how these players' best seat did against the others'. None unless both sides sat."""
+    ours = [rank for rank, sitter in zip(ranks, seating, strict=True) if sitter in players]
     others = [rank for rank, sitter in zip(ranks, seating, strict=True) if sitter not in players]
-    if not (own and others):
+    if not (ours and others):
         return None
-    return DRAWN if min(own) == min(others) else WON if min(own) < min(others) else LOST
+    return DRAWN if min(ours) == min(others) else WON if min(ours) < min(others) else LOST
 
 
 def game_id(first_id: int, games_per_block: int, block: int, game: int) -> int:
@@ -74,27 +82,26 @@ class GameReader:
     """Reads the games of one run that pass a filter, in the order of their ids."""
 
     def __init__(
-        self, run: Run, wanted: GameFilter, renamed: Callable[[LoggedContest], LoggedContest]
+        self,
+        run: Run,
+        wanted: GameFilter,
+        renamed: Callable[[LoggedContest], LoggedContest],
+        measures_first: bool,
     ) -> None:
         """`renamed` gives a contest with the names that its players have today."""
-        if run.kind == "version":
-            raise InputError(
-                f"{run.name!r} is a version. Its games are in the matches and the ladder that it "
-                "played in: give one of those, and choose it with --player."
-            )
         self._run, self._log, self._wanted = run, Log(run), wanted
         self._contests = [
             *_with_first_ids([*map(renamed, self._log.entries())], 0),
             *_with_first_ids(Log(run, follow_ups=True).entries(), FOLLOW_UP_IDS),
         ]
         self._failed = self._log.contests_with_failures()
-        self._kept = {note["id"]: note["folder"] for note in run.notes("kept")}
+        self._kept = {kept.id: kept.folder for kept in KeptGame.all(run)}
         names = dict.fromkeys(name for _, entry in self._contests for name in entry.names)
         self._player, self._against = (
             None if given is None else _known_name(given, list(names), run)
             for given in (wanted.player, wanted.against)
         )
-        self._has_measured = run.kind not in EVERY_PLAYER_MEASURED or self._player is not None
+        self._has_measured = measures_first or self._player is not None
         if wanted.lost and not self._has_measured:
             raise InputError(
                 f"A {run.kind} measures all its players. Say whose lost games to list, "
@@ -118,8 +125,8 @@ class GameReader:
         )
 
     def tag_names(self) -> list[str]:
-        """The names of all tags that the run's games have."""
-        blocks = (own for _, entry in self._contests for _, own, _ in self._log.outcomes(entry))
+        """Return the names of all tags that the run's games have."""
+        blocks = (tags for _, entry in self._contests for _, tags, _ in self._log.outcomes(entry))
         return sorted({name for block in blocks for tags in block for name, _ in tags})
 
     def find(self, number: int) -> tuple[StoredGame, LoggedContest, Seating]:
@@ -151,7 +158,7 @@ class GameReader:
                 (game, by_game[game], labels[game], self._result(entry, game, by_game[game]))
                 for game in seatings
             )
-            return [own for own in games if self._passes(own[3], own[2])]
+            return [found for found in games if self._passes(found[3], found[2])]
 
         for row in rows:
             if games := passing(row.ranks, row.tags):
@@ -173,13 +180,13 @@ class GameReader:
                 )
 
     def _measured(self, entry: LoggedContest) -> list[int]:
-        """The measured player's index in the contest, as a list that may be empty."""
+        """Return the measured player's index in the contest, as a list that may be empty."""
         if self._player is None:
-            return [0] * self._has_measured
+            return [0] if self._has_measured else []
         return [entry.names.index(self._player)] if self._player in entry.names else []
 
     def _seatings(self, entry: LoggedContest) -> list[int]:
-        """The indexes of the contest's seatings that hold the players asked for."""
+        """Return the indexes of the contest's seatings that hold the players asked for."""
         measured = self._measured(entry)
 
         def is_wanted(seating: Seating) -> bool:
@@ -187,8 +194,9 @@ class GameReader:
             has_player = self._player is None or len(rivals) < len(seating)
             return has_player and (self._against is None or self._against in rivals)
 
-        games = range(len(entry.seatings)) if entry.blamed is None else ()
-        return [game for game in games if is_wanted(entry.seatings[game])]
+        if entry.blamed is not None:
+            return []
+        return [game for game, seating in enumerate(entry.seatings) if is_wanted(seating)]
 
     def _result(self, entry: LoggedContest, game: int, ranks: Ranks) -> str | None:
         return result_for(self._measured(entry), entry.seatings[game], ranks)
@@ -199,7 +207,9 @@ class GameReader:
 
     def _failures(self, entry: LoggedContest) -> dict[tuple[int, int], tuple[str, ...]]:
         lines: dict[tuple[int, int], tuple[str, ...]] = defaultdict(tuple)
-        for failure in self._log.failures(entry) if entry.id in self._failed else ():
+        if entry.id not in self._failed:
+            return lines
+        for failure in self._log.failures(entry):
             if failure.player is not None:
                 line = f"{entry.names[failure.player]}: {failure.reason}"
                 lines[failure.block, failure.game] += (line,)

@@ -4,10 +4,9 @@ import logging
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from itertools import chain, count
 from numbers import Integral
-from typing import Any, TypeVar
+from typing import Any
 
 from tuner.core.errors import InputError
 from tuner.core.game import Game
@@ -26,32 +25,12 @@ from tuner.study.runs.context import RunContext
 from tuner.study.runs.driver import Driver
 from tuner.study.runs.fingerprint import changes
 from tuner.study.runs.frozen import describe, hand_back_output, store_code
-from tuner.study.runs.logged_play import LoggedPlay
 from tuner.study.runs.records import Request
 
 log = logging.getLogger(__name__)
 
 MAX_NAME = 200
 DEFAULT_SEED = 1
-
-Plan = TypeVar("Plan")
-
-
-@dataclass(frozen=True)
-class RunRequest:
-    """The run that `open_run` is to start or resume. `Run` explains the stored fields."""
-
-    name: str
-    kind: str
-    fingerprint: dict[str, Any]
-    description: dict[str, Any]
-    game: Game
-    players: Sequence[Player]
-    """The players to prepare before the first game."""
-    seed_key: str
-    """The text from which the run's sequence of seeds is derived."""
-    setup: Setup | None = None
-    """The set-up to store with a new run, with its frozen code, so that `resume` needs no file."""
 
 
 @contextmanager
@@ -172,40 +151,6 @@ def _resumable_run(database: Database, name: str, request: Request) -> Run | Non
     return run
 
 
-@contextmanager
-def open_old_run(
-    request: RunRequest,
-    context: RunContext,
-    plan: Callable[[Workers], Plan],
-    store_plan: Callable[[Run, Plan], None],
-) -> Iterator[LoggedPlay]:
-    """Start or resume a run as its only writer, and yield what plays and logs its contests.
-
-    `plan` decides what to add to the run, and may time games on the workers. Nothing is stored if
-    it fails. `store_plan` shares a transaction with the run's creation, so no run lacks a stage.
-    """
-    database = context.database
-    _find_resumable(database, request)  # Refuses a changed set-up before a slow build.
-    with open_workers(request.game, request.players, context.worker_options) as workers:
-        planned = plan(workers)
-        with database.writing(request.name):
-            with database.transaction():
-                run = _find_resumable(database, request) or _create(database, request)
-                store_code(run, request.players)
-                store_plan(run, planned)
-                if run.is_finished():
-                    log.warning(
-                        f"{run.name!r} is finished, so no game is played: this is its stored "
-                        f"result. It began on {run.created[:10]}. For a new {run.kind}, choose "
-                        "another --name, and for other games, another --seed too."
-                    )
-            runner = Runner(workers, Seeds(request.seed_key))
-            try:
-                yield LoggedPlay(Log(run), runner, context.monitor)
-            finally:
-                hand_back_output(request.players)
-
-
 def delete_run(database: Database, name: str) -> None:
     """Delete a run, its games, its Optuna study and its files. Refused while the run is playing."""
     with stored_run(database, name):
@@ -215,26 +160,6 @@ def delete_run(database: Database, name: str) -> None:
         OptunaTrials(run).delete()
         run.delete()
         remove_unused(database)
-
-
-def _create(database: Database, request: RunRequest) -> Run:
-    frozen = describe(request.setup, request.players, database) if request.setup else {}
-    description = request.description | frozen
-    run = create_run(database, request.name, request.kind, request.fingerprint, description)
-    store_code(run, (), request.setup)
-    return run
-
-
-def _find_resumable(database: Database, request: RunRequest) -> Run | None:
-    """Return the stored run of this name, if any. Refuse it if its set-up has changed."""
-    run = _check_kind(find_run(database, request.name), request.kind)
-    if run and (found := changes(Request.of(run).fingerprint, request.fingerprint)):
-        lines = "".join(f"\n  {line}" for line in found)
-        raise InputError(
-            f"The {run.kind} {run.name!r} cannot go on, because its set-up has changed:{lines}\n"
-            "Undo that, choose another --name, or remove the run with `tuner delete`."
-        )
-    return run
 
 
 def _check_kind(run: Run | None, kind: str) -> Run | None:

@@ -98,7 +98,7 @@ class PairGames:
 
     def read(self, log: Log, contest: LoggedContest) -> None:
         """Add a logged contest."""
-        self.is_one_game |= contest.copies
+        self.is_one_game |= contest.is_one_game
         blocks = played_blocks(log.run.database, contest.id) if contest.blamed is None else ()
         self.add(log.tally(contest), blocks)
 
@@ -135,10 +135,12 @@ class PairGames:
         if not places:
             return played
         cause = "one game" if self.is_one_game else "clock" if self.pattern.streaks else "book"
+        dropped = math.ceil(played.dropped * len(places) / played.blocks.total())
         return replace(
             played,
             blocks=Counter(block_scores(self._seatings, self._blocks[p].ranks) for p in places),
-            dropped=math.ceil(played.dropped * len(places) / played.blocks.total()),
+            dropped=dropped,
+            repeated_drops=played.dropped - dropped,
             repeated=played.blocks.total() - len(places),
             repeat_cause=cause,
         )
@@ -181,6 +183,14 @@ class PairGames:
         else:
             return []
         return places if len(places) < len(self._blocks) else []
+
+
+def distinct_tallies(log: Log, contests: Iterable[tuple[Key, LoggedContest]]) -> dict[Key, Tally]:
+    """Return a run's tallies without repeats. Contests with the same key have the same players."""
+    games = DistinctGames[Key]()
+    for key, contest in contests:
+        games.read(key, log, contest)
+    return games.tallies()
 
 
 def distinct_tally(log: Log, contest: LoggedContest) -> Tally:

@@ -13,7 +13,7 @@ from tuner.core.errors import InputError
 from tuner.core.files import DEFAULT_DB
 from tuner.core.tally import Tally
 from tuner.games import REGISTRY
-from tuner.store.log import Log
+from tuner.store.log import Log, LoggedContest
 from tuner.store.runs import Run
 from tuner.study.config.toml_text import read_toml
 from tuner.study.runs.confirmation import at_face_value, stage_alpha
@@ -144,6 +144,14 @@ def _unfrozen(table: Json) -> Json:
     return table | {"files": [], "markers_in_source_only": True}
 
 
+def contests(run: Run) -> list[LoggedContest]:
+    """Return a run's contests. In format 2, only a match's conclusion said that it was one game."""
+    logged, conclusions = Log(run).entries(), run.notes("conclusion")
+    if conclusions and conclusions[-1].get("copies"):
+        return [contest._replace(is_one_game=True) for contest in logged]
+    return logged
+
+
 def _is_format_1(run: Run) -> bool:
     return "frozen" not in run.description
 
@@ -195,7 +203,7 @@ def _study_conclusion(run: Run, stage: int, conclusion: Json) -> Json:
     if not has_values:
         tally = Tally(len(contest.seatings))
     else:
-        tally = distinct_tally(log, contest) if contest.copies else log.tally(contest)
+        tally = distinct_tally(log, contest) if contest.is_one_game else log.tally(contest)
     confirmation = at_face_value(tally, stage_alpha(stage), len(contest.names) > 2)
     gains = stage_gains(log, stage, has_values)
     return conclusion | gains._asdict() | {"confirmation": confirmation}

@@ -15,8 +15,9 @@ from tuner.engine.seatings import Seatings, block_scores
 from tuner.stats.pairings import Pair
 from tuner.store.database import Database
 from tuner.store.games import BlockText, PlayedBlock, block_texts, decode_block, failure_rows
-from tuner.store.log import Log, LoggedContest
+from tuner.store.log import LoggedContest
 from tuner.store.runs import Run, all_runs
+from tuner.study.runs import upgrade
 from tuner.study.runs.records import Request
 from tuner.study.runs.repeats import DistinctGames
 from tuner.study.runs.setup_records import PlayerRecord, SetupRecord
@@ -83,7 +84,7 @@ def _place_of(record: PlayerRecord, alike: Mapping[int, Entrant]) -> int | None:
 
 def _duels_of(run: Run, places: Mapping[str, int | None], seatings: Seatings) -> Iterator[Duel]:
     """Yield a duel wherever two entrants met alone, in all the seatings of a ladder's block."""
-    for contest in Log(run).entries():
+    for contest in upgrade.contests(run):
         found = [(places.get(name), side) for side, name in enumerate(contest.names)]
         known = sorted((place, side) for place, side in found if place is not None)
         games = {seating: game for game, seating in enumerate(contest.seatings)}
@@ -119,7 +120,7 @@ class Pool:
             for _, ranks, _, _ in played:
                 games.played.blocks[_scores(self._seatings, duel.games, ranks)] += 1
             games.played.dropped += len(texts) - len(played)
-            games.is_one_game |= duel.contest.copies
+            games.is_one_game |= duel.contest.is_one_game
             games.inspect(map(duel.decode, played))
             if duel.match and played:
                 self.match_games[duel.match] += size * len(played)

@@ -1,30 +1,47 @@
 """A league: every player against every other, and the ratings that follow."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
+from typing import Any
 
 from tuner.core.errors import InputError
 from tuner.core.players import Player
+from tuner.stats.ratings import Rating
 from tuner.store.database import Database
-from tuner.store.runs import Run, all_runs
+from tuner.store.runs import Run
 from tuner.study.config.setup import Setup
-from tuner.study.tournaments.matches import MAX_PLAYERS
-from tuner.study.tournaments.schedule import (
-    Schedule,
-    pair_warnings,
-    read_pair_results,
-    shared_fields,
-)
+from tuner.study.runs.context import RunContext
+from tuner.study.runs.frozen import as_started
+from tuner.study.runs.lifecycle import choose_name, choose_seed
+from tuner.study.runs.stored_players import named_opponents, resolve_players
+from tuner.study.tournaments.pairs import Pair, PairsRequest, common_fields, play_pairs, read_pairs
+from tuner.study.tournaments.requests import MAX_PLAYERS
 from tuner.study.tournaments.standings import (
+    Tallies,
     perfect_score_warnings,
     rate_tallies,
     tallies_by_player,
 )
 
-DEFAULT_GAMES = 200
+
+class LeagueRequest(PairsRequest):
+    """The players of a league, by name."""
+
+    kind = "league"
+    default_games = 200
+
+    players: list[str]
+
+    def question(self) -> dict[str, Any]:
+        return {"players": self.players}
+
+    def arguments(self) -> list[str]:
+        return self.players
+
+    def pairs(self, players: Sequence[Player]) -> list[Pair]:
+        return list(combinations(players, 2))
 
 
 @dataclass(frozen=True)
@@ -59,76 +76,92 @@ class League:
     _database: Database = field(repr=False, compare=False)
 
 
-def default_players(setup: Setup, opponents: Sequence[Player]) -> list[Player]:
-    """The players that the study file names, or else all of the game's own."""
-    named = {player.name: player for player in (*setup.registry.declared.values(), *opponents)}
+def play_league(
+    setup: Setup,
+    texts: Sequence[str],
+    name: str | None,
+    games: int | None,
+    seed: int | None,
+    context: RunContext,
+) -> str:
+    """Start, resume or extend a league of the players with these texts, and return its name."""
+    players = _players(setup, texts, context.database)
+    names = [player.name for player in players]
+    if not 2 <= len(names) <= MAX_PLAYERS:
+        raise InputError(f"A league takes from 2 to {MAX_PLAYERS} players, not {len(names)}.")
+    if repeated := [text for text in names if names.count(text) > 1]:
+        raise InputError(f"{repeated[0]} is in the league twice.")
+    request = LeagueRequest(source=setup.source, game=setup.game.name, players=names)
+    name, stored = choose_name(
+        context.database, request.kind, name, setup.name, request.kind, request.question()
+    )
+    if stored is not None:
+        setup = as_started(setup, stored)
+        players = _players(setup, texts, context.database)
+    seed = choose_seed(setup.search.seed if seed is None else seed, stored)
+    play_pairs(name, request.changed(seed=seed), setup, players, games, context)
+    return name
+
+
+def resume_league(run: Run, setup: Setup, context: RunContext) -> None:
+    """Play what a stored league lacks."""
+    request = LeagueRequest.of(run)
+    players = resolve_players(setup, request.players, run.database)
+    play_pairs(run.name, request, setup, players, None, context)
+
+
+def read_league(run: Run) -> League:
+    """Return a stored league's result, as it stands."""
+    request = LeagueRequest.of(run)
+    names, (played, warnings) = request.players, read_pairs(run)
+    tallies = dict(zip(combinations(range(len(names)), 2), played, strict=True))
+    games: Counter[int] = Counter()
+    failures: Counter[int] = Counter()
+    scores: dict[tuple[str, str], float] = {}
+    for pair, tally in tallies.items():
+        for side, player in enumerate(pair):
+            games[player] += tally.played
+            failures[player] += tally.failures[side]
+            if tally.games:
+                scores[names[player], names[pair[1 - side]]] = tally.score(side)
+    # A player that has no games in the end was given up, and must not blur the others' mean.
+    rated = [at for at in range(len(names)) if games[at] or not run.is_finished()]
+    ratings = _ratings(rated, tallies)
+    standings = []
+    for at, name in enumerate(names):
+        rating = ratings.get(at, Rating(0.0, None, None))
+        standings.append(Standing(name, games[at], **vars(rating), failures=failures[at]))
+    standings.sort(key=lambda row: (names.index(row.name) not in ratings, -row.elo))
+    order = [standing.name for standing in standings]
+    return League(
+        **common_fields(run, request),
+        games=sum(tally.played for tally in played),
+        players=tuple(standings),
+        cross_table={a: {b: scores[a, b] for b in order if (a, b) in scores} for a in order},
+        warnings=(
+            *perfect_score_warnings(names, tallies_by_player(len(names), tallies)),
+            *warnings,
+        ),
+    )
+
+
+def _ratings(players: Sequence[int], tallies: Tallies) -> dict[int, Rating]:
+    """Rate these players by their games against each other."""
+    if not players:
+        return {}
+    pairs = zip(combinations(range(len(players)), 2), combinations(players, 2), strict=True)
+    ratings = rate_tallies(len(players), {places: tallies[pair] for places, pair in pairs})
+    return dict(zip(players, ratings, strict=True))
+
+
+def _players(setup: Setup, texts: Sequence[str], database: Database) -> Sequence[Player]:
+    """Return the players given, or else those that the study file names, or else the game's."""
+    if texts:
+        return resolve_players(setup, texts, database)
+    in_file = (*setup.registry.declared.values(), *named_opponents(setup, database))
+    named = {player.name: player for player in in_file}
     if len(named) > 1:
         return list(named.values())
     built_in = list(setup.registry.built_in.values())
     is_published = any((p.bot, p.items) == (setup.bot.bot, setup.bot.items) for p in built_in)
     return built_in if is_published else [setup.bot, *built_in]
-
-
-def without_newer_presets(
-    setup: Setup, players: list[Player], name: str | None, database: Database
-) -> list[Player]:
-    """Return the default players, less the presets that a game gained since its league began.
-
-    So the command that started a league goes on with it after an upgrade.
-    """
-    game, names = setup.game, [player.name for player in players]
-    if not game.strategies or not set(names) >= setup.registry.built_in.keys():
-        return players
-    pattern = re.escape(str(name)) if name else rf"{re.escape(setup.name)}(-league(-\d+)?)?"
-    runs = all_runs(database, "league")
-    stored = [r.fingerprint["question"]["players"] for r in runs if re.fullmatch(pattern, r.name)]
-    # Presets are only ever added at the end, and a game's first one was in the first release.
-    for count in range(len(names), len(names) - len(game.built_in) + len(game.strategies), -1):
-        if names[:count] in stored:
-            return players[:count]
-    return players
-
-
-def league_schedule(players: Sequence[Player]) -> Schedule:
-    """Return the schedule in which each player meets each other one."""
-    names = [player.name for player in players]
-    if not 2 <= len(names) <= MAX_PLAYERS:
-        raise InputError(f"A league takes from 2 to {MAX_PLAYERS} players, not {len(names)}.")
-    if repeated := [name for name in names if names.count(name) > 1]:
-        raise InputError(f"{repeated[0]} is in the league twice.")
-    pairs = list(combinations(players, 2))
-    return Schedule("league", "league", {"players": names}, names, players, pairs, DEFAULT_GAMES)
-
-
-def read_league(run: Run) -> League:
-    names = run.fingerprint["question"]["players"]
-    played = read_pair_results(run)
-    games: Counter[str] = Counter()
-    failures: Counter[str] = Counter()
-    scores: dict[tuple[str, ...], float] = {}
-    for duel in played:
-        for place, name in enumerate(duel.names):
-            games[name] += duel.tally.games
-            failures[name] += duel.tally.failures[place]
-            if duel.tally.games:
-                scores[name, duel.names[1 - place]] = duel.tally.score(place)
-    tallies = {
-        (names.index(duel.names[0]), names.index(duel.names[1])): duel.distinct for duel in played
-    }
-    ratings = rate_tallies(len(names), tallies)
-    standings = [
-        Standing(name, games[name], rating.elo, rating.elo_low, rating.elo_high, failures[name])
-        for name, rating in zip(names, ratings, strict=True)
-    ]
-    standings.sort(key=lambda standing: -standing.elo)
-    order = [standing.name for standing in standings]
-    return League(
-        **shared_fields(run),
-        games=sum(duel.tally.games for duel in played),
-        players=tuple(standings),
-        cross_table={a: {b: scores[a, b] for b in order if (a, b) in scores} for a in order},
-        warnings=(
-            *perfect_score_warnings(names, tallies_by_player(len(names), tallies)),
-            *pair_warnings(played),
-        ),
-    )

@@ -15,7 +15,8 @@ from tuner.core.game import Game
 from tuner.core.matches import Match, RefereeFailure, Result
 from tuner.engine.blocks import Block
 from tuner.engine.seatings import Seatings
-from tuner.study.runs.game_list import LOST, game_id, result_for
+from tuner.store.runs import Run
+from tuner.study.runs.game_list import LOST, KeptGame, game_id, result_for
 
 log = logging.getLogger(__name__)
 
@@ -45,8 +46,8 @@ class KeepingGame:
         return [*map(self._with_files, matches)] if self.is_keeping else self.game.play(matches)
 
     def _with_files(self, match: Match) -> Result | RefereeFailure:
-        with tempfile.TemporaryDirectory(prefix="tuner-game-", ignore_cleanup_errors=True) as own:
-            folder = Path(own, "files")
+        with tempfile.TemporaryDirectory(prefix="tuner-game-", ignore_cleanup_errors=True) as top:
+            folder = Path(top, "files")
             folder.mkdir()
             outcome = self.write(self.game, match, folder)
             if isinstance(outcome, RefereeFailure) or not self._may_be_lost(match, outcome):
@@ -56,47 +57,43 @@ class KeepingGame:
 
     def _may_be_lost(self, match: Match, result: Result) -> bool:
         ranks = zip((player.name for player in match.players), result.ranks, strict=True)
-        is_outranked = any(own == self.player and rank > min(result.ranks) for own, rank in ranks)
+        best = min(result.ranks)
+        is_outranked = any(name == self.player and rank > best for name, rank in ranks)
         return is_outranked or bool(result.failures)
 
 
-@dataclass
 class LostGames:
     """Unpacks the files of a match's first lost games, each into a folder named by its id."""
 
-    game: KeepingGame
-    seatings: Seatings
-    folder: Path
-    left: int
-    """How many more to keep."""
-    count: int = 0
+    def __init__(
+        self, run: Run, game: KeepingGame, seatings: Seatings, folder: Path, wanted: int
+    ) -> None:
+        self.folder = folder
+        self.count = 0
+        """How many games this process has kept."""
+        self._run, self._game, self._seatings = run, game, seatings
+        self._left = wanted - len(KeptGame.all(run))
+        game.is_keeping = self._left > 0
 
-    def __post_init__(self) -> None:
-        self.game.is_keeping = self.left > 0
+    def keep(self, blocks: Sequence[Block]) -> None:
+        """Take the next blocks in seed order, and note with the run where their files went."""
+        for block in blocks:
+            if self._left <= 0:
+                break
+            for game, result in enumerate(block.results):
+                if self._left > 0 and result_for([0], self._seatings[game], result.ranks) == LOST:
+                    self._unpack(game_id(1, len(self._seatings), block.number, game), result.files)
+        self._game.is_keeping = self._left > 0
 
-    def keep(self, blocks: Sequence[Block]) -> dict[int, Path]:
-        """Take the next blocks in seed order. Returns the new folders, by game id."""
-        kept = {}
-        for block in blocks if self.left > 0 else ():
-            for game, (seating, result) in enumerate(
-                zip(self.seatings, block.results, strict=False)
-            ):
-                if self.left > 0 and result_for([0], seating, result.ranks) == LOST:
-                    number = game_id(1, len(self.seatings), block.number, game)
-                    if folder := self._unpack(number, result.files):
-                        kept[number] = folder
-        self.game.is_keeping = self.left > 0
-        return kept
-
-    def _unpack(self, number: int, archive: bytes) -> Path | None:
+    def _unpack(self, number: int, archive: bytes) -> None:
         try:
             folder = unused_folder(self.folder / str(number))
             (self.folder / LOGS_MARK).touch()
             zipfile.ZipFile(io.BytesIO(archive)).extractall(folder)
         except OSError as error:
             log.warning(f"No more lost games are kept: {error}.")
-            self.left = 0
-            return None
-        self.left -= 1
+            self._left = 0
+            return
+        KeptGame(id=number, folder=str(folder)).store(self._run, number)
+        self._left -= 1
         self.count += 1
-        return folder

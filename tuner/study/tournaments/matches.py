@@ -1,22 +1,27 @@
-"""A match's result: the first player against the others, read from its totals or its log."""
+"""A match's stored records, and its result: the first player against the others."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
+from itertools import islice
 from typing import Any
 
-from tuner.engine.seatings import Seatings, duels, mixed
+from tuner.core.tally import Tally
+from tuner.engine.seatings import Seatings
 from tuner.stats.sprt import Sprt
-from tuner.store.log import Log
+from tuner.store.log import Log, LoggedContest
 from tuner.store.runs import Run
-from tuner.study.runs import estimates
-from tuner.study.runs.failures import FailureReport
-from tuner.study.runs.game_list import DRAWN, LOST, WON
-from tuner.study.runs.repeats import repeat_warnings
-from tuner.study.runs.splits import Split
-from tuner.study.tournaments.match_totals import MatchTotals, llr_of
+from tuner.study.runs import estimates, upgrade
+from tuner.study.runs.failures import FailureReport, logged_failures
+from tuner.study.runs.game_list import DRAWN, LOST, WON, result_for
+from tuner.study.runs.records import Conclusion, Stage
+from tuner.study.runs.repeats import Outcome, distinct_outcomes, distinct_tally, repeat_warnings
+from tuner.study.runs.splits import Split, splits_of
+from tuner.study.tournaments.requests import TournamentRequest
 
-MAX_PLAYERS = 64
-CONCLUDED = ("elo", "elo_low", "elo_high", "nelo", "los")
+KEPT_FAILURES = 100
+"""How many failures a match's result lists."""
+FIGURES = ("elo", "elo_low", "elo_high", "nelo", "los")
 """The figures that are stored at a match's end, with its test, and never computed again."""
 
 
@@ -50,6 +55,38 @@ class SprtResult:
         return cls(llr, test.decide(llr), test.lower, test.upper, *hypotheses)
 
 
+class MatchRequest(TournamentRequest):
+    """The players of a match, by name, and the test that may stop it."""
+
+    kind = "match"
+
+    players: list[str]
+    sprt: Sprt | None
+
+    def question(self) -> dict[str, Any]:
+        return {"players": self.players, "sprt": self.sprt and asdict(self.sprt)}
+
+    def flags(self) -> list[str]:
+        """Return the test as the command's options."""
+        if (test := self.sprt) is None:
+            return []
+        errors = ["--alpha", str(test.alpha), "--beta", str(test.beta)]
+        return [f"--sprt={test.elo0},{test.elo1}", "--scale", test.scale, *errors]
+
+
+class MatchStage(Stage):
+    """A match's first budget, or a larger one."""
+
+    keep_lost: int | None
+
+
+class MatchConclusion(Conclusion):
+    """The figures with which a match ended."""
+
+    figures: dict[str, float | None]
+    sprt: SprtResult | None
+
+
 @dataclass(frozen=True)
 class MatchRecord:
     """A match's result, from the first player's side. An unbounded end of the interval is None."""
@@ -69,84 +106,87 @@ class MatchRecord:
     failures: tuple[FailureReport, ...] = field(repr=False)
     """The first KEPT_FAILURES of them."""
     warnings: tuple[str, ...]
-    name: str | None = field(default=None, compare=False)
-    """None for a match that is not stored."""
-    wins: int = 0
+    name: str | None = field(compare=False)
+    """None for a match whose database is in memory."""
+    wins: int
     """The games in which its best seat outranked every seat of the others."""
-    draws: int = 0
-    losses: int = 0
-    finished: bool = True
-    _setting: dict[str, Any] = field(default_factory=dict, repr=False, compare=False)
-    """The run's `fingerprint`, the names of its `game` and its `db`, and its last stage's note."""
-
-
-def match_seatings(names: Sequence[str], seat_counts: Sequence[int]) -> Seatings:
-    """Seat all players in one game where they fit, or else the first against each other one."""
-    return tuple(
-        seating
-        for seats in seat_counts
-        for seating in (
-            mixed(names, seats)
-            if len(names) <= seats
-            else duels([0], range(1, len(names)), [seats])
-        )
-    )
-
-
-def record_of(totals: MatchTotals, run: Run, setting: dict[str, Any], copies: bool) -> MatchRecord:
-    """Return a match's result. `copies`: control games showed that the seed changes nothing."""
-    totals.repeats.is_one_game = copies
-    tally, distinct, test = totals.tally, totals.distinct, totals.sprt
-    found = estimates.strength(distinct)
-    warnings = estimates.failure_warnings(totals.names, tally)
-    warnings += [estimates.ALL_LEVEL] if found.all_level and not tally.failures else []
-    warnings += repeat_warnings([distinct])
-    return MatchRecord(
-        games=tally.games,
-        score=distinct.score(),
-        **{key: getattr(found, key) for key in CONCLUDED},
-        sprt=SprtResult.of(test, llr_of(test, distinct)) if test else None,
-        referee_failures=tally.referee_failures,
-        players=tuple(
-            PlayerScore(name, distinct.score(place), tally.failures[place])
-            for place, name in enumerate(totals.names)
-        ),
-        seed=run.fingerprint["seed"],
-        splits=() if copies else totals.splits(),
-        failures=tuple(totals.failures),
-        warnings=tuple(warnings),
-        name=run.name if run.database.path else None,
-        wins=totals.results[WON],
-        draws=totals.results[DRAWN],
-        losses=totals.results[LOST],
-        _setting=setting,
-    )
-
-
-def conclusion_note(record: MatchRecord, copies: bool) -> dict[str, Any]:
-    """Return what is stored at a match's end, for `with_conclusion` to read."""
-    figures = {key: getattr(record, key) for key in CONCLUDED}
-    return {"copies": copies, "figures": figures, "sprt": record.sprt and asdict(record.sprt)}
-
-
-def with_conclusion(totals: MatchTotals, run: Run) -> MatchRecord:
-    """Return a stored match's result: from its conclusion if it has one, and else as it stands."""
-    note = run.conclusion()
-    record = record_of(totals, run, setting_of(run), note.get("copies", False))
-    if not run.is_finished():
-        return replace(record, finished=False)
-    return replace(record, **note["figures"], sprt=note["sprt"] and SprtResult(**note["sprt"]))
+    draws: int
+    losses: int
+    finished: bool
+    _request: MatchRequest = field(repr=False, compare=False)
+    _command: str = field(repr=False, compare=False)
+    _versions: dict[str, str] = field(repr=False, compare=False)
+    _db: str = field(repr=False, compare=False)
 
 
 def read_match(run: Run) -> MatchRecord:
-    return with_conclusion(MatchTotals.from_log(Log(run), sprt_of(run)), run)
+    """Return a stored match's result: with its conclusion's figures, or else as it stands."""
+    log, contest = Log(run), match_contest(run)
+    request, stage = MatchRequest.of(run), MatchStage.latest(run)
+    tally, outcomes = distinct_tally(log, contest), list(log.outcomes(contest))
+    results = count_results(contest.seatings, outcomes)
+    if tally.repeated:
+        outcomes = [] if contest.is_one_game else list(distinct_outcomes(log, contest))
+    found, test = estimates.strength(tally), request.sprt
+    warnings = estimates.failure_warnings(contest.names, tally)
+    if found.all_level and not tally.failures:
+        warnings.append(estimates.ALL_LEVEL)
+    record = MatchRecord(
+        games=tally.played,
+        score=tally.score(),
+        **{key: getattr(found, key) for key in FIGURES},
+        sprt=SprtResult.of(test, llr_of(test, tally)) if test else None,
+        referee_failures=tally.referee_failures,
+        players=tuple(
+            PlayerScore(name, tally.score(place), tally.failures[place])
+            for place, name in enumerate(contest.names)
+        ),
+        seed=request.seed,
+        splits=splits_of(contest.names, contest.seatings, outcomes),
+        failures=tuple(islice(logged_failures(log), KEPT_FAILURES)),
+        warnings=(*warnings, *repeat_warnings([tally])),
+        name=run.name if run.database.path else None,
+        wins=results[WON],
+        draws=results[DRAWN],
+        losses=results[LOST],
+        finished=False,
+        _request=request,
+        _command=request.command(run.name, stage.budget, stage, request.players, request.flags()),
+        _versions=stage.versions,
+        _db=run.database.label,
+    )
+    if (conclusion := MatchConclusion.of(run)) is None:
+        return record
+    figures: dict[str, Any] = conclusion.figures
+    return replace(record, **figures, sprt=conclusion.sprt, finished=True)
 
 
-def sprt_of(run: Run) -> Sprt | None:
-    options = run.fingerprint["question"]["sprt"]
-    return Sprt(**options) if options else None
+def conclude_match(run: Run) -> MatchRecord:
+    """Store the figures of a match whose games are all played, and return its result."""
+    record = read_match(run)
+    figures = {key: getattr(record, key) for key in FIGURES}
+    MatchConclusion(figures=figures, sprt=record.sprt).conclude(run)
+    return replace(record, finished=True)
 
 
-def setting_of(run: Run) -> dict[str, Any]:
-    about = {"fingerprint": run.fingerprint, "game": run.description["game"]}
-    return {**about, "db": run.database.label, **run.notes("stage")[-1]}
+def match_contest(run: Run) -> LoggedContest:
+    """Return a match's only contest, which grows when the match is extended."""
+    (contest,) = upgrade.contests(run)
+    return contest
+
+
+def count_results(seatings: Seatings, outcomes: Iterable[Outcome]) -> Counter[str | None]:
+    """Count the games that the first player won, drew and lost."""
+    results: Counter[str | None] = Counter()
+    for block, _, count in outcomes:
+        for seating, ranks in zip(seatings, block, strict=True):
+            results[result_for([0], seating, ranks)] += count
+    return results
+
+
+def llr_of(test: Sprt, tally: Tally) -> float:
+    """Return the log-likelihood ratio. Dropped blocks count against the leading hypothesis."""
+    if not tally.dropped:
+        return test.llr(estimates.sample_of(tally))
+    least, most = (test.llr(estimates.sample_of(case)) for case in estimates.extremes(tally))
+    return min(max(least, 0.0), most)

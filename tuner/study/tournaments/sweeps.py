@@ -1,27 +1,56 @@
 """A sweep: each value of a parameter, or each cell of a grid, against the defaults."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import product
 from statistics import NormalDist
 from typing import Any
 
 from tuner.core.params import Value, format_value
+from tuner.core.players import Player
 from tuner.stats.elo import Estimate, score_of
 from tuner.store.database import Database
+from tuner.store.log import LoggedContest
 from tuner.store.runs import Run
 from tuner.study.config.constraints import check_holds
 from tuner.study.config.setup import Setup
 from tuner.study.runs import estimates
+from tuner.study.runs.context import RunContext
+from tuner.study.runs.frozen import as_started
+from tuner.study.runs.lifecycle import choose_name, choose_seed
 from tuner.study.tournaments.grid import Grid, expand_grid
-from tuner.study.tournaments.schedule import (
-    Schedule,
-    pair_warnings,
-    read_pair_results,
-    shared_fields,
-)
+from tuner.study.tournaments.pairs import Pair, PairsRequest, common_fields, play_pairs, read_pairs
 
-DEFAULT_GAMES = 1000
+Cell = dict[str, Value]
+
+
+class SweepRequest(PairsRequest):
+    """The values to sweep. Its one player is the bot with its defaults."""
+
+    kind = "sweep"
+    default_games = 1000
+
+    axes: dict[str, list[Value]]
+    left_out: list[int]
+    """The places of the grid's cells that break a constraint."""
+    defaults: dict[str, Value]
+
+    def question(self) -> dict[str, Any]:
+        question = {"parameters": list(self.axes), "values": self.axes}
+        return {**question, "left_out": self.left_out} if self.left_out else question
+
+    def arguments(self) -> list[str]:
+        return [f"{name}={','.join(map(format_value, row))}" for name, row in self.axes.items()]
+
+    def pairs(self, players: Sequence[Player]) -> list[Pair]:
+        (defaults,) = players
+        return [(defaults.with_values(cell, _label(cell)), defaults) for cell in self.cells()]
+
+    def cells(self) -> list[Cell]:
+        """Return the cells that are played."""
+        left_out = set(self.left_out)
+        return [cell for place, cell in enumerate(_grid(self.axes)) if place not in left_out]
 
 
 @dataclass(frozen=True)
@@ -58,74 +87,90 @@ class Sweep:
     _database: Database = field(repr=False, compare=False)
 
 
-def sweep_schedule(setup: Setup, grid: Grid) -> Schedule:
+def play_sweep(
+    setup: Setup,
+    grid: Grid,
+    name: str | None,
+    games: int | None,
+    seed: int | None,
+    context: RunContext,
+) -> str:
+    """Start, resume or extend a sweep, and return its name."""
     axes = expand_grid(setup.bot.bot, grid)
-    defaults = setup.bot.with_values({}, "default")
-    cells = _cells(axes)
-    illegal = _illegal_cells(setup, cells)
-    legal, left_out = _without(cells, illegal), {"left_out": illegal} if illegal else {}
-    return Schedule(
-        kind="sweep",
-        suffix="-".join(axes),
-        question={"parameters": list(axes), "values": axes} | left_out,
-        arguments=[f"{name}={','.join(map(format_value, axes[name]))}" for name in axes],
-        entrants=[defaults],
-        pairs=[(defaults.with_values(cell, _label(cell)), defaults) for cell in legal],
-        default_games=DEFAULT_GAMES,
+    request = SweepRequest(
+        source=setup.source,
+        game=setup.game.name,
+        axes=axes,
+        left_out=_illegal_cells(setup, _grid(axes)),
+        defaults=setup.bot.values,
     )
+    name, stored = choose_name(
+        context.database, request.kind, name, setup.name, "-".join(axes), request.question()
+    )
+    setup = as_started(setup, stored)
+    seed = choose_seed(setup.search.seed if seed is None else seed, stored)
+    play_pairs(name, request.changed(seed=seed), setup, _defaults(setup), games, context)
+    return name
+
+
+def resume_sweep(run: Run, setup: Setup, context: RunContext) -> None:
+    """Play what a stored sweep lacks."""
+    play_pairs(run.name, SweepRequest.of(run), setup, _defaults(setup), None, context)
+
+
+def sweep_players(run: Run, setup: Setup, contest: LoggedContest) -> Pair:
+    """Return the players of one of a sweep's contests."""
+    return SweepRequest.of(run).pairs(_defaults(setup))[int(contest.subject)]
 
 
 def read_sweep(run: Run) -> Sweep:
-    axes = run.fingerprint["question"]["values"]
-    illegal = run.fingerprint["question"].get("left_out", [])
-    played = read_pair_results(run)
-    found = [estimates.strength(pair.distinct) for pair in played]
+    """Return a stored sweep's result, as it stands."""
+    request = SweepRequest.of(run)
+    tallies, warnings = read_pairs(run)
+    strengths = [estimates.strength(tally) for tally in tallies]
     rows = [
-        SweepRow(cell, pair.tally.games, own.score, own.elo, own.elo_low, own.elo_high, near)
-        for cell, pair, own, near in zip(
-            _without(_cells(axes), illegal), played, found, _near_best(found), strict=True
+        SweepRow(cell, tally.played, found.score, found.elo, found.elo_low, found.elo_high, near)
+        for cell, tally, found, near in zip(
+            request.cells(), tallies, strengths, _near_best(strengths), strict=True
         )
     ]
-    is_level = len(found) > 1 and all(own.all_level for own in found)
-    left_out = [f"The constraints rule out {len(illegal):,} of the cells."] * bool(illegal)
+    if len(strengths) > 1 and all(found.all_level for found in strengths):
+        warnings.append(estimates.ALL_LEVEL)
+    if request.left_out:
+        warnings.append(f"The constraints rule out {len(request.left_out):,} of the cells.")
     return Sweep(
-        **shared_fields(run),
+        **common_fields(run, request),
         games=sum(row.games for row in rows),
-        axes=axes,
-        defaults={name: run.description["defaults"][name] for name in axes},
+        axes=request.axes,
+        defaults={name: request.defaults[name] for name in request.axes},
         rows=tuple(rows),
-        warnings=(
-            *pair_warnings(played),
-            *[estimates.ALL_LEVEL] * is_level,
-            *left_out,
-        ),
+        warnings=tuple(warnings),
     )
 
 
-def _cells(axes: dict[str, list[Any]]) -> list[dict[str, Value]]:
+def _defaults(setup: Setup) -> list[Player]:
+    return [setup.bot.with_values({}, "default")]
+
+
+def _grid(axes: dict[str, list[Value]]) -> list[Cell]:
     return [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
 
 
-def _illegal_cells(setup: Setup, cells: list[dict[str, Value]]) -> list[int]:
-    """Return the places of the cells that break a constraint. Refuses a sweep of no others."""
+def _illegal_cells(setup: Setup, cells: list[Cell]) -> list[int]:
+    """Return the places of the cells that break a constraint. Refuse a sweep of no others."""
     constraints, defaults = setup.param_set.constraints, setup.bot.values
     illegal = [
         place
         for place, cell in enumerate(cells)
-        if not all(own.holds(defaults | cell) for own in constraints)
+        if not all(constraint.holds(defaults | cell) for constraint in constraints)
     ]
     if len(illegal) == len(cells):
-        mend = "Every other cell breaks one too, so sweep other values."
-        check_holds(constraints, defaults | cells[0], "The swept values", mend)
+        advice = "Every other cell breaks one too, so sweep other values."
+        check_holds(constraints, defaults | cells[0], "The swept values", advice)
     return illegal
 
 
-def _without(cells: list[dict[str, Value]], places: list[int]) -> list[dict[str, Value]]:
-    left_out = set(places)
-    return [cell for place, cell in enumerate(cells) if place not in left_out]
-
-
-def _label(cell: dict[str, Value]) -> str:
+def _label(cell: Cell) -> str:
     return ",".join(f"{name}={format_value(value)}" for name, value in cell.items())
 
 

@@ -93,6 +93,29 @@ def test_another_result_and_another_referee_are_told(refereed, command):
 
 
 @pytest.mark.parametrize(
+    ("seed", "printed", "same", "reason"),
+    [
+        ("{seed}", 'echo "map $3" >&2', True, None),
+        ("", "", None, "takes no seed"),
+        ("{seed}", 'echo "map $$" >&2', None, "differed in stderr.txt"),
+        ("{seed}", 'echo "map=$$"', None, "differs in map"),
+        ("{seed}", 'echo "fingerprint=$$"', False, "fingerprint differs"),
+        ("", "echo fingerprint=e2e4", True, None),
+    ],
+)
+def test_another_game_that_ends_alike_is_not_called_the_same(command, seed, printed, same, reason):
+    Path("referee.sh").write_text(f"$1; $2; {printed}")
+    Path("s.toml").write_text(
+        f'[game]\nreferee = "sh referee.sh {{p1}} {{p2}} {seed}"\n[bot]\nrun = "echo 1"'
+    )
+    tuner.match("s.toml", "bot", "exec:echo 0", name="m", games=2, jobs=1)
+    played = tuner.replay("m", 1)
+    assert played.scores == played.stored_scores and played.same is same
+    assert reason in played.warnings[0] if reason else not played.warnings
+    assert ("is the stored one" in command("replay", "m", 1).out) == bool(same)
+
+
+@pytest.mark.parametrize(
     ("words", "message"),
     [
         ((0,), "no game 0"),
@@ -111,7 +134,7 @@ def test_a_wrong_game_or_path_is_refused(refereed, command, words, message):
 def test_the_first_lost_games_keep_their_files_through_an_extension(refereed):
     kept = tuner.match("study.toml", "bot", "old", name="m", games=2, keep_lost=3, jobs=2)
     assert kept.losses < 3
-    assert refereed(name="m") == refereed()
+    assert refereed(name="m") == refereed(seed=1)
     lost = tuner.results("m", lost=True).games
     assert [game.kept is not None for game in lost] == [True] * 3 + [False] * (len(lost) - 3)
     assert {path.name for path in Path("studies/lost/m").glob("[0-9]*")} == {
@@ -147,7 +170,7 @@ def test_games_of_every_kind_of_run_replay_with_their_own_values(hill):
 def test_a_greed_game_becomes_its_page(command):
     options = {"games": 6, "jobs": 1}
     match = tuner.match("greed", "gravity:falloff=1", "gravity", keep_lost=1, **options)
-    assert match == tuner.match("greed", "gravity:falloff=1", "gravity", **options)
+    assert match == tuner.match("greed", "gravity:falloff=1", "gravity", seed=1, **options)
     game = tuner.results("match-1", lost=True).games[0]
     played = command("replay", "match-1", game.id, "--json").json
     assert played["same"]

@@ -2,24 +2,33 @@
 
 import os
 import tempfile
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tuner.api.replays import PAGE, write_game
+from tuner.api.kinds import KINDS, game_reader
+from tuner.api.recordings import PAGE, write_game
 from tuner.api.results.base import Result
 from tuner.core import matches
 from tuner.core.errors import InputError, RunError
 from tuner.core.files import DEFAULT_DB, LOGS_MARK, file_stem, unused_folder
 from tuner.core.game import Game, Recorder, ReplayWriter
+from tuner.core.players import Player
 from tuner.core.wording import name_list
 from tuner.engine.worker_options import prepared
 from tuner.report import game_tables
 from tuner.report.document import Summary
 from tuner.report.files import PAGE_SUFFIXES, PathLike, check_output, write_output
 from tuner.store.database import Database, Db
-from tuner.study.analysis.past_games import past_game
-from tuner.study.runs.game_list import StoredGame
+from tuner.study.config.setup import Setup
+from tuner.study.runs import fingerprint
+from tuner.study.runs.frozen import stored_setup
+from tuner.study.runs.game_list import GameFilter, StoredGame
 from tuner.study.runs.lifecycle import stored_run
+from tuner.study.runs.records import Request
+
+COARSE_SCORE = 10
+"""Where no score is larger than this, many different games end in the same scores."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +45,7 @@ class Replay(Result):
         failures: A line for each player that failed this time.
         stored_ranks: How it ended in the run.
         stored_scores: The scores in the run.
-        same: Whether the ranks and the scores are the stored ones.
+        same: Whether this is the stored game. None if it ended alike, but may be another.
         record: The game's own text of this replay, such as PGN, if it has one.
         stored_record: That text of the game in the run.
         path: The folder or the page that was written.
@@ -53,7 +62,7 @@ class Replay(Result):
     failures: tuple[str, ...]
     stored_ranks: tuple[int, ...]
     stored_scores: tuple[float, ...]
-    same: bool
+    same: bool | None
     record: str | None
     stored_record: str | None
     path: str
@@ -61,8 +70,11 @@ class Replay(Result):
     warnings: tuple[str, ...]
 
     def _summary(self) -> Summary:
-        finding = [*self.failures, *["The result is the stored one."] * self.same]
-        finding += [f"Files: {name_list(self.files)}."] if self.files else []
+        finding = list(self.failures)
+        if self.same:
+            finding.append("The result is the stored one.")
+        if self.files:
+            finding.append(f"Files: {name_list(self.files)}.")
         table = game_tables.seat_table(
             self.seats, (self.ranks, self.scores), (self.stored_ranks, self.stored_scores)
         )
@@ -93,7 +105,12 @@ def replay(name: str, game: int, path: PathLike | None = None, *, db: Db = DEFAU
     if isinstance(game, bool) or not hasattr(game, "__index__"):
         raise InputError(f"A game's id is a whole number, as `results` lists it, not {game!r}.")
     with stored_run(Database(db), name) as run:
-        stored, played, match, warnings = past_game(run, int(game))
+        stored, contest, seating = game_reader(run, GameFilter()).find(int(game))
+        setup = stored_setup(run)
+        players = KINDS[run.kind].players(run, setup, contest)
+        warnings = _set_up_changes(Request.of(run), setup, players)
+    played = setup.game
+    match = matches.Match(stored.seed, tuple(players[sitter] for sitter in seating))
     stem = f"{file_stem(name)}-{game}"
     is_page_alone = isinstance(played, Recorder) and not isinstance(played, ReplayWriter)
     if path is None and is_page_alone:
@@ -110,9 +127,45 @@ def replay(name: str, game: int, path: PathLike | None = None, *, db: Db = DEFAU
     if isinstance(outcome, matches.RefereeFailure):
         detail = f"Its output is in {target}." if target.is_dir() else outcome.detail
         raise RunError(f"Game {game} gave no result this time. {outcome.reason}\n{detail}")
+    outcome = outcome._replace(
+        ranks=matches.failed_last(outcome.ranks, {failure.seat for failure in outcome.failures})
+    )
+    same, reason = _is_same(stored, outcome, played, match, target)
     if target.is_dir() and stored.record not in (None, outcome.record):
         write_output(target / f"stored-{played.record_name}", (stored.record or "").encode())
-    return _compared(name, stored, outcome, target, warnings)
+    if reason:
+        advice = "`tuner match --keep-lost N` keeps lost games as they are played."
+        kept = f"The stored game's own files are in {stored.kept}."
+        warnings.append(f"{reason} {kept if stored.kept else advice}")
+    return Replay(
+        name=name,
+        id=stored.id,
+        seed=stored.seed,
+        seats=stored.seats,
+        ranks=tuple(outcome.ranks),
+        scores=tuple(outcome.scores),
+        failures=tuple(f"{stored.seats[f.seat]}: {f.reason}" for f in outcome.failures),
+        stored_ranks=stored.ranks,
+        stored_scores=stored.scores,
+        same=same,
+        record=outcome.record or None,
+        stored_record=stored.record,
+        path=str(target),
+        files=tuple(_files(target)),
+        warnings=tuple(warnings),
+    )
+
+
+def _set_up_changes(request: Request, setup: Setup, players: Sequence[Player]) -> list[str]:
+    """Warn where the game, or a player that was stored without its code, has changed."""
+    then, now = request.fingerprint, {"game": fingerprint.of_game(setup.game)}
+    if "bot" in then:
+        now["bot"] = fingerprint.of_player(setup.bot)
+    if "players" in then:
+        seated = [player for player in players if player.name in then["players"]]
+        now["players"] = then["players"] | {p.name: fingerprint.of_player(p) for p in seated}
+    found = fingerprint.changes({key: then[key] for key in now}, now)
+    return [f"The set-up has changed since the run: {'; '.join(found)}."] if found else []
 
 
 def _folder(path: PathLike | None, stem: str) -> Path:
@@ -156,36 +209,52 @@ def _play(
         raise
 
 
-def _compared(
-    name: str, stored: StoredGame, result: matches.Result, target: Path, warnings: list[str]
-) -> Replay:
-    """Set the new result beside the stored one."""
-    ranks = result.ranks
-    if result.failures:
-        ranks = matches.failed_last(ranks, {failure.seat for failure in result.failures})
-    same = (tuple(ranks), tuple(result.scores)) == (stored.ranks, stored.scores)
-    if not same:
-        advice = "`tuner match --keep-lost N` keeps lost games as they are played."
-        warnings.append(
-            "The result differs from the stored one, so this is another game. A bot on a clock, "
-            "or with luck that the seed does not decide, does not repeat its games. "
-            + (f"The stored game's own files are in {stored.kept}." if stored.kept else advice)
-        )
-    files = (own for own in target.rglob("*") if own.is_file() and own.name != LOGS_MARK)
-    return Replay(
-        name=name,
-        id=stored.id,
-        seed=stored.seed,
-        seats=stored.seats,
-        ranks=tuple(ranks),
-        scores=tuple(result.scores),
-        failures=tuple(f"{stored.seats[own.seat]}: {own.reason}" for own in result.failures),
-        stored_ranks=stored.ranks,
-        stored_scores=stored.scores,
-        same=same,
-        record=result.record or None,
-        stored_record=stored.record,
-        path=str(target),
-        files=tuple(sorted(str(own.relative_to(target)) for own in files)),
-        warnings=tuple(warnings),
-    )
+def _is_same(
+    stored: StoredGame, result: matches.Result, game: Game, match: matches.Match, target: Path
+) -> tuple[bool | None, str | None]:
+    """Return whether a replay is the stored game, and else why it is not or may not be."""
+    tags = dict(result.tags)
+    stored_mark, mark = stored.tags.get(matches.FINGERPRINT), tags.get(matches.FINGERPRINT)
+    luck = "A bot on a clock, or luck that the seed does not decide, keeps games from repeating."
+    cause = luck if game.seeded else "The referee takes no seed."
+    if (tuple(result.ranks), tuple(result.scores)) != (stored.ranks, stored.scores):
+        return False, f"The result differs from the stored one, so this is another game. {cause}"
+    if stored_mark and mark:
+        if stored_mark == mark:
+            return True, None
+        return False, f"The fingerprint differs, so this is another game that ended alike. {cause}"
+    if not game.seeded:
+        sign = "It was not played from the stored seed."
+    elif other_tags := [name for name, text in stored.tags.items() if tags.get(name) != text]:
+        sign = f"It differs in {name_list(other_tags)}."
+    elif _is_coarse(result.scores) and (logs := _unrepeated_logs(game, match, target)):
+        sign = f"Played once more, it differed in {name_list(logs)}."
+    else:
+        return True, None
+    return None, f"This may be another game that ended alike. {sign} {cause}"
+
+
+def _is_coarse(scores: Sequence[float]) -> bool:
+    return all(abs(score) <= COARSE_SCORE and 2 * score % 1 == 0 for score in scores)
+
+
+def _unrepeated_logs(game: Game, match: matches.Match, folder: Path) -> list[str]:
+    """Play the game once more, and return the logs in `folder` that come out differently."""
+
+    def log(top: Path, name: str) -> bytes | None:
+        path = top / name
+        return path.read_bytes().replace(os.fsencode(top), b"") if path.is_file() else None
+
+    # A viewer's page and its data may hold ids and times that are no part of the game.
+    pages = {path.name for suffix in ("html", "json") for path in folder.glob(f"*.{suffix}")}
+    logs = [name for name in _files(folder) if name not in pages and log(folder, name)]
+    if not logs:
+        return []
+    with tempfile.TemporaryDirectory(prefix="tuner-game-", ignore_cleanup_errors=True) as scratch:
+        _play(game, match, Path(scratch))
+        return [name for name in logs if log(folder, name) != log(Path(scratch), name)]
+
+
+def _files(folder: Path) -> list[str]:
+    paths = (path for path in folder.rglob("*") if path.is_file() and path.name != LOGS_MARK)
+    return sorted(str(path.relative_to(folder)) for path in paths)

@@ -1,4 +1,4 @@
-"""Read each change's share of a study's gain from the games that `share_games` stored."""
+"""Read each change's share of a study's gain from the games that `shares_play` stored."""
 
 import shlex
 from collections.abc import Sequence
@@ -21,14 +21,24 @@ from tuner.study.analysis.importance import Effect, no_effect
 from tuner.study.runs.confirmation import Confirmation
 from tuner.study.runs.estimates import ALPHA
 from tuner.study.runs.lifecycle import stored_run
+from tuner.study.runs.records import Note
 from tuner.study.tuning.outcome.records import Study
 
 PURPOSE = "shares"
-"""The purpose of these contests, and the topic of each stage's note of its `changes`."""
+"""The purpose of these contests in the log."""
 MOST_OF_GAIN = 0.8
 
 Change = tuple[str, ...]
 """The parameters that change sides together: one, unless a constraint ties it to others."""
+
+
+class StageChanges(Note):
+    """The changes among which the gain of one stage of a study is divided."""
+
+    topic = PURPOSE
+
+    stage: int
+    changes: list[Change]
 
 
 @dataclass(frozen=True)
@@ -69,12 +79,12 @@ class GainShares:
     def totals(self, sets: Sequence[Sequence[str]]) -> list[Share]:
         """Return the share of each set of parameters, with any others that are tied to them."""
         place_of = {name: place for place, change in enumerate(self.changes) for name in change}
-        places = [sorted({place_of[name] for name in own if name in place_of}) for own in sets]
-        names = [tuple(name for place in own for name in self.changes[place]) for own in places]
+        places = [sorted({place_of[name] for name in group if name in place_of}) for group in sets]
+        names = [tuple(name for at in group for name in self.changes[at]) for group in places]
         if self._fit is None or not sets:
-            return [self._whole_gain(own) if own else Share((), 0, 0, 0, False) for own in names]
+            return [self._whole_gain(tied) if tied else Share((), 0, 0, 0, False) for tied in names]
         found = zip(names, map(self._fit.total, places), self._fit.detected(places), strict=True)
-        return [Share(own, *interval, detected) for own, interval, detected in found]
+        return [Share(tied, *interval, detected) for tied, interval, detected in found]
 
     def _whole_gain(self, params: Change) -> Share:
         """Return the gain as a share. A later stage's wider interval is narrowed to 95%."""
@@ -145,11 +155,11 @@ def joined(names: Sequence[str], ties: Sequence[Sequence[str]]) -> list[Change]:
 
 def stored_changes(run: Run, stage: int) -> list[Change] | None:
     """Return the changes among which a stage's gain is divided. None if that has not begun."""
-    notes = [note for note in run.notes(PURPOSE) if note["stage"] == stage]
-    return [*map(tuple, notes[0]["changes"])] if notes else None
+    return next((note.changes for note in StageChanges.all(run) if note.stage == stage), None)
 
 
 def stored_contests(run: Run, stage: int) -> list[LoggedContest]:
+    """Return the contests for the shares of a stage's gain."""
     return Log(run, follow_ups=True).entries(stage=stage)
 
 
@@ -159,6 +169,7 @@ def subject_of(subset: NDArray[np.bool_]) -> str:
 
 
 def subset_of(entry: LoggedContest, changes: int) -> NDArray[np.bool_]:
+    """Return, for each change, whether a contest's first side has it."""
     bits = np.frombuffer(bytes.fromhex(entry.subject), np.uint8)
     return np.unpackbits(bits, count=changes).astype(np.bool_)
 

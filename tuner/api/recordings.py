@@ -1,4 +1,4 @@
-"""Record one game for `tuner watch`, or read one that an official engine recorded."""
+"""Record a game: its turns for `tuner watch`, or its files for `replay` and `--keep-lost`."""
 
 import os
 from collections.abc import Sequence
@@ -74,7 +74,7 @@ def write_game(game: Game, match: Match, folder: Path) -> Result | RefereeFailur
 
 
 def _seats(setup: Setup, players: int) -> int:
-    """The smallest of the study's numbers of seats that fits all the players."""
+    """Return the smallest of the study's numbers of seats that fits all the players."""
     most = max(setup.game.seats)
     if players > most:
         raise InputError(f"{setup.source} has {most} seats, too few for {players} players.")

@@ -21,8 +21,19 @@ from tuner.engine.worker_options import open_workers
 from tuner.stats.shares import contest_sizes, draw_subsets, fewest_contests
 from tuner.store.log import Log, LoggedContest, PlannedContest
 from tuner.store.runs import Run
-from tuner.study.analysis import gain_shares
-from tuner.study.analysis.gain_shares import PURPOSE, Change, stored_changes, stored_contests
+from tuner.study.analysis.shares import (
+    PURPOSE,
+    Change,
+    StageChanges,
+    changed_values,
+    joined,
+    stored_changes,
+    stored_contests,
+    subject_of,
+    subset_of,
+    why_unmeasurable,
+)
+from tuner.study.config.setup import Setup
 from tuner.study.runs import budget, fingerprint
 from tuner.study.runs.context import RunContext
 from tuner.study.runs.controls import Control
@@ -30,7 +41,7 @@ from tuner.study.runs.driver import Driver, RunKind
 from tuner.study.runs.frozen import stored_setup
 from tuner.study.runs.lifecycle import stored_run
 from tuner.study.runs.repeats import distinct_tally, repeat_warnings
-from tuner.study.runs.study_records import StudyRequest
+from tuner.study.runs.study_records import StudyConclusion, StudyRequest
 from tuner.study.tuning.builds import needs_builds, search_build
 from tuner.study.tuning.outcome.records import Study
 from tuner.study.tuning.spec import StudySpec, stored_spec
@@ -49,7 +60,7 @@ def measure_shares(study: Study, games: int | None, context: RunContext) -> str 
 
     Without `games`, it finishes those that were planned, or else plans the usual number.
     """
-    if reason := gain_shares.why_unmeasurable(study):
+    if reason := why_unmeasurable(study):
         return reason
     stage = len(study.stages) - 1
     with stored_run(study._database, study.name) as run:
@@ -93,13 +104,11 @@ def is_interrupted(study: Study) -> bool:
         return bool(_unplayed(run, stored_contests(run, len(study.stages) - 1)))
 
 
-def sides_of(entry: LoggedContest, changes: Sequence[Change], values: Values) -> list[Values]:
-    """Return the recommended `values` that each of a contest's two candidates takes."""
-    subset = gain_shares.subset_of(entry, len(changes))
-    return [
-        {name: values[name] for change in compress(changes, own) for name in change}
-        for own in (subset, ~subset)
-    ]
+def mixture_players(run: Run, setup: Setup, contest: LoggedContest) -> Sequence[Player]:
+    """Return the players of one of a stored study's contests for its shares."""
+    spec, stage = stored_spec(run, setup), contest.stage
+    values = spec.inherited | StudyConclusion.all(run)[stage].params
+    return _Mixing(stage, spec, stored_changes(run, stage) or (), values).players(contest)
 
 
 def _stored_spec(run: Run) -> StudySpec:
@@ -113,7 +122,7 @@ def _stored_spec(run: Run) -> StudySpec:
 
 def _changes(study: Study, constraints: Sequence[Constraint]) -> list[Change]:
     """List the changes, joining those of a constraint that some mixture of them would break."""
-    values, ties = gain_shares.changed_values(study), []
+    values, ties = changed_values(study), []
     for constraint in constraints:
         tightening = {
             name: values[name]
@@ -122,7 +131,7 @@ def _changes(study: Study, constraints: Sequence[Constraint]) -> list[Change]:
         }
         if not constraint.holds(study.defaults | tightening):
             ties.append([name for name in constraint.names if name in values])
-    return gain_shares.joined(list(values), ties)
+    return joined(list(values), ties)
 
 
 def _play(
@@ -144,7 +153,7 @@ def _play(
         if blocks:  # The mixtures play the one build that the search played, if there is one.
             spec = search_build(spec, Driver(Log(run), runner, context.monitor)).spec
         with database.transaction():
-            run.set_note(PURPOSE, stage, {"stage": stage, "changes": changes})
+            StageChanges(stage=stage, changes=list(changes)).store(run, stage)
             _add_contests(run, stage, spec, changes, blocks)
         entries = stored_contests(run, stage)
         unplayed = _unplayed(run, entries)
@@ -178,7 +187,7 @@ def _add_contests(
     arrays = [array_of(change[0]) for change in changes]
     names = (*SIDES, *(player.name for player in spec.opponents))
     plans = [
-        PlannedContest(PURPOSE, names, spec.confirm_seatings, size, gain_shares.subject_of(subset))
+        PlannedContest(PURPOSE, names, spec.confirm_seatings, size, subject_of(subset))
         for size, subset in zip(sizes, draw_subsets(random, len(sizes), arrays), strict=True)
     ]
     for number, start in enumerate(range(0, len(plans), ROUND_CONTESTS), first_round):
@@ -196,13 +205,23 @@ class _Mixing(RunKind):
     purpose = PURPOSE
 
     def players(self, contest: LoggedContest) -> Sequence[Player]:
-        sides = sides_of(contest, self.changes, self.values)
+        subset = subset_of(contest, len(self.changes))
+        sides = [
+            {name: self.values[name] for change in compress(self.changes, side) for name in change}
+            for side in (subset, ~subset)
+        ]
         return (*map(self.spec.setup.bot.with_values, sides, SIDES), *self.spec.opponents)
 
     def control(self) -> Control:
         return self.spec.control
 
+    def may_repeat(self, log: Log, contest: LoggedContest) -> bool:
+        return False  # The confirmation has shown that games differ.
+
 
 def _unplayed(run: Run, entries: Sequence[LoggedContest]) -> list[LoggedContest]:
-    tallies = zip(entries, Log(run).tallies(entries), strict=True)
-    return [entry for entry, own in tallies if own.blocks.total() + own.dropped < entry.blocks]
+    return [
+        entry
+        for entry, tally in zip(entries, Log(run).tallies(entries), strict=True)
+        if tally.blocks.total() + tally.dropped < entry.blocks
+    ]

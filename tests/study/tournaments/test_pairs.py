@@ -44,3 +44,38 @@ def test_a_sweep_resumes_extends_and_keeps_its_code(hill, monkeypatch):
     assert [row.games for row in sweep(games=500).rows] == [500, 500]
     hill.with_name("arena.py").write_text(HILL + "\nplay = None")
     assert [row.games for row in sweep(games=600).rows] == [600, 600]
+
+
+@pytest.fixture
+def breaking(hill):
+    """The hill, with a game that raises whenever a player has x = 0.3."""
+    check = "    assert all(seat['x'] != 0.3 for seat in seats), 'no such x'\n    luck ="
+    hill.with_name("arena.py").write_text(HILL.replace("    luck =", check))
+    return hill
+
+
+@pytest.mark.parametrize("games", [2, 40])
+def test_a_sweep_names_a_value_that_breaks_the_game_and_plays_the_others(breaking, games):
+    sweep = tuner.sweep(breaking, {"x": [0.2, 0.3, 0.5, 0.7]}, games=games, jobs=1)
+    assert sweep.finished and [row.games for row in sweep.rows] == [games, 0, games, games]
+    assert not sweep.rows[1].near_best
+    assert "kept failing with x=0.3," in sweep.warnings[0]
+    assert "no such x" in sweep.failures[0].reason
+    assert sweep.report("sweep.html").exists()
+
+
+def test_a_league_goes_on_without_a_player_that_breaks_the_game(breaking):
+    others = ("bot:x=0.1", "bot:x=0.7", "bot")
+    league = tuner.league(breaking, "bot:x=0.3", *others, games=200, jobs=1)
+    *rated, broken = league.players
+    assert (broken.name, broken.games, broken.elo_low) == ("bot:x=0.3", 0, None)
+    assert "kept failing with bot:x=0.3," in league.warnings[0]
+    assert [player.name for player in rated] == ["bot:x=0.7", "bot", "bot:x=0.1"]
+    assert sum(player.elo for player in rated) == pytest.approx(0, abs=1)
+    assert 0 < rated[0].elo_low < rated[0].elo_high < 400
+    assert league.report("league.html").exists()
+
+
+def test_a_sweep_in_which_every_value_breaks_the_game_fails(breaking):
+    with pytest.raises(tuner.RunError, match=r"kept failing with x=0\.3"):
+        tuner.sweep(breaking, {"x": [0.3]}, games=40, jobs=1)
