@@ -21,7 +21,7 @@ class Code:
     renames: tuple[tuple[str, str], ...]
     """Each text that points into the frozen copy, with what the user wrote in its place."""
     copy: Any = field(compare=False, repr=False)
-    """The unpacked files, an `external.snapshots.copies.Copy`. None with `files = []`."""
+    """The unpacked files, a `project.checkout.Checkout`. None with `files = []`."""
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from tuner.core.players import Player
 from tuner.core.wording import counted
 from tuner.engine.isolation import WorkerProcesses
 from tuner.engine.workers import Workers
-from tuner.external.snapshots.copies import original_paths_in_errors
+from tuner.project.checkout import original_paths_in_errors
 
 log = logging.getLogger(__name__)
 

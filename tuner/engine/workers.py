@@ -10,7 +10,7 @@ from tuner.core.players import Player
 from tuner.engine.blocks import Batch, WorkItem, play_batch
 from tuner.engine.isolation import WorkerProcesses
 from tuner.external.process.shortages import PROCESSES, machine_failure
-from tuner.external.snapshots.copies import original_paths_in_errors
+from tuner.project.checkout import original_paths_in_errors
 
 ABORT_SECONDS = 5.0
 QUEUED_BATCHES = 3

@@ -8,7 +8,8 @@ from typing import Any
 import zstandard
 
 from tuner.core.errors import InputError
-from tuner.external.snapshots.snapshot import File, Snapshot, digest_of
+from tuner.project.digests import digest_of
+from tuner.project.manifest import Manifest
 from tuner.store.database import Database
 from tuner.store.runs import Run, run_with_id
 
@@ -16,7 +17,7 @@ MAX_FILE_BYTES = 900_000_000
 """SQLite holds no value over 1 GB."""
 
 
-def store_snapshots(run: Run, snapshots: Collection[Snapshot]) -> None:
+def store_snapshots(run: Run, snapshots: Collection[Manifest]) -> None:
     """Store the snapshots that the database lacks, and keep them all for as long as this run.
 
     A manifest names each file by its row, which compresses far better than its hash.
@@ -30,7 +31,7 @@ def store_snapshots(run: Run, snapshots: Collection[Snapshot]) -> None:
                 path: [_store_file(database, snapshot, path), *file[1:]]
                 for path, file in snapshot.files.items()
             }
-            manifest = json.dumps(snapshot.manifest() | {"files": files}, separators=(",", ":"))
+            manifest = json.dumps(snapshot.to_json() | {"files": files}, separators=(",", ":"))
             statement = "INSERT INTO tuner_snapshots VALUES (?, ?)"
             database.execute(statement, snapshot.digest, zstandard.compress(manifest.encode()))
         keep_snapshots(run, (snapshot.digest for snapshot in snapshots))
@@ -46,7 +47,7 @@ def keep_snapshots(run: Run, digests: Iterable[str | None]) -> None:
         connection.executemany(statement, [(run.id, digest) for digest in digests])
 
 
-def load_snapshot(database: Database, digest: str) -> Snapshot:
+def load_snapshot(database: Database, digest: str) -> Manifest:
     """Read a snapshot's manifest. Its contents are read when they are asked for."""
     with database.reading():
         packed = database.value("SELECT manifest FROM tuner_snapshots WHERE digest = ?", digest)
@@ -55,9 +56,9 @@ def load_snapshot(database: Database, digest: str) -> Snapshot:
         query = "SELECT id, digest FROM tuner_files WHERE id IN (SELECT value FROM json_each(?))"
         digests = dict(database.rows(query, rows))
     files = {
-        path: File(digests.get(row, ""), *rest) for path, (row, *rest) in manifest["files"].items()
+        path: [digests.get(row, ""), *rest] for path, (row, *rest) in manifest["files"].items()
     }
-    return Snapshot(**manifest | {"files": files}, read=partial(_content, database))
+    return Manifest.from_json(manifest | {"files": files}, partial(_content, database), digest)
 
 
 def first_user(database: Database, digest: str) -> Run | None:
@@ -82,7 +83,7 @@ def remove_unused(database: Database) -> None:
             connection.execute(statement, (json.dumps([*used]),))
 
 
-def _store_file(database: Database, snapshot: Snapshot, path: str) -> Any:
+def _store_file(database: Database, snapshot: Manifest, path: str) -> Any:
     """Return the row of a file's content, storing it if it is new."""
     digest = snapshot.files[path].digest
     if row := database.value("SELECT id FROM tuner_files WHERE digest = ?", digest):

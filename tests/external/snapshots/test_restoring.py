@@ -1,5 +1,5 @@
 from tuner.external.snapshots.restoring import write_files
-from tuner.external.snapshots.snapshot import File, Snapshot
+from tuner.project.manifest import File, Manifest
 
 
 def test_no_name_or_link_leads_out_of_the_folder(tmp_path):
@@ -9,7 +9,7 @@ def test_no_name_or_link_leads_out_of_the_folder(tmp_path):
     names = ["../x", "../../x", f"{other}/y", "sub/../../z", "link/w", "-rf", "new\nline"]
     links = {"link": str(other), "up": "../..", "up/deeper": "-rf", "../l": "../x"}
     files = dict.fromkeys(names, File("", 1, False, True))
-    written = write_files(Snapshot("/", files, links, {}, "", lambda _: b"1"), folder, {})
+    written = write_files(Manifest("/", files, links, {}, "", read=lambda _: b"1"), folder, {})
     assert len(set(written)) == len(names)
     outside = [path for path in tmp_path.rglob("*") if not path.is_relative_to(folder)]
     assert sorted(outside) == [folder.parent, other]

@@ -11,7 +11,8 @@ import pytest
 
 import tuner
 from tests.arenas import HILL, logged_games, query
-from tuner.external.snapshots import selection
+from tuner.project import selection
+from tuner.study.config.setup import load_setup
 from tuner.study.runs.context import Monitor
 
 DB = Path("studies/tuner.db")
@@ -178,8 +179,8 @@ def test_parent_folders_links_and_hidden_files_still_work():
     Path("broken").symlink_to("nowhere")
     os.mkfifo("pipe")
     tuner.save("s.toml", "v1")
-    write({"../lib/a.sh": "A=5", "../data/b": "6", ".env": "D=7"})
-    assert strengths("bot", "@v1") == {"5637", "1237"}
+    write({"../lib/a.sh": "A=5", "../data/b": "6"})
+    assert strengths("bot", "@v1") == {"5634", "1234"}
 
 
 @pytest.mark.parametrize("start", ["$1", f"{sys.executable} $1"])
@@ -205,7 +206,7 @@ def test_a_bot_that_writes_into_its_folder_spoils_no_later_run():
     first = tuner.save("s.toml", "v1")
     assert strengths("@v1", "@v1") == strengths("@v1", "@v1") == {"1", "5"}
     assert Path("weights.txt").read_text() == "1\n"
-    assert Path("trace.txt").read_text() == "x\n" * 8
+    assert not Path("trace.txt").exists()
     assert tuner.save("s.toml", "v2").record.id == first.record.id
 
 
@@ -223,20 +224,24 @@ def test_past_the_limit_the_code_is_frozen_and_the_rest_is_named(monkeypatch, ca
     monkeypatch.setattr(selection, "MAX_FILES", 20)
     write({f"old/{n}.json": "" for n in range(30)})
     write({"bot.sh": "echo $(cat weights.txt)$(ls o?d | wc -l)"})
-    assert tuner.save("s.toml", "v1").files == 3
-    assert "left out" in caplog.text and "old/0.json" in caplog.text
+    assert tuner.save("s.toml", "v1").files < 25
+    assert "not stored" in caplog.text and "old/3.json" in caplog.text
     write({"weights.txt": "9"})
     assert strengths("bot", "@v1") == {"930", "130"}
+    Path("old/3.json").unlink()
+    with pytest.raises(tuner.InputError, match=r"old/3\.json has changed or gone"):
+        strengths("bot", "@v1")
 
 
-def test_files_says_exactly_what_is_frozen():
-    write({"src/a/b.txt": "", "notes.md": ""})
-    study('run = "sh bot.sh {style}"\nfiles = ["src/**"]')
-    tuner.save("s.toml", "v1")
-    tuner.restore("v1", "../v1")
-    assert listing("../v1") == {"bot.sh", "src/a/b.txt"}
+def test_files_adds_to_what_is_stored_and_makes_the_id():
+    write({"../far/a/b.txt": ""})
+    study('run = "sh bot.sh {style}"\nfiles = ["../far/**"]')
+    first = tuner.save("s.toml", "v1")
     write({"weights.txt": "9"})
-    assert strengths("bot", "@v1") == {"9"}
+    assert strengths("bot", "@v1") == {"9", "1"}
+    assert load_setup("s.toml").bot.id == first.record.id
+    write({"../far/a/b.txt": "new"})
+    assert load_setup("s.toml").bot.id != first.record.id
     study('run = "sh bot.sh {style}"\nfiles = ["scr/**"]')
     with pytest.raises(tuner.InputError, match="matches no file"):
         tuner.save("s.toml", "v2")

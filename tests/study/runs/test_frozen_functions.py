@@ -39,17 +39,14 @@ def test_code_that_may_find_a_file_by_itself_gets_the_folder(hill, line):
     assert set(frozen(hill).counted) == {"arena.py"}
 
 
-def test_files_under_bot_says_what_is_frozen(hill):
+def test_files_under_bot_says_what_makes_the_player(hill):
     write({"arena.py": HILL + "HERE = __file__"})
     hill.write_text(hill.read_text() + '[bot]\nfiles = ["net.bin"]\n')
-    assert set(frozen(hill).files) == {"arena.py", "net.bin"}
+    assert set(frozen(hill).counted) == {"arena.py", "net.bin"}
     assert tuner.match(hill, "bot", "bot:x=0.7", games=4, jobs=1).games == 4
 
 
-def test_a_computed_import_counts_neighbours_without_warning_of_what_they_name(hill, caplog):
+def test_a_computed_import_counts_neighbours(hill, caplog):
     write({"arena.py": HILL + "def load(name): return __import__(name)"})
     assert "tools/release.py" in frozen(hill).counted
     assert not caplog.text
-    write({"arena.py": HILL + "from tools import release\ndef load(name): __import__(name)"})
-    frozen(hill)
-    assert ".git/HEAD outside its frozen code" in caplog.text

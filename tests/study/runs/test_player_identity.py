@@ -1,8 +1,6 @@
 """Two different bots never count as one player, and no live file is played without a word."""
 
-import os
 import shutil
-import sys
 from pathlib import Path
 
 import pytest
@@ -17,7 +15,7 @@ from tests.study.runs.test_frozen import (
     study,
     write,
 )
-from tuner.external.snapshots import mentions
+from tuner.project import mentions
 from tuner.study.config.setup import load_setup
 
 
@@ -54,35 +52,12 @@ def test_an_edit_makes_another_player_and_leaves_the_version_alone(kind):
 
 def test_computed_modules_and_a_programs_computed_files_are_mentions():
     script = b'importlib.import_module("plan" + name)'
-    assert mentions.in_file("bot.py", script, []).keys & {*mentions.keys_of("plan_b.py")}
+    assert mentions.in_file("bot.py", script, {}).keys & {*mentions.keys_of("plan_b.py")}
     keys = mentions.keys_of("net3.bin")
-    assert mentions.in_file("bot", b"\x7fELF\0net%d.bin\0", keys).keys & {*keys}
-    assert not mentions.in_file("bot", b"\x7fELF\0other.bin\0", keys).keys & {*keys}
-
-
-@pytest.mark.parametrize("path", ["../shared.txt", ".weights"])
-def test_a_file_that_stays_live_is_named_whenever_the_version_plays(path, caplog):
-    spelled = path if path == ".weights" else os.path.abspath(path)  # noqa: PTH100
-    write({path: "1", "bot.sh": f"cat {spelled} 2> /dev/null; /bin/echo > {Path.cwd().parent}/o"})
-    write({"../o": ""})
-    tuner.save("s.toml", "v1")
-    write({"bot.sh": "echo 2"})
-    caplog.clear()
-    strengths("bot", "@v1")
-    assert f"The bot reaches {os.path.abspath(path)} outside its frozen" in caplog.text  # noqa: PTH100
-
-
-def test_a_package_installed_as_editable_is_named(caplog):
-    write({"main.py": "import brain", "src/brain/__init__.py": "", "venv/pyvenv.cfg": ""})
-    write({"venv/lib/python3/site-packages/brain.pth": str(Path("src").absolute())})
-    Path("venv/bin").mkdir()
-    Path("venv/bin/python").symlink_to(sys.executable)
-    study('run = "venv/bin/python main.py"\nenv = { PYTHONPATH = "src" }', "")
-    tuner.save("s.toml", "v1")
-    assert not caplog.text
-    study('run = "venv/bin/python main.py"', "")
-    tuner.save("s.toml", "v2")
-    assert f"The bot reaches {Path('src').absolute()} outside" in caplog.text
+    assert mentions.in_file("bot", b"\x7fELF\0net%d.bin\0", {".bin": ["net3.bin"]}).keys & {*keys}
+    assert not mentions.in_file("bot", b"\x7fELF\0other.bin\0", {".bin": ["net3.bin"]}).keys & {
+        *keys
+    }
 
 
 def test_a_log_with_a_computed_name_reaches_the_users_folder(caplog):

@@ -13,10 +13,10 @@ from typing import Any, NamedTuple
 import zstandard
 
 from tuner.core.players import Player
-from tuner.external.snapshots.copies import Copy
-from tuner.external.snapshots.snapshot import Snapshot
+from tuner.project.checkout import Checkout, frozen_copy
+from tuner.project.manifest import Manifest
 
-_received: dict[str, dict[str, Copy]] = {}
+_received: dict[str, dict[str, Checkout]] = {}
 """On a worker: for each run's shipment, its own copies by the coordinator's roots."""
 
 
@@ -32,17 +32,17 @@ class Shipment:
 
     def __init__(self, players: Sequence[Player]) -> None:
         self.name = f"tuner-{uuid.uuid4().hex}"
-        self._snapshots: dict[str, Snapshot] = {}
+        self._snapshots: dict[str, Manifest] = {}
         self._contents: dict[str, bytes] = {}
         for copy in filter(None, (player.bot.code.copy for player in players if player.bot.code)):
-            for digest in {file.digest for file in copy.snapshot.files.values()}:
+            for digest in {file.digest for file in copy.manifest.files.values()}:
                 if digest not in self._contents:
-                    self._contents[digest] = zstandard.compress(copy.snapshot.read(digest))
-            self._snapshots[str(copy.root)] = replace(copy.snapshot, read=self._read)
+                    self._contents[digest] = zstandard.compress(copy.manifest.read(digest))
+            self._snapshots[str(copy.root)] = replace(copy.manifest, read=self._read)
 
     def receive(self) -> None:
         """Unpack the files on this worker."""
-        _received[self.name] = {root: Copy(own) for root, own in self._snapshots.items()}
+        _received[self.name] = {root: frozen_copy(own) for root, own in self._snapshots.items()}
 
     def release(self) -> None:
         _received.pop(self.name, None)

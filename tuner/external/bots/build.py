@@ -17,9 +17,14 @@ from tuner.external.bots.spec import CommandSpec, Pairs
 from tuner.external.process.pauses import pauses
 from tuner.external.process.run import describe_exit, describe_start_error, run_program
 from tuner.external.process.shortages import memory_kills, stop_if_build_was_starved
-from tuner.external.process.templates import Words, fill, placeholders, require_program
+from tuner.external.process.templates import (
+    Words,
+    fill,
+    placeholders,
+    require_program,
+    require_scripts,
+)
 from tuner.external.process.tree import Launch
-from tuner.external.program_files import require_scripts
 from tuner.project import cache
 
 BUILD_SECONDS = 600.0

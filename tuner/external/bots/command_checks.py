@@ -6,13 +6,14 @@ from collections.abc import Iterable, Mapping
 
 from tuner.core.errors import InputError, unknown
 from tuner.core.params import SWITCH, Param
-from tuner.external.bots import file_kinds
-from tuner.external.bots.markers.tokens import TYPED, language_of
+from tuner.external.bots.markers.tokens import TYPED
 from tuner.external.bots.project_copy import run_paths
 from tuner.external.bots.spec import CommandSpec
 from tuner.external.process.templates import (
     placeholders,
 )
+from tuner.project import rules
+from tuner.project.rules import language_of
 
 RESERVED = ("params_file", "source", "program")
 """The placeholders that are not parameters. Nor is {dir}, unless a parameter has that name."""
@@ -123,7 +124,7 @@ def _runs_old_build(spec: CommandSpec) -> bool:
     program = spec.folder / words[0]
     if "/" in spec.run[0] and program.is_relative_to(spec.folder) and os.path.isfile(program):
         with program.open("rb") as file:
-            return file_kinds.is_native(file.read(4))
+            return rules.is_native(file.read(4))
     return program.name == "java"
 
 

@@ -22,17 +22,14 @@ from tuner.external.bots.spec import CommandSpec
 from tuner.external.process.templates import (
     Words,
     require_program,
+    require_scripts,
     split_command,
 )
 from tuner.external.process.tree import Launch
-from tuner.external.program_files import (
-    code_stamp,
-    file_key,
-    hash_bytes,
-    hash_files,
-    named_programs,
-    require_scripts,
-)
+from tuner.project import rules
+from tuner.project.digests import hash_bytes
+from tuner.project.references import file_key, hash_files, named_programs
+from tuner.project.walk import stamps_in
 
 
 @dataclass(frozen=True)
@@ -76,20 +73,22 @@ def make_command(
     build_once: bool = True,
     params_file: str | None = None,
     options: Mapping[str, Value] | None = None,
-    main_only: bool = False,
+    markers_in_source_only: bool = False,
 ) -> Command:
     """Check a study file's description of a bot, and return the bot. Raises InputError.
 
     `params_file` is for a bot that reads a file of that fixed name in its working folder.
     `options` makes it a chess engine, which gets as UCI options all parameters that no marker,
-    placeholder or file carries. `main_only` is as for `read_sources`.
+    placeholder or file carries. `markers_in_source_only` is as for `read_sources`.
     """
     folder = folder.absolute()
     run_words, settings = split_command(run, f"The run command of {name}")
     build_words, build_settings = (
         split_command(build, f"The build command of {name}") if build is not None else ((), {})
     )
-    sources = None if source is None else read_sources(folder, source, build, main_only=main_only)
+    sources = (
+        None if source is None else read_sources(folder, source, build, markers_in_source_only)
+    )
     by_name = {param.name: param for param in sources.project.params} if sources else {}
     marked_names = tuple(by_name)
     by_name |= {param.name: param for param in params}
@@ -115,7 +114,7 @@ def make_command(
             if key in marked_names or key in in_build or "params_file" in in_build
         ),
         fixed_file=checked_file_name(name, params_file),
-        stamp=code_stamp(folder, sources.main if sources else None) if build or source else "",
+        stamp=_code_stamp(folder, sources.main if sources else None) if build or source else "",
     )
     check_files_are_used(name, spec, in_run, in_build)
     used = in_run | in_build
@@ -162,6 +161,12 @@ def check_program(player: Player) -> None:
     except OSError as error:
         raise InputError(f"Cannot prepare {player.name}: {error}.") from None
     require_scripts(started.argv, started.cwd, player.name)
+
+
+def _code_stamp(folder: Path, main: Path | None) -> str:
+    """Hash the sizes and times of the folder's code: a build may read files no command names."""
+    stamps = sorted(item for item in stamps_in(folder).items() if rules.is_source(item[0]))
+    return hash_bytes(ascii([item for item in stamps if folder / item[0] != main]).encode())
 
 
 def _program_files(spec: CommandSpec) -> tuple[tuple[str, str], ...]:

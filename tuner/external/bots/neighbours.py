@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
-from tuner.external.program_files import CODE_SUFFIXES
+from tuner.project.rules import PROGRAM_SUFFIXES
 
 log = logging.getLogger(__name__)
 
@@ -39,7 +39,7 @@ def _crowd_rank(path: Path) -> tuple[bool, bool, bool, str]:
     is_folder = path.is_dir()
     return (
         path.is_symlink() and not is_folder,
-        path.suffix not in CODE_SUFFIXES,
+        path.suffix not in PROGRAM_SUFFIXES,
         not is_folder,
         path.name,
     )

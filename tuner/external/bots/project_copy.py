@@ -14,8 +14,8 @@ from itertools import islice
 from pathlib import Path
 
 from tuner.core.files import cache_root, names_in
-from tuner.external.bots import file_kinds
 from tuner.external.bots.spec import CommandSpec
+from tuner.project import rules
 
 PARENT_LEVELS = 3
 """How many folders above the project can be reached with `..`."""
@@ -24,7 +24,7 @@ MAX_ENTRIES = 2000
 MAX_COPIED_ENTRIES = 10_000
 MAX_COPIED_BYTES = 1 << 20
 """A larger file is linked, unless it is a source."""
-_LINKED_FOLDERS = frozenset({".git", ".hg", ".svn", "logs", "replays", *file_kinds.PACKAGE_FOLDERS})
+_LINKED_FOLDERS = frozenset({".git", ".hg", ".svn", "logs", "replays", *rules.PACKAGE_FOLDERS})
 
 
 class Layout:
@@ -66,7 +66,7 @@ class Layout:
         for path in self._copied:
             with suppress(FileNotFoundError, PermissionError):
                 place = shutil.copy(path, base / path.relative_to(self._root))
-                os.utime(place, (file_kinds.copy_time(path.name),) * 2)
+                os.utime(place, (10**9 + 60 * rules.is_source(path.name),) * 2)
         for path, target in self._links.items():
             place = base / path.relative_to(self._root)
             is_inside = target != path and target.is_relative_to(self._top)
@@ -106,27 +106,27 @@ class Layout:
     def _is_output(self, path: Path, siblings: set[str]) -> bool:
         if not self._spec.build or path in self._ways:
             return False
-        if path.name in self._classes or file_kinds.is_build_output(path, siblings):
+        if path.name in self._classes or rules.is_build_output(str(path), siblings):
             return True
         if not self._spec.runs_in_copy or not os.path.isfile(path) or not os.access(path, os.R_OK):
             return False
         if not any(path == (self._folder / word).absolute() for word in run_paths(self._spec)):
             return False
         with path.open("rb") as file:
-            return path.suffix == ".jar" or file_kinds.is_native(file.read(4))
+            return path.suffix == ".jar" or rules.is_native(file.read(4))
 
     def _is_copied(self, path: Path, siblings: set[str]) -> bool:
         name, builds = path.name, bool(self._spec.build)
-        if file_kinds.is_secret(name) or file_kinds.is_database(name, siblings):
+        if rules.is_secret(name) or rules.is_database(name, siblings):
             return False
         if len(self._copied) + len(self._folders) > MAX_COPIED_ENTRIES:
             return False
         if os.path.isfile(path):
             is_small = path.stat().st_size <= MAX_COPIED_BYTES
-            return file_kinds.is_source(name) or (builds and (is_small or os.access(path, os.X_OK)))
+            return rules.is_source(name) or (builds and (is_small or os.access(path, os.X_OK)))
         if not self._spec.runs_in_copy or not os.path.isdir(path):
             return False
-        is_foreign = name in _LINKED_FOLDERS or file_kinds.is_environment(path)
+        is_foreign = name in _LINKED_FOLDERS or rules.is_environment(path)
         if is_foreign or path.resolve() == cache_root() or path.resolve() in path.parents:
             return False
         return len(_first_names(path)) < MAX_ENTRIES and (builds or not path.is_symlink())

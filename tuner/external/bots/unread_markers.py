@@ -5,29 +5,39 @@ Only the compiler or a build script knows every file of a bot. So such markers a
 
 import os
 import re
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from tuner.core.errors import InputError
 from tuner.core.param_names import array_of
 from tuner.core.wording import name_list
-from tuner.external.bots import file_kinds
 from tuner.external.bots.markers.project import read_source
 from tuner.external.bots.markers.scan import find_markers
-from tuner.external.bots.markers.tokens import TYPED, language_of
+from tuner.external.bots.markers.tokens import TYPED
 from tuner.external.bots.sources import Sources
-from tuner.external.program_files import GENERATED_FOLDERS, MAX_FOLDERS
+from tuner.project.rules import language_of
 
 
-def unread_notice(folder: Path, own: Sources, others: Sequence[Sources]) -> str:
-    """Name the files that may be the bot's and have markers that no player reads. Else empty."""
-    read = {(each.home / f).resolve() for each in (own, *others) for f in each.project.files}
-    known = {_plain_name(param.name) for param in own.project.params}
+def unread_notice(
+    folder: Path, paths: Iterable[str], bot: Sources, others: Sequence[Sources]
+) -> str:
+    """Name the files that may be the bot's and have markers that no player reads, if any do.
+
+    `paths` are the project's files, from `folder`.
+    """
+    read = {
+        os.path.normpath(f"{one.home}/{file}")
+        for one in (bot, *others)
+        for file in one.project.files
+    }
+    unread = [
+        path for path in paths if f"{folder}/{path}" not in read and not path.startswith("../")
+    ]
+    known = {_plain_name(param.name) for param in bot.project.params}
     places = [
         place
-        for path in _related_files(folder, own)
-        if path.resolve() not in read and (place := _first_new_marker(path, folder, known))
+        for path in _related_files(unread, bot)
+        if (place := _first_new_marker(folder / path, folder, known))
     ]
     if not places:
         return ""
@@ -38,23 +48,17 @@ def unread_notice(folder: Path, own: Sources, others: Sequence[Sources]) -> str:
     )
 
 
-def _related_files(folder: Path, own: Sources) -> Iterator[Path]:
-    """The folder's code in the bot's languages. A script counts only if a source has its name."""
-    files = own.project.files
+def _related_files(paths: Iterable[str], bot: Sources) -> list[str]:
+    """Return the code in the bot's languages. A script counts only if a source has its name."""
+    files = bot.project.files
     languages = {_family(name) for name in files} - {"other"}
-    words = {word for content in files.values() for word in re.findall(rb"[\w-]+", content)}
-    for parent, folders, names in islice(os.walk(folder), MAX_FOLDERS):
-        folders[:] = sorted(
-            name
-            for name in folders
-            if name[0] != "." and name not in GENERATED_FOLDERS
-            if not file_kinds.is_environment(Path(parent, name))
-        )
-        for path in (Path(parent, name) for name in sorted(names)):
-            language = _family(path.name)
-            is_related = language in TYPED or os.fsencode(path.stem) in words
-            if language in languages and is_related and path.is_file():
-                yield path
+    code = [path for path in paths if _family(path) in languages]
+    words = (
+        {word for text in files.values() for word in re.findall(rb"[\w-]+", text)} if code else ()
+    )
+    return [
+        path for path in code if _family(path) in TYPED or os.fsencode(Path(path).stem) in words
+    ]
 
 
 def _first_new_marker(path: Path, folder: Path, known: set[str]) -> str:

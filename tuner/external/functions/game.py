@@ -31,8 +31,8 @@ from tuner.external.functions.loader import (
     user_traceback,
 )
 from tuner.external.outcome import Outcome
-from tuner.external.program_files import hash_files
 from tuner.external.tags import to_tags
+from tuner.project.references import hash_files
 
 
 class _WrongReturn(Exception):

@@ -7,7 +7,8 @@ import os
 import re
 import shlex
 import shutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
 from pathlib import Path
 
 from tuner.core.errors import InputError
@@ -18,6 +19,8 @@ _NAME = r"[^\W\d][\w.-]*(?:\[\d+\])?(?::\w+)?"
 _PLACEHOLDER = re.compile(rf"\{{(?P<literal>\{{{_NAME}\}})\}}|(?<!\$)\{{(?P<name>{_NAME})\}}")
 _QUOTED = re.compile(r"""\\.|'[^']*'|"(?:[^"\\]|\\.)*\"""", re.DOTALL)
 _OPERATOR = re.compile(r"(?<!\S)(?:&&?|\|\|?|[12&]?>>?|<)|;(?!\S)|&&|\$\(|`")
+_INTERPRETER = re.compile(r"(?:python|pypy|node|ruby|perl|php|lua|sh|bash)[\d.]*")
+_SCRIPT_SUFFIXES = frozenset({".py", ".js", ".mjs", ".ts", ".rb", ".pl", ".php", ".lua", ".sh"})
 _SETTING = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL | re.ASCII)
 
 
@@ -84,3 +87,16 @@ def require_program(word: str, folder: Path, owner: str, env: Mapping[str, str])
         first_line = file.readline(256)
     if first_line.startswith(b"#!") and first_line.endswith(b"\r\n"):
         raise InputError(f"{owner} cannot run {word}: save it with Unix line endings.")
+
+
+def require_scripts(words: Sequence[str], folder: Path, owner: str) -> None:
+    """Raise InputError if a script or jar that the command names is missing.
+
+    The interpreter would start and then fail, which would look like a crash of the bot.
+    """
+    is_interpreter = _INTERPRETER.fullmatch(Path(words[0]).name)
+    for before, word in pairwise(words):
+        is_script = is_interpreter and before == words[0] and Path(word).suffix in _SCRIPT_SUFFIXES
+        wanted = is_script or before == "-jar"
+        if wanted and not placeholders([word]) and not os.path.isfile(folder / word):
+            raise InputError(f"{owner} needs {word}, which does not exist (from {folder}).")

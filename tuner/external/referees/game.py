@@ -16,13 +16,13 @@ from tuner.external.bots.commands import check_program, launch
 from tuner.external.bots.program_game import ProgramGame
 from tuner.external.process.run import Finished, describe_exit, describe_start_error, run_program
 from tuner.external.process.shortages import setup_failure, stop_if_shortage
-from tuner.external.process.templates import placeholders, require_program
+from tuner.external.process.templates import placeholders, require_program, require_scripts
 from tuner.external.process.tree import Launch
-from tuner.external.program_files import hash_files, named_programs, require_scripts
 from tuner.external.referees.bot_arguments import bot_argument, kept_bot_name, temporary_bot_name
 from tuner.external.referees.command import RefereeCommand
 from tuner.external.referees.formats import FORMATS, RELAYED, ParsedGame, Unreadable, read_output
 from tuner.external.referees.hints import output_hint
+from tuner.project.references import hash_files, named_programs
 
 log = logging.getLogger(__name__)
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from tuner.core.errors import InputError
-from tuner.external.snapshots.snapshot import Snapshot
+from tuner.project.manifest import Manifest
 
 OUTSIDE = "_outside"
 """The subfolder for the files that lay outside the study's folder."""
@@ -23,7 +23,7 @@ def restored_path(path: str) -> Path:
     return Path(*inner) if len(inner) == len(parts) else Path(OUTSIDE, *inner)
 
 
-def write_files(snapshot: Snapshot, folder: Path, edited: Mapping[str, bytes]) -> list[Path]:
+def write_files(snapshot: Manifest, folder: Path, edited: Mapping[str, bytes]) -> list[Path]:
     """Write the files, with `edited` in place of some. Returns their paths within the folder.
 
     Links come last and no file is replaced, so nothing is ever written through a link.

@@ -61,7 +61,7 @@ def write_source(study: Study, dry_run: bool, force: bool) -> "SourceChange":
     else:
         source = tuple(moved_path(entry, run) for entry in table.source)
     folder = folder_to_edit(run)
-    sources = read_sources(folder, source, table.build, main_only=table.markers_in_source_only)
+    sources = read_sources(folder, source, table.build, table.markers_in_source_only)
     return write_values(
         sources.home, sources.project, study.params, declared=study.defaults, dry_run=dry_run
     )

@@ -4,24 +4,25 @@ import json
 import logging
 import os
 import shlex
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from tuner.core.players import Code, Player
-from tuner.external.bots.file_kinds import PROJECT_FILES
 from tuner.external.bots.sources import (
     Sources,
     listed_files,
-    pattern_folder,
     read_sources,
     single_file,
 )
 from tuner.external.process.templates import split_command
-from tuner.external.snapshots.copies import Copy
-from tuner.external.snapshots.selection import Needs, path_pieces, take_snapshot
-from tuner.external.snapshots.snapshot import Snapshot
+from tuner.project.checkout import Checkout, frozen_copy
+from tuner.project.manifest import Manifest, with_parents
+from tuner.project.needs import Needs
+from tuner.project.rules import BUILD_FILES
+from tuner.project.selection import take_manifest
+from tuner.project.walk import pattern_folder
 from tuner.study.config.schema import BotTable
 
 log = logging.getLogger(__name__)
@@ -32,27 +33,16 @@ class Place:
     """Where one player's code is: a frozen copy or, with `files = []`, the user's folder."""
 
     folder: Path
-    copy: Copy | None = None
+    copy: Checkout | None = None
     _renames: dict[str, str] = field(default_factory=dict)
 
     def path(self, text: str) -> str:
         """Point a path at the copy, if it is absolute and frozen. A relative one needs nothing."""
-        whole = os.path.expanduser(text)
-        if self.copy is None or not whole.startswith("/") or not self.copy.holds(whole):
-            return text
-        return f"{self.copy.root}{whole}"
-
-    def word(self, text: str) -> str:
-        """Point the absolute paths within a word at the copy."""
-        for piece in path_pieces(text):
-            if (moved := self.path(piece)) != piece:
-                before, _, after = text.partition(piece)
-                return self.word(before) + moved + self.word(after)
-        return text
+        return self.copy.resolve(text) if self.copy else text
 
     def command(self, text: str) -> str:
         words = shlex.split(text.replace("\\\n", " "))
-        moved = list(map(self.word, words))
+        moved = list(self.copy.command(words, {})[0]) if self.copy else words
         return self._noted(text, text if moved == words else shlex.join(moved))
 
     def table(self, table: BotTable) -> BotTable:
@@ -65,7 +55,7 @@ class Place:
         elif table.source:
             changes["source"] = tuple(map(self._source, table.source))
         if table.env:
-            changes["env"] = {k: self._noted(v, self.word(v)) for k, v in table.env.items()}
+            changes["env"] = {k: self._noted(v, self.path(v)) for k, v in table.env.items()}
         if table.options:
             texts = {k: self._noted(v, self.path(v)) for k, v in _text_options(table).items()}
             changes["options"] = table.options | texts
@@ -75,13 +65,13 @@ class Place:
         """Read the files of a table that has a `source`, and find their markers."""
         moved = self.table(table)
         return read_sources(
-            self.folder, moved.source or (), moved.build, main_only=table.markers_in_source_only
+            self.folder, moved.source or (), moved.build, table.markers_in_source_only
         )
 
     def mark(self, player: Player, recipe: Mapping[str, Any]) -> Player:
         """Return the player with its `Code`. `recipe` is the JSON that makes its bot again."""
         renames = (*self._renames.items(), *([(str(self.copy.root), "")] if self.copy else ()))
-        digest = self.copy.snapshot.code_digest if self.copy else ""
+        digest = self.copy.manifest.code_digest if self.copy else ""
         code = Code(json.dumps(recipe), digest, renames, self.copy)
         return replace(player, bot=replace(player.bot, code=code))
 
@@ -99,12 +89,12 @@ class Place:
 class Freezer:
     """Gives each player of one set-up its frozen code: a stored run's, or else today's."""
 
-    def __init__(self, folder: Path, stored: Mapping[str, Snapshot] | None = None) -> None:
+    def __init__(self, folder: Path, stored: Mapping[str, Manifest] | None = None) -> None:
         self.folder = folder
         self.snapshots = dict(stored or {})
         """Each player's snapshot, by its place in the study file or its PLAYER text."""
         self.not_own: frozenset[str] = frozenset()
-        self._copies: dict[str, Copy] = {}
+        self._copies: dict[str, Checkout] = {}
         self._said: set[str] = set()
 
     def exclude(self, paths: Iterable[Path]) -> None:
@@ -115,44 +105,55 @@ class Freezer:
         """Freeze the program that a table describes."""
         if table.files == ():
             return Place(self.folder)
+        return self._place(key, lambda: self.needs(key, table))
+
+    def needs(self, key: str, table: BotTable) -> Needs:
+        """Return what a table says about its program's files."""
         name = key.removeprefix("players.")
         commands = [
             _words(text, f"The {kind} command of {name}")
             for kind in ("run", "build")
             if (text := getattr(table, kind)) is not None
         ]
-        needs = Needs(
+        return Needs(
             self.folder,
             (*commands, ("", *table.env.values(), *_text_options(table).values())),
-            () if key in self.snapshots else self._sources(table),
+            self._sources(table),
             table.files,
             builds=table.build is not None,
+            not_own=self.not_own,
+            search_path=table.env.get("PATH"),
         )
-        return self._place(key, needs)
 
     def command(self, text: str, folder: Path) -> Place:
         """Freeze the program of `exec:COMMAND`."""
         words = _words(text, "The command after exec:")
-        return self._place(f"exec:{text}", Needs(folder, (words,), whole_folder=False))
+        return self._place(f"exec:{text}", lambda: Needs(folder, (words,)))
 
     def strategy(self, path: str, folder: Path) -> Place:
         """Freeze a compiled strategy's file, with the files that it mentions."""
-        return self._place(path, Needs(folder, sources=(path,), whole_folder=False, is_loaded=True))
+        return self._place(
+            path, lambda: Needs(folder, sources=(path,), whole_folder=False, is_loaded=True)
+        )
 
     def function(self, path: str, files: tuple[str, ...] | None = None) -> Place:
         """Freeze a function game's code, with `files`, or the study's folder if it reads data."""
         needs = Needs(self.folder, sources=(path,) if path else (), patterns=files, is_loaded=True)
-        return self._place("function", needs)
+        return self._place("function", lambda: needs)
 
-    def unpack(self, snapshot: Snapshot) -> Place:
+    def unpack(self, snapshot: Manifest) -> Place:
         """Unpack a snapshot. If its folder is gone, this set-up's supplies what is not frozen."""
         if snapshot.left_out and snapshot.left_out not in self._said:
             self._said.add(snapshot.left_out)
             log.warning(snapshot.left_out)
         if snapshot.digest not in self._copies:
-            home = None if Path(snapshot.origin).is_dir() else self.folder.resolve()
-            self._copies[snapshot.digest] = Copy(snapshot, home)
+            if snapshot.home is None and not Path(snapshot.origin).is_dir():
+                snapshot = replace(
+                    snapshot, home=self.folder.resolve(), stored_digest=snapshot.digest
+                )
+            self._copies[snapshot.digest] = frozen_copy(snapshot)
         copy = self._copies[snapshot.digest]
+        copy.check_pins("The frozen code")
         return Place(copy.folder, copy)
 
     def _sources(self, table: BotTable) -> tuple[str, ...]:
@@ -160,14 +161,20 @@ class Freezer:
         if table.source is None or (main := single_file(self.folder, table.source)):
             return () if table.source is None else (str(main),)
         files = listed_files(self.folder, table.source)
-        above = {up for path in files for up in path.parents if up.is_relative_to(self.folder)}
-        recipes = (up / name for up in sorted(above) for name in sorted(PROJECT_FILES))
+        inside = filter(
+            lambda up: f"{up}/".startswith(f"{self.folder}/"), with_parents(map(str, files))
+        )
+        above = sorted(set(inside) - set(map(str, files)))
+        recipes = (f"{up}/{name}" for up in above for name in sorted(BUILD_FILES))
         return tuple(map(str, [*files, *filter(os.path.isfile, recipes)]))
 
-    def _place(self, key: str, needs: Needs) -> Place:
+    def _place(self, key: str, needs: Callable[[], Needs]) -> Place:
         if key not in self.snapshots:
-            self.snapshots[key] = take_snapshot(replace(needs, not_own=self.not_own))
-        return self.unpack(self.snapshots[key])
+            self.snapshots[key] = take_manifest(replace(needs(), not_own=self.not_own))
+        place = self.unpack(self.snapshots[key])
+        assert place.copy
+        self.snapshots[key] = place.copy.manifest  # It no longer reads the user's files.
+        return place
 
 
 def _text_options(table: BotTable) -> dict[str, str]:

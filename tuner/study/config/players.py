@@ -7,7 +7,7 @@ from pathlib import Path
 from tuner.core.errors import InputError, unknown
 from tuner.core.game import Game
 from tuner.core.players import Player
-from tuner.external.snapshots.copies import original_paths_in_errors
+from tuner.project.checkout import original_paths_in_errors
 from tuner.study.config.freezing import Freezer, Place
 
 RESERVED_NAMES = ("exec", "bot")

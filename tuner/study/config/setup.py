@@ -11,9 +11,11 @@ from tuner.core.errors import InputError, unknown
 from tuner.core.game import Game
 from tuner.core.params import Param, param_from_json
 from tuner.core.players import Bot, Player
-from tuner.external.snapshots.copies import original_paths_in_errors
-from tuner.external.snapshots.snapshot import Snapshot
 from tuner.games import REGISTRY
+from tuner.project.checkout import original_paths_in_errors
+from tuner.project.manifest import Manifest
+from tuner.project.needs import Needs
+from tuner.project.selection import take_manifest
 from tuner.study.config.freezing import Freezer, Place
 from tuner.study.config.game_kinds import make_game
 from tuner.study.config.players import RESERVED_NAMES, PlayerRegistry
@@ -76,7 +78,7 @@ def build_setup(
     folder: Path,
     name: str,
     source: str,
-    stored: Mapping[str, Snapshot] | None = None,
+    stored: Mapping[str, Manifest] | None = None,
 ) -> Setup:
     """Make a study file's game and players. Those with a `stored` snapshot get that code."""
     freezer = Freezer(folder, stored)
@@ -99,7 +101,7 @@ def build_setup(
     return Setup(name or game.name, source, game, bot, param_set, registry, file.search, file)
 
 
-def remake_bot(recipe: Mapping[str, Any], snapshot: Snapshot | None, setup: Setup) -> Bot:
+def remake_bot(recipe: Mapping[str, Any], snapshot: Manifest | None, setup: Setup) -> Bot:
     """Make a bot again from its `Code.recipe` and its frozen files, for this set-up's game."""
     registry = setup.registry
     place = setup.freezer.unpack(snapshot) if snapshot else Place(registry.folder)
@@ -132,7 +134,7 @@ def _game(file: StudyFile, freezer: Freezer) -> Game:
     assert isinstance(game, FunctionGame)
     assert place.copy is not None
     is_at_home = Path.cwd().resolve() == place.copy.home
-    game.note_frozen(table.function, place.copy.root, is_at_home and place.copy.snapshot.has_data)
+    game.note_frozen(table.function, place.copy.root, is_at_home and place.copy.manifest.has_data)
     return game
 
 
@@ -150,7 +152,7 @@ def _tuned_bot(file: StudyFile, registry: PlayerRegistry) -> tuple[Player, Param
         return place.mark(Bot("bot", param_set.params).player(), {"function": True}), param_set
     if _is_program(table, "bot") or not registry.game.strategies:
         place = registry.freezer.program("bot", table)
-        marked, is_engine = _markers(table, place, registry), registry.game.takes_options
+        marked, is_engine = _markers(table, place), registry.game.takes_options
         param_set = merge_params(marked, file.params, owner="bot", closed=False, uci=is_engine)
         return _program("bot", table, param_set.params, place, registry), param_set
     base = registry.parse(table.strategy or registry.game.strategies[0].name)
@@ -173,7 +175,7 @@ def _other_player(
     names = {placeholder.partition(":")[0] for placeholder in found}
     used = [p for p in params if p.name in names or "params_file" in names or table.params_file]
     place = registry.freezer.program(f"players.{name}", table)
-    marked = {param.name for param in _markers(table, place, registry)}
+    marked = {param.name for param in _markers(table, place)}
     return _program(name, table, tuple(p for p in used if p.name not in marked), place, registry)
 
 
@@ -187,7 +189,7 @@ def _is_program(table: BotTable, where: str) -> bool:
     return bool(keys)
 
 
-def _markers(table: BotTable, place: Place, registry: PlayerRegistry) -> tuple[Param, ...]:
+def _markers(table: BotTable, place: Place) -> tuple[Param, ...]:
     """Return the parameters that `tune` comments declare in the table's sources."""
     if table.source is None:
         return ()
@@ -199,17 +201,18 @@ def _name_unread_markers(bot: Player, registry: PlayerRegistry) -> None:
     from tuner.external.bots.unread_markers import unread_notice
 
     bots = [player.bot for player in registry.declared.values()]
-    read = [own.spec.sources for own in bots if isinstance(own, Command) and own.spec.sources]
+    read = [one.spec.sources for one in bots if isinstance(one, Command) and one.spec.sources]
     assert isinstance(bot.bot, Command) and bot.bot.spec.sources
-    if notice := unread_notice(bot.bot.spec.folder, bot.bot.spec.sources, read):
+    manifest = registry.freezer.snapshots.get("bot") or take_manifest(Needs(registry.folder))
+    if notice := unread_notice(bot.bot.spec.folder, manifest.files, bot.bot.spec.sources, read):
         log.warning(notice)
 
 
 def _program(
     name: str, table: BotTable, params: tuple[Param, ...], place: Place, registry: PlayerRegistry
 ) -> Player:
-    keys = place.table(table).model_dump(exclude={"strategy", "files", "markers_in_source_only"})
-    keys |= {"folder": place.folder, "params": params, "main_only": table.markers_in_source_only}
+    keys = place.table(table).model_dump(exclude={"strategy", "files"})
+    keys |= {"folder": place.folder, "params": params}
     player = registry.game.make_bot(name, keys).player()
     written = table.model_dump(exclude_unset=True)
     return place.mark(player, {"name": name, "table": written, "params": [*map(asdict, params)]})

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any
 from tuner.core.errors import InputError
 from tuner.core.players import Player
 from tuner.core.wording import name_list
-from tuner.external.bots.file_kinds import is_source
 from tuner.project.cache import cache_folder
+from tuner.project.rules import is_source
 from tuner.store.database import Database
 from tuner.store.runs import Run
 from tuner.store.snapshots import load_snapshot, store_snapshots
@@ -25,7 +25,7 @@ from tuner.study.runs.records import Request
 from tuner.study.runs.setup_records import PlayerRecord, SetupRecord
 
 if TYPE_CHECKING:
-    from tuner.external.snapshots.snapshot import Snapshot
+    from tuner.project.manifest import Manifest
 
 log = logging.getLogger(__name__)
 
@@ -44,7 +44,7 @@ def record_player(player: Player) -> PlayerRecord:
         bot=player.bot.name,
         values=player.values,
         recipe=json.loads(code.recipe) if code else {"built_in": player.bot.name},
-        snapshot=code.copy.snapshot.digest if code and code.copy else None,
+        snapshot=code.copy.manifest.digest if code and code.copy else None,
     )
 
 
@@ -71,7 +71,7 @@ def changed_function(name: str, changes: Sequence[str]) -> InputError:
     )
 
 
-def stored_snapshot(database: Database, digest: str) -> "Snapshot":
+def stored_snapshot(database: Database, digest: str) -> "Manifest":
     """Read a snapshot, to be played where its project is today."""
     return load_snapshot(database, digest)
 
@@ -81,7 +81,7 @@ def warn_of_unused_edits(
 ) -> None:
     """Name the edited data files that no player seems to read, in case the recorded one does."""
     assert today.bot.code is not None and record.snapshot is not None
-    then, now = load_snapshot(database, record.snapshot), today.bot.code.copy.snapshot
+    then, now = load_snapshot(database, record.snapshot), today.bot.code.copy.manifest
     known = {path for snapshot in setup.freezer.snapshots.values() for path in snapshot.counted}
     known |= {os.path.relpath(path, now.origin) for path in setup.freezer.not_own}
     edited = [path for path in then.differences(now) if path in then.files and path not in known]
@@ -115,7 +115,7 @@ def store_code(run: Run, players: Sequence[Player], setup: Setup | None = None) 
     """Store the frozen files of these players and of a set-up, for as long as the run is stored."""
     copies = [player.bot.code.copy for player in players if player.bot.code]
     declared = setup.freezer.snapshots.values() if setup else ()
-    store_snapshots(run, [*declared, *(copy.snapshot for copy in copies if copy)])
+    store_snapshots(run, [*declared, *(copy.manifest for copy in copies if copy)])
 
 
 def hand_back_output(players: Sequence[Player]) -> None:
@@ -125,8 +125,10 @@ def hand_back_output(players: Sequence[Player]) -> None:
     """
     codes = [code for player in players if (code := player.bot.code) and code.copy]
     built = {code.copy for code in codes if json.loads(code.recipe).get("table", {}).get("build")}
-    others = {copy: copy.hand_back_logs() for copy in {code.copy for code in codes}}
-    if rest := sorted(path for copy in others.keys() - built for path in others[copy]):
+    copies = {code.copy for code in codes}
+    for copy in copies:
+        copy.hand_back_logs()
+    if rest := sorted(str(copy.place(path)) for copy in copies - built for path in copy.written()):
         log.warning(
             f"The bot wrote {name_list(rest)} in its frozen copy, which a later run clears. "
             "To keep such files, let it write them into logs/."
@@ -192,7 +194,7 @@ def _with_players(setup: Setup, run: Run, names: Sequence[str]) -> Setup:
     return replace(setup, recorded=recorded)
 
 
-def _snapshots(run: Run) -> "dict[str, Snapshot]":
+def _snapshots(run: Run) -> "dict[str, Manifest]":
     digests = SetupRecord.of(run).snapshots
     return {key: stored_snapshot(run.database, digest) for key, digest in digests.items()}
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from tuner.core.errors import InputError, RunError
 from tuner.core.params import Values, values_json
-from tuner.external.snapshots.copies import Copy
 from tuner.external.snapshots.restoring import OUTSIDE, check_empty, write_files
-from tuner.external.snapshots.snapshot import Snapshot
+from tuner.project.checkout import frozen_copy
+from tuner.project.manifest import Manifest
 from tuner.store.database import Database
 from tuner.store.snapshots import load_snapshot
 from tuner.study.config.freezing import Place
@@ -49,12 +49,12 @@ def restore(database: Database, name: str, folder: Path) -> list[Path]:
     return written
 
 
-def _marked(record: PlayerRecord, snapshot: Snapshot | None) -> tuple[dict[str, bytes], Values]:
+def _marked(record: PlayerRecord, snapshot: Manifest | None) -> tuple[dict[str, bytes], Values]:
     """Return the marked files with the record's values in them, and the values that none holds."""
     values, table = record.values, record.table
     if not snapshot or not table or not table.source:
         return {}, values
-    copy = Copy(snapshot)
+    copy = frozen_copy(snapshot)
     sources = Place(copy.folder, copy).sources(table)
     project = sources.project
     marked = {param.name for param in project.params}

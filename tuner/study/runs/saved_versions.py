@@ -8,7 +8,8 @@ from pathlib import Path
 from tuner.core.errors import InputError
 from tuner.core.params import Value
 from tuner.core.wording import name_list
-from tuner.external.snapshots.snapshot import Snapshot, digest_of
+from tuner.project.digests import digest_of
+from tuner.project.manifest import Manifest
 from tuner.store.database import Database
 from tuner.store.runs import Run, all_runs, create_run, find_run
 from tuner.store.snapshots import load_snapshot
@@ -56,7 +57,7 @@ def save_version(setup: Setup, name: str, note: str, database: Database) -> None
     if code and not code.copy:
         raise InputError("files = [] under [bot] freezes nothing, so there is nothing to save.")
     _check_free(database, name)
-    snapshot = code.copy.snapshot if code else None
+    snapshot = code.copy.manifest if code else None
     record = VersionRecord(
         id=digest_of(f"{player.id} {snapshot and snapshot.content_digest}".encode())[:16],
         source=setup.source,
@@ -135,7 +136,7 @@ def _contest(setup: Setup) -> ContestRecord:
 
 
 def _warn_of_twin(
-    name: str, snapshot: Snapshot | None, twin: SavedVersion, database: Database
+    name: str, snapshot: Manifest | None, twin: SavedVersion, database: Database
 ) -> None:
     digest = twin.record.snapshot
     if snapshot and digest and (changed := snapshot.differences(load_snapshot(database, digest))):

@@ -12,8 +12,7 @@ from tuner.core.param_names import array_of
 from tuner.core.params import Param, Values
 from tuner.external.bots.markers.marker import Marker
 from tuner.external.bots.markers.scan import find_markers
-
-MAX_SOURCE_BYTES = 20_000_000
+from tuner.project.references import MAX_SOURCE_BYTES
 
 Edit = tuple[int, int, str]
 """The start and end of some bytes, and the text to put in their place."""

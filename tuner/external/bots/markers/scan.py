@@ -21,7 +21,8 @@ from tuner.external.bots.markers.declarations import Declaration
 from tuner.external.bots.markers.literals import Literal
 from tuner.external.bots.markers.marker import Marker
 from tuner.external.bots.markers.parameters import number_param, number_type, type_words
-from tuner.external.bots.markers.tokens import Token, language_of, read_tokens
+from tuner.external.bots.markers.tokens import Token, read_tokens
+from tuner.project.rules import language_of
 
 log = logging.getLogger(__name__)
 

@@ -3,7 +3,6 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from pathlib import PurePath
 from typing import Any, ClassVar, Literal, NamedTuple
 
 from pygments.lexer import RegexLexer
@@ -12,20 +11,6 @@ from pygments.token import Comment, Number, String, Text
 
 from tuner.external.bots.markers.literals import LITERAL
 
-SUFFIXES = {
-    "c": ".c",
-    "cpp": ".cc .cpp .cxx .c++ .h .hh .hpp .hxx .inc .inl .ipp .tpp .cu",
-    "rust": ".rs",
-    "java": ".java",
-    "kotlin": ".kt .kts",
-    "csharp": ".cs",
-    "go": ".go",
-    "python": ".py",
-    "javascript": ".js .mjs .cjs",
-    "typescript": ".ts",
-    "lua": ".lua",
-}
-"""Each language, by its lexer's name, and its files' endings. All others are `other`."""
 TYPED = frozenset({"c", "cpp", "rust", "java", "kotlin", "csharp", "go"})
 """The languages in which 1 and 1.0 cannot stand in for each other."""
 
@@ -60,11 +45,6 @@ class _OtherLexer(RegexLexer):
             (r"\w+|\n|[ \t]+|.", Text),
         ]
     }
-
-
-def language_of(path: str) -> str:
-    suffix = PurePath(path).suffix.lower()
-    return next((name for name, known in SUFFIXES.items() if suffix in known.split()), "other")
 
 
 def read_tokens(text: str, language: str) -> list[Token]:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from tuner.core.params import Param, Values, format_value
 from tuner.external.bots.markers import MarkedProject
-from tuner.external.bots.markers.tokens import language_of
 from tuner.external.bots.one_build import c_family, java, rust
 from tuner.external.bots.one_build.source import VARIABLE, Slot, Source
+from tuner.project.rules import language_of
 
 REWRITERS = {
     "c": c_family.rewrite,

@@ -15,8 +15,9 @@ from tuner.core.param_names import array_of
 from tuner.core.params import Param, Value
 from tuner.external.bots.markers import Marker
 from tuner.external.bots.markers.code import SourceCode
-from tuner.external.bots.markers.tokens import language_of, read_tokens
-from tuner.external.program_files import hash_bytes
+from tuner.external.bots.markers.tokens import read_tokens
+from tuner.project.digests import hash_bytes
+from tuner.project.rules import language_of
 
 VARIABLE = "TUNER_VALUES"
 """The environment variable that holds the values, with spaces between them."""

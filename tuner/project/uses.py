@@ -1,0 +1,309 @@
+"""Find what a bot uses beyond the files of its id: guesses that can only add to a manifest."""
+
+import os
+import shutil
+import sys
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
+from tuner.core.files import names_in
+from tuner.project import mentions, references, rules, surroundings
+from tuner.project.needs import MAX_SEARCHED_BYTES, IdFiles
+from tuner.project.references import Reach
+from tuner.project.walk import is_held_back, with_progress
+
+LEVELS_ABOVE = 3
+"""How far up a folder that the code works out may be."""
+_TUNER = Path(__file__).resolve().parents[1]
+
+
+class Uses:
+    """All that the study names or the code seems to read. Paths are real and absolute."""
+
+    def __init__(self, found: IdFiles) -> None:
+        self._found, self._tree, self._needs = found, found.tree, found.needs
+        self.used = found.mentioned | found.secrets
+        self.named = found.required | found.secrets
+        """The files that the study names one by one, and those that they include."""
+        self.named_folders: list[str] = []
+        self.spare: set[str] = set()
+        """Files that are worth storing, though nothing names them."""
+        self.near = [found.folder]
+        """The folders that are stored whole."""
+        self.unstorable: set[str] = set()
+        """Hidden files and crowded folders that only the code names."""
+        self.absolute: set[str] = set()
+        """The files that the bot reaches without passing through its copy."""
+        self.folders: set[str] = set()
+        """Folders that the copy must have, even if empty."""
+        self.programs: dict[str, str] = {}
+        self.python_path: list[str] = []
+        self._keys = set(found.keys)
+        self._spelled_folders: set[Path] = set()
+        self._looking_up: set[Path] = set()
+        self._budget = MAX_SEARCHED_BYTES
+        self._reading = cache(lambda path: mentions.reading_part(path, found.text(path)))
+        self._code: list[str] = []
+
+        listed = set(self._tree.files)
+        self._add_near(surroundings.workspace_of(found.origin))
+        self._add_named()
+        self._add_program()
+        self._add_linked_packages()
+        editable = self._editable_folders()
+        done: set[str] = set()
+        while True:
+            self._search(sorted(self.used - done))
+            done |= self.used
+            self._add_held_back()
+            self._add_above()
+            self._add_editable(editable)
+            others = found.index_of(self._tree.files - listed - self.used - found.not_own)
+            self.used |= others.take(self._keys)
+            if self.used == done:
+                break
+        self._add_unseen()
+
+    def read_by_code(self, paths: Iterable[str]) -> set[str]:
+        """Return the files that the code mentions outside comments, other than to write them."""
+        index, found = self._found.index_of(paths), set()
+        for words in self._needs.commands:
+            found |= index.take(mentions.in_command(words).keys)
+        for path in self._code if index.files else ():
+            found |= index.take(mentions.in_file(path, self._reading(path), index.data_names).keys)
+        return found
+
+    def _is_spelled(self, name: str) -> bool:
+        """Return whether the code holds a name outside comments, other than to write that file."""
+        return any(
+            mentions.spells(self._found.text(path), name)
+            and mentions.spells(self._reading(path), name)
+            for path in self._code
+        )
+
+    def _add_near(self, folder: Path) -> None:
+        folder = self._found.locate(str(folder).removeprefix(self._needs.root))
+        if folder not in self.near and not self._is_common(folder):
+            self.near.append(folder)
+            self.folders.add(str(folder))
+            self._tree.walk(folder)
+
+    def _is_common(self, folder: Path) -> bool:
+        return rules.is_common_folder(Path(str(folder).removeprefix(self._needs.root) or "/"))
+
+    def _add_named(self) -> None:
+        """Add what the commands name, also if it is hidden, secret, in logs or above the folder."""
+        for piece in self._found.named_paths():
+            real = self._tree.follow(self._found.locate(os.path.expanduser(piece)))
+            if real is None or rules.NEVER_STORED.match_file(real.name):
+                continue
+            if real.is_file():
+                is_game_input = self._found.relative(str(real)) in self._found.referee_output
+                if not rules.is_output(real.name) and not is_game_input:
+                    self.named.add(str(real))
+            elif self._found.folder.is_relative_to(real):
+                self._add_near(real)
+            elif real.is_dir() and real != Path.home():
+                self._tree.walk(real)
+                self.folders.add(str(real))
+                self.named_folders.append(str(real))
+                is_output = rules.is_output(real.name)
+                (self.spare if is_output else self.used).update(self._tree.files_in(real))
+        self.used |= self.named
+
+    def _add_program(self) -> None:
+        """Store the program that is the bot, also on the PATH. Pin it if a copy would not run."""
+        if not (words := next(iter(self._needs.commands), ())) or not words[0]:
+            return
+        word = str(self._found.origin / words[0]) if "/" in words[0] else words[0]
+        if not (program := surroundings.program_on_path(word, self._needs.search_path)):
+            return
+        real = self._found.locate(str(program.resolve())).resolve()
+        is_installed = rules.is_installed(real, self._found.folder)
+        if "/" in words[0] and not is_installed:
+            return
+        has_script = any(references.named_programs(("", *words[1:]), self._found.folder))
+        if has_script or any("{source}" in word or "{program}" in word for word in words):
+            if not is_installed:
+                self.absolute.add(str(real))
+        elif is_installed and (
+            real.is_relative_to(self.near[-1]) or not surroundings.stands_alone(real)
+        ):
+            self.absolute.add(str(real))
+            self._search([str(real)])
+        else:
+            self.programs[words[0]] = str(real)
+            self.named.add(str(real))
+            self.used.add(str(real))
+
+    def _add_linked_packages(self) -> None:
+        """Store the user's packages that `node_modules` links to, and link the rest one by one."""
+        above = (f"{folder}/node_modules" for folder in self._found.folder.parents)
+        self._tree.installed.update(filter(os.path.isdir, above))
+        for folder in [path for path in self._tree.installed if path.endswith("/node_modules")]:
+            entries = list(surroundings.packages_in(folder))
+            targets = {e.path: Path(e.path).resolve() for e in entries if e.is_symlink()}
+            for link, target in targets.items():
+                target = self._found.locate(str(target).removeprefix(self._needs.root))
+                if target.is_dir() and not rules.is_installed(target, self._found.folder):
+                    self._tree.installed.discard(folder)
+                    self._tree.installed.update(entry.path for entry in entries)
+                    self._tree.links[link] = str(target)
+                    self._tree.walk(target)
+                    self.spare.update(self._tree.files_in(target))
+
+    def _editable_folders(self) -> list[Path]:
+        """Return the user's folders from which the bot's Python may import without being told."""
+        words = next(iter(self._needs.commands), ())
+        names = ["python3", *words[:1]] if not self._needs.is_loaded else [sys.executable]
+        starts = [str(self._found.origin / name) if "/" in name else name for name in names if name]
+        programs = filter(None, (shutil.which(s, path=self._needs.search_path) for s in starts))
+        prefixes = [Path(program).parent.parent for program in programs][::-1]
+        prefixes += [*map(Path, sorted(self._tree.installed)), Path.home() / ".local"]
+        inherited = map(Path, os.environ.get("PYTHONPATH", "").split(os.pathsep))
+        folders = [*filter(Path.is_absolute, inherited), *surroundings.editable_folders(prefixes)]
+        return [self._found.locate(str(folder.resolve())) for folder in dict.fromkeys(folders)]
+
+    def _add_editable(self, folders: list[Path]) -> None:
+        for folder in folders:
+            for name in names_in(folder):
+                path, module = folder / name, name.removesuffix(".py")
+                is_imported = f"module {module}" in self._keys and path != _TUNER
+                if is_imported and (files := self._found.add_path(path)):
+                    self.used.update(files)
+                    if str(folder) not in self.python_path:
+                        self.python_path.append(str(folder))
+
+    def _search(self, paths: list[str]) -> None:
+        """Read more files for what they include, mention, or name by an absolute path."""
+        found = self._found
+        paths = [
+            path for path in paths if found.is_searched(path) or path in self.programs.values()
+        ]
+        for included in references.read_reached(map(Path, paths), Reach.ALL, found.text):
+            if str(included) not in self.used and (real := self._tree.follow(included)):
+                self.used.add(str(real))
+                self.named.add(str(real))
+        for path in with_progress(paths, "Reading"):
+            content, base = found.text(path), Path(path).parent
+            if path not in found.searched and self._budget > 0:
+                self._budget -= len(content)
+                mentioned = mentions.in_file(path, content, {})
+                self._keys |= mentioned.keys
+                for text in sorted(mentioned.outside):
+                    self.used.update(
+                        found.add_path(base / text), found.add_path(found.folder / text)
+                    )
+            self._code.append(path)
+            if mentions.looks_upward(content) and mentions.looks_upward(self._reading(path)):
+                self._looking_up.update(base.parents[:LEVELS_ABOVE])
+            if path in self.named or rules.is_source(path) or b"\0" not in content[:1000]:
+                self._add_absolute(path)
+
+    def _add_absolute(self, path: str) -> None:
+        """Note the user's files and folders that a text names by their absolute paths."""
+
+        def existing(content: bytes) -> list[str]:
+            texts = map(os.path.expanduser, mentions.absolute_paths(content))
+            return [os.path.normpath(text) for text in texts if os.path.exists(text)]
+
+        content = self._found.text(path)
+        if not existing(content) or rules.name_of(path) == rules.CMAKE_SETTINGS:
+            return
+        for named in map(Path, existing(self._reading(path))):
+            real = named.resolve()
+            if any(rules.is_installed(one, self._found.origin) for one in (named, real)):
+                continue
+            if rules.is_native(content) and (real.is_dir() or rules.is_source(real.name)):
+                continue  # Its debugging information is full of those.
+            if real.is_file() and not rules.is_output(real.name):
+                self.absolute.add(str(named))
+            elif real.is_dir() and not rules.is_common_folder(real):
+                self._spelled_folders.add(real)
+
+    def _add_held_back(self) -> None:
+        """Add the hidden files, secrets and contents of log folders that the code reads."""
+        for path in sorted(self._tree.held_back - self.used - self._tree.folders):
+            name = rules.name_of(path)
+            if name in rules.BUILD_SETTINGS:
+                self._add_build_settings(path)
+            elif not is_held_back(path) and not os.path.islink(path):
+                self._add_build_output(path)
+            elif os.path.isdir(path):
+                self._add_closed_folder(path)
+            elif not rules.is_output(name) and self._is_spelled(name):
+                self.used.add(path)
+                self.unstorable.add(path)
+
+    def _add_build_settings(self, path: str) -> None:
+        self._tree.walk(Path(path))
+        files = self._tree.files_in(path) if os.path.isdir(path) else [path]
+        (self.used if self._needs.builds else self.spare).update(files)
+
+    def _add_build_output(self, path: str) -> None:
+        """Keep the settings that CMake remembers, and an object file that has no source."""
+        if rules.name_of(path) == rules.CMAKE_SETTINGS:
+            self.spare.add(path)
+        elif os.path.isfile(settings := f"{path}/{rules.CMAKE_SETTINGS}"):
+            self.spare.add(settings)
+        elif path.endswith(".o") and rules.name_of(path) in self._keys:
+            stem = f"module {rules.name_of(path).partition('.')[0]}"
+            if not any(stem in mentions.keys_of(rules.name_of(file)) for file in self._tree.files):
+                self.used.add(path)
+
+    def _add_closed_folder(self, folder: str) -> None:
+        """Add what the code reads in a hidden, secret or log folder that it names."""
+        name = rules.name_of(folder)
+        if rules.is_output(name):
+            self.folders.add(folder)
+        if not any(mentions.spells(self._found.text(path), name) for path in self._code):
+            return
+        before = set(self._tree.files)
+        self._tree.walk(Path(folder))
+        inside, self._tree.files = self._tree.files - before, before
+        self.folders.update(
+            path for path in self._tree.folders if f"{path}/".startswith(f"{folder}/")
+        )
+        names = mentions.Index()
+        for path in inside:
+            names.add(path, mentions.keys_of(rules.name_of(path)))
+        keys = set()
+        for path in self._code:
+            keys |= mentions.in_file(path, self._reading(path), names.data_names).keys
+        spelled = {path for path in inside if {(n := rules.name_of(path)), f"part {n}"} & keys}
+        self.used |= spelled
+        if rules.is_output(name):
+            self.spare |= names.take(keys)
+        else:
+            self.used |= (guessed := names.take(keys))
+            self.unstorable |= spelled | guessed
+
+    def _add_above(self) -> None:
+        """Add what the code mentions in the folders above, if it works out such a folder."""
+        for folder in self._looking_up:
+            for name in names_in(folder):
+                keys = {name, f"part {name}", f"module {name.removesuffix('.py')}"}
+                if not keys.isdisjoint(self._keys) and (path := folder / name) != _TUNER:
+                    self.used.update(set(self._found.add_path(path)) - self._found.not_own)
+
+    def _add_unseen(self) -> None:
+        """Pin what the bot reads in a crowded folder, by an absolute path, or on the PATH."""
+        for folder in self._tree.crowded:
+            if f"part {rules.name_of(folder)}" in self._keys:
+                self.used.add(folder)
+                self.unstorable.add(folder)
+        for spelled in sorted(self._spelled_folders):
+            self._tree.walk(spelled)
+            inside, index = self._tree.files_in(spelled), mentions.Index()
+            for path in set(inside) - self._found.not_own:
+                index.add(path, mentions.keys_of(path.removeprefix(f"{spelled}/")))
+            self.absolute |= index.take(self._keys)
+        scripts = [path for path in self._code if rules.is_shell(path, self._found.text(path))]
+        search_path = self._needs.search_path or os.environ.get("PATH", "")
+        for folder in filter(os.path.isabs, search_path.split(os.pathsep) if scripts else ()):
+            if not rules.is_installed(Path(f"{folder}/any"), self._found.origin):
+                names = (name for name in names_in(folder) if f"part {name}" in self._keys)
+                for name in filter(self._is_spelled, names):
+                    if program := surroundings.program_on_path(name, search_path):
+                        self.absolute.add(str(program))
