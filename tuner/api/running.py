@@ -70,12 +70,12 @@ def tune(
         InputError: An argument or the study file is wrong, or does not fit the stored run.
         RunError: The games could not be played or stored. Those that finished are kept.
     """
-    from tuner.study.tuning import loop
-    from tuner.study.tuning.spec import TuneOptions
-
-    names = () if only is None else parse_names(only)
-    options = TuneOptions(name, games, confirm, time, names, sampler, start_from, seed)
     with run_context(db, jobs, cluster, progress) as context:
+        from tuner.study.tuning import loop  # The samplers are slow to import.
+        from tuner.study.tuning.spec import TuneOptions
+
+        names = () if only is None else parse_names(only)
+        options = TuneOptions(name, games, confirm, time, names, sampler, start_from, seed)
         name = loop.tune(load_setup(source), options, context)
     return load_as(StudyResult, context.database, name)
 

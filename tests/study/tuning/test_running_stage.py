@@ -8,6 +8,8 @@ import pytest
 
 import tuner
 from tests.arenas import HILL, query
+from tuner.search.duel.search import DuelSearch
+from tuner.study.config.setup import load_setup
 
 PAUSE = 'time.sleep(float(os.environ.get("HILL_PAUSE", 0)))'
 
@@ -45,7 +47,12 @@ def clock(hill, monkeypatch):
     hill.with_name("arena.py").write_text(source)
     module = SimpleNamespace(**vars(time))
     module.monotonic = module.perf_counter = lambda: fake.now
-    for name in ("study.tuning.running_stage", "study.runs.controls", "engine.blocks"):
+    for name in (
+        "study.tuning.running_stage",
+        "study.runs.context",
+        "study.runs.controls",
+        "engine.blocks",
+    ):
         monkeypatch.setattr(f"tuner.{name}.time", module)
     return fake
 
@@ -126,3 +133,46 @@ def test_a_confirmation_of_a_given_size_fits_in_the_time(hill, clock):
 def test_too_short_a_time_is_refused(hill, clock):
     with pytest.raises(tuner.InputError, match="too short"):
         clock.tune(hill, time="10s")
+
+
+def test_the_last_build_is_inside_the_limit_and_not_the_confirmations_loss(
+    hill, clock, monkeypatch
+):
+    def build_seconds(spec, values):
+        clock.now += 200 if values else 0
+        return 200.0
+
+    monkeypatch.setattr("tuner.study.tuning.builds.build_seconds", build_seconds)
+    study, seconds = clock.tune(hill, time="1000s")
+    assert seconds == pytest.approx(1000, abs=2)
+    assert study.confirmation.games == pytest.approx(150, abs=10)
+    with pytest.raises(tuner.InputError, match=r"too short: after 4\d\d s of builds"):
+        clock.tune(hill, time="400s", name="short")
+
+
+def test_loading_the_study_file_is_inside_the_limit(hill, clock, monkeypatch):
+    def slow_load(source):
+        clock.now += 100
+        return load_setup(source)
+
+    monkeypatch.setattr("tuner.api.running.load_setup", slow_load)
+    assert clock.tune(hill, time="1000s")[1] == pytest.approx(1000, abs=2)
+
+
+@pytest.mark.parametrize(
+    ("scores", "reason"),
+    [
+        ('[seat["x"] for seat in seats]', "very same result"),
+        (
+            '[luck.random() / (seed % 3 > 0 or seat["x"] == 0.4) for seat in seats]',
+            "withdrawn",
+        ),
+    ],
+)
+def test_control_games_are_inside_the_limit(hill, clock, monkeypatch, scores, reason):
+    arena = hill.with_name("arena.py")
+    arena.write_text(arena.read_text().replace("Outcome(scores,", f"Outcome({scores},"))
+    monkeypatch.setattr(DuelSearch, "recommend", lambda _: {"x": 0.9, "y": 0.5})
+    study, seconds = clock.tune(hill, time="2000s")
+    assert seconds <= 2004
+    assert reason in study.reason

@@ -1,7 +1,8 @@
-"""What a run plays with: its database, its workers and the monitor of its progress."""
+"""What a run plays with: its database, its workers, its stopwatch and its monitor."""
 
+import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from tuner.engine.worker_options import WorkerOptions
@@ -42,6 +43,22 @@ class Monitor:
         """Report that this many more games are over."""
 
 
+class Stopwatch:
+    """Measures the time that a command takes."""
+
+    def __init__(self) -> None:
+        self._began = self._last = time.monotonic()
+
+    def total(self) -> float:
+        """Return the seconds since the command began."""
+        return time.monotonic() - self._began
+
+    def lap(self) -> float:
+        """Return the seconds since the last lap, or else since the command began."""
+        before, self._last = self._last, time.monotonic()
+        return self._last - before
+
+
 @dataclass(frozen=True)
 class RunContext:
     """A run's database, workers and progress monitor. None of them can change a result."""
@@ -49,3 +66,5 @@ class RunContext:
     database: Database
     worker_options: WorkerOptions
     monitor: Monitor
+    stopwatch: Stopwatch = field(default_factory=Stopwatch)
+    """It starts before the bot is frozen or built, so that a time limit covers that too."""

@@ -57,19 +57,27 @@ def players_to_blame(
 
 
 def seeds_matter(runner: Runner, players: Sequence[Player]) -> bool:
-    """Whether games differ at all. If so, a contest of equal results is a rout, not a loop.
+    """Return whether games differ at all. If so, a contest of equal results is a rout, not a loop.
 
-    A player against itself is the closest game there is, so any luck shows in it.
+    A player against itself is the closest game there is, so any luck shows in it. Two blocks
+    usually show it, and then no more are played.
     """
     for player in players[:2]:
-        blocks = play(runner, player, (), VARIATION_BLOCKS)
-        if len({ranks_and_scores(block) for block in blocks}) > 1:
-            return True
+        endings: set[object] = set()
+        for start in range(0, VARIATION_BLOCKS, 2):
+            endings.update(map(ranks_and_scores, play(runner, player, (), 2, start)))
+            if len(endings) > 1:
+                return True
     return False
 
 
+def seconds_for(runner: Runner, games: int) -> float:
+    """Estimate how long this many games take on all workers."""
+    return math.ceil(games / runner.workers.count) * (runner.seconds_per_game or 0.0)
+
+
 def dropped_blocks(runner: Runner, player: Player, opponents: Sequence[Player], blocks: int) -> int:
-    """How many blocks the referee drops with this player, against the opponents or itself."""
+    """Count the blocks that the referee drops with this player, against the opponents or itself."""
     blocks = min(blocks, MAX_CONTROL_BLOCKS)
     return blocks - len(play(runner, player, opponents, blocks))
 
@@ -79,13 +87,17 @@ def ranks_and_scores(block: Block) -> tuple[object, ...]:
     return tuple((result.ranks, result.scores) for result in block.results)
 
 
-def play(runner: Runner, player: Player, opponents: Sequence[Player], blocks: int) -> list[Block]:
+def play(
+    runner: Runner, player: Player, opponents: Sequence[Player], blocks: int, start: int = 0
+) -> list[Block]:
     """Play control blocks, and return those with a result: none if the referee went down."""
     players = (player, *(opponents or (player,)))
     seatings = duels([0], range(1, len(players)), runner.game.seats)
     played: list[Block] = []
     try:
-        with closing(runner.play([Contest(players, seatings, SPARE_SEEDS, blocks)])) as batches:
+        with closing(
+            runner.play([Contest(players, seatings, SPARE_SEEDS + start, blocks)])
+        ) as batches:
             for batch in batches:
                 played += [block for block in batch if block.results]
     except RefereeDown:

@@ -233,7 +233,9 @@ class Driver:
         if not suspects or self.run.is_concluded(kind.stage):
             return contests
         for contest in suspects:
-            if not any(map(self.has_luck, kind.players(contest)[:2])):
+            players = kind.players(contest)[:2]
+            is_known_to_vary = any(self._has_luck.get(player.id) for player in players)
+            if not is_known_to_vary and not any(map(self.has_luck, players)):
                 self.log.mark_one_game(contest)
         return self.log.entries(contests[0].round)
 

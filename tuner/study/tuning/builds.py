@@ -10,6 +10,7 @@ from tuner.core.params import Param, Value
 from tuner.core.players import Bot, Player
 from tuner.core.wording import counted
 from tuner.engine.runner import Runner
+from tuner.external.bots.build import BuildFailed
 from tuner.external.bots.commands import Command
 from tuner.external.bots.one_build.planning import one_build
 from tuner.search.interface import Search
@@ -72,6 +73,18 @@ def search_build(spec: StudySpec, driver: Driver) -> SearchBuild:
 
 def needs_builds(player: Player, names: Sequence[str]) -> bool:
     return isinstance(player.bot, Command) and player.bot.needs_build(names)
+
+
+def build_seconds(spec: StudySpec, values: dict[str, Value]) -> float:
+    """Build a candidate unless it is built, and return how long that takes. 0 if none needs it."""
+    player = spec.candidate(values, "recommended") if values else spec.defaults
+    if not needs_builds(player, [*(param.name for param in spec.space), *spec.inherited]):
+        return 0.0
+    assert isinstance(player.bot, Command)
+    try:
+        return player.bot.build_seconds(player)
+    except BuildFailed:  # Its games will fail, and say why.
+        return 0.0
 
 
 def _with_bot(spec: StudySpec, bot: Bot) -> StudySpec:

@@ -1,11 +1,11 @@
 """What follows a stage's search: the confirmation with its verdict, and the check of the pool."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 from tuner.core.params import Value
 from tuner.core.players import Player
 from tuner.core.tally import Tally
-from tuner.search.interface import Search
 from tuner.search.unit_space import UnitSpace
 from tuner.store.log import Log, LoggedContest, PlannedContest
 from tuner.study.runs.budget import MIN_CONFIRM_BLOCKS
@@ -19,6 +19,8 @@ from tuner.study.tuning.running_stage import RunningStage
 from tuner.study.tuning.spec import StudySpec
 
 ARMS = ("recommended", "default")
+CONTROL_SHARE = 1 / 3
+"""The share of a confirmation's time that goes to control games, if many blocks are dropped."""
 
 
 class _OneRound(RunKind):
@@ -26,11 +28,16 @@ class _OneRound(RunKind):
 
     least_blocks = MIN_CONFIRM_BLOCKS
 
-    def __init__(self, spec: StudySpec, running: RunningStage) -> None:
+    def __init__(
+        self, spec: StudySpec, running: RunningStage, values: dict[str, Value], driver: Driver
+    ) -> None:
         self.stage = running.stage.number
-        self._spec, self._running = spec, running
+        self._spec, self._running, self._values, self._driver = spec, running, values, driver
         self.contests: Round = ()
         """The round, once it is over."""
+
+    def players(self, contest: LoggedContest) -> Sequence[Player]:
+        return arm_players(self._spec, self._values, contest)
 
     def control(self) -> Control:
         return self._spec.control
@@ -44,31 +51,37 @@ class Confirming(_OneRound):
 
     purpose = "confirm"
 
-    def __init__(self, spec: StudySpec, running: RunningStage, search: Search) -> None:
-        super().__init__(spec, running)
-        self._search = search
-
     def ask(self, pending: Sequence[Round]) -> Sequence[PlannedContest]:
         if pending or self.contests:
             return ()
-        spec, best = self._spec, self._search.recommend()
+        spec, best = self._spec, self._values
         subject = {"params": best, "at_edge": UnitSpace(spec.space).at_edge(best)}
         names = (*ARMS, *(player.name for player in spec.opponents))
         blocks = self._running.confirmation_blocks()
         return [PlannedContest(self.purpose, names, spec.confirm_seatings, blocks, subject)]
 
-    def players(self, contest: LoggedContest) -> Sequence[Player]:
-        return arm_players(self._spec, contest.subject["params"], contest)
-
     def should_stop(self, seconds: float) -> bool:
-        return self._running.should_end_confirmation(seconds)
+        if self._running.should_end_confirmation(seconds):
+            return True
+        is_late = self._running.seconds_to_confirm() - seconds < self._control_seconds
+        return is_late and self._has_many_drops
 
-    def conclusion(self, driver: Driver) -> StudyConclusion:
-        """Return the verdict on the played confirmation. Values that break the referee go."""
+    @cached_property
+    def _control_seconds(self) -> float:
+        return CONTROL_SHARE * self._running.seconds_to_confirm()
+
+    @cached_property
+    def _has_many_drops(self) -> bool:
+        log = self._driver.log
+        return failure_causes.has_many_drops(log.tally(log.confirmation(self.stage)))
+
+    def conclusion(self) -> StudyConclusion:
+        """Return the verdict, and withdraw values with which the referee keeps failing."""
         (contest,) = self.contests
-        log, opponents, found = driver.log, self._spec.opponents, contest.subject
+        log, opponents, found = self._driver.log, self._spec.opponents, contest.subject
+        arms, seconds = self.players(contest)[:2], self._running.seconds_to_confirm()
         failing_arm = failure_causes.arm_causing_drops(
-            driver.runner, self.players(contest)[:2], opponents, contest, log.tally(contest)
+            self._driver.runner, arms, opponents, contest, log.tally(contest), seconds
         )
         tally, tries = evidence(log, contest)
         verdict, reason = judge(tally, self.stage, bool(opponents), tries)
@@ -86,10 +99,6 @@ class CheckingPool(_OneRound):
 
     purpose = "pool"
 
-    def __init__(self, spec: StudySpec, running: RunningStage, values: dict[str, Value]) -> None:
-        super().__init__(spec, running)
-        self._values = values
-
     def ask(self, pending: Sequence[Round]) -> Sequence[PlannedContest]:
         if pending or self.contests:
             return ()
@@ -98,9 +107,6 @@ class CheckingPool(_OneRound):
             PlannedContest(self.purpose, (*ARMS, rival.name), seatings, blocks)
             for rival in self._spec.pool
         ]
-
-    def players(self, contest: LoggedContest) -> Sequence[Player]:
-        return arm_players(self._spec, self._values, contest)
 
     def may_repeat(self, log: Log, contest: LoggedContest) -> bool:
         """Return False: the pool's strategies are built in, and their games differ."""

@@ -6,6 +6,7 @@ from typing import Any
 
 from tuner.study.runs import budget
 from tuner.study.runs.budget import BlockSizes
+from tuner.study.runs.context import Stopwatch
 from tuner.study.runs.driver import Driver
 from tuner.study.runs.study_records import FinishRequest, StudyStage
 
@@ -25,28 +26,24 @@ ROOM_FACTOR = 1000
 """How many times its expected blocks a confirmation that plays until the limit may have."""
 
 
-class Stopwatch:
-    """Measures the time since the command began, or since it was last read."""
-
-    def __init__(self) -> None:
-        self._last = time.monotonic()
-
-    def lap(self) -> float:
-        before, self._last = self._last, time.monotonic()
-        return self._last - before
-
-
 class RunningStage:
     """Holds a stage while it plays, and stores each change to it."""
 
     def __init__(
-        self, stage: StudyStage, sizes: BlockSizes, driver: Driver, stopwatch: Stopwatch
+        self,
+        stage: StudyStage,
+        sizes: BlockSizes,
+        driver: Driver,
+        stopwatch: Stopwatch,
+        build_seconds: float,
     ) -> None:
         self.stage = stage
         self.is_over = driver.run.is_concluded(stage.number)
         """Whether it has its verdict, and is only read again from the log."""
         self._run, self._monitor = driver.run, driver.monitor
         self._sizes, self._stopwatch = sizes, stopwatch
+        self._build_seconds = build_seconds
+        """How long the recommended values will take to build."""
         self._elapsed = stage.elapsed
         self._looked = float("-inf")
         self._is_told = False
@@ -55,26 +52,31 @@ class RunningStage:
         self._rate: float | None = None
 
     def is_told_to_finish(self) -> bool:
-        """Whether `finish` has asked to end the search, and the stage is yet to be cut for it."""
+        """Return whether `finish` has asked to end the search, and the stage is not yet cut."""
         return self.stage.planned_budget is None and FinishRequest.last(self._run) is not None
 
     def should_end_search(self, seconds: float) -> bool:
-        """Whether the search should start no more games, if the started ones take this long."""
+        """Return whether the search must start no more games, if the started ones take so long."""
         self._look()
         is_up = self._is_told or self._seconds_left() - seconds <= self._seconds_after_search()
         return is_up and not self.stage.search_ended
 
     def should_end_confirmation(self, seconds: float) -> bool:
-        """The same for the confirmation. It goes by the clock alone, never by a result."""
+        """Return the same for the confirmation. It goes by the clock, never by who is winning."""
         self._look()
-        return self._seconds_left() - seconds <= self._pool_seconds()
+        return self.seconds_to_confirm() <= seconds
+
+    def seconds_to_confirm(self) -> float:
+        """Return the time that is left before the pool check. Without a limit, it is infinite."""
+        return self._seconds_left() - self._pool_seconds()
 
     def should_end(self, seconds: float) -> bool:
+        """Return whether the stage's time is up within so many seconds."""
         self._look()
         return self._seconds_left() <= seconds
 
     def confirmation_blocks(self) -> int:
-        """The size with which to log the confirmation: ample, if the clock is to end it."""
+        """Return the size with which to log the confirmation: ample, if the clock is to end it."""
         blocks = self.stage.confirm_blocks
         if self.stage.duration is None or self.stage.confirm is not None:
             return blocks
@@ -98,13 +100,12 @@ class RunningStage:
         stage, sizes = self.stage, self._sizes
         if stage.duration is None or self._rate is None or stage.search_ended:
             return
-        reserve = self._seconds_after_search()
-        left = self._seconds_left() - reserve
+        left = self._seconds_left() - self._seconds_after_search()
         if asked >= stage.search_blocks and left < REOPEN_SHARE * stage.duration:
             return
         room = min(left * self._rate, budget.MAX_GAMES / 2) / sizes.search
         blocks = asked + max(0, int(room) - unplayed)
-        expected = int((reserve - self._pool_seconds()) * self._rate / sizes.confirm)
+        expected = int(self._confirm_seconds() * self._rate / sizes.confirm)
         self.change(
             search_blocks=blocks,
             first_search_blocks=stage.first_search_blocks or stage.search_blocks,
@@ -152,7 +153,7 @@ class RunningStage:
             self.change()
 
     def _now(self) -> float:
-        """The seconds that a stage with a time limit has used, in all its commands."""
+        """Return the seconds that a stage with a time limit has used, in all its commands."""
         if self.stage.duration is not None and not self.is_over:
             self._elapsed += self._stopwatch.lap()
         return self._elapsed
@@ -162,13 +163,16 @@ class RunningStage:
         return float("inf") if duration is None else duration - self._now()
 
     def _seconds_after_search(self) -> float:
-        """The time that is kept back for the confirmation and the pool check."""
+        """Return the time that is kept back for all that follows the search."""
+        return self._build_seconds + self._confirm_seconds() + self._pool_seconds()
+
+    def _confirm_seconds(self) -> float:
         stage, duration = self.stage, self.stage.duration or 0.0
         share = budget.CONFIRM_SHARE
         if stage.confirm is not None:
             games = self._rate * duration if self._rate else stage.games(self._sizes)
             share = min(RESERVE_MARGIN * stage.confirm / games, MAX_RESERVE)
-        return share * duration + self._pool_seconds()
+        return share * duration
 
     def _pool_seconds(self) -> float:
         share = self.stage.pool_blocks * self._sizes.pool / self.stage.games(self._sizes)

@@ -23,11 +23,12 @@ def unfinished_stage(run: Run) -> StudyStage | None:
 
 
 def is_searching(run: Run, stage: StudyStage) -> bool:
+    """Return whether an unfinished stage has yet to end its search."""
     return not (stage.search_ended or Log(run).entries(purpose="confirm", stage=stage.number))
 
 
 def has_open_size(run: Run, stage: StudyStage) -> bool:
-    """Whether an unfinished stage's games are not yet known, so that no other can follow it."""
+    """Return whether a stage's games are not yet known, so that no other can follow it."""
     return stage.duration is not None or FinishRequest.last(run) is not None
 
 
@@ -41,7 +42,7 @@ def asked_seconds(spec: StudySpec) -> float | None:
 
 
 def is_covered(stages: Sequence[StudyStage], seconds: float) -> bool:
-    """Whether a stored stage was given this `--time` or more."""
+    """Return whether a stored stage was given this `--time` or more."""
     return any(seconds <= (stage.seconds or 0) for stage in stages)
 
 
@@ -66,16 +67,20 @@ def limit_running_stage(run: Run, seconds: float) -> None:
 
 
 def timed_stage(
-    spec: StudySpec, stages: Sequence[StudyStage], seconds: float, rate: float
+    spec: StudySpec, stages: Sequence[StudyStage], seconds: float, rate: float, building: float
 ) -> StudyStage:
-    """The stage that takes the study to a time of `seconds`, first sized by a measured rate."""
+    """Return the stage that takes the study to `seconds` in all, sized by a measured rate.
+
+    `building` is the part of that time that goes on builds.
+    """
     used, sizes = sum(stage.elapsed for stage in stages), spec.sizes
     spent = stages[-1].budget if stages else 0
-    games = max(0, min(int((seconds - used) * rate), budget.MAX_GAMES - spent))
+    games = max(0, min(int((seconds - used - building) * rate), budget.MAX_GAMES - spent))
     games -= games % sizes.search
     if games < sizes.min_games:
+        builds = f"after {building:,.0f} s of builds, " if building >= 1 else ""
         raise InputError(
-            f"--time {spec.options.time} is too short: at {rate:.3g} games a second it allows "
+            f"--time {spec.options.time} is too short: {builds}at {rate:.3g} games a second it allows "
             f"{games}{' more' if used else ''} games, and this study needs {sizes.min_games}."
         )
     log.warning(
@@ -87,7 +92,7 @@ def timed_stage(
 
 
 def next_stage(spec: StudySpec, name: str, stages: Sequence[StudyStage]) -> StudyStage | None:
-    """The stage that takes the study to the budget asked for, if it is not there yet."""
+    """Return the stage that takes the study to the budget asked for, if it is not there yet."""
     sizes = spec.sizes
     games = spec.setup.search.games if spec.options.games is None else spec.options.games
     spent = stages[-1].budget if stages else 0
