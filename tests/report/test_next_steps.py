@@ -6,6 +6,8 @@ import math
 import shlex
 import subprocess
 import tomllib
+from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from statistics import NormalDist
 
@@ -16,9 +18,11 @@ import tuner
 from tests.external.mocks import REFEREE, script
 from tests.report.test_reports import stop_after
 from tuner.core.params import Param
+from tuner.core.tally import Tally
 from tuner.report.next_steps import Step, next_steps
 from tuner.search.duel.search import DuelSearch
 from tuner.study.config.setup import load_setup
+from tuner.study.runs.confirmation import confirm
 from tuner.study.tuning import confirming
 from tuner.study.tuning.outcome import edges
 
@@ -69,15 +73,17 @@ def test_a_bot_with_a_list_of_sources_is_advised_to_write_them(command):
 
 
 def test_the_games_to_settle_a_verdict_follow_from_its_interval(command, hill):
-    study = with_lead(hill, 0.03, seed=1)  # A seed whose gain is too small to show.
-    gain, z = study.confirmation, NormalDist().inv_cdf
-    assert study.verdict == "not_shown" and gain.elo > 0
-    error = 400 / math.log(10) * 2 / math.sqrt(gain.games)  # Of a coin's tosses, in Elo.
-    expected = gain.games * (error * (z(1 - 0.025 / 2) + z(0.8)) / gain.elo) ** 2
+    pairs = Counter({(1.0, 0.0): 84, (0.5, 0.5): 150, (0.0, 1.0): 66})  # 53% in 600 games.
+    gain, z = confirm(Tally(2, pairs), stage=0, has_arms=False), NormalDist().inv_cdf
+    assert gain.elo_low < 0 < gain.elo
+    stored = tuner.tune(hill, games=1000, confirm=600, jobs=1)
+    study = replace(stored, verdict="not_shown", reason=None, confirmation=gain)
+    error = 400 / math.log(10) * 2 / math.sqrt(600)  # Of a coin's tosses, in Elo.
+    expected = 600 * (error * (z(1 - 0.025 / 2) + z(0.8)) / (400 * math.log10(53 / 47))) ** 2
     step = next_steps(study)[0]
     assert step.advice.startswith("Keep the defaults")
     follow(command, step._replace(command=f"{step.command} --jobs 1"))
-    assert tuner.load("hill").confirmation.games == pytest.approx(expected, rel=0.3)
+    assert tuner.load("hill").confirmation.games == pytest.approx(expected, rel=0.1)
 
 
 def test_values_that_lost_are_never_called_recommended(command, hill):

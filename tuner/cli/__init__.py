@@ -73,15 +73,6 @@ def run(arguments: list[str]) -> int:
         print_notice("Error", "The machine is short of memory. The finished games are kept.")
         return FAILED
     except SystemExit as stop:
-        if stop.code == INTERRUPTED and arguments[:1] in (
-            ["tune"],
-            ["sweep"],
-            ["league"],
-            ["ladder"],
-            ["resume"],
-            ["finish"],
-        ):
-            print_notice("Interrupted", "the finished games are kept. The same command resumes.")
         return stop.code if isinstance(stop.code, int) else FAILED
     finally:
         logger.removeHandler(notices)

@@ -7,7 +7,7 @@ from typer import Option, Typer
 import tuner
 from tuner.cli import options as opt
 from tuner.cli.results import check_plot_path, print_result, save_plot
-from tuner.cli.terminal import print_notice
+from tuner.cli.terminal import print_notice, resumable
 from tuner.core.errors import InputError
 from tuner.core.files import DEFAULT_DB
 
@@ -19,6 +19,7 @@ SplitTag = Annotated[
 
 
 @commands.command()
+@resumable()
 def ladder(
     source: opt.Source,
     games: Annotated[

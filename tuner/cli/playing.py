@@ -13,7 +13,7 @@ from tuner.cli.results import (
     printing_so_far,
     save_plot,
 )
-from tuner.cli.terminal import print_notice
+from tuner.cli.terminal import print_notice, resumable
 from tuner.core.files import DEFAULT_DB
 
 FAILURES_SHOWN = 3
@@ -22,6 +22,7 @@ commands = Typer()
 
 
 @commands.command()
+@resumable()
 def tune(
     source: opt.Source,
     name: opt.Name = None,
@@ -71,6 +72,7 @@ def tune(
 
 
 @commands.command()
+@resumable()
 def finish(
     name: opt.RunName,
     confirm: Annotated[
@@ -90,6 +92,7 @@ def finish(
 
 
 @commands.command()
+@resumable()
 def resume(
     name: opt.RunName,
     db: opt.Db = DEFAULT_DB,
@@ -154,6 +157,7 @@ def match(
 
 
 @commands.command()
+@resumable()
 def sweep(
     source: opt.Source,
     axes: Annotated[
@@ -188,6 +192,7 @@ def sweep(
 
 
 @commands.command()
+@resumable()
 def league(
     source: opt.Source,
     players: Annotated[

@@ -6,7 +6,8 @@ Users' text is never read as markup, nor sent to the terminal as control codes.
 import json
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 from tuner.api.json_data import to_json_data
 from tuner.core.errors import InputError
@@ -23,6 +24,16 @@ def print_lines(*lines: str) -> None:
 def print_notice(kind: str, message: str) -> None:
     """Print a warning, note or error on standard error, where it cannot spoil JSON."""
     print(f"{kind}: {_printable(message)}", file=sys.stderr)
+
+
+@contextmanager
+def resumable() -> Iterator[None]:
+    """Mark a command that goes on where it stopped, and say so when it is interrupted."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        print_notice("Interrupted", "the finished games are kept. The same command resumes.")
+        raise
 
 
 def print_exactly(text: str, encoding: str | None = None) -> None:

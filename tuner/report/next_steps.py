@@ -5,7 +5,7 @@ import math
 import shlex
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import count
+from itertools import chain, count
 from typing import NamedTuple
 
 from tuner.core.files import DEFAULT_DB, file_stem
@@ -33,6 +33,8 @@ SEARCH_SHARE = 0.25
 
 
 class Step(NamedTuple):
+    """One piece of advice, with the command that follows it, if there is one."""
+
     advice: str
     command: str = ""
 
@@ -80,16 +82,18 @@ class _Advisor:
 
     def check(self) -> list[Step]:
         advice = "Keep the defaults, and check the set-up before you play more."
-        has_file = self._study.source != NO_FILE and not self._is_game_name
-        return [Step(advice, shlex.join(["tuner", "check", self._study.source]) * has_file)]
+        if self._study.source == NO_FILE or self._is_game_name:
+            return [Step(advice)]
+        return [Step(advice, shlex.join(["tuner", "check", self._study.source]))]
 
     def use(self) -> list[Step]:
         if SetupRecord.of(self._run).bot_table.source:
             use = Step("Write the values into your bot.", self._command("export", "--write"))
         else:
             use = Step("Print the values, to put them into your bot.", self._command("export"))
-        shares = Step("See which changes brought the gain.", self._command("importance"))
-        return [use, *[shares] * (len(self._study.space) > 1)]
+        if len(self._study.space) == 1:
+            return [use]
+        return [use, Step("See which changes brought the gain.", self._command("importance"))]
 
     def play_more(self) -> list[Step]:
         """Advise a confirmation large enough to settle the verdict, or else a longer search."""
@@ -113,7 +117,7 @@ class _Advisor:
                 f"If the gain is as large as it looks, the chance to show it is about {POWER:.0%}."
             )
         command = self._tune.changed({"games": total, "confirm": confirm})
-        return [Step(advice, str(command) * (total <= MAX_GAMES))]
+        return [Step(advice, str(command) if total <= MAX_GAMES else "")]
 
     def widen(self) -> list[Step]:
         study, wider = self._study, wider_ranges(self._run)
@@ -157,7 +161,7 @@ class _Advisor:
         return [Step(advice, str(self._follow_up("fewer").changed(changes)))]
 
     def _games_to_settle(self) -> float:
-        """The confirmation's games that would show the measured gain, at the next stage's level."""
+        """Return the games that would confirm the measured gain, at the next stage's level."""
         gain = self._study.confirmation
         if gain is None or gain.elo <= 0 or gain.elo_low is None:
             return math.inf
@@ -166,10 +170,10 @@ class _Advisor:
         return gain.games * (error * (level + critical_value(2 * (1 - POWER))) / gain.elo) ** 2
 
     def _follow_up(self, suffix: str) -> TuneCommand:
-        """A new study of the same size that starts from this one, under a name that is free."""
+        """Return the command for a study of this size that starts from this one's values."""
         name = self._study.name
-        names = (f"{name}-{suffix}{f'-{number}' * (number > 1)}" for number in count(1))
-        free = next(own for own in names if find_run(self._run.database, own) is None)
+        names = chain([f"{name}-{suffix}"], (f"{name}-{suffix}-{number}" for number in count(2)))
+        free = next(new for new in names if find_run(self._run.database, new) is None)
         return self._tune.changed({"name": free, "from": f"@{name}", "confirm": None})
 
     def _command(self, verb: str, *flags: str) -> str:

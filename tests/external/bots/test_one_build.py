@@ -258,7 +258,7 @@ def test_the_search_plays_one_build_and_the_confirmation_true_ones(folder, own_c
     ran = cli("tune", strength_study(folder, extra), "--games", 120, "--confirm", 40)
     assert (ran.data["verdict"], builds_in(own_cache)) == ("improved", 3)
     assert "build" not in ran.stderr.replace("Building", "")
-    assert "1" * 160 + "T" * 80 in log.read_text()
+    assert "1" * 160 in log.read_text() and log.read_text().endswith("T" * 80)
     assert cli("export", "s", "--write").status == 0
     best = ran.data["params"]["POWER"]
     assert (folder / "bot.c").read_text() == (STRENGTH % extra).replace("20 //", f"{best} //")

@@ -34,18 +34,18 @@ class Result(ABC):
 
     @abstractmethod
     def _summary(self) -> Summary:
-        """Its title, finding, warnings and main table."""
+        """Return its title, finding, warnings and main table."""
 
     def _extra_tables(self) -> Sequence[Table]:
-        """The tables that the terminal prints below the main one. Empty ones are left out."""
+        """Return the tables that the terminal prints below the main one, unless they are empty."""
         return ()
 
     def _next_steps(self) -> Sequence[tuple[str, str]]:
-        """What the terminal advises after the finding: each sentence, with its command."""
+        """Return the terminal's advice after the finding: each sentence, with its command."""
         return ()
 
     def _input_files(self) -> list[str | None]:
-        """The files that a saved plot or page must not replace."""
+        """Return the files that a saved plot or page must not replace."""
         return [getattr(self, "source", None)]
 
     def _repr_html_(self) -> str:
@@ -71,7 +71,7 @@ class PlottedResult(Result):
 
     @abstractmethod
     def _plot(self) -> Plot:
-        """What the main plot shows."""
+        """Return what the main plot shows."""
 
     def _save_plot(self, path: PathLike) -> None:
         from tuner.report.figures.layout import render
@@ -102,7 +102,7 @@ class ReportedResult(Result):
 
     @abstractmethod
     def _sections(self) -> Sequence[Section]:
-        """The report's sections, which follow its summary."""
+        """Return the report's sections, which follow its summary."""
 
 
 class StoredResult(ReportedResult):

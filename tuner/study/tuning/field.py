@@ -39,7 +39,7 @@ def resolve_field(setup: Setup, database: Database, stored: Run | None) -> Field
         for text in texts
         if not is_group(setup, text)
     }
-    groups = [own for own in (SELF, POOL, LADDER) if own in texts and is_group(setup, own)]
+    groups = [name for name in (SELF, POOL, LADDER) if name in texts and is_group(setup, name)]
     for group in groups:
         present = [player for players in found.values() for player in players]
         if group == SELF:

@@ -21,9 +21,10 @@ def subject_of(pairing: Pairing, scale: int = 1) -> dict[str, Any]:
 
 
 def pairing_of(entry: LoggedContest) -> Pairing:
-    own = entry.subject
-    blocks = math.ceil(entry.blocks / own.get("scale", 1))
-    return Pairing(own["first"], own["second"], blocks, own["memo"])
+    """Return the pairing that a search's contest plays."""
+    subject = entry.subject
+    blocks = math.ceil(entry.blocks / subject.get("scale", 1))
+    return Pairing(subject["first"], subject["second"], blocks, subject["memo"])
 
 
 def search_tallies(log: Log, entries: Sequence[LoggedContest]) -> list[Tally]:
@@ -42,7 +43,7 @@ def _with_blame(entry: LoggedContest, tally: Tally) -> Tally:
 
 
 def search_history(log: Log) -> list[tuple[Pairing, Tally]]:
-    """Every pairing that has a result so far."""
+    """Return every pairing that has a result so far, with its tally."""
     entries = log.entries(purpose="search")
     played = zip(entries, search_tallies(log, entries), strict=True)
     return [(pairing_of(entry), tally) for entry, tally in played if tally.games]

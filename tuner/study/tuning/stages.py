@@ -77,15 +77,16 @@ def timed_stage(
     spent = stages[-1].budget if stages else 0
     games = max(0, min(int((seconds - used - building) * rate), budget.MAX_GAMES - spent))
     games -= games % sizes.search
+    more = " more" if used else ""
     if games < sizes.min_games:
         builds = f"after {building:,.0f} s of builds, " if building >= 1 else ""
         raise InputError(
-            f"--time {spec.options.time} is too short: {builds}at {rate:.3g} games a second it allows "
-            f"{games}{' more' if used else ''} games, and this study needs {sizes.min_games}."
+            f"--time {spec.options.time} is too short: {builds}at {rate:.3g} games a second "
+            f"it allows {games}{more} games, and this study needs {sizes.min_games}."
         )
     log.warning(
         f"At {rate:,.1f} games a second, {spec.options.time} allows about "
-        f"{float(f'{games:.2g}'):,.0f}{' more' if used else ''} games."
+        f"{float(f'{games:.2g}'):,.0f}{more} games."
     )
     stage = _new_stage(spec, stages, spent + games)
     return stage.changed(seconds=seconds, duration=seconds - used)
