@@ -19,6 +19,7 @@ from tuner.report.figures.studies import studies_plot
 from tuner.report.figures.tournaments import matches_plot, sweeps_plot
 from tuner.store.database import Db
 from tuner.study.runs.lifecycle import stored_run
+from tuner.study.runs.records import Request
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -30,7 +31,6 @@ SWEEP_COLUMNS = ("name", "games", "score", "elo", "elo_low", "elo_high", "near_b
 MATCH_COLUMNS = ("name", "games", "wins", "draws", "losses", "score", "elo", "elo_low", "elo_high")
 
 Comparable = StudyResult | SweepResult | MatchResult
-KINDS = {StudyResult: "study", SweepResult: "sweep", MatchResult: "match"}
 
 
 @dataclass(frozen=True)
@@ -73,8 +73,8 @@ class Comparison(PlottedResult):
             for row in sweep.rows
         ]
         names = list(dict.fromkeys(name for _, values in rows for name in values))
-        own = STUDY_COLUMNS if self._studies else SWEEP_COLUMNS
-        header = [*(f"run:{key}" if key in names else key for key in own), *names]
+        columns = STUDY_COLUMNS if self._studies else SWEEP_COLUMNS
+        header = [*(f"run:{key}" if key in names else key for key in columns), *names]
         return to_frame([[*figures, *map(values.get, names)] for figures, values in rows], header)
 
     @property
@@ -126,9 +126,9 @@ def compare(*runs: str | Comparable, db: Db = DEFAULT_DB) -> Comparison:
             what = f"the {kind} {given!r}" if isinstance(given, str) else f"a {type(run).__name__}"
             raise InputError(f"Only studies, sweeps and matches can be compared, not {what}.")
         found.append(run)
-    kinds = {type(run): run.name for run in reversed(found)}
+    kinds = {run._kind: run.name for run in found}
     if len(kinds) > 1:
-        each = (f"{kinds[kind]!r} is a {word}" for kind, word in KINDS.items() if kind in kinds)
+        each = (f"{name!r} is a {kind}" for kind, name in kinds.items())
         raise InputError(f"{' and '.join(each)}. Compare runs of one kind.")
     names = [run.name for run in found if run.name is not None]
     if repeated := [name for name in names if names.count(name) > 1]:
@@ -154,14 +154,14 @@ def _warnings(runs: Sequence[Comparable]) -> tuple[str, ...]:
 
 
 def _baseline(run: Comparable) -> dict[str, object]:
-    """What a run's Elo is measured against. Each key is what a warning calls that part."""
+    """Return what a run's Elo is measured against, by the words that a warning uses."""
     if isinstance(run, MatchResult):
         known = run._request.fingerprint
         rivals = [known["players"][name] for name in run._request.players[1:]]
         return {**_game_baseline(run._request.game, known["game"]), "opponents": rivals}
     try:
         with stored_run(run._database, run.name) as stored:
-            fingerprint = stored.fingerprint
+            fingerprint = Request.of(stored).fingerprint
     except InputError:  # A result outlives its deleted run.
         return {"games": run.game}
     bot = fingerprint.get("bot") or fingerprint["players"]["default"]

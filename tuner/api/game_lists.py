@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from tuner.api.json_data import to_json_data
 from tuner.api.kinds import game_reader
 from tuner.api.output import to_frame
-from tuner.api.results.base import Result
+from tuner.api.results.base import ShownResult
 from tuner.core.errors import InputError, unknown
 from tuner.core.files import DEFAULT_DB
 from tuner.external.tags import tag_text
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class GameList(Result):
+class GameList(ShownResult):
     """Games of a stored run, as `results` lists them.
 
     Attributes:

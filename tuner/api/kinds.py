@@ -25,13 +25,13 @@ from tuner.study.tournaments.match_play import resume_match
 from tuner.study.tournaments.matches import read_match
 from tuner.study.tournaments.requests import named_players
 from tuner.study.tournaments.sweeps import read_sweep, resume_sweep, sweep_players
-from tuner.study.tuning.outcome.records import read_study
+from tuner.study.tuning.outcome.studies import read_study
 
 
 def resume_study(run: Run, setup: Setup, context: RunContext) -> None:
-    from tuner.study.tuning import loop  # The samplers are slow to import.
+    from tuner.study.tuning import study_play  # The samplers are slow to import.
 
-    loop.resume_study(run, setup, context)
+    study_play.resume_study(run, setup, context)
 
 
 def _study_players(run: Run, setup: Setup, contest: LoggedContest) -> Sequence[Player]:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tuner.api.kinds import KINDS, game_reader
 from tuner.api.recordings import PAGE, write_game
-from tuner.api.results.base import Result
+from tuner.api.results.base import ShownResult
 from tuner.core import matches
 from tuner.core.errors import InputError, RunError
 from tuner.core.files import DEFAULT_DB, LOGS_MARK, file_stem, unused_folder
@@ -32,7 +32,7 @@ COARSE_SCORE = 10
 
 
 @dataclass(frozen=True)
-class Replay(Result):
+class Replay(ShownResult):
     """A stored game, played again by `replay`. Its lists go by seat.
 
     Attributes:

@@ -71,12 +71,12 @@ def tune(
         RunError: The games could not be played or stored. Those that finished are kept.
     """
     with run_context(db, jobs, cluster, progress) as context:
-        from tuner.study.tuning import loop  # The samplers are slow to import.
+        from tuner.study.tuning import study_play  # The samplers are slow to import.
         from tuner.study.tuning.spec import TuneOptions
 
         names = () if only is None else parse_names(only)
         options = TuneOptions(name, games, confirm, time, names, sampler, start_from, seed)
-        name = loop.tune(load_setup(source), options, context)
+        name = study_play.tune(load_setup(source), options, context)
     return load_as(StudyResult, context.database, name)
 
 

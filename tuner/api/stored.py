@@ -11,7 +11,7 @@ from tuner.core.files import DEFAULT_DB
 from tuner.store.database import Database, Db
 from tuner.study.runs.lifecycle import stored_run
 
-Result = TypeVar("Result")
+Loaded = TypeVar("Loaded")
 
 
 def load(
@@ -35,10 +35,10 @@ def load(
     return result
 
 
-def load_as(result_type: type[Result], database: Database, name: str) -> Result:
+def load_as(result_type: type[Loaded], database: Database, name: str) -> Loaded:
     """Read a stored run, and refuse one of another kind."""
     (kind,) = (kind for kind, row in KINDS.items() if row.result_type is result_type)
-    result: Result = _read(database, name, kind)
+    result: Loaded = _read(database, name, kind)
     return result
 
 

@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from tuner.api.results.base import Result
+from tuner.api.results.base import ShownResult
 from tuner.api.results.version import Version
 from tuner.api.stored import load_as
 from tuner.core.files import DEFAULT_DB
@@ -17,7 +17,7 @@ from tuner.study.runs.saved_versions import save_version
 
 
 @dataclass(frozen=True)
-class Restored(Result):
+class Restored(ShownResult):
     """What `restore` wrote: the folder, and the number and total size of the files."""
 
     name: str

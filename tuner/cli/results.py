@@ -9,11 +9,11 @@ from tuner.cli.terminal import print_json, print_lines, print_notice, print_tabl
 from tuner.report.files import PLOT_SUFFIXES, check_output
 
 if TYPE_CHECKING:
-    from tuner.api.results.base import PlottedResult, Result
+    from tuner.api.results.base import PlottedResult, ShownResult
     from tuner.study.runs.failures import FailureReport
 
 
-def print_result(result: "Result", as_json: bool) -> None:
+def print_result(result: "ShownResult", as_json: bool) -> None:
     """Print its warnings on standard error, then its JSON or its summary.
 
     The finding follows the tables, which could scroll it out of sight. What to do next goes to

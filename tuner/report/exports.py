@@ -17,7 +17,7 @@ from tuner.core.params import Values, format_value, values_json
 from tuner.core.wording import name_list
 from tuner.study.analysis import details
 from tuner.study.config.spsa_lists import as_list
-from tuner.study.tuning.outcome.records import Study
+from tuner.study.tuning.outcome.studies import Study
 
 log = logging.getLogger(__name__)
 

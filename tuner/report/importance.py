@@ -14,7 +14,7 @@ from tuner.report.figures.importance import (
 )
 from tuner.report.figures.studies import headline
 from tuner.report.wording import ESTIMATES, interval, run_command, signed
-from tuner.study.tuning.outcome.records import Study
+from tuner.study.tuning.outcome.studies import Study
 
 if TYPE_CHECKING:
     from tuner.study.analysis.importance import Effect

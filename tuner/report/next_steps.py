@@ -22,7 +22,7 @@ from tuner.study.runs.setup_records import SetupRecord
 from tuner.study.runs.study_records import StudyRequest, StudyStage
 from tuner.study.tuning.outcome.commands import NO_FILE, TuneCommand
 from tuner.study.tuning.outcome.edges import has_hard_limits, wider_ranges
-from tuner.study.tuning.outcome.records import Study
+from tuner.study.tuning.outcome.studies import Study
 
 POWER = 0.8
 """The chance with which the advised games confirm a gain of the size that was measured."""

@@ -17,12 +17,13 @@ from tuner.report.wording import values_word
 from tuner.study.analysis import details
 from tuner.study.runs.failures import FailureReport
 from tuner.study.runs.lifecycle import stored_run
+from tuner.study.runs.records import Request
 from tuner.study.tournaments.ladders import Ladder
 from tuner.study.tournaments.leagues import League
 from tuner.study.tournaments.matches import KEPT_FAILURES, MatchRecord
 from tuner.study.tournaments.sweeps import Sweep
 from tuner.study.tuning.outcome.commands import NO_FILE
-from tuner.study.tuning.outcome.records import Study
+from tuner.study.tuning.outcome.studies import Study
 
 if TYPE_CHECKING:
     from tuner.study.analysis.importance import Effect
@@ -96,18 +97,18 @@ def of_match(match: MatchRecord) -> list[Section]:
 def _steps(study: Study, effects: "Sequence[Effect]") -> list[Element]:
     elements: list[Element] = []
     for step in next_steps(study, [effect.name for effect in effects if effect.detected]):
-        elements += [step.advice, *[Snippet("", step.command)] * bool(step.command)]
+        elements.append(step.advice)
+        if step.command:
+            elements.append(Snippet("", step.command))
     return elements
 
 
 def _values(study: Study) -> list[Element]:
     is_better, is_long = study.verdict == "improved", len(study.params) > MAX_VALUES
     caution = "Keep the defaults: no fresh games have shown the other values to be better."
-    folded = f"All {len(study.params):,} values" * is_long
-    elements: list[Element] = [
-        *[caution] * (not is_better),
-        replace(tables.study_values(study), folded=folded),
-    ]
+    folded = f"All {len(study.params):,} values" if is_long else ""
+    elements: list[Element] = [] if is_better else [caution]
+    elements.append(replace(tables.study_values(study), folded=folded))
     for key, label in FORMATS.items():
         with suppress(InputError):  # Two names may make one variable.
             text = WRITERS[key](study.params)
@@ -119,7 +120,7 @@ def _values(study: Study) -> list[Element]:
 def _search(
     study: Study, checkpoints: Sequence[details.Checkpoint], effects: "Sequence[Effect]"
 ) -> list[Section]:
-    """The sections on the search: importance, response curves and progress."""
+    """Return the sections on the search: importance, response curves and progress."""
     if not checkpoints:
         waiting = "Importance, response curves and progress appear after the search's first round."
         return [Section("Importance", [waiting])]
@@ -155,11 +156,14 @@ def _confirmation(study: Study) -> list[Element]:
     table = tables.split_scores(splits)
     if not tournaments.informative_splits(splits):
         return [table]
-    by_tag = tables.tag_gains(study)
-    return [studies.splits_plot(study, splits), _folded(table), *[by_tag] * bool(by_tag.rows)]
+    elements: list[Element] = [studies.splits_plot(study, splits), _folded(table)]
+    if (by_tag := tables.tag_gains(study)).rows:
+        elements.append(by_tag)
+    return elements
 
 
 def logged_failures(run: Study | Sweep | League | Ladder) -> Section:
+    """Return the section on the failures in a run's log."""
     found = details.failures(run, FAILURES_COUNTED)
     return _failures(found, FAILURES_COUNTED, STUDY_PLAYERS if isinstance(run, Study) else {})
 
@@ -185,17 +189,21 @@ def _failures(
         for (who, why), _ in common
         if (found := first[who, why]).command or found.detail
     ]
-    total = f"{'At least ' * (len(failures) == limit)}{len(failures):,} in all."
+    total = f"{len(failures):,} in all."
+    if len(failures) == limit:
+        total = f"At least {total}"
     rules = (
         "A bot that fails is ranked last. Where the referee keeps failing, the games of that "
         "seed are left out."
     )
-    more = f" These are the commonest of {len(counts):,} kinds." * (len(counts) > len(common))
+    if len(counts) > len(common):
+        rules += f" These are the commonest of {len(counts):,} kinds."
     table = Table(["Who", "Reason", ">Times"], [[*key, f"{count:,}"] for key, count in common])
-    return Section("Failures", [f"{total} {rules}{more}", table, *examples])
+    return Section("Failures", [f"{total} {rules}", table, *examples])
 
 
 def reproduction(commands: Sequence[str], seed: int, versions: Mapping[str, str]) -> Section:
+    """Return the section with the commands that play a run again."""
     releases = ", ".join(f"{name} {version}" for name, version in versions.items())
     command = Snippet("Command", "\n".join(commands))
     notes = ["To play the same games again, give it another name."]
@@ -210,7 +218,7 @@ def _set_up(fingerprint: Mapping[str, Any]) -> Section:
 
 def _fingerprint(record: Study | Sweep | League) -> Mapping[str, Any]:
     with stored_run(record._database, record.name) as run:
-        return run.fingerprint
+        return Request.of(run).fingerprint
 
 
 def _no_subtitle(plot: Plot) -> Plot:

@@ -30,7 +30,7 @@ from tuner.study.runs.stored_players import SELF
 from tuner.study.tournaments.leagues import League
 from tuner.study.tournaments.matches import MatchRecord
 from tuner.study.tournaments.sweeps import Sweep
-from tuner.study.tuning.outcome.records import Study
+from tuner.study.tuning.outcome.studies import Study
 
 NO_GAMES = "No game has a result yet."
 OWN_DEFAULTS = "Each is measured against its own defaults."
@@ -112,7 +112,7 @@ def of_sweeps(sweeps: Sequence[Sweep], warnings: Sequence[str]) -> Summary:
 
 
 def _study_finding(study: Study) -> list[str]:
-    """The verdict first, then what it rests on."""
+    """Return the verdict, and then what it rests on."""
     gain = study.confirmation
     if gain is None:
         return [
@@ -125,18 +125,18 @@ def _study_finding(study: Study) -> list[str]:
         lines[0] += (
             f" {found[0].upper()}{found[1:]} against the defaults, on {gain.games:,} fresh games"
         )
-        own, default = (results_text(r[WON], r[DRAWN], r[LOST]) for r in study._results)
-        lines[0] += "." if gain.default else f": {own}."
+        ours, default = (results_text(r[WON], r[DRAWN], r[LOST]) for r in study._results)
+        lines[0] += "." if gain.default else f": {ours}."
         if gain.recommended and gain.default:
             lines.append(
                 f"Against {', '.join(study.opponents)}, the {values_word(study)} values score "
-                f"{gain.recommended.score:.1%} ({own}) and the defaults "
+                f"{gain.recommended.score:.1%} ({ours}) and the defaults "
                 f"{gain.default.score:.1%} ({default})."
             )
         lines += [
-            f"Against self alone, they gain {elo_with_interval(own)}."
-            for own in study.against
-            if own.opponent == SELF and len(study.against) > 1
+            f"Against self alone, they gain {elo_with_interval(part)}."
+            for part in study.against
+            if part.opponent == SELF and len(study.against) > 1
         ]
     if study.verdict != "improved" and kept_defaults(study):
         lines.append("Keep the defaults. The search found nothing better, so they met themselves.")
@@ -156,7 +156,7 @@ def _study_finding(study: Study) -> list[str]:
 
 
 def _unfinished(run: Sweep | League) -> list[str]:
-    return [unfinished_line(run.name, run._database.label)] * (not run.finished)
+    return [] if run.finished else [unfinished_line(run.name, run._database.label)]
 
 
 def _sweep_finding(sweep: Sweep) -> list[str]:

@@ -25,7 +25,7 @@ from tuner.study.runs.splits import Split
 from tuner.study.tournaments.leagues import League
 from tuner.study.tournaments.matches import MatchRecord
 from tuner.study.tournaments.sweeps import Sweep, SweepRow
-from tuner.study.tuning.outcome.records import Study
+from tuner.study.tuning.outcome.studies import Study
 
 if TYPE_CHECKING:
     from tuner.study.runs.confirmation import Confirmation

@@ -10,7 +10,7 @@ from tuner.core.files import DEFAULT_DB
 from tuner.core.params import Value, Values, format_value
 from tuner.study.tournaments.matches import MatchRecord, SprtResult
 from tuner.study.tournaments.sweeps import Sweep, SweepRow
-from tuner.study.tuning.outcome.records import Study
+from tuner.study.tuning.outcome.studies import Study
 
 ESTIMATES = "Estimated from the search's games, with 95% intervals, and not confirmed."
 STOPPED_BY_TEST = "Where an SPRT chose when to stop, trust its decision over the interval."

@@ -134,7 +134,7 @@ class Log:
 
     def add_rows(self, entries: Entries, rows: Iterable[BlockRows]) -> None:
         """Log finished blocks that are already encoded."""
-        insert_rows(self._database, [(entries[own.contest].id, own) for own in rows])
+        insert_rows(self._database, [(entries[batch.contest].id, batch) for batch in rows])
 
     def add_failures(self, entries: Entries, blocks: Sequence[Block]) -> None:
         with self._database.transaction() as connection:
@@ -170,7 +170,7 @@ class Log:
         self._database.execute("UPDATE tuner_contests SET copies = 1 WHERE id = ?", entry.id)
 
     def done(self, entry: LoggedContest) -> range | set[int]:
-        """The numbers of the blocks that need no playing."""
+        """Return the numbers of the blocks that need no playing."""
         count = self._database.value(
             "SELECT count(*) FROM tuner_blocks WHERE contest = ?", entry.id
         )
@@ -180,7 +180,7 @@ class Log:
         return {number for (number,) in self._database.rows(query, entry.id)}
 
     def done_in_round(self, entries: Sequence[LoggedContest]) -> dict[int, Collection[int]]:
-        """The same for each contest of one round, by its id. A new round costs one query."""
+        """Return `done` for each contest of a round, by its id. A new round costs one query."""
         query = "SELECT 1 FROM tuner_blocks WHERE contest BETWEEN ? AND ? LIMIT 1"
         is_begun = self._database.value(query, entries[0].id, entries[-1].id)
         return {e.id: self.done(e) if is_begun or e.blamed is not None else () for e in entries}
@@ -223,7 +223,7 @@ class Log:
         return [by_id[entry.id][1] for entry in entries]
 
     def all_alike(self, entry: LoggedContest) -> bool:
-        """Whether it has several blocks, all with the same ranks and scores."""
+        """Return whether a contest has several blocks, all with the same ranks and scores."""
         played = "FROM tuner_blocks WHERE contest = ? AND ranks IS NOT NULL LIMIT 2"
         blocks = list(self._database.rows(f"SELECT number {played}", entry.id))
         kinds = list(self._database.rows(f"SELECT DISTINCT ranks, scores {played}", entry.id))
@@ -232,7 +232,7 @@ class Log:
     def outcomes(
         self, entry: LoggedContest
     ) -> Iterator[tuple[tuple[Ranks, ...], tuple[Tags, ...], int]]:
-        """Each way that its blocks ended, as the games' ranks and tags, and how often."""
+        """Yield each way that a contest's blocks ended, as ranks and tags, and how often."""
         query = """SELECT ranks, content, count(*) FROM tuner_blocks
             LEFT JOIN tuner_tags ON tuner_tags.id = tags
             WHERE contest = ? AND ranks IS NOT NULL GROUP BY ranks, tags"""

@@ -26,10 +26,10 @@ class Run:
     fingerprint: dict[str, Any]
     """What must stay the same for the run to go on."""
     description: dict[str, Any]
-    """What it takes to read the run without its study file."""
+    """The run's request and set-up as JSON. `study.runs.records` reads it and the notes."""
 
     def notes(self, topic: str) -> list[Any]:
-        """Return the JSON notes on a topic, in order: `stage`, `progress` or `conclusion`."""
+        """Return the JSON notes on a topic, in order."""
         query = "SELECT content FROM tuner_notes WHERE run = ? AND topic = ? ORDER BY number"
         return [json.loads(content) for (content,) in self.database.rows(query, self.id, topic)]
 

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-class Result(ABC):
+class ShownResult(ABC):
     """Anything that a command prints, and that a notebook shows at the end of a cell."""
 
     def to_dict(self) -> dict[str, Any]:
@@ -52,7 +52,7 @@ class Result(ABC):
         return html_fragment(self._summary())
 
 
-class PlottedResult(Result):
+class PlottedResult(ShownResult):
     """A result with one main plot, which `plot` draws and `-o` saves."""
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
@@ -80,7 +80,7 @@ class PlottedResult(Result):
         write_output(target, render(self._plot(), target.name.rpartition(".")[2].lower()))
 
 
-class ReportedResult(Result):
+class ReportedResult(ShownResult):
     """A result with an HTML report."""
 
     def report(self, path: PathLike) -> Path:

@@ -12,7 +12,7 @@ from tuner.report.document import Summary
 from tuner.report.figures.importance import importance_plot, importance_rows
 from tuner.report.figures.plot_data import Plot
 from tuner.study.analysis import details
-from tuner.study.tuning.outcome.records import Study
+from tuner.study.tuning.outcome.studies import Study
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -19,7 +19,7 @@ from tuner.study.analysis.exported_values import with_only, write_source
 from tuner.study.runs.context import RunContext
 from tuner.study.runs.fingerprint import of_space
 from tuner.study.runs.splits import Split
-from tuner.study.tuning.outcome.records import Study
+from tuner.study.tuning.outcome.studies import Study
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -218,5 +218,5 @@ class StudyResult(Study, StoredResult):
     def _extra_tables(self) -> list[Table]:
         splits = informative_splits(self.splits)
         if self.against:  # The gains say more than the recommended values' own scores.
-            splits = informative_splits([own for own in self.splits if own.by == "seat"])
+            splits = informative_splits([split for split in self.splits if split.by == "seat"])
         return [tables.split_scores(splits), tables.tag_gains(self), tables.pool_checks(self)]

@@ -26,8 +26,10 @@ class MatchResult(MatchRecord, PlottedResult, ReportedResult):
     and tag.
     """
 
+    _kind = "match"
+
     def to_dict(self) -> dict[str, Any]:
-        return {"kind": "match", **to_json_data(self)}
+        return {"kind": self._kind, **to_json_data(self)}
 
     def to_frame(self) -> "DataFrame":
         """Tabulate the players as a pandas DataFrame.

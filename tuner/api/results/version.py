@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from tuner.api.results.base import Result
+from tuner.api.results.base import ShownResult
 from tuner.core.params import format_value
 from tuner.core.wording import counted
 from tuner.report.document import Summary, Table
@@ -11,7 +11,7 @@ from tuner.study.runs.saved_versions import KIND, SavedVersion
 
 
 @dataclass(frozen=True)
-class Version(SavedVersion, Result):
+class Version(SavedVersion, ShownResult):
     """A bot's frozen code and values, which play as `@name`.
 
     Attributes:

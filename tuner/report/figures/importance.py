@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from tuner.core.param_names import array_of
 from tuner.report.figures.plot_data import Forest, Plot, Row, Tone
 from tuner.report.figures.studies import change_text, effect_tone, headline, response_panel
-from tuner.study.tuning.outcome.records import Study
+from tuner.study.tuning.outcome.studies import Study
 
 if TYPE_CHECKING:
     from tuner.study.analysis.importance import Effect

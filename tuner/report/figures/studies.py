@@ -34,7 +34,7 @@ from tuner.report.wording import (
 from tuner.store.trials import Trial
 from tuner.study.analysis.details import Checkpoint
 from tuner.study.runs.splits import Split
-from tuner.study.tuning.outcome.records import Study
+from tuner.study.tuning.outcome.studies import Study
 
 if TYPE_CHECKING:
     from tuner.study.analysis.importance import Effect

@@ -17,7 +17,7 @@ from tuner.study.runs.study_records import Progress
 from tuner.study.tournaments.ladders import Ladder
 from tuner.study.tournaments.leagues import League
 from tuner.study.tournaments.sweeps import Sweep
-from tuner.study.tuning.outcome.records import Study
+from tuner.study.tuning.outcome.studies import Study
 
 if TYPE_CHECKING:
     from tuner.study.analysis.importance import Effect

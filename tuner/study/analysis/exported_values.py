@@ -12,7 +12,7 @@ from tuner.study.config.constraints import check_holds, parse_constraints
 from tuner.study.runs.lifecycle import stored_run
 from tuner.study.runs.locations import folder_to_edit, moved_path
 from tuner.study.runs.setup_records import SetupRecord
-from tuner.study.tuning.outcome.records import Study
+from tuner.study.tuning.outcome.studies import Study
 
 if TYPE_CHECKING:
     from tuner.external.bots.markers import SourceChange

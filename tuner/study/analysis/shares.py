@@ -22,7 +22,7 @@ from tuner.study.runs.confirmation import Confirmation
 from tuner.study.runs.estimates import ALPHA
 from tuner.study.runs.lifecycle import stored_run
 from tuner.study.runs.records import Note
-from tuner.study.tuning.outcome.records import Study
+from tuner.study.tuning.outcome.studies import Study
 
 PURPOSE = "shares"
 """The purpose of these contests in the log."""

@@ -43,7 +43,7 @@ from tuner.study.runs.lifecycle import stored_run
 from tuner.study.runs.repeats import distinct_tally, repeat_warnings
 from tuner.study.runs.study_records import StudyConclusion, StudyRequest
 from tuner.study.tuning.builds import needs_builds, search_build
-from tuner.study.tuning.outcome.records import Study
+from tuner.study.tuning.outcome.studies import Study
 from tuner.study.tuning.spec import StudySpec, stored_spec
 
 log = logging.getLogger(__name__)

@@ -56,7 +56,10 @@ class RunKind(Protocol):
         return
 
     def may_repeat(self, log: Log, contest: LoggedContest) -> bool:
-        """Return whether to check, with control games, that a contest is not one game repeated."""
+        """Return whether to check, with control games, that a contest is not one game repeated.
+
+        A kind that keeps several rounds pending must say no, as control games need idle workers.
+        """
         return log.all_alike(contest)
 
     def should_stop(self, seconds: float) -> bool:
@@ -74,6 +77,10 @@ class RunKind(Protocol):
     def is_decided(self) -> bool:
         """Return whether the blocks counted in seed order make all further games pointless."""
         return False
+
+
+class _Decided(Exception):
+    """Leaves a stream at once, which ends its running games, as their results cannot count."""
 
 
 class Driver:
@@ -160,6 +167,8 @@ class Driver:
                         self._tell(kind, self.pending.popleft())
                         self._take_up_rounds(kind)
                 return
+            except _Decided:
+                return
             except RefereeDown as down:
                 contest = self._playing[down.blocks[0].contest]
                 streaks[contest.id] += 1
@@ -181,7 +190,7 @@ class Driver:
         first, last = self.pending[0][0].id, self.pending[0][-1].id
         while first <= next(iter(stream.unfinished), -1) <= last:
             if kind.is_decided():
-                return False
+                raise _Decided
             if should_stop(stream.seconds_to_stop()):
                 for blocks in stream.stop():
                     self._store(blocks)
