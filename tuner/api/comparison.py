@@ -1,5 +1,6 @@
 """Set runs of one kind side by side, and warn where their Elo is not on one scale."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
@@ -18,6 +19,7 @@ from tuner.report.figures.plot_data import Plot
 from tuner.report.figures.studies import studies_plot
 from tuner.report.figures.tournaments import matches_plot, sweeps_plot
 from tuner.store.database import Db
+from tuner.study.runs.fingerprint import changes
 from tuner.study.runs.lifecycle import stored_run
 from tuner.study.runs.records import Request
 
@@ -140,7 +142,7 @@ def _warnings(runs: Sequence[Comparable]) -> tuple[str, ...]:
     """Warn of pairs of runs whose Elo is not on one scale, then of each run's own problems."""
     lines = []
     for (first, ours), (second, theirs) in combinations([(r, _baseline(r)) for r in runs], 2):
-        differences = (key for key in ours if key in theirs and ours[key] != theirs[key])
+        differences = (key for key in ours if key in theirs and _differ(ours[key], theirs[key]))
         if difference := next(differences, None):
             lines.append(
                 f"{first.name} and {second.name} have different {difference}, "
@@ -151,6 +153,11 @@ def _warnings(runs: Sequence[Comparable]) -> tuple[str, ...]:
             lines.append(f"{run.name} is unfinished.")
         lines += [f"{run.name}: {warning}" for warning in run.warnings]
     return tuple(lines)
+
+
+def _differ(ours: object, theirs: object) -> bool:
+    """Compare two parts of fingerprints as a resumed run does, which ignores a referee's logs."""
+    return bool(changes(json.loads(json.dumps({"part": ours})), {"part": theirs}))
 
 
 def _baseline(run: Comparable) -> dict[str, object]:

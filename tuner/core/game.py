@@ -27,6 +27,11 @@ class Game(Protocol):
     A run then uses each opening once before any again. Two blocks of the same players from the
     same opening may be copies.
     """
+    pinned: Mapping[str, Path] = {}
+    """More files than `identity` covers that hold its rules, each under a lasting name.
+
+    A run stores their state, and goes on only while that is the same.
+    """
     strategies: Sequence[Bot] = ()
     """The compiled strategies that it comes with. The first is tuned by default."""
     pool: Sequence[str] = ()

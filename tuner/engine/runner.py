@@ -10,7 +10,7 @@ from queue import Empty, SimpleQueue
 
 from tuner.engine.blocks import Batch, Block, Contest, WorkItem, join_parts
 from tuner.engine.drops import DroppedBlocks, RefereeDown
-from tuner.engine.game_files import GameFiles
+from tuner.engine.pinned_files import PinnedFiles
 from tuner.engine.rows import BlockRows
 from tuner.engine.seeds import Seeds
 from tuner.engine.workers import Send, Workers
@@ -29,7 +29,7 @@ class Runner:
         self.game = workers.game
         self.workers = workers
         self.seeds = seeds.for_book(self.game.openings)
-        self.game_files = GameFiles(self.game)
+        self.pinned_files = PinnedFiles(self.game)
         self.seconds_per_game: float | None = None
         """A moving average of the time on one worker."""
 
@@ -95,6 +95,7 @@ class Stream:
         """
         opened = [_OpenContest(key, plan, done.get(key, ())) for key, plan in contests.items()]
         opened = [entry for entry in opened if entry.unsent > 0]
+        self._runner.pinned_files.add(p for entry in opened for p in entry.contest.players)
         self.unfinished |= {entry.key: entry for entry in opened}
         self._unsent_blocks += sum(entry.unsent for entry in opened)
         groups = [opened] if in_turns else [[entry] for entry in opened]
@@ -117,7 +118,8 @@ class Stream:
                 ready += self._take(batch)
                 rows += batch.rows
                 seconds = 0
-        self._runner.game_files.check()
+        if ready or rows:
+            self._runner.pinned_files.check()
         if rows and self._take_rows:
             self._take_rows(rows)
         return ready

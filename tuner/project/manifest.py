@@ -54,6 +54,11 @@ class Pin(NamedTuple):
     is_used: bool = True
     """Whether the study or the code names it. If not, it was only too large to store."""
 
+    @property
+    def state(self) -> str:
+        """A text that differs if the content does."""
+        return self.digest or f"{self.size} {self.time}"
+
     def holds(self, path: str | Path) -> bool:
         """Return whether what lies at this path is what was pinned."""
         try:
@@ -196,10 +201,7 @@ class Manifest:
     def _states(self) -> dict[str, str]:
         """Each file's digest and mode, and each link's target."""
         files = {path: file.digest + "x" * file.executable for path, file in self.files.items()}
-        pins = {
-            path: (pin.digest or f"{pin.size} {pin.time}") + "x" * pin.executable
-            for path, pin in self.pins.items()
-        }
+        pins = {path: pin.state + "x" * pin.executable for path, pin in self.pins.items()}
         return {**self.links, **files, **pins}
 
     def _states_of(self, paths: Sequence[str], links: Iterable[str]) -> dict[str, str]:

@@ -104,6 +104,11 @@ def is_source(path: str) -> bool:
     return suffix_of(path).lower() in LANGUAGE_BY_SUFFIX or name_of(path) in BUILD_FILES
 
 
+def is_code(path: str) -> bool:
+    """Return whether a name is that of a source or a compiled program."""
+    return is_source(path) or suffix_of(path) in BINARY_SUFFIXES
+
+
 def is_source_to_ids(path: str) -> bool:
     """Return whether the guess that makes a player's id takes a file for a source."""
     suffix = suffix_of(path)

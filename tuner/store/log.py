@@ -185,6 +185,11 @@ class Log:
         is_begun = self._database.value(query, entries[0].id, entries[-1].id)
         return {e.id: self.done(e) if is_begun or e.blamed is not None else () for e in entries}
 
+    def has_games(self) -> bool:
+        query = """SELECT 1 FROM tuner_contests JOIN tuner_blocks ON contest = id
+            WHERE run = ? AND ranks IS NOT NULL LIMIT 1"""
+        return bool(self._database.value(query, self.run.id))
+
     def games(self) -> int:
         """Count the run's games that have a result."""
         query = f"""SELECT coalesce(sum(json_array_length(seatings) * (SELECT count(ranks)

@@ -50,6 +50,12 @@ class Run:
         statement = "REPLACE INTO tuner_notes VALUES (?, ?, ?, ?)"
         self.database.execute(statement, self.id, topic, number, to_json(content))
 
+    def set_game_key(self, key: str, value: object) -> None:
+        """Store one key of the game's part of the fingerprint."""
+        change = "json_set(fingerprint, '$.game.' || ?, json(?))"
+        statement = f"UPDATE tuner_runs SET fingerprint = {change} WHERE id = ?"
+        self.database.execute(statement, key, to_json(value), self.id)
+
     def delete_notes(self, topic: str, first: int = 0) -> None:
         statement = "DELETE FROM tuner_notes WHERE run = ? AND topic = ? AND number >= ?"
         self.database.execute(statement, self.id, topic, first)

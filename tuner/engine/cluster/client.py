@@ -4,9 +4,10 @@ import asyncio
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 import distributed
@@ -20,6 +21,7 @@ from tuner.engine.blocks import WorkItem
 from tuner.engine.cluster.plugins import Delivery, SchedulerWatch
 from tuner.engine.cluster.shipping import Payload, Shipment
 from tuner.engine.workers import ABORT_SECONDS, QUEUED_BATCHES, Send, Workers
+from tuner.project.rules import is_code
 
 log = logging.getLogger(__name__)
 
@@ -92,12 +94,12 @@ def connect(address: str, game: Game, players: Sequence[Player]) -> Iterator[Wor
     """Connect to a Dask scheduler, check and prepare its workers, and yield them."""
     live = [player.bot for player in players if not (player.bot.code and player.bot.code.copy)]
     paths = {*game.files(), *(path for bot in live for path in bot.files())}
-    files = tuple((path, remote.file_hash(path)) for path in sorted(map(str, paths)))
-    requirements = (remote.release(), files)
+    # A pinned file that is no code may be a log, which changes once games have begun.
+    requirements = _requirements({*paths, *(p for p in game.pinned.values() if is_code(str(p)))})
     with _without_connection_tracebacks(), _client(address) as client:
         shipment = Shipment(players)
         _watch(client, shipment.name)
-        _check_workers(client, requirements)
+        _check_workers(client, _requirements({*paths, *game.pinned.values()}))
         try:
             with suppress(CommClosedError):  # A frozen worker was removed meanwhile.
                 client.register_plugin(Delivery(shipment), name=shipment.name)
@@ -106,6 +108,12 @@ def connect(address: str, game: Game, players: Sequence[Player]) -> Iterator[Wor
         finally:
             if client.status == "running":
                 _wait_briefly(client.unregister_worker_plugin, shipment.name)
+
+
+def _requirements(paths: Iterable[Path]) -> remote.Requirements:
+    """Return what a worker must have to play with these files: our release, and their contents."""
+    files = tuple((path, remote.file_hash(path)) for path in sorted(map(str, paths)))
+    return remote.release(), files
 
 
 def _watch(client: Any, name: str) -> None:

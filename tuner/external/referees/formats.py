@@ -60,7 +60,7 @@ FORMATS: dict[str, Callable[[str, int, ScoreRules], list[ParsedGame]]] = {
 
 
 def read_output(output: bytes, result: str, seats: int, **rules: bool) -> list[ParsedGame]:
-    """The games that the output reports: one, except for psyleague's lists."""
+    """Return the games that the output reports: one, except for psyleague's lists."""
     text = _NOISE.sub("", output.decode(errors="replace")).replace("\r\n", "\n").replace("\r", "\n")
     if not text.strip():
         raise Unreadable("printed nothing")
@@ -101,7 +101,10 @@ def _score(word: str) -> float:
 
 
 def _number(raw: object) -> float | None:
-    """A finite number from a number or its text, as an int if whole. None for anything else."""
+    """Return a finite number from a number or its text, as an int if whole.
+
+    None for anything else.
+    """
     try:
         return int_if_whole(to_number(raw, "A score")) if isinstance(raw, Value) else None
     except InputError:
@@ -109,7 +112,7 @@ def _number(raw: object) -> float | None:
 
 
 def _numbers(raw: object, seats: int) -> tuple[float, ...] | None:
-    """The list's numbers, if it holds exactly one for each seat. Else None."""
+    """Return the list's numbers, if it holds exactly one for each seat, or else None."""
     if not isinstance(raw, list) or len(raw) != seats:
         return None
     numbers = tuple(number for number in map(_number, raw) if number is not None)
@@ -117,10 +120,12 @@ def _numbers(raw: object, seats: int) -> tuple[float, ...] | None:
 
 
 def _last_json(text: str, key: str, read: Callable[[list[dict[str, Any]]], Parsed]) -> Parsed:
-    """The last top-level object with this key, or list of them, that has the expected shape."""
+    """Return the last top-level object with this key, or list of them, of the expected shape."""
     found: list[Parsed] = []
     problem = Unreadable(f'printed no complete JSON object with "{key}"')
-    for value in json_values(text) if f'"{key}"' in text else ():
+    if f'"{key}"' not in text:
+        raise problem
+    for value in json_values(text):
         games = value if isinstance(value, list) else [value]
         if all(isinstance(game, dict) and key in game for game in games):
             try:
@@ -145,7 +150,8 @@ def _read_ranks(game: dict[str, Any], seats: int) -> ParsedGame:
         raise Unreadable(f'printed "errors" that are not a list of {seats} numbers')
     failed = {seat: "the referee reported an error" for seat, flag in enumerate(flags) if flag}
     facts = list(game["test_data"].items()) if isinstance(game.get("test_data"), dict) else []
-    for attribute in game["attributes"] if isinstance(game.get("attributes"), list) else ():
+    attributes = game["attributes"] if isinstance(game.get("attributes"), list) else []
+    for attribute in attributes:
         # One for a player or a turn measures how the game went: no fact to split games by.
         if isinstance(attribute, dict) and attribute.get("player") is attribute.get("turn") is None:
             facts.append((attribute.get("name"), attribute.get("value")))

@@ -22,6 +22,7 @@ from tuner.external.referees.bot_arguments import bot_argument, kept_bot_name, t
 from tuner.external.referees.command import RefereeCommand
 from tuner.external.referees.formats import FORMATS, RELAYED, ParsedGame, Unreadable, read_output
 from tuner.external.referees.hints import output_hint
+from tuner.external.referees.rule_files import rule_files
 from tuner.project.references import hash_files, named_programs
 
 log = logging.getLogger(__name__)
@@ -66,6 +67,8 @@ class RefereeGame(ProgramGame):
         self._bot_file = bot_file
         self._warned_of_lists = False
         self._files = hash_files(named_programs(self._command.words, self._folder), self._folder)
+        found = rule_files(self._command, self._folder)
+        self.pinned = {name: path for name, path in found.items() if name not in self._files}
         self._identity = {
             "referee": command,
             "result": result,

@@ -8,13 +8,20 @@ from tuner.core.game import Game
 from tuner.core.params import Param
 from tuner.core.players import Player
 from tuner.games import REGISTRY
+from tuner.project.manifest import pin_of
 
 MAX_CHANGES_LISTED = 8
+PINNED = "pinned"
+"""The key of the states of a referee's pinned files."""
+LOG = "log"
+"""The state of a file that its referee was seen to write."""
 _ABSENT = object()
 
 
 def of_game(game: Game) -> dict[str, Any]:
-    return {**game.identity(), "players": game.seats}
+    """Return a game's identity, its numbers of seats, and the state of the files that it pins."""
+    pinned = {name: pin_of(path).state for name, path in game.pinned.items() if path.exists()}
+    return {**game.identity(), "players": game.seats} | ({PINNED: pinned} if pinned else {})
 
 
 def of_player(player: Player) -> dict[str, Any]:
@@ -49,6 +56,8 @@ def changes(stored: Mapping[str, Any], current: Mapping[str, Any]) -> list[str]:
 
 def _differences(path: str, old: Any, new: Any) -> Iterator[str]:
     if isinstance(old, dict) and isinstance(new, dict):
+        if isinstance(old.get("referee"), str):
+            old, new = _with_comparable_pins(old, new)
         for key in old | new:
             inner = f"{path}.{key}" if path else key
             yield from _differences(inner, old.get(key, _ABSENT), new.get(key, _ABSENT))
@@ -62,6 +71,15 @@ def _differences(path: str, old: Any, new: Any) -> Iterator[str]:
         )
     elif old != new:
         yield f"{path} was {_text(old)}, and is now {_text(new)}"
+
+
+def _with_comparable_pins(
+    old: dict[str, Any], new: dict[str, Any]
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Keep only the files that the stored game pins, and that neither game has seen written."""
+    then, now = old.get(PINNED, {}), new.get(PINNED, {})
+    then = {name: state for name, state in then.items() if LOG not in (state, now.get(name))}
+    return old | {PINNED: then}, new | {PINNED: {name: now[name] for name in then if name in now}}
 
 
 def _text(value: object) -> str:

@@ -84,6 +84,7 @@ def warn_of_unused_edits(
     then, now = load_snapshot(database, record.snapshot), today.bot.code.copy.manifest
     known = {path for snapshot in setup.freezer.snapshots.values() for path in snapshot.counted}
     known |= {os.path.relpath(path, now.origin) for path in setup.freezer.not_own}
+    known |= setup.game.pinned.keys()
     edited = [path for path in then.differences(now) if path in then.files and path not in known]
     if data := [p for p in edited if not is_source(p) and not p.endswith(DOCUMENT_SUFFIXES)]:
         log.warning(

@@ -26,6 +26,7 @@ from tuner.study.runs.driver import Driver
 from tuner.study.runs.fingerprint import changes
 from tuner.study.runs.frozen import describe, hand_back_output, store_code
 from tuner.study.runs.records import Request
+from tuner.study.runs.rule_pins import RulePins, binding_fingerprint
 
 log = logging.getLogger(__name__)
 
@@ -122,7 +123,9 @@ def open_run(
                         f"result. It began on {run.created[:10]}. For a new {run.kind}, choose "
                         "another --name, and for other games, another --seed too."
                     )
-            driver = Driver(Log(run), Runner(workers, Seeds(request.seed_key)), context.monitor)
+            runner = Runner(workers, Seeds(request.seed_key))
+            runner.pinned_files.on_logs = RulePins(run, request).store
+            driver = Driver(Log(run), runner, context.monitor)
             try:
                 yield driver
             finally:
@@ -142,7 +145,7 @@ def create(
 def _resumable_run(database: Database, name: str, request: Request) -> Run | None:
     """Return the stored run of this name, if any. Refuse it if its set-up has changed."""
     run = _check_kind(find_run(database, name), request.kind)
-    if run and (found := changes(Request.of(run).fingerprint, request.fingerprint)):
+    if run and (found := changes(binding_fingerprint(run), request.fingerprint)):
         lines = "".join(f"\n  {line}" for line in found)
         raise InputError(
             f"The {run.kind} {run.name!r} cannot go on, because its set-up has changed:{lines}\n"
