@@ -1,7 +1,9 @@
 """Time the commands that read a large ladder, beside the same commands at a tenth of its size.
 
+    python -m experiments.speed.ladder_scale [--versions N] [--repeats N] [--keep FOLDER]
+
 The database is that of a long contest: saved versions, matches between neighbours, a few studies,
-and a ladder that was played after every few versions. The game is a cheap Python function.
+and a ladder that was played after every twenty versions. The game is a cheap Python function.
 """
 
 import argparse
@@ -37,7 +39,7 @@ elo = {{ default = {elo:.1f}, low = -5000.0, high = 5000.0 }}
 DB = "studies/tuner.db"
 LADDER_GAMES, RUN_GAMES = 250, 100
 """The ladder's games for each version, and the games of each other run."""
-VERSIONS_PER_STAGE, VERSIONS_PER_STUDY = 5, 10
+VERSIONS_PER_STAGE, VERSIONS_PER_STUDY = 20, 10
 COMMANDS = (
     ("show", "ladder"),
     ("show", "ladder", "--json"),
@@ -58,8 +60,8 @@ def build_contest(folder: Path, versions: int) -> None:
             Path("study.toml").write_text(STUDY.format(elo=elo))
             tuner.save("study.toml", f"v{number}", note=f"change {number}")
             _play_runs(number)
-            if number % VERSIONS_PER_STAGE == 0:
-                games = VERSIONS_PER_STAGE * LADDER_GAMES
+            if number % VERSIONS_PER_STAGE == 0 or number == versions:
+                games = ((number - 1) % VERSIONS_PER_STAGE + 1) * LADDER_GAMES
                 tuner.ladder("study.toml", games=games, jobs=1, progress=False)
 
 

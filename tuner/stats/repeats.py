@@ -23,6 +23,8 @@ MAX_PERIOD = 1000
 SIEVE_BLOCKS = 128
 """How many blocks rule out most periods before the rest are tried on all blocks."""
 MIN_REPEATED_ENDINGS = 5
+MIN_BLOCKS = 4
+"""Fewer blocks than this can show no pattern."""
 MIN_REPEATED_SHARE = 0.01
 """Fewer repeats than this share of the blocks would widen an interval by under 1%."""
 MAX_CHANGES = 0.7
@@ -87,12 +89,13 @@ def _period(
     surprises = -np.log(np.array(list(counts.values()))[kinds] / len(kinds))
     if surprises.sum() < MIN_EVIDENCE:
         return None
-    periods = np.arange(2, MAX_PERIOD + 1)
+    periods = np.arange(2, min(MAX_PERIOD, 4 * len(kinds)) + 1)
     for blocks in (SIEVE_BLOCKS // 4, SIEVE_BLOCKS, len(kinds)):
         rows = np.sort(all_seeds[:blocks] % periods[:, None] * len(counts) + kinds[:blocks])
         clashes = (np.diff(rows // len(counts)) == 0) & (np.diff(rows) != 0)
-        periods = periods[~clashes.any(axis=1)]
-    for period in periods[periods <= 4 * len(kinds)].tolist():
+        if not len(periods := periods[~clashes.any(axis=1)]):
+            return None
+    for period in periods.tolist():
         _, firsts = np.unique(all_seeds % period, return_index=True)
         if surprises.sum() - surprises[firsts].sum() >= MIN_EVIDENCE:
             return int(period)

@@ -1,6 +1,8 @@
 """Read a contest's blocks one by one, where `Log` only adds them up."""
 
+import json
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import groupby, islice
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -34,6 +36,7 @@ BlockText = tuple[int, Any, Any, str | None]
 """A block's seed, and its ranks, scores and tags as JSON. A dropped block has only its seed."""
 
 BATCH_BLOCKS = 10_000
+_DECODER = json.JSONDecoder()
 _IN_CONTESTS = "contest IN (SELECT value FROM json_each(?))"
 _ROWS = """SELECT number, seed, ranks, scores, content FROM tuner_blocks
     LEFT JOIN tuner_tags ON tuner_tags.id = tags WHERE contest = ? AND ranks IS NOT NULL"""
@@ -57,7 +60,12 @@ def played_blocks(database: Database, contest: int) -> Iterator[PlayedBlock]:
 
 def decode_block(seed: int, ranks: str, scores: str, tags: str | None) -> PlayedBlock:
     games = tuples_of(ranks)
-    return PlayedBlock(seed, games, tuples_of(scores), decode_tags(tags, len(games)))
+    return PlayedBlock(seed, games, _scores_of(scores), decode_tags(tags, len(games)))
+
+
+@lru_cache(maxsize=256)
+def _scores_of(text: str) -> tuple[tuple[float, ...], ...]:
+    return tuple(map(tuple, _DECODER.raw_decode(text)[0]))
 
 
 def block_texts(

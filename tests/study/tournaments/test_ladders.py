@@ -5,10 +5,12 @@ import pytest
 
 import tuner
 from tests.arenas import logged_games, query
+from tuner.stats import pairings
 from tuner.store.database import Database
 from tuner.study.config.setup import load_setup
 from tuner.study.runs.context import Monitor
 from tuner.study.runs.setup_records import PlayerRecord
+from tuner.study.tournaments import ladder_play
 from tuner.study.tournaments.ladder_play import strongest_players
 from tuner.study.tournaments.ladder_records import Entrant, EntrantList
 
@@ -232,3 +234,73 @@ def test_a_game_of_an_edited_player_is_listed_and_replays_as_it_was(ladder, comm
     assert len(tuner.results("ladder", player="b")) == 20
     for game in (games[0], games[-1]):
         assert command("replay", "ladder", game["id"], "--json").json["scores"] == game["scores"]
+
+
+def test_no_best_is_named_while_a_newcomer_has_no_games(ladder, command):
+    for name, elo in (("v1", 0), ("v2", 300)):
+        write_study(elo=elo)
+        command("save", "s.toml", name)
+    assert ladder(200)["players"]["v2"]["best_chance"] > 0.99
+    write_study(elo=600)
+    command("save", "s.toml", "v3")
+    for words in (["show", "ladder"], ["ladder", "s.toml", "--games", 0]):
+        found = command(*words, "--json").json
+        assert found["unplayed"] == ["v3"]
+        assert {player["best_chance"] for player in found["players"]} == {None}
+        assert "No best can be named, for want of games: v3." in command(*words).out
+    assert ladder(0, "--retire", "v3")["players"]["v2"]["best_chance"] > 0.99
+    assert ladder(200, "--reinstate", "v3")["players"]["v3"]["best_chance"] > 0.99
+
+
+def test_a_player_that_never_scores_gets_no_more_games(ladder, command):
+    write_study(a=0, b=5, broken=-8000)
+    before, after = ladder(600)["players"], ladder(400)["players"]
+    assert after["broken"]["games"] == before["broken"]["games"] < 300
+    assert after["a"]["games"] == before["a"]["games"] + 400
+    ran = command("ladder", "s.toml", "--retire", "b", "--games", 5000, "--jobs", 1, "--json")
+    assert ran.json["finished"] and ran.json["games"] < 2000
+    assert "no pair has more to show" in ran.err
+
+
+def test_a_player_that_breaks_the_referee_is_named_and_the_rest_play_on(ladder):
+    breaking = ARENA.replace("    luck =", "    assert {'elo': 13} not in seats\n    luck =")
+    write_study(breaking, a=0, b=50, c=13)
+    found = ladder(400)
+    assert found["finished"] and found["players"]["a"]["games"] > 300
+    assert found["unplayed"] == ["c"]
+    assert any("kept failing with c" in line for line in found["warnings"])
+
+
+@pytest.mark.parametrize(("tag", "why"), [("cells", "a split takes 30"), ("maps", "Did you mean")])
+def test_a_tag_that_cannot_split_does_not_hide_the_games_just_played(command, tag, why):
+    write_study(ARENA.replace('tags={"map"', 'tags={"cells": seed % 80, "map"'), a=0, b=100)
+    ran = command("ladder", "s.toml", "--games", 100, "--jobs", 1, "--tag", tag, "--json")
+    assert (ran.status, ran.json["games"], ran.json["tag"]) == (0, 100, None)
+    assert why in ran.err
+
+
+def test_what_a_ladder_stores_of_its_players_grows_in_step_with_them(ladder):
+    sizes = []
+    for count in range(2, 25):
+        write_study(**{f"p{number}": number for number in range(count)})
+        ladder(2)
+        sizes += query(DB, "SELECT sum(length(content)) FROM tuner_notes")[0]
+    assert sizes[-1] - sizes[-2] < 1.1 * (sizes[1] - sizes[0])
+
+
+def test_a_player_is_made_only_when_a_round_needs_it(command, monkeypatch):
+    for number in range(6):
+        write_study(elo=number)
+        tuner.save("s.toml", f"v{number}")
+    loaded, load_player = [], ladder_play.load_player
+
+    def recording(record, *rest):
+        loaded.append(record.name.lstrip("@"))
+        return load_player(record, *rest)
+
+    monkeypatch.setattr(ladder_play, "load_player", recording)
+    monkeypatch.setattr(pairings, "FIRST_ROUND", 2)
+    tuner.ladder("s.toml", games=0)
+    assert not loaded
+    played = [p.name for p in tuner.ladder("s.toml", games=4, jobs=1).players if p.games]
+    assert sorted(loaded) == sorted(played) and 2 < len(played) < 6

@@ -4,6 +4,8 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import lru_cache
+from operator import add
 from typing import Generic, TypeVar
 
 from tuner.core.matches import FINGERPRINT, Tags
@@ -84,7 +86,7 @@ class PairGames:
         """Whether control games have shown that the seed changes nothing."""
         self._seatings = seatings
         self._blocks: list[PlayedBlock] = []
-        self._results: list[BlockResult] = []
+        self._known_results: list[BlockResult] = []
         self._fingerprinted = 0
         """How many of the blocks have a game with a fingerprint."""
         self._tested = (0, NO_PATTERN)
@@ -112,18 +114,16 @@ class PairGames:
         blocks = iter(blocks)
         while self._needs_blocks() and (block := next(blocks, None)):
             self._blocks.append(block)
-            games = zip(block.ranks, block.scores, strict=True)
-            self._results.append(tuple([(*ranks, *scores) for ranks, scores in games]))
-            self._fingerprinted += any(_fingerprints(block))
+            self._fingerprinted += any(_fingerprints(block.tags))
 
     @property
     def pattern(self) -> Pattern:
         """The signs of repeats in the first blocks. None are sought if most have fingerprints."""
         size = min(len(self._blocks), TESTED_BLOCKS)
-        if self._has_mostly_fingerprints():
+        if size < repeats.MIN_BLOCKS or self._has_mostly_fingerprints():
             return NO_PATTERN
         if size != self._tested[0]:
-            self._tested = size, repeats.find_pattern(self._seeds()[:size], self._results[:size])
+            self._tested = size, repeats.find_pattern(self._seeds()[:size], self._results()[:size])
         return self._tested[1]
 
     def tally(self, book: Pattern = NO_PATTERN) -> Tally:
@@ -165,10 +165,16 @@ class PairGames:
     def _seeds(self) -> list[int]:
         return [block.seed for block in self._blocks]
 
+    def _results(self) -> list[BlockResult]:
+        """Return how each block ended. Most of a ladder's pairs are too small to be asked."""
+        for block in self._blocks[len(self._known_results) :]:
+            self._known_results.append(tuple(map(add, block.ranks, block.scores)))
+        return self._known_results
+
     def _if_it_fits(self, book: Pattern) -> Pattern:
         if len(self._blocks) >= TESTED_BLOCKS or self._has_mostly_fingerprints():
             return NO_PATTERN
-        if book.period and not repeats.is_decided_by(book.period, self._seeds(), self._results):
+        if book.period and not repeats.is_decided_by(book.period, self._seeds(), self._results()):
             return NO_PATTERN
         return book
 
@@ -177,7 +183,7 @@ class PairGames:
         if self.is_one_game:
             places = [0]
         elif pattern:
-            places = repeats.distinct_places(pattern, self._seeds(), self._results)
+            places = repeats.distinct_places(pattern, self._seeds(), self._results())
         elif self._fingerprinted:
             places = _places_by_fingerprint(self._blocks)
         else:
@@ -226,8 +232,9 @@ def repeat_warnings(tallies: Iterable[Tally]) -> list[str]:
     ]
 
 
-def _fingerprints(block: PlayedBlock) -> tuple[str | None, ...]:
-    return tuple([dict(tags).get(FINGERPRINT) if tags else None for tags in block.tags])
+@lru_cache(maxsize=4096)
+def _fingerprints(games: tuple[Tags, ...]) -> tuple[str | None, ...]:
+    return tuple([dict(tags).get(FINGERPRINT) for tags in games])
 
 
 def _places_by_fingerprint(blocks: Sequence[PlayedBlock]) -> list[int]:
@@ -238,7 +245,7 @@ def _places_by_fingerprint(blocks: Sequence[PlayedBlock]) -> list[int]:
     firsts: dict[object, int] = {}
     unknown = []
     for place, block in enumerate(blocks):
-        if any(fingerprints := _fingerprints(block)):
+        if any(fingerprints := _fingerprints(block.tags)):
             firsts.setdefault((fingerprints, block.ranks), place)
         else:
             unknown.append(place)

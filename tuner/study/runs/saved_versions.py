@@ -97,14 +97,18 @@ def versions_for(setup: Setup, database: Database) -> list[SavedVersion]:
     return found
 
 
-def versions_beside(ids: Collection[str], database: Database) -> list[SavedVersion]:
-    """Return the versions that were saved from the same study file as any with these ids."""
-    found = []
+def versions_beside(ids: Collection[str], database: Database) -> list[str]:
+    """Return the names of the other versions from the same study file as any with these ids."""
+    known, others = [], []
     for run in all_runs(database, KIND):
         record = VersionRecord.of(run)
-        found.append((read_version(run), (study_folder(run), record.contest.file, record.game)))
-    origins = {origin for version, origin in found if version.id in ids}
-    return [version for version, origin in found if origin in origins]
+        (known if record.id in ids else others).append((run, record))
+
+    def origin(run: Run, record: VersionRecord) -> object:
+        return study_folder(run), record.contest.file, record.game
+
+    origins = {origin(*version) for version in known} if others else set()
+    return [run.name for run, record in others if origin(run, record) in origins]
 
 
 def _is_same_contest(run: Run, setup: Setup, now: ContestRecord) -> bool:

@@ -7,7 +7,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import combinations
-from typing import Any, NamedTuple
+from operator import itemgetter
+from typing import NamedTuple
 
 from tuner.core.tally import Tally
 from tuner.engine.rows import tuples_of
@@ -44,8 +45,8 @@ class Duel(NamedTuple):
         block = decode_block(*text)
         if self.games is None:
             return block
-        parts: list[Any] = [tuple([part[game] for game in self.games]) for part in block[1:]]
-        return PlayedBlock(block.seed, *parts)
+        pick = itemgetter(*self.games)  # A block of two players has at least two games.
+        return PlayedBlock(block.seed, pick(block.ranks), pick(block.scores), pick(block.tags))
 
 
 def ladder_duels(contests: Iterable[LoggedContest]) -> list[Duel]:

@@ -121,8 +121,7 @@ def read_ladder(run: Run, tag: str | None = None) -> Ladder:
     ratings = ratings_allowing_for_drops(fitted, distinct, anchor)
     unplayed = [names[place] for place in playing if not totals[place].games]
     if stage.is_live:
-        entered = {entrant.id for entrant in listed.entrants}
-        unplayed += [v.name for v in versions_beside(entered, run.database) if v.id not in entered]
+        unplayed += versions_beside({entrant.id for entrant in listed.entrants}, run.database)
     chances = {} if unplayed else dict(zip(playing, fitted.chances_of_best(playing), strict=True))
     players = [
         LadderPlayer(
@@ -163,7 +162,8 @@ def read_ladder(run: Run, tag: str | None = None) -> Ladder:
             *perfect_score_warnings(names, totals),
             *_upset_warnings(names, distinct, ratings),
             *repeat_warnings(distinct.values()),
-            *_failure_warnings(names, totals, played, duels),
+            *_failure_warnings(names, totals, played),
+            *_blame_warnings(listed, duels),
         ),
         _database=run.database,
     )
@@ -224,41 +224,46 @@ def _twin_warnings(listed: EntrantList) -> Iterator[str]:
 
 def _upset_warnings(names: Sequence[str], tallies: Tallies, ratings: Sequence[Rating]) -> list[str]:
     """Name the pair that most defies the ratings, if any does: one number cannot rate a cycle."""
-    upsets = []
-    for (a, b), tally in tallies.items():
-        if tally.blocks.total() < UPSET_BLOCKS:
-            continue
-        gap = ratings[a].elo - ratings[b].elo
-        if (miss := abs(tally.score() - score_of(gap))) >= UPSET_SCORE:
-            found = estimates.strength(tally, UPSET_ALPHA / len(tallies))
-            is_above = found.elo_low is not None and found.elo_low > gap
-            if is_above or (found.elo_high is not None and found.elo_high < gap):
-                line = (
-                    f"{names[a]} scores {tally.score():.0%} against {names[b]}, where their "
-                    f"ratings expect {score_of(gap):.0%}. Strength depends on the opponent here: "
-                    "look at who beats whom before you trust the order."
-                )
-                upsets.append((miss, line))
-    return [max(upsets)[1]] if upsets else []
+    misses = [
+        (abs(tally.score() - score_of(ratings[a].elo - ratings[b].elo)), a, b)
+        for (a, b), tally in tallies.items()
+        if tally.blocks.total() >= UPSET_BLOCKS
+    ]
+    for _, a, b in sorted((miss for miss in misses if miss[0] >= UPSET_SCORE), reverse=True):
+        tally, gap = tallies[a, b], ratings[a].elo - ratings[b].elo
+        found = estimates.strength(tally, UPSET_ALPHA / len(tallies))
+        is_above = found.elo_low is not None and found.elo_low > gap
+        if is_above or (found.elo_high is not None and found.elo_high < gap):
+            return [
+                f"{names[a]} scores {tally.score():.0%} against {names[b]}, where their "
+                f"ratings expect {score_of(gap):.0%}. Strength depends on the opponent here: "
+                "look at who beats whom before you trust the order."
+            ]
+    return []
 
 
 def _failure_warnings(
-    names: Sequence[str], totals: Sequence[Tally], played: Tallies, duels: Sequence[Duel]
+    names: Sequence[str], totals: Sequence[Tally], played: Tallies
 ) -> Iterator[str]:
     """Yield a sentence for each player that failed, and those on the referee's failures."""
     for name, tally in zip(names, totals, strict=True):
         yield from estimates.failure_warnings([name], tally)
-    blamed = {
-        names[place]
-        for duel in duels
-        for place, side in zip(duel.pair, duel.sides, strict=True)
-        if side in (duel.contest.blamed or ())
-    }
-    if blamed:
-        yield (
-            f"The referee kept failing with {name_list(sorted(blamed))}, so those games were "
-            "given up. Mend that, or --retire such a player."
-        )
     if any(tally.referee_failures for tally in played.values()):
         whole = reduce(add, played.values())
         yield from estimates.failure_warnings([], replace(whole, failures=Counter()))
+
+
+def _blame_warnings(listed: EntrantList, duels: Sequence[Duel]) -> Iterator[str]:
+    """Name the players that still play, and with which the referee kept failing."""
+    blamed = {
+        place
+        for duel in duels
+        if duel.contest.blamed
+        for place, side in zip(duel.pair, duel.sides, strict=True)
+        if side in duel.contest.blamed and listed.entrants[place].plays
+    }
+    if names := [name for place, name in enumerate(listed.names()) if place in blamed]:
+        yield (
+            f"The referee kept failing with {name_list(names)}, so those games were given up. "
+            "Mend that, or --retire such a player."
+        )
