@@ -16,9 +16,9 @@ GAMES = 20_000
 TIMED_MATCH = f"""
 import time, tuner
 players = ("greed", "gravity:falloff=2.37", "gravity")
-tuner.match(*players, games=100, progress=False)
+tuner.match(*players, games=100, seed=1, progress=False)
 started = time.perf_counter()
-tuner.match(*players, games={GAMES}, progress=False)
+tuner.match(*players, games={GAMES}, seed=1, progress=False)
 print({GAMES} / (time.perf_counter() - started))
 """
 

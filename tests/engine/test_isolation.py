@@ -21,7 +21,7 @@ from tuner import engine
 HEAD = "import ctypes, os, resource, sys\nresource.setrlimit(resource.RLIMIT_CORE, (0, 0))\n"
 HANG_IN_C = "mutex = bytes(64); [ctypes.PyDLL(None).pthread_mutex_lock(mutex) for _ in 'ab']"
 SAY_PID = "print(os.getpid(), file=open(os.environ['PIDS'], 'a'), flush=True)"
-MATCH = ("match", "hill.toml", "bot:x=0.6", "bot", "--games", 8, "--jobs", 1, "--json")
+MATCH = ("match", "hill.toml", "bot:x=0.6", "bot", "--games", 8, "--seed", 1, "--jobs", 1, "--json")
 
 
 @pytest.fixture

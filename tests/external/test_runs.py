@@ -17,7 +17,17 @@ def test_a_bot_that_ignores_its_parameter_shows_no_gain(cli, folder):
 
 
 def test_results_do_not_depend_on_jobs_and_split_by_tag(cli, folder):
-    arguments = (study(folder), "bot:power=60", "bot", "--games", 400, "--sprt", "0,100")
+    arguments = (
+        study(folder),
+        "bot:power=60",
+        "bot",
+        "--games",
+        400,
+        "--sprt",
+        "0,100",
+        "--seed",
+        1,
+    )
     alone, parallel = (cli("match", *arguments, "--jobs", jobs).data for jobs in (1, 2))
     assert alone == parallel | {key: alone[key] for key in ("name", "warnings")}
     assert alone["sprt"]["decision"] == "H1"

@@ -20,12 +20,12 @@ class Game(Protocol):
     seeded: bool = True
     """False where the seed cannot reach the game."""
     known_to_vary: bool = False
-    """True where other seeds are known to give other games, so equal results are no copies."""
+    """True where other seeds are known to give other games, so equal results are no repeats."""
     openings: int | None = None
     """The size of its opening book, if the seed only picks opening `seed % openings` from one.
 
     A run then uses each opening once before any again. Two blocks of the same players from the
-    same opening may be copies.
+    same opening may be the same games.
     """
     pinned: Mapping[str, Path] = {}
     """More files than `identity` covers that hold its rules, each under a lasting name.

@@ -70,7 +70,7 @@ class SweepResult(Sweep, PlottedResult, StoredResult):
         figures = [to_json_data(row, without=("params",)) for row in self.rows]
         header = [*self.axes, *(f"row:{key}" if key in self.axes else key for key in figures[0])]
         pairs = zip(self.rows, figures, strict=True)
-        return to_frame([[*row.params.values(), *own.values()] for row, own in pairs], header)
+        return to_frame([[*row.params.values(), *cells.values()] for row, cells in pairs], header)
 
     def _sections(self) -> list[Section]:
         return sections.of_sweep(self)

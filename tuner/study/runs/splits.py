@@ -38,10 +38,11 @@ class Split:
     @property
     def label(self) -> str:
         """What the games are grouped by, for a table or a plot."""
-        return self.by.removeprefix("tag:") + " (may follow the result)" * self.set_in_play
+        name = self.by.removeprefix("tag:")
+        return f"{name} (may follow the result)" if self.set_in_play else name
 
 
-class Splitter:
+class _Splitter:
     """Collects blocks, and groups player 0's results into splits."""
 
     def __init__(self) -> None:
@@ -63,9 +64,9 @@ class Splitter:
             for group, score in _scores(names, *game):
                 scores[group].append(score)
         self._set_in_play |= _varying_tags(seatings, tags)
-        for (by, value), own in scores.items():
+        for (by, value), in_group in scores.items():
             if self._is_grouping(by):
-                self._groups[by].setdefault(value, Counter())[tuple(sorted(own))] += count
+                self._groups[by].setdefault(value, Counter())[tuple(sorted(in_group))] += count
 
     def splits(self) -> tuple[Split, ...]:
         return tuple(
@@ -83,7 +84,7 @@ def splits_of(
     names: Sequence[str], seatings: Seatings, outcomes: Iterable[Outcome]
 ) -> tuple[Split, ...]:
     """Return player 0's splits in these blocks."""
-    splitter = Splitter()
+    splitter = _Splitter()
     for ranks, tags, count in outcomes:
         splitter.add(names, seatings, ranks, tags, count)
     return splitter.splits()
@@ -91,7 +92,7 @@ def splits_of(
 
 def _is_too_thin(by: str, values: dict[str, Counter[tuple[float, ...]]]) -> bool:
     """Whether a tag has many values with hardly any blocks each, as a measurement does."""
-    blocks = sum(own.total() for own in values.values())
+    blocks = sum(group.total() for group in values.values())
     return by.startswith("tag:") and len(values) > FEW_VALUES and blocks < MIN_BLOCKS * len(values)
 
 
@@ -110,8 +111,8 @@ def _varying_tags(seatings: Seatings, tags: Sequence[Tags]) -> set[str]:
     firsts: dict[Seating, set[tuple[str, str]]] = {}
     return {
         f"tag:{name}"
-        for seating, own in zip(seatings, tags, strict=True)
-        for name, _ in firsts.setdefault(tuple(sorted(seating)), set(own)) ^ set(own)
+        for seating, game in zip(seatings, tags, strict=True)
+        for name, _ in firsts.setdefault(tuple(sorted(seating)), set(game)) ^ set(game)
     }
 
 
@@ -136,5 +137,5 @@ def _scores(
 
 
 def natural_order(value: str) -> tuple[int, str]:
-    """A sort key that puts whole numbers first, in numeric order."""
+    """Return a sort key that puts whole numbers first, in numeric order."""
     return (len(value) if value.isdigit() else 10**6, value)
