@@ -15,6 +15,7 @@ SURE = 0.95
 """The chance from which a player is called the best."""
 RIVALS_NAMED, RIVAL_CHANCE = 3, 0.02
 """The finding names at most so many other players, each with at least this chance."""
+MATCHES_NAMED = 3
 TERMINAL_NOTE, PAGE_NOTE = 40, 500
 """How many letters of a note the table of ratings shows."""
 TERMINAL_PLAYERS, PAGE_PLAYERS = 8, 40
@@ -27,9 +28,7 @@ def summary(ladder: Ladder) -> Summary:
         finding.append(unfinished_line(ladder.name, ladder._database.label))
     games = f"{ladder.rated_games:,} {games_of(ladder.game)}"
     if ladder.matches:
-        games += (
-            f", {ladder.rated_games - ladder.games:,} of them from {name_list([*ladder.matches])}"
-        )
+        games += f", {ladder.rated_games - ladder.games:,} of them from {name_list([*ladder.matches], MATCHES_NAMED)}"
     return Summary(
         "Ladder" if ladder.name == "ladder" else f"Ladder {ladder.name}",
         f"{games}. {ladder_scale(ladder.anchor)}",
@@ -48,11 +47,14 @@ def terminal_tables(ladder: Ladder) -> list[Table]:
 def report_sections(ladder: Ladder) -> list[Section]:
     rated = [player.name for player in ladder.players if player.games]
     figures: list[Element] = []
+    label = "As a table, with the numbers of games"
+    if len(rated) > PAGE_PLAYERS:
+        label += f", for the {PAGE_PLAYERS} strongest"
     if rated:
         for games, found in _all_meetings(ladder):
             table = _meetings(ladder, found, games, rated[:PAGE_PLAYERS], has_counts=True)
             plot = meetings_plot({name: found[name] for name in rated}, games)
-            figures += [plot, replace(table, folded="As a table, with the numbers of games")]
+            figures += [plot, replace(table, folded=label)]
     plot = strength_plot(ladder)
     return [
         Section(plot.title, [plot]),

@@ -103,3 +103,17 @@ def test_games_that_repeat_in_two_matches_count_once():
     match("a", "b", seed=1)
     match("b", "a", seed=2)
     assert any("leaves 10 games of 200" in line for line in shown().warnings)
+
+
+def test_a_match_does_not_count_if_a_file_that_the_referee_reads_has_changed():
+    Path("referee.sh").write_text(
+        ". ./rules.sh\necho $(($($1) + $3 % LUCK)); echo $(($($2) + 2))\n"
+    )
+    Path("s.toml").write_text(
+        '[game]\nreferee = "sh referee.sh {p1} {p2} {seed}"\n[bot]\nrun = "echo 0"\n'
+        '[players.a]\nrun = "echo 1"\n[players.b]\nrun = "echo 2"\n'
+    )
+    for name, luck in (("before", 5), ("after", 7)):
+        Path("rules.sh").write_text(f"LUCK={luck}\n")
+        match("a", "b", games=10, name=name)
+    assert tuner.ladder("s.toml", games=4, jobs=1).matches == {"after": 10}

@@ -9,7 +9,7 @@ from tuner.core.errors import InputError, unknown
 from tuner.engine.seatings import Seatings, duels
 from tuner.store.log import LoggedContest
 from tuner.store.runs import Run
-from tuner.study.runs import fingerprint
+from tuner.study.runs.fingerprint import changes
 from tuner.study.runs.records import Note, Request, Stage
 from tuner.study.runs.setup_records import PlayerRecord
 
@@ -29,9 +29,9 @@ class LadderRequest(Request):
         return duels([0], [1], self.seats)
 
     def has_rules(self, game: Mapping[str, Any]) -> bool:
-        """Return whether a game's fingerprint is that of the ladder's."""
+        """Return whether a game's fingerprint is the ladder's. Both must pin the same files."""
         rules = self.fingerprint["game"]
-        return bool(rules == game) or not fingerprint.changes(rules, game)
+        return rules == game or not (changes(rules, game) or changes(game, rules))
 
 
 class LadderStage(Stage):
