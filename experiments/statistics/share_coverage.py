@@ -134,7 +134,7 @@ def simulate(setting: Setting, seed: int) -> dict[str, list[float]]:
         "largest": [holds([int(truth.argmax())])],
         "arrays": [holds(np.flatnonzero(arrays == own).tolist()) for own in set(arrays)],
         "sum": [holds(list(range(changes)))],
-        "own sum": [fit.own_sum.low <= truth.sum() <= fit.own_sum.high],
+        "unadjusted sum": [fit.unadjusted_sum.low <= truth.sum() <= fit.unadjusted_sum.high],
         "warned": [not fit.is_additive],
         "reach": [(found.high - found.low) / 2 for found in each],
     }

@@ -22,7 +22,7 @@ def test_what_two_changes_bring_together_is_split_between_them():
 
 def test_three_that_need_each_other_are_flagged_and_give_an_inert_change_no_effect():
     fit = noiseless_fit(lambda x: 200 * x[:3].all(), 5, (200, 1))
-    assert not fit.is_additive and fit.own_sum.elo == pytest.approx(150, abs=15)
+    assert not fit.is_additive and fit.unadjusted_sum.elo == pytest.approx(150, abs=15)
     assert fit.shares.sum() == pytest.approx(200) and fit.total([4]).low < 0
 
 

@@ -28,7 +28,7 @@ def to_frame(rows: Sequence[Any], header: Sequence[str] | None = None) -> "DataF
 def cross_frame(scores: Mapping[str, Mapping[str, float]]) -> "DataFrame":
     """Tabulate each player's score against each other one, with NaN where they have not met."""
     names = list(scores)
-    rows = [[own.get(name, math.nan) for name in names] for own in scores.values()]
+    rows = [[row.get(name, math.nan) for name in names] for row in scores.values()]
     return to_frame(rows, names).set_axis(names)
 
 

@@ -31,18 +31,18 @@ class Tally:
 
     @property
     def played(self) -> int:
-        """The games with a result, repeated ones included."""
+        """Count the games with a result, repeated ones included."""
         return self.games + self.repeated * self.games_per_block
 
     def histogram(self, player: int = 0) -> Counter[float]:
-        """How many blocks one player ended with each score."""
+        """Return how many blocks one player ended with each score."""
         counts: Counter[float] = Counter()
         for scores, count in self.blocks.items():
             counts[scores[player]] += count
         return Counter(dict(sorted(counts.items())))
 
     def score(self, player: int = 0) -> float:
-        """One player's mean score; a half before any block has counted."""
+        """Return one player's mean score; a half before any block has counted."""
         total = self.blocks.total()
         points = sum(score * count for score, count in self.histogram(player).items())
         return points / total if total else 0.5

@@ -38,7 +38,9 @@ def table(
         if (e := row.effect) is not None:
             found = "detected" if e.detected else "not detected"
             cells += [f"{e.elo:.1f}", f"{e.elo_low:.1f} to {e.elo_high:.1f}", found]
-        rows.append(cells + ["", "", "not tuned"] * (e is None))
+        else:
+            cells += ["", "", "not tuned"]
+        rows.append(cells)
     gain = (">Share of gain", ">95% interval") if shares else ()
     return Table(["Parameter", *gain, *STAKE_COLUMNS, "Stake" if shares else "Effect"], rows)
 
@@ -61,7 +63,7 @@ def summary(
 
 
 def section(study: Study, effects: "Sequence[Effect]") -> Section:
-    """The report's section. It shows the shares that are stored, and plays no game."""
+    """Return the report's section. It shows the shares that are stored, and plays no game."""
     from tuner.study.analysis.shares import read_shares
 
     shares = read_shares(study)
@@ -88,9 +90,9 @@ def _finding(study: Study, shares: "GainShares") -> list[str]:
     lines = [
         f"On {shares.games:,} more fresh games, a gain is detected for {gains} of {len(ranked)} "
         f"changes, and a loss for {losses or 'none'}."
-        + " That allows for chance, by which 1 interval in 20 misses its share."
-        * (len(ranked) > MAX_ROWS)
     ]
+    if len(ranked) > MAX_ROWS:
+        lines[0] += " That allows for chance, by which 1 interval in 20 misses its share."
     lines += [
         f"A constraint ties {', '.join(change)} together, so they have one share."
         for change in shares.changes

@@ -28,7 +28,8 @@ def summary(ladder: Ladder) -> Summary:
         finding.append(unfinished_line(ladder.name, ladder._database.label))
     games = f"{ladder.rated_games:,} {games_of(ladder.game)}"
     if ladder.matches:
-        games += f", {ladder.rated_games - ladder.games:,} of them from {name_list([*ladder.matches], MATCHES_NAMED)}"
+        names = name_list([*ladder.matches], MATCHES_NAMED)
+        games += f", {ladder.rated_games - ladder.games:,} of them from {names}"
     return Summary(
         "Ladder" if ladder.name == "ladder" else f"Ladder {ladder.name}",
         f"{games}. {ladder_scale(ladder.anchor)}",

@@ -46,7 +46,7 @@ class ShareFit:
     covariance: Array
     freedom: int
     """The degrees of freedom of Student's t, for intervals and tests."""
-    own_sum: Interval
+    unadjusted_sum: Interval
     """What the shares came to before they were made to add up to the gain."""
     is_additive: bool
     """False if that sum and the gain differ by more than their noise."""
@@ -126,9 +126,9 @@ def fit_shares(
     unadjusted = ELO_PER_LOGIT * weights[:changes]
     covariance = ELO_PER_LOGIT**2 * covariance[:changes, :changes]
     freedom = contests - len(weights)
-    own_sum = _interval(unadjusted.sum(), covariance.sum(), freedom)
+    unadjusted_sum = _interval(unadjusted.sum(), covariance.sum(), freedom)
     if gain is None:
-        return ShareFit(unadjusted, covariance, freedom, own_sum, True)
+        return ShareFit(unadjusted, covariance, freedom, unadjusted_sum, True)
 
     # The difference goes to the shares as far as each is in doubt: evenly, in a balanced design.
     elo, error = gain
@@ -140,7 +140,7 @@ def fit_shares(
         covariance = covariance + np.diag((parts * gap) ** 2)
     cross = np.outer(parts, covariance.sum(axis=1))
     adjusted = covariance - cross - cross.T + (covariance.sum() + error**2) * np.outer(parts, parts)
-    return ShareFit(unadjusted + parts * gap, adjusted, freedom, own_sum, is_additive)
+    return ShareFit(unadjusted + parts * gap, adjusted, freedom, unadjusted_sum, is_additive)
 
 
 def _regress(designs: Sequence[Array], scores: Array, games: Array) -> tuple[Array, Array, Array]:

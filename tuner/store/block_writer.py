@@ -22,12 +22,12 @@ def rows_of(blocks: Iterable[Block]) -> Iterator[BlockRows]:
 def insert_rows(database: Database, rows: Sequence[tuple[int, BlockRows]]) -> None:
     """Insert blocks, each group with its contest's id."""
     with database.transaction() as connection:
-        contents = {content for _, own in rows for content in set(own.tags)}
+        contents = {content for _, batch in rows for content in set(batch.tags)}
         tag_ids = {content: content and _tags_id(database, content) for content in contents}
         values: list[object] = []
-        for contest, own in rows:
-            tags = map(tag_ids.__getitem__, own.tags)
-            columns = (repeat(contest), own.numbers, own.seeds, own.ranks, own.scores, tags)
+        for contest, batch in rows:
+            tags = map(tag_ids.__getitem__, batch.tags)
+            columns = (repeat(contest), batch.numbers, batch.seeds, batch.ranks, batch.scores, tags)
             values += chain.from_iterable(zip(*columns, strict=False))
         at = 0
         for count in STATEMENT_ROWS:

@@ -43,26 +43,27 @@ class ImportanceRow(NamedTuple):
 def importance_rows(
     study: Study, effects: "Sequence[Effect]", shares: "GainShares | None", group: bool
 ) -> list[ImportanceRow]:
-    """The rows of the table and the plot: by share, and then by what is at stake."""
+    """Return the rows of the table and the plot: by share, and then by what is at stake."""
     from tuner.study.analysis.shares import joined
 
     by_name = {effect.name: effect for effect in effects}
     changes = shares.changes if shares else ()
     changed = dict.fromkeys(name for change in changes for name in change)
     names, arrays = list(by_name | changed), dict[str, list[str]]()
-    for name in names if group else ():
-        arrays.setdefault(array_of(name), []).append(name)
+    if group:
+        for name in names:
+            arrays.setdefault(array_of(name), []).append(name)
     sets = joined(names, [*changes, *arrays.values()])
-    moved = [own for own in sets if not changed.keys().isdisjoint(own)]
+    moved = [members for members in sets if not changed.keys().isdisjoint(members)]
     share_of = dict(zip(moved, shares.totals(moved), strict=True)) if shares else {}
     rows = [
         ImportanceRow(
-            " + ".join(dict.fromkeys(map(array_of, own)) if group else own),
-            own,
-            share_of.get(own),
-            by_name.get(own[0]),
+            " + ".join(dict.fromkeys(map(array_of, members)) if group else members),
+            members,
+            share_of.get(members),
+            by_name.get(members[0]),
         )
-        for own in sets
+        for members in sets
     ]
     return sorted(rows, key=lambda row: -row.share.elo if row.share else math.inf)
 
@@ -97,7 +98,7 @@ def importance_plot(
         f"{study.name}: where the gain came from",
         headline(study),
         [first, _stakes(stakes, True)],
-        f"{'The shares are unreliable: the changes seem to interact. ' * shares.interact}"
+        f"{'The shares are unreliable: the changes seem to interact. ' if shares.interact else ''}"
         f"{SHARE_MEANING} {footnote}",
     )
 

@@ -97,7 +97,7 @@ class GainShares:
 
     @property
     def interact(self) -> bool:
-        """Whether the games show interactions that make the shares unreliable."""
+        """Return whether the games show interactions that make the shares unreliable."""
         return self._fit is not None and not self._fit.is_additive
 
     def fewest(self) -> Fewest | None:
@@ -220,7 +220,7 @@ def _fit_warnings(study: Study, fit: ShareFit) -> list[str]:
         return ["The confirmation sets only a bound on the gain, so the shares need not add up."]
     if fit.is_additive:
         return []
-    elo, low, high = fit.own_sum
+    elo, low, high = fit.unadjusted_sum
     return [
         f"The changes seem to interact, so their shares are unreliable. By their own games they "
         f"come to {elo:+.0f} Elo ({low:+.0f} to {high:+.0f}), and they were adjusted to add up to "

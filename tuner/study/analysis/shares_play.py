@@ -99,7 +99,7 @@ def measure_shares(study: Study, games: int | None, context: RunContext) -> str 
 
 
 def is_interrupted(study: Study) -> bool:
-    """Whether games for the study's shares were planned, and are not all played."""
+    """Return whether games for the study's shares were planned, and are not all played."""
     with stored_run(study._database, study.name) as run:
         return bool(_unplayed(run, stored_contests(run, len(study.stages) - 1)))
 

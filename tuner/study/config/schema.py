@@ -66,7 +66,7 @@ class GameTable(Table):
 
     @property
     def seats(self) -> tuple[int, ...]:
-        """The numbers of seats that `players` lists, each once and in rising order."""
+        """Return the numbers of seats that `players` lists, each once and in rising order."""
         return tuple(sorted(set(self.players)))
 
 

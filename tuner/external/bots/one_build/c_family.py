@@ -15,7 +15,7 @@ from tuner.external.bots.one_build.source import (
     VARIABLE,
     Constant,
     Dependents,
-    Source,
+    EditedFile,
     one_line,
     statements_round,
 )
@@ -68,7 +68,7 @@ _FILL = one_line("""{{
 }}""")
 
 
-def rewrite(sources: Sequence[Source]) -> Dependents:
+def rewrite(sources: Sequence[EditedFile]) -> Dependents:
     suffixes = {PurePath(source.path).suffix for source in sources}
     is_c = ".c" in suffixes and suffixes <= {".c", ".h", ".inc"}
     dependents = Dependents.find(sources, _constants_round)
@@ -100,7 +100,7 @@ def count_units(paths: Iterable[str]) -> int:
     return sum(PurePath(path).suffix in _UNITS for path in paths)
 
 
-def _read_slots(source: Source) -> None:
+def _read_slots(source: EditedFile) -> None:
     if not (slots := list(source.slots.values())):
         return
     tag = source.tag
@@ -117,7 +117,7 @@ def _read_slots(source: Source) -> None:
     )
 
 
-def _constants_round(source: Source, at: int) -> Iterator[Constant]:
+def _constants_round(source: EditedFile, at: int) -> Iterator[Constant]:
     code = source.code
     if directive := code.directive(at):
         if code[directive.start + 1].text == "define" and at > directive.start + 2:
@@ -135,7 +135,9 @@ def _constants_round(source: Source, at: int) -> Iterator[Constant]:
             yield Constant(source, name, "function", statement, statement, block)
 
 
-def _variables(source: Source, statement: range, at: int, body: range | None) -> Iterator[Constant]:
+def _variables(
+    source: EditedFile, statement: range, at: int, body: range | None
+) -> Iterator[Constant]:
     """Yield the variable whose value holds a token, unless it is a plain local or field.
 
     `body` is that of a lambda, with which the statement ends.
@@ -161,7 +163,7 @@ def _variables(source: Source, statement: range, at: int, body: range | None) ->
     yield Constant(source, found.name, "variable", statement, head, value, scope)
 
 
-def _place(source: Source, statement: range) -> str:
+def _place(source: EditedFile, statement: range) -> str:
     """Return where a statement stands: in the `file`, a `class` or a `function`."""
     head = source.head_of(source.code.parent[statement.start])
     if not head or "namespace" in head or (head[0] == "extern" and "(" not in head):
@@ -199,7 +201,7 @@ def _initialise_at_run_time(constant: Constant) -> None:
         source.before[head.start] = "static "  # Else each call would fill it again.
 
 
-def _can_be_early(constant: Constant, needs: list[Constant], sources: Sequence[Source]) -> bool:
+def _can_be_early(constant: Constant, needs: list[Constant], sources: Sequence[EditedFile]) -> bool:
     """Return whether a C++ global's value can be computed before all others, and twice."""
     source, code = constant.source, constant.source.code
     words = source.texts(constant.head)
@@ -220,12 +222,12 @@ def _can_be_early(constant: Constant, needs: list[Constant], sources: Sequence[S
     return all(_is_plain_number(name, sources) for name in others)
 
 
-def _is_designator(source: Source, at: int) -> bool:
+def _is_designator(source: EditedFile, at: int) -> bool:
     """Return whether a token is the `x` of `{.x = 1}`."""
     return source.code[at - 1].text == "." and source.code[at - 2].text in ("{", ",")
 
 
-def _is_plain_number(name: str, sources: Sequence[Source]) -> bool:
+def _is_plain_number(name: str, sources: Sequence[EditedFile]) -> bool:
     """Return whether some file defines this name as a number that the compiler knows."""
     for source in sources:
         for at in source.uses(name):
@@ -266,7 +268,7 @@ def _fill_early(constant: Constant, level: int, condition: str) -> None:
     )
 
 
-def _fill_in_c(constant: Constant, level: int, sources: Sequence[Source]) -> None:
+def _fill_in_c(constant: Constant, level: int, sources: Sequence[EditedFile]) -> None:
     """Drop a stored variable's `const` and fill it, since C has no initialisers at run time."""
     source = constant.source
     if not _is_stored(constant):
@@ -287,7 +289,7 @@ def _fill_in_c(constant: Constant, level: int, sources: Sequence[Source]) -> Non
                 _drop_const(other, range(statement.start, at))
 
 
-def _drop_const(source: Source, head: range) -> None:
+def _drop_const(source: EditedFile, head: range) -> None:
     for at in reversed(head):
         if source.code[at].text == "*" and source.code.parent[at] == source.code.parent[head[0]]:
             return

@@ -9,8 +9,8 @@ from tuner.external.bots.one_build.source import (
     VARIABLE,
     Constant,
     Dependents,
+    EditedFile,
     Slot,
-    Source,
 )
 
 _READER = """
@@ -29,7 +29,7 @@ _NARROW = ("byte", "short", "char")
 _SCALARS = frozenset({*_NARROW, "int", "long", "float", "double", "boolean", "String"})
 
 
-def rewrite(sources: Sequence[Source]) -> Dependents:
+def rewrite(sources: Sequence[EditedFile]) -> Dependents:
     dependents = Dependents.find(sources, _constants_round)
     for source in sources:
         _read_slots(source)
@@ -46,7 +46,7 @@ def rewrite(sources: Sequence[Source]) -> Dependents:
     return dependents
 
 
-def _read_slots(source: Source) -> None:
+def _read_slots(source: EditedFile) -> None:
     if not source.slots:
         return
     casts = {}
@@ -72,16 +72,16 @@ def _field(slot: Slot) -> str:
     return f"static final {kind} v{slot.place} = ({kind}) java.lang.{parser}(WORDS[{slot.place}]);"
 
 
-def _narrow_type(source: Source, head: range) -> str | None:
+def _narrow_type(source: EditedFile, head: range) -> str | None:
     return next((word for word in source.texts(head) if word in _NARROW), None)
 
 
-def _constants_round(source: Source, at: int) -> Iterator[Constant]:
+def _constants_round(source: EditedFile, at: int) -> Iterator[Constant]:
     """Yield the constant variable whose value holds a token."""
     return (found for found in _declared(source, source.code.statement(at)) if at in found.value)
 
 
-def _declared(source: Source, statement: range) -> list[Constant]:
+def _declared(source: EditedFile, statement: range) -> list[Constant]:
     """Return a statement's variables, if they are final and each one number, switch or text."""
     code = source.code
     commas = [at for at in code.outermost(statement) if code[at].text == ","]
@@ -98,7 +98,7 @@ def _declared(source: Source, statement: range) -> list[Constant]:
     ]
 
 
-def _move_constants_first(source: Source, opener: int) -> None:
+def _move_constants_first(source: EditedFile, opener: int) -> None:
     """Move a class's constants to its top, since as fields they are filled in order."""
     code, is_interface = source.code, "interface" in source.head_of(opener)
     members = list(code.outermost(range(opener + 1, code.partner.get(opener, opener))))

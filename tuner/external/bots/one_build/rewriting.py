@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tuner.core.params import Param, Values, format_value
 from tuner.external.bots.markers import MarkedProject
 from tuner.external.bots.one_build import c_family, java, rust
-from tuner.external.bots.one_build.source import VARIABLE, Slot, Source
+from tuner.external.bots.one_build.source import VARIABLE, EditedFile, Slot
 from tuner.project.rules import language_of
 
 REWRITERS = {
@@ -40,7 +40,7 @@ def rewrite(project: MarkedProject, params: Sequence[Param], values: Values) -> 
     dependents: dict[str, set[str]] = {}
     for rewriter in {REWRITERS[language_of(path)] for path in slots}:
         paths = [path for path in files if REWRITERS.get(language_of(path)) == rewriter]
-        sources = [Source(path, files[path], slots.get(path, ())) for path in paths]
+        sources = [EditedFile(path, files[path], slots.get(path, ())) for path in paths]
         dependents.update(rewriter(sources).by_name())
         files |= {source.path: source.edited() for source in sources}
     return Rewritten(files, dependents)

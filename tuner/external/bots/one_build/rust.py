@@ -12,8 +12,8 @@ from tuner.external.bots.one_build.source import (
     VARIABLE,
     Constant,
     Dependents,
+    EditedFile,
     Slot,
-    Source,
     one_line,
     statements_round,
 )
@@ -46,7 +46,7 @@ _STRICT_LINT = re.compile(r"(?<=#!\[)(?:deny|forbid)")
 _TYPES = {True: "f64", False: "i128"}
 
 
-def rewrite(sources: Sequence[Source]) -> Dependents:
+def rewrite(sources: Sequence[EditedFile]) -> Dependents:
     dependents = Dependents.find(sources, _constants_round)
     for source in sources:
         _read_slots(source)
@@ -68,7 +68,7 @@ def rewrite(sources: Sequence[Source]) -> Dependents:
     return dependents
 
 
-def _read_slots(source: Source) -> None:
+def _read_slots(source: EditedFile) -> None:
     if not (slots := list(source.slots.values())):
         return
 
@@ -89,7 +89,7 @@ def _read_slots(source: Source) -> None:
     )
 
 
-def _constants_round(source: Source, at: int) -> Iterator[Constant]:
+def _constants_round(source: EditedFile, at: int) -> Iterator[Constant]:
     code = source.code
     for statement, block in statements_round(code, at):
         outer = list(code.outermost(statement))

@@ -53,7 +53,7 @@ class Slot(NamedTuple):
         return list(dict.fromkeys([*self.param.choices, self.param.default]))
 
 
-class Source:
+class EditedFile:
     """One file, with its slots and the edits made so far."""
 
     def __init__(self, path: str, content: bytes, slots: Sequence[Slot]) -> None:
@@ -147,7 +147,7 @@ class Source:
 class Constant:
     """A definition that the compiler would evaluate: a variable, a macro or a function."""
 
-    source: Source
+    source: EditedFile
     name: str
     kind: Literal["variable", "macro", "function"]
     statement: range
@@ -163,7 +163,7 @@ class Constant:
         return {code[at].text for at in self.value if code[at].kind == "word" and at not in marked}
 
 
-Finder = Callable[[Source, int], Iterable[Constant]]
+Finder = Callable[[EditedFile, int], Iterable[Constant]]
 """Gives the constants whose value holds a token."""
 
 
@@ -177,7 +177,7 @@ class Dependents:
     """For each, the others that its value names."""
 
     @classmethod
-    def find(cls, sources: Sequence[Source], finder: Finder) -> "Dependents":
+    def find(cls, sources: Sequence[EditedFile], finder: Finder) -> "Dependents":
         found = cls()
         for source in sources:
             for span, slot in source.slots.items():
@@ -213,7 +213,7 @@ class Dependents:
         return {constant: level(constant) for constant in self.groups}
 
 
-def _users(used: Constant, sources: Sequence[Source], finder: Finder) -> Iterator[Constant]:
+def _users(used: Constant, sources: Sequence[EditedFile], finder: Finder) -> Iterator[Constant]:
     for source in [used.source] if used.scope else sources:
         for at in source.uses(used.name):
             if not used.scope or at in used.scope:
