@@ -13,7 +13,7 @@ from tuner.report.document import Summary, Table
 from tuner.store.database import Database, Db
 from tuner.study.config.setup import Source, load_setup
 from tuner.study.runs import restoring
-from tuner.study.runs.saved_versions import save_version
+from tuner.study.runs.saved_versions import check_version, save_version
 
 
 @dataclass(frozen=True)
@@ -30,13 +30,16 @@ class Restored(ShownResult):
         return Summary(f"Restored {self.name}", f"{self.bytes:,} bytes", [finding], Table([], []))
 
 
-def save(source: Source, name: str, *, note: str = "", db: Db = DEFAULT_DB) -> Version:
+def save(
+    source: Source, name: str, *, note: str = "", check: bool = True, db: Db = DEFAULT_DB
+) -> Version:
     """Freeze the bot's files, its [bot] table and its values as a version, the player `@name`.
 
     Args:
         source: A built-in game's name, a study file's path, or a dict of a study file's tables.
         name: The version's name. No version or run may have it yet.
         note: What is new in it, for `show` and the ladder.
+        check: Whether to build the stored version and play one game in its copy.
         db: The SQLite file that stores the version.
 
     Returns:
@@ -44,10 +47,12 @@ def save(source: Source, name: str, *, note: str = "", db: Db = DEFAULT_DB) -> V
 
     Raises:
         InputError: An argument or the study file is wrong, or the name is taken.
-        RunError: The version could not be stored.
+        RunError: The version could not be stored, or it is stored but fails the check.
     """
-    database = Database(db)
-    save_version(load_setup(source), name, note, database)
+    database, setup = Database(db), load_setup(source)
+    player = save_version(setup, name, note, database)
+    if check:
+        check_version(player, setup, database)
     return load_as(Version, database, name)
 
 

@@ -17,11 +17,14 @@ def save(
     source: opt.Source,
     name: Annotated[str, Argument(metavar="NAME", help="The version's name. It plays as @NAME.")],
     note: Annotated[str, Option("-m", "--note", metavar="NOTE", help="What is new in it.")] = "",
+    no_check: Annotated[
+        bool, Option("--no-check", help="Do not build it and play a game in its copy.")
+    ] = False,
     db: opt.Db = DEFAULT_DB,
     as_json: opt.Json = False,
 ) -> None:
-    """Freeze the bot as it is now, as a version."""
-    print_result(tuner.save(source, name, note=note, db=db), as_json)
+    """Freeze the bot as it is now, as a version, and check that it plays."""
+    print_result(tuner.save(source, name, note=note, check=not no_check, db=db), as_json)
 
 
 @commands.command()

@@ -83,6 +83,9 @@ FORMAT_3 = (
         PRIMARY KEY (run, snapshot)
     ) WITHOUT ROWID""",
     "CREATE INDEX tuner_uses_by_snapshot ON tuner_snapshot_uses (snapshot)",
+    """CREATE TABLE tuner_untried_snapshots (
+        snapshot TEXT PRIMARY KEY REFERENCES tuner_snapshots ON DELETE CASCADE
+    )""",
 )
 """What format 3 adds. Its JSON has more keys too: typed records, and pins and times in manifests.
 

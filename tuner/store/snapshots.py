@@ -34,6 +34,7 @@ def store_snapshots(run: Run, snapshots: Collection[Manifest]) -> None:
             manifest = json.dumps(snapshot.to_json() | {"files": files}, separators=(",", ":"))
             statement = "INSERT INTO tuner_snapshots VALUES (?, ?)"
             database.execute(statement, snapshot.digest, zstandard.compress(manifest.encode()))
+            database.execute("INSERT INTO tuner_untried_snapshots VALUES (?)", snapshot.digest)
         keep_snapshots(run, (snapshot.digest for snapshot in snapshots))
 
 
@@ -45,6 +46,21 @@ def keep_snapshots(run: Run, digests: Iterable[str | None]) -> None:
     )
     with run.database.transaction() as connection:
         connection.executemany(statement, [(run.id, digest) for digest in digests])
+
+
+def is_tried(database: Database, digest: str) -> bool:
+    """Return whether a snapshot is stored, and needs no game to show that it works."""
+    query = """SELECT 1 FROM tuner_snapshots WHERE digest = ?
+        AND NOT EXISTS (SELECT 1 FROM tuner_untried_snapshots WHERE snapshot = digest)"""
+    with database.reading() as has_tables:
+        return has_tables and bool(database.value(query, digest))
+
+
+def mark_tried(database: Database, digests: Iterable[str]) -> None:
+    """Note that these stored snapshots have played a game."""
+    with database.transaction() as connection:
+        statement = "DELETE FROM tuner_untried_snapshots WHERE snapshot = ?"
+        connection.executemany(statement, [(digest,) for digest in digests])
 
 
 def load_snapshot(database: Database, digest: str) -> Manifest:

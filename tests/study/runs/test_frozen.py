@@ -211,20 +211,20 @@ def test_a_bot_that_writes_into_its_folder_spoils_no_later_run():
 
 
 def test_only_what_a_bot_may_use_makes_another_player(caplog):
-    first = tuner.save("s.toml", "v1")
+    first = tuner.save("s.toml", "v1", check=False)
     write({"rival.sh": "echo 2", "notes.md": "Ideas", "referee.sh": "# New."})
-    second = tuner.save("s.toml", "v2")
+    second = tuner.save("s.toml", "v2", check=False)
     assert second.record.id == first.record.id and second.id != first.id
     assert "only in files that the bot does not seem to use: notes.md, referee.sh" in caplog.text
     write({"weights.txt": "2"})
-    assert tuner.save("s.toml", "v3").record.id != first.record.id
+    assert tuner.save("s.toml", "v3", check=False).record.id != first.record.id
 
 
 def test_past_the_limit_the_code_is_frozen_and_the_rest_is_named(monkeypatch, caplog):
     monkeypatch.setattr(selection, "MAX_FILES", 20)
     write({f"old/{n}.json": "" for n in range(30)})
     write({"bot.sh": "echo $(cat weights.txt)$(ls o?d | wc -l)"})
-    assert tuner.save("s.toml", "v1").files < 25
+    assert tuner.save("s.toml", "v1", check=False).files < 25
     assert "not stored" in caplog.text and "old/3.json" in caplog.text
     write({"weights.txt": "9"})
     assert strengths("bot", "@v1") == {"930", "130"}
@@ -257,9 +257,9 @@ def test_the_database_alone_restores_a_version_without_secrets(command, project,
     write({"../lib/a.sh": "A=1", "bot.sh": ". ../lib/a.sh"})
     Path("key").symlink_to(".env")
     Path("alias").symlink_to(project / "weights.txt")
-    command("save", "s.toml", "v0")
+    command("save", "s.toml", "v0", "--no-check")
     shutil.copy(DB, "backup.db")
-    saved = command("save", "s.toml", "v1", "-m", "first", "--json").json
+    saved = command("save", "s.toml", "v1", "-m", "first", "--no-check", "--json").json
     assert (saved["name"], saved["files"], saved["note"]) == ("v1", 5, "first")
     assert "never overwritten" in command("save", "s.toml", "v1").err
     monkeypatch.chdir(project.parents[1])
@@ -288,7 +288,7 @@ def test_content_is_stored_once_and_goes_with_its_last_user(command, project, mo
     Path("net.bin").write_bytes(random.Random(1).randbytes(300_000))
     for number in (1, 2):
         write({"weights.txt": str(number)})
-        tuner.save("s.toml", f"v{number}")
+        tuner.save("s.toml", f"v{number}", check=False)
     assert query(DB, "SELECT count(*) FROM tuner_files") == [(6,)]
     assert [own["name"] for own in command("show", "--json").json["versions"]] == ["v1", "v2"]
     tuner.match("s.toml", "@v1", "@v2", name="m", games=2, jobs=1)

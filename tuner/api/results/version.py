@@ -20,9 +20,10 @@ class Version(SavedVersion, ShownResult):
         created: When it was saved, in UTC.
         game: The game's name.
         source: The study file or the built-in game from which it was saved.
-        id: A hash of its code and values, which is equal for two versions that play alike.
+        id: A hash of its code and values, which is equal only for the same files and values.
         files: How many files are frozen.
         bytes: Their total size, before compression.
+        git: Its `commit` and `branch`, and whether it was `dirty`. None outside a repository.
         values: Each parameter's value.
     """
 
@@ -40,4 +41,8 @@ class Version(SavedVersion, ShownResult):
         rows = [[name, format_value(value)] for name, value in self.values.items()]
         when = self.created[:16].replace("T", " ")
         finding = [*filter(None, [self.note]), f"Saved {when} UTC. It plays as @{self.name}."]
+        if self.git:
+            branch = f" of {self.git['branch']}" if self.git["branch"] else ""
+            edits = ", with uncommitted changes" if self.git["dirty"] else ""
+            finding.append(f"It is commit {str(self.git['commit'])[:10]}{branch}{edits}.")
         return Summary(f"Version {self.name}", about, finding, Table(["Parameter", ">Value"], rows))

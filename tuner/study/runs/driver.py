@@ -19,6 +19,7 @@ from tuner.store.log import Log, LoggedContest, PlannedContest
 from tuner.study.runs import controls
 from tuner.study.runs.context import Monitor
 from tuner.study.runs.controls import Control
+from tuner.study.runs.trial_games import note_as_tried, try_new_code
 
 LOOK_SECONDS = 0.5
 """The longest wait for games before asking again whether to stop."""
@@ -122,6 +123,8 @@ class Driver:
     def admit(self, players: Sequence[Player]) -> None:
         """Prepare players that the run did not open with. A cluster takes none."""
         self.runner.workers.prepare(players)
+        try_new_code(self.runner.workers, players, self.run.database)
+        note_as_tried(players, self.run.database)
         self.admitted += players
 
     def unplayed_games(self) -> int:

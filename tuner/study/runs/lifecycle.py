@@ -13,7 +13,6 @@ from tuner.core.game import Game
 from tuner.core.players import Player
 from tuner.engine.runner import Runner
 from tuner.engine.seeds import Seeds
-from tuner.engine.worker_options import open_workers
 from tuner.engine.workers import Workers
 from tuner.store.database import Database
 from tuner.store.log import Log
@@ -27,6 +26,7 @@ from tuner.study.runs.fingerprint import changes
 from tuner.study.runs.frozen import describe, hand_back_output, store_code
 from tuner.study.runs.records import Request
 from tuner.study.runs.rule_pins import RulePins, binding_fingerprint
+from tuner.study.runs.trial_games import note_as_tried, open_tried_workers
 
 log = logging.getLogger(__name__)
 
@@ -108,7 +108,9 @@ def open_run(
     """
     database = context.database
     _resumable_run(database, name, request)  # Refuses a changed set-up before a slow build.
-    with open_workers(game or setup.game, players, context.worker_options) as workers:
+    with open_tried_workers(
+        game or setup.game, players, context.worker_options, database
+    ) as workers:
         if before_storing:
             before_storing(workers)
         with database.writing(name):
@@ -116,6 +118,7 @@ def open_run(
                 run = _resumable_run(database, name, request)
                 run = run or create(database, name, request, setup, players)
                 store_code(run, players)
+                note_as_tried(players, database)
                 add_stage(run)
                 if run.is_finished():
                     log.warning(

@@ -1,16 +1,20 @@
 """Versions: a bot's frozen code and values under a name. Each is a row among the runs."""
 
 import logging
+import shlex
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from tuner.core.errors import InputError
+from tuner.core.errors import InputError, RunError
 from tuner.core.params import Value
+from tuner.core.players import Player
 from tuner.core.wording import name_list
+from tuner.engine.worker_options import WorkerOptions
 from tuner.project.digests import digest_of
 from tuner.project.manifest import Manifest
-from tuner.store.database import Database
+from tuner.project.revisions import git_state
+from tuner.store.database import MEMORY, Database
 from tuner.store.runs import Run, all_runs, create_run, find_run
 from tuner.store.snapshots import load_snapshot
 from tuner.study.config.setup import Setup
@@ -18,6 +22,7 @@ from tuner.study.runs.frozen import record_player, store_code
 from tuner.study.runs.lifecycle import check_name
 from tuner.study.runs.locations import location_of, study_folder
 from tuner.study.runs.setup_records import ContestRecord, PlayerRecord, VersionRecord
+from tuner.study.runs.trial_games import note_as_tried, open_tried_workers
 
 log = logging.getLogger(__name__)
 
@@ -38,6 +43,8 @@ class SavedVersion:
     """Equal only for versions with the same values and files, also those that seem unused."""
     files: int
     bytes: int
+    git: dict[str, str | bool | None] | None
+    """The `commit`, the `branch` and whether its files were `dirty`. None outside a repository."""
     values: dict[str, Value] = field(repr=False)
     _record: PlayerRecord = field(repr=False)
 
@@ -47,8 +54,8 @@ class SavedVersion:
         return self._record
 
 
-def save_version(setup: Setup, name: str, note: str, database: Database) -> None:
-    """Store the set-up's bot as it is now. A name is never overwritten."""
+def save_version(setup: Setup, name: str, note: str, database: Database) -> Player:
+    """Store the set-up's bot as it is now, and return it. A name is never overwritten."""
     check_name(name)
     if not isinstance(note, str) or len(note) > MAX_NOTE:
         raise InputError(f"A version's note is a text of up to {MAX_NOTE:,} characters.")
@@ -65,6 +72,7 @@ def save_version(setup: Setup, name: str, note: str, database: Database) -> None
         note=note.encode(errors="replace").decode(),
         files=len(snapshot.files) if snapshot else 0,
         bytes=snapshot.size if snapshot else 0,
+        git=git_state(snapshot) if snapshot else None,
         contest=_contest(setup),
         player=record_player(player),
     )
@@ -74,6 +82,25 @@ def save_version(setup: Setup, name: str, note: str, database: Database) -> None
         if twins := [other for other in list_versions(database) if other.record.id == player.id]:
             _warn_of_twin(name, snapshot, twins[-1], database)
         store_code(create_run(database, name, KIND, {}, description), [player])
+    return player
+
+
+def check_version(player: Player, setup: Setup, database: Database) -> None:
+    """Build a saved version and play a game in its copy. Raises RunError if that fails."""
+    if player.bot.code is None:
+        return
+    try:
+        # To an empty database every snapshot is new.
+        with open_tried_workers(setup.game, [player], WorkerOptions(jobs=1), Database(MEMORY)):
+            pass
+    except (InputError, RunError) as error:
+        name = player.name.removeprefix("@")
+        raise RunError(
+            f"{error}\n{name} is saved all the same. To use its name again, first run "
+            f"`tuner delete {shlex.quote(name)}`."
+        ) from None
+    with database.writing():
+        note_as_tried([player], database)
 
 
 def list_versions(database: Database) -> list[SavedVersion]:
@@ -158,7 +185,7 @@ def read_version(run: Run) -> SavedVersion:
     return SavedVersion(
         name=run.name,
         created=run.created,
-        **record.model_dump(include={"note", "game", "source", "id", "files", "bytes"}),
+        **record.model_dump(include={"note", "game", "source", "id", "files", "bytes", "git"}),
         values=record.player.values,
         _record=record.player,
     )

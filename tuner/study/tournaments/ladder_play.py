@@ -193,7 +193,7 @@ def _play_stage(
         try:
             (player,) = entrants.players([place])
             driver.admit([player])
-        except InputError as error:
+        except (InputError, RunError) as error:
             raise RunError(f"{error}\nThe games so far are kept. To go on, --retire it.") from None
         return player
 
