@@ -8,6 +8,7 @@ import pytest
 
 import tuner
 from tests.arenas import HILL, query
+from tuner.engine.seeds import Seeds
 from tuner.search.duel.search import DuelSearch
 from tuner.study.config.setup import load_setup
 
@@ -176,3 +177,12 @@ def test_control_games_are_inside_the_limit(hill, clock, monkeypatch, scores, re
     study, seconds = clock.tune(hill, time="2000s")
     assert seconds <= 2004
     assert reason in study.reason
+
+
+def test_one_bad_seed_does_not_stop_the_timing_of_games(hill, clock):
+    arena = hill.with_name("arena.py")
+    breaks = f"    assert seed != {Seeds('timing')[0]}\n    luck ="
+    arena.write_text(arena.read_text().replace("    luck =", breaks))
+    study, seconds = clock.tune(hill, time="300s")
+    assert study.verdict is not None
+    assert seconds == pytest.approx(300, abs=2)

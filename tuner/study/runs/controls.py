@@ -56,18 +56,17 @@ def players_to_blame(
     return None if has_gone_down_since else blamed
 
 
-def seeds_matter(runner: Runner, players: Sequence[Player]) -> bool:
+def seeds_matter(runner: Runner, player: Player) -> bool:
     """Return whether games differ at all. If so, a contest of equal results is a rout, not a loop.
 
     A player against itself is the closest game there is, so any luck shows in it. Two blocks
     usually show it, and then no more are played.
     """
-    for player in players[:2]:
-        endings: set[object] = set()
-        for start in range(0, VARIATION_BLOCKS, 2):
-            endings.update(map(ranks_and_scores, play(runner, player, (), 2, start)))
-            if len(endings) > 1:
-                return True
+    endings: set[object] = set()
+    for start in range(0, VARIATION_BLOCKS, 2):
+        endings.update(map(ranks_and_scores, play(runner, player, (), 2, start)))
+        if len(endings) > 1:
+            return True
     return False
 
 
@@ -110,15 +109,20 @@ def measure_rate(
 ) -> float:
     """Measure games a second on all workers, in a small share of a time `limit`.
 
-    The first batch starts them, and is not used.
+    The first batch starts them, and is not used. Nor is one that a few bad seeds have ended.
     """
     wanted = min(TIMING_SECONDS, TIMING_SHARE * limit)
-    blocks, seconds = runner.workers.count, 0.0
+    blocks, seconds, dropped = runner.workers.count, 0.0, 0
     for attempt in range(64):
         started = time.perf_counter()
-        with closing(runner.play([Contest(tuple(players), seatings, 0, blocks)])) as batches:
-            for _ in batches:
+        try:
+            for _ in runner.play([Contest(tuple(players), seatings, dropped, blocks)]):
                 pass
+        except RefereeDown as down:
+            dropped += len(down.blocks)
+            if dropped >= DROP_STREAK:
+                raise
+            continue
         seconds = time.perf_counter() - started
         if seconds >= (wanted / 2 if attempt else START_SECONDS):
             break

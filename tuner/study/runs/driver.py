@@ -135,7 +135,7 @@ class Driver:
     def has_luck(self, player: Player) -> bool:
         """Return whether this player's games differ from seed to seed. It is asked only once."""
         if player.id not in self._has_luck:
-            varies = self.runner.game.known_to_vary or controls.seeds_matter(self.runner, [player])
+            varies = self.runner.game.known_to_vary or controls.seeds_matter(self.runner, player)
             self._has_luck[player.id] = varies
         return self._has_luck[player.id]
 
