@@ -142,11 +142,10 @@ def test_a_field_of_greed_with_self_is_checked_against_the_rest_of_the_pool(tmp_
     assert study.games == 200
 
 
-def test_a_default_league_of_greed_goes_on_after_a_preset_is_added(command, monkeypatch):
+def test_a_league_keeps_its_players_after_a_preset_is_added(command, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(Greed, "presets", Greed.presets[:1])
         before = command("league", "greed", "--games", 2, "--json").json
-    after = command("league", "greed", "--games", 4, "--json").json
-    assert (after["name"], after["games"]) == ("greed", 2 * before["games"])
+    assert command("resume", "greed", "--json").json == before
     fresh = command("league", "greed", "--games", 2, "--name", "new", "--json").json
     assert len(fresh["players"]) == len(before["players"]) + len(Greed.presets) - 1
