@@ -40,7 +40,10 @@ class Scripted(Game):
 
 def batches(game, blocks, jobs=1, done=()):
     contest = Contest(PLAYERS, ((0, 1), (1, 0)), 0, blocks)
-    return Runner(Workers(game, jobs), SEEDS).play([contest], [done])
+    with Runner(Workers(game, jobs), SEEDS).stream() as stream:
+        stream.add({0: contest}, {0: done})
+        while stream.unfinished:
+            yield stream.wait()
 
 
 def play(*arguments, **options):
@@ -83,7 +86,7 @@ def test_contests_in_turns_all_have_their_first_blocks_when_stopped():
     contests = {key: Contest(PLAYERS, ((0, 1),), key * 10**6, 10**6) for key in range(5)}
     blocks = []
     with Runner(Workers(Scripted(lambda match, attempt: WIN), 2), SEEDS).stream() as stream:
-        stream.add(contests, {}, in_turns=True)
+        stream.add(contests, {})
         while len(blocks) < 20_000:
             blocks += stream.wait()
         blocks += [block for batch in stream.stop() for block in batch]

@@ -2,7 +2,7 @@
 
 from array import array
 from collections import deque
-from collections.abc import Callable, Collection, Generator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from itertools import filterfalse, islice
@@ -33,17 +33,14 @@ class Runner:
         self.seconds_per_game: float | None = None
         """A moving average of the time on one worker."""
 
-    def play(
-        self, contests: Sequence[Contest], done: Sequence[Collection[int]] | None = None
-    ) -> Generator[list[Block], None, None]:
-        """Play the blocks whose numbers are not in `done`, and yield lists as they finish.
-
-        Raises RefereeDown.
-        """
+    def play(self, contest: Contest) -> list[Block]:
+        """Play a contest that enters no log, and return its blocks. Raises RefereeDown."""
+        blocks: list[Block] = []
         with self.stream() as stream:
-            stream.add(dict(enumerate(contests)), dict(enumerate(done or ())))
+            stream.add({0: contest}, {})
             while stream.unfinished:
-                yield stream.wait()
+                blocks += stream.wait()
+        return blocks
 
     @contextmanager
     def stream(self, take_rows: TakeRows | None = None) -> "Iterator[Stream]":
@@ -83,23 +80,18 @@ class Stream:
         self._parts: dict[tuple[int, int], list[Block]] = {}
         self._down: RefereeDown | None = None
 
-    def add(
-        self,
-        contests: Mapping[int, Contest],
-        done: Mapping[int, Collection[int]],
-        in_turns: bool = False,
-    ) -> None:
+    def add(self, contests: Mapping[int, Contest], done: Mapping[int, Collection[int]]) -> None:
         """Queue the contests' blocks that are not `done`. A block's `contest` is its key here.
 
-        `in_turns` advances them together, so that all have results if they are stopped early.
+        They take turns, so that all have results if they are stopped early.
         """
         opened = [_OpenContest(key, plan, done.get(key, ())) for key, plan in contests.items()]
         opened = [entry for entry in opened if entry.unsent > 0]
         self._runner.pinned_files.add(p for entry in opened for p in entry.contest.players)
         self.unfinished |= {entry.key: entry for entry in opened}
         self._unsent_blocks += sum(entry.unsent for entry in opened)
-        groups = [opened] if in_turns else [[entry] for entry in opened]
-        self._groups += [deque(group) for group in groups if group]
+        if opened:
+            self._groups.append(deque(opened))
 
     def wait(self, seconds: float | None = None) -> list[Block]:
         """Supply the workers, and return the next blocks that finish, or none after `seconds`.

@@ -58,7 +58,7 @@ class LoggedContest(NamedTuple):
         return json.loads(self.subject_json)
 
 
-Entries = Sequence[LoggedContest] | Mapping[int, LoggedContest]
+Entries = Mapping[int, LoggedContest]
 """Contests by the `contest` of their blocks."""
 
 

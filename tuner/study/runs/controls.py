@@ -3,7 +3,6 @@
 import math
 import time
 from collections.abc import Sequence
-from contextlib import closing
 from typing import NamedTuple
 
 from tuner.core.matches import MAX_SEED
@@ -92,16 +91,11 @@ def play(
     """Play control blocks, and return those with a result: none if the referee went down."""
     players = (player, *(opponents or (player,)))
     seatings = duels([0], range(1, len(players)), runner.game.seats)
-    played: list[Block] = []
     try:
-        with closing(
-            runner.play([Contest(players, seatings, SPARE_SEEDS + start, blocks)])
-        ) as batches:
-            for batch in batches:
-                played += [block for block in batch if block.results]
+        played = runner.play(Contest(players, seatings, SPARE_SEEDS + start, blocks))
     except RefereeDown:
         return []
-    return played
+    return [block for block in played if block.results]
 
 
 def measure_rate(
@@ -116,8 +110,7 @@ def measure_rate(
     for attempt in range(64):
         started = time.perf_counter()
         try:
-            for _ in runner.play([Contest(tuple(players), seatings, dropped, blocks)]):
-                pass
+            runner.play(Contest(tuple(players), seatings, dropped, blocks))
         except RefereeDown as down:
             dropped += len(down.blocks)
             if dropped >= DROP_STREAK:

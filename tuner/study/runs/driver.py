@@ -211,7 +211,7 @@ class Driver:
             if len(done[c.id]) < c.blocks
         }
         self._playing |= {contest.id: contest for contest in contests}
-        stream.add(unplayed, done, in_turns=True)
+        stream.add(unplayed, done)
 
     def _store(self, blocks: Sequence[Block]) -> None:
         if not blocks:
