@@ -67,7 +67,7 @@ def measure_shares(study: Study, games: int | None, context: RunContext) -> str 
         confirmation = Log(run).confirmation(stage)
         repeats = repeat_warnings([distinct_tally(Log(run), confirmation)])
         changes, entries = stored_changes(run, stage), stored_contests(run, stage)
-        is_played = not _unplayed(run, entries)
+        is_played = not _missing_blocks(run, entries)
     if repeats:
         return f"The confirmation shows that there are no fresh games. {repeats[0]}"
     block = len(confirmation.seatings)
@@ -101,7 +101,7 @@ def measure_shares(study: Study, games: int | None, context: RunContext) -> str 
 def is_interrupted(study: Study) -> bool:
     """Return whether games for the study's shares were planned, and are not all played."""
     with stored_run(study._database, study.name) as run:
-        return bool(_unplayed(run, stored_contests(run, len(study.stages) - 1)))
+        return bool(_missing_blocks(run, stored_contests(run, len(study.stages) - 1)))
 
 
 def mixture_players(run: Run, setup: Setup, contest: LoggedContest) -> Sequence[Player]:
@@ -156,9 +156,7 @@ def _play(
             StageChanges(stage=stage, changes=list(changes)).store(run, stage)
             _add_contests(run, stage, spec, changes, blocks)
         entries = stored_contests(run, stage)
-        unplayed = _unplayed(run, entries)
-        follow_ups = Log(run, follow_ups=True)
-        if missing := sum(entry.blocks - len(follow_ups.done(entry)) for entry in unplayed):
+        if missing := _missing_blocks(run, entries):
             log.warning(
                 f"Playing {missing * block:,} fresh games, {missing * block / study.games:.0%} as "
                 f"many as the study's, to divide its gain among {len(changes):,} changes. "
@@ -167,9 +165,8 @@ def _play(
         total = block * sum(entry.blocks for entry in entries)
         context.monitor.begin(total, total - missing * block)
         context.monitor.phase("Measuring shares")
-        Driver(follow_ups, runner, context.monitor).play(
-            _Mixing(stage, spec, changes, study.params)
-        )
+        driver = Driver(Log(run, follow_ups=True), runner, context.monitor)
+        driver.play(_Mixing(stage, spec, changes, study.params))
 
 
 def _add_contests(
@@ -219,9 +216,6 @@ class _Mixing(RunKind):
         return False  # The confirmation has shown that games differ.
 
 
-def _unplayed(run: Run, entries: Sequence[LoggedContest]) -> list[LoggedContest]:
-    return [
-        entry
-        for entry, tally in zip(entries, Log(run).tallies(entries), strict=True)
-        if tally.blocks.total() + tally.dropped < entry.blocks
-    ]
+def _missing_blocks(run: Run, entries: Sequence[LoggedContest]) -> int:
+    over = sum(tally.blocks.total() + tally.dropped for tally in Log(run).tallies(entries))
+    return sum(entry.blocks for entry in entries) - over

@@ -1,9 +1,8 @@
 """Failures as users read them: by name, with the command that replays the game."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from tuner.engine.failures import Failure
 from tuner.store.log import Log
 
 
@@ -19,14 +18,11 @@ class FailureReport:
     detail: str
 
 
-def report_of(failure: Failure, names: Sequence[str]) -> FailureReport:
-    player = None if failure.player is None else names[failure.player]
-    return FailureReport(player, failure.seed, failure.reason, failure.command, failure.detail)
-
-
 def logged_failures(log: Log) -> Iterator[FailureReport]:
     """Yield every failure of a stored run, in the order of its contests."""
     failed = log.contests_with_failures()
     for entry in (*log.entries(), *Log(log.run, follow_ups=True).entries()):
         if entry.id in failed:
-            yield from (report_of(failure, entry.names) for failure in log.failures(entry))
+            for found in log.failures(entry):
+                player = None if found.player is None else entry.names[found.player]
+                yield FailureReport(player, found.seed, found.reason, found.command, found.detail)

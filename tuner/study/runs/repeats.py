@@ -47,10 +47,6 @@ class DistinctGames(Generic[Key]):
     def __init__(self) -> None:
         self._pairs: dict[Key, PairGames] = {}
 
-    def read(self, key: Key, log: Log, contest: LoggedContest) -> None:
-        """Add a logged contest to the pair with this key."""
-        self.pair(key, contest.seatings).read(log, contest)
-
     def pair(self, key: Key, seatings: Seatings) -> "PairGames":
         """Return the games of the pair with this key, to which more can be added."""
         if key not in self._pairs:
@@ -101,16 +97,12 @@ class PairGames:
     def read(self, log: Log, contest: LoggedContest) -> None:
         """Add a logged contest."""
         self.is_one_game |= contest.is_one_game
-        blocks = played_blocks(log.run.database, contest.id) if contest.blamed is None else ()
-        self.add(log.tally(contest), blocks)
-
-    def add(self, tally: Tally, blocks: Iterable[PlayedBlock]) -> None:
-        """Add the next blocks, with their tally. Only as many are read as are needed."""
-        self.played += tally
-        self.inspect(blocks)
+        self.played += log.tally(contest)
+        if contest.blamed is None:
+            self.inspect(played_blocks(log.run.database, contest.id))
 
     def inspect(self, blocks: Iterable[PlayedBlock]) -> None:
-        """Take the next blocks, which `played` counts already."""
+        """Take the next blocks, which `played` counts already. Only the needed are read."""
         blocks = iter(blocks)
         while self._needs_blocks() and (block := next(blocks, None)):
             self._blocks.append(block)
@@ -195,7 +187,7 @@ def distinct_tallies(log: Log, contests: Iterable[tuple[Key, LoggedContest]]) ->
     """Return a run's tallies without repeats. Contests with the same key have the same players."""
     games = DistinctGames[Key]()
     for key, contest in contests:
-        games.read(key, log, contest)
+        games.pair(key, contest.seatings).read(log, contest)
     return games.tallies()
 
 

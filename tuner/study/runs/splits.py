@@ -17,6 +17,8 @@ FEW_VALUES, MIN_BLOCKS = 6, 3
 
 Group = tuple[str, str]
 """What games are grouped by, and the value that they share: ("seat", "1")."""
+BlockScores = Counter[tuple[float, ...]]
+"""How many blocks had each list of scores in the games of one group."""
 
 
 @dataclass(frozen=True)
@@ -42,61 +44,36 @@ class Split:
         return f"{name} (may follow the result)" if self.set_in_play else name
 
 
-class _Splitter:
-    """Collects blocks, and groups player 0's results into splits."""
-
-    def __init__(self) -> None:
-        self._groups: dict[str, dict[str, Counter[tuple[float, ...]]]] = defaultdict(dict)
-        """For each group, how many blocks had each list of its games' scores."""
-        self._set_in_play: set[str] = set()
-
-    def add(
-        self,
-        names: Sequence[str],
-        seatings: Seatings,
-        ranks: Sequence[Ranks],
-        tags: Sequence[Tags],
-        count: int,
-    ) -> None:
-        """Add `count` blocks whose games ended with these ranks and tags."""
-        scores: dict[Group, list[float]] = defaultdict(list)
-        for game in zip(seatings, ranks, tags, strict=True):
-            for group, score in _scores(names, *game):
-                scores[group].append(score)
-        self._set_in_play |= _varying_tags(seatings, tags)
-        for (by, value), in_group in scores.items():
-            if self._is_grouping(by):
-                self._groups[by].setdefault(value, Counter())[tuple(sorted(in_group))] += count
-
-    def splits(self) -> tuple[Split, ...]:
-        return tuple(
-            _split(by, value, values[value], by in self._set_in_play)
-            for by, values in sorted(self._groups.items())
-            if self._is_grouping(by) and not _is_too_thin(by, values)
-            for value in sorted(values, key=natural_order)
-        )
-
-    def _is_grouping(self, by: str) -> bool:
-        return len(self._groups[by]) <= MAX_TAG_VALUES or not by.startswith("tag:")
-
-
 def splits_of(
     names: Sequence[str], seatings: Seatings, outcomes: Iterable[Outcome]
 ) -> tuple[Split, ...]:
     """Return player 0's splits in these blocks."""
-    splitter = _Splitter()
+    groups: dict[str, dict[str, BlockScores]] = defaultdict(lambda: defaultdict(Counter))
+    set_in_play: set[str] = set()
     for ranks, tags, count in outcomes:
-        splitter.add(names, seatings, ranks, tags, count)
-    return splitter.splits()
+        scores: dict[Group, list[float]] = defaultdict(list)
+        for game in zip(seatings, ranks, tags, strict=True):
+            for group, score in _scores(names, *game):
+                scores[group].append(score)
+        set_in_play |= _varying_tags(seatings, tags)
+        for (by, value), in_group in scores.items():
+            groups[by][value][tuple(sorted(in_group))] += count
+    return tuple(
+        _split(by, value, values[value], by in set_in_play)
+        for by, values in sorted(groups.items())
+        if not (by.startswith("tag:") and _is_measurement(values))
+        for value in sorted(values, key=natural_order)
+    )
 
 
-def _is_too_thin(by: str, values: dict[str, Counter[tuple[float, ...]]]) -> bool:
-    """Whether a tag has many values with hardly any blocks each, as a measurement does."""
+def _is_measurement(values: dict[str, BlockScores]) -> bool:
+    """Return whether a tag has too many values, or too few blocks for each, to group games."""
     blocks = sum(group.total() for group in values.values())
-    return by.startswith("tag:") and len(values) > FEW_VALUES and blocks < MIN_BLOCKS * len(values)
+    is_thin = len(values) > FEW_VALUES and blocks < MIN_BLOCKS * len(values)
+    return is_thin or len(values) > MAX_TAG_VALUES
 
 
-def _split(by: str, value: str, blocks: Counter[tuple[float, ...]], set_in_play: bool) -> Split:
+def _split(by: str, value: str, blocks: BlockScores, set_in_play: bool) -> Split:
     """Estimate one group, with blocks as its samples."""
     found = estimate(Sample.from_clusters(blocks))
     games = sum(len(scores) * count for scores, count in blocks.items())
