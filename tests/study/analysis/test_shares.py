@@ -187,7 +187,7 @@ def test_a_study_of_the_first_release_is_measured_only_while_its_files_are_uncha
     Path("arena.py").write_text(code + "# edited\n")
     assert "has changed" in command("importance", "extended", *ONE_JOB).err
     Path("arena.py").unlink()
-    assert "needs hill.toml" in command("importance", "extended", *ONE_JOB).err
+    assert "arena.py does not exist" in command("importance", "extended", *ONE_JOB).err
     assert query(DEFAULT_DB, "SELECT value FROM tuner_meta WHERE key = 'format'") == [("1",)]
 
     Path("arena.py").write_text(code)
