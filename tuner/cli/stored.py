@@ -115,24 +115,48 @@ def export(
 
 @commands.command()
 def delete(
-    name: opt.RunName,
+    name: Annotated[
+        str | None, Argument(metavar="[NAME]", help="A stored run or a version.")
+    ] = None,
+    files: Annotated[
+        list[str] | None,
+        Option("--file", metavar="PATH", help="Erase this file from all runs and versions."),
+    ] = None,
     yes: Annotated[bool, Option("--yes", "-y", help="Do not ask.")] = False,
     db: opt.Db = DEFAULT_DB,
     as_json: opt.Json = False,
 ) -> None:
-    """Remove a stored run or a version, after asking."""
+    """Remove a stored run, a version or a stored file, after asking."""
     from tuner.store.database import Database
     from tuner.store.log import Log
-    from tuner.study.runs.lifecycle import delete_run, stored_run
+    from tuner.study.runs.deleting import delete_run
+    from tuner.study.runs.lifecycle import stored_run
 
+    if files and name is None:
+        return _delete_files(files, yes, db, as_json)
+    if files or name is None:
+        raise InputError("Give either the name of a run or a version, or --file.")
     with stored_run(Database(db), name) as run:
-        contents = "frozen files" if run.kind == "version" else f"{Log(run).games():,} games"
-        question = f"Delete the {run.kind} {name!r} and its {contents}?"
+        held = "frozen files" if run.kind == "version" else f"{Log(run).games():,} games"
+        question = f"Delete the {run.kind} {name!r} and its {held}?"
     is_deleted = yes or _user_agrees(question)
     if is_deleted:
         delete_run(Database(db), name)
     line = f"{'Deleted' if is_deleted else 'Kept'} {name!r}."
     print_json_or_lines(as_json, {"name": name, "deleted": is_deleted}, line)
+
+
+def _delete_files(files: list[str], yes: bool, db: str, as_json: bool) -> None:
+    from tuner.store.database import Database
+    from tuner.study.runs.deleting import delete_files
+
+    names = name_list(files)
+    is_deleted = yes or _user_agrees(f"Erase {names} from all runs and versions in {db}?")
+    line = f"Kept {names}."
+    if is_deleted:
+        delete_files(Database(db), files)
+        line = f"Erased {names}. To keep a file out of later runs, make it private: chmod 600."
+    print_json_or_lines(as_json, {"files": files, "deleted": is_deleted}, line)
 
 
 def _unconfirmed(study: "StudyResult", is_writing: bool) -> str:
@@ -173,9 +197,11 @@ def _user_agrees(question: str) -> bool:
 def _list_runs(db: str, as_json: bool) -> None:
     from tuner.report.wording import verdict_text
     from tuner.store.database import Database
+    from tuner.store.private_files import warn_of_private_files
     from tuner.study.analysis.run_list import summaries
     from tuner.study.runs.saved_versions import list_versions
 
+    warn_of_private_files(Database(db))
     runs, versions = summaries(Database(db)), list_versions(Database(db))
     if as_json:
         print_json({"runs": runs, "versions": versions})

@@ -12,13 +12,15 @@ class GitError(Exception):
     """A git command failed, or git is not installed. The message is git's own."""
 
 
-def git(folder: Path, *words: str, stdin: bytes = b"") -> bytes:
-    """Run a git command in a folder, and return its output.
+def git(folder: Path, *words: str, stdin: bytes = b"", index: Path | None = None) -> bytes:
+    """Run a git command in a folder, and return its output. `index` stands in for the user's.
 
     Paths are taken literally, and git does not refresh the index, so that reading writes nothing.
     """
     command = ["git", "--no-optional-locks", "--literal-pathspecs", "-C", str(folder), *words]
     env = {name: value for name, value in os.environ.items() if name not in REDIRECTING_VARIABLES}
+    if index:
+        env["GIT_INDEX_FILE"] = str(index)
     try:
         ran = subprocess.run(command, input=stdin, capture_output=True, env=env, check=False)
     except OSError as error:

@@ -53,6 +53,10 @@ class Database:
                     connection.execute("BEGIN")
                     if found := self._format():
                         add_stand_ins(connection, found)
+                if found == 2:
+                    from tuner.store.private_files import warn_of_private_files
+
+                    warn_of_private_files(self)
                 yield bool(found)
 
     @contextmanager

@@ -1,7 +1,7 @@
 """Frozen files in the database: each content once, compressed, and a manifest for each snapshot."""
 
 import json
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from functools import partial
 from typing import Any
 
@@ -9,12 +9,9 @@ import zstandard
 
 from tuner.core.errors import InputError
 from tuner.project.digests import digest_of
-from tuner.project.manifest import Manifest
+from tuner.project.manifest import File, Manifest, Pin
 from tuner.store.database import Database
 from tuner.store.runs import Run, run_with_id
-
-MAX_FILE_BYTES = 900_000_000
-"""SQLite holds no value over 1 GB."""
 
 
 def store_snapshots(run: Run, snapshots: Collection[Manifest]) -> None:
@@ -64,32 +61,61 @@ def mark_tried(database: Database, digests: Iterable[str]) -> None:
 
 
 def load_snapshot(database: Database, digest: str) -> Manifest:
-    """Read a snapshot's manifest. Its contents are read when they are asked for."""
+    """Read a snapshot's manifest. Its contents are read when they are asked for.
+
+    A file whose content was erased is pinned if the bot uses it, and else absent.
+    """
     with database.reading():
         packed = database.value("SELECT manifest FROM tuner_snapshots WHERE digest = ?", digest)
-        manifest = json.loads(_unpacked(database, packed))
-        rows = json.dumps([file[0] for file in manifest["files"].values()])
-        query = "SELECT id, digest FROM tuner_files WHERE id IN (SELECT value FROM json_each(?))"
-        digests = dict(database.rows(query, rows))
-    files = {
-        path: [digests.get(row, ""), *rest] for path, (row, *rest) in manifest["files"].items()
-    }
-    return Manifest.from_json(manifest | {"files": files}, partial(_content, database), digest)
+        return _manifest(database, json.loads(_unpacked(database, packed)), digest)
+
+
+def all_snapshots(database: Database) -> list[Manifest]:
+    """Read the manifest of every snapshot."""
+    with database.reading() as has_tables:
+        rows = database.rows("SELECT digest FROM tuner_snapshots") if has_tables else ()
+        return [load_snapshot(database, digest) for (digest,) in rows]
+
+
+def files_of_format_2(database: Database) -> Iterator[Manifest]:
+    """Yield the snapshots that format 2 stored, each with the files that no earlier one had."""
+    seen: set[tuple[str, int]] = set()
+    query = "SELECT digest, manifest FROM tuner_snapshots ORDER BY rowid"
+    with database.reading() as has_tables:
+        for digest, packed in database.rows(query) if has_tables else ():
+            if b'"live":{' in (text := _unpacked(database, packed)):
+                stored = json.loads(text)
+                new = {p: file for p, file in stored["files"].items() if (p, file[0]) not in seen}
+                seen.update((path, file[0]) for path, file in new.items())
+                yield _manifest(database, stored | {"files": new}, digest)
 
 
 def first_user(database: Database, digest: str) -> Run | None:
     """Return the oldest run that keeps a snapshot, which is mostly the one that stored it."""
     with database.reading():
         query = "SELECT min(run) FROM tuner_snapshot_uses WHERE snapshot = ?"
-        run_id = database.value(query, digest)
+        unmigrated = "SELECT min(id) FROM tuner_runs WHERE instr(description, ?)"
+        run_id = database.value(query, digest) or database.value(unmigrated, digest)
         return None if run_id is None else run_with_id(database, run_id)
 
 
-def remove_unused(database: Database) -> None:
-    """Delete the snapshots that no run uses any more, and the files that only they held."""
+def sharers_of(run: Run) -> list[str]:
+    """Return the names of the other runs and versions that keep any snapshot of this run."""
+    query = """SELECT name FROM tuner_runs WHERE id != ?1 AND id IN (
+        SELECT other.run FROM tuner_snapshot_uses AS this
+        JOIN tuner_snapshot_uses AS other USING (snapshot) WHERE this.run = ?1) ORDER BY id"""
+    return [name for (name,) in run.database.rows(query, run.id)]
+
+
+def remove_unused(database: Database) -> list[Manifest]:
+    """Delete the snapshots that no run keeps, and the files that only they held. Returns them."""
     with database.transaction() as connection:
-        unused = "digest NOT IN (SELECT snapshot FROM tuner_snapshot_uses)"
-        if connection.execute(f"DELETE FROM tuner_snapshots WHERE {unused}").rowcount:
+        unused = (
+            "FROM tuner_snapshots WHERE digest NOT IN (SELECT snapshot FROM tuner_snapshot_uses)"
+        )
+        digests = [digest for (digest,) in database.rows(f"SELECT digest {unused}")]
+        removed = [load_snapshot(database, digest) for digest in digests]
+        if connection.execute(f"DELETE {unused}").rowcount:
             used = {
                 file[0]
                 for (packed,) in database.rows("SELECT manifest FROM tuner_snapshots")
@@ -97,20 +123,46 @@ def remove_unused(database: Database) -> None:
             }
             statement = "DELETE FROM tuner_files WHERE id NOT IN (SELECT value FROM json_each(?))"
             connection.execute(statement, (json.dumps([*used]),))
+    return removed
+
+
+def erase_contents(database: Database, digests: Iterable[str]) -> None:
+    """Empty the stored files that have these digests. Their rows stay, as manifests name them."""
+    with database.transaction() as connection:
+        statement = "UPDATE tuner_files SET content = x'' WHERE digest = ?"
+        connection.executemany(statement, [(digest,) for digest in digests])
+
+
+def _manifest(database: Database, stored: dict[str, Any], digest: str) -> Manifest:
+    """Return the manifest for its stored JSON, in which each file names its row."""
+    rows = json.dumps([file[0] for file in stored["files"].values()])
+    query = """SELECT id, digest, length(content) FROM tuner_files
+        WHERE id IN (SELECT value FROM json_each(?))"""
+    contents = {row: rest for row, *rest in database.rows(query, rows)}
+    files, pins = {}, stored.get("pins", {})
+    for path, (row, *rest) in stored["files"].items():
+        if row not in contents:
+            raise _damaged(database)
+        content_digest, length = contents[row]
+        file = File(content_digest, *rest)
+        if length:
+            files[path] = file
+        elif file.counts or file.role == "used":
+            pins[path] = Pin(file.size, file.time, file.digest, file.executable, file.counts)
+    whole = stored | {"files": files, "pins": pins}
+    return Manifest.from_json(whole, partial(_content, database), digest)
 
 
 def _store_file(database: Database, snapshot: Manifest, path: str) -> Any:
-    """Return the row of a file's content, storing it if it is new."""
+    """Return the row of a file's content, storing it if it is new or was erased."""
     digest = snapshot.files[path].digest
-    if row := database.value("SELECT id FROM tuner_files WHERE digest = ?", digest):
+    query = "SELECT id FROM tuner_files WHERE digest = ? AND length(content)"
+    if row := database.value(query, digest):
         return row
-    packed = zstandard.compress(snapshot.read(digest))
-    if len(packed) > MAX_FILE_BYTES:
-        raise InputError(
-            f"{path} is too large to freeze: the limit is {MAX_FILE_BYTES // 10**6} MB a file, "
-            "compressed. Leave it out of files under [bot], or write files = []."
-        )
-    return database.execute("INSERT INTO tuner_files VALUES (NULL, ?, ?)", digest, packed)
+    statement = """INSERT INTO tuner_files VALUES (NULL, ?, ?)
+        ON CONFLICT (digest) DO UPDATE SET content = excluded.content"""
+    database.execute(statement, digest, zstandard.compress(snapshot.read(digest)))
+    return database.value(query, digest)
 
 
 def _content(database: Database, digest: str) -> bytes:

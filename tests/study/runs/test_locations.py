@@ -106,3 +106,21 @@ def test_a_study_of_format_1_is_written_into_the_project_where_it_is_now(command
     ran = command("export", "marked", "--write", "--db", "tuner.db")
     assert f"AIM={json.loads(ran.out)['AIM']} " in Path("bot.sh").read_text()
     assert Path("bot.sh").read_text() != (fixture / "bot.sh").read_text()
+
+
+@pytest.mark.parametrize("is_renamed", [False, True])
+def test_a_version_uses_the_copys_pinned_files_and_logs_there(first, monkeypatch, is_renamed):
+    Path("bot/bot.sh").write_text(". ./power.env; echo played >> bot.log; echo $POWER\n")
+    Path("bot/power.env").write_text("POWER=1\n")
+    Path("bot/s.toml").write_text(STUDY.format("bot.sh"))
+    tuner.save("bot/s.toml", "v1", check=False)
+    go_to_copy(first, monkeypatch)
+    (first / "bot/power.env").write_text("POWER=2\n")
+    if is_renamed:
+        shutil.rmtree(first)
+    before = contents(first)
+    assert tuner.match("bot/s.toml", "@v1", "@v1", games=2, jobs=1).games == 2
+    assert Path("bot/bot.log").exists() and contents(first) == before
+    Path("bot/power.env").write_text("POWER=3\n")
+    with pytest.raises(tuner.InputError, match=r"@v1 .*second/bot/power\.env has changed"):
+        tuner.match("bot/s.toml", "@v1", "@v1", games=2, jobs=1)

@@ -20,7 +20,7 @@ from tuner.store.snapshots import load_snapshot, store_snapshots
 from tuner.study.config.schema import StudyFile, parse_table
 from tuner.study.config.setup import Setup, build_setup, remake_bot
 from tuner.study.runs import upgrade
-from tuner.study.runs.locations import location_of, study_folder
+from tuner.study.runs.locations import home_of, location_of, study_folder
 from tuner.study.runs.records import Request
 from tuner.study.runs.setup_records import PlayerRecord, SetupRecord
 
@@ -73,7 +73,8 @@ def changed_function(name: str, changes: Sequence[str]) -> InputError:
 
 def stored_snapshot(database: Database, digest: str) -> "Manifest":
     """Read a snapshot, to be played where its project is today."""
-    return load_snapshot(database, digest)
+    snapshot = load_snapshot(database, digest)
+    return replace(snapshot, home=home_of(database, digest, snapshot.origin))
 
 
 def warn_of_unused_edits(

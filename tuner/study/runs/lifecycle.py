@@ -17,8 +17,6 @@ from tuner.engine.workers import Workers
 from tuner.store.database import Database
 from tuner.store.log import Log
 from tuner.store.runs import Run, all_runs, create_run, find_run, get_run
-from tuner.store.snapshots import remove_unused
-from tuner.store.trials import OptunaTrials
 from tuner.study.config.setup import Setup
 from tuner.study.runs.context import RunContext
 from tuner.study.runs.driver import Driver
@@ -155,17 +153,6 @@ def _resumable_run(database: Database, name: str, request: Request) -> Run | Non
             "Undo that, choose another --name, or remove the run with `tuner delete`."
         )
     return run
-
-
-def delete_run(database: Database, name: str) -> None:
-    """Delete a run, its games, its Optuna study and its files. Refused while the run is playing."""
-    with stored_run(database, name):
-        pass
-    with database.writing(name), database.erasing():
-        run = get_run(database, name)
-        OptunaTrials(run).delete()
-        run.delete()
-        remove_unused(database)
 
 
 def _check_kind(run: Run | None, kind: str) -> Run | None:

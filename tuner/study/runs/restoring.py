@@ -7,9 +7,10 @@ from pathlib import Path
 
 from tuner.core.errors import InputError, RunError
 from tuner.core.params import Values, values_json
-from tuner.external.snapshots.restoring import OUTSIDE, check_empty, write_files
+from tuner.core.wording import name_list
 from tuner.project.checkout import frozen_copy
 from tuner.project.manifest import Manifest
+from tuner.project.restoring import OUTSIDE, check_empty, write_files
 from tuner.store.database import Database
 from tuner.store.snapshots import load_snapshot
 from tuner.study.config.freezing import Place
@@ -36,7 +37,7 @@ def restore(database: Database, name: str, folder: Path) -> list[Path]:
         check_empty(folder)
         edited, rest = _marked(record, snapshot)
         try:
-            folder.mkdir(parents=True, exist_ok=True)
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             written = write_files(snapshot, folder, edited) if snapshot else []
             if not snapshot or (rest and run.kind == "study"):
                 written.append(_write_values(rest, folder))
@@ -44,6 +45,8 @@ def restore(database: Database, name: str, folder: Path) -> list[Path]:
             raise RunError(f"Cannot restore into {folder}: {error.strerror}.") from None
     if snapshot and any(path.startswith("../") for path in snapshot.files):
         log.warning(f"The files from outside the study's folder are in {folder / OUTSIDE}.")
+    if snapshot and snapshot.pins:
+        log.warning(f"{name!r} also needs what was not stored: {name_list(sorted(snapshot.pins))}.")
     if snapshot and snapshot.left_out:
         log.warning(f"When {name!r} was frozen: {snapshot.left_out}")
     return written
@@ -68,6 +71,7 @@ def _marked(record: PlayerRecord, snapshot: Manifest | None) -> tuple[dict[str, 
 def _write_values(values: Values, folder: Path) -> Path:
     path = folder / VALUES_FILE
     path.unlink(missing_ok=True)  # An earlier restore's, frozen with the project. It may be a link.
+    path.touch(mode=0o600)
     path.write_text(values_json(values))
     log.warning(f"The values that no marked constant holds are in {path}.")
     return Path(VALUES_FILE)

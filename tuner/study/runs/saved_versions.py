@@ -126,7 +126,8 @@ def versions_for(setup: Setup, database: Database) -> list[SavedVersion]:
 
 def versions_beside(ids: Collection[str], database: Database) -> list[str]:
     """Return the names of the other versions from the same study file as any with these ids."""
-    known, others = [], []
+    known: list[tuple[Run, VersionRecord]] = []
+    others: list[tuple[Run, VersionRecord]] = []
     for run in all_runs(database, KIND):
         record = VersionRecord.of(run)
         (known if record.id in ids else others).append((run, record))

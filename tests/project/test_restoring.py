@@ -1,5 +1,5 @@
-from tuner.external.snapshots.restoring import write_files
 from tuner.project.manifest import File, Manifest
+from tuner.project.restoring import write_files
 
 
 def test_no_name_or_link_leads_out_of_the_folder(tmp_path):
