@@ -29,7 +29,8 @@ def summary(ladder: Ladder) -> Summary:
     games = f"{ladder.rated_games:,} {games_of(ladder.game)}"
     if ladder.matches:
         names = name_list([*ladder.matches], MATCHES_NAMED)
-        games += f", {ladder.rated_games - ladder.games:,} of them from {names}"
+        names = name_list([*ladder.matches], MATCHES_NAMED)
+        games += f", {sum(ladder.matches.values()):,} of them from {names}"
     return Summary(
         "Ladder" if ladder.name == "ladder" else f"Ladder {ladder.name}",
         f"{games}. {ladder_scale(ladder.anchor)}",

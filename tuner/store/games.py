@@ -1,11 +1,12 @@
 """Read a contest's blocks one by one, where `Log` only adds them up."""
 
-import json
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import groupby, islice
 from operator import itemgetter
 from typing import Any, NamedTuple
+
+from pydantic_core import from_json
 
 from tuner.core.matches import Tags
 from tuner.engine.rows import decode_tags, to_json, tuples_of
@@ -36,7 +37,6 @@ BlockText = tuple[int, Any, Any, str | None]
 """A block's seed, and its ranks, scores and tags as JSON. A dropped block has only its seed."""
 
 BATCH_BLOCKS = 10_000
-_DECODER = json.JSONDecoder()
 _IN_CONTESTS = "contest IN (SELECT value FROM json_each(?))"
 _ROWS = """SELECT number, seed, ranks, scores, content FROM tuner_blocks
     LEFT JOIN tuner_tags ON tuner_tags.id = tags WHERE contest = ? AND ranks IS NOT NULL"""
@@ -65,7 +65,7 @@ def decode_block(seed: int, ranks: str, scores: str, tags: str | None) -> Played
 
 @lru_cache(maxsize=256)
 def _scores_of(text: str) -> tuple[tuple[float, ...], ...]:
-    return tuple(map(tuple, _DECODER.raw_decode(text)[0]))
+    return tuple(map(tuple, from_json(text)))  # It reads decimals far faster than `json` does.
 
 
 def block_texts(

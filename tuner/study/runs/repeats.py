@@ -64,6 +64,10 @@ class DistinctGames(Generic[Key]):
         )
         return {key: pair.tally(book) for key, pair in self._pairs.items()}
 
+    def played(self) -> dict[Key, Tally]:
+        """Return each pair's tally with its repeats."""
+        return {key: pair.played for key, pair in self._pairs.items()}
+
     def used_up(self) -> set[Key]:
         """Return the pairs that would only repeat their games."""
         return {key for key, pair in self._pairs.items() if pair.is_used_up()}

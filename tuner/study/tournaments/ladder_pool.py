@@ -10,7 +10,6 @@ from itertools import combinations
 from operator import itemgetter
 from typing import NamedTuple
 
-from tuner.core.tally import Tally
 from tuner.engine.rows import tuples_of
 from tuner.engine.seatings import Seatings, block_scores
 from tuner.stats.pairings import Pair
@@ -38,7 +37,7 @@ class Duel(NamedTuple):
     sides: tuple[int, int] = (0, 1)
     """The pair's places among the contest's players."""
     games: tuple[int, ...] | None = None
-    """Which games of a block are the pair's, in the ladder's order. None if it has that order."""
+    """Which games of a block are the pair's, in the ladder's order. None if they are so."""
 
     def decode(self, text: BlockText) -> PlayedBlock:
         """Return the pair's part of one of the contest's blocks."""
@@ -94,7 +93,8 @@ def _duels_of(run: Run, places: Mapping[str, int | None], seatings: Seatings) ->
             wanted = [tuple(sides[player] for player in seating) for seating in seatings]
             if first != second and games.keys() >= set(wanted):
                 order = tuple(games[seating] for seating in wanted)
-                yield Duel(contest, (first, second), run.name, sides, order)
+                is_whole = order == tuple(range(len(games)))
+                yield Duel(contest, (first, second), run.name, sides, None if is_whole else order)
 
 
 class Pool:
@@ -105,7 +105,6 @@ class Pool:
         self.match_games = Counter[str]()
         """How many games each other run has given."""
         self._database, self._seatings = database, seatings
-        self._pairs = set[Pair]()
         self._first_contests = defaultdict[Pair, dict[int, int]](dict)
         """For each pair and each seed that another run played, the contest that counts."""
 
@@ -113,26 +112,22 @@ class Pool:
         """Count these duels. Those of other runs come before the ladder's own."""
         if not duels:  # The database may not exist yet.
             return
-        size = len(self._seatings)
-        self._pairs.update(duel.pair for duel in duels)
         for duel, texts in self.new_blocks(duels):
             games = self.games.pair(duel.pair, self._seatings)
             played = [text for text in texts if text[1] is not None]
+            counts = games.played.blocks
             for _, ranks, _, _ in played:
-                games.played.blocks[_scores(self._seatings, duel.games, ranks)] += 1
+                scores = _scores(self._seatings, duel.games, ranks)
+                counts[scores] = counts.get(scores, 0) + 1
             games.played.dropped += len(texts) - len(played)
             games.is_one_game |= duel.contest.is_one_game
             games.inspect(map(duel.decode, played))
             if duel.match and played:
-                self.match_games[duel.match] += size * len(played)
+                self.match_games[duel.match] += len(self._seatings) * len(played)
         for duel in duels:
             if duel.contest.blamed is not None:
                 self.games.pair(duel.pair, self._seatings).played.dropped += duel.contest.blocks
         self._add_failures(duels)
-
-    def played(self) -> dict[Pair, Tally]:
-        """Return each pair's tally, with its repeated games."""
-        return {pair: self.games.pair(pair, self._seatings).played for pair in sorted(self._pairs)}
 
     def new_blocks(self, duels: Sequence[Duel]) -> Iterator[tuple[Duel, list[BlockText]]]:
         """Yield the duels' blocks in batches, less those whose seed another run gave the pair."""

@@ -5,6 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Self
 
+from pydantic_core import from_json
+
 from tuner.core.errors import InputError, unknown
 from tuner.engine.seatings import Seatings, duels
 from tuner.store.log import LoggedContest
@@ -145,7 +147,7 @@ class EntrantList(Note):
 
 def pair_of(contest: LoggedContest) -> tuple[int, int]:
     """Return the places of the two players of a ladder's contest."""
-    first, second = contest.subject
+    first, second = from_json(contest.subject_json)
     return first, second
 
 

@@ -111,7 +111,7 @@ def read_ladder(run: Run, tag: str | None = None) -> Ladder:
     duels += ladder_duels(log.entries())
     pool = Pool(run.database, request.seatings)
     pool.add(duels)
-    played, distinct = pool.played(), pool.games.tallies()
+    played, distinct = pool.games.played(), pool.games.tallies()
     totals = tallies_by_player(len(names), played)
 
     anchor = listed.anchor
