@@ -58,7 +58,7 @@ def build_contest(folder: Path, versions: int) -> None:
         for number in range(1, versions + 1):
             elo += luck.gauss(5, 30)
             Path("study.toml").write_text(STUDY.format(elo=elo))
-            tuner.save("study.toml", f"v{number}", note=f"change {number}")
+            tuner.save("study.toml", f"v{number}", note=f"change {number}", check=False)
             _play_runs(number)
             if number % VERSIONS_PER_STAGE == 0 or number == versions:
                 games = ((number - 1) % VERSIONS_PER_STAGE + 1) * LADDER_GAMES

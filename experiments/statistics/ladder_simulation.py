@@ -16,7 +16,7 @@ import numpy as np
 
 from tuner.stats.elo import score_of
 from tuner.stats.pairings import Pair, choose_pairs, round_blocks
-from tuner.stats.ratings import Array, Rating, fit, rate
+from tuner.stats.ratings import Array, Rating, fit
 from tuner.stats.sample import Sample
 
 BLOCK = 2
@@ -75,7 +75,7 @@ def round_robin_games(truth: Array, rng: np.random.Generator) -> int:
     """The games after which a new round robin has the last player within the target."""
     league, pairs = Simulation(truth, rng), list(combinations(range(len(truth)), 2))
     games = 0
-    while not games or reach(rate(len(truth), league.results)[-1]) > TARGET:
+    while not games or reach(fit(len(truth), league.results).ratings()[-1]) > TARGET:
         for pair in pairs:
             league.play(pair, 1)
         games += BLOCK * len(pairs)

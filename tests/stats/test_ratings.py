@@ -5,8 +5,12 @@ import numpy as np
 import pytest
 
 from tuner.stats.elo import estimate, score_of
-from tuner.stats.ratings import fit, rate
+from tuner.stats.ratings import fit
 from tuner.stats.sample import Sample
+
+
+def rate(players, results):
+    return fit(players, results).ratings()
 
 
 def test_two_players_share_their_match_result():

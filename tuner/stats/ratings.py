@@ -126,11 +126,6 @@ class Fit:
         return list((wins[list(among)] / BEST_DRAWS).tolist())
 
 
-def rate(players: int, results: Results) -> list[Rating]:
-    """Return the ratings of a round robin, which average 0."""
-    return fit(players, results).ratings()
-
-
 def fit(players: int, results: Results, is_sparse: bool = False) -> Fit:
     """Fit every player's strength to the results.
 
