@@ -31,7 +31,7 @@ MAX_SOUGHT_NAMES = 100
 _WORD = re.compile(r"[\w.-]+")
 _FORMAT = re.compile(r"%\d*[a-z]|\$\w+")
 _PATH_PART = re.compile(r"""(?<=["'/])[\w.-]+|(?<![\w.-])[\w.-]++(?=/)""")
-_IMPORT_LINE = re.compile(r"^[ \t]*(?:from|import|require|use|using|mod)\b.*", re.MULTILINE)
+_IMPORT_LINE = re.compile(r"\n[ \t]*(?:from|import|require|use|using|mod)\b.*")
 _OUTSIDE = re.compile(r"(?<![\w.])\.\./[\w./-]+")
 _OPENED_TO_WRITE = re.compile(r"""open\(\s*["']([\w.-]+)["']\s*,\s*["'][wa]b?["']""")
 _REDIRECTED = re.compile(r""">[ \t]*["']?(\w[\w.-]*)(?![\w./$-])""")
@@ -47,10 +47,14 @@ _WRITE = re.compile(
 )
 _ABSOLUTE = re.compile(r"(?<![\w.:/*}>)-])(?:~|\$HOME|\$\{HOME\})?/\w[\w./-]*")
 _QUOTED_ABSOLUTE = re.compile(r"""["'](~?/\w[^"'\n]*)(?=["'])""")
-_UPWARD = re.compile(
-    rb"""parent\.parent|parents\[|pardir|dirname.*dirname|\.\.(?<![\w.]\.\.)/?(?:["';$&]| &|$)""",
-    re.M,
-)
+_UPWARD = [
+    re.compile(pattern, re.MULTILINE)
+    for pattern in (
+        rb"par(?:ent\.parent|ents\[|dir)",
+        rb"dirname.*dirname",
+        rb"""\.\.(?<![\w.]\.\.)/?(?:["';$&]| &|$)""",
+    )
+]
 
 
 class Mentions(NamedTuple):
@@ -170,6 +174,8 @@ def spells(content: bytes, name: str) -> bool:
 
 def absolute_paths(content: bytes) -> Iterator[str]:
     """Yield what look like absolute paths. `~` and `$HOME` are given as `~`."""
+    if b"/" not in content:
+        return
     lines = (line for line in content.replace(b"\0", b"\n").splitlines() if b"/" in line)
     text = b"\n".join(lines).decode(errors="surrogateescape")
     for path in {*_ABSOLUTE.findall(text), *_QUOTED_ABSOLUTE.findall(text)}:
@@ -178,7 +184,7 @@ def absolute_paths(content: bytes) -> Iterator[str]:
 
 def looks_upward(content: bytes) -> bool:
     """Return whether code works out a folder above its own, rather than spelling a path there."""
-    return not is_native(content) and bool(_UPWARD.search(content))
+    return not is_native(content) and any(pattern.search(content) for pattern in _UPWARD)
 
 
 def _holds(content: bytes, text: str) -> bool:
@@ -197,11 +203,13 @@ def _in_text(text: str, in_shell: bool) -> Mentions:
         text = re.sub(r"(?m)^[ \t]*#.*", "", text)
     writing = _REDIRECTED if in_shell else _OPENED_TO_WRITE
     written = set(writing.findall(text))
-    imported = re.findall(r"\w+", " ".join(_IMPORT_LINE.findall(text)))
+    imported = re.findall(r"\w+", " ".join(_IMPORT_LINE.findall(f"\n{text}")))
     loads_any = not in_shell and any(call in text for call in LOADING_CALLS)
     text = writing.sub(" ", text)
     if not in_shell:  # Only these can hold a path, and the rest is most of the text.
-        text = " ".join({c for c in text.split() if "." in c or "/" in c or '"' in c or "'" in c})
+        text = " ".join(
+            c for c in set(text.split()) if "." in c or "/" in c or '"' in c or "'" in c
+        )
     text = _FORMAT.sub("*", text)
     words = set(_WORD.findall(text))
     keys = {word.rstrip(".") for word in words if "." in word}

@@ -10,7 +10,7 @@ from pathlib import Path
 from tuner.core.errors import InputError
 from tuner.project import mentions, references, rules
 from tuner.project.references import Reach
-from tuner.project.walk import Tree, is_held_back, matching, with_progress
+from tuner.project.walk import Tree, file_status, is_held_back, matching, with_progress
 
 MAX_SEARCHED_BYTES = 4_000_000
 """How much text is searched for mentions. Past it, every file counts."""
@@ -145,6 +145,17 @@ class IdFiles:
         self.tree.files.add(str(real))
         return [str(real)]
 
+    def add_outside(self, found: mentions.Mentions, base: str) -> set[str]:
+        """List what a text in the folder `base` names with `../`. Return the files that count."""
+        paths = set()
+        for text in sorted(found.outside):
+            for place in (f"{base}/{text}", f"{self.folder}/{text}"):
+                if os.path.normpath(place) in self.required and not self.tree.links:
+                    continue
+                if os.path.exists(place):
+                    paths.update(self.add_path(Path(place)))
+        return paths
+
     def _leave_referees_output(self) -> None:
         for path in self.not_own:
             if size_of(path) <= MAX_SETTINGS_BYTES:
@@ -170,10 +181,11 @@ class IdFiles:
         for path in map(str, paths):
             if self.needs.root and not path.startswith(self.needs.root):
                 path = str(self.locate(path))
-            real = path if path in self.tree.files else str(self.tree.follow(Path(path)) or "")
+            if not (real := self.tree.real_file(path)):
+                continue
             if rules.is_secret(rules.name_of(real)):
                 self.secrets.add(real)
-            elif real in self.tree.files or os.path.isfile(real):
+            else:
                 self.tree.files.add(real)
                 self.required.add(real)
 
@@ -188,12 +200,11 @@ class IdFiles:
         waiting, budget = sorted(self.mentioned), MAX_SEARCHED_BYTES
         loadable: set[str] = set()  # What a computed import may load. It is searched last.
 
-        def add(found: mentions.Mentions, base: Path) -> None:
+        def add(found: mentions.Mentions, base: str) -> None:
             loadable.update(index.take(found.keys & {mentions.ANY_MODULE}))
             self.keys |= found.keys
             paths = index.take(found.keys)
-            for text in sorted(found.outside):
-                paths.update(self.add_path(base / text), self.add_path(self.folder / text))
+            paths |= self.add_outside(found, base)
             waiting.extend(sorted(paths - self.mentioned))
             self.mentioned |= paths
 
@@ -205,19 +216,16 @@ class IdFiles:
                     self.mentioned |= loadable
 
         for words in self.needs.commands:
-            add(mentions.in_command(words), self.folder)
+            add(mentions.in_command(words), str(self.folder))
         for path in with_progress(next_paths(), "Reading"):
             if self.is_searched(path) and (content := self.text(path)):
                 budget -= 0 if rules.is_native(content) else len(content)
                 if budget > 0:
                     self.searched.add(path)
-                    add(mentions.in_file(path, content, index.data_names), Path(path).parent)
+                    add(mentions.in_file(path, content, index.data_names), path.rpartition("/")[0])
         if budget <= 0:
             self.mentioned.update(loadable, *index.files.values())
 
 
 def size_of(path: str) -> int:
-    try:
-        return os.stat(path).st_size  # noqa: PTH116 - Many times faster than a Path.
-    except OSError:
-        return 0
+    return status.st_size if (status := file_status(path)) else 0

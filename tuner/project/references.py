@@ -5,6 +5,7 @@ These references are exact. `mentions` adds a guess from the rest of the text.
 
 import os
 import re
+import stat
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import IntEnum
@@ -15,6 +16,7 @@ from typing import NamedTuple
 from tuner.core.errors import InputError
 from tuner.project import rules
 from tuner.project.digests import hash_bytes
+from tuner.project.walk import file_status
 
 MAX_SOURCE_BYTES = 20_000_000
 
@@ -38,12 +40,12 @@ class _Reference(NamedTuple):
 
 
 _C, _JS = rules.LANGUAGES["cpp"].suffixes + " .c", ".js .mjs .cjs .ts"
-_INCLUDE = r'^[ \t]*#[ \t]*include[ \t]*"([^"\n]+)"'
+_INCLUDE = r'\n[ \t]*#[ \t]*include[ \t]*"([^"\n]+)"'
 _MODULE_PLACES = "{folder}/{name}.rs {folder}/{name}/mod.rs"
 _REFERENCES = (
     _Reference(Reach.ID, ".c .cc .cpp .cxx .h .hh .hpp", _INCLUDE, "{folder}/{name} {root}/{name}"),
-    _Reference(Reach.ID, ".rs", r"^[ \t]*(?:pub )?mod (\w+);", _MODULE_PLACES),
-    _Reference(Reach.MARKERS, _C, r'^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+)', "{header}/{name}"),
+    _Reference(Reach.ID, ".rs", r"\n[ \t]*(?:pub )?mod (\w+);", _MODULE_PLACES),
+    _Reference(Reach.MARKERS, _C, r'\n[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+)', "{header}/{name}"),
     _Reference(Reach.MARKERS, _C, _INCLUDE, "{folder}/{name}"),
     _Reference(Reach.MARKERS, ".rs", r'\binclude!\([ \t]*"([^"\n]+)"', "{folder}/{name}"),
     _Reference(
@@ -66,7 +68,7 @@ _REFERENCES = (
     _Reference(
         Reach.ALL,
         ".sh .bash",
-        r"""(?:^|[;&|({]|\bthen|\bdo)[ \t]*(?:source|\.)[ \t]+(?:.*?[)}]"?/|"?\$\w+"?/)?["']?([\w./-]+)""",  # noqa: E501
+        r"""(?:[\n;&|({]|\bthen|\bdo)[ \t]*(?:source|\.)[ \t]+(?:.*?[)}]"?/|"?\$\w+"?/)?["']?([\w./-]+)""",  # noqa: E501
         "{folder}/{name} {root}/{name}",
     ),
     _Reference(
@@ -76,9 +78,7 @@ _REFERENCES = (
         "{folder}/{name} {folder}/{name}.rb {root}/{name}.lua",
     ),
 )
-_IMPORT = re.compile(
-    r"^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+(\([^()]*\)|[\w., \t]+)", re.MULTILINE
-)
+_IMPORT = re.compile(r"\n[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+(\([^()]*\)|[\w., \t]+)")
 _TUNER_IMPORT = re.compile(rb"^[ \t]*(?:from tuner\b.*|import tuner\b[\w. ]*+(?!,))", re.MULTILINE)
 
 
@@ -95,22 +95,27 @@ def read_reached(
     `headers` are folders as after `-I`. `is_loaded` says that tuner itself loads the code.
     """
     contents, seen = {}, set()
-    real_folder = cache(os.path.realpath)
+    status_of = cache(file_status)
 
-    @cache
+    def identity_of(place: str) -> object:
+        status = status_of(place)
+        is_only_name = status and status.st_nlink == 1
+        return (
+            (status.st_dev, status.st_ino) if status and is_only_name else os.path.realpath(place)
+        )
+
     def is_followed(place: str) -> bool:
-        if not os.path.isfile(place):
+        if not (status := status_of(place)) or not stat.S_ISREG(status.st_mode):
             return False
-        return reach != Reach.MARKERS or Path(place).stat().st_size <= MAX_SOURCE_BYTES
+        return reach != Reach.MARKERS or status.st_size <= MAX_SOURCE_BYTES
 
-    waiting = deque((str(path), str(path.parent)) for path in paths)
+    named = {str(path): path for path in paths}
+    waiting = deque((place, os.path.split(place)[0] or ".") for place in named)
     while waiting:
         place, root = waiting.pop() if reach == Reach.ID else waiting.popleft()
-        folder, name = os.path.split(place)
-        real = os.path.realpath(place) if os.path.islink(place) else f"{real_folder(folder)}/{name}"
-        if real not in seen:
-            seen.add(real)
-            path = Path(place)
+        if (identity := identity_of(place)) not in seen:
+            seen.add(identity)
+            path = named.get(place) or Path(place)
             content = contents[path] = read(path)
             code = without_tuner_imports(content) if is_loaded else content
             used = _places(place, code, root, reach, headers)
@@ -197,12 +202,15 @@ def _places(
     references = _references_in(suffix, reach)
     if not references and suffix != ".py":
         return
-    text = content.decode("utf-8-sig", errors="surrogateescape")
+    # A pattern that starts with a line break is found several times faster than one with `^`.
+    text = "\n" + content.decode("utf-8-sig", errors="surrogateescape")
     folder = path.rpartition("/")[0] if "/" in path else "."
     if suffix == ".py":
         yield from _modules(text, folder, root, reach)
     for reference in references:
-        for name in re.findall(reference.pattern, text, re.MULTILINE):
+        if "{header}" in reference.places and not headers:
+            continue
+        for name in re.findall(reference.pattern, text):
             if "{header}" in reference.places:
                 found = (header / name for header in headers)
                 yield from (str(file) for file in found if not rules.is_installed(file, Path(root)))

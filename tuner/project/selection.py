@@ -14,7 +14,7 @@ from tuner.project.digests import KnownDigests, digest_of
 from tuner.project.manifest import READS_FILES, File, Manifest, Pin, Role, pin_of, with_parents
 from tuner.project.needs import IdFiles, Needs
 from tuner.project.uses import Uses
-from tuner.project.walk import MAX_FOLDER_ENTRIES, with_progress
+from tuner.project.walk import MAX_FOLDER_ENTRIES, file_status, with_progress
 
 MAX_FILES = 10_000
 MAX_BYTES = 200_000_000
@@ -36,7 +36,7 @@ class _Selection:
         self._needs = needs
         self._found = found = IdFiles(needs)
         self._tree = found.tree
-        self._status = cache(_status)
+        self._status = cache(file_status)
         self._id_links = set(self._tree.links)
         self._counted = self._id_files()
         self._uses = Uses(found)
@@ -272,12 +272,6 @@ class _Selection:
                 f"limit of {MAX_FOLDER_ENTRIES:,} entries. If it is needed, add it to files."
             )
         return " ".join(sentences)
-
-
-def _status(path: str) -> os.stat_result | None:
-    with suppress(OSError):
-        return os.stat(path)  # noqa: PTH116 - Many times faster than a Path.
-    return None
 
 
 def _read(places: dict[str, str], digest: str) -> bytes:

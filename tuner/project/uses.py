@@ -182,22 +182,19 @@ class Uses:
             path for path in paths if found.is_searched(path) or path in self.programs.values()
         ]
         for included in references.read_reached(map(Path, paths), Reach.ALL, found.text):
-            if str(included) not in self.used and (real := self._tree.follow(included)):
-                self.used.add(str(real))
-                self.named.add(str(real))
+            if (real := self._tree.real_file(str(included))) and real not in self.used:
+                self.used.add(real)
+                self.named.add(real)
         for path in with_progress(paths, "Reading"):
-            content, base = found.text(path), Path(path).parent
+            content, folder = found.text(path), path.rpartition("/")[0]
             if path not in found.searched and self._budget > 0:
                 self._budget -= len(content)
                 mentioned = mentions.in_file(path, content, {})
                 self._keys |= mentioned.keys
-                for text in sorted(mentioned.outside):
-                    self.used.update(
-                        found.add_path(base / text), found.add_path(found.folder / text)
-                    )
+                self.used |= found.add_outside(mentioned, folder)
             self._code.append(path)
             if mentions.looks_upward(content) and mentions.looks_upward(self._reading(path)):
-                self._looking_up.update(base.parents[:LEVELS_ABOVE])
+                self._looking_up.update(Path(folder).parents[:LEVELS_ABOVE])
             if path in self.named or rules.is_source(path) or b"\0" not in content[:1000]:
                 self._add_absolute(path)
 

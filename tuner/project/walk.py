@@ -64,6 +64,14 @@ class Tree:
                 real = target
         return None if self._note_if_installed(real) else real
 
+    def real_file(self, path: str) -> str | None:
+        """Return a file's real path as `follow` does, but quickly where no link is on the way."""
+        plain = os.path.normpath(path)
+        if plain in self.files and (plain == path or not self.links):
+            return plain
+        real = self.follow(Path(path))
+        return str(real) if real and real.is_file() else None
+
     def walk(self, root: Path) -> None:
         """Add a folder and its subfolders, the nearest first."""
         waiting = deque([str(root)])
@@ -141,6 +149,14 @@ def is_held_back(path: str) -> bool:
     if rules.is_output(name):
         return not any(map(rules.is_source_to_ids, islice(names_in(path), MAX_PEEKED)))
     return name[0] == "." or rules.is_secret(name)
+
+
+def file_status(path: str) -> os.stat_result | None:
+    """Return the status of what a path leads to, or None if there is nothing."""
+    try:
+        return os.stat(path)  # noqa: PTH116 - Many times faster than a Path.
+    except (OSError, ValueError):
+        return None
 
 
 def entries_of(folder: str | Path, limit: int | None = None) -> list[os.DirEntry[str]]:
