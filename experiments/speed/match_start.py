@@ -77,7 +77,10 @@ def main() -> None:
     counts = parser.parse_args().files
     for project in (modules, headers, classes):
         times = [seconds_to_play(project, count) for count in counts]
-        cells = (f"{n:,} files {s:.2f} s ({s / times[0]:.1f}x)" for n, s in zip(counts, times, strict=True))
+        cells = (
+            f"{n:,} files {s:.2f} s ({s / times[0]:.1f}x)"
+            for n, s in zip(counts, times, strict=True)
+        )
         print(f"{project.__name__}: {', '.join(cells)}", flush=True)
 
 

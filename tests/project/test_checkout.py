@@ -62,3 +62,8 @@ def test_an_unsealed_manifest_keeps_its_live_links_but_a_build_gets_copies(manif
     built = checkout(unsealed, tmp_path / "build", real_pins=True)
     assert not built.place("obj").is_symlink()
     assert [path.name for path in built.place("obj").iterdir()] == ["keep"]
+
+
+def test_a_file_that_a_program_is_still_writing_is_copied_as_it_was(manifest):
+    write({"weights.txt": "1\n2"})
+    assert frozen_copy(manifest).place("weights.txt").read_text() == "1\n"

@@ -75,6 +75,7 @@ UPWARD = {
     "dirname": "os.path.dirname(os.path.dirname(os.path.abspath(__file__)))",
     "parents": "str(pathlib.Path(__file__).resolve().parents[1])",
     "dots": "'..'",
+    "constant": "(HERE := os.getcwd()) and os.path.dirname(HERE)",
 }
 
 
@@ -187,7 +188,9 @@ def test_a_crowded_folder_is_pinned_if_the_code_names_it_and_else_absent(monkeyp
 def test_a_virtual_environment_is_linked_and_its_editable_package_is_stored():
     venv.create(".venv", symlinks=True)
     packages = next(Path(".venv").glob("lib/*/site-packages"))
-    write({packages / "library.py": "TEN = 10", packages / "brain.pth": str(Path("../src").resolve())})
+    write(
+        {packages / "library.py": "TEN = 10", packages / "brain.pth": str(Path("../src").resolve())}
+    )
     write({"b.py": "import brain, library\nprint(brain.X + library.TEN)"})
     write({"../src/brain/__init__.py": "X = 1"})
     study('run = ".venv/bin/python -B b.py"', "")
@@ -238,10 +241,11 @@ def test_a_repository_gives_what_it_tracks_and_an_edit_elsewhere_changes_no_play
     then = manifest()
     assert {"../rival/bot.sh", ".tracked", "weights.txt"} <= then.files.keys()
     assert not {"../untracked", ".untracked", "../rival/.env"} & {*then.files, *then.pins}
-    assert before_and_after({"../rival/bot.sh": "New", "../zz": "9"}) == ("1", "9")
+    write({"../rival/bot.sh": "New"})
     now = manifest()
     assert (now.code_digest, now.build_digest) == (then.code_digest, then.build_digest)
     assert not now.changes(then)
+    assert before_and_after({"../zz": "9"}) == ("1", "9")
 
 
 def test_in_the_home_folder_only_the_bots_files_are_stored(monkeypatch):
@@ -252,9 +256,16 @@ def test_in_the_home_folder_only_the_bots_files_are_stored(monkeypatch):
 
 def test_an_unchanged_file_is_not_hashed_again_and_a_disguised_edit_is_seen(monkeypatch):
     monkeypatch.setattr(digests, "SETTLING_NS", 0)
+    monkeypatch.setattr(digests, "BUSY_NS", 0)
     before, hashed, hash_file = manifest(), [], digests.digest_of_file
-    monkeypatch.setattr(digests, "digest_of_file", lambda path: hashed.append(path) or hash_file(path))
-    subprocess.run("cp -p weights.txt ../t; echo 9 > weights.txt; touch -r ../t weights.txt", shell=True, check=True)
+    monkeypatch.setattr(
+        digests, "digest_of_file", lambda path: hashed.append(path) or hash_file(path)
+    )
+    subprocess.run(
+        "cp -p weights.txt ../t; echo 9 > weights.txt; touch -r ../t weights.txt",
+        shell=True,
+        check=True,
+    )
     assert manifest().changes(before) == ["weights.txt"]
     assert hashed == [str(Path("weights.txt").resolve())]
 

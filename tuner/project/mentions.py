@@ -47,14 +47,8 @@ _WRITE = re.compile(
 )
 _ABSOLUTE = re.compile(r"(?<![\w.:/*}>)-])(?:~|\$HOME|\$\{HOME\})?/\w[\w./-]*")
 _QUOTED_ABSOLUTE = re.compile(r"""["'](~?/\w[^"'\n]*)(?=["'])""")
-_UPWARD = [
-    re.compile(pattern, re.MULTILINE)
-    for pattern in (
-        rb"par(?:ent\.parent|ents\[|dir)",
-        rb"dirname.*dirname",
-        rb"""\.\.(?<![\w.]\.\.)/?(?:["';$&]| &|$)""",
-    )
-]
+_STEP_UP = re.compile(r"""\.parent\b|dirname|pardir|(?<![\w.])\.\.(?=[/.]*(?:["';$&]| &|$))""")
+_FOLDER_CONSTANT = re.compile(r"dirname\([A-Z_]+\)|\b[A-Z_]{2,}\.parent|pardir|\.\.")
 
 
 class Mentions(NamedTuple):
@@ -62,8 +56,6 @@ class Mentions(NamedTuple):
 
     keys: set[str]
     """The keys, as `keys_of` gives them, of the files that it may read."""
-    written: set[str]
-    """The names of the files that it writes."""
     outside: set[str]
     """The paths in it that start with `../`."""
 
@@ -126,10 +118,10 @@ def in_file(path: str, content: bytes, data_names: Mapping[str, Collection[str]]
     if is_native(content):
         kinds = {kind for kind, names in data_names.items() if names and _holds(content, kind)}
         if sum(len(data_names[kind]) for kind in kinds) > MAX_SOUGHT_NAMES:
-            return Mentions(keys | kinds, set(), set())
+            return Mentions(keys | kinds, set())
         keys |= {name for kind in kinds for name in data_names[kind] if _holds(content, name)}
         keys |= {kind for kind in kinds if _ends_computed_name(content, kind)}
-        return Mentions(keys, set(), set())
+        return Mentions(keys, set())
     mentions = _in_text(content.decode(errors="replace"), is_shell(path, content))
     return mentions._replace(keys=mentions.keys | keys)
 
@@ -182,9 +174,19 @@ def absolute_paths(content: bytes) -> Iterator[str]:
         yield re.sub(r"^\$\{?HOME\}?", "~", path)
 
 
-def looks_upward(content: bytes) -> bool:
-    """Return whether code works out a folder above its own, rather than spelling a path there."""
-    return not is_native(content) and any(pattern.search(content) for pattern in _UPWARD)
+def levels_up(content: bytes) -> int:
+    """Return how far above its own folder a source works out a path, rather than spelling it."""
+    if is_native(content) or not any(word in content for word in (b"..", b"par", b"dirname")):
+        return 0
+    levels = [int(number) for number in re.findall(rb"parents\[(\d)", content)]
+    for line in content.decode(errors="replace").splitlines():
+        if ".." in line or "par" in line or "dirname" in line:
+            steps = _STEP_UP.findall(line)
+            if "__file__" in line or "$0" in line:  # The first step leads to its own folder.
+                levels.append(len(steps) - 1)
+            elif _FOLDER_CONSTANT.search(line):
+                levels.append(len(steps))
+    return max([0, *levels])
 
 
 def _holds(content: bytes, text: str) -> bool:
@@ -202,7 +204,6 @@ def _in_text(text: str, in_shell: bool) -> Mentions:
     if in_shell:
         text = re.sub(r"(?m)^[ \t]*#.*", "", text)
     writing = _REDIRECTED if in_shell else _OPENED_TO_WRITE
-    written = set(writing.findall(text))
     imported = re.findall(r"\w+", " ".join(_IMPORT_LINE.findall(f"\n{text}")))
     loads_any = not in_shell and any(call in text for call in LOADING_CALLS)
     text = writing.sub(" ", text)
@@ -220,4 +221,4 @@ def _in_text(text: str, in_shell: bool) -> Mentions:
         keys.add(ANY_MODULE)
     if in_shell and words & BUILD_TOOLS:
         keys.add(ALL_SOURCES)
-    return Mentions(keys, written - words, set(_OUTSIDE.findall(text)))
+    return Mentions(keys, set(_OUTSIDE.findall(text)))

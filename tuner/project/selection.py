@@ -4,13 +4,12 @@ import os
 import stat
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 from pathlib import Path
 
-from tuner.core.errors import InputError
 from tuner.core.wording import name_list
 from tuner.project import rules, surroundings
-from tuner.project.digests import KnownDigests, digest_of
+from tuner.project.digests import Contents
 from tuner.project.manifest import READS_FILES, File, Manifest, Pin, Role, pin_of, with_parents
 from tuner.project.needs import IdFiles, Needs
 from tuner.project.uses import Uses
@@ -40,7 +39,7 @@ class _Selection:
         self._id_links = set(self._tree.links)
         self._counted = self._id_files()
         self._uses = Uses(found)
-        self._digests = KnownDigests(found.origin)
+        self._contents = Contents(found.origin)
 
     def manifest(self) -> Manifest:
         found, uses, relative = self._found, self._uses, self._found.relative
@@ -49,21 +48,22 @@ class _Selection:
         unstorable = uses.unstorable - self._tracked - uses.named
         private = {path for path in used if self._is_private(path)}
         needed = (private & (uses.named | uses.unstorable)) | uses.read_by_code(private)
+        needed |= {path for path in private if path.startswith(uses.named_folders)}
         near = {path for path in near if not self._is_private(path)}
         stored, too_large = self._within_limits(used - private - unstorable, near)
         roles: dict[str, Role] = {path: "used" if path in used else "near" for path in stored}
         roles |= dict.fromkeys(self._far_files(stored, used | near), "far")
 
-        files, places = {}, {}
+        files = {}
         for path in with_progress(sorted(roles), "Reading"):
             if file := self._file(path, roles[path]):
-                files[relative(path)], places[file.digest] = file, path
+                files[relative(path)] = file
         pinned = needed | (unstorable & used) | too_large
         pins = {relative(path): self._pin(path, path in used) for path in sorted(pinned)}
         for path in sorted(uses.absolute):
             with suppress(OSError):
                 pins[path.removeprefix(self._needs.root)] = pin_of(path)
-        self._digests.save()
+        self._contents.save_digests()
 
         entered = (f for f in self._tree.folders if self._is_whole and self._is_near(f"{f}/"))
         folders = {*map(relative, uses.folders), *map(relative, entered)}
@@ -79,7 +79,7 @@ class _Selection:
             files,
             links,
             left_out=self._notice(too_large),
-            read=partial(_read, places),
+            read=self._contents.read,
             pins=pins,
             installed=sorted((installed | found.referee_output) - links.keys() - present),
             folders=sorted(folders - {"."}),
@@ -218,7 +218,7 @@ class _Selection:
         kept = {path for path in kept if self._size(path) <= MAX_FILE_BYTES}
         rest = every - kept
         for folder in self._uses.named_folders:
-            if not self._fits(inside := {path for path in rest if path.startswith(f"{folder}/")}):
+            if not self._fits(inside := {path for path in rest if path.startswith(folder)}):
                 rest -= inside
         wanted = sorted(rest, key=lambda path: (path not in used, self._size(path), path))
         kept |= self._fitting(wanted, MAX_FILES, MAX_BYTES)
@@ -243,17 +243,18 @@ class _Selection:
         status = self._status(path)
         if not status or not stat.S_ISREG(status.st_mode):
             return None
-        if not (digest := self._digests.of(path, status)):
+        digest, size = self._contents.add(path, status)
+        if not digest:
             return None
         mode, counts = status.st_mode & 0o777 | stat.S_IRUSR, path in self._counted
         is_executable = bool(mode & 0o111) and os.access(path, os.X_OK)
-        return File(digest, status.st_size, is_executable, counts, mode, status.st_mtime_ns, role)
+        return File(digest, size, is_executable, counts, mode, status.st_mtime_ns, role)
 
     def _pin(self, path: str, is_used: bool) -> Pin:
         status = self._status(path)
         assert status
         if path in self._counted:
-            digest, is_executable = self._digests.of(path, status), os.access(path, os.X_OK)
+            digest, is_executable = self._contents.add(path, status)[0], os.access(path, os.X_OK)
             return Pin(status.st_size, status.st_mtime_ns, digest, is_executable, counts=True)
         return pin_of(path) if is_used else Pin(status.st_size, status.st_mtime_ns, is_used=False)
 
@@ -272,10 +273,3 @@ class _Selection:
                 f"limit of {MAX_FOLDER_ENTRIES:,} entries. If it is needed, add it to files."
             )
         return " ".join(sentences)
-
-
-def _read(places: dict[str, str], digest: str) -> bytes:
-    with suppress(OSError):
-        if digest_of(content := Path(places[digest]).read_bytes()) == digest:
-            return content
-    raise InputError(f"{places[digest]} changed while it was being stored. Run this again.")

@@ -13,8 +13,6 @@ from tuner.project.needs import MAX_SEARCHED_BYTES, IdFiles
 from tuner.project.references import Reach
 from tuner.project.walk import is_held_back, with_progress
 
-LEVELS_ABOVE = 3
-"""How far up a folder that the code works out may be."""
 _TUNER = Path(__file__).resolve().parents[1]
 
 
@@ -26,7 +24,8 @@ class Uses:
         self.used = found.mentioned | found.secrets
         self.named = found.required | found.secrets
         """The files that the study names one by one, and those that they include."""
-        self.named_folders: list[str] = []
+        self.named_folders: tuple[str, ...] = ()
+        """The folders that the commands name, each with a slash at its end."""
         self.spare: set[str] = set()
         """Files that are worth storing, though nothing names them."""
         self.near = [found.folder]
@@ -107,7 +106,7 @@ class Uses:
             elif real.is_dir() and real != Path.home():
                 self._tree.walk(real)
                 self.folders.add(str(real))
-                self.named_folders.append(str(real))
+                self.named_folders += (f"{real}/",)
                 is_output = rules.is_output(real.name)
                 (self.spare if is_output else self.used).update(self._tree.files_in(real))
         self.used |= self.named
@@ -193,8 +192,10 @@ class Uses:
                 self._keys |= mentioned.keys
                 self.used |= found.add_outside(mentioned, folder)
             self._code.append(path)
-            if mentions.looks_upward(content) and mentions.looks_upward(self._reading(path)):
-                self._looking_up.update(Path(folder).parents[:LEVELS_ABOVE])
+            if mentions.levels_up(content):
+                self._looking_up.update(
+                    Path(folder).parents[: mentions.levels_up(self._reading(path))]
+                )
             if path in self.named or rules.is_source(path) or b"\0" not in content[:1000]:
                 self._add_absolute(path)
 
@@ -216,7 +217,7 @@ class Uses:
                 continue  # Its debugging information is full of those.
             if real.is_file() and not rules.is_output(real.name):
                 self.absolute.add(str(named))
-            elif real.is_dir() and not rules.is_common_folder(real):
+            elif real.is_dir() and len(real.parents) > 1 and not rules.is_common_folder(real):
                 self._spelled_folders.add(real)
 
     def _add_held_back(self) -> None:
@@ -279,8 +280,11 @@ class Uses:
     def _add_above(self) -> None:
         """Add what the code mentions in the folders above, if it works out such a folder."""
         for folder in self._looking_up:
+            is_common = self._is_common(folder)
             for name in names_in(folder):
-                keys = {name, f"part {name}", f"module {name.removesuffix('.py')}"}
+                keys = {f"module {name.removesuffix('.py')}"}
+                if not is_common:
+                    keys |= {name, f"part {name}"}
                 if not keys.isdisjoint(self._keys) and (path := folder / name) != _TUNER:
                     self.used.update(set(self._found.add_path(path)) - self._found.not_own)
 
@@ -295,7 +299,10 @@ class Uses:
             inside, index = self._tree.files_in(spelled), mentions.Index()
             for path in set(inside) - self._found.not_own:
                 index.add(path, mentions.keys_of(path.removeprefix(f"{spelled}/")))
-            self.absolute |= index.take(self._keys)
+            is_all_read = not self._found.origin.is_relative_to(spelled) and not rules.is_output(
+                spelled.name
+            )
+            self.absolute.update(index.take(self._keys) or (inside if is_all_read else ()))
         scripts = [path for path in self._code if rules.is_shell(path, self._found.text(path))]
         search_path = self._needs.search_path or os.environ.get("PATH", "")
         for folder in filter(os.path.isabs, search_path.split(os.pathsep) if scripts else ()):
