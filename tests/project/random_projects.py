@@ -12,7 +12,7 @@ PLACES = [
 
 
 def spelled(path, chance):
-    """Return a shell word for a path: plain, absolute, by a link, a pattern, or beyond any guess."""
+    """Return a shell word for a path: plain, absolute, a link, a pattern, or past any guess."""
     way = chance.choice(["plain", "plain", "absolute", "link", "pattern", "computed"])
     if way == "absolute":
         return f'"{Path(path).resolve()}"'

@@ -166,8 +166,8 @@ def test_a_program_that_a_script_finds_on_the_path_is_pinned(tmp_path, monkeypat
 
 def test_large_tables_are_pinned_and_crowd_out_nothing(monkeypatch):
     monkeypatch.setattr(selection, "MAX_BYTES", 1000)
-    write({f"../tables/{n}": "t" * 100 for n in range(12)} | {"net": "1" + " " * 2000})
-    write({"bot.sh": 'test -f "$2/11" && cat "$1"'})
+    write({f"../tables/{n}": "t" * 100 for n in range(12)} | {"net": "1\n" + "0" * 2000})
+    write({"bot.sh": 'test -f "$2/11" && head -n 1 "$1"'})
     study('run = "sh bot.sh net ../tables"', "")
     assert set(manifest().pins) == {f"../tables/{n}" for n in range(12)}
     assert before_and_after({"net": "9"}) == ("1", "9")
@@ -286,3 +286,13 @@ def test_a_declared_player_is_new_on_the_ladder_once_a_file_that_it_reads_has_ch
     assert len(tuner.ladder("s.toml", games=8, jobs=1).players) == 3
     assert "9" in seen()
     assert len(tuner.ladder("s.toml", games=0).players) == 3
+
+
+def test_a_match_after_retraining_does_not_count_for_the_version_on_a_ladder():
+    tuner.save("s.toml", "v0")
+    write({"bot.sh": "cat logs/best.pt", "logs/best.pt": "3"})
+    tuner.save("s.toml", "v1")
+    tuner.match("s.toml", "bot", "@v0", games=4, jobs=1)
+    write({"logs/best.pt": "9"})
+    tuner.match("s.toml", "bot", "@v0", games=2, jobs=1)
+    assert [player.games for player in tuner.ladder("s.toml", games=0).players] == [4, 4]

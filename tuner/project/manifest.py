@@ -146,6 +146,13 @@ class Manifest:
         return _digest_of_json([self.origin, states, self.live])
 
     @cached_property
+    def used_digest(self) -> str:
+        """A hash of the used files and all pins, which the id may miss. Empty if unsealed."""
+        if self.live is not None:
+            return ""
+        return _digest_of_json(self.used | self._states_of(list(self.pins), ()))
+
+    @cached_property
     def counted(self) -> dict[str, str]:
         """The state of the files in the player's id, and of the links to them."""
         entries: list[tuple[str, File | Pin]] = [*self.files.items(), *self.pins.items()]

@@ -45,6 +45,7 @@ def record_player(player: Player) -> PlayerRecord:
         values=player.values,
         recipe=json.loads(code.recipe) if code else {"built_in": player.bot.name},
         snapshot=code.copy.manifest.digest if code and code.copy else None,
+        used_files=code.copy.manifest.used_digest if code and code.copy else "",
     )
 
 

@@ -21,6 +21,11 @@ class PlayerRecord(Record):
     """What `remake_bot` takes."""
     snapshot: str | None
     """The digest of its frozen files. A built-in strategy has none, and nor has `files = []`."""
+    used_files: str = ""
+    """A hash of the files that it uses, of which `id` may miss some. Empty if that is not known."""
+
+    def uses_other_files_than(self, other: "PlayerRecord") -> bool:
+        return bool(self.used_files and other.used_files and self.used_files != other.used_files)
 
     @property
     def table(self) -> BotTable | None:

@@ -239,8 +239,11 @@ def _todays_entrants(
     unstored: dict[str, Player] = {}
 
     def entrant_of(player: Player, kind: Literal["declared", "guest"]) -> Entrant:
-        unstored[player.id] = player
-        return Entrant(player.id, player.name.removeprefix("@"), kind, record_player(player))
+        key, record = player.id, record_player(player)
+        if any(e.id == key and e.record.uses_other_files_than(record) for e in listed.entrants):
+            key = record.used_files[:8] + key[:8]
+        unstored[key] = player
+        return Entrant(key, player.name.removeprefix("@"), kind, record)
 
     declared = {name: player for name, player in setup.registry.declared.items() if name != "bot"}
     present = []

@@ -75,6 +75,7 @@ def _place_of(record: PlayerRecord, alike: Mapping[int, Entrant]) -> int | None:
 
     Versions can be alike and still differ in files that seem unused. Then its files must decide.
     """
+    alike = {p: e for p, e in alike.items() if not e.record.uses_other_files_than(record)}
     same_files = {p: e for p, e in alike.items() if e.record.snapshot == record.snapshot}
     if not same_files and len({entrant.id for entrant in alike.values()}) > 1:
         return None

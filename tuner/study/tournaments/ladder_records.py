@@ -126,7 +126,8 @@ class EntrantList(Note):
                 entrants.append(entrant)
             else:
                 kept = old[place]
-                record = entrant.record.changed(snapshot=kept.record.snapshot)
+                used = kept.record.used_files or entrant.record.used_files
+                record = entrant.record.changed(snapshot=kept.record.snapshot, used_files=used)
                 entrants[place] = replace(entrant, record=record, is_retired=kept.is_retired)
         return self.changed(entrants=tuple(entrants))
 

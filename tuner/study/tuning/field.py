@@ -7,7 +7,7 @@ from tuner.core.players import Player
 from tuner.store.database import Database
 from tuner.store.runs import Run
 from tuner.study.config.setup import Setup
-from tuner.study.runs.frozen import load_player
+from tuner.study.runs.frozen import load_player, record_player
 from tuner.study.runs.setup_records import SetupRecord
 from tuner.study.runs.stored_players import LADDER, POOL, SELF, is_group, resolve_players
 from tuner.study.runs.study_records import StudyRequest
@@ -92,5 +92,8 @@ def _ladder(
 
 
 def _not_among(present: list[Player], players: tuple[Player, ...]) -> tuple[Player, ...]:
-    ids = {player.id for player in present}
-    return tuple(player for player in players if player.id not in ids)
+    def state(player: Player) -> tuple[str, str]:
+        return player.id, record_player(player).used_files
+
+    known = set(map(state, present))
+    return tuple(player for player in players if state(player) not in known)
