@@ -144,6 +144,15 @@ def test_private_files_never_reach_the_database():
     assert restored and "hush\n" not in restored
 
 
+@pytest.mark.parametrize("run", ["echo 3", "sh rival.sh"])
+def test_a_player_without_a_public_source_stores_no_private_file_beside_it(run):
+    write({"rival.sh": "echo 3", "session.txt": "hush"})
+    for path in ("rival.sh", "session.txt"):
+        Path(path).chmod(0o600)
+    study(f'run = "{run}"', "")
+    assert "session.txt" not in manifest().files
+
+
 def test_where_all_files_are_private_none_is_more_so():
     for path in Path().iterdir():
         path.chmod(0o600)

@@ -4,7 +4,8 @@ import os
 import stat
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import cache, cached_property
+from functools import cache, cached_property, reduce
+from operator import or_
 from pathlib import Path
 
 from tuner.core.wording import name_list
@@ -188,10 +189,18 @@ class _Selection:
     @cached_property
     def _readers(self) -> int:
         """Who besides their owner may read the bot's sources, as bits of a mode."""
-        found, readers = self._found, 0
-        for path in found.required or filter(rules.is_source, found.mentioned):
-            readers |= self._mode(path)
-        return readers
+        found = self._found
+        sources = found.required or set(filter(rules.is_source, found.mentioned))
+        return self._readers_of(sources) if sources else self._study_readers
+
+    @cached_property
+    def _study_readers(self) -> int:
+        """Who may read the study file or the referee. Without either, anybody."""
+        paths = list(filter(os.path.isfile, self._found.not_own))
+        return self._readers_of(paths) if paths else READABLE_BY_OTHERS
+
+    def _readers_of(self, paths: Iterable[str]) -> int:
+        return reduce(or_, map(self._mode, paths))
 
     def _mode(self, path: str) -> int:
         """Return who else may read a file, given the folders between it and the study's too."""
@@ -200,14 +209,16 @@ class _Selection:
         return mode & self._mode(folder) if folder.startswith(f"{self._found.folder}/") else mode
 
     def _is_private(self, path: str) -> bool:
-        """Return whether a file is on the list of secrets, or more private than the sources."""
+        """Return whether a file is on the list of secrets, or more private than the sources.
+
+        One that nothing names must be as public as the study file too.
+        """
         *folders, name = self._found.relative(path).split("/")
         if path in self._tree.held_back:  # It may be a link to a secret.
             name = name if rules.is_secret(name) else Path(path).resolve().name
         is_in_secret_folder = any(map(rules.is_secret, folders)) and not rules.is_source(name)
-        return (
-            rules.is_secret(name) or is_in_secret_folder or bool(self._readers & ~self._mode(path))
-        )
+        readers = self._readers if path in self._uses.used else self._readers | self._study_readers
+        return rules.is_secret(name) or is_in_secret_folder or bool(readers & ~self._mode(path))
 
     def _within_limits(self, used: set[str], near: set[str]) -> tuple[set[str], set[str]]:
         """Return the files to store, and those that are too large to."""
