@@ -95,7 +95,8 @@ def test_a_candidate_that_hangs_the_referee_is_never_recommended(cli, folder):
 @pytest.mark.parametrize(("stop", "jobs"), [(signal.SIGINT, 2), (signal.SIGTERM, 1)])
 def test_an_interruption_ends_every_process_and_loses_no_game(cli, folder, tmp_path, stop, jobs):
     is_broken = f'[ ! -e "{folder}/mended" ]'
-    bot = f'if [ "$(wc -l < games)" -gt 10 ] && {is_broken}; then {HANG}; fi; echo "$1"'
+    hang = HANG.replace("pids", f'"{folder}/pids"')
+    bot = f'if [ "$(wc -l < games)" -gt 10 ] && {is_broken}; then {hang}; fi; echo "$1"'
     path = study(folder, referee=COUNT + REFEREE, bot=bot)
     arguments = ["tune", path, "--games", "60", "--jobs", str(jobs), "--db", tmp_path / "runs.db"]
     command = [sys.executable, "-c", "from tuner.cli import main; main()", *arguments]
