@@ -103,7 +103,7 @@ def match(
     Args:
         source: A built-in game's name, a study file's path, or a dict of a study file's tables.
         *players: Two or more players, of which the first is measured.
-            Each is STRATEGY, STRATEGY:P=1,Q=2, bot, @NAME, FILE.py:NAME or exec:COMMAND.
+            Each is STRATEGY, STRATEGY:P=1,Q=2, bot, @NAME, git:REV, FILE.py:NAME or exec:COMMAND.
         name: The name to store the run under. Default: a new one, "match-N".
         games: How many games to play. Default: 1,000, or at most 100,000 with `sprt`.
         sprt: The bounds `(elo0, elo1)` of a sequential test. The match stops once it decides.
@@ -186,7 +186,7 @@ def league(
     Args:
         source: A built-in game's name, a study file's path, or a dict of a study file's tables.
         *players: Default: those that the study file names, or else all of the game's own.
-            Each is STRATEGY, STRATEGY:P=1,Q=2, bot, @NAME, FILE.py:NAME or exec:COMMAND.
+            Each is STRATEGY, STRATEGY:P=1,Q=2, bot, @NAME, git:REV, FILE.py:NAME or exec:COMMAND.
         name: The name to store the run under. Default: the game's, or the study file's.
         games: How many games each pair plays. Default: 200.
         seed: Decides every game's seed. Default: the study file's, or 1.

@@ -6,7 +6,9 @@ from typer import Argument, Option
 
 Source = Annotated[str, Argument(metavar="SOURCE", help="A built-in game, or a study file.")]
 RunName = Annotated[str, Argument(metavar="NAME", help="A stored run.")]
-PLAYER_HELP = "STRATEGY, STRATEGY:P=1,Q=2, bot, @NAME, bot:@NAME, FILE.py:NAME or exec:COMMAND."
+PLAYER_HELP = (
+    "STRATEGY, STRATEGY:P=1,Q=2, bot, @NAME, bot:@NAME, git:REV, FILE.py:NAME or exec:COMMAND."
+)
 Players = Annotated[list[str], Argument(metavar="PLAYER...", help=PLAYER_HELP)]
 
 Name = Annotated[

@@ -107,6 +107,8 @@ class Manifest:
     """The stored file for a command that would be looked up on the PATH."""
     python_path: Sequence[str] = ()
     """The folders from which Python must import the stored copies of editable packages."""
+    commit: str = ""
+    """The git commit that the files were taken from, if they are not the user's of that day."""
     home: Path | None = field(default=None, compare=False)
     """Where the study's folder is today, if it has moved."""
     stored_digest: str = field(default="", compare=False)

@@ -20,6 +20,7 @@ from tuner.external.process.templates import split_command
 from tuner.project.checkout import Checkout, frozen_copy
 from tuner.project.manifest import Manifest, with_parents
 from tuner.project.needs import Needs
+from tuner.project.revisions import revision_copy
 from tuner.project.rules import BUILD_FILES
 from tuner.project.selection import take_manifest
 from tuner.project.walk import pattern_folder
@@ -141,6 +142,23 @@ class Freezer:
         needs = Needs(self.folder, sources=(path,) if path else (), patterns=files, is_loaded=True)
         return self._place("function", lambda: needs)
 
+    def revision(self, revision: str, today: Checkout, code: BotTable | str) -> Place:
+        """Freeze the bot at a git revision. `code` is its table, or its strategy's file."""
+        key = f"git:{revision}"
+
+        def needs_in(folder: Path) -> Needs:
+            if isinstance(code, str):
+                needs = Needs(folder, sources=(code,), whole_folder=False, is_loaded=True)
+            else:
+                needs = Freezer(folder).needs("bot", _with_relative_source(code, self.folder))
+            return replace(needs, not_own=self.not_own)
+
+        if key not in self.snapshots:
+            copy = revision_copy(today.manifest, revision, needs_in)
+            self.snapshots[key], self._copies[copy.manifest.digest] = copy.manifest, copy
+        log.warning(f"{key} is commit {self.snapshots[key].commit[:10]}.")
+        return self.unpack(self.snapshots[key])
+
     def unpack(self, snapshot: Manifest) -> Place:
         """Unpack a snapshot. If its folder is gone, this set-up's supplies what is not frozen."""
         if snapshot.left_out and snapshot.left_out not in self._said:
@@ -175,6 +193,19 @@ class Freezer:
         assert place.copy
         self.snapshots[key] = place.copy.manifest  # It no longer reads the user's files.
         return place
+
+
+def _with_relative_source(table: BotTable, folder: Path) -> BotTable:
+    """Return the table with the absolute paths under `source` as paths from a folder."""
+    if table.source is None:
+        return table
+
+    def relative(entry: str) -> str:
+        return os.path.relpath(folder / os.path.expanduser(entry), folder)
+
+    entries = table.source
+    source = relative(entries) if isinstance(entries, str) else tuple(map(relative, entries))
+    return table.model_copy(update={"source": source})
 
 
 def _text_options(table: BotTable) -> dict[str, str]:

@@ -1,6 +1,7 @@
-"""Named players, and the PLAYER syntax: `gravity:falloff=3`, `file.py:NAME`, `exec:COMMAND`."""
+"""Named players, and PLAYER texts: `gravity:falloff=3`, `git:REV`, `exec:COMMAND` and so on."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -26,6 +27,8 @@ class PlayerRegistry:
         """The tuned bot, and the study file's [players]."""
         self.built_in = {player.name: player for player in game.built_in}
         """The game's own players: strategies and presets, or a Kaggle environment's agents."""
+        self.bot_at_revision: Callable[[str], Player] | None = None
+        """Makes the tuned bot as a git revision has it. It is set once today's is made."""
 
     def parse(self, text: str, folder: Path | None = None) -> Player:
         """Parse any PLAYER but `@NAME` into a player named `text`.
@@ -37,7 +40,14 @@ class PlayerRegistry:
             self._check_hosts_programs()
             command = text.removeprefix("exec:")
             return replace(self.command(command, self.freezer.command(command, folder)), name=text)
-        if plugin := _PLUGIN.fullmatch(text):
+        if text.startswith("git:") and self.bot_at_revision and "git" not in self.declared:
+            revision, _, values = text.removeprefix("git:").partition(":")
+            try:
+                with original_paths_in_errors():
+                    base = self.bot_at_revision(revision)
+            except InputError as error:
+                raise InputError(f"git:{revision} cannot play: {error}") from None
+        elif plugin := _PLUGIN.fullmatch(text):
             file, name, values = plugin.group("file", "name", "values")
             place = self.freezer.strategy(file, folder)
             base = self.plugin(file, name, place)

@@ -1,9 +1,11 @@
 """Load a game's name or a study file into a game, the bot to tune and the named players."""
 
+import json
 import logging
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field, replace
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -87,6 +89,7 @@ def build_setup(
     registry = PlayerRegistry(game, freezer)
     bot, param_set = _tuned_bot(file, registry)
     registry.declared[bot.name] = bot
+    registry.bot_at_revision = cache(partial(_bot_at_revision, file.bot, bot, registry))
     for player_name, table in file.players.items():
         if player_name in RESERVED_NAMES or player_name.startswith("@") or ":" in player_name:
             raise InputError(
@@ -159,6 +162,28 @@ def _tuned_bot(file: StudyFile, registry: PlayerRegistry) -> tuple[Player, Param
     declared = tuple(replace(p, default=base.values[p.name]) for p in base.bot.params)
     param_set = merge_params(declared, file.params, owner=base.bot.name, closed=True)
     return base.bot.player({p.name: p.default for p in param_set.params}, "bot"), param_set
+
+
+def _bot_at_revision(
+    table: BotTable, today: Player, registry: PlayerRegistry, revision: str
+) -> Player:
+    """Return the bot as a git revision has it, with today's table and its own marked values."""
+    code = today.bot.code
+    if code is None:
+        raise InputError("the bot is a built-in strategy, which has no files of yours.")
+    if code.copy is None:
+        raise InputError("with files = [] under [bot], the bot plays only in your own folder.")
+    recipe = json.loads(code.recipe)
+    if "function" in recipe:
+        raise InputError("in a function game, today's function plays all seats.")
+    if "file" in recipe:
+        place = registry.freezer.revision(revision, code.copy, recipe["file"])
+        return registry.plugin(recipe["file"], recipe["strategy"], place)
+    place = registry.freezer.revision(revision, code.copy, table)
+    markers = (*_markers(table, place), *_markers(table, Place(code.copy.folder, code.copy)))
+    marked = {param.name for param in markers}
+    params = tuple(param for param in today.bot.params if param.name not in marked)
+    return _program("bot", table, params, place, registry)
 
 
 def _other_player(
