@@ -14,6 +14,12 @@ from tuner.study.config.setup import load_setup
 from tuner.study.config.template import write_template
 
 
+@pytest.fixture(autouse=True)
+def in_the_folder(folder, monkeypatch):
+    """Tables take the working folder for their project."""
+    monkeypatch.chdir(folder)
+
+
 def check(path):
     return check_setup(load_setup(path), 1)
 

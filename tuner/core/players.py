@@ -18,8 +18,6 @@ class Code:
     """JSON from which the bot is made again, given its frozen files."""
     digest: str
     """A hash of the frozen files that the bot may use."""
-    renames: tuple[tuple[str, str], ...]
-    """Each text that points into the frozen copy, with what the user wrote in its place."""
     copy: Any = field(compare=False, repr=False)
     """The unpacked files, a `project.checkout.Checkout`. None with `files = []`."""
 
@@ -37,12 +35,10 @@ class Bot:
         """Return, as JSON, all but its values that decides its play. A change stops a resume."""
         return {"name": self.name}
 
-    def written_identity(self) -> dict[str, Any]:
-        """Return `identity` with the paths that the user wrote, wherever the frozen copy lies."""
-        text = json.dumps(self.identity())
-        for moved, written in self.code.renames if self.code else ():
-            text = text.replace(json.dumps(moved)[1:-1], json.dumps(written)[1:-1])
-        return dict(json.loads(text))
+    @property
+    def copy(self) -> Any:
+        """The `project.checkout.Checkout` that its files come from, or None."""
+        return self.code.copy if self.code else None
 
     def files(self) -> Sequence[Path]:
         """The user's files that a remote worker must see too, by their absolute paths."""
@@ -75,7 +71,7 @@ class Player:
         bot = self.bot
         implied = set() if bot.code else {(param.name, param.default) for param in bot.params}
         values = dict(item for item in self.items if item not in implied)
-        content = [bot.written_identity(), bot.code and bot.code.digest, values]
+        content = [bot.identity(), bot.code and bot.code.digest, values]
         return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]
 
     def with_values(self, values: Mapping[str, object], name: str = "") -> "Player":

@@ -11,7 +11,7 @@ from tuner.core.players import Player
 from tuner.engine.disturbances import play_undisturbed
 from tuner.engine.rows import BlockRows, by_block, encode_blocks
 from tuner.engine.seatings import Seatings
-from tuner.project import cache
+from tuner.external.bots.folders import play_checked
 
 RETRIES = 2
 """How often a game is played again after the referee fails, before its block is dropped."""
@@ -74,10 +74,7 @@ class Batch(NamedTuple):
 def play_batch(game: Game, items: Sequence[WorkItem]) -> Batch:
     """Play the work items, and time them. This is all that a worker does."""
     started = time.perf_counter()
-    played = []
-    for item in items:
-        with cache.holding():
-            played.append(_play_item(game, item))
+    played = play_checked(lambda: [_play_item(game, item) for item in items])
     blocks = [block for part in played if isinstance(part, list) for block in part]
     rows = [part for part in played if isinstance(part, BlockRows)]
     games = sum(len(item.seeds) * len(item.lineups) for item in items)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from tuner.core.matches import Match
 from tuner.core.params import format_value
 from tuner.core.players import Player
-from tuner.external.bots import programs
+from tuner.external.bots import folders, programs
 from tuner.external.bots.commands import check_program
 from tuner.external.bots.programs import is_program
 from tuner.games.compiled.strategy import Strategy
@@ -18,6 +18,7 @@ def has_programs(match: Match) -> bool:
 
 def check_programs(players: Iterable[Player]) -> None:
     """Raise InputError if a player's program is missing, or its build fails."""
+    folders.start_run()
     for player in filter(is_program, players):
         check_program(player)
 

@@ -109,10 +109,23 @@ class Checkout:
 
     def written(self) -> list[str]:
         """List the files that were changed, removed or added since the copy was made, less logs."""
+        return self.changes()[0]
+
+    def changes(self) -> tuple[list[str], bool]:
+        """Return the `written` files, and whether there are new logs too."""
         now, then = stamps_in(self.root), self._record["stamps"]
         changed = [path for path, (_, *stamp) in then.items() if now.get(path) != tuple(stamp)]
-        added = map(self._relative, now.keys() - then.keys() - {RECORD})
-        return sorted([*map(self._relative, changed), *(p for p in added if not rules.is_log(p))])
+        added = {*map(self._relative, now.keys() - then.keys() - {RECORD})}
+        logs = set(filter(rules.is_log, added))
+        return sorted([*map(self._relative, changed), *(added - logs)]), bool(logs)
+
+    def settle(self) -> None:
+        """Take the files as they are now, such as after a build, for those of the copy."""
+        stamps = {path: ["", *stamp] for path, stamp in stamps_in(self.root).items()}
+        del stamps[RECORD]
+        self._record["stamps"] = stamps
+        (self.root / RECORD).unlink()  # It may be a hard link.
+        (self.root / RECORD).write_text(json.dumps(self._record))
 
     def hand_back_logs(self) -> None:
         """Move the logs that bots wrote here to the user's folder. A `.log` there is added to."""
@@ -180,7 +193,7 @@ def checkout(
     places = {path: _absolute(manifest, path) for path in files}
     for path in before.keys() - {place[1:] for place in places.values()}:
         (root / path).unlink(missing_ok=True)
-    folders = _folders(manifest, list(places.values()))
+    folders = _folders(manifest, [*places.values(), *(_absolute(manifest, path) for path in edits)])
     for folder in folders:
         Path(f"{root}{folder}").mkdir(exist_ok=True)
 

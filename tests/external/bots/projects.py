@@ -41,7 +41,9 @@ def output(player):
 
 def builds_in(cache):
     """How often a build command has run, with or without success."""
-    return sum(not log.parent.is_symlink() for log in cache.glob("*/*/stderr.txt"))
+    return sum(
+        not log.parents[1].is_symlink() for log in cache.glob("*.build/*/tuner-build/stderr.txt")
+    )
 
 
 def contents(folder):

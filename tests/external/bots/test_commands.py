@@ -9,11 +9,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.external.bots.projects import read_marked
+from tests.external.bots.projects import builds_in, read_marked
 from tests.external.mocks import pids_in, script, seeded, wait_until
 from tuner.core.errors import InputError
 from tuner.core.params import SWITCH, Param
-from tuner.external.bots import build
 from tuner.external.bots.commands import check_program, launch, make_command, plain_command
 from tuner.external.bots.markers import write_values
 from tuner.external.process.run import run_program
@@ -32,9 +31,9 @@ def output(player):
     return finished.stdout.decode()
 
 
-def built_bot(folder, build='echo built >> builds; cp "$1" "$2"'):
-    script(folder / "bot.sh", 'POWER=3 # tune 1..9\necho "$POWER" "$@"')
+def built_bot(folder, build='cp "$1" "$2"'):
     if not (folder / "build.sh").exists():
+        script(folder / "bot.sh", 'POWER=3 # tune 1..9\necho "$POWER" "$@"')
         script(folder / "build.sh", build)
     return make_command(
         "bot",
@@ -54,7 +53,7 @@ def test_arguments_and_environment(folder):
         params=(GREED, DEPTH, PRUNE),
         folder=folder,
     )
-    assert launch(bot.player({"greed": 0.1 + 0.2, "depth": 4.0})) == (
+    assert launch(bot.player({"greed": 0.1 + 0.2, "depth": 4.0}))[:3] == (
         ("./my bot", "--greed=0.30000000000000004", "true", "1", "{depth}", '{"a": 1}', "${X}"),
         {"A": "4", "B": "0.30000000000000004!"},
         folder,
@@ -103,10 +102,9 @@ def test_a_marked_script_needs_no_build_and_finds_its_neighbours(folder):
 )
 def test_a_cached_candidate_finds_a_file_that_was_added_later(folder, keys):
     (folder / "bot.sh").write_text('X=1 # tune 0..9\ncat "$(dirname "$0")/book.txt"')
-    player = make_command("bot", folder=folder, **keys).player()
-    launch(player)
+    launch(make_command("bot", folder=folder, **keys).player())
     (folder / "book.txt").write_text("e4")
-    build.reset_builds()
+    player = make_command("bot", folder=folder, **keys).player()
     assert output(player) == "e4"
 
 
@@ -117,29 +115,30 @@ def test_the_study_file_wins_over_a_marker(folder):
     assert output(bot.player()) == "3\n"
 
 
-def test_each_candidate_is_built_once_even_in_parallel(folder):
+def test_each_candidate_is_built_once_even_in_parallel(folder, own_cache):
     bot = built_bot(folder)
     values = [{"POWER": power, "depth": depth} for power in (4, 5) for depth in (1, 2, 3, 4)]
     with ThreadPoolExecutor(8) as pool:
         outputs = list(pool.map(output, map(bot.player, values)))
     assert outputs == [f"{v['POWER']} {v['depth']}\n" for v in values]
-    assert (folder / "builds").read_text().count("built") == 2
+    assert builds_in(own_cache) == 2
     assert bot.needs_build(("POWER",)) and not bot.needs_build(("depth",))
 
 
-def test_a_later_run_builds_again_only_if_some_code_changed(folder):
-    for edited, builds in (("notes.txt", 1), ("game.log", 1), ("Makefile", 2), ("hidden.h", 3)):
+def test_a_later_run_builds_again_only_if_more_than_a_log_changed(folder, own_cache):
+    for edited, builds in (("first.log", 1), ("game.log", 1), ("net.bin", 2), ("hidden.h", 3)):
         (folder / edited).write_text("new")
         launch(built_bot(folder).player())
-        assert (folder / "builds").read_text().count("built") == builds
+        assert builds_in(own_cache) == builds
 
 
-def test_an_interrupted_build_is_never_used(folder):
-    build = 'echo half > "$2"; [ -e pids ] || { echo $$ > pids; sleep 99; }; rm "$2"; cp "$1" "$2"'
+def test_an_interrupted_build_is_never_used(folder, tmp_path, monkeypatch):
+    monkeypatch.setenv("PIDS", str(tmp_path / "pids"))
+    build = 'echo half > "$2"; [ -e $PIDS ] || { echo $$ > $PIDS; sleep 99; }; cp -p "$1" "$2"'
     player = built_bot(folder, build).player()
     with ThreadPoolExecutor() as pool:
         first = pool.submit(launch, player)
-        wait_until(lambda: pids_in(folder / "pids"))
+        wait_until(lambda: pids_in(tmp_path / "pids"))
         end_all()
         assert isinstance(first.exception(), Interrupted)
     assert output(player) == "3 3\n"
@@ -200,10 +199,9 @@ def test_commands_are_values(folder):
         ({"run": " "}, "names no program"),
         ({"run": "{program} {greed}"}, "nothing builds"),
         ({"run": "{source} {greed}"}, "names none"),
-        ({"run": "./bot {greed}", "build": "make"}, "must write {program}"),
         ({"run": "./bot {greed}", "env": {"A=B": "1"}}, "cannot set"),
         ({"run": "./bot", "params_file": "../x"}, "plain name"),
-        ({"run": "python bot.py {greed}", "source": "bot.py"}, "X never reaches bot"),
+        ({"run": "python old.py {greed}", "source": "bot.py"}, "X never reaches bot"),
         ({"run": "{source}", "source": "bot.py", "params": (Param("X", 1.0, 0, 2),)}, "not fit"),
         ({"run": "./bot {source}", "source": "absent.py"}, "Cannot read .*absent.py"),
     ],

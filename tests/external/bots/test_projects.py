@@ -120,7 +120,7 @@ def test_a_crates_dependency_is_compiled_once(folder, own_cache):
         subprocess.check_output(own.argv, cwd=own.cwd, input=b"0 0 10\n") for own in commands
     ]
     assert answers == [b"HOLD\n", b"ROLL\n", b"HOLD\n"]
-    logs = "".join(log.read_text() for log in own_cache.glob("*/ready/stderr.txt"))
+    logs = "".join(log.read_text() for log in own_cache.glob("*/ready/tuner-build/stderr.txt"))
     assert (logs.count("Compiling protocol"), logs.count("Compiling pig")) == (1, 3)
 
 
@@ -129,7 +129,6 @@ def test_a_single_source_has_the_markers_of_all_that_its_build_names(folder):
     build = "cc -I include {source} src/twice.c -o {program}"
     bot = project(folder, C_FILES, source="src/main.c", build=build, run="{program}")
     assert output(bot.player({"X": 7})) == "14"
-    assert launch(bot.player()).cwd == bot.spec.folder
 
 
 @pytest.mark.parametrize(
@@ -139,7 +138,6 @@ def test_a_single_source_has_the_markers_of_all_that_its_build_names(folder):
         ({"source": []}, "empty list"),
         ({"source": ["src", 3]}, "a file, a folder or a pattern"),
         ({"source": "src", "run": "{source}"}, "stands for a single file"),
-        ({"run": "{dir}/bot"}, "has no source"),
         ({"source": ".", "run": "java -cp out Main"}, "compiled already"),
     ],
 )
@@ -206,4 +204,4 @@ def test_values_go_back_into_every_file(folder, tmp_path, cli):
 )
 def test_the_examples(quick_python, own_cache, cli, study, games):
     ran = cli("tune", STUDIES / study, "--games", games)
-    assert (ran.data["verdict"], builds_in(own_cache)) == ("improved", 3)
+    assert (ran.data["verdict"], builds_in(own_cache)) == ("improved", 4)

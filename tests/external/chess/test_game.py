@@ -300,7 +300,7 @@ def test_a_file_that_an_option_names_is_frozen(mock):
     net.write_bytes(b"\0new")
     setup.game.play([Match(1, (setup.bot, setup.bot))])
     assert Path(mock.sent("set")[0][1].partition(" value ")[2]).read_bytes() == b"\0old"
-    assert setup.bot.bot.written_identity()["options"] == {"Script": str(net)}
+    assert setup.bot.bot.identity()["options"] == {"Script": str(net)}
 
 
 def test_a_saved_engine_plays_and_replays_after_its_file_is_broken(mock):

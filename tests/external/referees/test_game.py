@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from tests.external.bots.projects import builds_in
 from tests.external.mocks import REFEREE, script
 from tuner.core.errors import InputError
 from tuner.core.matches import Match, RefereeFailure, failed_last
@@ -124,9 +125,9 @@ def test_every_game_of_a_list_counts_equally_often(folder, caplog):
     assert caplog.text.count("3 games at once") == 1
 
 
-def test_a_build_that_fails_in_mid_run_is_that_bots_failure(folder):
+def test_a_build_that_fails_in_mid_run_is_that_bots_failure(folder, own_cache):
     script(folder / "bot.sh", "X=1 # tune 1..2\necho $X")
-    script(folder / "build", 'echo >> builds; grep X=2 "$1" && exit 1; cp "$1" "$2"')
+    script(folder / "build", 'grep X=2 "$1" && exit 1; cp "$1" "$2"')
     bot = make_command(
         "bot", run="{program}", source="bot.sh", build="./build {source} {program}", folder=folder
     )
@@ -134,7 +135,7 @@ def test_a_build_that_fails_in_mid_run_is_that_bots_failure(folder):
     for result in game(folder, REFEREE).play([match, match]):
         (failure,) = result.failures
         assert (result.ranks, failure.seat) == ((0, 1), 1)
-    assert (folder / "builds").read_text() == "\n\n"
+    assert builds_in(own_cache) == 2
     assert "X=2" in failure.detail and "X=2" in replayed(failure.command)
 
 

@@ -63,8 +63,8 @@ def test_computed_modules_and_a_programs_computed_files_are_mentions():
 def test_a_log_with_a_computed_name_reaches_the_users_folder(caplog):
     write({"bot.sh": "n=0; f=${n}_bot.log; echo hello > $f; f=dump$n; echo > $f; echo 1"})
     strengths("bot", "bot")
-    assert Path("0_bot.log").read_text() == "hello\n"
-    assert "dump0 in its frozen copy" in caplog.text
+    assert set(Path("0_bot.log").read_text().split()) == {"hello"}
+    assert "writes dump0" in caplog.text
 
 
 def test_an_edit_that_the_guess_misses_never_mixes_two_bots_on_a_ladder(caplog):

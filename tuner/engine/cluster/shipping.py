@@ -34,7 +34,7 @@ class Shipment:
         self.name = f"tuner-{uuid.uuid4().hex}"
         self._snapshots: dict[str, Manifest] = {}
         self._contents: dict[str, bytes] = {}
-        for copy in filter(None, (player.bot.code.copy for player in players if player.bot.code)):
+        for copy in filter(None, (player.bot.copy for player in players)):
             for digest in {file.digest for file in copy.manifest.files.values()}:
                 if digest not in self._contents:
                     self._contents[digest] = zstandard.compress(copy.manifest.read(digest))

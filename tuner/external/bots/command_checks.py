@@ -3,11 +3,13 @@
 import os
 import re
 from collections.abc import Iterable, Mapping
+from itertools import starmap
+from pathlib import Path
 
 from tuner.core.errors import InputError, unknown
 from tuner.core.params import SWITCH, Param
 from tuner.external.bots.markers.tokens import TYPED
-from tuner.external.bots.project_copy import run_paths
+from tuner.external.bots.recipes import names_path
 from tuner.external.bots.spec import CommandSpec
 from tuner.external.process.templates import (
     placeholders,
@@ -17,6 +19,8 @@ from tuner.project.rules import language_of
 
 RESERVED = ("params_file", "source", "program")
 """The placeholders that are not parameters. Nor is {dir}, unless a parameter has that name."""
+_WORKSPACE_FILES = ("Cargo.toml", "go.mod", "go.work", "package.json")
+"""The build files that their tools also find in the folders above."""
 
 
 def used_names(name: str, key: str, words: list[str], params: Mapping[str, Param]) -> set[str]:
@@ -60,7 +64,7 @@ def checked_file_name(name: str, file_name: str | None) -> str | None:
 def check_files_are_used(
     name: str, spec: CommandSpec, in_run: set[str], in_build: set[str]
 ) -> None:
-    """Refuse a {source} or {program} that nothing provides, or a build that is not run."""
+    """Refuse a {source} or {program} that nothing provides."""
     if "source" in in_run | in_build and spec.sources is None:
         raise InputError(f'{name} uses {{source}} but names none. Add a line: source = "bot.cpp"')
     if "source" in in_run | in_build and spec.main is None:
@@ -73,12 +77,40 @@ def check_files_are_used(
             f"{name} runs {{program}}, which nothing builds. "
             'Add a line such as: build = "g++ -O2 {source} -o {program}"'
         )
-    if spec.build and not spec.runs_in_copy and "program" not in in_run & in_build:
-        raise InputError(
-            f"The build command of {name} must write {{program}}, and its run command must use "
-            "it. With a fixed name, candidates would overwrite each other. Or name the "
-            'project, as in source = ["src"]: each candidate is then built in a copy of it.'
-        )
+
+
+def check_sources_are_built(name: str, spec: CommandSpec, recipes: str) -> None:
+    """Refuse sources outside the folder in which the build runs, unless something leads there.
+
+    The build would compile that folder's own code, and the player would be another's twin.
+    """
+    if spec.sources is None or "source" in placeholders(spec.build):
+        return
+    outside, texts = set(), [(spec.folder, recipes)]
+    for file, content in spec.sources.project.files.items():
+        path = Path(os.path.normpath(spec.sources.home / file))
+        if path.is_relative_to(spec.folder):
+            texts.append((path.parent, content.decode(errors="replace")))
+        else:
+            outside.add(path)
+
+    def is_named(place: Path) -> bool:
+        original = spec.base.original(str(place))
+        if not spec.folder.is_relative_to(place):
+            spellings = ((text, os.path.relpath(place, folder)) for folder, text in texts)
+            return names_path(recipes, original) or any(starmap(names_path, spellings))
+        words = {word.rstrip("/") for word in re.findall(r"[^\s=\"']+", recipes)}
+        is_workspace = any((place / file).is_file() for file in _WORKSPACE_FILES)
+        return is_workspace or not words.isdisjoint({original, os.path.relpath(place, spec.folder)})
+
+    if not outside or any(map(is_named, {up for path in outside for up in (path, *path.parents)})):
+        return
+    example = os.path.relpath(os.path.commonpath(list(outside)), spec.folder)
+    raise InputError(
+        f"The source of {name} lies in {example}, but its build runs in the study's folder, and "
+        "neither the command nor a build file there names it. So other code would play. Let "
+        "build and run name that project, as in `make -C ../base` and `{dir}/../base/bot`."
+    )
 
 
 def check_params_used(
@@ -104,10 +136,10 @@ def check_params_used(
                 "or env table, pass {params_file}, or mark the constant in its source."
                 + (f" The marked constant is spelled {near[0]}." if near else "")
             )
-        if "source" not in used and not spec.runs_in_copy:
+        if spec.main and not spec.build and not _runs_source(spec, used):
             raise InputError(
-                f"The parameter {key} never reaches {name}: each candidate has its own copy of "
-                "the source, so write {source} in place of the file's name in build or run."
+                f"The parameter {key} never reaches {name}: its run command does not name the "
+                "source. Write {source} there, or add the build command that reads it."
             )
         if markers[key].language in TYPED and not spec.build and _runs_old_build(spec):
             raise InputError(
@@ -116,9 +148,16 @@ def check_params_used(
             )
 
 
+def _runs_source(spec: CommandSpec, used: set[str]) -> bool:
+    """Return whether the run command names the one source file, or the candidate's folder."""
+    assert spec.main is not None
+    is_named = any(spec.main.name in word or spec.main.stem == word for word in spec.run)
+    return is_named or not used.isdisjoint({"source", "dir"})
+
+
 def _runs_old_build(spec: CommandSpec) -> bool:
     """Return whether the run command starts compiled code of the project, and names no source."""
-    words = list(run_paths(spec))
+    words = spec.run_paths
     if "source" in placeholders(words) or any(language_of(word) in TYPED for word in words):
         return False
     program = spec.folder / words[0]

@@ -8,28 +8,27 @@ from typing import Any
 from tuner.core.errors import InputError
 from tuner.core.params import Param, Value
 from tuner.core.players import Bot, Player
-from tuner.external.bots import build
+from tuner.external.bots import build, folders, toolchain
 from tuner.external.bots.command_checks import (
     check_files_are_used,
     check_options_differ,
     check_params_used,
+    check_sources_are_built,
     checked_env,
     checked_file_name,
     used_names,
 )
+from tuner.external.bots.one_build import rewriting
+from tuner.external.bots.recipes import recipe_text
 from tuner.external.bots.sources import SourceKey, read_sources
-from tuner.external.bots.spec import CommandSpec
-from tuner.external.process.templates import (
-    Words,
-    require_program,
-    require_scripts,
-    split_command,
-)
+from tuner.external.bots.spec import CommandSpec, Pairs
+from tuner.external.process.templates import Words, require_program, require_scripts, split_command
 from tuner.external.process.tree import Launch
-from tuner.project import rules
+from tuner.project.checkout import Checkout, frozen_copy
 from tuner.project.digests import hash_bytes
+from tuner.project.needs import Needs
 from tuner.project.references import file_key, hash_files, named_programs
-from tuner.project.walk import stamps_in
+from tuner.project.selection import take_manifest
 
 
 @dataclass(frozen=True)
@@ -47,14 +46,23 @@ class Command(Bot):
     """Whether a search may play one build that reads the marked values at start."""
 
     def needs_build(self, names: Iterable[str]) -> bool:
-        """Whether new values for these parameters cost a run of the build command."""
+        """Return whether new values for these parameters cost a run of the build command."""
         return bool(self.spec.build) and not set(self.spec.build_params).isdisjoint(names)
 
     def build_seconds(self, player: Player) -> float:
-        return build.build_seconds(self.spec, player.values, player.name)
+        """Build a player if need be, and return how long its build took. Raises BuildFailed."""
+        if not self.spec.build:
+            return 0.0
+        root = build.built(self.spec, player.values, player.name)
+        return float((root / build.TIME_FILE).read_text())
+
+    @property
+    def copy(self) -> Checkout | None:
+        return self.spec.frozen
 
     def files(self) -> list[Path]:
-        return [self.spec.folder / key for key, _ in self.spec.files]
+        home = self.spec.frozen.home if self.spec.frozen else self.spec.folder
+        return [home / key for key, _ in self.spec.files]
 
     def identity(self) -> dict[str, Any]:
         options = {"options": dict(self.options)} if self.options else {}
@@ -66,6 +74,7 @@ def make_command(
     *,
     run: str,
     folder: Path,
+    frozen: Checkout | None = None,
     params: tuple[Param, ...] = (),
     env: Mapping[str, str] = {},
     source: SourceKey | None = None,
@@ -77,6 +86,7 @@ def make_command(
 ) -> Command:
     """Check a study file's description of a bot, and return the bot. Raises InputError.
 
+    `folder` is the study's folder in `frozen`. Without that, the bot plays in the user's own.
     `params_file` is for a bot that reads a file of that fixed name in its working folder.
     `options` makes it a chess engine, which gets as UCI options all parameters that no marker,
     placeholder or file carries. `markers_in_source_only` is as for `read_sources`.
@@ -86,9 +96,14 @@ def make_command(
     build_words, build_settings = (
         split_command(build, f"The build command of {name}") if build is not None else ((), {})
     )
-    sources = (
-        None if source is None else read_sources(folder, source, build, markers_in_source_only)
-    )
+    is_live = frozen is None
+    if is_live and (source or build or params_file):
+        commands = (run_words, build_words) if build else (run_words,)
+        frozen = _copy_of_live_files(folder, commands, source, build)
+        folder = frozen.folder
+    sources = None
+    if source is not None:
+        sources = read_sources(folder, source, build, markers_in_source_only, frozen)
     by_name = {param.name: param for param in sources.project.params} if sources else {}
     marked_names = tuple(by_name)
     by_name |= {param.name: param for param in params}
@@ -96,26 +111,26 @@ def make_command(
     in_run = used_names(name, "run", [*run_words, *settings.values(), *env.values()], by_name)
     in_build = used_names(name, "build", [*build_words, *build_settings.values()], by_name)
     uses_dir = "dir" in (in_run | in_build) - by_name.keys()
-    if uses_dir and sources is None:
-        raise InputError(f'{name} uses {{dir}} but has no source. Add a line: source = "src"')
-    is_project = sources is not None and (sources.main is None or uses_dir)
     spec = CommandSpec(
         folder,
+        frozen,
         run_words,
         checked_env(name, {**env, **settings}),
         build_words,
         tuple(build_settings.items()),
         sources,
-        builds_in_copy=is_project or (sources is not None and not sources.is_main_alone),
-        runs_in_copy=is_project,
         build_params=tuple(
             key
             for key in by_name
             if key in marked_names or key in in_build or "params_file" in in_build
         ),
         fixed_file=checked_file_name(name, params_file),
-        stamp=_code_stamp(folder, sources.main if sources else None) if build or source else "",
     )
+    spec = replace(spec, in_place=is_live and not (spec.needs_copy or uses_dir))
+    if build:
+        recipes = recipe_text(spec.base, (*build_words, *build_settings.values()))
+        spec = replace(spec, build_variables=toolchain.variables_named_in(recipes))
+        check_sources_are_built(name, spec, recipes)
     check_files_are_used(name, spec, in_run, in_build)
     used = in_run | in_build
     is_all_carried = options is None or "params_file" in used or params_file is not None
@@ -128,7 +143,7 @@ def make_command(
     return Command(
         name,
         tuple(by_name.values()),
-        replace(spec, files=_program_files(spec)),
+        replace(spec, files=_program_files(spec, uses_dir)),
         tuple((key, text) for key, text in templates.items() if text is not None),
         tuple((options or {}).items()),
         tuple(as_options),
@@ -136,21 +151,29 @@ def make_command(
     )
 
 
-def plain_command(text: str, folder: Path) -> Command:
-    """The bot of `exec:COMMAND`. Braces in it are plain text."""
+def plain_command(text: str, folder: Path, frozen: Checkout | None = None) -> Command:
+    """Return the bot of `exec:COMMAND`. Braces in it are plain text."""
     words, settings = split_command(text, "The command after exec:")
-    spec = CommandSpec(folder.absolute(), words, tuple(settings.items()), literal=True)
+    spec = CommandSpec(folder.absolute(), frozen, words, tuple(settings.items()), literal=True)
     return Command(f"exec:{text}", (), replace(spec, files=_program_files(spec)), (("run", text),))
 
 
 def launch(player: Player) -> Launch:
-    """How to start this player, built if need be. Raises BuildFailed, an InputError."""
+    """Return how to start this player, and build it if need be. Raises BuildFailed."""
     if not isinstance(player.bot, Command):
         raise InputError(
             f"{player.name} is not a command. Give it a `run` command in the study file, "
             "or write exec:COMMAND."
         )
-    return build.launch(player.bot.spec, player.values, player.name)
+    spec, values = player.bot.spec, player.values
+    copy = folders.copy_for(spec, values, player.name) if spec.frozen else None
+    command = build.filled(spec, spec.run, spec.env, values, copy)
+    if spec.sources and spec.read_at_start:
+        read = rewriting.environment(spec.sources.project, spec.read_at_start, values)
+        command = command._replace(env={**command.env, **read})
+    if copy and spec.in_place:
+        return command._replace(cwd=copy.home)
+    return command._replace(needs_cwd=spec.needs_copy)
 
 
 def check_program(player: Player) -> None:
@@ -163,21 +186,27 @@ def check_program(player: Player) -> None:
     require_scripts(started.argv, started.cwd, player.name)
 
 
-def _code_stamp(folder: Path, main: Path | None) -> str:
-    """Hash the sizes and times of the folder's code: a build may read files no command names."""
-    stamps = sorted(item for item in stamps_in(folder).items() if rules.is_source(item[0]))
-    return hash_bytes(ascii([item for item in stamps if folder / item[0] != main]).encode())
+def _copy_of_live_files(
+    folder: Path, commands: tuple[Words, ...], source: SourceKey | None, build: str | None
+) -> Checkout:
+    """Copy a project that is not stored, since its candidates still need files of their own."""
+    paths: tuple[str, ...] = ()
+    if source is not None:
+        sources = read_sources(folder, source, build)
+        paths = tuple(str(sources.home / file) for file in sources.project.files)
+    return frozen_copy(take_manifest(Needs(folder, commands, paths, builds=bool(build))))
 
 
-def _program_files(spec: CommandSpec) -> tuple[tuple[str, str], ...]:
-    """Hash the bot's program files. Marked values are left out, as tuning changes them."""
-    commands: tuple[Words, ...] = (spec.run, spec.build)
-    paths = [path for words in commands for path in named_programs(words, spec.folder)]
-    if spec.sources is None:
-        return tuple(hash_files(paths, spec.folder).items())
-    home, project = spec.sources.home, spec.sources.project
-    hashes = hash_files([*paths, *([spec.main] if spec.main else ())], spec.folder)
-    blanked = project.without_values()
-    for file in blanked if spec.builds_in_copy else {marker.file for marker in project.markers}:
-        hashes[file_key(home / file, spec.folder)] = hash_bytes(blanked[file])
-    return tuple(hashes.items())
+def _program_files(spec: CommandSpec, uses_dir: bool = False) -> Pairs:
+    """Hash the bot's program files, less the marked values. Stored ids rest on this choice."""
+    frozen, sources = spec.frozen, spec.sources
+    paths: list[Path] = []
+    for words in (spec.run, spec.build):
+        paths += named_programs([*map(frozen.resolve, words)] if frozen else words, spec.folder)
+    hashes = hash_files([*paths, spec.main] if spec.main else paths, spec.folder)
+    if sources:
+        marked = {marker.file for marker in sources.project.markers}
+        for file, content in sources.project.without_values().items():
+            if file in marked or uses_dir or not sources.is_main_alone:
+                hashes[file_key(sources.home / file, spec.folder)] = hash_bytes(content)
+    return tuple((frozen.original(key) if frozen else key, text) for key, text in hashes.items())

@@ -11,9 +11,10 @@ from tuner.core.errors import InputError
 from tuner.external.bots.markers import MarkedProject
 from tuner.external.bots.markers.project import read_source
 from tuner.external.process.templates import split_command
+from tuner.project.checkout import Checkout
 from tuner.project.references import Reach, read_reached
 from tuner.project.rules import language_of
-from tuner.project.walk import matching
+from tuner.project.walk import matching, pattern_folder
 
 MAX_SOURCE_FILES = 10_000
 _INCLUDE_FLAG = re.compile(r"(?:-I|-iquote|-isystem)(.*)")
@@ -32,18 +33,24 @@ class Sources:
     main: Path | None
     """The one file that `source` is. None for a folder, a pattern or a list."""
     is_main_alone: bool = False
-    """Whether a copy of `main` is enough: it holds every marker, and no other file includes it."""
+    """Whether `main` holds every marker, and no other file includes it. It decides the bot's id."""
 
 
 def read_sources(
-    folder: Path, source: SourceKey, build: str | None = None, in_source_only: bool = False
+    folder: Path,
+    source: SourceKey,
+    build: str | None = None,
+    in_source_only: bool = False,
+    frozen: Checkout | None = None,
 ) -> Sources:
     """Find the markers in a bot's sources. Raises InputError.
 
     `build` may name more sources, and folders of headers. With `in_source_only`, the files that
-    a single source includes are not read for markers.
+    a single source includes are not read for markers. Absolute paths lead into `frozen`.
     """
     words = split_command(build, "The build command")[0] if build else ()
+    if frozen:
+        source, words = in_copy(source, frozen), tuple(map(frozen.resolve, words))
     headers = [folder / name for name in _header_folders(words)]
     main = single_file(folder, source)
     if main is None:
@@ -61,6 +68,16 @@ def read_sources(
     project = MarkedProject.parse(_with_includes([main, *named], main.parent, headers))
     is_alone = main.name not in others and all(m.file == main.name for m in project.markers)
     return Sources(main.parent, project, main, is_alone or not project.markers)
+
+
+def in_copy(source: SourceKey, copy: Checkout) -> SourceKey:
+    """Point each absolute path, or the folder in front of a pattern, at a copy."""
+
+    def moved(entry: str) -> str:
+        fixed = entry if copy.resolve(entry) != entry else pattern_folder(entry)
+        return copy.resolve(fixed) + entry[len(fixed) :]
+
+    return moved(source) if isinstance(source, str) else tuple(map(moved, source))
 
 
 def single_file(folder: Path, source: SourceKey) -> Path | None:

@@ -19,7 +19,8 @@ from tuner.core.matches import (
     ranks_from_scores,
 )
 from tuner.core.players import Player
-from tuner.external.bots.build import BuildFailed, reset_builds
+from tuner.external.bots.build import BuildFailed
+from tuner.external.bots.folders import start_run
 from tuner.external.bots.program_game import ProgramGame
 from tuner.external.bots.scripts import shareable_command
 from tuner.external.chess import openings
@@ -95,7 +96,7 @@ class ChessGame(ProgramGame):
         return [self._book.path] if self._book else []
 
     def prepare(self, players: Sequence[Player]) -> None:
-        reset_builds()
+        start_run()
         for player in players:
             check_engine(player, self._timeout)
 

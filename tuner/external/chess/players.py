@@ -27,7 +27,10 @@ def option_values(player: Player) -> dict[str, Value]:
     """Return the UCI options to set: the fixed ones, then parameters with no other way in."""
     assert isinstance(player.bot, Command)
     values = player.values
-    return dict(player.bot.options) | {name: values[name] for name in player.bot.option_params}
+    options, frozen = dict(player.bot.options), player.bot.spec.frozen
+    if frozen:
+        options |= {k: frozen.resolve(v) for k, v in options.items() if isinstance(v, str)}
+    return options | {name: values[name] for name in player.bot.option_params}
 
 
 def check_engine(player: Player, timeout: float) -> None:

@@ -12,7 +12,7 @@ from tuner.core.errors import InputError
 from tuner.core.players import Player
 from tuner.external.bots.commands import Command, launch
 from tuner.external.bots.program_game import table_heading
-from tuner.external.bots.sources import listed_files, single_file
+from tuner.external.bots.sources import in_copy, listed_files, single_file
 from tuner.external.functions.loader import user_traceback
 from tuner.external.kaggle.local_modules import LocalModules, compiled
 
@@ -33,6 +33,8 @@ def agent_command(name: str, table: Mapping[str, Any]) -> str:
         )
     if source is None:
         raise InputError(f'{where} needs the file of the agent, such as source = "main.py".')
+    if table["frozen"]:
+        source = in_copy(source, table["frozen"])
     if single_file(folder, source):
         return "{source}"
     mains = [path for path in listed_files(folder, source) if path.name == "main.py"]

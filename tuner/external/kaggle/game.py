@@ -16,7 +16,7 @@ from tuner.core.matches import (
 )
 from tuner.core.params import MAX_SEATS
 from tuner.core.players import Bot, Player
-from tuner.external.bots.build import reset_builds
+from tuner.external.bots.folders import start_run
 from tuner.external.bots.program_game import ProgramGame
 from tuner.external.functions.alarm import OutOfTime, alarm
 from tuner.external.functions.loader import describe_raised, prints_to_stderr, user_traceback
@@ -73,7 +73,7 @@ class KaggleGame(ProgramGame):
         return {"kaggle": self._environment, "rules": self._rules, "version": self._version}
 
     def prepare(self, players: Sequence[Player]) -> None:
-        reset_builds()
+        start_run()
         for player in players:
             check_agent(player)
 

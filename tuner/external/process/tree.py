@@ -48,6 +48,8 @@ class Launch(NamedTuple):
     env: Mapping[str, str]
     """Added to our own environment."""
     cwd: Path
+    needs_cwd: bool = False
+    """Whether it must start in `cwd` even where a referee chooses another folder for its bots."""
 
     @property
     def command_line(self) -> str:

@@ -22,7 +22,7 @@ def bot_argument(launch: Launch, folder: Path, *, one_word: bool = False) -> str
     if is_plain and not launch.env and launch.cwd == folder and not one_word:
         return " ".join(launch.argv)
     is_frozen = launch.cwd != folder and str(launch.cwd).endswith(str(folder))
-    if is_frozen and is_plain and not launch.env and not one_word:
+    if is_frozen and is_plain and not (launch.env or launch.needs_cwd or one_word):
         return _frozen_argument(launch, folder)
     return str(_start_script(launch, ""))
 

@@ -11,8 +11,9 @@ from typing import Any, Self
 from tuner.core.errors import InputError, unknown
 from tuner.core.matches import BotFailure, Match, RefereeFailure, Result, ranks_from_scores
 from tuner.core.players import Player
-from tuner.external.bots.build import BuildFailed, reset_builds
+from tuner.external.bots.build import BuildFailed
 from tuner.external.bots.commands import check_program, launch
+from tuner.external.bots.folders import start_run
 from tuner.external.bots.program_game import ProgramGame
 from tuner.external.process.run import Finished, describe_exit, describe_start_error, run_program
 from tuner.external.process.shortages import setup_failure, stop_if_shortage
@@ -98,7 +99,7 @@ class RefereeGame(ProgramGame):
         if not placeholders(words[:1]):
             require_program(words[0], self._folder, "The referee", self._command.env)
         require_scripts(words, self._folder, "The referee")
-        reset_builds()
+        start_run()
         for player in players:
             check_program(player)
 

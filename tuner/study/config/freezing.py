@@ -1,11 +1,10 @@
-"""Freeze the code of a set-up's players, and point their commands at the frozen copies."""
+"""Freeze the code of a set-up's players."""
 
 import json
 import logging
 import os
-import shlex
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +22,6 @@ from tuner.project.needs import Needs
 from tuner.project.revisions import revision_copy
 from tuner.project.rules import BUILD_FILES
 from tuner.project.selection import take_manifest
-from tuner.project.walk import pattern_folder
 from tuner.study.config.schema import BotTable
 
 log = logging.getLogger(__name__)
@@ -35,56 +33,21 @@ class Place:
 
     folder: Path
     copy: Checkout | None = None
-    _renames: dict[str, str] = field(default_factory=dict)
 
     def path(self, text: str) -> str:
         """Point a path at the copy, if it is absolute and frozen. A relative one needs nothing."""
         return self.copy.resolve(text) if self.copy else text
 
-    def command(self, text: str) -> str:
-        words = shlex.split(text.replace("\\\n", " "))
-        moved = list(self.copy.command(words, {})[0]) if self.copy else words
-        return self._noted(text, text if moved == words else shlex.join(moved))
-
-    def table(self, table: BotTable) -> BotTable:
-        """Return the table with its absolute paths pointing at the copy."""
-        changes: dict[str, Any] = {
-            key: self.command(text) for key in ("run", "build") if (text := getattr(table, key))
-        }
-        if isinstance(table.source, str):
-            changes["source"] = self._source(table.source)
-        elif table.source:
-            changes["source"] = tuple(map(self._source, table.source))
-        if table.env:
-            changes["env"] = {k: self._noted(v, self.path(v)) for k, v in table.env.items()}
-        if table.options:
-            texts = {k: self._noted(v, self.path(v)) for k, v in _text_options(table).items()}
-            changes["options"] = table.options | texts
-        return table.model_copy(update=changes)
-
     def sources(self, table: BotTable) -> Sources:
         """Read the files of a table that has a `source`, and find their markers."""
-        moved = self.table(table)
-        return read_sources(
-            self.folder, moved.source or (), moved.build, table.markers_in_source_only
-        )
+        source, in_source_only = table.source or (), table.markers_in_source_only
+        return read_sources(self.folder, source, table.build, in_source_only, self.copy)
 
     def mark(self, player: Player, recipe: Mapping[str, Any]) -> Player:
         """Return the player with its `Code`. `recipe` is the JSON that makes its bot again."""
-        renames = (*self._renames.items(), *([(str(self.copy.root), "")] if self.copy else ()))
         digest = self.copy.manifest.code_digest if self.copy else ""
-        code = Code(json.dumps(recipe), digest, renames, self.copy)
+        code = Code(json.dumps(recipe), digest, self.copy)
         return replace(player, bot=replace(player.bot, code=code))
-
-    def _source(self, entry: str) -> str:
-        """Point a path, or the folder in front of a pattern, at the copy."""
-        fixed = entry if self.path(entry) != entry else pattern_folder(entry)
-        return self._noted(entry, self.path(fixed) + entry[len(fixed) :])
-
-    def _noted(self, text: str, moved: str) -> str:
-        if moved != text:
-            self._renames[moved] = text
-        return moved
 
 
 class Freezer:

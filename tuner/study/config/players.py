@@ -76,7 +76,7 @@ class PlayerRegistry:
         from tuner.external.bots.commands import plain_command
 
         self._check_hosts_programs()
-        bot = replace(plain_command(place.command(text), place.folder), name=f"exec:{text}")
+        bot = plain_command(text, place.folder, place.copy)
         return place.mark(bot.player(), {"exec": text})
 
     def plugin(self, file: str, name: str, place: Place) -> Player:

@@ -236,8 +236,8 @@ def _name_unread_markers(bot: Player, registry: PlayerRegistry) -> None:
 def _program(
     name: str, table: BotTable, params: tuple[Param, ...], place: Place, registry: PlayerRegistry
 ) -> Player:
-    keys = place.table(table).model_dump(exclude={"strategy", "files"})
-    keys |= {"folder": place.folder, "params": params}
+    keys = table.model_dump(exclude={"strategy", "files"})
+    keys |= {"folder": place.folder, "frozen": place.copy, "params": params}
     player = registry.game.make_bot(name, keys).player()
     written = table.model_dump(exclude_unset=True)
     return place.mark(player, {"name": name, "table": written, "params": [*map(asdict, params)]})

@@ -33,7 +33,7 @@ def of_player(player: Player) -> dict[str, Any]:
     if getattr(player.bot, "game", None) in REGISTRY:
         implied = {param.name: param.default for param in player.bot.params}
     values = {name: value for name, value in player.items if implied.get(name, _ABSENT) != value}
-    return {**player.bot.written_identity(), "values": values}
+    return {**player.bot.identity(), "values": values}
 
 
 def of_space(space: tuple[Param, ...]) -> dict[str, Any]:

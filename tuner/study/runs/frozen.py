@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING, Any
 from tuner.core.errors import InputError
 from tuner.core.players import Player
 from tuner.core.wording import name_list
+from tuner.external.bots.commands import Command
+from tuner.external.bots.folders import hand_back_logs
 from tuner.project.cache import cache_folder
 from tuner.project.rules import is_source
 from tuner.store.database import Database
@@ -124,14 +126,13 @@ def store_code(run: Run, players: Sequence[Player], setup: Setup | None = None) 
 def hand_back_output(players: Sequence[Player]) -> None:
     """Put the logs that these players wrote in their frozen copies into the user's folder.
 
-    Their other new files are named, unless a build may have made them.
+    The other new files of a function or a strategy are named. A command's have been already.
     """
-    codes = [code for player in players if (code := player.bot.code) and code.copy]
-    built = {code.copy for code in codes if json.loads(code.recipe).get("table", {}).get("build")}
-    copies = {code.copy for code in codes}
-    for copy in copies:
-        copy.hand_back_logs()
-    if rest := sorted(str(copy.place(path)) for copy in copies - built for path in copy.written()):
+    bots = [player.bot for player in players if player.bot.copy]
+    for copy in {bot.copy for bot in bots}:
+        hand_back_logs(copy)
+    loaded = {bot.copy for bot in bots if not isinstance(bot, Command)}
+    if rest := sorted(str(copy.place(path)) for copy in loaded for path in copy.written()):
         log.warning(
             f"The bot wrote {name_list(rest)} in its frozen copy, which a later run clears. "
             "To keep such files, let it write them into logs/."

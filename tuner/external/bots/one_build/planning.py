@@ -55,7 +55,7 @@ def one_build(player: Player, names: Collection[str]) -> OneBuild:
     def attempt(groups: Sequence[str]) -> tuple[str, Mapping[str, set[str]]] | None:
         read = [param for param in params if array_of(param.name) in groups]
         try:
-            build.launch(_reading(bot, read).spec, player.values, player.name)
+            build.built(_reading(bot, read).spec, player.values, player.name)
         except build.BuildFailed as failure:
             return failure.whole_output, rewriting.rewrite(project, read, player.values).dependents
         return None
@@ -65,7 +65,7 @@ def one_build(player: Player, names: Collection[str]) -> OneBuild:
         (folder / "refused").write_text(json.dumps(choosing.compiled_in(project, groups, attempt)))
 
     key = ("one build", bot.spec.code_key, params)
-    refused = json.loads((cache.get_or_create(key, choose) / "refused").read_text())
+    refused = json.loads((cache.get_or_create(key, choose, is_build=True) / "refused").read_text())
     read = [param for param in params if array_of(param.name) not in refused]
     searched = replace(player, bot=_reading(bot, read))
     return OneBuild(searched, tuple(param.name for param in read), refused)
