@@ -192,7 +192,7 @@ class IdFiles:
     def _add_mentioned(self) -> None:
         """Add the files that the commands mention, those that these mention, and so on."""
         for parent in map(Path, sorted({path.rpartition("/")[0] for path in self.required})):
-            if not parent.is_relative_to(self.folder) and parent != Path.home():
+            if not parent.is_relative_to(self.folder) and not rules.is_common_folder(parent):
                 self.tree.walk(parent)
         for piece in self.named_paths():
             self.mentioned.update(self.add_path(self.locate(piece)))

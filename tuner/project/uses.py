@@ -40,7 +40,6 @@ class Uses:
         self.python_path: list[str] = []
         self._keys = set(found.keys)
         self._spelled_folders: set[Path] = set()
-        self._looking_up: set[Path] = set()
         self._budget = MAX_SEARCHED_BYTES
         self._reading = cache(lambda path: mentions.reading_part(path, found.text(path)))
         self._code: list[str] = []
@@ -50,13 +49,14 @@ class Uses:
         self._add_named()
         self._add_program()
         self._add_linked_packages()
+        for path in filter(rules.is_source, sorted(found.mentioned)):
+            self._add_above(path)
         editable = self._editable_folders()
         done: set[str] = set()
         while True:
             self._search(sorted(self.used - done))
             done |= self.used
             self._add_held_back()
-            self._add_above()
             self._add_editable(editable)
             others = found.index_of(self._tree.files - listed - self.used - found.not_own)
             self.used |= others.take(self._keys)
@@ -192,10 +192,6 @@ class Uses:
                 self._keys |= mentioned.keys
                 self.used |= found.add_outside(mentioned, folder)
             self._code.append(path)
-            if mentions.levels_up(content):
-                self._looking_up.update(
-                    Path(folder).parents[: mentions.levels_up(self._reading(path))]
-                )
             if path in self.named or rules.is_source(path) or b"\0" not in content[:1000]:
                 self._add_absolute(path)
 
@@ -255,38 +251,46 @@ class Uses:
         name = rules.name_of(folder)
         if rules.is_output(name):
             self.folders.add(folder)
-        if not any(mentions.spells(self._found.text(path), name) for path in self._code):
+        if not (readers := [p for p in self._code if mentions.spells(self._found.text(p), name)]):
             return
         before = set(self._tree.files)
         self._tree.walk(Path(folder))
         inside, self._tree.files = self._tree.files - before, before
-        self.folders.update(
-            path for path in self._tree.folders if f"{path}/".startswith(f"{folder}/")
-        )
-        names = mentions.Index()
+        self.folders.update(p for p in self._tree.folders if f"{p}/".startswith(f"{folder}/"))
+        index, keys = mentions.Index(), set()
         for path in inside:
-            names.add(path, mentions.keys_of(rules.name_of(path)))
-        keys = set()
-        for path in self._code:
-            keys |= mentions.in_file(path, self._reading(path), names.data_names).keys
-        spelled = {path for path in inside if {(n := rules.name_of(path)), f"part {n}"} & keys}
+            index.add(path, mentions.keys_of(rules.name_of(path)))
+        for path in readers:
+            keys |= mentions.in_file(path, self._reading(path), index.data_names).keys
+        every_key = keys | self._keys
+        names = {
+            n for n in map(rules.name_of, inside) if n in every_key or f"part {n}" in every_key
+        }
+        names = set(filter(self._is_spelled, names))
+        spelled, guessed = {p for p in inside if rules.name_of(p) in names}, index.take(keys)
         self.used |= spelled
         if rules.is_output(name):
-            self.spare |= names.take(keys)
+            self.spare |= guessed
         else:
-            self.used |= (guessed := names.take(keys))
+            self.used |= guessed
             self.unstorable |= spelled | guessed
 
-    def _add_above(self) -> None:
-        """Add what the code mentions in the folders above, if it works out such a folder."""
-        for folder in self._looking_up:
-            is_common = self._is_common(folder)
+    def _add_above(self, path: str) -> None:
+        """Add what a source mentions or imports in the folders above that it works out."""
+        if not mentions.levels_up(self._found.text(path)):
+            return
+        text = self._reading(path)
+        imports = self._found.keys if b"sys.path" in text else set()
+        keys = mentions.in_file(path, text, {}).keys
+        for folder in Path(path).parent.parents[: mentions.levels_up(text)]:
+            if Path.home().is_relative_to(folder) and folder != Path.home():
+                break
             for name in names_in(folder):
-                keys = {f"module {name.removesuffix('.py')}"}
-                if not is_common:
-                    keys |= {name, f"part {name}"}
-                if not keys.isdisjoint(self._keys) and (path := folder / name) != _TUNER:
-                    self.used.update(set(self._found.add_path(path)) - self._found.not_own)
+                is_imported = f"module {name.removesuffix('.py')}" in imports
+                if (
+                    is_imported or name in keys or f"part {name}" in keys
+                ) and folder / name != _TUNER:
+                    self.used.update(set(self._found.add_path(folder / name)) - self._found.not_own)
 
     def _add_unseen(self) -> None:
         """Pin what the bot reads in a crowded folder, by an absolute path, or on the PATH."""
