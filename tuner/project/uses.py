@@ -312,6 +312,7 @@ class Uses:
         for folder in filter(os.path.isabs, search_path.split(os.pathsep) if scripts else ()):
             if not rules.is_installed(Path(f"{folder}/any"), self._found.origin):
                 names = (name for name in names_in(folder) if f"part {name}" in self._keys)
-                for name in filter(self._is_spelled, names):
-                    if program := surroundings.program_on_path(name, search_path):
+                for name in names:
+                    is_run = any(mentions.spells(self._reading(path), name) for path in scripts)
+                    if is_run and (program := surroundings.program_on_path(name, search_path)):
                         self.absolute.add(str(program))
