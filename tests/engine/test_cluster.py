@@ -2,6 +2,7 @@
 
 import json
 import os
+import pickle
 import shutil
 import signal
 import subprocess
@@ -16,6 +17,9 @@ import tuner
 from tests.arenas import logged_games, start, wait_for_blocks
 from tests.external.mocks import assert_all_end, pids_in, study, wait_until
 from tuner.engine import remote
+from tuner.engine.cluster.shipping import Shipment
+from tuner.project.digests import digest_of_file
+from tuner.study.config.setup import load_setup
 
 distributed = pytest.importorskip("distributed")
 
@@ -115,7 +119,7 @@ def test_a_worker_with_another_release_is_refused_before_any_game(cluster, hill,
 
 
 def test_a_worker_must_see_the_same_files(hill):
-    manifest = (remote.release(), ((str(hill), remote.file_hash(str(hill))),))
+    manifest = (remote.release(), ((str(hill), digest_of_file(str(hill))),))
     remote.check(manifest)
     hill.write_text("changed")
     with pytest.raises(tuner.InputError, match=r"has another .*hill\.toml"):
@@ -137,6 +141,28 @@ def test_a_worker_gets_a_versions_files_from_the_coordinator(cluster, hill, tmp_
     cluster.wait_for(1)
     tuner.match(source, "@v7", "@v1", name="m", games=2, cluster=cluster.address)
     assert {game.scores for game in tuner.results("m")} == {(7, 1), (1, 7)}
+
+
+def test_a_worker_builds_in_its_own_cache_and_refuses_other_pinned_files(cluster, hill, tmp_path):
+    Path("referee.sh").write_text("$1; $2")
+    Path("bot.sh").write_text(
+        f"N=4 # tune 1..9\ncase $0 in {tmp_path}/far/*) echo $N$(cat {tmp_path}/digit);; esac"
+    )
+    Path("digit").write_text("2")
+    bot = {"source": f"{tmp_path}/bot.sh", "build": "cp {source} {program}", "run": "sh {program}"}
+    source = {"game": {"referee": "sh referee.sh {p1} {p2}"}, "bot": bot}
+    cluster.add_worker(TUNER_CACHE_DIR=str(tmp_path / "far"))
+    cluster.wait_for(1)
+    tuner.match(source, "bot:N=7", "bot", name="m", games=2, cluster=cluster.address)
+    assert {game.scores for game in tuner.results("m")} == {(72, 42), (42, 72)}
+
+    setup = load_setup(source)
+    shipment = Shipment(setup.game, [setup.bot])
+    shipment.receive()
+    Path("digit").write_text("3")
+    with pytest.raises(tuner.InputError, match="digit has changed"):
+        pickle.loads(shipment.pack(setup.bot).pickled)
+    shipment.release()
 
 
 def test_a_frozen_worker_is_left_out_and_a_crash_is_named(cluster, hill, monkeypatch, caplog):

@@ -81,6 +81,10 @@ class Game(Protocol):
     def play(self, matches: Sequence[Match]) -> Sequence[Result | RefereeFailure]:
         """Return each match's outcome, which depends on its seed and its players alone."""
 
+    def replay_command(self, match: Match) -> str:
+        """Return a shell command for a match that killed its worker process, if there is one."""
+        return ""
+
     def abort(self) -> None:
         """End the programs of all games in flight, at once. Their outcomes are never read."""
         return

@@ -77,8 +77,7 @@ class WorkerProcesses:
             return self.call(play, game, match, *rest)
         except WorkerDied as death:
             reason = f"{game.name} {death.reason}."
-            command = game.replay_command(match) if hasattr(game, "replay_command") else ""
-            return RefereeFailure(reason, command, death.detail, death.timed_out)
+            return RefereeFailure(reason, game.replay_command(match), death.detail, death.timed_out)
 
     def call(self, function: Callable[..., _Returned], *arguments: object) -> _Returned:
         """Call a function in an idle process, or a new one. Raises WorkerDied and Interrupted."""

@@ -1,6 +1,8 @@
 """The functions that run on a cluster's worker. They refuse code or files unlike ours."""
 
 import hashlib
+import os
+import pickle
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,8 +14,9 @@ from pathlib import Path
 from tuner.core.errors import InputError
 from tuner.core.game import Game
 from tuner.engine.blocks import Batch, play_batch
-from tuner.engine.cluster.shipping import Payload, unpack
+from tuner.engine.cluster.shipping import Payload
 from tuner.engine.isolation import WorkerProcesses
+from tuner.project.digests import digest_of_file
 
 Requirements = tuple[str, tuple[tuple[str, str], ...]]
 """What a worker must have: a release, and each file's path and hash.
@@ -22,7 +25,7 @@ It is plain data, so that any release can read it.
 """
 
 PACKAGE = Path(__file__).parent.parent
-PLAYING_LAYERS = ("core", "engine", "external", "games")
+PLAYING_LAYERS = ("core", "engine", "external", "games", "project")
 """The packages whose code can change a game's result."""
 
 
@@ -50,11 +53,6 @@ def release() -> str:
     return f"{version('tuner')}+{digest.hexdigest()[:8]}"
 
 
-def file_hash(path: str) -> str:
-    with Path(path).open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
 def check(requirements: Requirements) -> None:
     """Raise InputError unless this worker has the required release and files."""
     wanted, files = requirements
@@ -62,14 +60,11 @@ def check(requirements: Requirements) -> None:
     if release() != wanted:
         raise InputError(f"{host} has tuner {release()}, not {wanted}. Install the same one there.")
     for path, digest in files:
-        try:
-            is_same = file_hash(path) == digest
-        except OSError as error:
+        if not os.access(path, os.R_OK):
             raise InputError(
-                f"{host} cannot see {path}: {error.strerror}. "
-                "Share or copy the study's folder, at the same path."
-            ) from None
-        if not is_same:
+                f"{host} cannot see {path}. Share or copy the study's folder, at the same path."
+            )
+        if digest_of_file(path) != digest:
             raise InputError(f"{host} has another {path}. Copy this machine's to it.")
 
 
@@ -79,7 +74,7 @@ _check_once = lru_cache(maxsize=16)(check)
 def prepare(requirements: Requirements, payload: Payload) -> None:
     """Check this worker, and prepare the game. `payload` is the pickled game and players."""
     check(requirements)
-    game, players = unpack(payload)
+    game, players = pickle.loads(payload.pickled)
     with _in_run(payload, game) as processes:
         if processes:
             processes.prepare(game, players)
@@ -90,7 +85,7 @@ def prepare(requirements: Requirements, payload: Payload) -> None:
 def play(requirements: Requirements, payload: Payload) -> Batch:
     """Play pickled work items. Checks the requirements too, since a worker may join in mid-run."""
     _check_once(requirements)
-    game, items = unpack(payload)
+    game, items = pickle.loads(payload.pickled)
     with _in_run(payload, game) as processes:
         return (processes.play_batch if processes else play_batch)(game, items)
 

@@ -66,6 +66,11 @@ class Checkout:
         """The copy of the study's folder."""
         return self.place(".")
 
+    @property
+    def python_path(self) -> list[Path]:
+        """The folders of this copy from which Python must import editable packages."""
+        return [self.place(path) for path in self.manifest.python_path]
+
     def place(self, path: str) -> Path:
         """Return where a path of the manifest lies in this copy."""
         return Path(f"{self.root}{_absolute(self.manifest, path)}")
@@ -86,7 +91,7 @@ class Checkout:
         moved, env = [*map(self.resolve, words)], {k: self.resolve(v) for k, v in env.items()}
         if words and (program := self.manifest.programs.get(words[0])):
             moved[0] = str(self.place(program))
-        if packages := [str(self.place(path)) for path in self.manifest.python_path]:
+        if packages := [*map(str, self.python_path)]:
             if "PYTHONPATH" in env:
                 folders = [env["PYTHONPATH"], *packages]
             else:

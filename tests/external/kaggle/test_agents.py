@@ -117,3 +117,15 @@ def test_prints_stay_off_our_output(study, capfd):
     agent = f"import sys\nprint('loading')\nprint('loading', file=sys.stderr)\n{OWN_COLUMN}"
     study.make("connectx", agent).play("bot", "bot")
     assert capfd.readouterr() == ("", "")
+
+
+def test_an_agent_keeps_the_editable_package_that_it_was_frozen_with(study, tmp_path, monkeypatch):
+    library = tmp_path / "library"
+    library.mkdir()
+    (library / "tactics.py").write_text("COLUMN = 3")
+    monkeypatch.setenv("PYTHONPATH", str(library))
+    monkeypatch.syspath_prepend(library)
+    study.make("connectx", "import tactics\ndef agent(obs):\n return tactics.COLUMN + obs.mark")
+    (library / "tactics.py").write_text("COLUMN = 99")
+    assert not study.play("bot", "bot").failures
+    assert "tactics" not in sys.modules

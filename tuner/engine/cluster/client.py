@@ -21,6 +21,7 @@ from tuner.engine.blocks import WorkItem
 from tuner.engine.cluster.plugins import Delivery, SchedulerWatch
 from tuner.engine.cluster.shipping import Payload, Shipment
 from tuner.engine.workers import ABORT_SECONDS, QUEUED_BATCHES, Send, Workers
+from tuner.project.digests import digest_of_file
 from tuner.project.rules import is_code
 
 log = logging.getLogger(__name__)
@@ -97,7 +98,7 @@ def connect(address: str, game: Game, players: Sequence[Player]) -> Iterator[Wor
     # A pinned file that is no code may be a log, which changes once games have begun.
     requirements = _requirements({*paths, *(p for p in game.pinned.values() if is_code(str(p)))})
     with _without_connection_tracebacks(), _client(address) as client:
-        shipment = Shipment(players)
+        shipment = Shipment(game, players)
         _watch(client, shipment.name)
         _check_workers(client, _requirements({*paths, *game.pinned.values()}))
         try:
@@ -112,7 +113,7 @@ def connect(address: str, game: Game, players: Sequence[Player]) -> Iterator[Wor
 
 def _requirements(paths: Iterable[Path]) -> remote.Requirements:
     """Return what a worker must have to play with these files: our release, and their contents."""
-    files = tuple((path, remote.file_hash(path)) for path in sorted(map(str, paths)))
+    files = tuple((path, digest_of_file(path)) for path in sorted(map(str, paths)))
     return remote.release(), files
 
 

@@ -1,23 +1,24 @@
-"""Send frozen code to a cluster's workers, and point what they play at their own copies."""
+"""Send players' manifests and files to a cluster's workers, which each make their own copies."""
 
 import io
-import os
 import pickle
-import re
+import socket
 import uuid
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import zstandard
 
+from tuner.core.game import Game
 from tuner.core.players import Player
 from tuner.project.checkout import Checkout, frozen_copy
 from tuner.project.manifest import Manifest
 
-_received: dict[str, dict[str, Checkout]] = {}
-"""On a worker: for each run's shipment, its own copies by the coordinator's roots."""
+_received: dict[str, list[Checkout]] = {}
+"""On a worker: its copies for each run's shipment, in the order of the manifests."""
 
 
 class Payload(NamedTuple):
@@ -28,52 +29,68 @@ class Payload(NamedTuple):
 
 
 class Shipment:
-    """The frozen files of one run's players, each content once and compressed."""
+    """The manifests of one run's game and players, with each content once and compressed."""
 
-    def __init__(self, players: Sequence[Player]) -> None:
+    def __init__(self, game: Game, players: Sequence[Player]) -> None:
         self.name = f"tuner-{uuid.uuid4().hex}"
-        self._snapshots: dict[str, Manifest] = {}
+        self._manifests: list[Manifest] = []
+        self._numbers: dict[Path, int] = {}
+        """The place of each manifest in that list, by the root of the coordinator's copy."""
         self._contents: dict[str, bytes] = {}
-        for copy in filter(None, (player.bot.copy for player in players)):
-            for digest in {file.digest for file in copy.manifest.files.values()}:
-                if digest not in self._contents:
-                    self._contents[digest] = zstandard.compress(copy.manifest.read(digest))
-            self._snapshots[str(copy.root)] = replace(copy.manifest, read=self._read)
+        _pickled((game, players, [player.bot.code for player in players]), self._take_in)
 
     def receive(self) -> None:
-        """Unpack the files on this worker."""
-        _received[self.name] = {root: frozen_copy(own) for root, own in self._snapshots.items()}
+        """Make this worker's copies."""
+        _received[self.name] = [*map(frozen_copy, self._manifests)]
 
     def release(self) -> None:
         _received.pop(self.name, None)
+        _copy.cache_clear()
 
     def pack(self, content: object) -> Payload:
-        """Pickle a game and its players, setting apart each path into a frozen copy."""
-        roots = "|".join(map(re.escape, self._snapshots))
-        find_root, texts = re.compile(roots).search, (str, Path)
+        """Pickle a game and its players. A copy, or a path in one, names only its manifest."""
+        return Payload(self.name, _pickled(content, self._by_manifest))
 
-        class Pickler(pickle.Pickler):
-            def persistent_id(self, value: object) -> tuple[bool, bytes] | None:
-                if isinstance(value, texts) and find_root(str(value)):
-                    return isinstance(value, Path), os.fsencode(value)
-                return None
+    def _take_in(self, value: object) -> Any:
+        if isinstance(value, Checkout) and value.root not in self._numbers:
+            manifest = value.manifest
+            for digest in {file.digest for file in manifest.files.values()} - self._contents.keys():
+                self._contents[digest] = zstandard.compress(manifest.read(digest))
+            self._numbers[value.root] = len(self._manifests)
+            self._manifests.append(replace(manifest, read=self._read))
+        return NotImplemented
 
-        file = io.BytesIO()
-        (Pickler if roots else pickle.Pickler)(file).dump(content)
-        return Payload(self.name, file.getvalue())
+    def _by_manifest(self, value: object) -> Any:
+        if isinstance(value, Checkout):
+            return _copy, (self.name, self._numbers[value.root])
+        if isinstance(value, Path):
+            for root in filter(self._numbers.__contains__, (value, *value.parents)):
+                return _place, (self.name, self._numbers[root], str(value.relative_to(root)))
+        return NotImplemented
 
     def _read(self, digest: str) -> bytes:
         return zstandard.decompress(self._contents[digest])
 
 
-def unpack(payload: Payload) -> Any:
-    """Unpickle a payload on a worker, with its paths leading to this worker's copies."""
+def _pickled(content: object, reduce: Callable[[object], Any]) -> bytes:
+    """Pickle the content, letting `reduce` stand in for each object's own `__reduce__`."""
 
-    class Unpickler(pickle.Unpickler):
-        def persistent_load(self, saved: tuple[bool, bytes]) -> str | Path:
-            text = os.fsdecode(saved[1])
-            for root, copy in _received[payload.shipment].items():
-                text = text.replace(root, str(copy.root))
-            return Path(text) if saved[0] else text
+    class Pickler(pickle.Pickler):
+        def reducer_override(self, value: object) -> Any:
+            return reduce(value)
 
-    return Unpickler(io.BytesIO(payload.pickled)).load()
+    file = io.BytesIO()
+    Pickler(file).dump(content)
+    return file.getvalue()
+
+
+@lru_cache(maxsize=1024)
+def _copy(shipment: str, number: int) -> Checkout:
+    """Return this worker's copy of a manifest. Raises InputError if it lacks what is pinned."""
+    copy = _received[shipment][number]
+    copy.check_pins(f"On {socket.gethostname()}, a player")
+    return copy
+
+
+def _place(shipment: str, number: int, path: str) -> Path:
+    return _copy(shipment, number).root / path

@@ -32,6 +32,7 @@ from tuner.external.functions.loader import (
 )
 from tuner.external.outcome import Outcome
 from tuner.external.tags import to_tags
+from tuner.project.checkout import Checkout
 from tuner.project.references import hash_files
 
 
@@ -52,37 +53,43 @@ class FunctionGame(Game):
         seats: tuple[int, ...],
         timeout: float = 120,
         lower_is_better: bool = False,
+        frozen: Checkout | None = None,
     ) -> None:
-        file_name, _, self._function = target.rpartition(":")
-        if not file_name or not self._function.isidentifier():
+        """Make the game from the files in `folder`, or from their `frozen` copy.
+
+        A function that reads data files works in the copy, if tuner started in the study's folder.
+        """
+        self._file, _, self._function = target.rpartition(":")
+        if not self._file or not self._function.isidentifier():
             raise InputError(f'function takes a file and a name, as in "arena.py:play": {target!r}')
-        self._folder = folder = folder.absolute()
-        self._path = folder / os.path.expanduser(file_name)
+        self._home, self._frozen = folder.absolute(), frozen
         if not os.path.isfile(self._path):
             raise InputError(f"The game's file {self._path} does not exist.")
         self.name = target
         self.seats = seats
         self.timeout = timeout
         self._lower_is_better = lower_is_better
-        self._files = hash_files([self._path], folder, is_loaded=True)
-        self._root = ""
-        self._working_folder: Path | None = None
+        self._files = hash_files([self._path], self._folder, is_loaded=True)
+        self._works_in_copy = False
+        if frozen:
+            self._files = {frozen.original(key): digest for key, digest in self._files.items()}
+            self._works_in_copy = Path.cwd().resolve() == frozen.home and frozen.manifest.has_data
 
-    def note_frozen(self, name: str, root: Path, reads_data: bool) -> None:
-        """Note that its folder is a frozen copy under `root`, and what the user called it.
+    @property
+    def _folder(self) -> Path:
+        return self._frozen.folder if self._frozen else self._home
 
-        A function that reads data files works in the copy, where relative paths find them frozen.
-        """
-        self.name, self._root = name, str(root)
-        self._working_folder = self._folder if reads_data else None
+    @property
+    def _path(self) -> Path:
+        file = self._frozen.resolve(self._file) if self._frozen else self._file
+        return self._folder / os.path.expanduser(file)
 
     def identity(self) -> dict[str, Any]:
         reverse = {"lower_is_better": True} if self._lower_is_better else {}
-        files = {key.removeprefix(self._root): digest for key, digest in self._files.items()}
-        return {"function": self.name, "files": files} | reverse
+        return {"function": self.name, "files": self._files} | reverse
 
     def files(self) -> list[Path]:
-        return [] if self._root else [self._folder / key for key in self._files]
+        return [] if self._frozen else [self._folder / key for key in self._files]
 
     def prepare(self, players: Sequence[Player]) -> None:
         with prints_to_stderr(), self._in_folder():
@@ -102,10 +109,11 @@ class FunctionGame(Game):
             return self._play_one(function, match, set_alarm)
 
     def _in_folder(self) -> AbstractContextManager[None]:
-        return chdir(self._working_folder) if self._working_folder else nullcontext()
+        return chdir(self._folder) if self._works_in_copy else nullcontext()
 
     def _load(self) -> Callable[..., object]:
-        module = load_with_neighbours(self._path, tuple(self._files.values()))
+        packages = self._frozen.python_path if self._frozen else []
+        module = load_with_neighbours(self._path, tuple(self._files.values()), packages)
         function = getattr(module, self._function, None)
         if not callable(function):
             names = [name for name, value in vars(module).items() if inspect.isfunction(value)]

@@ -7,8 +7,9 @@ import os
 import sys
 import threading
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout, suppress
+from dataclasses import dataclass
 from functools import cache
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from importlib.util import module_from_spec
@@ -20,10 +21,23 @@ from tuner.core.errors import InputError
 MAX_REASON, MAX_TRACEBACK = 300, 4000
 PACKAGE_FOLDER = Path(__file__).parents[2]
 
+
+@dataclass
+class _LoadedGame:
+    """The one game whose code is loaded in this process."""
+
+    key: tuple[Path, object]
+    """Its file and version."""
+    folders: Sequence[Path]
+    """Where its local modules lie."""
+    added: set[str]
+    """The entries that it added to `sys.path`."""
+    earlier_modules: set[str]
+    module: ModuleType | None = None
+
+
 _lock = threading.RLock()
-_modules: dict[tuple[Path, object], ModuleType] = {}
-_latest: tuple[Path, set[str]] | None = None
-"""The latest game's file, and the names of the modules that there were before it."""
+_loaded: _LoadedGame | None = None
 _redirection = ExitStack()
 _redirecting = 0
 
@@ -45,38 +59,43 @@ def run_as_module(path: Path, name: str, source: bytes | None = None) -> ModuleT
     return module
 
 
-def load_with_neighbours(path: Path, version: object) -> ModuleType:
-    """Load a game's file, once for each version, with its folder on `sys.path`."""
+def load_with_neighbours(path: Path, version: object, packages: Sequence[Path] = ()) -> ModuleType:
+    """Load a game's file in place of the last game's, with its folder and `packages` importable."""
+    global _loaded
     with _lock:
-        if (path, version) not in _modules:
-            _forget_neighbours()
-            _modules[path, version] = _run_with_neighbours(path)
-        return _modules[path, version]
+        if _loaded and _loaded.module and _loaded.key == (path, version):
+            return _loaded.module
+        _unload()
+        folders = [path.parent, *packages]
+        added = set(map(str, folders)) - set(sys.path)
+        _loaded = _LoadedGame((path, version), folders, added, set(sys.modules))
+        sys.path[:] = dict.fromkeys([*map(str, folders), *sys.path])
+        name = f"tuner_game_{path.stem}" if path.stem in sys.modules else path.stem
+        _loaded.module = run_as_module(path, name)
+        return _loaded.module
 
 
-def _forget_neighbours() -> None:
+def plain_import_path() -> list[str]:
+    """Return `sys.path` without the folders that were added for a game."""
+    return [entry for entry in sys.path if not (_loaded and entry in _loaded.added)]
+
+
+def _unload() -> None:
     """Unload the last game's local modules: another study, or an edit, may reuse the names.
 
     They are looked for only now, since a game may import some as it plays.
     """
-    if _latest:
-        path, known = _latest
-        for name in sys.modules.keys() - known:
-            top = path.parent / name.partition(".")[0]
-            file = Path(getattr(sys.modules[name], "__dict__", {}).get("__file__") or "")
-            is_local = file.is_relative_to(top) or file in (path, top.with_suffix(".py"))
-            if is_local and not file.is_relative_to(PACKAGE_FOLDER):
-                del sys.modules[name]
+    if _loaded is None:
+        return
+    sys.path[:] = plain_import_path()
+    for name in sys.modules.keys() - _loaded.earlier_modules:
+        tops = [folder / name.partition(".")[0] for folder in _loaded.folders]
+        file = Path(getattr(sys.modules[name], "__dict__", {}).get("__file__") or "")
+        is_local = any(file.is_relative_to(top) or file == top.with_suffix(".py") for top in tops)
+        if (is_local or file == _loaded.key[0]) and not file.is_relative_to(PACKAGE_FOLDER):
+            del sys.modules[name]
     importlib.invalidate_caches()
     linecache.checkcache()
-
-
-def _run_with_neighbours(path: Path) -> ModuleType:
-    global _latest
-    folder = str(path.parent)
-    sys.path[:] = [folder, *(entry for entry in sys.path if entry != folder)]
-    _latest = path, set(sys.modules)
-    return run_as_module(path, f"tuner_game_{path.stem}" if path.stem in sys.modules else path.stem)
 
 
 def describe_raised(error: BaseException) -> str:

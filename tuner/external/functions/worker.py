@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from tuner.external.functions.alarm import exit_when_stuck
-from tuner.external.functions.loader import MAX_TRACEBACK, PACKAGE_FOLDER
+from tuner.external.functions.loader import MAX_TRACEBACK, PACKAGE_FOLDER, plain_import_path
 from tuner.external.process.run import describe_exit
 from tuner.external.process.tree import Interrupted, Launch, ProcessTree
 
@@ -55,7 +55,7 @@ class WorkerProcess:
         self._connection, theirs = Pipe()
         with theirs:
             fds = (theirs.fileno(), self._report.fileno())
-            argv = (sys.executable, "-c", _START, *map(str, [*fds, *sys.path]))
+            argv = (sys.executable, "-c", _START, *map(str, [*fds, *plain_import_path()]))
             launch = Launch(argv, env, Path.cwd())
             self._tree = ProcessTree(launch, stdin=None, output=None, pass_fds=fds)
 

@@ -79,7 +79,9 @@ class FileAgent:
     def __init__(self, player: Player) -> None:
         self._launch = launch(player)
         self._file = Path(self._launch.argv[0])
-        self._modules = LocalModules(self._file)
+        entries = self._launch.env.get("PYTHONPATH", "").split(os.pathsep)
+        packages = [str(self._launch.cwd / entry) for entry in entries if entry]
+        self._modules = LocalModules(self._file, packages)
         self._function: Callable[..., Any] | None = None
 
     def __call__(self, observation: Any, configuration: Any) -> Any:

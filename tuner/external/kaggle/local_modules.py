@@ -15,12 +15,14 @@ class LocalModules:
     Installed libraries are imported once, and shared.
     """
 
-    def __init__(self, agent_file: Path) -> None:
+    def __init__(self, agent_file: Path, packages: Sequence[str]) -> None:
+        """`packages` are the folders of its PYTHONPATH, whose modules are local too."""
         # tuner may itself run from the user's folder, whose files are not the candidate's.
         users = [entry for entry in sys.path if Path(entry, agent_file.name).is_file()]
         libraries = [entry for entry in sys.path if entry not in users]
+        packages = [entry for entry in packages if entry not in libraries]
         self._libraries = {Path(entry).absolute() for entry in libraries if entry}
-        self._path = [*libraries, str(agent_file.parent)]  # Last, as Kaggle has it.
+        self._path = [*packages, *libraries, str(agent_file.parent)]  # Last, as Kaggle has it.
         self._names = _imported_from(users)
         self._modules: dict[str, ModuleType] = {}
 

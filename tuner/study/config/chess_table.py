@@ -3,13 +3,13 @@
 import os
 from collections.abc import Mapping
 from importlib.util import find_spec
-from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
 from tuner.core.errors import InputError
 from tuner.core.game import Game
+from tuner.study.config.freezing import Freezer
 from tuner.study.config.schema import GameTable, Integer, Table, parse_table
 
 Count = Annotated[Integer, Field(ge=1, le=10**15)]
@@ -49,7 +49,7 @@ class ChessTable(Table):
     restart: bool = False
 
 
-def make_chess_game(game: GameTable, folder: Path) -> Game:
+def make_chess_game(game: GameTable, freezer: Freezer) -> Game:
     table = parse_table(ChessTable, game.chess or {}, "game.chess")
     if game.players not in ((), (2,)):
         raise InputError("Chess has two players. Remove players from [game].")
@@ -75,7 +75,7 @@ def make_chess_game(game: GameTable, folder: Path) -> Game:
             draw and Draw(draw.movenumber, draw.movecount, draw.score),
             table.maxmoves,
         ),
-        book=None if table.book is None else folder / os.path.expanduser(table.book),
+        book=None if table.book is None else freezer.folder / os.path.expanduser(table.book),
         plies=table.plies,
         timeout=game.timeout if "timeout" in game.model_fields_set else DEFAULT_TIMEOUT,
         restart=table.restart,

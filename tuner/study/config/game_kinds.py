@@ -1,7 +1,6 @@
 """The kinds of game that [game] can describe, and how each is made from that table."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import NamedTuple
 
 from tuner.core.errors import InputError
@@ -9,19 +8,20 @@ from tuner.core.game import Game
 from tuner.core.params import MAX_SEATS
 from tuner.games import game_class
 from tuner.study.config.chess_table import make_chess_game
+from tuner.study.config.freezing import Freezer
 from tuner.study.config.schema import GameTable
 
 
 class GameKind(NamedTuple):
     """One kind of game. The key of [game] that has its name chooses it."""
 
-    make: Callable[[GameTable, Path], Game]
-    """Makes the game from the table and the study's folder. It imports the game's class late."""
+    make: Callable[[GameTable, Freezer], Game]
+    """Makes the game from the table and the study's files. It imports the game's class late."""
     keys: set[str]
     """The other keys of [game] that go with it."""
 
 
-def make_game(table: GameTable, folder: Path) -> Game:
+def make_game(table: GameTable, freezer: Freezer) -> Game:
     """Make the game that [game] describes. Refuses keys that belong to another kind."""
     chosen = [name for name in GAME_KINDS if getattr(table, name) is not None]
     if len(chosen) != 1:
@@ -30,7 +30,7 @@ def make_game(table: GameTable, folder: Path) -> Game:
     name, kind = chosen[0], GAME_KINDS[chosen[0]]
     if stray := sorted(table.model_fields_set - kind.keys - {name}):
         raise InputError(f"{stray[0]} in [game] does not go with {name}. Remove it.")
-    return kind.make(table, folder)
+    return kind.make(table, freezer)
 
 
 def _seats(table: GameTable) -> tuple[int, ...]:
@@ -41,11 +41,11 @@ def _seats(table: GameTable) -> tuple[int, ...]:
     return seats
 
 
-def _builtin_game(table: GameTable, folder: Path) -> Game:
+def _builtin_game(table: GameTable, freezer: Freezer) -> Game:
     return game_class(table.name or "")(table.seats, table.rules)
 
 
-def _referee_game(table: GameTable, folder: Path) -> Game:
+def _referee_game(table: GameTable, freezer: Freezer) -> Game:
     from tuner.external.referees.formats import RELAYED
     from tuner.external.referees.game import RefereeGame
     from tuner.external.referees.relayed_game import RelayedGame
@@ -54,7 +54,7 @@ def _referee_game(table: GameTable, folder: Path) -> Game:
     unused = {"negative_is_failure", "bot_file"} if is_relayed else {"turn_timeout"}
     options = table.model_dump(include=GAME_KINDS["referee"].keys - unused - {"players"})
     make = RelayedGame if is_relayed else RefereeGame
-    game = make(table.referee or "", folder=folder, seats=_seats(table), **options)
+    game = make(table.referee or "", folder=freezer.folder, seats=_seats(table), **options)
     if stray := sorted(table.model_fields_set & unused):
         raise InputError(
             f'{stray[0]} in [game] does not go with result = "{table.result}". Remove it.'
@@ -62,14 +62,18 @@ def _referee_game(table: GameTable, folder: Path) -> Game:
     return game
 
 
-def _function_game(table: GameTable, folder: Path) -> Game:
+def _function_game(table: GameTable, freezer: Freezer) -> Game:
     from tuner.external.functions.game import FunctionGame
 
     options = table.model_dump(include=GAME_KINDS["function"].keys - {"players"})
-    return FunctionGame(table.function or "", folder=folder, seats=_seats(table), **options)
+    target = table.function or ""
+    frozen = freezer.function(target.rpartition(":")[0]).copy
+    return FunctionGame(
+        target, folder=freezer.folder, frozen=frozen, seats=_seats(table), **options
+    )
 
 
-def _kaggle_game(table: GameTable, folder: Path) -> Game:
+def _kaggle_game(table: GameTable, freezer: Freezer) -> Game:
     from tuner.external.kaggle.game import KaggleGame
 
     limits = table.model_dump(include={"timeout", "turn_timeout"}, exclude_unset=True)

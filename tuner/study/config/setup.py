@@ -85,7 +85,10 @@ def build_setup(
     """Make a study file's game and players. Those with a `stored` snapshot get that code."""
     freezer = Freezer(folder, stored)
     freezer.exclude([folder / Path(source).name])
-    game = _game(file, freezer)
+    if file.game.function is not None:  # It holds the bots' code too, so it is frozen.
+        freezer.function(file.game.function.rpartition(":")[0], file.bot.files)
+    game = make_game(file.game, freezer)
+    freezer.exclude(game.files())
     registry = PlayerRegistry(game, freezer)
     bot, param_set = _tuned_bot(file, registry)
     registry.declared[bot.name] = bot
@@ -119,26 +122,6 @@ def remake_bot(recipe: Mapping[str, Any], snapshot: Manifest | None, setup: Setu
     if recipe.get("built_in") not in registry.built_in:
         raise InputError("it was made for another game.")
     return registry.built_in[recipe["built_in"]].bot
-
-
-def _game(file: StudyFile, freezer: Freezer) -> Game:
-    """Make the game. A function holds the bots' code too, so it is frozen; a referee is not."""
-    table = file.game
-    if table.function is None:
-        game = make_game(table, freezer.folder)
-        freezer.exclude(game.files())
-        return game
-    from tuner.external.functions.game import FunctionGame
-
-    path, colon, function = table.function.rpartition(":")
-    place = freezer.function(path, file.bot.files)
-    frozen = table.model_copy(update={"function": place.path(path) + colon + function})
-    game = make_game(frozen, place.folder)
-    assert isinstance(game, FunctionGame)
-    assert place.copy is not None
-    is_at_home = Path.cwd().resolve() == place.copy.home
-    game.note_frozen(table.function, place.copy.root, is_at_home and place.copy.manifest.has_data)
-    return game
 
 
 def _tuned_bot(file: StudyFile, registry: PlayerRegistry) -> tuple[Player, ParamSet]:

@@ -56,7 +56,11 @@ def load_player(record: PlayerRecord, setup: Setup, database: Database) -> Playe
     name = record.name
     snapshot = stored_snapshot(database, record.snapshot) if record.snapshot else None
     if snapshot and "function" in record.recipe and "function" in setup.freezer.snapshots:
-        if changed := snapshot.changes(setup.freezer.snapshots["function"]):
+        today = setup.freezer.snapshots["function"]
+        changed = snapshot.changes(today)
+        if not changed and today.has_data:  # It may compute a file's name.
+            changed = _edited_data(snapshot, today, setup)
+        if changed:
             raise changed_function(name, changed)
         return setup.bot.bot.player(shared_values(record.values, setup.bot, name), name)
     try:
@@ -86,15 +90,20 @@ def warn_of_unused_edits(
     """Name the edited data files that no player seems to read, in case the recorded one does."""
     assert today.bot.code is not None and record.snapshot is not None
     then, now = load_snapshot(database, record.snapshot), today.bot.code.copy.manifest
-    known = {path for snapshot in setup.freezer.snapshots.values() for path in snapshot.counted}
-    known |= {os.path.relpath(path, now.origin) for path in setup.freezer.not_own}
-    known |= setup.game.pinned.keys()
-    edited = [path for path in then.differences(now) if path in then.files and path not in known]
-    if data := [p for p in edited if not is_source(p) and not p.endswith(DOCUMENT_SUFFIXES)]:
+    if data := _edited_data(then, now, setup):
         log.warning(
             f"{today.name} does not seem to read {name_list(data)}, so it plays on with its files "
             f"from before that edit. If it does, list its files under [players.{today.name}]."
         )
+
+
+def _edited_data(then: "Manifest", now: "Manifest", setup: Setup) -> list[str]:
+    """List the data files that differ, and that no player or referee is known to read."""
+    known = {path for snapshot in setup.freezer.snapshots.values() for path in snapshot.counted}
+    known |= {os.path.relpath(path, now.origin) for path in setup.freezer.not_own}
+    known |= setup.game.pinned.keys()
+    edited = [path for path in then.differences(now) if path in then.files and path not in known]
+    return [p for p in edited if not is_source(p) and not p.endswith(DOCUMENT_SUFFIXES)]
 
 
 def shared_values(values: Mapping[str, Any], player: Player, name: str) -> dict[str, Any]:
