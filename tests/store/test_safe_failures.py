@@ -24,11 +24,12 @@ GAMES = {
 
 def failing_match(command, folder, kind):
     script(folder / "relay", RELAY)
-    script(folder / "referee", "$1; $2; echo -1; echo -1")
-    script(folder / "bot", 'echo "refused: $TOKEN" >&2; exit 1')
-    bot = f'[bot]\nrun = "./bot"\nenv = {{ TOKEN = "{TOKEN}" }}\n'
+    script(folder / "referee", "for bot; do $bot </dev/null || echo -1; done")
+    script(folder / "bot", '[ "$1" ] && echo "refused: $TOKEN" >&2 && exit 1; read -r go; echo 1')
+    bot = '[bot]\nrun = "./bot"\n[players.bad]\nrun = "./bot fail"\n'
+    bot += f'env = {{ TOKEN = "{TOKEN}" }}\n'
     (folder / "s.toml").write_text(f"[game]\n{GAMES[kind]}\n{bot}")
-    command("match", "s.toml", "bot", "bot", "--name", "m", "--games", 2, "--jobs", 1)
+    command("match", "s.toml", "bot", "bad", "--name", "m", "--games", 2, "--jobs", 1)
 
 
 def first_failure(command):
@@ -72,10 +73,11 @@ def test_settings_that_an_older_database_holds_are_hidden(command, tmp_path, val
 
 @pytest.mark.parametrize("word", ["{game_dir}", "--logs={GAME_DIR}/"])
 def test_a_pasted_command_gets_a_new_game_folder(command, tmp_path, word):
-    referee = 'cd "${3#--logs=}" && rm -f ./*.txt && pwd | tee game.txt >&2; echo -1; echo 1'
-    study(tmp_path, referee=referee, command="./referee {p1} {p2} " + word)
+    referee = '$1; $2; cd "${3#--logs=}" && rm -f ./*.txt && pwd | tee game.txt >&2'
+    bot = '[ "$1" = 0 ] && echo -1 || echo 1'
+    study(tmp_path, referee=referee, bot=bot, command="./referee {p1} {p2} " + word)
     (tmp_path / "weights.txt").touch()
-    command("match", "mock.toml", "bot", "bot", "--name", "m", "--games", 2, "--jobs", 1)
+    command("match", "mock.toml", "bot", "bot:power=0", "--name", "m", "--games", 2, "--jobs", 1)
     pasted = subprocess.run(
         first_failure(command)["command"],
         shell=True,
