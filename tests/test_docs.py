@@ -39,7 +39,7 @@ def test_links_and_anchors_resolve(page):
     assert [link for link in links if not resolves(link, page)] == []
 
 
-@pytest.mark.parametrize("folder", ["experiments", "studies", "notebooks"])
+@pytest.mark.parametrize("folder", ["tuner", "experiments", "studies", "notebooks"])
 def test_the_code_names_only_pages_that_exist(folder):
     broken = [
         (path.name, link)

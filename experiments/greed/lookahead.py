@@ -5,7 +5,7 @@ import numpy as np
 from experiments.greed.common import Experiment
 
 # Forecasts are not stored with results, so they are read from the game's own recordings.
-from tuner.core.matches import Match
+from tuner.core.matchups import Matchup
 from tuner.games.greed.game import Greed
 from tuner.games.greed.strategies.gravity import gravity
 
@@ -16,7 +16,7 @@ GAMES_FOR_EACH_RECORDED = 50
 def count_forecasts(lookahead: float, seed: int) -> tuple[int, int]:
     """In one game of self-play: the forecasts whose upper bound held, and all that came due."""
     player = gravity.player({"lookahead": lookahead})
-    chart = Greed().record(Match(seed, (player, player))).charts[-1]
+    chart = Greed().record(Matchup(seed, (player, player))).charts[-1]
     held = [
         worth <= bound
         for band in chart.bands

@@ -11,7 +11,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from tuner.core.matches import Match, Result
+from tuner.core.matchups import GameResult, Matchup
 from tuner.study.config.setup import load_setup
 
 RECORDER = """#!/bin/sh
@@ -55,8 +55,8 @@ def main() -> None:
     setup.game.prepare(players)
     same = 0
     for seed, expected in brutaltester_games(args.jar, args.referee, args.bots, args.games):
-        (outcome,) = setup.game.play([Match(seed, players)])
-        ranks = outcome.ranks if isinstance(outcome, Result) else outcome.reason
+        (outcome,) = setup.game.play([Matchup(seed, players)])
+        ranks = outcome.ranks if isinstance(outcome, GameResult) else outcome.reason
         same += ranks == expected
         print(f"seed {seed:>10}: cg-brutaltester {expected}, tuner {ranks}")
     print(f"The same ranks in {same} of {args.games} games.")

@@ -40,9 +40,10 @@ with distributed.LocalCluster(host="127.0.0.1", **options) as dask:
     print(study.games / (time.process_time() - started))
 """
 ON_THREADS = """
-import logging, sys, time, tuner
-from tuner.games.greed.game import Greed, Result
+import logging, sys, time, typing, tuner
+from tuner.games.greed.game import Greed
 
+(Result,) = typing.get_args(Greed.play.__annotations__["return"])  # Under any revision's name.
 logging.disable()
 ENDING = (("ending", "base"),)
 RESULTS = [Result((n % 2, 1 - n % 2), (900 + n, 1500 - n), (), ENDING) for n in range(601)]

@@ -3,7 +3,7 @@
 import statistics
 import time
 
-from tuner.core.matches import Match
+from tuner.core.matchups import Matchup
 from tuner.games import game_class
 
 ROUNDS = 5
@@ -24,9 +24,9 @@ def rate(game_name: str, player_name: str, seats: int, games: int, first_seed: i
     game = game_class(game_name)((seats,))
     known = [*(strategy.player() for strategy in game.strategies), *game.presets]
     players = (next(player for player in known if player.name == player_name),) * seats
-    matches = [Match(first_seed + number, players) for number in range(games)]
+    matchups = [Matchup(first_seed + number, players) for number in range(games)]
     start = time.process_time()
-    game.play(matches)
+    game.play(matchups)
     return games / (time.process_time() - start)
 
 

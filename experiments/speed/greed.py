@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from experiments.speed import greed_baseline
-from tuner.core.matches import Match
+from tuner.core.matchups import Matchup
 from tuner.games.greed.game import Greed
 from tuner.games.greed.strategies.gravity import gravity
 
@@ -32,8 +32,8 @@ def play_baseline(round_number: int, games: int) -> NDArray[np.float64]:
 
 
 def play_engine(round_number: int, games: int) -> NDArray[np.float64]:
-    matches = [Match(1 + round_number * games + game, PLAYERS) for game in range(games)]
-    results = Greed().play(matches)
+    matchups = [Matchup(1 + round_number * games + game, PLAYERS) for game in range(games)]
+    results = Greed().play(matchups)
     return np.array([((1 + r.ranks[1] - r.ranks[0]) / 2, *r.scores) for r in results])
 
 

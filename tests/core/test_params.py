@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tuner.core.errors import InputError
-from tuner.core.matches import failed_last, ranks_from_scores
+from tuner.core.matchups import failed_last, ranks_from_scores
 from tuner.core.params import Choice, Param, Tune, declared_params, format_value
 from tuner.core.players import Bot
 

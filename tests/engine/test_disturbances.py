@@ -12,7 +12,7 @@ import pytest
 from tests.arenas import start
 from tests.external.mocks import REFEREE, script, study, wait_until
 from tuner.core.game import Game
-from tuner.core.matches import BotFailure, Match, RefereeFailure, Result
+from tuner.core.matchups import BotFailure, GameResult, Matchup, RefereeFailure
 from tuner.core.params import Param
 from tuner.core.players import Bot
 from tuner.engine import disturbances
@@ -22,8 +22,8 @@ from tuner.external.process.shortages import MachineFailure
 from tuner.project import cache
 
 BOT = Bot("bot", (Param("size", 1, 0, 9),))
-MATCH = Match(7, (BOT.player({"size": 9}, "greedy"), BOT.player()))
-WIN, LOSS = Result((0, 1), (1, 0)), Result((1, 0), (0, 1))
+MATCH = Matchup(7, (BOT.player({"size": 9}, "greedy"), BOT.player()))
+WIN, LOSS = GameResult((0, 1), (1, 0)), GameResult((1, 0), (0, 1))
 COMPLAINTS = {
     "cat: write error: No space left on device": "disk",
     "OSError: [Errno 122] Disk quota exceeded": "quota",

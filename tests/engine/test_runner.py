@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from tuner.core.game import Game
-from tuner.core.matches import BotFailure, RefereeFailure, Result
+from tuner.core.matchups import BotFailure, GameResult, RefereeFailure
 from tuner.core.players import Bot
 from tuner.engine.blocks import Block, Contest
 from tuner.engine.drops import DroppedBlocks, RefereeDown
@@ -16,7 +16,7 @@ from tuner.engine.workers import Workers
 
 PLAYERS = (Bot("a", ()).player(), Bot("b", ()).player())
 SEEDS = Seeds("test")
-WIN = Result((0, 1), (1, 0))
+WIN = GameResult((0, 1), (1, 0))
 
 
 class Scripted(Game):
@@ -150,7 +150,7 @@ def test_blocks_that_go_out_game_by_game_come_back_the_same(monkeypatch):
     def outcome(match, attempt):
         luck = random.Random(f"{match.seed} {match.players[0].name}")
         is_lost = attempt <= luck.choice((0, 0, 0, 0, 1, 9))
-        return RefereeFailure("lost") if is_lost else Result((0, 1), (luck.random(), 0))
+        return RefereeFailure("lost") if is_lost else GameResult((0, 1), (luck.random(), 0))
 
     whole = play(Scripted(outcome), 40)
     monkeypatch.setattr(Stream, "_should_split_block", lambda stream: True)

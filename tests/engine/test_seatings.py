@@ -3,7 +3,7 @@ from itertools import pairwise
 
 import pytest
 
-from tuner.core.matches import MAX_SEED
+from tuner.core.matchups import MAX_SEED
 from tuner.engine.seatings import balanced, block_scores, duels, game_score, mixed
 from tuner.engine.seeds import Seeds
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import tuner
-from tuner.core.matches import MAX_SEED, Match
+from tuner.core.matchups import MAX_SEED, Matchup
 from tuner.games import REGISTRY, game_class
 
 
@@ -25,7 +25,7 @@ def matches(game):
         *(s.player() for s in game.strategies if s.name in game.pool),
     ]
     return [
-        Match(seed, tuple(players[(seed + seat) % len(players)] for seat in range(seats)))
+        Matchup(seed, tuple(players[(seed + seat) % len(players)] for seat in range(seats)))
         for seats in game.seats
         for seed in (1, 2, MAX_SEED)
     ]
@@ -73,9 +73,10 @@ def test_nothing_outside_games_imports_or_names_it(name):
 @pytest.mark.parametrize("name", [name for name in REGISTRY if game_class(name).hosts_programs])
 def test_a_hosted_programs_failure_comes_with_a_command_that_replays_it(name, command):
     rival = game_class(name).strategies[-1].name
-    failure = tuner.match(
-        name, "exec:sh -c 'read line; exit 3'", rival, games=2, db=":memory:"
-    ).failures[0]
+    # Frozen code that cannot finish a game would stop the run before it begins.
+    bot = {"run": "sh -c 'read line; exit 3'", "files": []}
+    source = {"game": {"name": name}, "bot": bot}
+    failure = tuner.match(source, "bot", rival, games=2, db=":memory:").failures[0]
     replay = command(*shlex.split(failure.command)[1:], "--json").json
     assert replay["seed"] == failure.seed
     assert [seat["failure"] for seat in replay["players"]] == [failure.reason, None]

@@ -9,7 +9,7 @@ import pytest
 import tuner
 from tests.arenas import query
 from tests.report.hostile import MATH, SCRIPT
-from tuner.core.matches import BotFailure, Result
+from tuner.core.matchups import BotFailure, GameResult
 from tuner.core.recording import Band, Chart, Recording
 from tuner.report.replay import outcome_line, replay_page
 
@@ -18,7 +18,7 @@ TOY = Recording(
     game=MATH,
     seed=7,
     players=[SCRIPT, "<!--<script>"],
-    result=Result((1, 0), (3, 4.5), (BotFailure(0, SCRIPT),)),
+    result=GameResult((1, 0), (3, 4.5), (BotFailure(0, SCRIPT),)),
     drawing="""// A comment may hold </script>.
         function draw(context, scene, frame, colors) {
           context.fillStyle = `rgb(${frame.red}, ${scene.green}, 0)`;
@@ -104,7 +104,7 @@ def test_names_stay_text_in_a_replay_on_a_phone(toy, visit):
     [((0, 0, 0), "A draw."), ((1, 5, 1), "a (seat 1) and c (seat 3) share first place.")],
 )
 def test_ties_are_told(ranks, line):
-    assert outcome_line(replace(TOY, players="abc", result=Result(ranks, (0, 0, 0)))) == line
+    assert outcome_line(replace(TOY, players="abc", result=GameResult(ranks, (0, 0, 0)))) == line
 
 
 def test_a_greed_replay_is_the_very_game_that_the_engine_scored(command):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tuner.core.errors import InputError
 from tuner.core.game import Game, Recorder, ReplayReader, ReplayWriter
-from tuner.core.matches import MAX_SEED, Match, RefereeFailure, Result, failed_last
+from tuner.core.matchups import MAX_SEED, GameResult, Matchup, RefereeFailure, failed_last
 from tuner.core.recording import Recording
 from tuner.games import REGISTRY
 from tuner.report.replay import replay_page
@@ -39,7 +39,7 @@ def record_game(source: str, players: Sequence[str], seed: int | None, db: Db) -
     seated = tuple(islice(cycle(resolved), _seats(setup, len(resolved))))
     try:
         game.prepare(resolved)
-        return _with_failed_last(game.record(Match(seed, seated)))
+        return _with_failed_last(game.record(Matchup(seed, seated)))
     except BaseException:
         game.abort()
         raise
@@ -58,17 +58,17 @@ def read_replay(source: str, file: str) -> Recording:
     return _with_failed_last(game.read_replay(Path(path)))
 
 
-def write_game(game: Game, match: Match, folder: Path) -> Result | RefereeFailure:
+def write_game(game: Game, matchup: Matchup, folder: Path) -> GameResult | RefereeFailure:
     """Play a match, and leave in the folder all that its game can show of it."""
     if isinstance(game, ReplayWriter):
-        outcome = game.write_replay(match, folder)
+        outcome = game.write_replay(matchup, folder)
     elif isinstance(game, Recorder):
-        recording = game.record(match)
+        recording = game.record(matchup)
         (folder / PAGE).write_bytes(replay_page(_with_failed_last(recording)).encode())
         outcome = recording.result
     else:
-        (outcome,) = game.play([match])
-    if isinstance(outcome, Result) and outcome.record:
+        (outcome,) = game.play([matchup])
+    if isinstance(outcome, GameResult) and outcome.record:
         (folder / game.record_name).write_bytes(outcome.record.encode(errors="replace"))
     return outcome
 

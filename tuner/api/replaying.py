@@ -9,10 +9,10 @@ from pathlib import Path
 from tuner.api.kinds import KINDS, game_reader
 from tuner.api.recordings import PAGE, write_game
 from tuner.api.results.base import ShownResult
-from tuner.core import matches
 from tuner.core.errors import InputError, RunError
 from tuner.core.files import DEFAULT_DB, LOGS_MARK, file_stem, unused_folder
 from tuner.core.game import Game, Recorder, ReplayWriter
+from tuner.core.matchups import FINGERPRINT, GameResult, Matchup, RefereeFailure, failed_last
 from tuner.core.players import Player
 from tuner.core.wording import name_list
 from tuner.engine.worker_options import prepared
@@ -110,27 +110,27 @@ def replay(name: str, game: int, path: PathLike | None = None, *, db: Db = DEFAU
         players = KINDS[run.kind].players(run, setup, contest)
         warnings = _set_up_changes(Request.of(run), setup, players)
     played = setup.game
-    match = matches.Match(stored.seed, tuple(players[sitter] for sitter in seating))
+    matchup = Matchup(stored.seed, tuple(players[sitter] for sitter in seating))
     stem = f"{file_stem(name)}-{game}"
     is_page_alone = isinstance(played, Recorder) and not isinstance(played, ReplayWriter)
     if path is None and is_page_alone:
         path = f"{stem}.html"
-    with prepared(played, match.players):
+    with prepared(played, matchup.players):
         pass
     if path is not None and os.fspath(path).lower().endswith(PAGE_SUFFIXES):
         target = check_output(path, PAGE_SUFFIXES, [db])
-        outcome = _write_page(played, match, target)
+        outcome = _write_page(played, matchup, target)
     else:
         target = _folder(path, stem)
-        outcome = _play(played, match, target)
+        outcome = _play(played, matchup, target)
         write_output(target / LOGS_MARK, b"")
-    if isinstance(outcome, matches.RefereeFailure):
+    if isinstance(outcome, RefereeFailure):
         detail = f"Its output is in {target}." if target.is_dir() else outcome.detail
         raise RunError(f"Game {game} gave no result this time. {outcome.reason}\n{detail}")
     outcome = outcome._replace(
-        ranks=matches.failed_last(outcome.ranks, {failure.seat for failure in outcome.failures})
+        ranks=failed_last(outcome.ranks, {failure.seat for failure in outcome.failures})
     )
-    same, reason = _is_same(stored, outcome, played, match, target)
+    same, reason = _is_same(stored, outcome, played, matchup, target)
     if target.is_dir() and stored.record not in (None, outcome.record):
         write_output(target / f"stored-{played.record_name}", (stored.record or "").encode())
     if reason:
@@ -183,38 +183,34 @@ def _folder(path: PathLike | None, stem: str) -> Path:
         raise InputError(f"Cannot write {where!r}: {error.strerror}. Choose another -o.") from None
 
 
-def _write_page(
-    game: Game, match: matches.Match, target: Path
-) -> matches.Result | matches.RefereeFailure:
+def _write_page(game: Game, matchup: Matchup, target: Path) -> GameResult | RefereeFailure:
     with tempfile.TemporaryDirectory(prefix="tuner-game-", ignore_cleanup_errors=True) as scratch:
         folder = Path(scratch)
-        outcome = _play(game, match, folder)
+        outcome = _play(game, matchup, folder)
         if (folder / PAGE).is_file():
             write_output(target, (folder / PAGE).read_bytes())
-        elif isinstance(outcome, matches.Result):
+        elif isinstance(outcome, GameResult):
             raise InputError("This game draws no page. Give -o a folder, which takes its output.")
         return outcome
 
 
-def _play(
-    game: Game, match: matches.Match, folder: Path
-) -> matches.Result | matches.RefereeFailure:
+def _play(game: Game, matchup: Matchup, folder: Path) -> GameResult | RefereeFailure:
     try:
-        with prepared(game, match.players) as processes:
+        with prepared(game, matchup.players) as processes:
             if processes:
-                return processes.outcome(write_game, game, match, folder)
-            return write_game(game, match, folder)
+                return processes.outcome(write_game, game, matchup, folder)
+            return write_game(game, matchup, folder)
     except BaseException:
         game.abort()
         raise
 
 
 def _is_same(
-    stored: StoredGame, result: matches.Result, game: Game, match: matches.Match, target: Path
+    stored: StoredGame, result: GameResult, game: Game, matchup: Matchup, target: Path
 ) -> tuple[bool | None, str | None]:
     """Return whether a replay is the stored game, and else why it is not or may not be."""
     tags = dict(result.tags)
-    stored_mark, mark = stored.tags.get(matches.FINGERPRINT), tags.get(matches.FINGERPRINT)
+    stored_mark, mark = stored.tags.get(FINGERPRINT), tags.get(FINGERPRINT)
     luck = "A bot on a clock, or luck that the seed does not decide, keeps games from repeating."
     cause = luck if game.seeded else "The referee takes no seed."
     if (tuple(result.ranks), tuple(result.scores)) != (stored.ranks, stored.scores):
@@ -227,7 +223,7 @@ def _is_same(
         sign = "It was not played from the stored seed."
     elif other_tags := [name for name, text in stored.tags.items() if tags.get(name) != text]:
         sign = f"It differs in {name_list(other_tags)}."
-    elif _is_coarse(result.scores) and (logs := _unrepeated_logs(game, match, target)):
+    elif _is_coarse(result.scores) and (logs := _unrepeated_logs(game, matchup, target)):
         sign = f"Played once more, it differed in {name_list(logs)}."
     else:
         return True, None
@@ -238,7 +234,7 @@ def _is_coarse(scores: Sequence[float]) -> bool:
     return all(abs(score) <= COARSE_SCORE and 2 * score % 1 == 0 for score in scores)
 
 
-def _unrepeated_logs(game: Game, match: matches.Match, folder: Path) -> list[str]:
+def _unrepeated_logs(game: Game, matchup: Matchup, folder: Path) -> list[str]:
     """Play the game once more, and return the logs in `folder` that come out differently."""
 
     def log(top: Path, name: str) -> bytes | None:
@@ -251,7 +247,7 @@ def _unrepeated_logs(game: Game, match: matches.Match, folder: Path) -> list[str
     if not logs:
         return []
     with tempfile.TemporaryDirectory(prefix="tuner-game-", ignore_cleanup_errors=True) as scratch:
-        _play(game, match, Path(scratch))
+        _play(game, matchup, Path(scratch))
         return [name for name in logs if log(folder, name) != log(Path(scratch), name)]
 
 

@@ -1,1 +1,1 @@
-"""Parameters, players, matches, results and the Game protocol."""
+"""Parameters, players, matchups, results and the Game protocol."""

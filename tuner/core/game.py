@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple, Protocol, TextIO, runtime_checkable
 
 from tuner.core.errors import InputError
-from tuner.core.matches import Match, RefereeFailure, Result
+from tuner.core.matchups import GameResult, Matchup, RefereeFailure
 from tuner.core.players import Bot, Player
 from tuner.core.recording import Recording
 
 
 class Game(Protocol):
-    """Plays batches of matches. Picklable, and safe to call from several threads at once."""
+    """Plays batches of matchups. Picklable, and safe to call from several threads at once."""
 
     name: str
     seats: tuple[int, ...]
@@ -43,7 +43,7 @@ class Game(Protocol):
     player_advice: str = "Use a strategy, or a study file with a referee."
     """What to tell a user who gives it a kind of player that it does not take."""
     record_name: str = "record.txt"
-    """The name of the file for a game's own text, `Result.record`."""
+    """The name of the file for a game's own text, `GameResult.record`."""
 
     @property
     def built_in(self) -> Sequence[Player]:
@@ -78,11 +78,11 @@ class Game(Protocol):
         """
         return
 
-    def play(self, matches: Sequence[Match]) -> Sequence[Result | RefereeFailure]:
-        """Return each match's outcome, which depends on its seed and its players alone."""
+    def play(self, matchups: Sequence[Matchup]) -> Sequence[GameResult | RefereeFailure]:
+        """Return each matchup's outcome, which depends on its seed and its players alone."""
 
-    def replay_command(self, match: Match) -> str:
-        """Return a shell command for a match that killed its worker process, if there is one."""
+    def replay_command(self, matchup: Matchup) -> str:
+        """Return a shell command for a matchup that killed its worker process, if there is one."""
         return ""
 
     def abort(self) -> None:
@@ -109,21 +109,21 @@ class Verification(NamedTuple):
 
 @runtime_checkable
 class Recorder(Protocol):
-    """A game that can record a match, for `tuner watch`."""
+    """A game that can record a matchup, for `tuner watch`."""
 
-    def record(self, match: Match) -> Recording:
+    def record(self, matchup: Matchup) -> Recording:
         """Play the very game that `play` would, and keep every turn."""
 
 
 @runtime_checkable
 class ReplayWriter(Protocol):
-    """A game that writes its own files of a match, for `tuner replay` and `--keep-lost`."""
+    """A game that writes its own files of a matchup, for `tuner replay` and `--keep-lost`."""
 
-    def write_replay(self, match: Match, folder: Path) -> Result | RefereeFailure:
+    def write_replay(self, matchup: Matchup, folder: Path) -> GameResult | RefereeFailure:
         """Play the game that `play` would, and leave its logs and pages in this empty folder.
 
         Like `play`, it runs on workers, several at once. A page is best named `replay.html`:
-        `tuner replay -o PAGE.html` then writes that alone. The caller writes `Result.record`.
+        `tuner replay -o PAGE.html` then writes that alone. The caller writes `GameResult.record`.
         """
 
 

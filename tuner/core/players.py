@@ -37,15 +37,15 @@ class Bot:
 
     @property
     def copy(self) -> Any:
-        """The `project.checkout.Checkout` that its files come from, or None."""
+        """Return the `project.checkout.Checkout` that its files come from, or None."""
         return self.code.copy if self.code else None
 
     def files(self) -> Sequence[Path]:
-        """The user's files that a remote worker must see too, by their absolute paths."""
+        """Return the user's files that a remote worker must see too, by their absolute paths."""
         return ()
 
     def player(self, values: Mapping[str, object] | None = None, name: str = "") -> "Player":
-        """This bot with the given values, checked, and the defaults for the rest."""
+        """Return this bot with the given values, checked, and the defaults for the rest."""
         filled = fill_values(self.params, values or {}, f"of {self.name}")
         return Player(name or self.name, self, tuple(filled.items()))
 
@@ -64,7 +64,7 @@ class Player:
 
     @property
     def id(self) -> str:
-        """A hash of its code and its values, which is equal for equal players of any name.
+        """Return a hash of its code and its values, which is equal for equal players of any name.
 
         A built-in strategy's own defaults are left out, so that a release may add a parameter.
         """

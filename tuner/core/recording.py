@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from tuner.core.matches import Result
+from tuner.core.matchups import GameResult
 
 Series = Sequence[float | None]
 """One number for each frame; None where there is none."""
@@ -38,7 +38,7 @@ class Recording:
     game: str
     seed: int
     players: Sequence[str]
-    result: Result
+    result: GameResult
     drawing: str
     """JavaScript that defines `function draw(context, scene, frame, colors)`.
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from tuner.core.game import Game
-from tuner.core.matches import Match, RefereeFailure, Result, failed_last
+from tuner.core.matchups import GameResult, Matchup, RefereeFailure, failed_last
 from tuner.core.players import Player
 from tuner.engine.disturbances import play_undisturbed
 from tuner.engine.rows import BlockRows, by_block, encode_blocks
@@ -35,7 +35,7 @@ class Block(NamedTuple):
     """The index or key of its contest among those being played."""
     number: int
     seed: int
-    results: tuple[Result, ...]
+    results: tuple[GameResult, ...]
     """One for each seating, or none at all if the block was dropped."""
     faults: tuple[tuple[int, RefereeFailure], ...] = ()
     """Each attempt that gave no result, with the index of its seating."""
@@ -92,7 +92,7 @@ def join_parts(parts: Sequence[Block]) -> Block:
     return whole
 
 
-def are_plain(outcomes: Iterable[Result | RefereeFailure]) -> bool:
+def are_plain(outcomes: Iterable[GameResult | RefereeFailure]) -> bool:
     """Return whether these games gave nothing to log but ranks, scores and tags."""
     return not any(
         isinstance(outcome, RefereeFailure) or outcome.failures or outcome.record
@@ -101,8 +101,8 @@ def are_plain(outcomes: Iterable[Result | RefereeFailure]) -> bool:
 
 
 def _play_item(game: Game, item: WorkItem) -> list[Block] | BlockRows:
-    matches = [Match(seed, lineup) for seed in item.seeds for lineup in item.lineups]
-    outcomes: Sequence[Any] = play_undisturbed(game, matches)
+    matchups = [Matchup(seed, lineup) for seed in item.seeds for lineup in item.lineups]
+    outcomes: Sequence[Any] = play_undisturbed(game, matchups)
     size, contest, part = len(item.lineups), item.contest, item.part
     grouped = list(by_block(outcomes, size))
     if item.as_rows and part is None and are_plain(outcomes):
@@ -118,19 +118,19 @@ def _play_item(game: Game, item: WorkItem) -> list[Block] | BlockRows:
     ]
     for index in dict.fromkeys(game_index // size for game_index in troubled):
         games = slice(index * size, (index + 1) * size)
-        results, faults = _retry_and_rank(game, matches[games], outcomes[games])
+        results, faults = _retry_and_rank(game, matchups[games], outcomes[games])
         blocks[index] = blocks[index]._replace(results=results, faults=faults)
     return blocks
 
 
 def _retry_and_rank(
-    game: Game, matches: Sequence[Match], outcomes: Sequence[Result | RefereeFailure]
-) -> tuple[tuple[Result, ...], tuple[tuple[int, RefereeFailure], ...]]:
+    game: Game, matchups: Sequence[Matchup], outcomes: Sequence[GameResult | RefereeFailure]
+) -> tuple[tuple[GameResult, ...], tuple[tuple[int, RefereeFailure], ...]]:
     """Return a block's results and faults, after retrying games and ranking failed bots last.
 
     If a game still has no result, no results are returned: the block is dropped.
     """
-    results: list[Result] = []
+    results: list[GameResult] = []
     faults: list[tuple[int, RefereeFailure]] = []
     for index, outcome in enumerate(outcomes):
         retries = RETRIES
@@ -139,7 +139,7 @@ def _retry_and_rank(
             if outcome.timed_out or not retries:  # A hang would cost its whole time-out again.
                 return (), tuple(faults)
             retries -= 1
-            outcome = play_undisturbed(game, [matches[index]])[0]
+            outcome = play_undisturbed(game, [matchups[index]])[0]
         if outcome.failures:
             failed = {failure.seat for failure in outcome.failures}
             outcome = outcome._replace(ranks=failed_last(outcome.ranks, failed))

@@ -3,7 +3,7 @@
 from collections.abc import Container, Sequence
 
 from tuner.core.errors import RunError
-from tuner.core.matches import describe_failure
+from tuner.core.matchups import describe_failure
 from tuner.engine.blocks import Block, Contest
 
 DROP_STREAK = 6

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from tuner.core.matches import BotFailure, RefereeFailure
+from tuner.core.matchups import BotFailure, RefereeFailure
 from tuner.engine.blocks import Block
 from tuner.engine.seatings import Seatings
 

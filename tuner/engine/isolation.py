@@ -1,4 +1,4 @@
-"""Play a game of users' Python code in worker processes, and name the match that kills one."""
+"""Play a game of users' Python code in worker processes, and name the matchup that kills one."""
 
 import logging
 import os
@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from tuner.core.errors import InputError
 from tuner.core.game import Game
-from tuner.core.matches import Match, RefereeFailure, Result
+from tuner.core.matchups import GameResult, Matchup, RefereeFailure
 from tuner.core.players import Player
 from tuner.engine.blocks import Batch, WorkItem, play_batch
 from tuner.external.functions.worker import WorkerDied, WorkerProcess
@@ -70,14 +70,20 @@ class WorkerProcesses:
         return play_batch(one_by_one, items)
 
     def outcome(
-        self, play: Callable[..., Result | RefereeFailure], game: Game, match: Match, *rest: object
-    ) -> Result | RefereeFailure:
-        """Call a function that plays one match. The death of its process is the game's failure."""
+        self,
+        play: Callable[..., GameResult | RefereeFailure],
+        game: Game,
+        matchup: Matchup,
+        *rest: object,
+    ) -> GameResult | RefereeFailure:
+        """Call a function that plays one matchup. Its process's death is the game's failure."""
         try:
-            return self.call(play, game, match, *rest)
+            return self.call(play, game, matchup, *rest)
         except WorkerDied as death:
             reason = f"{game.name} {death.reason}."
-            return RefereeFailure(reason, game.replay_command(match), death.detail, death.timed_out)
+            return RefereeFailure(
+                reason, game.replay_command(matchup), death.detail, death.timed_out
+            )
 
     def call(self, function: Callable[..., _Returned], *arguments: object) -> _Returned:
         """Call a function in an idle process, or a new one. Raises WorkerDied and Interrupted."""
@@ -122,16 +128,16 @@ class WorkerProcesses:
 
 
 class _OneByOne:
-    """Stands in for a game, and plays each match in a call of its own."""
+    """Stands in for a game, and plays each matchup in a call of its own."""
 
     workers = "processes"
 
     def __init__(self, game: Game, processes: WorkerProcesses) -> None:
         self._game, self._processes = game, processes
 
-    def play(self, matches: Sequence[Match]) -> list[Result | RefereeFailure]:
-        return [self._processes.outcome(_play_one, self._game, match) for match in matches]
+    def play(self, matchups: Sequence[Matchup]) -> list[GameResult | RefereeFailure]:
+        return [self._processes.outcome(_play_one, self._game, matchup) for matchup in matchups]
 
 
-def _play_one(game: Game, match: Match) -> Result | RefereeFailure:
-    return game.play([match])[0]
+def _play_one(game: Game, matchup: Matchup) -> GameResult | RefereeFailure:
+    return game.play([matchup])[0]

@@ -9,7 +9,7 @@ from functools import lru_cache
 from itertools import chain
 from typing import Any, NamedTuple
 
-from tuner.core.matches import Result, Tags
+from tuner.core.matchups import GameResult, Tags
 
 to_json = json.JSONEncoder(separators=(",", ":"), allow_nan=False).encode
 """Encodes as compact JSON."""
@@ -31,13 +31,16 @@ class BlockRows(NamedTuple):
 
 
 def encode_blocks(
-    contest: int, numbers: Sequence[int], seeds: Sequence[int], results: Sequence[Sequence[Result]]
+    contest: int,
+    numbers: Sequence[int],
+    seeds: Sequence[int],
+    results: Sequence[Sequence[GameResult]],
 ) -> BlockRows:
     """Encode blocks of one contest, given the results of each. Either all were dropped, or none."""
     if not (size := len(results[0])):
         nulls = [None] * len(numbers)
         return BlockRows(contest, numbers, seeds, nulls, nulls, nulls)
-    games = dict(zip(Result._fields, zip(*chain(*results), strict=True), strict=True))
+    games = dict(zip(GameResult._fields, zip(*chain(*results), strict=True), strict=True))
     # One call encodes all scores: only between two blocks do `]],[[` meet.
     scores = to_json(list(by_block(games["scores"], size)))[1:-1].replace("]],[[", "]] [[")
     ranks = list(map(tuples_text, by_block(games["ranks"], size)))

@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from tuner.core.matches import MAX_SEED
+from tuner.core.matchups import MAX_SEED
 from tuner.core.wording import counted
 
 log = logging.getLogger(__name__)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from numbers import Real
 
-from tuner.core.matches import FINGERPRINT, Tags
+from tuner.core.matchups import FINGERPRINT, Tags
 
 MAX_TAGS = 8
 MAX_LENGTH = 40

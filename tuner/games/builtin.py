@@ -46,12 +46,12 @@ class BuiltinGame(ProgramGame):
 
     @classmethod
     def rule_params(cls) -> tuple[Param, ...]:
-        """The rules that a study may override, as parameters."""
+        """Return the rules that a study may override, as parameters."""
         return declared_params(cls.Rules)
 
     @cached_property
     def numbers(self) -> Any:
-        """The rules as their NamedTuple, which kernels take."""
+        """Return the rules as their NamedTuple, which kernels take."""
         return unpack(self.Rules, pack(self.Rules, self.rules))
 
     @property
@@ -64,7 +64,10 @@ class BuiltinGame(ProgramGame):
         return super().make_bot(name, table)
 
     def identity(self) -> dict[str, Any]:
-        """The name, version and changed rules. Defaults are left out, so rules can be added."""
+        """Return the name, version and changed rules.
+
+        Defaults are left out, so rules can be added.
+        """
         defaults = {param.name: param.default for param in self.rule_params()}
         changed = {name: value for name, value in self.rules.items() if value != defaults[name]}
         return {"name": self.name, "version": self.version, "rules": changed}

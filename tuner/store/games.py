@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from pydantic_core import from_json
 
-from tuner.core.matches import Tags
+from tuner.core.matchups import Tags
 from tuner.engine.rows import decode_tags, to_json, tuples_of
 from tuner.engine.seatings import Ranks
 from tuner.store.database import Database

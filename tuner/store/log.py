@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from tuner.core.matches import Tags
+from tuner.core.matchups import Tags
 from tuner.core.tally import Tally
 from tuner.engine.blocks import Block, are_plain
 from tuner.engine.failures import Failure, failures_of

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tuner.core.matches import Match
+from tuner.core.matchups import Matchup
 from tuner.study.config.setup import load_setup
 
 START = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq -"
@@ -32,7 +32,7 @@ class MockGames:
 
     def play(self, script, chess=None, **keywords):
         setup = self.setup(chess, {"Script": script}, **keywords)
-        return setup.game.play([Match(1, (setup.bot, setup.bot))])[0]
+        return setup.game.play([Matchup(1, (setup.bot, setup.bot))])[0]
 
     def sent(self, start=""):
         """The commands with this start, each with the id of the process that got it."""

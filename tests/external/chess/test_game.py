@@ -13,7 +13,7 @@ import pytest
 import tuner
 from tests.external.chess.conftest import START
 from tuner.core.errors import InputError
-from tuner.core.matches import Match
+from tuner.core.matchups import Matchup
 from tuner.study.config.setup import load_setup
 
 chess = pytest.importorskip("chess", reason="python-chess is not installed")
@@ -129,7 +129,7 @@ def test_failures_count_against_the_engine_by_name(mock):
 def test_candidates_share_engines_and_get_their_own_values(mock):
     setup = mock.setup(params=SKILL | {"Margin[2]": -5})
     for level in range(4, 10):
-        setup.game.play([Match(1, (setup.bot.with_values({"Skill Level": level}), setup.bot))])
+        setup.game.play([Matchup(1, (setup.bot.with_values({"Skill Level": level}), setup.bot))])
     assert len(mock.sent("ucinewgame")) == 12
     levels, played = {}, []
     for pid, command in mock.sent():
@@ -147,7 +147,7 @@ def test_candidates_share_engines_and_get_their_own_values(mock):
 def test_few_engines_stay_alive_when_each_candidate_has_its_own_command(mock):
     setup = mock.setup(params=SKILL | {"x": 0}, bot={"run": f"{mock.run} {{x}}"})
     for x in range(1, 8):
-        setup.game.play([Match(1, (setup.bot.with_values({"x": x}), setup.bot))])
+        setup.game.play([Matchup(1, (setup.bot.with_values({"x": x}), setup.bot))])
     pids = {pid for pid, _ in mock.sent()}
     assert (len(pids), len(alive(pids))) == (8, 4)
     assert not mock.sent("setoption name x")
@@ -155,13 +155,13 @@ def test_few_engines_stay_alive_when_each_candidate_has_its_own_command(mock):
 
 def test_restart_gives_each_game_new_engines(mock):
     setup = mock.setup({"restart": True})
-    setup.game.play([Match(1, (setup.bot, setup.bot))] * 2)
+    setup.game.play([Matchup(1, (setup.bot, setup.bot))] * 2)
     assert len({pid for pid, _ in mock.sent()}) == 4
 
 
 def test_an_engine_that_dies_between_games_loses_nothing(mock):
     setup = mock.setup()
-    match = Match(1, (setup.bot, setup.bot))
+    match = Matchup(1, (setup.bot, setup.bot))
     first = setup.game.play([match])
     os.kill(mock.sent()[0][0], signal.SIGKILL)
     assert setup.game.play([match]) == first
@@ -174,7 +174,7 @@ def test_markers_reach_the_source_and_other_parameters_the_options(mock):
     bot = {"source": "engine.py", "run": mock.run.replace("engine.py", "{source}")}
     setup = mock.setup(params=SKILL, bot=bot)
     broken = setup.bot.with_values({"LAST": 3})
-    results = setup.game.play([Match(1, (setup.bot, black)) for black in (setup.bot, broken)])
+    results = setup.game.play([Matchup(1, (setup.bot, black)) for black in (setup.bot, broken)])
     assert [ending(result)[0] for result in results] == ["checkmate", "illegal move"]
     assert {command for _, command in mock.sent("set")} == {"setoption name Skill Level value 3"}
 
@@ -207,7 +207,7 @@ def test_options_are_checked_before_any_game(mock, params, options, message):
 def test_options_are_sent_in_the_engines_spelling(mock):
     options = {"skill level": "5", "STYLE": "very risky", "Ponder": False}
     setup = mock.setup(bot={"run": mock.run, "options": options})
-    setup.game.play([Match(1, (setup.bot, setup.bot))])
+    setup.game.play([Matchup(1, (setup.bot, setup.bot))])
     assert [command for _, command in mock.sent("set")][:3] == [
         "setoption name Skill Level value 5",
         "setoption name Style value Very Risky",
@@ -252,7 +252,7 @@ def test_without_python_chess_the_error_says_how_to_install_it(mock, monkeypatch
 
 def test_a_replay_has_the_dialogues_and_the_scores(mock, tmp_path):
     setup = mock.setup(params={"Script": "f2f3@-35 e7e5 g2g4@M-1 d8h4@M1"})
-    match = Match(1, (setup.bot.with_values({}, 'a "b"\n\\'), setup.bot))
+    match = Matchup(1, (setup.bot.with_values({}, 'a "b"\n\\'), setup.bot))
     assert setup.game.write_replay(match, tmp_path) == setup.game.play([match])[0]
     text = (tmp_path / "annotated.pgn").read_text()
     assert '[White "a \\"b\\" \\\\"]' in text
@@ -298,7 +298,7 @@ def test_a_file_that_an_option_names_is_frozen(mock):
     net.write_bytes(b"\0old")
     setup = mock.setup(bot={"run": mock.run, "options": {"Script": str(net)}})
     net.write_bytes(b"\0new")
-    setup.game.play([Match(1, (setup.bot, setup.bot))])
+    setup.game.play([Matchup(1, (setup.bot, setup.bot))])
     assert Path(mock.sent("set")[0][1].partition(" value ")[2]).read_bytes() == b"\0old"
     assert setup.bot.bot.identity()["options"] == {"Script": str(net)}
 

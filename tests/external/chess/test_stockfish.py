@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import tuner
-from tuner.core.matches import Match
+from tuner.core.matchups import Matchup
 from tuner.study.config.setup import load_setup
 
 chess = pytest.importorskip("chess", reason="python-chess is not installed")
@@ -17,7 +17,7 @@ STUDIES = Path(__file__).parents[3] / "studies" / "stockfish"
 
 def test_a_game_does_not_depend_on_what_its_engines_played_before():
     setup = load_setup(STUDIES / "overhead.toml")
-    first, second = (Match(seed, (setup.bot, setup.bot)) for seed in (1, 2))
+    first, second = (Matchup(seed, (setup.bot, setup.bot)) for seed in (1, 2))
     results = setup.game.play([first, second, first])
     setup.game.close()
     assert results[0] == results[2] != results[1]

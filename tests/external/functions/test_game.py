@@ -5,13 +5,13 @@ import sys
 import pytest
 
 from tuner.core.errors import InputError
-from tuner.core.matches import Match, RefereeFailure
+from tuner.core.matchups import Matchup, RefereeFailure
 from tuner.core.params import Param
 from tuner.core.players import Bot
 from tuner.external.functions.game import FunctionGame
 
 BOT = Bot("bot", (Param("x", 1, 0, 9),))
-MATCH = Match(7, (BOT.player(), BOT.player({"x": 4})))
+MATCH = Matchup(7, (BOT.player(), BOT.player({"x": 4})))
 HEAD = "import os, sys, numpy\nfrom tuner.external.outcome import Outcome\n"
 
 

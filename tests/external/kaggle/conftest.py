@@ -3,7 +3,7 @@ from importlib.util import find_spec
 
 import pytest
 
-from tuner.core.matches import Match
+from tuner.core.matchups import Matchup
 from tuner.study.config.setup import load_setup
 
 
@@ -25,7 +25,7 @@ class Study:
         return self
 
     def match(self, *players, seed=7):
-        return Match(seed, tuple(map(self.setup.registry.parse, players)))
+        return Matchup(seed, tuple(map(self.setup.registry.parse, players)))
 
     def play(self, *players, seed=7):
         return self.setup.game.play([self.match(*players, seed=seed)])[0]

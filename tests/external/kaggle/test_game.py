@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from tuner.core.errors import InputError
-from tuner.core.matches import RefereeFailure
+from tuner.core.matchups import RefereeFailure
 from tuner.external.kaggle import environment
 
 STUDIES = Path(__file__).parents[3] / "studies"

@@ -8,7 +8,7 @@ import pytest
 from tests.external.bots.projects import builds_in
 from tests.external.mocks import REFEREE, script
 from tuner.core.errors import InputError
-from tuner.core.matches import Match, RefereeFailure, failed_last
+from tuner.core.matchups import Matchup, RefereeFailure, failed_last
 from tuner.core.params import Param
 from tuner.external.bots.commands import make_command, plain_command
 from tuner.external.referees.command import RefereeCommand
@@ -24,7 +24,7 @@ def game(folder, body, command="./referee {p1} {p2} {seed}", **options):
 
 def play(referee, *players, seed=5):
     referee.prepare(players[:1])
-    (outcome,) = pickle.loads(pickle.dumps(referee)).play([Match(seed, players)])
+    (outcome,) = pickle.loads(pickle.dumps(referee)).play([Matchup(seed, players)])
     return outcome
 
 
@@ -120,7 +120,7 @@ def test_each_game_has_its_own_folder(folder):
 def test_every_game_of_a_list_counts_equally_often(folder, caplog):
     body = """echo '[{"ranks": [0, 1]}, {"ranks": [1, 0]}, {"ranks": [1, 0]}]'"""
     players = (echo(folder, 1),) * 2
-    results = game(folder, body, result="ranks").play([Match(s, players) for s in range(1, 7)])
+    results = game(folder, body, result="ranks").play([Matchup(s, players) for s in range(1, 7)])
     assert sum(result.ranks == (0, 1) for result in results) == 2
     assert caplog.text.count("3 games at once") == 1
 
@@ -131,7 +131,7 @@ def test_a_build_that_fails_in_mid_run_is_that_bots_failure(folder, own_cache):
     bot = make_command(
         "bot", run="{program}", source="bot.sh", build="./build {source} {program}", folder=folder
     )
-    match = Match(1, (bot.player(), bot.player({"X": 2})))
+    match = Matchup(1, (bot.player(), bot.player({"X": 2})))
     for result in game(folder, REFEREE).play([match, match]):
         (failure,) = result.failures
         assert (result.ranks, failure.seat) == ((0, 1), 1)

@@ -9,7 +9,7 @@ import pytest
 
 from tests.external.mocks import assert_all_end, script
 from tuner.core.errors import InputError
-from tuner.core.matches import Match, RefereeFailure, failed_last
+from tuner.core.matchups import Matchup, RefereeFailure, failed_last
 from tuner.external.bots.commands import make_command, plain_command
 from tuner.study.config.setup import load_setup
 
@@ -28,7 +28,7 @@ def match(folder, *bodies):
     for seat, body in enumerate(bodies):
         script(folder / f"bot{seat}", body)
     players = (plain_command(f"./bot{seat}", folder).player() for seat in range(len(bodies)))
-    return Match(42, tuple(players))
+    return Matchup(42, tuple(players))
 
 
 def play(referee, match):
@@ -83,7 +83,7 @@ def test_a_failed_bot_loses(folder, bot, reason):
 def test_a_failed_build_is_not_taken_for_a_crash_of_the_bot(folder):
     referee, built = game(folder, "ask 0 x"), "sh -c 'exit 3' {program}"
     unbuilt = make_command("bot", run="{program}", build=built, folder=folder).player()
-    (result,) = referee.play([Match(42, (unbuilt, *match(folder, ECHO).players))])
+    (result,) = referee.play([Matchup(42, (unbuilt, *match(folder, ECHO).players))])
     assert [failure[:2] for failure in result.failures] == [(0, "its build exited with status 3")]
 
 

@@ -2,7 +2,7 @@
 
 import json
 
-from tuner.core.matches import Match
+from tuner.core.matchups import Matchup
 from tuner.games.greed.game import Greed
 from tuner.games.greed.strategies.gravity import gravity
 
@@ -20,7 +20,7 @@ def golden_results():
     ]
     results = {"version": Greed.version}
     for player in players:
-        games = Greed().play([Match(seed, (player, gravity.player())) for seed in range(1, 51)])
+        games = Greed().play([Matchup(seed, (player, gravity.player())) for seed in range(1, 51)])
         # Games are chaotic: one differing bit changes the gold collected.
         results[player.name] = " ".join(
             str(sum(getattr(game, field)[seat] for game in games))

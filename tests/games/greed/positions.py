@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tuner.core.matches import Match
+from tuner.core.matchups import Matchup
 from tuner.games.compiled.strategy import packed_values
 from tuner.games.greed.batch import compile_strategy
 from tuner.games.greed.combat import add_fighter
@@ -86,6 +86,6 @@ class Position:
 def scores(player, opponent, games, **rules):
     """The player's score in each game, each on a seed of its own, in alternate seats."""
     seatings = (player, opponent), (opponent, player)
-    results = Greed(rules=rules).play([Match(1 + n, seatings[n % 2]) for n in range(games)])
+    results = Greed(rules=rules).play([Matchup(1 + n, seatings[n % 2]) for n in range(games)])
     assert not any(result.failures for result in results)
     return np.array([(1 + r.ranks[1 - n % 2] - r.ranks[n % 2]) / 2 for n, r in enumerate(results)])

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.games.greed.positions import ROAD, Position, idle
-from tuner.core.matches import Match
+from tuner.core.matchups import Matchup
 from tuner.games.greed.constants import Unit
 from tuner.games.greed.game import Greed
 from tuner.games.greed.strategies.starter import starter
@@ -144,8 +144,8 @@ def test_only_a_fallen_base_decides_a_game():
     miser = starter.player({"collectors": 1, "unit": "collector"})
     nobody = idle.player()
     seatings = [(rusher, nobody), (nobody, rusher), (miser, nobody)]
-    won, lost, richer = Greed().play([Match(1, players) for players in seatings])
+    won, lost, richer = Greed().play([Matchup(1, players) for players in seatings])
     assert (won.ranks, lost.ranks, richer.ranks) == ((0, 1), (1, 0), (0, 0))
     assert richer.scores[0] > richer.scores[1] == 0
     assert (won.tags, richer.tags) == ((("ending", "base"),), (("ending", "clock"),))
-    assert len(Greed().record(Match(1, (miser, nobody))).frames) == 1 + 720
+    assert len(Greed().record(Matchup(1, (miser, nobody))).frames) == 1 + 720

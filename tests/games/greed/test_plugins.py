@@ -6,7 +6,7 @@ import pytest
 
 from tests.games.greed.positions import Position, scores
 from tuner.core.errors import InputError
-from tuner.core.matches import Match
+from tuner.core.matchups import Matchup
 from tuner.games.compiled.strategy import load_strategy
 from tuner.games.greed.game import Greed
 from tuner.games.greed.strategies.gravity import gravity
@@ -84,16 +84,16 @@ REASONS = [
 @pytest.mark.parametrize(("fault", "reason"), list(enumerate(REASONS, start=1)))
 def test_a_fault_forfeits_that_game_and_no_other(load, fault, reason):
     bot, champion = load("faulty"), gravity.player()
-    sound, broken = Match(2, (champion, bot.player())), bot.player({"fault": fault})
+    sound, broken = Matchup(2, (champion, bot.player())), bot.player({"fault": fault})
     before, failed, after, swapped = Greed().play(
-        [sound, Match(1, (champion, broken)), sound, Match(1, (broken, champion))]
+        [sound, Matchup(1, (champion, broken)), sound, Matchup(1, (broken, champion))]
     )
     assert before == after
     assert not after.failures
     assert (failed.ranks, swapped.ranks) == ((0, 1), (1, 0))
     assert (failed.failures[0].seat, swapped.failures[0].seat) == (1, 0)
     assert reason in failed.failures[0].reason
-    assert Greed().record(Match(1, (champion, broken))).result == failed
+    assert Greed().record(Matchup(1, (champion, broken))).result == failed
 
 
 def test_an_order_cannot_be_seen_until_the_next_turn(load):

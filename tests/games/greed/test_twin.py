@@ -3,7 +3,7 @@
 import pytest
 
 from tests.games.greed.twin import Champion, Team
-from tuner.core.matches import Match
+from tuner.core.matchups import Matchup
 from tuner.games.greed.constants import Rules, Unit
 from tuner.games.greed.plugin import Behaviour
 from tuner.games.greed.state import new_world
@@ -38,7 +38,7 @@ def follow(seed, values, opponent, seat):
     """Check each turn of one game, and return the behaviours that took control."""
     world, twin, seen = new_world(Rules()), Champion(**values), set()
     players = (gravity.player(values), opponent)
-    turns = play_by_turns(world, Match(seed, players[::-1] if seat else players))
+    turns = play_by_turns(world, Matchup(seed, players[::-1] if seat else players))
     result, side = next(turns), world["sides"][seat]
     while result is None:
         me, enemy = team(world, seat), team(world, 1 - seat)

@@ -11,8 +11,8 @@ import numpy as np
 import pytest
 
 from tests.games.greed.golden import golden_results
-from tuner.core.matches import Match
-from tuner.games.greed.batch import play_matches
+from tuner.core.matchups import Matchup
+from tuner.games.greed.batch import play_matchups
 from tuner.games.greed.constants import Rules
 from tuner.games.greed.game import Greed
 from tuner.games.greed.state import MAX_TURNS, check_rules, new_world
@@ -40,10 +40,10 @@ def test_results_are_the_same_on_a_generic_processor():
 
 def test_it_runs_uncompiled_for_debugging():
     code = """if True:
-        from tuner.core.matches import Match
+        from tuner.core.matchups import Matchup
         from tuner.games.greed.game import Greed
         players = Greed.strategies[0].player({"falloff": 2.5}), Greed.strategies[0].player()
-        result = Greed(rules={"game_seconds": 30}).play([Match(1, players)])[0]
+        result = Greed(rules={"game_seconds": 30}).play([Matchup(1, players)])[0]
         print(len(result.failures), *result.scores)"""
     failures, *collected = python("-W", "ignore", "-c", code, NUMBA_DISABLE_JIT="1").split()
     assert failures == "0"
@@ -85,7 +85,7 @@ def test_invariants_hold_at_the_limits_of_rules_and_parameters(seed):
     bots = gravity, Greed.strategies[seed % len(Greed.strategies)]
     players = tuple(bot.player(extreme_values(bot.params, random, 0.3)) for bot in bots)
     world = new_world(rules)
-    for turn, result in enumerate(play_by_turns(world, Match(seed, players))):
+    for turn, result in enumerate(play_by_turns(world, Matchup(seed, players))):
         if result or turn % 10 == 0:
             assert_sound(world)
     assert not result.failures
@@ -96,19 +96,19 @@ def test_the_longest_game_has_room_for_a_purchase_every_turn():
     check_rules(rules)
     world = new_world(rules)
     players = tuple(starter.player({"collectors": 0, "unit": u}) for u in ("soldier", "collector"))
-    play_matches(world, [Match(1, players)])
+    play_matchups(world, [Matchup(1, players)])
     assert world["sides"][0]["army_size"] == world["sides"][1]["collectors"] == MAX_TURNS
     assert_sound(world)
 
 
 def test_a_game_leaves_nothing_behind_for_the_next():
     players = [bot.player() for bot in Greed.strategies]
-    matches = [Match(seed, (a, b)) for a in players for b in players[:2] for seed in (1, 2)]
+    matches = [Matchup(seed, (a, b)) for a in players for b in players[:2] for seed in (1, 2)]
     assert Greed().play(matches) == [Greed().play([match])[0] for match in matches]
 
 
 def test_a_recording_shows_the_game_that_was_scored():
-    match = Match(3, (gravity.player(), starter.player()))
+    match = Matchup(3, (gravity.player(), starter.player()))
     recording = Greed().record(match)
     assert recording.result == Greed().play([match])[0]
     assert recording.frames[0]["coins"] == []

@@ -5,7 +5,7 @@ python -m tests.games.halite2.golden > tests/games/halite2/golden.json
 
 import json
 
-from tuner.core.matches import Match
+from tuner.core.matchups import Matchup
 from tuner.games.halite2.batch import Simulator
 from tuner.games.halite2.game import Halite2
 
@@ -20,7 +20,7 @@ def golden_results():
         (psyho, settler, rusher, psyho),
     ]
     simulator, games = Simulator(), []
-    for match in (Match(seed, seating) for seating in seatings for seed in (2, 3)):
+    for match in (Matchup(seed, seating) for seating in seatings for seed in (2, 3)):
         simulator.new_game(match.seed, len(match.players))
         simulator.seat_players(match.players)
         simulator.play()

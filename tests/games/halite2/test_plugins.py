@@ -3,7 +3,7 @@ from typing import Annotated, NamedTuple
 import pytest
 
 from tuner.core.errors import InputError
-from tuner.core.matches import Match
+from tuner.core.matchups import Matchup
 from tuner.games.halite2 import plugin as halite
 from tuner.games.halite2.game import Halite2
 from tuner.games.halite2.strategies.baselines import settler
@@ -30,7 +30,9 @@ def clumsy(view, values):
 
 def test_a_slip_costs_that_game_and_no_other():
     game = Halite2(rules={"max_turns": 40})
-    matches = [Match(1, (clumsy.player({"slip": n}), settler.player())) for n in range(len(SLIPS))]
+    matches = [
+        Matchup(1, (clumsy.player({"slip": n}), settler.player())) for n in range(len(SLIPS))
+    ]
     results = game.play([*matches, matches[0]])
     reasons = {
         slip: [f.reason for f in r.failures] for slip, r in zip(SLIPS, results, strict=False)

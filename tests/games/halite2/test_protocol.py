@@ -6,7 +6,7 @@ import pytest
 
 from tests.games.halite2.positions import Position, docked, ship
 from tuner.core.errors import InputError
-from tuner.core.matches import Match
+from tuner.core.matchups import Matchup
 from tuner.external.bots.commands import plain_command
 from tuner.games.halite2.batch import Simulator
 from tuner.games.halite2.game import Halite2
@@ -122,12 +122,12 @@ def program(folder, *words):
 
 def test_psyho_as_a_program_plays_the_very_game_that_it_plays_compiled(tmp_path):
     game = Halite2(rules={"max_turns": 80, "turn_seconds": 60, "start_seconds": 600})
-    compiled = game.record(Match(2, (psyho.player(), psyho.player())))
+    compiled = game.record(Matchup(2, (psyho.player(), psyho.player())))
     # Like the official engine, this reads standard error as an answer.
     bot = shlex.join(
         [sys.executable, "-c", "from tuner.cli import main; main()", "bot", "halite2", "psyho"]
     )
-    hosted = game.record(Match(2, (psyho.player(), program(tmp_path, "sh", "-c", f"{bot} 2>&1"))))
+    hosted = game.record(Matchup(2, (psyho.player(), program(tmp_path, "sh", "-c", f"{bot} 2>&1"))))
     assert hosted.result == compiled.result
     assert hosted.frames == compiled.frames
     assert min(hosted.result.scores) > 10
@@ -150,7 +150,7 @@ GREETING = "read id; read size; read state; echo name; "
 def test_a_failing_program_is_ejected_and_the_rest_play_on(tmp_path, script, reason):
     game = Halite2((4,), {"max_turns": 30, "turn_seconds": 0.2 if "timed" in reason else 60})
     bad, good = program(tmp_path, "sh", "-c", script), settler.player()
-    (result,) = game.play([Match(1, (good, bad, good, good))])
+    (result,) = game.play([Matchup(1, (good, bad, good, good))])
     assert [failure.seat for failure in result.failures] == [1]
     assert reason in result.failures[0].reason
     assert result.ranks[1] == 3

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from tests.games.halite2.positions import HOME, SPARE, Position, docked, ship
-from tuner.core.matches import BotFailure
+from tuner.core.matchups import BotFailure
 from tuner.games.halite2 import maps
 from tuner.games.halite2.batch import Simulator
 from tuner.games.halite2.events import Kind, find_events

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from tests.games.halite2.golden import golden_results
-from tuner.core.matches import Match
+from tuner.core.matchups import Matchup
 from tuner.games.halite2.batch import Simulator
 from tuner.games.halite2.game import Halite2
 from tuner.games.halite2.presets import PSYHO_TUNED
@@ -36,17 +36,17 @@ def test_results_are_the_same_on_a_generic_processor():
 
 def test_it_runs_uncompiled_for_debugging():
     code = """if True:
-        from tuner.core.matches import Match
+        from tuner.core.matchups import Matchup
         from tuner.games.halite2.game import Halite2
         players = tuple(strategy.player() for strategy in Halite2.strategies[:2])
-        print(Halite2(rules={"max_turns": 25}).play([Match(2, players)])[0])"""
-    (compiled,) = Halite2(rules={"max_turns": 25}).play([Match(2, (PSYHO, settler.player()))])
+        print(Halite2(rules={"max_turns": 25}).play([Matchup(2, players)])[0])"""
+    (compiled,) = Halite2(rules={"max_turns": 25}).play([Matchup(2, (PSYHO, settler.player()))])
     assert python("-W", "ignore", "-c", code, NUMBA_DISABLE_JIT="1").strip() == str(compiled)
 
 
 def wins(opponent, games):
     seatings = [(PSYHO, opponent), (opponent, PSYHO)]
-    results = Halite2().play([Match(1 + n, seatings[n % 2]) for n in range(games)])
+    results = Halite2().play([Matchup(1 + n, seatings[n % 2]) for n in range(games)])
     return sum(result.ranks[n % 2] == 0 for n, result in enumerate(results))
 
 
@@ -62,7 +62,7 @@ def test_the_tuned_preset_beats_the_published_values():
 def test_the_opening_scatter_stops_copies_from_mirroring_each_other():
     def level_games(player):
         game = Halite2(rules={"max_turns": 100})
-        results = game.play([Match(seed, (player, player)) for seed in range(1, 21)])
+        results = game.play([Matchup(seed, (player, player)) for seed in range(1, 21)])
         return sum(result.scores[0] == result.scores[1] > 0 for result in results)
 
     assert level_games(psyho.player({"opening_scatter": 0})) > 2 * level_games(PSYHO)
@@ -107,19 +107,19 @@ def test_any_legal_values_play_a_whole_game():
         tuple(map(extreme, [psyho, psyho, settler, rusher][: 2 + n % 2 * 2])) for n in range(30)
     ]
     game = Halite2((2, 4), {"max_turns": 90})
-    for result in game.play([Match(1 + n, seating) for n, seating in enumerate(seatings)]):
+    for result in game.play([Matchup(1 + n, seating) for n, seating in enumerate(seatings)]):
         assert not result.failures
         assert sorted(result.ranks) == list(range(len(result.ranks)))
 
 
 def test_a_recording_is_the_game_that_play_gives_and_is_tagged():
-    game, match = Halite2((4,)), Match(6, (PSYHO, settler.player(), PSYHO, rusher.player()))
+    game, match = Halite2((4,)), Matchup(6, (PSYHO, settler.player(), PSYHO, rusher.player()))
     recording = game.record(match)
     assert [recording.result] == game.play([match])
     assert dict(recording.result.tags) == {
         "map_size": "{}x{}".format(*recording.size),
         "players": "4",
-        "opening": dict(game.play([Match(6, (rusher.player(),) * 4)])[0].tags)["opening"],
+        "opening": dict(game.play([Matchup(6, (rusher.player(),) * 4)])[0].tags)["opening"],
     }
     assert tuple(line[-1] for line in recording.charts[1].lines) == recording.result.scores
     assert len(json.dumps(recording.frames)) < 3_000_000
@@ -127,7 +127,7 @@ def test_a_recording_is_the_game_that_play_gives_and_is_tagged():
 
 def test_the_opening_tag_marks_the_maps_on_which_psyho_builds_no_ship():
     results = Halite2((2,), {"max_turns": 30}).play(
-        [Match(n, (PSYHO, PSYHO)) for n in range(1, 151)]
+        [Matchup(n, (PSYHO, PSYHO)) for n in range(1, 151)]
     )
     idle = {"standoff": [], "apart": []}
     for result in results:

@@ -6,7 +6,7 @@ import pytest
 
 from tuner.games.rift import boards
 from tuner.games.rift.boards import Board
-from tuner.games.rift.loop import start_match
+from tuner.games.rift.loop import start_matchup
 from tuner.games.rift.platinum import Layout, place_platinum
 from tuner.games.rift.state import ZONES, Rules, new_game
 
@@ -51,7 +51,7 @@ def test_small_match_seeds_give_the_referees_mix_of_layouts():
     game = new_game(Rules())
     totals, layouts = [], Counter()
     for seed in range(1, 2001):
-        start_match(game, 2, seed)
+        start_matchup(game, 2, seed)
         totals.append(game["platinum"].sum())
         layouts[game["layout"]] += 1
         assert game["platinum"].max() <= 6

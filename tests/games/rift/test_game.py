@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from tuner.core.errors import InputError
-from tuner.core.matches import Match
+from tuner.core.matchups import Matchup
 from tuner.games.compiled.strategy import load_strategy
 from tuner.games.rift.game import Rift, greedy, grmel, recar
 
@@ -79,7 +79,7 @@ def misspelt(game, values):
 
 def golden_scores():
     matches = [
-        Match(seed, tuple(strategy.player() for strategy in lineup))
+        Matchup(seed, tuple(strategy.player() for strategy in lineup))
         for seed, lineup in enumerate(LINEUPS * 2, 101)
     ]
     return [list(result.scores) for result in Rift().play(matches)]
@@ -110,7 +110,7 @@ def test_results_are_the_same_on_a_generic_processor():
 @pytest.mark.parametrize("strategy", [grmel, recar], ids=lambda strategy: strategy.name)
 def test_the_contest_strategies_beat_the_baseline(strategy):
     players = strategy.player(), greedy.player()
-    results = Rift().play([Match(seed, players) for seed in range(1, 101)])
+    results = Rift().play([Matchup(seed, players) for seed in range(1, 101)])
     assert sum(result.ranks == (0, 1) for result in results) > 70
 
 
@@ -124,19 +124,19 @@ def test_values_at_their_legal_limits_play_whole_games(strategy):
         rules = {"starting_stock": rng.choice([20, 200, 2000]), "turn_limit": 12}
         game = Rift(rules=rules | {"board": rng.choice(["finale", "classic"])})
         players = (strategy.player(values),) + (greedy.player(),) * (1 + seed % 3)
-        (result,) = game.play([Match(seed, players)])
+        (result,) = game.play([Matchup(seed, players)])
         assert not result.failures
         assert 0 <= sum(result.scores) <= 154 + 6
 
 
 def test_results_are_tagged():
-    results = Rift().play([Match(seed, (greedy.player(),) * 3) for seed in range(1, 41)])
+    results = Rift().play([Matchup(seed, (greedy.player(),) * 3) for seed in range(1, 41)])
     layouts = ("lowish", "highish", "mostly_low", "mostly_high")
     assert {r.tags for r in results} == {(("players", "3"), ("layout", kind)) for kind in layouts}
 
 
 def test_a_recording_holds_the_game_that_is_played():
-    match = Match(7, (grmel.player(), recar.player(), greedy.player()))
+    match = Matchup(7, (grmel.player(), recar.player(), greedy.player()))
     recording = Rift().record(match)
     assert recording.result == Rift().play([match])[0]
     frames = json.loads(json.dumps(recording.frames))
@@ -149,18 +149,18 @@ def test_a_recording_holds_the_game_that_is_played():
 
 
 def test_illegal_orders_of_a_users_strategy_are_skipped(plugin):
-    match = Match(3, (plugin("reckless"),) * 2)
+    match = Matchup(3, (plugin("reckless"),) * 2)
     frames = Rift(rules={"turn_limit": 2}).record(match).frames
     assert [(frame["purchases"], frame["moves"]) for frame in frames[1:]] == [([1], []), ([2], [])]
 
 
 def test_a_users_strategy_knows_the_players_its_seat_and_the_turn(plugin):
-    frames = Rift(rules={"turn_limit": 1}).record(Match(3, (plugin("counter"),) * 3)).frames
+    frames = Rift(rules={"turn_limit": 1}).record(Matchup(3, (plugin("counter"),) * 3)).frames
     assert frames[1]["pods"] == [[130, 1, 0, 0], [131, 0, 1, 0], [132, 0, 0, 1]]
 
 
 def test_a_strategy_that_raises_fails_in_that_game_alone(plugin):
-    matches = [Match(seed, (greedy.player(), plugin("brittle"))) for seed in range(1, 13)]
+    matches = [Matchup(seed, (greedy.player(), plugin("brittle"))) for seed in range(1, 13)]
     results = Rift().play(matches)
     failures = [failure for result in results for failure in result.failures]
     assert 0 < len(failures) < len(matches)
@@ -169,7 +169,7 @@ def test_a_strategy_that_raises_fails_in_that_game_alone(plugin):
 
 
 def test_a_strategy_that_raises_by_chance_fails_too(plugin):
-    matches = [Match(seed, (greedy.player(), plugin("fickle"))) for seed in range(1, 101)]
+    matches = [Matchup(seed, (greedy.player(), plugin("fickle"))) for seed in range(1, 101)]
     results = Rift(rules={"turn_limit": 1}).play(matches)
     failures = {failure[:2] for result in results for failure in result.failures}
     assert failures == {(1, "raised ValueError('unlucky') on turn 1")}
@@ -190,7 +190,7 @@ def test_parameters_for_other_numbers_of_players_change_nothing(strategy, seats)
     }
     assert idle
     default, changed = (
-        Rift().play([Match(seed, (strategy.player(values),) * seats) for seed in range(1, 5)])
+        Rift().play([Matchup(seed, (strategy.player(values),) * seats) for seed in range(1, 5)])
         for values in ({}, idle)
     )
     assert default == changed

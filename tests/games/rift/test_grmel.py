@@ -16,7 +16,7 @@ from tests.games.rift.positions import (
     position,
     zones_with,
 )
-from tuner.core.matches import Match
+from tuner.core.matchups import Matchup
 from tuner.games.compiled.packing import pack, unpack
 from tuner.games.rift.loop import set_acting_seat
 from tuner.games.rift.state import NEUTRAL, ZONES, Rules
@@ -80,7 +80,7 @@ def test_the_ends_of_a_chain_beat_its_middle():
 
 @pytest.mark.parametrize("penalise_own", [False, True])
 def test_values_in_a_real_game_agree_with_the_formulas(penalise_own):
-    turns = TurnLoop(Rules(turn_limit=8), Match(5, (grmel.player(),) * 3))
+    turns = TurnLoop(Rules(turn_limit=8), Matchup(5, (grmel.player(),) * 3))
     turns.play()
     game, ratings = turns.game, rated(turns.game, penalise_own_zones=penalise_own)
     expected = [naive_value(game, zone, penalise_own) for zone in range(ZONES)]

@@ -8,7 +8,7 @@ import pytest
 import tuner
 from tests.games.rift.positions import position
 from tuner.core.errors import InputError
-from tuner.core.matches import Match
+from tuner.core.matchups import Matchup
 from tuner.external.bots.commands import plain_command
 from tuner.games.rift import protocol
 from tuner.games.rift.boards import Board, links
@@ -64,7 +64,7 @@ def transcript(match, seat):
 @pytest.mark.parametrize("strategy", [grmel, recar, greedy], ids=lambda strategy: strategy.name)
 @pytest.mark.parametrize("players", [2, 4])
 def test_a_strategy_gives_the_same_orders_from_the_protocol_alone(strategy, players):
-    match = Match(4, (grmel.player(),) * (players - 1) + (strategy.player(),))
+    match = Matchup(4, (grmel.player(),) * (players - 1) + (strategy.player(),))
     sent, answers = transcript(match, players - 1)
     spoken = io.StringIO()
     Rift().run_as_bot(strategy.player(), io.StringIO(sent), spoken)
@@ -83,7 +83,7 @@ def test_a_strategy_gives_the_same_orders_from_the_protocol_alone(strategy, play
     ],
 )
 def test_bad_input_to_a_bot_is_named(alter, message):
-    sent, _ = transcript(Match(4, (grmel.player(),) * 2), 0)
+    sent, _ = transcript(Matchup(4, (grmel.player(),) * 2), 0)
     with pytest.raises(InputError, match=message):
         Rift().run_as_bot(grmel.player(), io.StringIO(alter(sent)), io.StringIO())
 
@@ -105,7 +105,7 @@ def test_a_hosted_strategy_plays_the_game_of_the_compiled_one():
     )
     game = Rift(rules={"startup_ms": 300_000, "turn_ms": 60_000})
     matches = [
-        Match(9, (greedy.player(), bot, greedy.player())) for bot in (grmel.player(), hosted)
+        Matchup(9, (greedy.player(), bot, greedy.player())) for bot in (grmel.player(), hosted)
     ]
     compiled, spoken = game.play(matches)
     assert spoken == compiled
@@ -121,7 +121,7 @@ def test_a_hosted_strategy_plays_the_game_of_the_compiled_one():
 )
 def test_a_fault_is_reported_and_the_game_goes_on(script, reason):
     game = Rift(rules={"turn_ms": 5000 if "exit" in script else 50, "turn_limit": 5})
-    (result,) = game.play([Match(3, (grmel.player(), program("sh", "-c", script)))])
+    (result,) = game.play([Matchup(3, (grmel.player(), program("sh", "-c", script)))])
     (failure,) = result.failures
     assert failure.seat == 1
     assert reason in failure.reason
@@ -131,7 +131,7 @@ def test_a_fault_is_reported_and_the_game_goes_on(script, reason):
 
 def test_the_start_up_allowance_serves_the_first_turn():
     slow = program("sh", "-c", "sleep 0.2; echo; echo 1 5; exec sleep 60")
-    match = Match(3, (grmel.player(), slow))
+    match = Matchup(3, (grmel.player(), slow))
     rules = {"first_turn_ms": 20, "turn_limit": 1}
     assert not Rift(rules=rules | {"startup_ms": 60_000}).play([match])[0].failures
     assert Rift(rules=rules | {"startup_ms": 0}).play([match])[0].failures

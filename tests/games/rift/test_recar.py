@@ -1,7 +1,7 @@
 import pytest
 
 from tests.games.rift.positions import CENTRE, orders, position, zones_with
-from tuner.core.matches import Match
+from tuner.core.matchups import Matchup
 from tuner.games.rift.game import Rift
 from tuner.games.rift.state import Rules
 from tuner.games.rift.strategies.grmel import grmel
@@ -85,7 +85,7 @@ def test_it_plays_for_second_when_it_cannot_win():
 
 def test_it_knows_the_enemys_stock_in_a_duel_without_seeing_it():
     pairs = []
-    turns = TurnLoop(Rules(), Match(4, (recar.player(), grmel.player())))
+    turns = TurnLoop(Rules(), Matchup(4, (recar.player(), grmel.player())))
     turns.play(lambda game: pairs.append((game["memory"][0, STOCKS + 1], game["stock"][1])))
     assert len(pairs) > 10
     assert all(estimate == stock for estimate, stock in pairs)
@@ -93,11 +93,11 @@ def test_it_knows_the_enemys_stock_in_a_duel_without_seeing_it():
 
 def test_the_simulated_opening_beats_the_plain_one():
     players = recar.player(), recar.player({"opening_candidates": 1})
-    results = Rift().play([Match(seed, players) for seed in range(1, 101)])
+    results = Rift().play([Matchup(seed, players) for seed in range(1, 101)])
     wins, losses = (sum(result.ranks[seat] for result in results) for seat in (1, 0))
     assert wins > 2 * losses + 10
 
 
 def test_copies_do_not_wipe_each_other_out():
-    results = Rift().play([Match(seed, (recar.player(),) * 4) for seed in range(1, 11)])
+    results = Rift().play([Matchup(seed, (recar.player(),) * 4) for seed in range(1, 11)])
     assert sum(sum(result.scores) > 50 for result in results) >= 8

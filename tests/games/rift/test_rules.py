@@ -6,7 +6,7 @@ import pytest
 from tests.games.rift.positions import CENTRE, JAPAN, position
 from tuner.games.rift import protocol
 from tuner.games.rift.boards import Board
-from tuner.games.rift.loop import start_match
+from tuner.games.rift.loop import start_matchup
 from tuner.games.rift.orders import order_move, order_purchase
 from tuner.games.rift.platinum import place_platinum
 from tuner.games.rift.rules import disqualify, resolve_turn, retire_if_broke, start_game
@@ -176,7 +176,7 @@ def test_random_play_agrees_with_a_naive_twin(seed):
     rng = random.Random(seed)
     players = 2 + seed % 3
     game = new_game(Rules(Board(seed % 2), turn_limit=60, starting_stock=2000))
-    start_match(game, players, seed)
+    start_matchup(game, players, seed)
     fights = 0
     while game["ending"] == Ending.NOT_YET:
         commands = {

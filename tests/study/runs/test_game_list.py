@@ -8,7 +8,7 @@ import pytest
 
 import tuner
 from tests.arenas import HILL, query
-from tuner.core.matches import Result
+from tuner.core.matchups import GameResult
 from tuner.external.functions.game import FunctionGame
 from tuner.study.runs.game_list import result_for
 
@@ -111,7 +111,9 @@ def test_csv_holds_no_formula_and_pads_small_tables(hill, command):
 
 def test_records_are_stored_compressed_and_go_with_their_run(hill, command, monkeypatch):
     def play(_, matches):
-        return [Result((0, 1), (1, 0), record=f"\u2654 {m.seed}" + " e4" * 999) for m in matches]
+        return [
+            GameResult((0, 1), (1, 0), record=f"\u2654 {m.seed}" + " e4" * 999) for m in matches
+        ]
 
     monkeypatch.setattr(FunctionGame, "play", play)
     tuner.match(hill, "bot", "bot", games=4, jobs=1)

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from tuner.core.errors import InputError
-from tuner.core.matches import BotFailure
+from tuner.core.matchups import BotFailure
 from tuner.core.params import Values, format_value, values_json
 from tuner.external.bots import cargo, cmake
 from tuner.external.bots.build_output import excerpt, read_output

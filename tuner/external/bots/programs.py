@@ -1,4 +1,4 @@
-"""The bots that tuner itself starts for a match: starting, asking, failing and closing them."""
+"""The bots that tuner itself starts for a matchup: starting, asking, failing and closing them."""
 
 import time
 from collections.abc import Callable, Mapping
@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Self
 
-from tuner.core.matches import BotFailure, Match
+from tuner.core.matchups import BotFailure, Matchup
 from tuner.core.players import Player
 from tuner.external.bots.build import BuildFailed
 from tuner.external.bots.commands import Command, launch
@@ -21,14 +21,14 @@ def is_program(player: Player) -> bool:
 
 
 class Programs:
-    """The programs of one match, which run for the length of a `with` block.
+    """The programs of one matchup, which run for the length of a `with` block.
 
     A seat fails at most once, and its program is closed at that moment.
     """
 
     def __init__(
         self,
-        match: Match,
+        matchup: Matchup,
         replay: Callable[[Mapping[int, str], int], str],
         logs: Path | None = None,
     ) -> None:
@@ -39,7 +39,7 @@ class Programs:
         self._logs = logs
         self._replay = replay
         self._players = {
-            seat: player for seat, player in enumerate(match.players) if is_program(player)
+            seat: player for seat, player in enumerate(matchup.players) if is_program(player)
         }
         self._running: dict[int, BotProcess] = {}
         self._launches: dict[int, Launch] = {}

@@ -1,4 +1,4 @@
-"""Chess as a game: each match is one game between two UCI engines, the first seat being White."""
+"""Chess as a game: each matchup is a game between two UCI engines, the first seat being White."""
 
 import hashlib
 from collections.abc import Sequence
@@ -10,12 +10,12 @@ from typing import Any
 import chess
 
 from tuner.core.errors import InputError
-from tuner.core.matches import (
+from tuner.core.matchups import (
     FINGERPRINT,
     BotFailure,
-    Match,
+    GameResult,
+    Matchup,
     RefereeFailure,
-    Result,
     ranks_from_scores,
 )
 from tuner.core.players import Player
@@ -100,41 +100,41 @@ class ChessGame(ProgramGame):
         for player in players:
             check_engine(player, self._timeout)
 
-    def play(self, matches: Sequence[Match]) -> list[Result | RefereeFailure]:
-        return [self._play_one(match, None) for match in matches]
+    def play(self, matchups: Sequence[Matchup]) -> list[GameResult | RefereeFailure]:
+        return [self._play_one(matchup, None) for matchup in matchups]
 
-    def write_replay(self, match: Match, folder: Path) -> Result | RefereeFailure:
+    def write_replay(self, matchup: Matchup, folder: Path) -> GameResult | RefereeFailure:
         """Leave each engine's UCI dialogue, and the PGN with each move's score and time."""
-        return self._play_one(match, folder)
+        return self._play_one(matchup, folder)
 
     def close(self) -> None:
         _pool.close()
 
-    def _play_one(self, match: Match, logs: Path | None) -> Result | RefereeFailure:
+    def _play_one(self, matchup: Matchup, logs: Path | None) -> GameResult | RefereeFailure:
         try:
-            arbiter = Arbiter(self._opening(match.seed), self._limits, self._timeout)
+            arbiter = Arbiter(self._opening(matchup.seed), self._limits, self._timeout)
         except InputError as error:
             return RefereeFailure(str(error))
         seats = (_Seat(), _Seat())
         try:
-            ending = self._play_on_engines(arbiter, match.players, seats, logs)
+            ending = self._play_on_engines(arbiter, matchup.players, seats, logs)
         except OSError as error:
             return setup_failure(error)
         scores = tuple(
             int(side not in ending.losers) if len(ending.losers) == 1 else 0.5 for side in (0, 1)
         )
         tags = {"ending": ending.reason, FINGERPRINT: _fingerprint(arbiter)}
-        header = {"White": match.players[0].name, "Black": match.players[1].name}
-        header |= {"Seed": str(match.seed), "TimeControl": str(self._limits.tc or "-")}
+        header = {"White": matchup.players[0].name, "Black": matchup.players[1].name}
+        header |= {"Seed": str(matchup.seed), "TimeControl": str(self._limits.tc or "-")}
         if self._book:
             tags["opening"] = header["BookLine"] = str(
-                self._book.line(match.seed % len(self._book))
+                self._book.line(matchup.seed % len(self._book))
             )
         if logs:
             comments = {ply: describe_search(answer) for ply, answer in arbiter.answers.items()}
             annotated = write_pgn(arbiter.start, arbiter.moves, ending, header, comments)
             (logs / "annotated.pgn").write_text(annotated, encoding="utf-8")
-        return Result(
+        return GameResult(
             ranks_from_scores(scores),
             scores,
             tuple(seat.failure for seat in seats if seat.failure),

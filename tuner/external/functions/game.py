@@ -13,11 +13,11 @@ from typing import Any, Literal
 
 from tuner.core.errors import InputError, unknown
 from tuner.core.game import Game
-from tuner.core.matches import (
+from tuner.core.matchups import (
     BotFailure,
-    Match,
+    GameResult,
+    Matchup,
     RefereeFailure,
-    Result,
     int_if_whole,
     ranks_from_scores,
 )
@@ -41,7 +41,7 @@ class _WrongReturn(Exception):
 
 
 class FunctionGame(Game):
-    """Calls a user's function, named as in "arena.py:play", for each match."""
+    """Calls a user's function, named as in "arena.py:play", for each matchup."""
 
     workers: Literal["threads", "processes"] = "processes"
 
@@ -95,18 +95,18 @@ class FunctionGame(Game):
         with prints_to_stderr(), self._in_folder():
             self._load()
 
-    def play(self, matches: Sequence[Match]) -> list[Result | RefereeFailure]:
+    def play(self, matchups: Sequence[Matchup]) -> list[GameResult | RefereeFailure]:
         with prints_to_stderr(), self._in_folder():
             function = self._load()
             with alarm() as set_alarm:
-                return [self._play_one(function, match, set_alarm) for match in matches]
+                return [self._play_one(function, matchup, set_alarm) for matchup in matchups]
 
-    def write_replay(self, match: Match, folder: Path) -> Result | RefereeFailure:
-        """Play the match, and keep what the function prints."""
+    def write_replay(self, matchup: Matchup, folder: Path) -> GameResult | RefereeFailure:
+        """Play the matchup, and keep what the function prints."""
         with prints_to_stderr(), self._in_folder():
             function = self._load()
         with prints_to_files(folder), self._in_folder(), alarm() as set_alarm:
-            return self._play_one(function, match, set_alarm)
+            return self._play_one(function, matchup, set_alarm)
 
     def _in_folder(self) -> AbstractContextManager[None]:
         return chdir(self._folder) if self._works_in_copy else nullcontext()
@@ -121,53 +121,57 @@ class FunctionGame(Game):
         return function
 
     def _play_one(
-        self, function: Callable[..., object], match: Match, set_alarm: SetAlarm
-    ) -> Result | RefereeFailure:
+        self, function: Callable[..., object], matchup: Matchup, set_alarm: SetAlarm
+    ) -> GameResult | RefereeFailure:
         try:
             try:
                 set_alarm(self.timeout)
-                returned = function([dict(player.items) for player in match.players], match.seed)
+                returned = function(
+                    [dict(player.items) for player in matchup.players], matchup.seed
+                )
             finally:
                 set_alarm(0)
         except OutOfTime as error:
             reason = f"{self.name} did not return in {self.timeout:g} s."
-            return RefereeFailure(reason, self.replay_command(match), user_traceback(error), True)
+            return RefereeFailure(reason, self.replay_command(matchup), user_traceback(error), True)
         except KeyboardInterrupt:
             raise
         except BaseException as error:
             detail = user_traceback(error)
             reason = f"{self.name} {describe_raised(error)}"
-            return RefereeFailure(reason, self.replay_command(match), detail)
+            return RefereeFailure(reason, self.replay_command(matchup), detail)
         try:
-            return self._result(returned, match)
+            return self._result(returned, matchup)
         except _WrongReturn as wrong:
             shown = returned.scores if isinstance(returned, Outcome) else returned
             reason = f"{self.name} returned {reprlib.repr(shown)}: {wrong}."
-            return RefereeFailure(reason, self.replay_command(match))
+            return RefereeFailure(reason, self.replay_command(matchup))
 
-    def _result(self, returned: object, match: Match) -> Result:
-        seats = len(match.players)
+    def _result(self, returned: object, matchup: Matchup) -> GameResult:
+        seats = len(matchup.players)
         if not isinstance(returned, Outcome):
             scores = _scores(returned, seats, ())
-            return Result(ranks_from_scores(scores, lower_is_better=self._lower_is_better), scores)
+            return GameResult(
+                ranks_from_scores(scores, lower_is_better=self._lower_is_better), scores
+            )
         failed = _failed_seats(returned.failed, seats)
         scores = _scores(returned.scores, seats, failed)
         if not isinstance(returned.tags, Mapping):
             raise _WrongReturn("its tags must be a dict")
         failures = tuple(
-            BotFailure(seat, "the game reported it as failed", self.replay_command(match))
+            BotFailure(seat, "the game reported it as failed", self.replay_command(matchup))
             for seat in failed
         )
         ranks = ranks_from_scores(scores, lower_is_better=self._lower_is_better)
-        return Result(ranks, scores, failures, to_tags(returned.tags.items()))
+        return GameResult(ranks, scores, failures, to_tags(returned.tags.items()))
 
-    def replay_command(self, match: Match) -> str:
+    def replay_command(self, matchup: Matchup) -> str:
         """Return a shell command that calls the function again with the same arguments."""
-        seats = [player.values for player in match.players]
+        seats = [player.values for player in matchup.players]
         code = (
             f"import runpy, sys; sys.path.insert(0, {str(self._path.parent)!r}); "
             f"print(runpy.run_path({str(self._path)!r})[{self._function!r}]"
-            f"({seats!r}, {match.seed}))"
+            f"({seats!r}, {matchup.seed}))"
         )
         if not any(special in code for special in '"$`\\!'):
             return f'{shlex.quote(sys.executable)} -c "{code}"'  # Far easier to read.

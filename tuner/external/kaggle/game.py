@@ -1,4 +1,4 @@
-"""A kaggle-environments game: each match is one episode in a new environment."""
+"""A kaggle-environments game: each matchup is one episode in a new environment."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any, Literal
 
 from tuner.core.errors import InputError
-from tuner.core.matches import (
-    Match,
+from tuner.core.matchups import (
+    GameResult,
+    Matchup,
     RefereeFailure,
-    Result,
     failed_last,
     int_if_whole,
     ranks_from_scores,
@@ -77,23 +77,23 @@ class KaggleGame(ProgramGame):
         for player in players:
             check_agent(player)
 
-    def play(self, matches: Sequence[Match]) -> list[Result | RefereeFailure]:
-        return [self._play_one(match, None) for match in matches]
+    def play(self, matchups: Sequence[Matchup]) -> list[GameResult | RefereeFailure]:
+        return [self._play_one(matchup, None) for matchup in matchups]
 
-    def write_replay(self, match: Match, folder: Path) -> Result | RefereeFailure:
+    def write_replay(self, matchup: Matchup, folder: Path) -> GameResult | RefereeFailure:
         """Leave the environment's page, the episode as JSON, and what each agent printed."""
-        return self._play_one(match, folder)
+        return self._play_one(matchup, folder)
 
-    def _play_one(self, match: Match, folder: Path | None) -> Result | RefereeFailure:
+    def _play_one(self, matchup: Matchup, folder: Path | None) -> GameResult | RefereeFailure:
         kaggle = package()
         try:
             with (
                 prints_to_stderr(),
                 schemas_checked_once(),
-                Generators(match.seed, 0).in_use(),
+                Generators(matchup.seed, 0).in_use(),
                 alarm() as set_alarm,
             ):
-                env, seats = self._run(match, Clock(set_alarm, self.timeout, self._turn_timeout))
+                env, seats = self._run(matchup, Clock(set_alarm, self.timeout, self._turn_timeout))
         except (OutOfTime, kaggle.errors.DeadlineExceeded) as error:
             reason = f"A game of {self._environment} did not end in its time."
             return RefereeFailure(reason, detail=user_traceback(error), timed_out=True)
@@ -102,27 +102,27 @@ class KaggleGame(ProgramGame):
             return RefereeFailure(reason, detail=user_traceback(error))
         result = _result(env, seats)
         if folder:
-            write_episode(env, [player.name for player in match.players], result.failures, folder)
+            write_episode(env, [player.name for player in matchup.players], result.failures, folder)
         return result
 
-    def _run(self, match: Match, clock: Clock) -> tuple[Any, list[Seat]]:
+    def _run(self, matchup: Matchup, clock: Clock) -> tuple[Any, list[Seat]]:
         clock.time_the_game()
         # Never reused: some environments would play the same map again.
-        configuration = self._rules | dict.fromkeys(self._seed_keys, match.seed)
+        configuration = self._rules | dict.fromkeys(self._seed_keys, matchup.seed)
         env = package().make(self._environment, configuration)
         seats = [
-            Seat(number, new_agent(player, env.agents), match.seed, clock)
-            for number, player in enumerate(match.players)
+            Seat(number, new_agent(player, env.agents), matchup.seed, clock)
+            for number, player in enumerate(matchup.players)
         ]
-        with module_generators_seeded(getattr(env.interpreter, "__globals__", {}), match.seed):
+        with module_generators_seeded(getattr(env.interpreter, "__globals__", {}), matchup.seed):
             env.run(seats)
         return env, seats
 
 
-def _result(env: Any, seats: Sequence[Seat]) -> Result:
+def _result(env: Any, seats: Sequence[Seat]) -> GameResult:
     """Rank by status, and only then by reward: after a crash, the survivor's may be 0 or less."""
     failures = tuple(failure for seat in seats if (failure := seat.failure(env.steps)))
     rewards = [-math.inf if state.reward is None else float(state.reward) for state in env.state]
     ranks = failed_last(ranks_from_scores(rewards), {failure.seat for failure in failures})
     scores = tuple(int_if_whole(reward) if math.isfinite(reward) else 0 for reward in rewards)
-    return Result(ranks, scores, failures)
+    return GameResult(ranks, scores, failures)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from tuner.core.matches import BotFailure
+from tuner.core.matchups import BotFailure
 
 
 def write_episode(

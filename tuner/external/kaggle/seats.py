@@ -5,7 +5,7 @@ import reprlib
 import time
 from typing import Any
 
-from tuner.core.matches import BotFailure
+from tuner.core.matchups import BotFailure
 from tuner.external.functions.alarm import OutOfTime, SetAlarm
 from tuner.external.functions.loader import describe_raised, user_traceback
 from tuner.external.kaggle.agents import Agent

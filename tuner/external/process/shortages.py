@@ -10,7 +10,7 @@ from pathlib import Path
 
 from tuner.core.errors import RunError
 from tuner.core.files import cache_root
-from tuner.core.matches import RefereeFailure
+from tuner.core.matchups import RefereeFailure
 
 BLAME_VARIABLE = "TUNER_BLAME_BOTS"
 """Set to 1, it makes a program's failure count even where it looks like the machine's."""

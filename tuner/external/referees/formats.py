@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
 from tuner.core.errors import InputError
-from tuner.core.matches import Tags, int_if_whole, ranks_from_scores
+from tuner.core.matchups import Tags, int_if_whole, ranks_from_scores
 from tuner.core.params import Value, to_number
 from tuner.external.referees.json_values import json_values
 from tuner.external.tags import to_tags

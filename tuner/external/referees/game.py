@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from tuner.core.errors import InputError, unknown
-from tuner.core.matches import BotFailure, Match, RefereeFailure, Result, ranks_from_scores
+from tuner.core.matchups import BotFailure, GameResult, Matchup, RefereeFailure, ranks_from_scores
 from tuner.core.players import Player
 from tuner.external.bots.build import BuildFailed
 from tuner.external.bots.commands import check_program, launch
@@ -34,7 +34,7 @@ _NEW_FOLDER = "\0"
 
 
 class RefereeGame(ProgramGame):
-    """Runs a referee command for each match, and reads the result from its output."""
+    """Runs a referee command for each matchup, and reads the result from its output."""
 
     def __init__(
         self,
@@ -103,52 +103,54 @@ class RefereeGame(ProgramGame):
         for player in players:
             check_program(player)
 
-    def play(self, matches: Sequence[Match]) -> list[Result | RefereeFailure]:
-        return [self._outcome(match, None) for match in matches]
+    def play(self, matchups: Sequence[Matchup]) -> list[GameResult | RefereeFailure]:
+        return [self._outcome(matchup, None) for matchup in matchups]
 
-    def write_replay(self, match: Match, folder: Path) -> Result | RefereeFailure:
-        """Play the match, and keep the referee's two output streams and its {game_dir}."""
-        return self._outcome(match, folder)
+    def write_replay(self, matchup: Matchup, folder: Path) -> GameResult | RefereeFailure:
+        """Play the matchup, and keep the referee's two output streams and its {game_dir}."""
+        return self._outcome(matchup, folder)
 
-    def _outcome(self, match: Match, kept: Path | None) -> Result | RefereeFailure:
+    def _outcome(self, matchup: Matchup, kept: Path | None) -> GameResult | RefereeFailure:
         try:
-            return self._play_one(match, kept)
+            return self._play_one(matchup, kept)
         except OSError as error:
             return setup_failure(error)
 
-    def _play_one(self, match: Match, kept: Path | None) -> Result | RefereeFailure:
+    def _play_one(self, matchup: Matchup, kept: Path | None) -> GameResult | RefereeFailure:
         bots, unbuilt = [], []
-        for seat, player in enumerate(match.players):
+        for seat, player in enumerate(matchup.players):
             try:
                 bots.append(launch(player))
             except BuildFailed as error:
                 unbuilt.append(error.at_seat(seat))
         if unbuilt:
-            return forfeit(unbuilt, len(match.players))
-        return self._run(bots, match, kept)
+            return forfeit(unbuilt, len(matchup.players))
+        return self._run(bots, matchup, kept)
 
-    def _run(self, bots: list[Launch], match: Match, kept: Path | None) -> Result | RefereeFailure:
-        """Play a match between bots that are built. Its logs go into the folder `kept`."""
+    def _run(
+        self, bots: list[Launch], matchup: Matchup, kept: Path | None
+    ) -> GameResult | RefereeFailure:
+        """Play a matchup between bots that are built. Its logs go into the folder `kept`."""
         with ExitStack() as cleanup:
-            referee = self._referee(bots, match.seed, cleanup, kept)
+            referee = self._referee(bots, matchup.seed, cleanup, kept)
             try:
                 finished = run_program(referee, self.timeout, logs=kept)
             except OSError as error:
                 stop_if_shortage(error)
                 reason = f"The referee {describe_start_error(referee, error)}."
-                return RefereeFailure(reason, self._replay(bots, match.seed))
+                return RefereeFailure(reason, self._replay(bots, matchup.seed))
         try:
-            parsed = self._read(finished, match)
+            parsed = self._read(finished, matchup)
         except Unreadable as problem:
             hint = output_hint(finished, self._result, self.seats)
             reason = f"The referee {problem}. {hint}".rstrip()
-            replay = self._replay(bots, match.seed)
+            replay = self._replay(bots, matchup.seed)
             return RefereeFailure(reason, replay, _both_streams(finished), finished.status is None)
         failures = tuple(
-            BotFailure(seat, reason, self._replay(bots, match.seed), finished.stderr_tail)
+            BotFailure(seat, reason, self._replay(bots, matchup.seed), finished.stderr_tail)
             for seat, reason in parsed.failed.items()
         )
-        return Result(parsed.ranks, parsed.scores, failures, parsed.tags)
+        return GameResult(parsed.ranks, parsed.scores, failures, parsed.tags)
 
     def _referee(
         self, bots: list[Launch], seed: int, cleanup: ExitStack | None, kept: Path | None = None
@@ -182,7 +184,7 @@ class RefereeGame(ProgramGame):
         command = command.replace(f" '{_NEW_FOLDER}'", ' "$game_dir"')
         return "game_dir=$(mktemp -d) && " + command.replace(_NEW_FOLDER, "'\"$game_dir\"'")
 
-    def _read(self, finished: Finished, match: Match) -> ParsedGame:
+    def _read(self, finished: Finished, matchup: Matchup) -> ParsedGame:
         if finished.status is None:
             raise Unreadable(f"did not end in {self.timeout:g} s (timeout under [game])")
         if finished.status:
@@ -190,7 +192,7 @@ class RefereeGame(ProgramGame):
         games = read_output(
             finished.stdout,
             self._result,
-            len(match.players),
+            len(matchup.players),
             negative_is_failure=self._negative_is_failure,
             lower_is_better=self._lower_is_better,
         )
@@ -200,14 +202,14 @@ class RefereeGame(ProgramGame):
                 f"The referee reports {len(games)} games at once. They may share a map, so one "
                 "of them counts, picked at random. A referee that plays one game wastes none."
             )
-        return games[match.seed % len(games)]
+        return games[matchup.seed % len(games)]
 
 
-def forfeit(failures: Sequence[BotFailure], seats: int) -> Result:
+def forfeit(failures: Sequence[BotFailure], seats: int) -> GameResult:
     """Return the result of a game that these failures cut short. The other seats come first."""
     failed = {failure.seat for failure in failures}
     scores = tuple(int(seat not in failed) for seat in range(seats))
-    return Result(ranks_from_scores(scores), scores, tuple(failures))
+    return GameResult(ranks_from_scores(scores), scores, tuple(failures))
 
 
 def _both_streams(finished: Finished) -> str:

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from tuner.core.matches import Match, RefereeFailure, Result
+from tuner.core.matchups import GameResult, Matchup, RefereeFailure
 from tuner.core.players import Player
 from tuner.external.bots.programs import Programs
 from tuner.external.process.bot_process import BotFault, BotProcess
@@ -25,7 +25,7 @@ EXIT_SECONDS = 2.0
 
 
 class RelayedGame(RefereeGame):
-    """Starts the referee and every bot for each match, and relays their lines."""
+    """Starts the referee and every bot for each matchup, and relays their lines."""
 
     def __init__(self, command: str, *, turn_timeout: float = 10, **options: Any) -> None:
         """Make a `RefereeGame` in which a bot has `turn_timeout` seconds for each answer."""
@@ -42,16 +42,18 @@ class RelayedGame(RefereeGame):
             referee = self._referee([], 1, cleanup)
             return takes_seed_line(referee, self.seats[0], min(self.timeout, PROBE_SECONDS))
 
-    def _run(self, bots: list[Launch], match: Match, kept: Path | None) -> Result | RefereeFailure:
+    def _run(
+        self, bots: list[Launch], matchup: Matchup, kept: Path | None
+    ) -> GameResult | RefereeFailure:
         seats = len(bots)
-        opening = opening_lines(seats, match.seed if self._takes_seed_line else None)
+        opening = opening_lines(seats, matchup.seed if self._takes_seed_line else None)
         with ExitStack() as cleanup:
-            launch = self._referee([], match.seed, cleanup, kept)
+            launch = self._referee([], matchup.seed, cleanup, kept)
             log_path = kept / "stdout.txt" if kept else Path(os.devnull)
             log = cleanup.enter_context(log_path.open("w", encoding="utf-8"))
             referee = cleanup.enter_context(BotProcess(launch, kept and kept / "stderr.txt"))
             # No shell command replays a relayed game, so a failure names the bot's own.
-            programs = Programs(match, lambda commands, seat: commands[seat], kept)
+            programs = Programs(matchup, lambda commands, seat: commands[seat], kept)
             relay = Relay(
                 referee,
                 cleanup.enter_context(programs),
@@ -71,10 +73,10 @@ class RelayedGame(RefereeGame):
                     return forfeit(programs.failures, seats)
                 stderr = referee.stderr_tail
                 reason = f"The referee {problem}. {startup_hint(stderr)}".rstrip()
-                return RefereeFailure(reason, self._start(match.seed, opening), stderr, timed_out)
+                return RefereeFailure(reason, self._start(matchup.seed, opening), stderr, timed_out)
             if kept:
                 _let_finish(referee)
-            return Result(parsed.ranks, parsed.scores, programs.failures)
+            return GameResult(parsed.ranks, parsed.scores, programs.failures)
 
     def _start(self, seed: int, opening: str) -> str:
         """Return a shell command that starts this game's referee, without bots."""

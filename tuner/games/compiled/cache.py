@@ -44,7 +44,10 @@ def cache_for(function: Callable[..., Any]) -> NullCache:
 
 
 def defining_game(function: Callable[..., Any]) -> str | None:
-    """The name of the folder under games/ that defines a function. None for a user's function."""
+    """Return the name of the folder under games/ that defines a function.
+
+    None for a user's function.
+    """
     source = Path(function.__code__.co_filename).resolve()
     return source.relative_to(GAMES_DIR).parts[0] if source.is_relative_to(GAMES_DIR) else None
 
@@ -86,7 +89,7 @@ class CheckedCache(NullCache):
 
 @cache
 def _cache_folder(game: str) -> Path | None:
-    """The folder for this version of a game's kernels. None if nothing is writable."""
+    """Return the folder for this version of a game's kernels. None if nothing is writable."""
     root = cache_root()
     if root is None:
         return None

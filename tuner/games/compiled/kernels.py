@@ -22,7 +22,7 @@ def kernel(function: Function) -> Function:
 
 
 def inlined(function: Function) -> Function:
-    """Like `kernel`, but always inlined: for accessors, and helpers inside a vectorised loop."""
+    """Compile as `kernel` does, but always inline: for accessors, and helpers in vector loops."""
     return _jit(function, forceinline=True)
 
 

@@ -138,13 +138,13 @@ _compiled_as(_mask, (_mask, _mask), ir.IRBuilder.and_)(operator.and_)
 
 @_compiled_as(_lanes, (_lanes,), lambda _builder, lanes: lanes)
 def spread(number: float) -> Lanes:
-    """A vector with this number in every lane."""
+    """Return a vector with this number in every lane."""
     return np.full(LANES, number, np.float32)
 
 
 @_compiled_as(_lanes, (), lambda _builder: _FLOATS([float(lane) for lane in range(LANES)]))
 def lane_numbers() -> Lanes:
-    """The vector 0, 1, ... 7."""
+    """Return the vector 0, 1, ... 7."""
     return np.arange(LANES, dtype=np.float32)
 
 
@@ -174,7 +174,7 @@ def _emit_where(builder: Any, mask: Any, chosen: Any, otherwise: Any) -> Any:
 
 @_compiled_as(_lanes, (_mask, _lanes, _lanes), _emit_where)
 def where(mask: Mask, chosen: Lanes, otherwise: Lanes) -> Lanes:
-    """For each lane, `chosen` if the mask is true there, else `otherwise`."""
+    """Return `chosen` in each lane where the mask is true, and `otherwise` in the rest."""
     return np.asarray(np.where(mask, chosen, otherwise), np.float32)
 
 
@@ -184,25 +184,25 @@ def _extreme(symbol: str) -> Any:
 
 @_compiled_as(_lanes, (_lanes, _lanes), _extreme("<"))
 def least(a: Lanes, b: Lanes) -> Lanes:
-    """The minimum, lane by lane."""
+    """Return the minimum, lane by lane."""
     return where(a < b, a, b)
 
 
 @_compiled_as(_lanes, (_lanes, _lanes), _extreme(">"))
 def greatest(a: Lanes, b: Lanes) -> Lanes:
-    """The maximum, lane by lane."""
+    """Return the maximum, lane by lane."""
     return where(a > b, a, b)
 
 
 @_compiled_as(_lanes, (_lanes,), lambda builder, lanes: _call_intrinsic(builder, "sqrt", lanes))
 def root(lanes: Lanes) -> Lanes:
-    """The square root of each lane."""
+    """Return the square root of each lane."""
     return np.sqrt(lanes)
 
 
 @_compiled_as(_lanes, (_lanes,), lambda builder, lanes: _call_intrinsic(builder, "fabs", lanes))
 def magnitude(lanes: Lanes) -> Lanes:
-    """The absolute value of each lane."""
+    """Return the absolute value of each lane."""
     return np.abs(lanes)
 
 
@@ -214,7 +214,7 @@ def _emit_bits(builder: Any, mask: Any) -> Any:
 
 @_compiled_as(types.int64, (_mask,), _emit_bits)
 def bits(mask: Mask) -> int:
-    """A mask as a whole number, the first lane being its lowest bit."""
+    """Return a mask as a whole number, the first lane being its lowest bit."""
     return sum(1 << lane for lane in range(LANES) if mask[lane])
 
 
@@ -224,7 +224,7 @@ def _emit_last_lane(builder: Any, number: Any) -> Any:
 
 @_compiled_as(types.int64, (types.int64,), _emit_last_lane)
 def last_lane(number: int) -> int:
-    """The index of the highest set bit of a number above 0, such as a mask's `bits`."""
+    """Return the index of the highest set bit of a number above 0, such as a mask's `bits`."""
     return number.bit_length() - 1
 
 
@@ -235,7 +235,7 @@ def _emit_exponent(builder: Any, lanes: Any) -> Any:
 
 @_compiled_as(_lanes, (_lanes,), _emit_exponent)
 def exponent(lanes: Lanes) -> Lanes:
-    """The whole part of the binary logarithm of positive numbers."""
+    """Return the whole part of the binary logarithm of positive numbers."""
     return (np.frexp(lanes)[1] - 1).astype(np.float32)
 
 
@@ -246,7 +246,7 @@ def _emit_mantissa(builder: Any, lanes: Any) -> Any:
 
 @_compiled_as(_lanes, (_lanes,), _emit_mantissa)
 def mantissa(lanes: Lanes) -> Lanes:
-    """Positive numbers divided by 2 to the power of their `exponent`: from 1 to 2."""
+    """Return positive numbers divided by 2 to the power of their `exponent`: from 1 to 2."""
     return np.frexp(lanes)[0] * 2
 
 
@@ -257,5 +257,5 @@ def _emit_two_to(builder: Any, lanes: Any) -> Any:
 
 @_compiled_as(_lanes, (_lanes,), _emit_two_to)
 def two_to(lanes: Lanes) -> Lanes:
-    """2 to the power of whole numbers from -126 to 127."""
+    """Return 2 to the power of whole numbers from -126 to 127."""
     return np.ldexp(np.float32(1), lanes.astype(np.int32))

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tuner.core.errors import InputError, unknown
-from tuner.core.matches import Match
+from tuner.core.matchups import Matchup
 from tuner.core.params import declared_params
 from tuner.core.players import Bot, Player
 from tuner.external.functions.loader import run_as_module
@@ -77,7 +77,7 @@ def declare_strategy(
 
 
 def kernel_of(bot: Bot, game: str, signature: Any) -> Any:
-    """A strategy's kernel, compiled for the signature that its game calls it with."""
+    """Return a strategy's kernel, compiled for the signature that its game calls it with."""
     if not isinstance(bot, Strategy) or bot.game != game:
         raise InputError(f"{bot.name} is no strategy for {game}. `tuner games {game}` lists them.")
     try:
@@ -89,20 +89,20 @@ def kernel_of(bot: Bot, game: str, signature: Any) -> Any:
         ) from None
 
 
-def values_table(matches: Sequence[Match], width: int) -> tuple[Numbers, list[list[int]]]:
-    """Return a table with each distinct player's values, and each match's row numbers by seat."""
+def values_table(matchups: Sequence[Matchup], width: int) -> tuple[Numbers, list[list[int]]]:
+    """Return a table with each distinct player's values, and each matchup's row numbers by seat."""
     # By identity: hashing a player takes a good part of the time of a game.
-    players = {id(player): player for match in matches for player in match.players}
+    players = {id(player): player for matchup in matchups for player in matchup.players}
     table = np.zeros((len(players), width))
     for row, player in zip(table, players.values(), strict=True):
         row[: len(player.items)] = packed_values(player)
     row_of = {key: index for index, key in enumerate(players)}
-    return table, [[row_of[id(player)] for player in match.players] for match in matches]
+    return table, [[row_of[id(player)] for player in matchup.players] for matchup in matchups]
 
 
 @lru_cache(maxsize=256)
 def packed_values(player: Player) -> Numbers:
-    """A strategy player's values, as its kernel takes them. Shared: do not write to it."""
+    """Return a strategy player's values, as its kernel takes them. Shared: do not write to it."""
     assert isinstance(player.bot, Strategy)
     return pack(player.bot.declaration, player.values)
 

@@ -16,20 +16,20 @@ _SECOND_MIX = np.uint64(0x94D049BB133111EB)
 
 @inlined
 def seed_stream(stream: Any, seed: int, number: int) -> None:
-    """Start one of a match's independent streams: 0 for the world, 1 + seat for a player."""
+    """Start one of a matchup's independent streams: 0 for the world, 1 + seat for a player."""
     stream["random"] = _mix((np.uint64(seed) << np.uint64(8)) + np.uint64(number))
 
 
 @inlined
 def uniform(stream: Any) -> float:
-    """The next random number in [0, 1)."""
+    """Return the next random number in [0, 1)."""
     stream["random"] += _STEP
     return float(_mix(stream["random"]) >> np.uint64(11)) * 2.0**-53
 
 
 @inlined
 def below(stream: Any, count: int) -> int:
-    """The next random integer from 0 to count - 1."""
+    """Return the next random integer from 0 to count - 1."""
     return int(uniform(stream) * count)
 
 

@@ -1,4 +1,4 @@
-"""Play a list of matches in the compiled loop, and return their results."""
+"""Play a list of matchups in the compiled loop, and return their results."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from tuner.core.errors import InputError
-from tuner.core.matches import BotFailure, Match, Result
+from tuner.core.matchups import BotFailure, GameResult, Matchup
 from tuner.core.players import Bot
 from tuner.games.compiled.strategy import kernel_of, values_table
 from tuner.games.greed.loop import BATCH_ENTRY, STRATEGY_SIGNATURE, compiled_loop
@@ -31,24 +31,24 @@ def compile_strategy(bot: Bot) -> Any:
     return kernel_of(bot, "greed", STRATEGY_SIGNATURE)
 
 
-def play_matches(world: World, matches: Sequence[Match]) -> list[Result]:
-    """Play the matches. Those between the same two strategies share one call of the loop."""
-    return play_by_lineup(matches, lambda group: Batch(world, group).play_to_end())
+def play_matchups(world: World, matchups: Sequence[Matchup]) -> list[GameResult]:
+    """Play the matchups. Those between the same two strategies share one call of the loop."""
+    return play_by_lineup(matchups, lambda group: Batch(world, group).play_to_end())
 
 
 class Batch:
-    """Matches that seat the same strategies, with the arrays that the loop reads and fills."""
+    """Matchups that seat the same strategies, with the arrays that the loop reads and fills."""
 
-    def __init__(self, world: World, matches: Sequence[Match]) -> None:
+    def __init__(self, world: World, matchups: Sequence[Matchup]) -> None:
         self.world = world
-        self.kernels = [compile_strategy(player.bot) for player in matches[0].players]
+        self.kernels = [compile_strategy(player.bot) for player in matchups[0].players]
         self.failures: dict[int, BotFailure] = {}
-        self.values, rows = values_table(matches, MAX_PARAMS)
-        self.entries = np.zeros(len(matches), BATCH_ENTRY)
-        self.entries["seed"] = [match.seed for match in matches]
+        self.values, rows = values_table(matchups, MAX_PARAMS)
+        self.entries = np.zeros(len(matchups), BATCH_ENTRY)
+        self.entries["seed"] = [matchup.seed for matchup in matchups]
         self.entries["players"] = rows
 
-    def play_to_end(self) -> list[Result]:
+    def play_to_end(self) -> list[GameResult]:
         self.play(MAX_TURNS)
         return self.results()
 
@@ -67,12 +67,12 @@ class Batch:
                 self._forfeit(start, error)
                 start += 1
 
-    def results(self) -> list[Result]:
+    def results(self) -> list[GameResult]:
         fallen, collected = self.entries["fallen"].tolist(), self.entries["collected"].tolist()
         results = []
         for (first, second), scores in zip(fallen, collected, strict=True):
             ranks, tags = ENDINGS[first, second]
-            results.append(Result(ranks, tuple(scores), (), tags))
+            results.append(GameResult(ranks, tuple(scores), (), tags))
         for index, failure in self.failures.items():
             ending = (("ending", "failure"),)
             results[index] = results[index]._replace(failures=(failure,), tags=ending)

@@ -31,7 +31,10 @@ def add_fighter(world: World, side: Side, kind: int) -> None:
 
 @inlined
 def advance_of(side: Side, rank: int) -> float:
-    """How far a fighter has come, counting from the front. Behind the last stands the base."""
+    """Return how far a fighter has come, counting from the front.
+
+    Behind the last stands the base.
+    """
     return side["army"][rank]["advance"] if rank < side["army_size"] else 0.0
 
 
@@ -60,7 +63,7 @@ def _swap_with_previous(side: Side, rank: int) -> None:
 
 @inlined
 def fight(world: World, side: Side, enemy: Side) -> None:
-    """Each free fighter heals, or else strikes. Wounds count once both sides have acted.
+    """Let each free fighter heal, or else strike. Wounds count once both sides have acted.
 
     Ranged fighters all aim at the enemy's front. Only `melee_crowd` fit around one fighter, so
     further melee attackers take the next in reach, or wait. Any number fit around a base.

@@ -1,7 +1,7 @@
 """Every number of the game. Units: metres, seconds and gold, with the origin at bottom left.
 
 Each is sourced (stated by the game's code or by an entrant), inferred from sourced facts, or
-assumed. docs/greed.md gives the sources, and how the calibrated ones were chosen.
+assumed. docs/games/greed.md gives the sources, and how the calibrated ones were chosen.
 """
 
 from enum import IntEnum

@@ -74,7 +74,7 @@ def _remove_fallen(world: World, side: Side) -> None:
 
 @inlined
 def squared_distance_to_nearest(side: Side, x: Lanes, y: Lanes) -> Lanes:
-    """The squared distance from each of eight points to the nearest collector of a side."""
+    """Return the squared distance from each of eight points to the nearest collector of a side."""
     nearest = spread(FAR * FAR)
     for index in range(side["collectors"]):
         across, up = x - side["x"][index], y - side["y"][index]

@@ -2,15 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 
-from tuner.core.matches import Match, Result
+from tuner.core.matchups import GameResult, Matchup
 from tuner.core.players import Player
 from tuner.core.recording import Recording
 from tuner.games.builtin import BuiltinGame
 from tuner.games.greed import constants
-from tuner.games.greed.batch import compile_strategy, play_matches
+from tuner.games.greed.batch import compile_strategy, play_matchups
 from tuner.games.greed.loop import compiled_loop
 from tuner.games.greed.presets import GRAVITY_FIELD, GRAVITY_TUNED
-from tuner.games.greed.recording import record_match
+from tuner.games.greed.recording import record_matchup
 from tuner.games.greed.state import check_rules, new_world
 from tuner.games.greed.strategies.bump import bump
 from tuner.games.greed.strategies.charges import charges
@@ -46,8 +46,8 @@ class Greed(BuiltinGame):
             compile_strategy(player.bot)
         compiled_loop()
 
-    def play(self, matches: Sequence[Match]) -> list[Result]:
-        return play_matches(new_world(self.numbers), matches)
+    def play(self, matchups: Sequence[Matchup]) -> list[GameResult]:
+        return play_matchups(new_world(self.numbers), matchups)
 
-    def record(self, match: Match) -> Recording:
-        return record_match(new_world(self.numbers), match)
+    def record(self, matchup: Matchup) -> Recording:
+        return record_matchup(new_world(self.numbers), matchup)

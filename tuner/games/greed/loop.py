@@ -56,7 +56,7 @@ def _play_games(
 
 @cache
 def compiled_loop() -> Any:
-    """`play(world, first, second, entries, values, turns)`: play each entry for up to `turns`.
+    """Return `play(world, first, second, entries, values, turns)`, which plays each entry.
 
     Called again with one unfinished entry, it goes on from there, which is how games are
     recorded. What a strategy raises comes through, with `world["acting"]` naming its seat.

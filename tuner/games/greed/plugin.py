@@ -1,4 +1,4 @@
-"""The functions with which a Greed strategy reads the game and acts: see docs/strategies.md.
+"""The functions with which a Greed strategy reads the game and acts (docs/games/strategies.md).
 
 A strategy is called once a turn as `decide(view, values)`. It reads the game through the functions
 here, which take that `view` first, and never through `view` itself, whose layout may change. `who`
@@ -85,7 +85,7 @@ class Fighter(NamedTuple):
 
 @inlined
 def side_of(view: View, who: int) -> Side:
-    """The raw state, for built-in strategies that work on lanes. Not for plug-ins."""
+    """Return the raw state, for built-in strategies that work on lanes. Not for plug-ins."""
     return view["sides"][(view["acting"] ^ np.int64(who)) & 1]
 
 

@@ -21,7 +21,7 @@ ROUNDER = 1.5 * 2**23
 
 @inlined
 def power(base: Lanes, degree: float) -> Lanes:
-    """`base ** degree`, to a relative error of 2e-5 for degrees from -5 to 5.
+    """Return `base ** degree`, to a relative error of 2e-5 for degrees from -5 to 5.
 
     The base must be positive, and the result between 1e-37 and 1e37.
     """

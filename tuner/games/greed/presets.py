@@ -1,4 +1,4 @@
-"""Named players. docs/greed-findings.md gives their measured strength."""
+"""Named players. docs/games/greed-findings.md gives their measured strength."""
 
 from tuner.games.greed.strategies.gravity import gravity
 
@@ -31,7 +31,7 @@ GRAVITY_TUNED = gravity.player(
     name="gravity_tuned",
 )
 
-# One result of studies/greed_field.toml. These values never change either.
+# One result of studies/greed/greed_field.toml. These values never change either.
 GRAVITY_FIELD = gravity.player(
     {
         "falloff": 2.3373,

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from tuner.core.matches import Match, Result
+from tuner.core.matchups import GameResult, Matchup
 from tuner.core.recording import Band, Chart, Recording
 from tuner.games.greed.plugin import Behaviour
 from tuner.games.greed.state import SEATS, Side, World
@@ -31,21 +31,21 @@ CAPTIONS = {
 _SUMMARY = ("gold", "spent", "army_worth")
 
 
-def record_match(world: World, match: Match) -> Recording:
+def record_matchup(world: World, matchup: Matchup) -> Recording:
     frames, summaries, reports = [], [], []
-    for pause in play_by_turns(world, match):
+    for pause in play_by_turns(world, matchup):
         result = pause
         frames.append(_frame(world))
         summaries.append([world["sides"][name].tolist() for name in _SUMMARY])
         reports.append(world["sides"]["report"].copy())
-    assert isinstance(result, Result)
-    settings, names = world["settings"], [player.name for player in match.players]
+    assert isinstance(result, GameResult)
+    settings, names = world["settings"], [player.name for player in matchup.players]
     gold, spent, army = np.transpose(summaries, (1, 2, 0))
     by_seat = np.stack(reports, axis=1)
     bands = [_band(world, by_seat[seat], seat, names[seat]) for seat in range(SEATS)]
     return Recording(
         game="greed",
-        seed=match.seed,
+        seed=matchup.seed,
         players=names,
         result=result,
         drawing=Path(__file__).with_name("drawing.js").read_text(),
@@ -103,7 +103,7 @@ def _rows(record: Any, columns: tuple[str, ...], count: int) -> list[list[float]
 
 
 def _band(world: World, reports: Any, seat: int, name: str) -> Band | None:
-    """One seat's forecasts of the other's gold, each placed at the time that it predicts."""
+    """Return one seat's forecasts of the other's gold, each placed at the time that it predicts."""
     low: list[float | None] = [None] * len(reports)
     high = low.copy()
     for report in reports:

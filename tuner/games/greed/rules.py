@@ -75,6 +75,6 @@ def _battle(world: World) -> None:
 
 @inlined
 def is_over(world: World) -> bool:
-    """Whether a base has fallen or the time is up."""
+    """Return whether a base has fallen or the time is up."""
     weakest = min(world["sides"][0]["base_health"], world["sides"][1]["base_health"])
     return weakest <= 0 or world["turn"] >= world["settings"]["turns"]

@@ -111,7 +111,10 @@ def check_rules(rules: Rules) -> None:
 
 
 def new_world(rules: Rules) -> World:
-    """An empty world under these rules. It serves for any number of games, one after another."""
+    """Return an empty world under these rules.
+
+    It serves for any number of games, one after another.
+    """
     world = np.zeros(1, WORLD)[0]
     for name, value in (_economy_settings(rules) | _combat_settings(rules)).items():
         world["settings"][name] = value
@@ -167,7 +170,7 @@ def _combat_settings(rules: Rules) -> dict[str, Any]:
 
 
 def _by_unit(rules: Rules, quantity: str, otherwise: float = 0) -> list[float]:
-    """The rule `<unit>_<quantity>` for each Unit, or `otherwise` where there is none."""
+    """Return the rule `<unit>_<quantity>` for each Unit, or `otherwise` where there is none."""
     return [getattr(rules, f"{unit.name.lower()}_{quantity}", otherwise) for unit in Unit]
 
 
@@ -176,7 +179,7 @@ def _coin_chances(rules: Rules) -> tuple[float, ...]:
 
 
 def _road(rules: Rules) -> float:
-    """The distance between the bases."""
+    """Return the distance between the bases."""
     across, up = rules.width - 2 * rules.base_x, rules.height - 2 * rules.base_y
     return math.sqrt(across * across + up * up)
 

@@ -1,11 +1,11 @@
-"""The simulator, which takes a match, runs the compiled loop on it and gives its result."""
+"""The simulator, which takes a matchup, runs the compiled loop on it and gives its result."""
 
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from tuner.core.matches import BotFailure, Match, Result
+from tuner.core.matchups import BotFailure, GameResult, Matchup
 from tuner.core.players import Player
 from tuner.games.compiled.kernels import with_signature
 from tuner.games.compiled.strategy import Strategy, kernel_of, packed_values
@@ -38,10 +38,10 @@ class Simulator:
         self.failures, self._opening = [], opening_of(self.state)
         self.seat_players([None] * count)
 
-    def start_match(self, match: Match, max_turns: int) -> None:
-        """Set up the match's map, and seat its players."""
-        self.new_game(match.seed, len(match.players), max_turns)
-        self.seat_players(match.players)
+    def start_matchup(self, matchup: Matchup, max_turns: int) -> None:
+        """Set up the matchup's map, and seat its players."""
+        self.new_game(matchup.seed, len(matchup.players), max_turns)
+        self.seat_players(matchup.players)
 
     def seat_players(self, players: Sequence[Player | None]) -> None:
         """Seat these players on the present map. Only strategies are asked for orders."""
@@ -84,12 +84,12 @@ class Simulator:
     def is_playing(self, index: int) -> bool:
         return bool(loop.is_playing(self.state, self.seats[index]))
 
-    def result(self) -> Result:
-        """The game's ranks, ships spawned, failures and tags, as it stands."""
+    def result(self) -> GameResult:
+        """Return the game's ranks, ships spawned, failures and tags, as it stands."""
         state = self.state
         count = int(state["player_count"])
         illegal = np.flatnonzero(self.seats["fault"][:count] == Fault.ILLEGAL_ORDER)
-        return Result(
+        return GameResult(
             ranks(state),
             tuple(state["players"]["spawned"][:count].tolist()),
             (*self.failures, *(BotFailure(int(seat), ILLEGAL_THRUST) for seat in illegal)),
@@ -102,5 +102,5 @@ class Simulator:
 
 
 def strategy_kernel(strategy: Strategy) -> Any:
-    """The strategy's function, compiled for the game loop or loaded from the cache."""
+    """Return the strategy's function, compiled for the game loop or loaded from the cache."""
     return kernel_of(strategy, "halite2", loop.DECIDE)

@@ -77,7 +77,7 @@ def _explode(state: Any, source: int, time: float) -> int:
 
 @inlined
 def _blast_damage(planet: Any, x: float, y: float, radius: float) -> int:
-    """The damage that a planet's explosion does to a body of that centre and radius."""
+    """Return the damage that a planet's explosion does to a body of that centre and radius."""
     reach = max(planet["radius"], MIN_BLAST_REACH)
     gap = length(x - planet["x"], y - planet["y"]) - planet["radius"] - radius
     if gap < 0:

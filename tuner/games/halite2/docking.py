@@ -81,5 +81,5 @@ def _fight_over_planets(state: Any, count: int) -> None:
 
 @inlined
 def _are_rivals(ship: Any, other: Any) -> bool:
-    """Whether two ships of different players contend for the same planet."""
+    """Return whether two ships of different players contend for the same planet."""
     return NOBODY != ship["contends"] == other["contends"] and ship["owner"] != other["owner"]

@@ -74,19 +74,22 @@ def find_events(state: Any) -> list[int]:
 
 @inlined
 def _cell(coordinate: float) -> int:
-    """The grid cell of a coordinate. On a map wider than the grid, the last takes the rest."""
+    """Return the grid cell of a coordinate.
+
+    On a map wider than the grid, the last takes the rest.
+    """
     return min(max(0, int(coordinate * (1 / CELL_SIZE))), GRID_SIDE - 1)
 
 
 @inlined
 def _cells_around(coordinate: float, side: int) -> range:
-    """A coordinate's cell and its neighbours, along a side of the map of that length."""
+    """Return a coordinate's cell and its neighbours, along a side of the map of that length."""
     return range(max(0, _cell(coordinate) - 1), _cell(min(coordinate + CELL_SIZE, side)) + 1)
 
 
 @inlined
 def _meeting_times(ship: Any, other: Any) -> tuple[float, float]:
-    """When two ships come into weapon range, and when they collide."""
+    """Return when two ships come into weapon range, and when they collide."""
     x, y = ship["x"] - other["x"], ship["y"] - other["y"]
     vx, vy = ship["vx"] - other["vx"], ship["vy"] - other["vy"]
     hostile = ship["owner"] != other["owner"]
@@ -96,7 +99,7 @@ def _meeting_times(ship: Any, other: Any) -> tuple[float, float]:
 
 @inlined
 def _crash_time(ship: Any, planet: Any) -> float:
-    """When in the turn a ship hits a planet, or NEVER."""
+    """Return when in the turn a ship hits a planet, or NEVER."""
     if planet["health"] == 0:
         return NEVER
     x, y = ship["x"] - planet["x"], ship["y"] - planet["y"]
@@ -105,7 +108,7 @@ def _crash_time(ship: Any, planet: Any) -> float:
 
 @inlined
 def _contact_time(x: float, y: float, vx: float, vy: float, distance: float) -> float:
-    """When in the turn a moving point first comes within `distance` of the origin, or NEVER."""
+    """Return when in the turn a moving point comes within `distance` of the origin, or NEVER."""
     a, b, c = vx * vx + vy * vy, 2 * (x * vx + y * vy), x * x + y * y - distance * distance
     discriminant = b * b - 4 * a * c
     if (c > 0) & ((discriminant < 0) | (b >= 0)):  # One branch, nearly always taken.
@@ -118,7 +121,7 @@ def _contact_time(x: float, y: float, vx: float, vy: float, distance: float) -> 
 
 @inlined
 def _departure_time(state: Any, ship: Any) -> float:
-    """When in the turn a ship crosses the edge of the map."""
+    """Return when in the turn a ship crosses the edge of the map."""
     first = 1.0
     for time in (
         -ship["x"] / ship["vx"],
@@ -204,7 +207,7 @@ def _pair(state: Any, event: int) -> tuple[Any, Any]:
 
 @inlined
 def _is_live(state: Any, event: int) -> bool:
-    """Whether both of an event's bodies still exist."""
+    """Return whether both of an event's bodies still exist."""
     _, kind, first, second = _fields(event)
     if state["ships"][first]["health"] == 0:
         return False

@@ -1,11 +1,11 @@
-"""The Halite II game class: what the rest of tuner calls to play, record and verify matches."""
+"""The Halite II game class: what the rest of tuner calls to play, record and verify matchups."""
 
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TextIO
 
 from tuner.core.game import Verification
-from tuner.core.matches import Match, Result
+from tuner.core.matchups import GameResult, Matchup
 from tuner.core.players import Player
 from tuner.core.recording import Recording
 from tuner.games import hosting
@@ -45,20 +45,20 @@ class Halite2(BuiltinGame):
         simulator.new_game(1, 2)
         simulator.play(1)
 
-    def play(self, matches: Sequence[Match]) -> list[Result]:
+    def play(self, matchups: Sequence[Matchup]) -> list[GameResult]:
         simulator, rules = Simulator(), self.numbers
         results = []
-        for match in matches:
-            if hosting.has_programs(match):
-                results.append(play_by_turns(simulator, match, rules))
+        for matchup in matchups:
+            if hosting.has_programs(matchup):
+                results.append(play_by_turns(simulator, matchup, rules))
             else:
-                simulator.start_match(match, rules.max_turns)
+                simulator.start_matchup(matchup, rules.max_turns)
                 simulator.play()
                 results.append(simulator.result())
         return results
 
-    def record(self, match: Match) -> Recording:
-        return recording.recording_of_match(match, self.numbers)
+    def record(self, matchup: Matchup) -> Recording:
+        return recording.record_matchup(matchup, self.numbers)
 
     def read_replay(self, path: Path) -> Recording:
         return recording.recording_of_replay(path)

@@ -14,7 +14,7 @@ QUARTER_TURN_TAIL = 6.07710050650619224932e-11
 
 
 def _direction(angle: float) -> tuple[float, float]:
-    """The cosine and sine of an angle in radians, by Taylor's series, to about 1e-16."""
+    """Return the cosine and sine of an angle in radians, by Taylor's series, to about 1e-16."""
     quarters = math.floor(angle / QUARTER_TURN + 0.5)
     rest = (angle - quarters * QUARTER_TURN_HEAD) - quarters * QUARTER_TURN_TAIL
     cosine = sine = 1.0
@@ -62,7 +62,7 @@ def bearing(x: float, y: float) -> int:
 
 @inlined
 def closest_approach(x: float, y: float, vx: float, vy: float) -> float:
-    """How near the origin a point comes in one turn, from (x, y) at that velocity."""
+    """Return how near the origin a point comes in one turn, from (x, y) at that velocity."""
     time = -(x * vx + y * vy) / max(vx * vx + vy * vy, 1e-30)
     time = min(1.0, max(0.0, time))
     return length(x + time * vx, y + time * vy)

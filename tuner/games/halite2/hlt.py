@@ -9,7 +9,7 @@ from pydantic import Field, TypeAdapter, ValidationError
 from typing_extensions import TypedDict
 
 from tuner.core.errors import InputError
-from tuner.core.matches import BotFailure
+from tuner.core.matchups import BotFailure
 from tuner.games.halite2 import state as constants
 from tuner.games.halite2.batch import Simulator
 from tuner.games.halite2.loop import clear_orders
@@ -143,7 +143,7 @@ def read_replay(path: Path) -> Replay:
 
 
 def _unpacked(path: Path) -> bytes:
-    """The file's JSON, decompressed if need be. Raises InputError past the size limit."""
+    """Return the file's JSON, decompressed if need be. Raises InputError past the size limit."""
     try:
         with path.open("rb") as file:
             content = file.read(MAX_REPLAY_BYTES + 1)
@@ -198,7 +198,7 @@ def _inconsistency(replay: Replay) -> str | None:
 
 
 def ship_rows(frame: Frame) -> list[ShipRow]:
-    """The frame's ships, in increasing id."""
+    """Return the frame's ships, in increasing id."""
     return sorted(
         ShipRow(
             number,
@@ -216,7 +216,7 @@ def ship_rows(frame: Frame) -> list[ShipRow]:
 
 
 def planet_rows(frame: Frame) -> list[PlanetRow]:
-    """The living planets, in increasing id."""
+    """Return the living planets, in increasing id."""
     return sorted(
         PlanetRow(
             number,
@@ -277,12 +277,12 @@ class Playback:
 
 
 def moves_of(replay: Replay, number: int, player: int) -> dict[int, Move]:
-    """A player's moves in frame `number`, by ship id."""
+    """Return a player's moves in frame `number`, by ship id."""
     return next(iter(replay["moves"][number].get(player, [])), {})
 
 
 def order_of(move: Move) -> tuple[Action, int, int, int]:
-    """A move as an order's action, speed, angle and planet."""
+    """Return a move as an order's action, speed, angle and planet."""
     return (
         Action[move["type"].upper()],
         move.get("magnitude", 0),

@@ -41,12 +41,12 @@ def clear_orders(state: Any, seat: Any) -> None:
 
 @kernel
 def keep_orders(view: View, values: Any) -> None:
-    """A strategy that does nothing, for a seat whose orders come from a program or a replay."""
+    """Do nothing, as the strategy of a seat whose orders come from a program or a replay."""
 
 
 @inlined
 def is_playing(state: Any, seat: Any) -> bool:
-    """Whether the seat's player is neither out of the game nor about to be ejected."""
+    """Return whether the seat's player is neither out of the game nor about to be ejected."""
     return state["players"][seat["player"]]["out_in_turn"] == STILL_IN and not seat["fault"]
 
 

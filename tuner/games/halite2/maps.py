@@ -26,7 +26,7 @@ WORD = 0xFFFFFFFF
 
 @kernel
 def map_size(seed: int) -> tuple[int, int]:
-    """The width and height that the official engine picks for a seed."""
+    """Return the width and height that the official engine picks for a seed."""
     size = SIZES[_random_int(_new_twister(seed), len(SIZES))]
     return 3 * size, 2 * size
 
@@ -91,7 +91,7 @@ def _try_ring(state: Any, twister: Any, count: int, scale: float) -> bool:
 
 @kernel
 def _fits(state: Any, x: float, y: float, room: float, first_of_ring: int, gap: float) -> bool:
-    """Whether a circle of radius `room` is on the map, and clear of fleets and planets."""
+    """Return whether a circle of radius `room` is on the map, and clear of fleets and planets."""
     if x - room < 0 or x + room > state["width"] or y - room < 0 or y + room > state["height"]:
         return False
     for player in range(state["player_count"]):

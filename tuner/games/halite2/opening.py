@@ -26,7 +26,7 @@ def opening_of(state: Any) -> str:
 
 
 def _landing(x: float, y: float, planets: Any) -> tuple[float, float]:
-    """The first point in docking range on the straight way to the nearest planet."""
+    """Return the first point in docking range on the straight way to the nearest planet."""
     dx, dy = planets["x"] - x, planets["y"] - y
     distances = np.hypot(dx, dy)
     flights = distances - planets["radius"] - DOCK_RADIUS

@@ -53,7 +53,7 @@ def set_position(state: Any, ships: Sequence[ShipRow], planets: Iterable[PlanetR
 
 
 def ships_of(state: Any) -> list[ShipRow]:
-    """The living ships, in increasing id."""
+    """Return the living ships, in increasing id."""
     rows = state["ships"][list(ShipRow._fields)][: state["ship_count"]].tolist()
     return [
         ship._replace(planet=0) if ship.status == Status.UNDOCKED else ship
@@ -62,12 +62,12 @@ def ships_of(state: Any) -> list[ShipRow]:
 
 
 def planets_of(state: Any) -> list[PlanetRow]:
-    """The living planets, in increasing id."""
+    """Return the living planets, in increasing id."""
     rows = state["planets"][list(PlanetRow._fields[1:])][: state["planet_count"]].tolist()
     planets = [PlanetRow(number, *row) for number, row in enumerate(rows)]
     return [planet for planet in planets if planet.health > 0]
 
 
 def circles_of(state: Any) -> list[tuple[float, float, float]]:
-    """Each planet's x, y and radius, the dead included."""
+    """Return each planet's x, y and radius, the dead included."""
     return list(state["planets"][["x", "y", "radius"]][: state["planet_count"]].tolist())

@@ -2,7 +2,7 @@
 
 from tuner.games.halite2.strategies.psyho.strategy import psyho
 
-# Fixed values, tuned for duels with studies/halite2.toml. Stored runs hold them: never change them.
+# Tuned for duels with studies/halite2/halite2.toml. Stored runs hold these: never change them.
 PSYHO_TUNED = psyho.player(
     {
         "safety_radius": 69.128,

@@ -77,7 +77,7 @@ def _add_spawn_offset(state: Any, planet: Any, offset_x: float, offset_y: float)
 
 @kernel
 def spawn_point(state: Any, planet: Any) -> tuple[bool, float, float]:
-    """Whether the planet has room for a new ship, and where it would appear."""
+    """Return whether the planet has room for a new ship, and where it would appear."""
     for place in range(planet["spawn_offset_count"]):
         x = planet["x"] + planet["spawn_offsets"][place]["x"]
         y = planet["y"] + planet["spawn_offsets"][place]["y"]
@@ -88,7 +88,7 @@ def spawn_point(state: Any, planet: Any) -> tuple[bool, float, float]:
 
 @inlined
 def _is_clear(state: Any, x: float, y: float) -> bool:
-    """Whether a new ship at this point would be far enough from every ship and planet."""
+    """Return whether a new ship at this point would be far enough from every ship and planet."""
     for index in range(state["ship_count"]):
         dx, dy = x - state["ships"][index]["x"], y - state["ships"][index]["y"]
         if abs(dx) <= SPAWN_SHIP_CLEARANCE and length(dx, dy) <= SPAWN_SHIP_CLEARANCE:

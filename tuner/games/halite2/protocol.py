@@ -39,7 +39,7 @@ class Position(NamedTuple):
 
 
 def write_state(state: Any) -> str:
-    """The state as the line that the official engine sends to bots."""
+    """Return the state as the line that the official engine sends to bots."""
     ships = state["ships"][[*ShipRow._fields, "docked_in"]][: state["ship_count"]].tolist()
     fields = ["x", "y", "health", "radius", "spots", "production", "owner"]
     planets = state["planets"][fields][: state["planet_count"]].tolist()
@@ -120,7 +120,7 @@ def _read_int(words: Iterator[str], limit: int = MAX_NUMBER) -> int:
 
 
 def write_commands(state: Any, seat: Any) -> str:
-    """A seat's orders as the line that a bot sends to the official engine."""
+    """Return a seat's orders as the line that a bot sends to the official engine."""
     count = state["ship_count"]
     ships = state["ships"][["id", "owner"]][:count].tolist()
     commands = []

@@ -1,4 +1,4 @@
-"""Builds the frames of a replay page, from a match that we play or from an official replay."""
+"""Builds the frames of a replay page, from a matchup that we play or from an official replay."""
 
 from collections.abc import Sequence
 from importlib.resources import files
@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from tuner.core.matches import Match, Result
+from tuner.core.matchups import GameResult, Matchup
 from tuner.core.recording import Chart, Recording
+from tuner.core.wording import counted
 from tuner.games.halite2 import hlt
 from tuner.games.halite2.batch import Simulator
 from tuner.games.halite2.positions import circles_of, planets_of, ships_of
@@ -63,8 +64,8 @@ class FrameRecorder:
         owned = [[sum(row.owner == s for row in rows) for s in seats] for rows in (ships, planets)]
         self._counts.append([*owned, state["players"]["spawned"][: len(seats)].tolist()])
 
-    def recording(self, seed: int, names: Sequence[str], result: Result) -> Recording:
-        """The frames so far, with their charts and captions."""
+    def recording(self, seed: int, names: Sequence[str], result: GameResult) -> Recording:
+        """Return the frames so far, with their charts and captions."""
         state = self._state
         fleets, planets, spawned = np.transpose(self._counts, (1, 2, 0)).tolist()
         return Recording(
@@ -95,12 +96,12 @@ class FrameRecorder:
         )
 
 
-def recording_of_match(match: Match, rules: Rules) -> Recording:
-    """Play a match, and keep a frame for each of its positions."""
+def record_matchup(matchup: Matchup, rules: Rules) -> Recording:
+    """Play a matchup, and keep a frame for each of its positions."""
     simulator = Simulator()
     recorder = FrameRecorder(simulator.state)
-    result = play_by_turns(simulator, match, rules, recorder.add_frame)
-    return recorder.recording(match.seed, [player.name for player in match.players], result)
+    result = play_by_turns(simulator, matchup, rules, recorder.add_frame)
+    return recorder.recording(matchup.seed, [player.name for player in matchup.players], result)
 
 
 def recording_of_replay(path: Path) -> Recording:
@@ -132,4 +133,4 @@ def _tenths(*lengths: float) -> list[int]:
 def _caption(ships: int, planets: int) -> str:
     if not ships:
         return "out"
-    return f"{ships} ship{'s' * (ships != 1)}, {planets} planet{'s' * (planets != 1)}"
+    return f"{counted(ships, 'ship')}, {counted(planets, 'planet')}"

@@ -22,7 +22,7 @@ def is_close(here: float, there: float) -> bool:
 
 
 def explained_by_rounding(state: Any, before: Frame, after: Frame) -> bool:
-    """Whether the state differs from `after` only by a borderline damage sum or spawn point."""
+    """Return whether only a borderline damage sum or spawn point differs from `after`."""
     ours, theirs = ships_of(state), ship_rows(after)
     if len(ours) != len(theirs) or planets_of(state) != planet_rows(after):
         return False
@@ -38,7 +38,7 @@ def explained_by_rounding(state: Any, before: Frame, after: Frame) -> bool:
 
 
 def _marginal_victims(frame: Frame) -> set[int]:
-    """Ships that took shares such as thirds, which add up to a whole number or just miss it."""
+    """Return the ships whose shares of damage, such as thirds, add up to about a whole number."""
     volleys: dict[tuple[int, float | None], list[Fraction]] = defaultdict(list)
     for event in frame.get("events", []):
         crowd = event.get("participants", [])
@@ -58,7 +58,7 @@ def _marginal_victims(frame: Frame) -> set[int]:
 
 
 def _is_marginal_spawn(state: Any, our: ShipRow, their: ShipRow, ships: list[ShipRow]) -> bool:
-    """Whether rounding could decide between the points at which a new ship appeared.
+    """Return whether rounding could decide between the points at which a new ship appeared.
 
     It could if they are equally central, or if a ship is exactly on the better one's limit.
     """

@@ -139,7 +139,10 @@ def _update_standings(state: Any) -> None:
 
 @inlined
 def _owner_of_all_planets(state: Any) -> int:
-    """Who has a docked ship on every living planet, or NOBODY. With none left, the last player."""
+    """Return who has a docked ship on every living planet, or NOBODY.
+
+    With none left, the last player.
+    """
     owner = NOBODY
     for index in range(state["planet_count"]):
         planet = state["planets"][index]
@@ -151,17 +154,20 @@ def _owner_of_all_planets(state: Any) -> int:
 
 
 def ranking_keys(state: Any) -> list[tuple[int, int, int]]:
-    """What each seat is ranked by: survival, then ships spawned, then damage dealt."""
+    """Return what each seat is ranked by: survival, then ships spawned, then damage dealt."""
     players = state["players"][: state["player_count"]]
     return list(players[["out_in_turn", "spawned", "damage_dealt"]].tolist())
 
 
 def ranks(state: Any) -> tuple[int, ...]:
-    """Each seat's rank, from 0. There are no draws: a lot drawn from the seed breaks ties."""
+    """Return each seat's rank, from 0.
+
+    There are no draws: a lot drawn from the seed breaks ties.
+    """
     keys = list(zip(ranking_keys(state), state["players"]["tie_break"].tolist(), strict=False))
     return tuple(sum(other > key for other in keys) for key in keys)
 
 
 def last_frame_alive(state: Any, player: int) -> int:
-    """The last turn at whose end the player was still in, as official replays report it."""
+    """Return the last turn at whose end the player was still in, as official replays report it."""
     return int(min(state["turn"], state["players"][player]["out_in_turn"] - 1))

@@ -58,22 +58,22 @@ class Fault(IntEnum):
 
 
 def record(*fields: tuple[Any, ...]) -> np.dtype[np.void]:
-    """A structured type with these fields, aligned for compiled code."""
+    """Return a structured type with these fields, aligned for compiled code."""
     return np.dtype(list(fields), align=True)
 
 
 def int_fields(names: str) -> list[tuple[str, str]]:
-    """An int64 field for each of the space-separated names."""
+    """Return an int64 field for each of the space-separated names."""
     return [(name, "i8") for name in names.split()]
 
 
 def float_fields(names: str) -> list[tuple[str, str]]:
-    """A float64 field for each of the space-separated names."""
+    """Return a float64 field for each of the space-separated names."""
     return [(name, "f8") for name in names.split()]
 
 
 def bool_fields(names: str) -> list[tuple[str, str]]:
-    """A boolean field for each of the space-separated names."""
+    """Return a boolean field for each of the space-separated names."""
     return [(name, "?") for name in names.split()]
 
 

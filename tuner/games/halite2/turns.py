@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from tuner.core.matches import Match, Result
+from tuner.core.matchups import GameResult, Matchup
 from tuner.games.halite2.batch import Simulator
 from tuner.games.halite2.protocol import ProtocolError, read_commands, write_state
 from tuner.games.halite2.rules import Rules
@@ -10,14 +10,17 @@ from tuner.games.hosting import Programs
 
 
 def play_by_turns(
-    simulator: Simulator, match: Match, rules: Rules, on_position: Callable[[], None] = lambda: None
-) -> Result:
-    """Play a match. `on_position` is called at the opening position and after each turn."""
+    simulator: Simulator,
+    matchup: Matchup,
+    rules: Rules,
+    on_position: Callable[[], None] = lambda: None,
+) -> GameResult:
+    """Play a matchup. `on_position` is called at the opening position and after each turn."""
     state = simulator.state
-    simulator.start_match(match, rules.max_turns)
+    simulator.start_matchup(matchup, rules.max_turns)
     on_position()
-    with Programs("halite2", match) as programs:
-        program_seats = [seat for seat in range(len(match.players)) if seat in programs]
+    with Programs("halite2", matchup) as programs:
+        program_seats = [seat for seat in range(len(matchup.players)) if seat in programs]
         for seat in program_seats:
             greeting = f"{seat}\n{state['width']} {state['height']} \n{write_state(state)}"
             programs.ask(seat, greeting, 1, rules.start_seconds, "at the start")

@@ -43,7 +43,7 @@ def verify(path: Path) -> Verification:
 
 
 def compare(replay: Replay) -> tuple[dict[int, Difference], str | None]:
-    """What differs in each step that does, and what differs in the map or the ending."""
+    """Return what differs in each step that does, and what differs in the map or the ending."""
     playback = Playback(replay)
     state, frames = playback.simulator.state, replay["frames"]
     overall = _map_difference(state, replay)

@@ -1,10 +1,10 @@
-"""Play a list of matches and return their results, in the compiled loop wherever it can be used."""
+"""Play matchups and return their results, in the compiled loop wherever it can be used."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from tuner.core.matches import BotFailure, Match, Result
+from tuner.core.matchups import BotFailure, GameResult, Matchup
 from tuner.games.compiled.strategy import values_table
 from tuner.games.hosting import has_programs
 from tuner.games.lineups import play_by_lineup
@@ -13,25 +13,25 @@ from tuner.games.rift.state import MAX_PLAYERS, Rules, new_game
 from tuner.games.rift.turns import TurnLoop, result_of
 
 
-def play_matches(rules: Rules, matches: Sequence[Match]) -> list[Result]:
-    return play_by_lineup(matches, lambda group: _play_lineup(rules, group))
+def play_matchups(rules: Rules, matchups: Sequence[Matchup]) -> list[GameResult]:
+    return play_by_lineup(matchups, lambda group: _play_lineup(rules, group))
 
 
-def _play_lineup(rules: Rules, matches: Sequence[Match]) -> list[Result]:
-    """Play matches that seat the same bots: in one compiled call, unless a bot is a program."""
-    if has_programs(matches[0]):
-        return [TurnLoop(rules, match).play() for match in matches]
-    lineup = [player.bot for player in matches[0].players]
+def _play_lineup(rules: Rules, matchups: Sequence[Matchup]) -> list[GameResult]:
+    """Play matchups that seat the same bots: in one compiled call, unless a bot is a program."""
+    if has_programs(matchups[0]):
+        return [TurnLoop(rules, matchup).play() for matchup in matchups]
+    lineup = [player.bot for player in matchups[0].players]
     seats = len(lineup)
     kernels = [compile_strategy(strategy) for strategy in lineup]
     kernels += kernels[:1] * (MAX_PLAYERS - seats)
-    seeds = np.array([match.seed for match in matches], np.int64)
-    table, rows = values_table(matches, max(len(strategy.params) for strategy in lineup))
+    seeds = np.array([matchup.seed for matchup in matchups], np.int64)
+    table, rows = values_table(matchups, max(len(strategy.params) for strategy in lineup))
     values = table[np.array(rows)]
-    outcomes = np.zeros(len(matches), OUTCOME)
+    outcomes = np.zeros(len(matchups), OUTCOME)
     play_games, game = compiled_loop(), new_game(rules)
-    results: list[Result] = []
-    while (start := len(results)) < len(matches):
+    results: list[GameResult] = []
+    while (start := len(results)) < len(matchups):
         raised = None
         try:
             play_games(game, seats, seeds[start:], values[start:], outcomes[start:], *kernels)
@@ -40,7 +40,7 @@ def _play_lineup(rules: Rules, matches: Sequence[Match]) -> list[Result]:
         over = outcomes[start : start + np.count_nonzero(outcomes["turns"][start:])]
         results += map(result_of, over["scores"][:, :seats].tolist(), over["layout"].tolist())
         if raised:  # Play that game again turn by turn, where the seat to blame is put out.
-            again = TurnLoop(rules, matches[len(results)]).play()
+            again = TurnLoop(rules, matchups[len(results)]).play()
             # A strategy that draws from np.random need not raise a second time.
             failure = BotFailure(int(game["me"]), f"raised {raised!r} on turn {game['turn']}")
             results.append(again if again.failures else again._replace(failures=(failure,)))

@@ -60,7 +60,7 @@ SENT_ONE_LATER = ((0, 1), (7, 8), (8, 9), (28, 29))
 
 @cache
 def places(board: Board) -> tuple[tuple[int, int], ...]:
-    """Each zone's column and line."""
+    """Return each zone's column and line."""
     drawn = sorted(
         (position // COLUMN_WIDTH, line, mark)
         for line, text in enumerate(WORLD.splitlines())
@@ -77,7 +77,7 @@ def places(board: Board) -> tuple[tuple[int, int], ...]:
 
 @cache
 def links(board: Board) -> tuple[Link, ...]:
-    """Each link once, smaller zone first, in the order in which the referee sends them."""
+    """Return each link once, smaller zone first, in the order in which the referee sends them."""
     touching = [
         (first, second)
         for (first, here), (second, there) in combinations(enumerate(places(board)), 2)
@@ -90,7 +90,7 @@ def links(board: Board) -> tuple[Link, ...]:
 
 
 def neighbours(zones: int, linked: Iterable[Link]) -> list[list[int]]:
-    """Each zone's neighbours, in rising order."""
+    """Return each zone's neighbours, in rising order."""
     found: list[set[int]] = [set() for _ in range(zones)]
     for first, second in linked:
         found[first].add(second)
@@ -99,7 +99,7 @@ def neighbours(zones: int, linked: Iterable[Link]) -> list[list[int]]:
 
 
 def continents(around: list[list[int]]) -> list[list[int]]:
-    """The groups of connected zones, given each zone's neighbours."""
+    """Return the groups of connected zones, given each zone's neighbours."""
     groups = []
     seen = set()
     for start in range(len(around)):
@@ -116,6 +116,6 @@ def continents(around: list[list[int]]) -> list[list[int]]:
 
 
 def _referee_order(link: Link) -> tuple[int, int, int]:
-    """The order of a Java hash set with 512 buckets. Real bots break ties by it."""
+    """Return the order of a Java hash set with 512 buckets. Real bots break ties by it."""
     first, second = link
     return (31 * (31 + first) + second) % 512, first % 16, first

@@ -18,7 +18,7 @@ ZONE_BOUNDS = np.dtype(
 
 @kernel
 def find_ending(game: Any) -> int:
-    """The value of the Ending that holds after this turn, which may be NOT_YET."""
+    """Return the value of the Ending that holds after this turn, which may be NOT_YET."""
     still_in = 0
     for player in range(game["players"]):
         still_in |= (not game["out"][player]) << player
@@ -43,7 +43,7 @@ def find_ending(game: Any) -> int:
 
 @kernel
 def _ranking_is_settled(bounds: Any, players: int) -> bool:
-    """Whether the players who can still own a zone can be placed, from the top down."""
+    """Return whether the players who can still own a zone can be placed, from the top down."""
     to_place = players - 1
     for player in range(players):
         to_place -= bounds["ceiling"][player] == 0

@@ -5,15 +5,15 @@ from pathlib import Path
 from typing import TextIO
 
 from tuner.core.game import Verification
-from tuner.core.matches import Match, Result
+from tuner.core.matchups import GameResult, Matchup
 from tuner.core.players import Player
 from tuner.core.recording import Recording
 from tuner.games import hosting
 from tuner.games.builtin import BuiltinGame
 from tuner.games.rift import bot, state
-from tuner.games.rift.batch import play_matches
+from tuner.games.rift.batch import play_matchups
 from tuner.games.rift.loop import compile_strategy, compiled_loop
-from tuner.games.rift.recording import record_match
+from tuner.games.rift.recording import record_matchup
 from tuner.games.rift.strategies.greedy import greedy
 from tuner.games.rift.strategies.grmel import grmel
 from tuner.games.rift.strategies.recar import recar
@@ -38,11 +38,11 @@ class Rift(BuiltinGame):
                 compile_strategy(player.bot)
         compiled_loop()
 
-    def play(self, matches: Sequence[Match]) -> list[Result]:
-        return play_matches(self.numbers, matches)
+    def play(self, matchups: Sequence[Matchup]) -> list[GameResult]:
+        return play_matchups(self.numbers, matchups)
 
-    def record(self, match: Match) -> Recording:
-        return record_match(self.numbers, match)
+    def record(self, matchup: Matchup) -> Recording:
+        return record_matchup(self.numbers, matchup)
 
     def verify(self, path: Path) -> Verification:
         from tuner.games.rift.verification import verify

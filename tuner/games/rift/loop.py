@@ -31,7 +31,7 @@ def compile_strategy(bot: Bot) -> Any:
 
 @cache
 def compiled_loop() -> Any:
-    """`_play_games`, compiled with a signature that lets Numba cache it for any strategies."""
+    """Return `_play_games`, compiled so that Numba can cache it for any strategies."""
     strategies = [types.FunctionType(_DECIDE)] * MAX_PLAYERS
     outcomes = numba.from_dtype(OUTCOME)[::1]
     batch = (types.int64, types.int64[::1], types.float64[:, :, ::1], outcomes)
@@ -39,8 +39,8 @@ def compiled_loop() -> Any:
 
 
 @kernel
-def start_match(game: Any, players: int, seed: int) -> None:
-    """Set up the match of this seed. It is mixed first: small seeds bias the referee's draws."""
+def start_matchup(game: Any, players: int, seed: int) -> None:
+    """Set up the matchup of this seed. It is mixed first: small seeds bias the referee's draws."""
     seed_stream(game, seed, as_int64(0))
     place_platinum(game, game["random"])
     start_game(game, players)
@@ -86,7 +86,7 @@ def _play_games(
 ) -> None:
     """Play a game for each seed, and fill `outcomes`. `values` is by game, seat and parameter."""
     for number in range(len(seeds)):
-        start_match(game, players, seeds[number])
+        start_matchup(game, players, seeds[number])
         while game["ending"] == Ending.NOT_YET.value:
             for seat in range(players):
                 if not game["out"][seat]:

@@ -22,14 +22,14 @@ def clear_orders(game: Any) -> None:
 
 @inlined
 def may_enter(game: Any, player: int, source: int, target: int) -> bool:
-    """Whether a move is allowed: PODs cannot flee from a fight into an enemy's zone."""
+    """Return whether a move is allowed: PODs cannot flee from a fight into an enemy's zone."""
     owner = game["owner"][target]
     return (not game["contested"][source]) | (owner == NEUTRAL) | (owner == player)
 
 
 @inlined
 def may_buy(game: Any, player: int, zone: int) -> bool:
-    """Whether the zone is the player's own, or neutral with no fight on it."""
+    """Return whether the zone is the player's own, or neutral with no fight on it."""
     owner = game["owner"][zone]
     return (owner == player) | ((owner == NEUTRAL) & (not game["contested"][zone]))
 

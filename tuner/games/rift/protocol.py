@@ -23,19 +23,19 @@ class MalformedAnswer(Exception):
 
 
 def initial_input(game: Any, seat: int, links: tuple[Link, ...]) -> str:
-    """The text that a bot is sent once, before its first turn."""
+    """Return the text that a bot is sent once, before its first turn."""
     deposits = enumerate(game["platinum"][:ZONES].tolist())
     return _lines([(game["players"], seat, ZONES, len(links)), *deposits, *links])
 
 
 def board_text(game: Any) -> str:
-    """A turn's input after the stock: the same for every seat."""
+    """Return a turn's input after the stock: the same for every seat."""
     columns = (game["owner"][:ZONES].tolist(), *game["pods"][:, :ZONES].tolist())
     return _lines(zip(range(ZONES), *columns, strict=True))
 
 
 def moves_of(game: Any, seat: int) -> list[tuple[int, int, int]]:
-    """The accepted moves: count, source and target."""
+    """Return the accepted moves: count, source and target."""
     moved = game["moved"][seat]
     return [
         (int(moved[zone, side]), int(zone), int(game["neighbours"][zone, side]))
@@ -44,7 +44,7 @@ def moves_of(game: Any, seat: int) -> list[tuple[int, int, int]]:
 
 
 def purchases_of(game: Any, seat: int) -> list[tuple[int, int]]:
-    """The accepted purchases: count and zone."""
+    """Return the accepted purchases: count and zone."""
     bought = game["bought"][seat]
     return [(int(bought[zone]), int(zone)) for zone in np.flatnonzero(bought)]
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tuner.core.matches import Match
+from tuner.core.matchups import Matchup
 from tuner.core.recording import Chart, Recording
 from tuner.games.rift.boards import places
 from tuner.games.rift.protocol import moves_of, purchases_of
@@ -22,8 +22,8 @@ LEGEND = (
 )
 
 
-def record_match(rules: Rules, match: Match) -> Recording:
-    turns = TurnLoop(rules, match)
+def record_matchup(rules: Rules, matchup: Matchup) -> Recording:
+    turns = TurnLoop(rules, matchup)
     positions: list[dict[str, Any]] = []
     standings: list[list[dict[str, int]]] = []
     orders: list[dict[str, Any]] = [{"moves": [], "purchases": [], "fights": []}]
@@ -49,8 +49,8 @@ def record_match(rules: Rules, match: Match) -> Recording:
     platinum = turns.game["platinum"][:ZONES].tolist()
     return Recording(
         game="rift",
-        seed=match.seed,
-        players=[player.name for player in match.players],
+        seed=matchup.seed,
+        players=[player.name for player in matchup.players],
         result=result,
         drawing=files(__package__).joinpath("drawing.js").read_text(encoding="utf-8"),
         size=(max(x for x, _ in centres) + MARGIN, max(y for _, y in centres) + MARGIN),

@@ -14,7 +14,7 @@ ALIGNMENT = 64
 
 
 def scratch(dtype: Any) -> Any:
-    """A record full of zeros."""
+    """Return a record full of zeros."""
     return np.zeros(1, dtype)[0]
 
 
@@ -31,7 +31,7 @@ def _type_scratch(_typing_context: Any) -> Any:
 
 @lower_builtin(scratch, types.DType)
 def _compile_scratch(context: Any, builder: Any, signature: Any, _arguments: Any) -> Any:
-    """Built into the caller: an overload is a function, whose stack is gone when it returns."""
+    """Emit the code inside the caller, since an overload's stack is gone when it returns."""
     record = signature.return_type
     with builder.goto_entry_block():
         memory = builder.alloca(context.get_data_type(record))

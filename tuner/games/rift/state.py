@@ -110,7 +110,10 @@ GAME = np.dtype(
 
 
 def new_game(rules: Rules, links: Iterable[Link] | None = None) -> Any:
-    """A record with a board and no position yet. `links` stand in for the board of the rules."""
+    """Return a record with a board and no position yet.
+
+    `links` stand in for the board of the rules.
+    """
     around = boards.neighbours(ZONES, boards.links(rules.board) if links is None else links)
     continents = boards.continents(around)
     if len(continents) > MAX_CONTINENTS or max(map(len, around)) > SIDES:

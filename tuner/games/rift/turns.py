@@ -3,12 +3,12 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from tuner.core.matches import BotFailure, Match, Result, ranks_from_scores
+from tuner.core.matchups import BotFailure, GameResult, Matchup, ranks_from_scores
 from tuner.games.compiled.strategy import packed_values
 from tuner.games.hosting import Programs
 from tuner.games.rift import protocol
 from tuner.games.rift.boards import links
-from tuner.games.rift.loop import compile_strategy, set_acting_seat, start_match
+from tuner.games.rift.loop import compile_strategy, set_acting_seat, start_matchup
 from tuner.games.rift.platinum import Layout
 from tuner.games.rift.rules import disqualify, resolve_turn, retire_if_broke, score
 from tuner.games.rift.state import Ending, Rules, new_game
@@ -18,9 +18,11 @@ def scores_of(game: Any) -> list[int]:
     return [score(game, seat) for seat in range(game["players"])]
 
 
-def result_of(scores: Sequence[int], layout: int, failures: Sequence[BotFailure] = ()) -> Result:
+def result_of(
+    scores: Sequence[int], layout: int, failures: Sequence[BotFailure] = ()
+) -> GameResult:
     tags = (("players", str(len(scores))), ("layout", Layout(layout).name.lower()))
-    return Result(ranks_from_scores(scores), tuple(scores), tuple(sorted(failures)), tags)
+    return GameResult(ranks_from_scores(scores), tuple(scores), tuple(sorted(failures)), tags)
 
 
 def play_turn(
@@ -43,24 +45,24 @@ def play_turn(
 
 
 class TurnLoop:
-    """One match, in which each seat is a compiled strategy or a user's program."""
+    """One matchup, in which each seat is a compiled strategy or a user's program."""
 
-    def __init__(self, rules: Rules, match: Match) -> None:
+    def __init__(self, rules: Rules, matchup: Matchup) -> None:
         self.game = new_game(rules)
         self._rules = rules
-        self._match = match
-        self._programs = Programs("rift", match)
+        self._matchup = matchup
+        self._programs = Programs("rift", matchup)
         self._raised: list[BotFailure] = []
         self._strategies = {
             seat: (compile_strategy(player.bot), packed_values(player).copy())
-            for seat, player in enumerate(match.players)
+            for seat, player in enumerate(matchup.players)
             if seat not in self._programs
         }
 
-    def play(self, watch: Callable[[Any], None] | None = None) -> Result:
+    def play(self, watch: Callable[[Any], None] | None = None) -> GameResult:
         """Play to the end. `watch(game)` is called each turn, once the orders are in."""
         game = self.game
-        start_match(game, len(self._match.players), self._match.seed)
+        start_matchup(game, len(self._matchup.players), self._matchup.seed)
         with self._programs:
             while game["ending"] == Ending.NOT_YET:
                 play_turn(game, self._answer, watch)

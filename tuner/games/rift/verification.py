@@ -30,7 +30,7 @@ class RecordedTurn(BaseModel):
 
 
 class RecordedGame(BaseModel):
-    """One game of the file. docs/rift.md describes the format."""
+    """One game of the file. docs/games/rift.md describes the format."""
 
     players: int = Field(ge=2, le=MAX_PLAYERS)
     board: Literal["finale", "classic"]
@@ -72,7 +72,7 @@ def _read(path: Path) -> list[RecordedGame]:
         raise InputError(
             f"{path} is not a whole file of Platinum Rift games. "
             f"{where.lstrip('.') + ': ' if where else ''}{problem['msg']}. "
-            "docs/rift.md describes the format."
+            "docs/games/rift.md describes the format."
         ) from None
 
 

@@ -188,7 +188,7 @@ def _other_player(
 
 
 def _is_program(table: BotTable, where: str) -> bool:
-    """Whether the table describes a program. Refuses one that names a strategy too."""
+    """Return whether the table describes a program. Refuses one that names a strategy too."""
     keys = sorted(table.model_fields_set - {"strategy"})
     if keys and table.strategy is not None:
         raise InputError(

@@ -5,7 +5,7 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from tuner.core.matches import MAX_SEED
+from tuner.core.matchups import MAX_SEED
 from tuner.core.players import Player
 from tuner.engine.blocks import Block, Contest
 from tuner.engine.drops import DROP_STREAK, RefereeDown

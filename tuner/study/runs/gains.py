@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from tuner.core.matches import FINGERPRINT
+from tuner.core.matchups import FINGERPRINT
 from tuner.core.tally import Tally
 from tuner.engine.seatings import Ranks, Seatings, block_scores
 from tuner.store.log import Log, LoggedContest

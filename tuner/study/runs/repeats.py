@@ -8,7 +8,7 @@ from functools import lru_cache
 from operator import add
 from typing import Generic, TypeVar
 
-from tuner.core.matches import FINGERPRINT, Tags
+from tuner.core.matchups import FINGERPRINT, Tags
 from tuner.core.tally import Tally
 from tuner.core.wording import counted
 from tuner.engine.seatings import Ranks, Seatings, block_scores

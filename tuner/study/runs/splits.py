@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from tuner.core.matches import FINGERPRINT, Tags
+from tuner.core.matchups import FINGERPRINT, Tags
 from tuner.engine.seatings import Ranks, Seating, Seatings, game_score, seat_score
 from tuner.stats.elo import estimate
 from tuner.stats.sample import Sample

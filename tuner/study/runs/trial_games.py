@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from tuner.core.errors import InputError, RunError
 from tuner.core.files import names_in
 from tuner.core.game import Game
-from tuner.core.matches import BotFailure, RefereeFailure, describe_failure
+from tuner.core.matchups import BotFailure, RefereeFailure, describe_failure
 from tuner.core.players import Player
 from tuner.core.wording import name_list
 from tuner.engine.blocks import Block, WorkItem

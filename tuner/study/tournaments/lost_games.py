@@ -12,7 +12,7 @@ from typing import Any
 
 from tuner.core.files import LOGS_MARK, unused_folder
 from tuner.core.game import Game
-from tuner.core.matches import Match, RefereeFailure, Result
+from tuner.core.matchups import GameResult, Matchup, RefereeFailure
 from tuner.engine.blocks import Block
 from tuner.engine.seatings import Seatings
 from tuner.store.runs import Run
@@ -20,7 +20,7 @@ from tuner.study.runs.game_list import LOST, KeptGame, game_id, result_for
 
 log = logging.getLogger(__name__)
 
-WriteGame = Callable[[Game, Match, Path], Result | RefereeFailure]
+WriteGame = Callable[[Game, Matchup, Path], GameResult | RefereeFailure]
 """Plays a match, and leaves its files in a folder."""
 
 
@@ -42,21 +42,21 @@ class KeepingGame:
             raise AttributeError(name)
         return getattr(self.game, name)
 
-    def play(self, matches: Sequence[Match]) -> Sequence[Result | RefereeFailure]:
-        return [*map(self._with_files, matches)] if self.is_keeping else self.game.play(matches)
+    def play(self, matchups: Sequence[Matchup]) -> Sequence[GameResult | RefereeFailure]:
+        return [*map(self._with_files, matchups)] if self.is_keeping else self.game.play(matchups)
 
-    def _with_files(self, match: Match) -> Result | RefereeFailure:
+    def _with_files(self, matchup: Matchup) -> GameResult | RefereeFailure:
         with tempfile.TemporaryDirectory(prefix="tuner-game-", ignore_cleanup_errors=True) as top:
             folder = Path(top, "files")
             folder.mkdir()
-            outcome = self.write(self.game, match, folder)
-            if isinstance(outcome, RefereeFailure) or not self._may_be_lost(match, outcome):
+            outcome = self.write(self.game, matchup, folder)
+            if isinstance(outcome, RefereeFailure) or not self._may_be_lost(matchup, outcome):
                 return outcome
             archive = shutil.make_archive(str(folder), "zip", folder)
             return outcome._replace(files=Path(archive).read_bytes())
 
-    def _may_be_lost(self, match: Match, result: Result) -> bool:
-        ranks = zip((player.name for player in match.players), result.ranks, strict=True)
+    def _may_be_lost(self, matchup: Matchup, result: GameResult) -> bool:
+        ranks = zip((player.name for player in matchup.players), result.ranks, strict=True)
         best = min(result.ranks)
         is_outranked = any(name == self.player and rank > best for name, rank in ranks)
         return is_outranked or bool(result.failures)

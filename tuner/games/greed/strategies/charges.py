@@ -87,7 +87,10 @@ def charges(view: View, values: Numbers) -> None:
 
 @kernel
 def _force(view: View, place: Point, params: Any) -> tuple[float, float]:
-    """The total force at a place. Friends fade with the distance, the rest with its square."""
+    """Return the total force at a place.
+
+    Friends fade with the distance, the rest with its square.
+    """
     friends, enemies = collectors(view, ME), collectors(view, ENEMY)
     friend_charge = min(params.friend_charge + params.friend_charge_step * friends, 0.0)
     enemy_charge = params.enemy_charge + params.enemy_charge_step * enemies

@@ -39,7 +39,7 @@ def collectors(view: View, who: int) -> int:
 
 @kernel
 def nearest_coin(view: View, place: Point) -> int:
-    """The index of the coin nearest to a place, or NO_COIN."""
+    """Return the index of the coin nearest to a place, or NO_COIN."""
     best, least = NO_COIN, math.inf
     for index in range(coin_count(view)):
         away = distance(place, coin(view, index))
@@ -55,7 +55,10 @@ def value_per_metre(place: Point, target: Coin) -> float:
 
 @kernel
 def nearest_enemy_collector(view: View, place: Point | Coin) -> tuple[int, float]:
-    """The index and distance of the nearest enemy collector. With none, it is infinitely far."""
+    """Return the index and distance of the nearest enemy collector.
+
+    With none, it is infinitely far.
+    """
     best, least = 0, math.inf
     for index in range(collectors(view, ENEMY)):
         away = distance(place, collector(view, ENEMY, index))
@@ -66,7 +69,7 @@ def nearest_enemy_collector(view: View, place: Point | Coin) -> tuple[int, float
 
 @kernel
 def enemies_within(view: View, metres: float) -> int:
-    """How many enemy fighters are that near our base. They are the first so many."""
+    """Return how many enemy fighters are that near our base. They are the first so many."""
     near = 0
     while near < army_size(view, ENEMY) and fighter(view, ENEMY, near).distance <= metres:
         near += 1
@@ -75,13 +78,13 @@ def enemies_within(view: View, metres: float) -> int:
 
 @kernel
 def clamp_to_arena(view: View, x: float, y: float, margin: float) -> Point:
-    """The nearest point that is so far inside the arena."""
+    """Return the nearest point that is so far inside the arena."""
     corner = arena(view)
     return Point(min(max(x, margin), corner.x - margin), min(max(y, margin), corner.y - margin))
 
 
 @kernel
 def seat_sign(view: View) -> float:
-    """1 or -1 by seat: a factor on directions, so that a strategy plays alike in either seat."""
+    """Return 1 or -1 by seat: a factor on directions, so that both seats play alike."""
     mine, theirs = base(view, ME), base(view, ENEMY)
     return 1.0 if (mine.x, mine.y) < (theirs.x, theirs.y) else -1.0

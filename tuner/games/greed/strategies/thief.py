@@ -82,7 +82,7 @@ def _coin_to_steal(view: View, place: Point) -> int:
 
 @kernel
 def _best_safe_coin(view: View, place: Point, params: Any) -> int:
-    """The best coin that this collector reaches before any enemy."""
+    """Return the best coin that this collector reaches before any enemy."""
     best, best_score = NO_COIN, 0.0
     for index in range(coin_count(view)):
         target = coin(view, index)

@@ -70,7 +70,7 @@ def _is_ours_and_free(view: View, ship: int) -> bool:
 
 @kernel
 def _nearest_open_planet(view: View, ship: int) -> int:
-    """The nearest living planet at which we could take a spot, or NOBODY."""
+    """Return the nearest living planet at which we could take a spot, or NOBODY."""
     x, y = game.ship_position(view, ship)
     best, least = NOBODY, math.inf
     for planet in range(game.planet_count(view)):
@@ -121,7 +121,7 @@ def _fly(view: View, ship: int, target_x: float, target_y: float, gap: float) ->
 
 @kernel
 def _is_clear(view: View, ship: int, vx: float, vy: float) -> bool:
-    """Whether a move stays on the map, and misses planets and other ships' planned paths."""
+    """Return whether a move stays on the map, and misses planets and other ships' planned paths."""
     x, y = game.ship_position(view, ship)
     width, height = game.map_size(view)
     if not (0 <= x + vx < width and 0 <= y + vy < height):

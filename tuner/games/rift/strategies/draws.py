@@ -51,7 +51,7 @@ def draw(game: Any, options: Any, entries: int, power: float) -> int:
 
 @inlined
 def log2(number: float) -> float:
-    """The base-2 logarithm, good to 1e-9, and LOG_ZERO for a number that is not positive."""
+    """Return the base-2 logarithm, good to 1e-9, and LOG_ZERO for a number that is not positive."""
     bits = np.float64(number).view(np.int64)
     exponent = (bits - _HALF_ROOT_2) >> _MANTISSA_BITS
     near_one = np.int64(bits - (exponent << _MANTISSA_BITS)).view(np.float64)
@@ -63,7 +63,7 @@ def log2(number: float) -> float:
 
 @inlined
 def exp2(exponent: float) -> float:
-    """2 to an exponent of at most 0. Good to 4e-6 of the result, and 0 where it is negligible."""
+    """Return 2 to an exponent of at most 0, good to 4e-6 of the result, or 0 if negligible."""
     clamped = max(exponent, _NEGLIGIBLE)
     nearest = int(clamped - 0.5)
     rest = (clamped - nearest) * _LN_2

@@ -15,7 +15,7 @@ UNREACHED = 1000
 
 @kernel
 def step_to_border(game: Any, me: int, paths: Any, zone: int, barren_penalty: int) -> int:
-    """The neighbour on the way to the nearest zone that is not ours, or `zone` if there is none.
+    """Return the neighbour on the way to the nearest zone that is not ours, or else `zone`.
 
     A goal without platinum counts as `barren_penalty` links further away.
     """
@@ -34,7 +34,7 @@ def step_to_border(game: Any, me: int, paths: Any, zone: int, barren_penalty: in
 
 @kernel
 def _measure(game: Any, me: int, paths: Any, barren_penalty: int) -> None:
-    """A breadth-first search from all goals at once. The barren ones join it late."""
+    """Search breadth-first from all goals at once. The barren ones join the search late."""
     for zone in range(ZONES):
         paths["distance"][zone] = UNREACHED
     paths["distance"][NOWHERE] = UNREACHED + 1

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 
-from tuner.core.matches import describe_failure
+from tuner.core.matchups import describe_failure
 from tuner.core.players import Player
 from tuner.engine.blocks import Batch, Block, WorkItem
 from tuner.engine.seeds import Seeds

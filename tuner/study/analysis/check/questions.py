@@ -7,7 +7,7 @@ from typing import Literal
 
 from tuner.core.constraints import Constraint
 from tuner.core.errors import InputError
-from tuner.core.matches import describe_failure
+from tuner.core.matchups import describe_failure
 from tuner.core.params import Param, Value, format_value
 from tuner.core.players import Player
 from tuner.core.wording import counted, name_list

@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 from statistics import fmean
 
-from tuner.core.matches import Match, RefereeFailure
+from tuner.core.matchups import Matchup, RefereeFailure
 from tuner.engine.workers import Workers
 from tuner.external.referees.game import RefereeGame
 from tuner.external.referees.hints import SEED_OPTIONS, startup_hint
@@ -32,7 +32,7 @@ def error_at_start(game: RefereeGame, games: CheckGames) -> str:
     """Advise --add-opens if a brief start shows the need, since a game would take minutes."""
     if not _JAVA.search(game.command) or "--add-opens" in game.command:
         return ""
-    (outcome,) = game.variant(game.command, START_SECONDS).play([_first_match(games)])
+    (outcome,) = game.variant(game.command, START_SECONDS).play([_first_matchup(games)])
     hint = startup_hint(outcome.detail) if isinstance(outcome, RefereeFailure) else ""
     return hint and f"The referee cannot start. {hint}"
 
@@ -72,32 +72,32 @@ def ignored_seed(game: RefereeGame, games: CheckGames) -> tuple[str, RefereeGame
     """
     if "{seed}" not in game.command.lower() or games.clock.step_is_over:
         return "", game
-    match = _first_match(games)
-    printed = _printed_seeds(game, match)
-    if not printed or match.seed in printed:
+    matchup = _first_matchup(games)
+    printed = _printed_seeds(game, matchup)
+    if not printed or matchup.seed in printed:
         return "", game
-    advice = f"The referee ignores its seed: it got {match.seed}, and printed {printed[0]}."
+    advice = f"The referee ignores its seed: it got {matchup.seed}, and printed {printed[0]}."
     for given, other in (SEED_OPTIONS, SEED_OPTIONS[::-1]):
         command = re.sub(rf"(?<!\S){re.escape(given)}", other, game.command, flags=re.IGNORECASE)
         if command != game.command:
             mended = game.variant(command, game.timeout)
-            if match.seed in _printed_seeds(mended, match):
+            if matchup.seed in _printed_seeds(mended, matchup):
                 return f"{advice} It does take {other}. Use:\n{_as_setting(command)}", mended
             advice += f" It takes neither {given} nor {other}."
     return f"{advice} Games are unpaired, so a verdict takes more.", game
 
 
-def _printed_seeds(game: RefereeGame, match: Match) -> list[int]:
+def _printed_seeds(game: RefereeGame, matchup: Matchup) -> list[int]:
     with tempfile.TemporaryDirectory(prefix="tuner-check-") as folder:
-        if isinstance(game.write_replay(match, Path(folder)), RefereeFailure):
+        if isinstance(game.write_replay(matchup, Path(folder)), RefereeFailure):
             return []
         output = Path(folder, "stdout.txt")
         text = output.read_text(errors="replace") if output.exists() else ""
     return list(map(int, _PRINTED_SEED.findall(text)))
 
 
-def _first_match(games: CheckGames) -> Match:
-    return Match(games.seeds[0], games.lineup(games.defaults, 0))
+def _first_matchup(games: CheckGames) -> Matchup:
+    return Matchup(games.seeds[0], games.lineup(games.defaults, 0))
 
 
 def _as_setting(command: str) -> str:

@@ -101,7 +101,7 @@ def _wants_collector(view: View, params: Any) -> bool:
 
 @inlined
 def _most_needed(view: View, params: Any) -> Unit:
-    """The first kind of fighter that is short of its share of the army."""
+    """Return the first kind of fighter that is short of its share of the army."""
     size = max(army_size(view, ME), 1)
     soldiers, casters = count(view, ME, Unit.SOLDIER), count(view, ME, Unit.CASTER)
     if soldiers < params.min_soldiers or soldiers / size <= params.soldier_share:

@@ -21,7 +21,7 @@ from tuner.games.greed.strategies.gravity.memory import Slot
 
 @inlined
 def forecast_enemy_strength(view: View, params: Any) -> float:
-    """The most that the enemy's army and gold should be worth after `lookahead`. Call each turn.
+    """Return the most that the enemy should be worth after `lookahead`. Call it each turn.
 
     Infinite until the history is full. The original also takes a forecast of exactly 0 for none.
     """
@@ -65,7 +65,7 @@ def _add_sample(view: View, worth: float, length: int) -> None:
 
 @inlined
 def _fit_line(view: View, length: int) -> None:
-    """Ordinary least squares of worth on place, with length - 2 degrees of freedom."""
+    """Fit worth to place by ordinary least squares, with length - 2 degrees of freedom."""
     total = recall(view, Slot.SUM)
     place_spread = length * (length * length - 1) / 12
     covariation = recall(view, Slot.SUM_BY_PLACE) - total * (length - 1) / 2

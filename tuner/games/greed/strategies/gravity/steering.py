@@ -57,7 +57,7 @@ def steer(view: View, values: Numbers) -> None:
 
 @inlined
 def _falloff_factor(squared_distance: Lanes, falloff: float, reference: float) -> Lanes:
-    """What an offset is multiplied by, to give a force of (distance / reference) ** -falloff.
+    """Return the factor on an offset that gives a force of (distance / reference) ** -falloff.
 
     With every falloff at 2 this is the original's inverse square, times a factor that all forces
     share. The reference keeps them in balance when one falloff changes.
@@ -135,7 +135,7 @@ def _walls(view: View, at: Vectors, params: Any) -> Vectors:
 
 @inlined
 def _facing_walls(place: Lanes, length: float, params: Any) -> Lanes:
-    """The push of two opposite walls, `length` apart, along the axis between them."""
+    """Return the push of two opposite walls, `length` apart, along the axis between them."""
     near, far = place + params.wall_margin, place - (length + params.wall_margin)
     from_near = near * _falloff_factor(near * near, params.wall_falloff, params.reference_distance)
     from_far = far * _falloff_factor(far * far, params.wall_falloff, params.reference_distance)
@@ -144,7 +144,7 @@ def _facing_walls(place: Lanes, length: float, params: Any) -> Lanes:
 
 @inlined
 def _aim_along(view: View, at: Vectors, force: Vectors, metres: float) -> Vectors:
-    """A point that far along the force, kept inside the arena. Without a force, stay."""
+    """Return a point that far along the force, kept inside the arena. Without a force, stay."""
     larger = greatest(magnitude(force.x), magnitude(force.y))
     x, y = force.x / larger, force.y / larger  # Scaled first, or their squares could overflow.
     stretch = metres / root(x * x + y * y)

@@ -62,7 +62,7 @@ def _gather_squad(workspace: Any, first: Any) -> Any:
 
 @inlined
 def _may_bait(workspace: Any, squad: Any) -> bool:
-    """Whether the squad is large and tight enough, and all its ships are retreating."""
+    """Return whether the squad is large and tight enough, and all its ships are retreating."""
     params, units = workspace["params"], workspace["units"]
     for number in squad:
         if not units[number]["retreats"]:

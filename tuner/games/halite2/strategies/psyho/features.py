@@ -59,7 +59,7 @@ def group_ships(state: Any, workspace: Any) -> None:
 
 @kernel
 def distance_to_nearest(workspace: Any, group: Any, point: Any) -> float:
-    """The distance from a point to the group's nearest member; very large if it has none."""
+    """Return the distance from a point to the group's nearest member; very large if it has none."""
     lows = spread(float(LARGEST) ** 2)
     for start in range(0, group["count"], LANES):
         lows = least(squared_distances(group, start, point["x"], point["y"]), lows)
@@ -191,7 +191,7 @@ def rate_enemies(state: Any, workspace: Any) -> None:
 
 @inlined
 def _company_cost(workspace: Any, enemy: Any) -> float:
-    """What the ships around an enemy take off its worth. Also finds whether it is lone."""
+    """Return what the ships around an enemy take off its worth. Also finds whether it is lone."""
     params = workspace["params"]
     third_reach = 0.0 if workspace["duel"] else params["third_party_radius"]
     reach = max(params["lone_radius"], params["escort_radius"], third_reach)
@@ -212,7 +212,7 @@ def _company_cost(workspace: Any, enemy: Any) -> float:
 
 @inlined
 def _attacker_cap(workspace: Any, enemy: Any) -> int:
-    """How many of our ships may attack this enemy."""
+    """Return how many of our ships may attack this enemy."""
     params = workspace["params"]
     if enemy["lone"]:
         return int(params["lone_cap"])
@@ -223,7 +223,7 @@ def _attacker_cap(workspace: Any, enemy: Any) -> int:
 
 @kernel
 def safety(workspace: Any, unit: Any) -> int:
-    """How safe it is for a ship to dock: our least lead in numbers, as nearby ships arrive.
+    """Return how safe it is for a ship to dock: our least lead in numbers, as nearby ships arrive.
 
     Forecast spawns count as ships.
     """

@@ -88,7 +88,7 @@ def _is_alone(workspace: Any, unit: Any) -> bool:
 
 @inlined
 def _chase_point(state: Any, workspace: Any, unit: Any, enemy: Any) -> tuple[float, float]:
-    """Where to aim at an undocked enemy: its predicted position, or a point at or beyond it."""
+    """Return where to aim at an undocked enemy: its predicted place, or a point at or past it."""
     params = workspace["params"]
     if enemy["predicted"]:
         return enemy["x"] + enemy["vx"], enemy["y"] + enemy["vy"]
@@ -103,7 +103,7 @@ def _chase_point(state: Any, workspace: Any, unit: Any, enemy: Any) -> tuple[flo
 
 @inlined
 def _victim(workspace: Any, enemy: Any) -> int:
-    """The busy ship of ours that a lone enemy is taken to go for, or NOBODY."""
+    """Return the busy ship of ours that a lone enemy is taken to go for, or NOBODY."""
     params = workspace["params"]
     if not (params["prediction"] and enemy["lone"] and enemy["status"] == Status.UNDOCKED):
         return NOBODY
@@ -118,7 +118,7 @@ def _victim(workspace: Any, enemy: Any) -> int:
 
 @inlined
 def _formation_speed(workspace: Any, unit: Any) -> float:
-    """A ship's top speed: one that is nearer the enemy than all its neighbours waits for them."""
+    """Return a ship's top speed. One that is nearer the enemy than its neighbours waits."""
     params, free = workspace["params"], workspace["sides"][US]["free"]
     if unit["nearest"] >= params["formation_front"]:
         return MAX_SPEED

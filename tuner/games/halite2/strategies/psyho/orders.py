@@ -91,7 +91,7 @@ def give_order(state: Any, workspace: Any, unit: Any) -> None:
 
 @inlined
 def _is_open(workspace: Any, other: int) -> bool:
-    """Whether a corner or an enemy can take another ship. Corners are numbered first."""
+    """Return whether a corner or an enemy can take another ship. Corners are numbered first."""
     if other < CORNERS:
         return not workspace["corner_taken"][other]
     return workspace["enemy_cost"][other - CORNERS] < math.inf
@@ -135,7 +135,7 @@ def _offer_planet(state: Any, workspace: Any, unit: Any, index: int) -> None:
 
 @inlined
 def _colonising_value(workspace: Any, unit: Any, planet: Any, info: Any) -> float:
-    """The value of sending a ship to a planet or docking it there; minus infinity if barred."""
+    """Return the value of sending a ship to a planet or docking it; minus infinity if barred."""
     params, gap = workspace["params"], distance_between(unit, planet) - planet["radius"]
     spawn_is_first = info["next_spawn"] < (gap - DOCK_RADIUS) / MAX_SPEED
     if info["claimed"] + spawn_is_first >= planet["spots"]:
@@ -181,7 +181,7 @@ def find_attack_or_hide(state: Any, workspace: Any, unit: Any) -> None:
 
 @inlined
 def hiding_place(state: Any, params: Any, corner: int) -> tuple[float, float]:
-    """The point at which a ship hides in one of the map's four corners."""
+    """Return the point at which a ship hides in one of the map's four corners."""
     inset = params["hide_inset"]
     return (
         state["width"] - inset if corner % 2 else inset,

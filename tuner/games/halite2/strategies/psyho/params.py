@@ -15,7 +15,7 @@ LONGEST_FORECAST = 30
 
 
 def size(low: float, high: float, help: str, *, usual: bool = False, seats: int = 2) -> Tune:
-    """Never negative: the bounds of the move search and the cache of orders rely on that."""
+    """Declare a number that is never negative, as the move search and the cache of orders need."""
     return Tune(low, high, help, limits=ANY_SIZE, usual=usual, min_seats=seats)
 
 

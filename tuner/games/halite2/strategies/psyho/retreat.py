@@ -45,7 +45,10 @@ def plan_retreats(state: Any, workspace: Any) -> None:
 
 @kernel
 def _is_outnumbered(state: Any, workspace: Any, unit: Any) -> bool:
-    """Whether the ship would fight with no advantage. If so, set its goal away from the enemies."""
+    """Return whether the ship would fight with no advantage.
+
+    If so, set its goal away from the enemies.
+    """
     params, expected = workspace["params"], workspace["expected"]
     expected["count"] = 0
     sum_x = sum_y = 0.0
@@ -81,7 +84,7 @@ def _is_outnumbered(state: Any, workspace: Any, unit: Any) -> bool:
 
 @inlined
 def _wins_last_duel(state: Any, workspace: Any, unit: Any, enemy: Any) -> bool:
-    """Whether these are their players' last ships, and ours can take more shots."""
+    """Return whether these are their players' last ships, and ours can take more shots."""
     fleets = state["players"]
     last = fleets[workspace["player"]]["ships"] == fleets[enemy["owner"]]["ships"] == 1
     return last and (unit["health"] - 1) // WEAPON_DAMAGE > (enemy["health"] - 1) // WEAPON_DAMAGE
@@ -89,7 +92,7 @@ def _wins_last_duel(state: Any, workspace: Any, unit: Any, enemy: Any) -> bool:
 
 @inlined
 def _has_support(workspace: Any, unit: Any, needed: int) -> bool:
-    """Whether that many other ships of ours would join the fight, or draw fire in it."""
+    """Return whether that many other ships of ours would join the fight, or draw fire in it."""
     params = workspace["params"]
     reach = max(params["support_radius"], params["docked_support_radius"])
     for number in ships_near(workspace, workspace["sides"][US]["all"], unit, reach):
@@ -104,7 +107,7 @@ def _has_support(workspace: Any, unit: Any, needed: int) -> bool:
 
 @inlined
 def _supports(workspace: Any, unit: Any, friend: Any) -> bool:
-    """Whether a friend would draw fire while docked, or meet one of the expected enemies."""
+    """Return whether a friend would draw fire while docked, or meet one of the expected enemies."""
     params = workspace["params"]
     x, y = offset(unit, friend)
     if friend["busy"] and length(x - unit["vx"], y - unit["vy"]) < params["docked_support_gap"]:

@@ -19,7 +19,7 @@ NONE_BUSY = DOCK_TURNS + 1
 
 @kernel
 def defend_against_rush(state: Any, seat: Any, workspace: Any) -> None:
-    """Decides whether ships may colonise and dock, and gives the orders to undock."""
+    """Decide whether ships may colonise and dock, and give the orders to undock."""
     params, ours = workspace["params"], workspace["sides"][US]["all"]
     workspace["may_dock"] = True
     if params["rush_defence"] and workspace["turn"] <= params["rush_turns"]:
@@ -40,7 +40,7 @@ def defend_against_rush(state: Any, seat: Any, workspace: Any) -> None:
 
 @inlined
 def _least_countdown(state: Any, workspace: Any, opponent: int) -> int:
-    """The least docking countdown among an opponent's attached ships, or NONE_BUSY."""
+    """Return the least docking countdown among an opponent's attached ships, or NONE_BUSY."""
     countdown = NONE_BUSY
     for number in range(state["ship_count"]):
         if workspace["units"][number]["owner"] == opponent and workspace["units"][number]["busy"]:
@@ -50,7 +50,7 @@ def _least_countdown(state: Any, workspace: Any, opponent: int) -> int:
 
 @kernel
 def _distance_range(state: Any, ship: Any, player: int) -> tuple[float, float]:
-    """The distances from a ship to the nearest and the farthest of a player's."""
+    """Return the distances from a ship to the nearest and the farthest of a player's."""
     least, greatest = math.inf, 0.0
     for number in range(state["ship_count"]):
         if state["ships"][number]["owner"] == player:
@@ -91,14 +91,14 @@ def _undock(state: Any, seat: Any, workspace: Any, opponent: int) -> None:
 
 @inlined
 def _produces(ship: Any) -> bool:
-    """Whether a ship adds to its planet's production in the coming turn."""
+    """Return whether a ship adds to its planet's production in the coming turn."""
     arriving = ship["status"] == Status.DOCKING and ship["countdown"] == 1
     return ship["status"] == Status.DOCKED or arriving
 
 
 @inlined
 def _spawn_needs_all(state: Any, seat: Any, planet: int) -> bool:
-    """Whether the planet spawns in this turn only if no more of its ships undock."""
+    """Return whether the planet spawns in this turn only if no more of its ships undock."""
     production = state["planets"][planet]["production"]
     for number in range(state["ship_count"]):
         ship = state["ships"][number]

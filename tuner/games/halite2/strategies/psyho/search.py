@@ -94,7 +94,7 @@ def best_move(search: Any, params: Any) -> None:
 
 @inlined
 def _may_win(search: Any, bound: float) -> bool:
-    """Whether a move with this cost, or lower bound, could still be the best."""
+    """Return whether a move with this cost, or lower bound, could still be the best."""
     return bound <= search["cost"] and bound < math.inf
 
 
@@ -160,14 +160,14 @@ def _floor(numbers: Lanes) -> Lanes:
 
 @inlined
 def _distance(body: Any, vx: Lanes, vy: Lanes) -> Lanes:
-    """The distance from each move's end point to a body that stands still."""
+    """Return the distance from each move's end point to a body that stands still."""
     dx, dy = vx - body["x"], vy - body["y"]
     return root(dx * dx + dy * dy)
 
 
 @inlined
 def _approach(body: Any, vx: Lanes, vy: Lanes) -> tuple[Lanes, Lanes]:
-    """The square of the least distance to a moving body during the turn, and the time of it."""
+    """Return the least squared distance to a moving body during the turn, and its time."""
     closing_x, closing_y = vx - body["vx"], vy - body["vy"]
     speed = greatest(closing_x * closing_x + closing_y * closing_y, 1e-12)
     time = least(greatest((closing_x * body["x"] + closing_y * body["y"]) / speed, 0.0), 1.0)
@@ -177,7 +177,7 @@ def _approach(body: Any, vx: Lanes, vy: Lanes) -> tuple[Lanes, Lanes]:
 
 @inlined
 def _distance_range(search: Any, node: int, vx: Lanes, vy: Lanes) -> tuple[Lanes, Lanes]:
-    """The least and greatest distance of the target from each arc or slice, by the cosine rule."""
+    """Return the target's least and greatest distance from each arc, by the cosine rule."""
     x, y, distance = search["target"]["x"], search["target"]["y"], search["target"]["room"]
     speed, cosine, sine = SPEEDS[node], COSINES[HALF_WIDTHS[node]], SINES[HALF_WIDTHS[node]]
     along, across = vx * x + vy * y, magnitude(vx * y - vy * x) * sine
@@ -190,7 +190,7 @@ def _distance_range(search: Any, node: int, vx: Lanes, vy: Lanes) -> tuple[Lanes
 
 @inlined
 def _base_cost(search: Any, params: Any, node: int, vx: Lanes, vy: Lanes) -> Lanes:
-    """The cost of each move's distance from the target, or from the ring around it.
+    """Return the cost of each move's distance from the target, or from the ring around it.
 
     Under threat, Psyho adds 20,000 to every move. It is left out, for float32's sake.
     """
@@ -215,7 +215,7 @@ def _base_cost(search: Any, params: Any, node: int, vx: Lanes, vy: Lanes) -> Lan
 
 @inlined
 def _threat_cost(search: Any, params: Any, vx: Lanes, vy: Lanes, slack: float) -> Lanes:
-    """The cost of the enemies that can reach each move, less a reward for keeping a gap."""
+    """Return the cost of the enemies that can reach each move, less a reward for keeping a gap."""
     if search["threats"]["count"] + search["spawns"]["count"] == 0:
         return spread(0.0)
     hits, least_gap = spread(0.0), spread(search["gap_wanted"])
@@ -239,7 +239,7 @@ def _threat_cost(search: Any, params: Any, vx: Lanes, vy: Lanes, slack: float) -
 def _position_cost(
     search: Any, params: Any, room_x: Lanes, room_y: Lanes, vx: Lanes, slack: float
 ) -> Lanes:
-    """A dodging ship's cost for straying from home, or near an edge, where it can be cornered."""
+    """Return a dodging ship's cost for straying from home, or near an edge that can corner it."""
     zone = params["edge_zone"]
     edges = greatest(zone - room_x, 0.0) + greatest(zone - room_y, 0.0)
     astray = greatest(vx * search["home_sign"] + search["home"] - slack, 0.0)
@@ -248,7 +248,7 @@ def _position_cost(
 
 @inlined
 def _cluster_cost(search: Any, vx: Lanes, vy: Lanes, slack: float) -> Lanes:
-    """The cost of ending far from friends: the sum of the square roots of the distances."""
+    """Return the cost of ending far from friends: the sum of the square roots of the distances."""
     total = spread(0.0)
     for index in range(search["mates"]["count"]):
         total += root(greatest(_distance(search["mates"]["bodies"][index], vx, vy) - slack, 1.0))
@@ -257,7 +257,7 @@ def _cluster_cost(search: Any, vx: Lanes, vy: Lanes, slack: float) -> Lanes:
 
 @inlined
 def _blocked(search: Any, vx: Lanes, vy: Lanes, slack: float, blocked: int) -> int:
-    """Adds a bit for each lane in which every move hits something or ends too near a planet."""
+    """Add a bit for each lane in which every move hits something or ends too near a planet."""
     rounding = ROUNDING if slack else 0.0
     for index in range(search["planets"]["count"]):
         planet = search["planets"]["bodies"][index]

@@ -32,7 +32,7 @@ class Goal(NamedTuple):
 
 @inlined
 def dodging_goal(x: float, y: float, cluster: bool, bait: int) -> Goal:
-    """The goal of a ship that flies to a point at up to full speed, and avoids threats."""
+    """Return the goal of a ship that flies to a point at up to full speed, and avoids threats."""
     return Goal(x, y, float(MAX_SPEED), 0.0, True, cluster, bait)
 
 
@@ -47,7 +47,7 @@ def set_plan(unit: Any, speed: int, angle: int) -> bool:
 
 @inlined
 def charge_velocity(enemy: Any, unit: Any, speed: float) -> tuple[float, float]:
-    """The velocity of an enemy that flies at the unit, as straight as whole degrees allow."""
+    """Return the velocity of an enemy that flies straight at the unit, to a whole degree."""
     angle = bearing(unit["x"] - enemy["x"], unit["y"] - enemy["y"])
     return speed * COSINES[angle], speed * SINES[angle]
 

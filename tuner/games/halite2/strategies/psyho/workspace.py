@@ -40,12 +40,12 @@ class Task(IntEnum):
 
 
 def float32_fields(names: str) -> list[tuple[str, str]]:
-    """A float32 field for each of the space-separated names."""
+    """Return a float32 field for each of the space-separated names."""
     return [(name, "f4") for name in names.split()]
 
 
 def column_fields(names: str, size: int = CAPACITY) -> list[tuple[str, str, tuple[int]]]:
-    """A float32 array field for each of the space-separated names."""
+    """Return a float32 array field for each of the space-separated names."""
     return [(name, "f4", (size,)) for name in names.split()]
 
 
@@ -126,7 +126,7 @@ assert WORKSPACE_SIZE <= MEMORY_SLOTS
 
 @inlined
 def workspace_of(seat: Any) -> Any:
-    """The seat's memory, viewed as a WORKSPACE record."""
+    """Return the seat's memory, viewed as a WORKSPACE record."""
     return seat["memory"][:WORKSPACE_SIZE].view(WORKSPACE)[0]
 
 
@@ -143,14 +143,14 @@ def add_member(group: Any, member: int, x: float, y: float) -> None:
 
 @inlined
 def squared_distances(group: Any, start: int, x: float, y: float) -> Any:
-    """From a point to the group's vector of members that begins at `start`."""
+    """Return the squared distances from a point to the vector of members at `start`."""
     dx, dy = load(group["x"], start) - x, load(group["y"], start) - y
     return dx * dx + dy * dy
 
 
 @kernel
 def members_within(group: Any, x: float, y: float, radius: float, found: Any) -> Any:
-    """The group's members within the radius of a point, in order, as a slice of `found`."""
+    """Return the group's members within the radius of a point, in order, as a slice of `found`."""
     count = 0
     for start in range(0, group["count"], LANES):
         near = bits(squared_distances(group, start, x, y) < radius * radius)
@@ -163,13 +163,13 @@ def members_within(group: Any, x: float, y: float, radius: float, found: Any) ->
 
 @inlined
 def ships_near(workspace: Any, group: Any, unit: Any, radius: float) -> Any:
-    """The group's ships within the radius of a unit. The next call overwrites the list."""
+    """Return the group's ships within the radius of a unit. The next call overwrites the list."""
     return members_within(group, unit["x"], unit["y"], radius, workspace["found"])
 
 
 @inlined
 def min_lane(lanes: Any, column: Any) -> float:
-    """The least number in a vector. The column's last vector serves as scratch space."""
+    """Return the least number in a vector. The column's last vector serves as scratch space."""
     spare = len(column) - LANES
     store(column, spare, lanes)
     low = column[spare]
@@ -180,7 +180,10 @@ def min_lane(lanes: Any, column: Any) -> float:
 
 @inlined
 def argmin(column: Any, count: int) -> int:
-    """The place of a column's first minimum. Pad it with infinities, and spare one more vector."""
+    """Return the place of a column's first minimum.
+
+    Pad it with infinities, and spare one more vector.
+    """
     lows = spread(math.inf)
     for start in range(0, count, LANES):
         lows = least(load(column, start), lows)
@@ -194,7 +197,7 @@ def argmin(column: Any, count: int) -> int:
 
 @inlined
 def offset(origin: Any, point: Any) -> tuple[float, float]:
-    """The x and y of a point, as seen from the origin."""
+    """Return the x and y of a point, as seen from the origin."""
     return point["x"] - origin["x"], point["y"] - origin["y"]
 
 

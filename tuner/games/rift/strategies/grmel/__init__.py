@@ -84,7 +84,7 @@ def _move(game: Any, ratings: Any, options: Any, params: GrmelParams) -> None:
 
 @inlined
 def _is_idle(game: Any, zone: int) -> bool:
-    """Whether the zone's continent is all ours and free of enemies, so that no move is useful."""
+    """Return whether the zone's continent is all ours and free of enemies, so no move helps."""
     continent = game["continent"][zone]
     return game["contenders"][continent] == 1 << game["me"]
 

@@ -48,7 +48,7 @@ def rate_zones(game: Any, ratings: Any, params: GrmelParams) -> None:
 
 @inlined
 def attractiveness(game: Any, ratings: Any, zone: int) -> float:
-    """The base-2 logarithm of a zone's value as the target of a move or a purchase."""
+    """Return the base-2 logarithm of a zone's value as the target of a move or a purchase."""
     if game["owner"][zone] != game["me"]:
         return ratings["target"][zone]
     if ratings["attackers"][zone] > ratings["protectors"][zone]:

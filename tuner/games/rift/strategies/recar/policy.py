@@ -96,14 +96,14 @@ def _price_zones(game: Any, plan: Any) -> None:
 
 @inlined
 def extra_value(plan: Any, zone: int, params: RecarParams) -> float:
-    """What a zone is worth beyond its own platinum."""
+    """Return what a zone is worth beyond its own platinum."""
     onward = params.neighbour_weight * max(plan["next_door"][zone], 0.0)
     return params.zone_value * plan["weight"][zone] + onward
 
 
 @inlined
 def _held(game: Any, plan: Any, zone: int) -> int:
-    """Our PODs with the task of ending the turn on this zone."""
+    """Return our PODs with the task of ending the turn on this zone."""
     return game["planned"][plan["me"], zone] - plan["free"][zone]
 
 
@@ -122,7 +122,7 @@ def _enemy_stack(game: Any, me: int, zone: int) -> int:
 
 @kernel
 def _pods_next_door(game: Any, plan: Any, zone: int) -> int:
-    """Our free PODs that can step onto the zone."""
+    """Return our free PODs that can step onto the zone."""
     count = 0
     for side in range(SIDES):
         other = as_int64(game["neighbours"][zone, side])
@@ -231,7 +231,7 @@ def _defend(game: Any, plan: Any, params: RecarParams) -> None:
 
 @kernel
 def _advance(game: Any, plan: Any, params: RecarParams) -> None:
-    """Free PODs capture the best zone that they can, or else head for one that is not ours."""
+    """Send free PODs to capture the best zone in reach, or else towards one that is not ours."""
     me = plan["me"]
     paths = scratch(PATHS)
     stacks = 0
@@ -250,7 +250,7 @@ def _advance(game: Any, plan: Any, params: RecarParams) -> None:
 
 @inlined
 def _best_attack(game: Any, plan: Any, source: int, params: RecarParams) -> tuple[int, int]:
-    """A zone to capture and the PODs it takes; else one POD for the best zone; else -1."""
+    """Return a zone to capture and the PODs it takes; else one POD for the best zone; else -1."""
     capture, needed, capture_value = -1, 0, -1.0
     push, push_value = -1, -1.0
     degree = as_int64(game["degree"][source])
@@ -307,7 +307,7 @@ def _buy(game: Any, plan: Any, params: RecarParams) -> None:
 def _offer(
     game: Any, plan: Any, zone: int, affordable: int, params: RecarParams
 ) -> tuple[int, float]:
-    """The best purchase on a zone: its PODs, and its value for each."""
+    """Return the best purchase on a zone: its PODs, and its value for each."""
     held, threat = game["planned"][plan["me"], zone], plan["threat"][zone]
     more = extra_value(plan, zone, params)
     if game["owner"][zone] == plan["me"]:

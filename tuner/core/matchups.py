@@ -1,4 +1,4 @@
-"""One match, and the ways in which it can end."""
+"""A matchup, which is one game to play, and the ways in which it can end."""
 
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
@@ -15,7 +15,7 @@ FINGERPRINT = "fingerprint"
 """The tag that identifies a game: those of the same players that share it count once."""
 
 
-class Match(NamedTuple):
+class Matchup(NamedTuple):
     """One game to play: a seed, and a player for each seat."""
 
     seed: int
@@ -45,7 +45,7 @@ class RefereeFailure(NamedTuple):
     timed_out: bool = False
 
 
-class Result(NamedTuple):
+class GameResult(NamedTuple):
     """How a finished game ended for each seat."""
 
     ranks: tuple[int, ...]
