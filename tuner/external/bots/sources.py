@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice, pairwise
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 from tuner.core.errors import InputError
 from tuner.external.bots.markers import MarkedProject
@@ -36,6 +37,10 @@ class Sources:
     """Whether `main` holds every marker, and no other file includes it. It decides the bot's id."""
 
 
+_read_in: WeakKeyDictionary[Checkout, dict[object, Sources]] = WeakKeyDictionary()
+"""The sources that have been read in each frozen copy, which never change."""
+
+
 def read_sources(
     folder: Path,
     source: SourceKey,
@@ -49,8 +54,16 @@ def read_sources(
     a single source includes are not read for markers. Absolute paths lead into `frozen`.
     """
     words = split_command(build, "The build command")[0] if build else ()
-    if frozen:
-        source, words = in_copy(source, frozen), tuple(map(frozen.resolve, words))
+    if frozen is None:
+        return _read(folder, source, words, in_source_only)
+    key = (folder, in_copy(source, frozen), tuple(map(frozen.resolve, words)), in_source_only)
+    known = _read_in.setdefault(frozen, {})
+    if key not in known:
+        known[key] = _read(*key)
+    return known[key]
+
+
+def _read(folder: Path, source: SourceKey, words: Sequence[str], in_source_only: bool) -> Sources:
     headers = [folder / name for name in _header_folders(words)]
     main = single_file(folder, source)
     if main is None:

@@ -138,16 +138,16 @@ class Freezer:
         return Place(copy.folder, copy)
 
     def _sources(self, table: BotTable) -> tuple[str, ...]:
-        """The files of `source`, and the project's build files above them."""
-        if table.source is None or (main := single_file(self.folder, table.source)):
-            return () if table.source is None else (str(main),)
-        files = listed_files(self.folder, table.source)
-        inside = filter(
-            lambda up: f"{up}/".startswith(f"{self.folder}/"), with_parents(map(str, files))
-        )
-        above = sorted(set(inside) - set(map(str, files)))
+        """Return the files of `source`, and the project's build files above them."""
+        if table.source is None:
+            return ()
+        if main := single_file(self.folder, table.source):
+            return (str(main),)
+        files = [str(path) for path in listed_files(self.folder, table.source)]
+        folders = with_parents(path.rpartition("/")[0] for path in files)
+        above = sorted(up for up in folders if Path(up).is_relative_to(self.folder))
         recipes = (f"{up}/{name}" for up in above for name in sorted(BUILD_FILES))
-        return tuple(map(str, [*files, *filter(os.path.isfile, recipes)]))
+        return (*files, *filter(os.path.isfile, recipes))
 
     def _place(self, key: str, needs: Callable[[], Needs]) -> Place:
         if key not in self.snapshots:
