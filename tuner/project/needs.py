@@ -165,7 +165,9 @@ class IdFiles:
     def _add_named(self) -> None:
         """Require the sources, the named programs, what those include, and `files`."""
         for pattern in self.needs.sources:
-            self._require(matching(self.folder, pattern))
+            self._require(
+                [pattern] if pattern in self.tree.files else matching(self.folder, pattern)
+            )
         for words in self.needs.commands:
             self._require(references.named_programs(words, self.folder))
         self._require(
@@ -177,7 +179,7 @@ class IdFiles:
             self._require(found)
         self.mentioned |= self.required
 
-    def _require(self, paths: Iterable[Path]) -> None:
+    def _require(self, paths: Iterable[Path | str]) -> None:
         for path in map(str, paths):
             if self.needs.root and not path.startswith(self.needs.root):
                 path = str(self.locate(path))

@@ -196,7 +196,8 @@ def _places(
     path: str, content: bytes, root: str, reach: Reach, headers: Sequence[Path]
 ) -> Iterator[str]:
     """Yield the paths where a file's local includes and imports may be."""
-    stem, suffix = os.path.splitext(path)  # noqa: PTH122
+    suffix = rules.suffix_of(path)
+    stem = path.removesuffix(suffix)
     if rules.is_shell(path, content):
         suffix = ".sh"
     references = _references_in(suffix, reach)

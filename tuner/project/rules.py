@@ -91,7 +91,9 @@ def name_of(path: str) -> str:
 
 
 def suffix_of(path: str) -> str:
-    return os.path.splitext(path)[1]  # noqa: PTH122 - Many times faster than a Path.
+    """Return a path's ending, as `os.path.splitext` does, but several times as fast."""
+    _, dot, ending = name_of(path).lstrip(".").rpartition(".")
+    return dot and f".{ending}"
 
 
 def language_of(path: str) -> str:

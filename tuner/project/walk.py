@@ -188,10 +188,10 @@ def matching(folder: Path, entry: str, *, code_only: bool = False) -> Iterator[P
     wildcard enters build output or installed software.
     """
     entry = os.path.expanduser(entry)
-    if os.path.isfile(folder / entry):
-        yield folder / entry
+    if os.path.isfile(path := folder / entry):
+        yield path
         return
-    is_folder = os.path.isdir(folder / entry)
+    is_folder = os.path.isdir(path)
     pattern = f"{glob.escape(entry)}/**" if is_folder else entry
     fixed_parts = len(Path(entry if is_folder else pattern_folder(entry)).parts)
 
