@@ -86,13 +86,15 @@ def check_sources_are_built(name: str, spec: CommandSpec, recipes: str) -> None:
     """
     if spec.sources is None or "source" in placeholders(spec.build):
         return
-    outside, texts = set(), [(spec.folder, recipes)]
-    for file, content in spec.sources.project.files.items():
-        path = Path(os.path.normpath(spec.sources.home / file))
-        if path.is_relative_to(spec.folder):
-            texts.append((path.parent, content.decode(errors="replace")))
-        else:
-            outside.add(path)
+    home, files = spec.sources.home, spec.sources.project.files
+    contents = {os.path.normpath(f"{home}/{file}"): content for file, content in files.items()}
+    outside = {Path(path) for path in contents if not path.startswith(f"{spec.folder}/")}
+    if not outside:
+        return
+    texts = [(spec.folder, recipes)]
+    for file, content in contents.items():
+        if Path(file) not in outside:
+            texts.append((Path(file).parent, content.decode(errors="replace")))
 
     def is_named(place: Path) -> bool:
         original = spec.base.original(str(place))
@@ -103,7 +105,7 @@ def check_sources_are_built(name: str, spec: CommandSpec, recipes: str) -> None:
         is_workspace = any((place / file).is_file() for file in _WORKSPACE_FILES)
         return is_workspace or not words.isdisjoint({original, os.path.relpath(place, spec.folder)})
 
-    if not outside or any(map(is_named, {up for path in outside for up in (path, *path.parents)})):
+    if any(map(is_named, {up for path in outside for up in (path, *path.parents)})):
         return
     example = os.path.relpath(os.path.commonpath(list(outside)), spec.folder)
     raise InputError(
