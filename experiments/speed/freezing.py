@@ -48,13 +48,14 @@ def main() -> None:
         write_project(folder)
         started = time.perf_counter()
         command = [sys.executable, "-m", "tuner", "save", "study.toml", "v0", "--db", str(db)]
+        command.append("--no-check")
         subprocess.run(command, cwd=folder, check=True)
         seconds, used = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN)
         print(f"The whole command: {seconds:.2f} s, {used.ru_utime + used.ru_stime:.2f} s of CPU")
         before = db.stat().st_size
         for number in range(1, versions + 1):
             (folder / "bot.sh").write_text(f"cat src/*/*.h data/*/*.bin; echo {number}\n")
-            tuner.save(folder / "study.toml", f"v{number}", db=db)
+            tuner.save(folder / "study.toml", f"v{number}", check=False, db=db)
         added = db.stat().st_size - before
         print(f"The database: {before / 1e6:.1f} MB. {versions} versions add {added / 1e6:.2f} MB")
 

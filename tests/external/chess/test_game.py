@@ -266,10 +266,10 @@ def test_a_replay_has_the_dialogues_and_the_scores(mock, tmp_path):
 
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_a_run_plays_each_opening_with_both_colours_before_any_again(mock, jobs):
-    fens = [f"{file}k{7 - file}/8/8/8/8/8/8/K6R w - -" for file in range(1, 7)]
-    study = mock.study(params=SKILL | {"Script": "0000"}, fen="\n".join(fens))
+    fens = [f"k7/8/1K6/8/8/8/{file}P{7 - file}/7R w - -" for file in range(1, 7)]
+    study = mock.study(params=SKILL | {"Script": "h1h8"}, fen="\n".join(fens))
     tuner.match(study, "bot:Skill Level=1", "bot", games=12, jobs=jobs)
-    played = [command.split()[2] for _, command in mock.sent("position")]
+    _trial, *played = [command.split()[2] for _, command in mock.sent("position")]
     assert sorted(played) == sorted(2 * [fen.split()[0] for fen in fens])
     assert not alive(pid for pid, _ in mock.sent())
 
