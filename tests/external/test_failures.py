@@ -12,6 +12,7 @@ import pytest
 from tests.external.mocks import REFEREE, assert_all_end, pids_in, study, wait_until
 
 COUNT = "echo >> games; n=$(wc -l < games)\n"
+"""Counts the referee's calls, among them the first game of each new snapshot."""
 HANG = "sleep 99 & echo $! $$ >> pids; wait"
 
 
@@ -23,7 +24,7 @@ HANG = "sleep 99 & echo $! $$ >> pids; wait"
     ],
 )
 def test_a_run_of_referee_failures_stops_and_keeps_the_games(cli, folder, fault, shown):
-    referee = f'{COUNT}if [ "$n" -gt 20 ] && [ ! -e mended ]; then {fault}; fi\n{REFEREE}'
+    referee = f'{COUNT}if [ "$n" -gt 21 ] && [ ! -e mended ]; then {fault}; fi\n{REFEREE}'
     path = study(folder, referee=referee)
     status, _, stderr = cli("tune", path, "--games", 100)
     assert status == 1 and shown in stderr and "/frozen ./bot " in stderr
@@ -40,7 +41,7 @@ def test_a_run_of_referee_failures_stops_and_keeps_the_games(cli, folder, fault,
 def test_a_few_referee_failures_are_retried_counted_and_never_draws(cli, folder):
     referee = f"{COUNT}if [ $((n % 7)) = 0 ]; then echo null; echo null; exit; fi\n{REFEREE}"
     match = cli("match", study(folder, referee=referee), "bot", "exec:echo 500", "--games", 30).data
-    assert (match["games"], match["score"], match["referee_failures"]) == (30, 0, 4)
+    assert (match["games"], match["score"], match["referee_failures"]) == (30, 0, 5)
 
 
 def test_crashes_count_against_the_bot_in_either_seat_and_can_be_replayed(cli, folder):
@@ -60,8 +61,8 @@ def test_crashes_count_against_the_bot_in_either_seat_and_can_be_replayed(cli, f
 def test_a_crashed_bot_loses_whatever_the_referee_ranks(cli, folder):
     referee = """$1 >&2 && r=1,0 e=0,1 || r=0,1 e=1,0
         echo "{\\"ranks\\": [$r], \\"errors\\": [$e]}" """
-    path = study(folder, referee=referee, game='result = "ranks"')
-    assert cli("match", path, "bot", "exec:false", "--games", 4).data["score"] == 1
+    path = study(folder, referee=referee, bot='[ "$1" != 99 ]', game='result = "ranks"')
+    assert cli("match", path, "bot", "bot:power=99", "--games", 4).data["score"] == 1
 
 
 def test_the_search_avoids_values_that_crash(cli, folder):
@@ -126,7 +127,8 @@ def test_no_verdict_is_drawn_from_copies_of_one_game(cli, folder):
 
 def test_floods_leave_memory_and_the_log_small(cli, folder):
     flood = "yes 'a line of the log' | head -n 2000000"  # 36 MB
-    path = study(folder, referee=f"{flood}; {flood} >&2; echo -1; echo 3")
+    path = study(folder, referee=f"{flood}; {flood} >&2; $1; $2")
+    (folder / "bot").write_text('#!/bin/sh\n[ "$1" = 1 ] && echo -1 || echo 3\n')
     cli("match", path, "bot", "nobody")  # Imports everything, before memory is traced.
     tracemalloc.start()
     try:
@@ -134,7 +136,7 @@ def test_floods_leave_memory_and_the_log_small(cli, folder):
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
-    assert [player["failures"] for player in match["players"]] == [1, 1]
+    assert [player["failures"] for player in match["players"]] == [0, 2]
     assert peak < 30_000_000 and len(str(match)) + len(stderr) < 50_000
 
 
