@@ -185,7 +185,7 @@ def checkout(
 
     Files keep their modes and times. One that is edited or mended gets the present time, so that
     a build sees it. `real_pins` copies the pinned files of the study's folder too, for a build.
-    Large and far files are hard links to those of `share`, which suits a copy that is only read.
+    Large and unnamed files are hard links to those of `share`, for a copy that is only read.
     """
     root.mkdir(mode=0o700, parents=True, exist_ok=True)
     root = root.resolve()
@@ -321,9 +321,9 @@ def _write(place: str, content: bytes, file: File) -> None:
 
 
 def _is_shared(share: Checkout, path: str, place: str) -> bool:
-    """Make a hard link to a large or far file of another copy, if it is unchanged there."""
+    """Make a hard link to a large or unnamed file of another copy, if it is unchanged there."""
     file, key = share.manifest.files[path], _absolute(share.manifest, path)[1:]
-    if file.size >= MIN_SHARED_BYTES or file.role == "far":
+    if file.size >= MIN_SHARED_BYTES or file.role != "used":
         with suppress(OSError):
             if share._record["stamps"].get(key) == [file.digest, *_stamp(f"{share.root}/{key}")]:
                 os.link(f"{share.root}/{key}", place)

@@ -145,7 +145,8 @@ class Manifest:
         """A hash of what a build may read, less the far files that nothing names."""
         near = [path for path, file in self.files.items() if file.role != "far"]
         states = self._states_of([*near, *self.pins], self.links)
-        return _digest_of_json([self.origin, states, self.live])
+        by_age = sorted(near, key=lambda path: (self.files[path].time, path))  # As make sees them.
+        return _digest_of_json([self.origin, states, by_age, self.live])
 
     @cached_property
     def used_digest(self) -> str:

@@ -21,13 +21,13 @@ def set_age(path, hours):
 
 
 @needs("make")
-@pytest.mark.parametrize(("raw_age", "played"), [(1, "new"), (3, "old")])
-def test_make_sees_the_users_times(folder, raw_age, played):
+def test_make_sees_the_users_times(folder):
     write(folder, BOT | {"Makefile": "packed: raw\n\tcp raw packed", "raw": "new", "packed": "old"})
     set_age(folder / "packed", 2)
-    set_age(folder / "raw", raw_age)
-    bot = project(folder, {}, source="bot.sh", build="make", run="cat packed")
-    assert output(bot.player({"X": 2})) == played
+    for raw_age, played in ((3, "old"), (1, "new")):
+        set_age(folder / "raw", raw_age)
+        bot = project(folder, {}, source="bot.sh", build="make", run="cat packed")
+        assert output(bot.player({"X": 2})) == played
 
 
 @needs("make")

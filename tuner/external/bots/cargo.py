@@ -9,6 +9,7 @@ import os
 import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from itertools import count
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from filelock import FileLock, Timeout
 
 from tuner.external.bots.spec import CommandSpec
 from tuner.project import cache, rules
-from tuner.project.checkout import RECORD, Checkout, Edits, checkout
+from tuner.project.checkout import Checkout, Edits, checkout
 
 _INTERMEDIATE = frozenset({"deps", "build", "incremental", ".fingerprint"})
 """The folders of a profile under `target` that a built program does not need."""
@@ -35,15 +36,16 @@ def is_crate(spec: CommandSpec) -> bool:
 def lasting_copy(spec: CommandSpec, edits: Edits) -> Iterator[Checkout]:
     """Lend a copy with these edits that no other build is using."""
     manifest = spec.base.manifest
+    make = partial(checkout, manifest, edits=edits, real_pins=True)
     with cache.holding(), ExitStack() as locks:
         for number in count():
             key = ("cargo", spec.code_key, number)
-            root = cache.get_or_create(key, str, owner=manifest.build_digest, is_build=True)
+            root = cache.get_or_create(key, make, owner=manifest.build_digest, is_build=True)
             with suppress(Timeout):
                 locks.enter_context(FileLock(root.parent / "building", timeout=0))
                 break
-        removed = _remove_output(Checkout(root.resolve())) if (root / RECORD).exists() else []
-        copy = checkout(manifest, root, edits, real_pins=True)
+        removed = _remove_output(Checkout(root.resolve()))
+        copy = make(root)
         for path in manifest.files.keys() & removed - edits.keys():
             os.utime(copy.place(path), ns=(manifest.files[path].time,) * 2)  # As `make` knows it.
         yield copy

@@ -38,8 +38,8 @@ class _RunState:
     token: str = field(default_factory=lambda: uuid.uuid4().hex)
     """Keeps a later run from a copy that a bot has written to."""
     checked: set[Path] = field(default_factory=set)
-    writers: dict[Path, str] = field(default_factory=dict)
-    """The frozen copies whose bots write files, each with the name of the first that did."""
+    writers: set[Path] = field(default_factory=set)
+    """The frozen copies whose bots write files."""
 
 
 class _Use(NamedTuple):
@@ -131,7 +131,7 @@ def _is_clean(root: Path, use: _Use) -> bool:
             "candidates would read each other's. Let it write into its working folder."
         )
     if use.frozen not in _state.writers:
-        _state.writers[use.frozen] = use.name
+        _state.writers.add(use.frozen)
         log.warning(
             f"{use.name} writes {name_list(written)}, so each candidate now plays in a copy of "
             "its own, which is not kept. To keep such files, let it write them into logs/."
