@@ -20,6 +20,7 @@ from tuner.engine.disturbances import play_undisturbed
 from tuner.external.process import shortages
 from tuner.external.process.shortages import MachineFailure
 from tuner.project import cache
+from tuner.study.runs import trial_games
 
 BOT = Bot("bot", (Param("size", 1, 0, 9),))
 MATCH = Matchup(7, (BOT.player({"size": 9}, "greedy"), BOT.player()))
@@ -113,6 +114,7 @@ def test_a_plain_loss_while_the_system_kills_for_memory_does_not_count(monkeypat
 @pytest.mark.parametrize("number", [errno.EAGAIN, errno.ENOMEM, errno.EMFILE])
 def test_a_refused_start_is_nobodys_failure(command, tmp_path, monkeypatch, game, number):
     path = study(tmp_path, game=game, command="./referee" if game else None)
+    monkeypatch.setattr(trial_games, "try_new_code", lambda *_: None)  # So that the run begins.
     real = subprocess.Popen
 
     def refusing(argv, **options):

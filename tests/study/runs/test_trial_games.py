@@ -58,12 +58,22 @@ def test_code_that_cannot_play_stops_each_kind_of_run_with_no_loss(command, kind
     assert logged_blocks(DB) == 0
 
 
-def test_a_value_or_a_seed_that_fails_is_no_fault_of_the_copy():
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_a_value_or_a_seed_that_fails_is_no_fault_of_the_copy(jobs):
     Path("bot.sh").write_text('[ "$1" = 3 ] || echo 1\n')
-    assert tuner.match("s.toml", "bot:style=3", "bot:style=2", games=4, jobs=1).score == 0
+    assert tuner.match("s.toml", "bot:style=3", "bot:style=2", games=4, jobs=jobs).score == 0
     Path("bot.sh").write_text("echo 1\n")
     Path("referee.sh").write_text("echo $(($3 % 2 - 1)); echo $((0 - $3 % 2))\n")  # Losers fail.
     assert tuner.save("s.toml", "v1").name == "v1"
+
+
+def test_a_file_that_the_copy_lacks_is_named_and_files_adds_it(command):
+    Path("../net7").write_text("1\n")
+    Path("bot.sh").write_text('up=..; cat "$up/net$((3 + 4))"\n')
+    ran = command(*RUNS["match"])
+    assert ran.status == 1 and 'files = ["../net7"]' in ran.err
+    study('files = ["../net7"]')
+    assert command(*RUNS["match"], "--json").json["failures"] == []
 
 
 def test_save_plays_one_game_unless_told_not_to(command):

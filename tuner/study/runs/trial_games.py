@@ -50,16 +50,19 @@ def open_tried_workers(
 def try_new_code(workers: Workers, players: Sequence[Player], database: Database) -> None:
     """Play a game with each snapshot that has never played. Raises RunError if one cannot.
 
-    A game that fails is followed by a few more, since a seed or a value may be the cause.
+    A game that fails is followed by a few more, since a seed or a value may be the cause. Workers
+    that would be idle play those of the snapshot's other players at once.
     """
     seats = min(workers.game.seats)
     trials = [_Trial(group, set(range(seats))) for group in _untried(players, database).values()]
     while trials:
+        each = max(1, workers.count // len(trials))
         with workers.open() as send:
-            sent = [send([trial.next_game(seats)]) for trial in trials]
-            blocks = [future.result().blocks[0] for future in sent]
-        for trial, block in zip(trials, blocks, strict=True):
-            trial.count(block)
+            sent = [(t, send([game])) for t in trials for game in t.next_games(seats, each)]
+            played = [(trial, future.result().blocks[0]) for trial, future in sent]
+        for trial, block in played:
+            if trial.failing_seats:
+                trial.count(block)
         trials = [trial for trial in trials if trial.failing_seats]
 
 
@@ -79,12 +82,13 @@ class _Trial:
     failing_seats: set[int]
     failures: list[BotFailure | RefereeFailure] = field(default_factory=list)
 
-    def next_game(self, seats: int) -> WorkItem:
-        """Return the next game. Its players take turns, and the first also plays its defaults."""
+    def next_games(self, seats: int, most: int) -> Iterator[WorkItem]:
+        """Yield the next games, one for each player at most. The bot's defaults get a turn too."""
         first = self.players[0]
-        in_turn = [*dict.fromkeys([first, first.bot.player(name=first.name), *self.players])]
-        player = in_turn[len(self.failures) % len(in_turn)]
-        return WorkItem(0, ((player,) * seats,), [0], [len(self.failures) + 1])
+        players = [*{player.id: player for player in self.players}.values()][: DROP_STREAK - 1]
+        in_turn = [*players, first.bot.player(name=first.name)]
+        for number in range(len(self.failures), len(self.failures) + min(most, len(players))):
+            yield WorkItem(0, ((in_turn[number % len(in_turn)],) * seats,), [0], [number + 1])
 
     def count(self, block: Block) -> None:
         """Take a game's outcome. Raises RunError once too many have failed."""
