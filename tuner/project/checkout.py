@@ -217,14 +217,16 @@ def checkout(
             _write(place, manifest.read(file.digest), file)
         stamps[key] = [file.digest, *_stamp(place)]
 
-    for path in manifest.pins if real_pins else ():
-        original, place = manifest.original(path), f"{root}{_absolute(manifest, path)}"
-        if not path.startswith(("/", "../")) and path not in edits and os.path.isfile(original):
-            shutil.copy2(original, place)
-            stamps[place.removeprefix(f"{root}/")] = ["", *_stamp(place)]
-    for path in _live(manifest, folders) if real_pins and not before else ():
-        if not path.startswith("../") and path not in edits:
-            _copy_live(manifest.original(path), f"{root}{_absolute(manifest, path)}")
+    if real_pins:
+        for path in manifest.pins:
+            original, place = manifest.original(path), f"{root}{_absolute(manifest, path)}"
+            if not path.startswith(("/", "../")) and path not in edits and os.path.isfile(original):
+                shutil.copy2(original, place)
+                stamps[place.removeprefix(f"{root}/")] = ["", *_stamp(place)]
+    if real_pins and not before:
+        for path in _live(manifest, folders):
+            if not path.startswith("../") and path not in edits:
+                _copy_live(manifest.original(path), f"{root}{_absolute(manifest, path)}")
     _link(manifest, root, folders, edits)
     home = str(manifest.home or manifest.origin)
     record = {"manifest": manifest.to_json(), "digest": manifest.digest, "home": home}

@@ -69,7 +69,9 @@ class Uses:
         index, found = self._found.index_of(paths), set()
         for words in self._needs.commands:
             found |= index.take(mentions.in_command(words).keys)
-        for path in self._code if index.files else ():
+        if not index.files:
+            return found
+        for path in self._code:
             found |= index.take(mentions.in_file(path, self._reading(path), index.data_names).keys)
         return found
 

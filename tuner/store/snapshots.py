@@ -82,7 +82,9 @@ def files_of_format_2(database: Database) -> Iterator[Manifest]:
     seen: set[tuple[str, int]] = set()
     query = "SELECT digest, manifest FROM tuner_snapshots ORDER BY rowid"
     with database.reading() as has_tables:
-        for digest, packed in database.rows(query) if has_tables else ():
+        if not has_tables:
+            return
+        for digest, packed in database.rows(query):
             if b'"live":{' in (text := _unpacked(database, packed)):
                 stored = json.loads(text)
                 new = {p: file for p, file in stored["files"].items() if (p, file[0]) not in seen}
