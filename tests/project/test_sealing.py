@@ -169,6 +169,8 @@ def test_the_bot_on_the_path_is_stored(tmp_path, monkeypatch):
 def test_a_program_that_a_script_finds_on_the_path_is_pinned(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", f"{tmp_path}/programs:{os.environ['PATH']}")
     install(tmp_path / "programs/champion", "echo 1")
+    write({"bot.sh": "cat /nowhere/champion"})
+    assert not manifest().pins
     write({"bot.sh": "exec champion"})
     assert_pinned(tmp_path / "programs/champion", "#!/bin/sh\necho 9")
 

@@ -164,6 +164,12 @@ def spells(content: bytes, name: str) -> bool:
     )
 
 
+def starts(script: bytes, program: str) -> bool:
+    """Return whether a shell script holds a program's name as a word that is no part of a path."""
+    word = re.escape(program.encode(errors="surrogateescape"))
+    return bool(re.search(rb"(?<![\w/.$-])%s(?![\w/.=-])" % word, script))
+
+
 def absolute_paths(content: bytes) -> Iterator[str]:
     """Yield what look like absolute paths. `~` and `$HOME` are given as `~`."""
     if b"/" not in content:

@@ -164,6 +164,7 @@ class Uses:
         prefixes += [*map(Path, sorted(self._tree.installed)), Path.home() / ".local"]
         inherited = map(Path, os.environ.get("PYTHONPATH", "").split(os.pathsep))
         folders = [*filter(Path.is_absolute, inherited), *surroundings.editable_folders(prefixes)]
+        folders = [path for path in folders if not rules.is_installed(path, self._found.origin)]
         return [self._found.locate(str(folder.resolve())) for folder in dict.fromkeys(folders)]
 
     def _add_editable(self, folders: list[Path]) -> None:
@@ -315,6 +316,6 @@ class Uses:
             if not rules.is_installed(Path(f"{folder}/any"), self._found.origin):
                 names = (name for name in names_in(folder) if f"part {name}" in self._keys)
                 for name in names:
-                    is_run = any(mentions.spells(self._reading(path), name) for path in scripts)
+                    is_run = any(mentions.starts(self._reading(path), name) for path in scripts)
                     if is_run and (program := surroundings.program_on_path(name, search_path)):
                         self.absolute.add(str(program))
