@@ -13,7 +13,7 @@ REMOTE_SYSTEMS = frozenset(
 
 
 def is_remote(path: Path) -> bool:
-    """Whether this resolved path lies on one of the REMOTE_SYSTEMS."""
+    """Return whether this resolved path lies on one of the REMOTE_SYSTEMS."""
     systems = {Path(mount.mountpoint): mount.fstype for mount in psutil.disk_partitions(all=True)}
     system = next((systems[place] for place in (path, *path.parents) if place in systems), "")
     return system.removeprefix("fuse.") in REMOTE_SYSTEMS
