@@ -1,14 +1,16 @@
 """The games that `tuner check` plays, and how two of them compare."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 
 from tuner.core.matchups import describe_failure
+from tuner.core.params import Value
 from tuner.core.players import Player
 from tuner.engine.blocks import Batch, Block, WorkItem
 from tuner.engine.seeds import Seeds
 from tuner.engine.workers import Workers
 from tuner.external.process.tree import Interrupted
+from tuner.search.screening import Screen
 from tuner.study.analysis.check.clock import CheckClock
 from tuner.study.runs.controls import ranks_and_scores
 
@@ -71,6 +73,21 @@ class CheckGames:
         self.seconds += [batch.seconds for batch in batches]
         return sorted((batch.blocks[0] for batch in batches), key=lambda block: block.contest)
 
+    def screen(self, screen: Screen, changed: Callable[[dict[str, Value]], Player]) -> None:
+        """Play a screen's replays until it is done, or the step's time is over.
+
+        `changed` returns the bot with a replay's changes. Games must be known to repeat.
+        """
+        usual = self.played[self.defaults]
+        while replays := screen.ask():
+            self.play([self.defaults], 1 + max(replay.game for replay in replays))
+            if any(replay.game not in usual for replay in replays):
+                return
+            blocks = self.run([(changed(replay.changes), replay.game) for replay in replays])
+            if len(blocks) < len(replays):
+                return
+            screen.tell([ends_otherwise(usual[block.number], block) for block in blocks])
+
     def lineup(self, player: Player, number: int) -> tuple[Player, ...]:
         """Return game `number`'s seats. The player alternates between the first two."""
         sizes = self.workers.game.seats
@@ -89,10 +106,7 @@ class CheckGames:
     def stands_out(self, player: Player) -> bool:
         """Return whether any of the player's games ended otherwise than the defaults' same game."""
         usual = self.played[self.defaults]
-        return any(
-            differ(block, usual[number]) or (usual[number].results and not block.results)
-            for number, block in self.played[player].items()
-        )
+        return any(ends_otherwise(usual[n], block) for n, block in self.played[player].items())
 
     def troubles(self, player: Player) -> list[str]:
         """Describe the player's own failures, and the referee's where the defaults had none."""
@@ -110,3 +124,8 @@ class CheckGames:
 def differ(first: Block, second: Block) -> bool:
     both_played = bool(first.results and second.results)
     return both_played and ranks_and_scores(first) != ranks_and_scores(second)
+
+
+def ends_otherwise(usual: Block, replay: Block) -> bool | None:
+    """Return whether a replay has another result than its game, or None if that game has none."""
+    return ranks_and_scores(usual) != ranks_and_scores(replay) if usual.results else None

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from statistics import fmean
 from typing import Literal
 
@@ -14,6 +15,7 @@ from tuner.core.wording import counted, name_list
 from tuner.engine.runner import Runner
 from tuner.engine.seatings import duels
 from tuner.external.referees.game import RefereeGame
+from tuner.search.screening import Screen
 from tuner.study.analysis.check.games import CheckGames, differ
 from tuner.study.analysis.check.referee import error_at_start, faster_command, ignored_seed
 from tuner.study.config.constraints import restricted
@@ -136,39 +138,59 @@ class Questions:
         """Find out which parameters change the game, or break it, at the ends of their ranges."""
         games = self._games
         variants = {param.name: players for param in space if (players := self._variants(param))}
-        unseen = list(variants)
-        counts = STEPS if self._repeats else STEPS[:1]
-        for count in counts:
-            games.play([player for name in unseen for player in variants[name]], count)
-            unseen = [name for name in unseen if not any(map(games.stands_out, variants[name]))]
+        games.play([player for players in variants.values() for player in players], 1)
         failing = [p for players in variants.values() for p in players if games.troubles(p)]
         for player in failing[:MAX_DETAILED]:
             message = f"With {player.name}, a game failed: {games.troubles(player)[0]}"
             yield Finding("parameters", "warning", message)
         if rest := [player.name for player in failing[MAX_DETAILED:]]:
             yield Finding("parameters", "warning", f"A game also failed with {_listed(rest)}.")
-        fewest = {name: min(len(games.played[p]) for p in variants[name]) for name in variants}
-        if untried := [name for name in variants if not fewest[name]]:
+        tried = {
+            n: players for n, players in variants.items() if all(map(games.played.get, players))
+        }
+        if untried := [name for name in variants if name not in tried]:
             yield Finding("parameters", "warning", f"No time was left to try {_listed(untried)}.")
-        if self._repeats is False:
+        if self._repeats:
+            yield from self._find_inert(tried, space)
+        elif self._repeats is False:
             message = "Games do not repeat, so only a run can show which parameters have an effect."
             yield Finding("parameters", "ok", message)
-        if not self._repeats:
-            return
-        if idle := [name for name in unseen if fewest[name] == GAMES]:
+
+    def _find_inert(
+        self, variants: dict[str, list[Player]], space: Sequence[Param]
+    ) -> Iterator[Finding]:
+        """Screen the parameters whose variants did not change their first game."""
+        trials = {
+            name: [player.values[name] for player in players]
+            for name, players in variants.items()
+            if not any(map(self._games.stands_out, players))
+        }
+        screen = Screen(trials, 2 * GAMES)
+        self._games.screen(screen, partial(self._changed, space))
+        if (idle := screen.unseen) and screen.is_done:
             tried = " and ".join(player.name for player in variants[idle[0]])
             yield Finding(
                 "parameters",
                 "warning",
                 f"{_listed(idle)} had no effect: {tried}"
-                f"{', for example,' if len(idle) > 1 else ''} changed nothing in {GAMES} games. "
+                f"{', for example,' if len(idle) > 1 else ''} "
+                f"changed nothing in {counted(screen.unchanged_games, 'game')}. "
                 "Check that the bot reads it. If so, it only matters now and then.",
             )
-        if unsure := [name for name in unseen if 0 < fewest[name] < GAMES]:
-            message = f"{_listed(unsure)} changed nothing, but in too few games to tell."
+        elif idle:
+            message = f"{_listed(idle)} changed nothing, but in too few games to tell."
             yield Finding("parameters", "warning", message)
-        if seen := [name for name in variants if name not in unseen]:
+        if seen := [name for name in variants if name not in idle]:
             yield Finding("parameters", "ok", f"These change the game: {_listed(seen)}.")
+
+    def _changed(self, space: Sequence[Param], changes: dict[str, Value]) -> Player:
+        """Return the bot with these changes, moved as little as the constraints need."""
+        params = [param for param in space if param.name in changes]
+        if constraints := restricted(self._constraints, params, self._defaults.values):
+            from tuner.search.unit_space import UnitSpace
+
+            changes = UnitSpace(params, constraints).legal(changes)
+        return self._searched.with_values(changes, "probe")
 
     def _judge_seed(self) -> Finding:
         """Find out whether seeds vary and repeat games.
