@@ -20,8 +20,6 @@ from tuner.report.figures.studies import studies_plot
 from tuner.report.figures.tournaments import matches_plot, sweeps_plot
 from tuner.store.database import Db
 from tuner.study.runs.fingerprint import changes
-from tuner.study.runs.lifecycle import stored_run
-from tuner.study.runs.records import Request
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -162,28 +160,20 @@ def _differ(ours: object, theirs: object) -> bool:
 
 def _baseline(run: Comparable) -> dict[str, object]:
     """Return what a run's Elo is measured against, by the words that a warning uses."""
-    if isinstance(run, MatchResult):
-        known = run._request.fingerprint
-        rivals = [known["players"][name] for name in run._request.players[1:]]
-        return {**_game_baseline(run._request.game, known["game"]), "opponents": rivals}
-    try:
-        with stored_run(run._database, run.name) as stored:
-            fingerprint = Request.of(stored).fingerprint
-    except InputError:  # A result outlives its deleted run.
-        return {"games": run.game}
-    bot = fingerprint.get("bot") or fingerprint["players"]["default"]
-    return {
-        **_game_baseline(run.game, fingerprint["game"]),
-        "bots": {key: value for key, value in bot.items() if key != "values"},
-        "defaults": bot["values"],
-        "opponents": fingerprint.get("opponents"),
-    }
-
-
-def _game_baseline(name: str, game: dict[str, Any]) -> dict[str, object]:
-    return {
-        "games": name,
+    fingerprint = run._request.fingerprint
+    game = fingerprint["game"]
+    baseline = {
+        "games": run._request.game,
         "numbers of seats": game["players"],
         "rules": game.get("rules"),
         "referees or versions of the game": game,
+    }
+    if isinstance(run, MatchResult):
+        rivals = [fingerprint["players"][name] for name in run._request.players[1:]]
+        return baseline | {"opponents": rivals}
+    bot = fingerprint.get("bot") or fingerprint["players"]["default"]
+    return baseline | {
+        "bots": {key: value for key, value in bot.items() if key != "values"},
+        "defaults": bot["values"],
+        "opponents": fingerprint.get("opponents"),
     }

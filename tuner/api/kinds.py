@@ -14,11 +14,12 @@ from tuner.core.players import Player
 from tuner.store.log import LoggedContest
 from tuner.store.runs import Run
 from tuner.study.config.setup import Setup
+from tuner.study.runs import upgrade
 from tuner.study.runs.context import RunContext
 from tuner.study.runs.game_list import GameFilter, GameReader
 from tuner.study.runs.saved_versions import read_version
 from tuner.study.tournaments.ladder_play import ladder_players, resume_ladder
-from tuner.study.tournaments.ladder_records import renamer
+from tuner.study.tournaments.ladder_records import renamed_contests
 from tuner.study.tournaments.ladders import read_ladder
 from tuner.study.tournaments.leagues import read_league, resume_league
 from tuner.study.tournaments.match_play import resume_match
@@ -50,6 +51,7 @@ class Kind(NamedTuple):
     """Plays what an unfinished run lacks. None for a kind that has no games."""
     players: Callable[[Run, Setup, LoggedContest], Sequence[Player]] = named_players
     """Makes the players of one of its contests again."""
+    contests: Callable[[Run], Sequence[LoggedContest]] = upgrade.contests
     measures_first: bool = True
     """Whether a contest is played to measure its first player, and not all of them alike."""
 
@@ -59,7 +61,14 @@ KINDS = {
     "match": Kind(read_match, MatchResult, partial(resume_match, write_game=write_game)),
     "sweep": Kind(read_sweep, SweepResult, resume_sweep, sweep_players),
     "league": Kind(read_league, LeagueResult, resume_league, measures_first=False),
-    "ladder": Kind(read_ladder, LadderResult, resume_ladder, ladder_players, measures_first=False),
+    "ladder": Kind(
+        read_ladder,
+        LadderResult,
+        resume_ladder,
+        ladder_players,
+        renamed_contests,
+        measures_first=False,
+    ),
     "version": Kind(read_version, Version),
 }
 
@@ -72,4 +81,4 @@ def game_reader(run: Run, wanted: GameFilter) -> GameReader:
             f"{run.name!r} is a {run.kind}. Its games are in the matches and the ladder that it "
             "played in: give one of those, and choose it with --player."
         )
-    return GameReader(run, wanted, renamer(run), kind.measures_first)
+    return GameReader(run, wanted, kind.contests(run), kind.measures_first)

@@ -3,8 +3,7 @@
 Those libraries are imported on first use, which keeps the command line quick.
 """
 
-import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -23,13 +22,6 @@ def to_frame(rows: Sequence[Any], header: Sequence[str] | None = None) -> "DataF
     from pandas import DataFrame
 
     return DataFrame(rows, columns=header)
-
-
-def cross_frame(scores: Mapping[str, Mapping[str, float]]) -> "DataFrame":
-    """Tabulate each player's score against each other one, with NaN where they have not met."""
-    names = list(scores)
-    rows = [[row.get(name, math.nan) for name in names] for row in scores.values()]
-    return to_frame(rows, names).set_axis(names)
 
 
 def draw(plot: Plot, ax: "Axes | None") -> "Axes":

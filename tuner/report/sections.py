@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from tuner.core.errors import InputError
 from tuner.report import importance, tables
@@ -16,12 +16,10 @@ from tuner.report.next_steps import next_steps
 from tuner.report.wording import values_word
 from tuner.study.analysis import details
 from tuner.study.runs.failures import FailureReport
-from tuner.study.runs.lifecycle import stored_run
-from tuner.study.runs.records import Request
-from tuner.study.tournaments.ladders import Ladder
 from tuner.study.tournaments.leagues import League
 from tuner.study.tournaments.matches import KEPT_FAILURES, MatchRecord
 from tuner.study.tournaments.sweeps import Sweep
+from tuner.study.tournaments.tournament import Tournament
 from tuner.study.tuning.outcome.commands import NO_FILE
 from tuner.study.tuning.outcome.studies import Study
 
@@ -58,7 +56,7 @@ def of_study(study: Study) -> list[Section]:
         Section("Against other strategies", pool if study.pool and not study.against else []),
         Section("Stages", [tables.study_stages(study)] if len(study.stages) > 1 else []),
         logged_failures(study),
-        _set_up(_fingerprint(study)),
+        _set_up(study),
         reproduction(commands, study.seed, study.stages[-1].versions),
     ]
 
@@ -67,7 +65,7 @@ def of_sweep(sweep: Sweep) -> list[Section]:
     return [
         Section("Strength", [tournaments.sweep_plot(sweep), tables.sweep_cells(sweep)]),
         logged_failures(sweep),
-        _set_up(_fingerprint(sweep)),
+        _set_up(sweep),
         reproduction([sweep.command], sweep.seed, sweep.versions),
     ]
 
@@ -78,7 +76,7 @@ def of_league(league: League) -> list[Section]:
         Section("Ratings", [tournaments.league_plot(league), ratings]),
         Section("Cross table", [tournaments.cross_table_plot(league), _folded(scores)]),
         logged_failures(league),
-        _set_up(_fingerprint(league)),
+        _set_up(league),
         reproduction([league.command], league.seed, league.versions),
     ]
 
@@ -89,7 +87,7 @@ def of_match(match: MatchRecord) -> list[Section]:
         Section("Players", [tables.match_players(match)]),
         Section("By opponent, seat and tag", [_no_subtitle(tournaments.match_plot(match)), splits]),
         _failures(match.failures, KEPT_FAILURES),
-        _set_up(match._request.fingerprint),
+        _set_up(match),
         reproduction([match._command], match.seed, match._versions),
     ]
 
@@ -162,7 +160,7 @@ def _confirmation(study: Study) -> list[Element]:
     return elements
 
 
-def logged_failures(run: Study | Sweep | League | Ladder) -> Section:
+def logged_failures(run: Study | Tournament) -> Section:
     """Return the section on the failures in a run's log."""
     found = details.failures(run, FAILURES_COUNTED)
     return _failures(found, FAILURES_COUNTED, STUDY_PLAYERS if isinstance(run, Study) else {})
@@ -212,13 +210,8 @@ def reproduction(commands: Sequence[str], seed: int, versions: Mapping[str, str]
     return Section("Reproduce", [command, " ".join(notes), f"Seed {seed}; {releases}."])
 
 
-def _set_up(fingerprint: Mapping[str, Any]) -> Section:
-    return Section("Set-up", [tables.set_up(fingerprint)])
-
-
-def _fingerprint(record: Study | Sweep | League) -> Mapping[str, Any]:
-    with stored_run(record._database, record.name) as run:
-        return Request.of(run).fingerprint
+def _set_up(run: Study | Tournament | MatchRecord) -> Section:
+    return Section("Set-up", [tables.set_up(run._request.fingerprint)])
 
 
 def _no_subtitle(plot: Plot) -> Plot:

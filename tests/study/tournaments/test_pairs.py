@@ -62,6 +62,7 @@ def test_a_sweep_names_a_value_that_breaks_the_game_and_plays_the_others(breakin
     assert "kept failing with x=0.3," in sweep.warnings[0]
     assert "no such x" in sweep.failures[0].reason
     assert sweep.report("sweep.html").exists()
+    assert not any(len(set(line.get_xdata())) > 2 for line in sweep.plot().lines)
 
 
 def test_a_league_goes_on_without_a_player_that_breaks_the_game(breaking):

@@ -81,7 +81,12 @@ class PlottedResult(ShownResult):
 
 
 class ReportedResult(ShownResult):
-    """A result with an HTML report."""
+    """The result of a run, which has an HTML report."""
+
+    _kind: ClassVar[str]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"kind": self._kind, **to_json_data(self)}
 
     def report(self, path: PathLike) -> Path:
         """Write the whole report as one HTML file.
@@ -106,12 +111,7 @@ class ReportedResult(ShownResult):
 
 
 class StoredResult(ReportedResult):
-    """The result of a run that is kept in the database."""
-
-    _kind: ClassVar[str]
-
-    def to_dict(self) -> dict[str, Any]:
-        return {"kind": self._kind, **to_json_data(self)}
+    """The result of a run whose failures are read when they are asked for."""
 
     @property
     def failures(self: Any) -> tuple[FailureReport, ...]:

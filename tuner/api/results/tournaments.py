@@ -1,9 +1,12 @@
 """The results of a match, a sweep and a league: their tables, plots and reports."""
 
+import math
+from abc import abstractmethod
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from tuner.api.json_data import to_json_data
-from tuner.api.output import cross_frame, draw, to_frame
+from tuner.api.output import draw, to_frame
 from tuner.api.results.base import PlottedResult, ReportedResult, StoredResult
 from tuner.report import sections, summaries, tables
 from tuner.report.document import Section, Summary, Table
@@ -27,9 +30,6 @@ class MatchResult(MatchRecord, PlottedResult, ReportedResult):
     """
 
     _kind = "match"
-
-    def to_dict(self) -> dict[str, Any]:
-        return {"kind": self._kind, **to_json_data(self)}
 
     def to_frame(self) -> "DataFrame":
         """Tabulate the players as a pandas DataFrame.
@@ -82,15 +82,18 @@ class SweepResult(Sweep, PlottedResult, StoredResult):
         return summaries.of_sweep(self)
 
 
-class LeagueResult(League, PlottedResult, StoredResult):
-    """What `league` measured: the rated `players`, strongest first, and the `cross_table`.
+class RatedResult(PlottedResult, StoredResult):
+    """The result of a league or a ladder: rated `players`, and how each did against each other."""
 
-    Its attributes are the keys of `to_dict`. `plot` draws the ratings, with their intervals.
-    """
+    @abstractmethod
+    def _scores(self) -> Mapping[str, Mapping[str, float]]:
+        """Return each player's score against each other one that it has met."""
 
-    _kind = "league"
+    @abstractmethod
+    def _scores_plot(self) -> Plot:
+        """Return the heat map of those scores."""
 
-    def to_frame(self) -> "DataFrame":
+    def to_frame(self: Any) -> "DataFrame":
         """Tabulate the ratings as a pandas DataFrame.
 
         Returns:
@@ -99,12 +102,14 @@ class LeagueResult(League, PlottedResult, StoredResult):
         return to_frame(to_json_data(self.players))
 
     def cross_frame(self) -> "DataFrame":
-        """Tabulate the cross table as a pandas DataFrame.
+        """Tabulate who beats whom as a pandas DataFrame.
 
         Returns:
             Each row's score against each column, from 0 to 1; NaN where they have not met.
         """
-        return cross_frame(self.cross_table)
+        scores = self._scores()
+        rows = [[row.get(name, math.nan) for name in scores] for row in scores.values()]
+        return to_frame(rows, list(scores)).set_axis(list(scores))
 
     def plot_cross_table(self, ax: "Axes | None" = None) -> "Axes":
         """Draw each player's score against each other one, as a heat map.
@@ -118,7 +123,22 @@ class LeagueResult(League, PlottedResult, StoredResult):
         Raises:
             InputError: `ax` is not matplotlib axes.
         """
-        return draw(tournaments.cross_table_plot(self), ax)
+        return draw(self._scores_plot(), ax)
+
+
+class LeagueResult(League, RatedResult):
+    """What `league` measured: the rated `players`, strongest first, and the `cross_table`.
+
+    Its attributes are the keys of `to_dict`. `plot` draws the ratings, with their intervals.
+    """
+
+    _kind = "league"
+
+    def _scores(self) -> dict[str, dict[str, float]]:
+        return self.cross_table
+
+    def _scores_plot(self) -> Plot:
+        return tournaments.cross_table_plot(self)
 
     def _sections(self) -> list[Section]:
         return sections.of_league(self)

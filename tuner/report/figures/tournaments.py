@@ -167,7 +167,9 @@ def _curves(sweeps: Sequence[Sweep], tones: Sequence[int], named: bool) -> Curve
         ]
         points.sort(key=lambda point: point.x)
         label = sweep.name if named else NEAR_BEST
-        return Line(label, points, "measured" if is_numeric else "apart", tone)
+        # A line would claim a strength for a value that has no games.
+        is_joined = is_numeric and len(points) == len(sweep.rows)
+        return Line(label, points, "measured" if is_joined else "apart", tone)
 
     xs = sorted(map(place, [*values, *defaults]))
     is_log = is_numeric and 0 < LOG_RATIO * xs[0] < xs[-1] and median(xs) < xs[-1] / 5

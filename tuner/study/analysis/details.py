@@ -14,9 +14,7 @@ from tuner.study.runs.lifecycle import stored_run
 from tuner.study.runs.repeats import distinct_outcomes
 from tuner.study.runs.splits import Split, splits_of
 from tuner.study.runs.study_records import Progress
-from tuner.study.tournaments.ladders import Ladder
-from tuner.study.tournaments.leagues import League
-from tuner.study.tournaments.sweeps import Sweep
+from tuner.study.tournaments.tournament import Tournament
 from tuner.study.tuning.outcome.studies import Study
 
 if TYPE_CHECKING:
@@ -71,14 +69,12 @@ def checkpoints(study: Study) -> list[Checkpoint]:
     return [Checkpoint(note.round, by_round[note.round], note.params) for note in notes]
 
 
-def failures(
-    record: Study | Sweep | League | Ladder, limit: int | None = None
-) -> list[FailureReport]:
+def failures(record: Study | Tournament, limit: int | None = None) -> list[FailureReport]:
     with _log_of(record) as log:
         return list(islice(logged_failures(log), limit))
 
 
 @contextmanager
-def _log_of(record: Study | Sweep | League | Ladder) -> Iterator[Log]:
+def _log_of(record: Study | Tournament) -> Iterator[Log]:
     with stored_run(record._database, record.name) as run:
         yield Log(run)

@@ -192,7 +192,7 @@ def _stand_in_folder(run: Run) -> Path:
     If this one holds a referee that lay outside the project, as a home folder may, an empty one
     is returned.
     """
-    paths = map(Path, run.fingerprint["game"].get("files", ()))
+    paths = map(Path, Request.of(run).fingerprint["game"].get("files", ()))
     if not any(path.is_relative_to(Path.cwd()) for path in paths):
         return Path.cwd()
     empty = cache_folder().with_name("no-project")

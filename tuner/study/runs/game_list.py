@@ -1,20 +1,21 @@
 """A stored run's games, one by one: their ids, and choosing among them."""
 
 import json
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
 from tuner.core.errors import InputError, unknown
 from tuner.engine.rows import tuples_of
-from tuner.engine.seatings import Ranks, Seating
+from tuner.engine.seatings import Ranks, Seating, Seatings
 from tuner.store.games import BlockRow, block_rows
 from tuner.store.log import Log, LoggedContest
 from tuner.store.records import has_records, read_record
 from tuner.store.runs import Run
 from tuner.study.runs.records import Note
+from tuner.study.runs.repeats import Outcome
 
 WON, DRAWN, LOST = "won", "drawn", "lost"
 FOLLOW_UP_IDS = 2_000_000_000
@@ -73,6 +74,17 @@ def result_for(players: Sequence[int], seating: Seating, ranks: Ranks) -> str | 
     return DRAWN if min(ours) == min(others) else WON if min(ours) < min(others) else LOST
 
 
+def count_results(
+    seatings: Seatings, outcomes: Iterable[Outcome], player: int = 0
+) -> Counter[str | None]:
+    """Count the games that a player won, drew and lost."""
+    results: Counter[str | None] = Counter()
+    for block, _, count in outcomes:
+        for seating, ranks in zip(seatings, block, strict=True):
+            results[result_for([player], seating, ranks)] += count
+    return results
+
+
 def game_id(first_id: int, games_per_block: int, block: int, game: int) -> int:
     """Number a contest's games in the order of seeds. A game that has no result leaves a gap."""
     return first_id + block * games_per_block + game
@@ -82,16 +94,11 @@ class GameReader:
     """Reads the games of one run that pass a filter, in the order of their ids."""
 
     def __init__(
-        self,
-        run: Run,
-        wanted: GameFilter,
-        renamed: Callable[[LoggedContest], LoggedContest],
-        measures_first: bool,
+        self, run: Run, wanted: GameFilter, contests: Sequence[LoggedContest], measures_first: bool
     ) -> None:
-        """`renamed` gives a contest with the names that its players have today."""
         self._run, self._log, self._wanted = run, Log(run), wanted
         self._contests = [
-            *_with_first_ids([*map(renamed, self._log.entries())], 0),
+            *_with_first_ids(contests, 0),
             *_with_first_ids(Log(run, follow_ups=True).entries(), FOLLOW_UP_IDS),
         ]
         self._failed = self._log.contests_with_failures()

@@ -66,9 +66,10 @@ def choose_name(
     if given is not None:
         return given, _check_kind(runs.get(given), kind)
     longer = f"{default}-{suffix}"[: MAX_NAME - 10]
+    usual = re.compile(rf"{re.escape(default)}|{re.escape(longer)}(-\d+)?")
     for name, run in runs.items():
-        is_same = (run.kind, run.fingerprint.get("question")) == (kind, question)
-        if is_same and re.fullmatch(rf"{re.escape(default)}|{re.escape(longer)}(-\d+)?", name):
+        is_candidate = run.kind == kind and usual.fullmatch(name)
+        if is_candidate and Request.of(run).fingerprint.get("question") == question:
             return name, run
     names = chain((default, longer), (f"{longer}-{number}" for number in count(2)))
     name = next(name for name in names if name not in runs)
@@ -77,8 +78,9 @@ def choose_name(
     return name, None
 
 
-def choose_seed(given: int | None, stored: Run | None = None) -> int:
-    """Return the given seed, or else the stored run's, or else the default."""
+def choose_seed(given: int | None, setup: Setup, stored: Run | None = None) -> int:
+    """Return the first seed there is: the given one, the file's, the stored one, the default."""
+    given = setup.search.seed if given is None else given
     if given is None:
         return Request.of(stored).seed if stored else DEFAULT_SEED
     if isinstance(given, bool) or not isinstance(given, Integral) or not 0 <= given < 2**63:

@@ -78,7 +78,7 @@ def play_ladder(setup: Setup, options: LadderOptions, context: RunContext) -> st
     """Create or update the set-up's ladder, play its games, and return its name."""
     database = context.database
     name, stored = choose_name(database, KIND, options.name, KIND, setup.name, setup.name)
-    seed = choose_seed(setup.search.seed if options.seed is None else options.seed, stored)
+    seed = choose_seed(options.seed, setup, stored)
     # With --name, a study file of another name may go on with it.
     request = _request(setup, LadderRequest.of(stored).study if stored else setup.name, seed)
     size = len(request.seatings)

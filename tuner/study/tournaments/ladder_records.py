@@ -1,7 +1,7 @@
 """What a ladder stores beside its games: its request, its stages and its list of entrants."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Self
 
@@ -9,11 +9,12 @@ from pydantic_core import from_json
 
 from tuner.core.errors import InputError, unknown
 from tuner.engine.seatings import Seatings, duels
-from tuner.store.log import LoggedContest
+from tuner.store.log import Log, LoggedContest
 from tuner.store.runs import Run
 from tuner.study.runs.fingerprint import changes
-from tuner.study.runs.records import Note, Request, Stage
+from tuner.study.runs.records import Note, Request
 from tuner.study.runs.setup_records import PlayerRecord
+from tuner.study.tournaments.tournament import TournamentStage
 
 
 class LadderRequest(Request):
@@ -36,10 +37,9 @@ class LadderRequest(Request):
         return rules == game or not (changes(rules, game) or changes(game, rules))
 
 
-class LadderStage(Stage):
+class LadderStage(TournamentStage):
     """The further games that one command asked for."""
 
-    games: int
     playing: tuple[int, ...]
     """The places of the entrants that may play. Only the last stage keeps them."""
     is_live: bool = True
@@ -152,8 +152,7 @@ def pair_of(contest: LoggedContest) -> tuple[int, int]:
     return first, second
 
 
-def renamer(run: Run) -> Callable[[LoggedContest], LoggedContest]:
-    """Return a function that gives a run's contests the names that their players have today."""
-    if not (names := EntrantList.of(run).names()):
-        return lambda contest: contest
-    return lambda contest: contest._replace(names=tuple(names[p] for p in pair_of(contest)))
+def renamed_contests(run: Run) -> list[LoggedContest]:
+    """Return a ladder's contests, with the names that their players have today."""
+    names = EntrantList.of(run).names()
+    return [c._replace(names=tuple(names[p] for p in pair_of(c))) for c in Log(run).entries()]

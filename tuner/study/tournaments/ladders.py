@@ -13,7 +13,6 @@ from tuner.engine.seatings import Seatings, game_score
 from tuner.stats.elo import score_of
 from tuner.stats.pairings import Pair
 from tuner.stats.ratings import Rating, fit
-from tuner.store.database import Database
 from tuner.store.log import Log
 from tuner.store.runs import Run
 from tuner.study.runs import estimates
@@ -29,6 +28,7 @@ from tuner.study.tournaments.standings import (
     samples_of,
     tallies_by_player,
 )
+from tuner.study.tournaments.tournament import Tournament, common_fields
 
 UPSET_SCORE, UPSET_ALPHA, UPSET_BLOCKS = 0.1, 0.01, 20
 """A pair is said to defy the ratings if its score is this far from theirs, beyond this chance of
@@ -70,20 +70,13 @@ Meetings = dict[str, dict[str, Meeting]]
 
 
 @dataclass(frozen=True)
-class Ladder:
+class Ladder(Tournament):
     """The result of a stored ladder, over all of its games."""
 
-    name: str
-    source: str
-    game: str
-    seed: int
-    games: int
-    """Those that the ladder has played itself."""
     matches: dict[str, int] = field(repr=False)
     """The further games that count, by the name of the match or league that played them."""
     unplayed: tuple[str, ...] = field(repr=False)
     """The players without games, and the versions that were saved since the ladder last ran."""
-    finished: bool
     anchor: str | None
     """The player that is rated 0. Without one, the ratings average 0."""
     players: tuple[LadderPlayer, ...]
@@ -92,10 +85,6 @@ class Ladder:
     tag: str | None
     meetings_by_tag: dict[str, Meetings] = field(repr=False)
     """The meetings for each value of `tag`, if a split was asked for."""
-    command: str
-    versions: dict[str, str] = field(repr=False)
-    warnings: tuple[str, ...]
-    _database: Database = field(repr=False, compare=False)
 
     @property
     def rated_games(self) -> int:
@@ -142,21 +131,15 @@ def read_ladder(run: Run, tag: str | None = None) -> Ladder:
     scores = {pair: _meeting(tally) for pair, tally in played.items() if tally.blocks}
     by_tag = {} if tag is None else _scores_by_tag(run, request.seatings, duels, tag)
     return Ladder(
-        name=run.name,
-        source=request.source,
-        game=request.game,
-        seed=request.seed,
+        **common_fields(run, request),
         games=log.games(),
         matches=dict(pool.match_games),
         unplayed=tuple(unplayed),
-        finished=run.is_finished(),
         anchor=None if anchor is None else names[anchor],
         players=tuple(players),
         meetings=_meetings(players, scores),
         tag=tag,
         meetings_by_tag={value: _meetings(players, found) for value, found in by_tag.items()},
-        command=request.command(run.name, stage.games, stage),
-        versions=stage.versions,
         warnings=(
             *_twin_warnings(listed),
             *perfect_score_warnings(names, totals),
@@ -165,7 +148,6 @@ def read_ladder(run: Run, tag: str | None = None) -> Ladder:
             *_failure_warnings(names, totals, played),
             *_blame_warnings(listed, duels),
         ),
-        _database=run.database,
     )
 
 

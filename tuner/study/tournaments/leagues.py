@@ -1,6 +1,5 @@
 """A league: every player against every other, and the ratings that follow."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
@@ -8,7 +7,7 @@ from typing import Any
 
 from tuner.core.errors import InputError
 from tuner.core.players import Player
-from tuner.stats.ratings import Rating
+from tuner.stats.ratings import Rating, fit
 from tuner.store.database import Database
 from tuner.store.runs import Run
 from tuner.study.config.setup import Setup
@@ -16,14 +15,16 @@ from tuner.study.runs.context import RunContext
 from tuner.study.runs.frozen import as_started
 from tuner.study.runs.lifecycle import choose_name, choose_seed
 from tuner.study.runs.stored_players import named_opponents, resolve_players
-from tuner.study.tournaments.pairs import Pair, PairsRequest, common_fields, play_pairs, read_pairs
+from tuner.study.tournaments.pairs import Pair, PairsRequest, play_pairs, read_pairs
 from tuner.study.tournaments.requests import MAX_PLAYERS
 from tuner.study.tournaments.standings import (
     Tallies,
     perfect_score_warnings,
-    rate_tallies,
+    ratings_allowing_for_drops,
+    samples_of,
     tallies_by_player,
 )
+from tuner.study.tournaments.tournament import Tournament, common_fields
 
 
 class LeagueRequest(PairsRequest):
@@ -36,9 +37,6 @@ class LeagueRequest(PairsRequest):
 
     def question(self) -> dict[str, Any]:
         return {"players": self.players}
-
-    def arguments(self) -> list[str]:
-        return self.players
 
     def pairs(self, players: Sequence[Player]) -> list[Pair]:
         return list(combinations(players, 2))
@@ -57,23 +55,13 @@ class Standing:
 
 
 @dataclass(frozen=True)
-class League:
+class League(Tournament):
     """The result of a stored league, finished or not."""
 
-    name: str
-    source: str
-    game: str
-    seed: int
-    games: int
-    finished: bool
     players: tuple[Standing, ...]
     """Strongest first."""
     cross_table: dict[str, dict[str, float]] = field(repr=False)
     """Each player's score against each other player that it has met, in the same order."""
-    command: str
-    versions: dict[str, str] = field(repr=False)
-    warnings: tuple[str, ...]
-    _database: Database = field(repr=False, compare=False)
 
 
 def play_league(
@@ -98,7 +86,7 @@ def play_league(
     if stored is not None:
         setup = as_started(setup, stored)
         players = _players(setup, texts, context.database)
-    seed = choose_seed(setup.search.seed if seed is None else seed, stored)
+    seed = choose_seed(seed, setup, stored)
     play_pairs(name, request.changed(seed=seed), setup, players, games, context)
     return name
 
@@ -115,33 +103,29 @@ def read_league(run: Run) -> League:
     request = LeagueRequest.of(run)
     names, (played, warnings) = request.players, read_pairs(run)
     tallies = dict(zip(combinations(range(len(names)), 2), played, strict=True))
-    games: Counter[int] = Counter()
-    failures: Counter[int] = Counter()
-    scores: dict[tuple[str, str], float] = {}
-    for pair, tally in tallies.items():
-        for side, player in enumerate(pair):
-            games[player] += tally.played
-            failures[player] += tally.failures[side]
-            if tally.games:
-                scores[names[player], names[pair[1 - side]]] = tally.score(side)
+    totals = tallies_by_player(len(names), tallies)
+    scores = {
+        (names[pair[side]], names[pair[1 - side]]): tally.score(side)
+        for pair, tally in tallies.items()
+        if tally.games
+        for side in (0, 1)
+    }
     # A player that has no games in the end was given up, and must not blur the others' mean.
-    rated = [at for at in range(len(names)) if games[at] or not run.is_finished()]
+    rated = [at for at in range(len(names)) if totals[at].games or not run.is_finished()]
     ratings = _ratings(rated, tallies)
-    standings = []
-    for at, name in enumerate(names):
-        rating = ratings.get(at, Rating(0.0, None, None))
-        standings.append(Standing(name, games[at], **vars(rating), failures=failures[at]))
+    unrated = Rating(0.0, None, None)
+    standings = [
+        Standing(name, total.played, **vars(ratings.get(at, unrated)), failures=total.failures[0])
+        for at, (name, total) in enumerate(zip(names, totals, strict=True))
+    ]
     standings.sort(key=lambda row: (names.index(row.name) not in ratings, -row.elo))
     order = [standing.name for standing in standings]
     return League(
-        **common_fields(run, request),
+        **common_fields(run, request, names),
         games=sum(tally.played for tally in played),
         players=tuple(standings),
         cross_table={a: {b: scores[a, b] for b in order if (a, b) in scores} for a in order},
-        warnings=(
-            *perfect_score_warnings(names, tallies_by_player(len(names), tallies)),
-            *warnings,
-        ),
+        warnings=(*perfect_score_warnings(names, totals), *warnings),
     )
 
 
@@ -150,7 +134,8 @@ def _ratings(players: Sequence[int], tallies: Tallies) -> dict[int, Rating]:
     if not players:
         return {}
     pairs = zip(combinations(range(len(players)), 2), combinations(players, 2), strict=True)
-    ratings = rate_tallies(len(players), {places: tallies[pair] for places, pair in pairs})
+    among = {places: tallies[pair] for places, pair in pairs}
+    ratings = ratings_allowing_for_drops(fit(len(players), samples_of(among)), among)
     return dict(zip(players, ratings, strict=True))
 
 

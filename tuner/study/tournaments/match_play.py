@@ -109,13 +109,14 @@ def play_match(
         raise InputError(f"--keep-lost takes a number of games, not {keep_lost!r}.")
     seatings = _seatings(names, setup.game.seats)
     blocks = None if options.games is None else whole_blocks(options.games, len(seatings))
-    seed = choose_seed(setup.search.seed if options.seed is None else options.seed)
+    seed = choose_seed(options.seed, setup)
     name = _new_name(setup, players, context) if options.name is None else options.name
     name, stored = choose_name(database, "match", name, name, "")
     if stored is not None:
         setup = as_started(setup, stored)
         players = resolve_players(setup, names, database)
-        seed = choose_seed(options.seed, stored)
+        if options.seed is None:
+            seed = MatchRequest.of(stored).seed
         if keep_lost is None:
             with database.reading():
                 keep_lost = MatchStage.latest(stored).keep_lost

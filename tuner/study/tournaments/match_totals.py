@@ -11,9 +11,9 @@ from tuner.store.games import PlayedBlock, dropped_numbers
 from tuner.store.log import Log, LoggedContest
 from tuner.study.runs import estimates
 from tuner.study.runs.context import MatchStanding
-from tuner.study.runs.game_list import DRAWN, LOST, WON
+from tuner.study.runs.game_list import DRAWN, LOST, WON, count_results
 from tuner.study.runs.repeats import PairGames
-from tuner.study.tournaments.matches import count_results, llr_of
+from tuner.study.tournaments.matches import llr_of
 
 LOOK_EVERY = 200
 """Spaces the SPRT's checks, which take time: one for each 1/200 more blocks, or each block."""

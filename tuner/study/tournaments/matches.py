@@ -1,21 +1,18 @@
 """A match's stored records, and its result: the first player against the others."""
 
-from collections import Counter
-from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
 from itertools import islice
 from typing import Any
 
 from tuner.core.tally import Tally
-from tuner.engine.seatings import Seatings
 from tuner.stats.sprt import Sprt
 from tuner.store.log import Log, LoggedContest
 from tuner.store.runs import Run
 from tuner.study.runs import estimates, upgrade
 from tuner.study.runs.failures import FailureReport, logged_failures
-from tuner.study.runs.game_list import DRAWN, LOST, WON, result_for
+from tuner.study.runs.game_list import DRAWN, LOST, WON, count_results
 from tuner.study.runs.records import Conclusion, Stage
-from tuner.study.runs.repeats import Outcome, distinct_outcomes, distinct_tally, repeat_warnings
+from tuner.study.runs.repeats import distinct_outcomes, distinct_tally, repeat_warnings
 from tuner.study.runs.splits import Split, splits_of
 from tuner.study.tournaments.requests import TournamentRequest
 
@@ -173,15 +170,6 @@ def match_contest(run: Run) -> LoggedContest:
     """Return a match's only contest, which grows when the match is extended."""
     (contest,) = upgrade.contests(run)
     return contest
-
-
-def count_results(seatings: Seatings, outcomes: Iterable[Outcome]) -> Counter[str | None]:
-    """Count the games that the first player won, drew and lost."""
-    results: Counter[str | None] = Counter()
-    for block, _, count in outcomes:
-        for seating, ranks in zip(seatings, block, strict=True):
-            results[result_for([0], seating, ranks)] += count
-    return results
 
 
 def llr_of(test: Sprt, tally: Tally) -> float:

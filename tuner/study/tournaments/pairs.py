@@ -5,7 +5,7 @@ import shlex
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from tuner.core.errors import InputError, RunError
 from tuner.core.players import Player
@@ -21,9 +21,10 @@ from tuner.study.runs.context import RunContext
 from tuner.study.runs.controls import Control
 from tuner.study.runs.driver import RunKind
 from tuner.study.runs.lifecycle import open_run
-from tuner.study.runs.records import Conclusion, Stage
+from tuner.study.runs.records import Conclusion
 from tuner.study.runs.repeats import distinct_tallies, repeat_warnings
 from tuner.study.tournaments.requests import TournamentRequest
+from tuner.study.tournaments.tournament import TournamentStage
 
 log = logging.getLogger(__name__)
 
@@ -36,19 +37,8 @@ class PairsRequest(TournamentRequest):
     default_games: ClassVar[int]
 
     @abstractmethod
-    def arguments(self) -> Sequence[str]:
-        """Return the question as the command's arguments."""
-
-    @abstractmethod
     def pairs(self, players: Sequence[Player]) -> list[Pair]:
         """Return the pairs that are made from the run's players. A contest's subject is a place."""
-
-
-class PairsStage(Stage):
-    """A first number of games for each pair, or a larger one."""
-
-    games: int
-    """The games of each pair, over all stages."""
 
 
 @dataclass
@@ -83,12 +73,12 @@ def play_pairs(
         raise InputError(f"{len(pairs)} times {games} games is over {MAX_GAMES:,}.")
 
     def add_stage(run: Run) -> None:
-        if blocks or PairsStage.last(run) is None:
+        if blocks or TournamentStage.last(run) is None:
             wanted = blocks or max(1, request.default_games // len(seatings))
             _extend(run, setup.source, pairs, seatings, wanted)
 
     with open_run(name, request, setup, players, context, add_stage) as driver:
-        run, stages = driver.run, PairsStage.all(driver.run)
+        run, stages = driver.run, TournamentStage.all(driver.run)
         driver.monitor.begin(stages[-1].budget, driver.log.games())
         driver.monitor.phase("Playing")
         for stage in range(len(Conclusion.all(run)), len(stages)):
@@ -100,7 +90,7 @@ def play_pairs(
 
 def _extend(run: Run, source: str, pairs: Sequence[Pair], seatings: Seatings, blocks: int) -> None:
     """Add a stage that brings each pair up to `blocks` blocks, if it has fewer."""
-    stages, games = PairsStage.all(run), blocks * len(seatings)
+    stages, games = TournamentStage.all(run), blocks * len(seatings)
     before = stages[-1].games if stages else 0
     if games < before:
         log.warning(f"{run.name!r} keeps its {before:,} games for each: budgets only grow.")
@@ -111,7 +101,9 @@ def _extend(run: Run, source: str, pairs: Sequence[Pair], seatings: Seatings, bl
             for place, (first, second) in enumerate(pairs)
         ]
         Log(run).add_round(len(stages), len(stages), plans)
-        PairsStage(source=source, budget=games * len(pairs), games=games).store(run, len(stages))
+        TournamentStage(source=source, budget=games * len(pairs), games=games).store(
+            run, len(stages)
+        )
 
 
 def read_pairs(run: Run) -> tuple[list[Tally], list[str]]:
@@ -125,21 +117,6 @@ def read_pairs(run: Run) -> tuple[list[Tally], list[str]]:
         lines = estimates.failure_warnings(pair, tallies[place])
         warnings += [f"{' against '.join(pair)}: {line}" for line in lines]
     return list(tallies.values()), warnings
-
-
-def common_fields(run: Run, request: PairsRequest) -> dict[str, Any]:
-    """Return the fields that a `Sweep` and a `League` read from their run in the same way."""
-    stage = PairsStage.latest(run)
-    return {
-        "name": run.name,
-        "source": request.source,
-        "game": request.game,
-        "seed": request.seed,
-        "finished": run.is_finished(),
-        "command": request.command(run.name, stage.games, stage, request.arguments()),
-        "versions": stage.versions,
-        "_database": run.database,
-    }
 
 
 def _given_up_warnings(log: Log) -> list[str]:

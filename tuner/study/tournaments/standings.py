@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from tuner.core.tally import Tally
 from tuner.core.wording import counted
-from tuner.stats.ratings import Fit, Rating, Results, fit
+from tuner.stats.ratings import Fit, Rating, Results
 from tuner.stats.sample import Sample
 from tuner.study.runs import estimates
 
@@ -21,11 +21,6 @@ def samples_of(tallies: Tallies) -> Results:
                 known[blocks] = estimates.sample_of(tally)
             samples[pair] = known[blocks]
     return samples
-
-
-def rate_tallies(players: int, tallies: Tallies) -> list[Rating]:
-    """Return the ratings of a round robin, which average 0."""
-    return ratings_allowing_for_drops(fit(players, samples_of(tallies)), tallies)
 
 
 def ratings_allowing_for_drops(
@@ -61,6 +56,7 @@ def tallies_by_player(players: int, tallies: Tallies) -> list[Tally]:
         for side, player in enumerate(pair):
             for scores, count in tally.blocks.items():
                 totals[player].blocks[(scores[side],)] += count
+            totals[player].repeated += tally.repeated
             if side in tally.failures:
                 totals[player].failures[0] += tally.failures[side]
     return totals

@@ -10,7 +10,6 @@ from typing import Any
 from tuner.core.params import Value, format_value
 from tuner.core.players import Player
 from tuner.stats.elo import Estimate, score_of
-from tuner.store.database import Database
 from tuner.store.log import LoggedContest
 from tuner.store.runs import Run
 from tuner.study.config.constraints import check_holds
@@ -20,7 +19,8 @@ from tuner.study.runs.context import RunContext
 from tuner.study.runs.frozen import as_started
 from tuner.study.runs.lifecycle import choose_name, choose_seed
 from tuner.study.tournaments.grid import Grid, expand_grid
-from tuner.study.tournaments.pairs import Pair, PairsRequest, common_fields, play_pairs, read_pairs
+from tuner.study.tournaments.pairs import Pair, PairsRequest, play_pairs, read_pairs
+from tuner.study.tournaments.tournament import Tournament, common_fields
 
 Cell = dict[str, Value]
 
@@ -39,9 +39,6 @@ class SweepRequest(PairsRequest):
     def question(self) -> dict[str, Any]:
         question = {"parameters": list(self.axes), "values": self.axes}
         return {**question, "left_out": self.left_out} if self.left_out else question
-
-    def arguments(self) -> list[str]:
-        return [f"{name}={','.join(map(format_value, row))}" for name, row in self.axes.items()]
 
     def pairs(self, players: Sequence[Player]) -> list[Pair]:
         (defaults,) = players
@@ -68,23 +65,13 @@ class SweepRow:
 
 
 @dataclass(frozen=True)
-class Sweep:
+class Sweep(Tournament):
     """The result of a stored sweep, finished or not."""
 
-    name: str
-    source: str
-    game: str
-    seed: int
-    games: int
-    finished: bool
     axes: dict[str, list[Value]]
     defaults: dict[str, Value]
     """The defaults of the swept parameters."""
     rows: tuple[SweepRow, ...] = field(repr=False)
-    command: str
-    versions: dict[str, str] = field(repr=False)
-    warnings: tuple[str, ...]
-    _database: Database = field(repr=False, compare=False)
 
 
 def play_sweep(
@@ -108,7 +95,7 @@ def play_sweep(
         context.database, request.kind, name, setup.name, "-".join(axes), request.question()
     )
     setup = as_started(setup, stored)
-    seed = choose_seed(setup.search.seed if seed is None else seed, stored)
+    seed = choose_seed(seed, setup, stored)
     play_pairs(name, request.changed(seed=seed), setup, _defaults(setup), games, context)
     return name
 
@@ -138,8 +125,9 @@ def read_sweep(run: Run) -> Sweep:
         warnings.append(estimates.ALL_LEVEL)
     if request.left_out:
         warnings.append(f"The constraints rule out {len(request.left_out):,} of the cells.")
+    axes = [f"{name}={','.join(map(format_value, row))}" for name, row in request.axes.items()]
     return Sweep(
-        **common_fields(run, request),
+        **common_fields(run, request, axes),
         games=sum(row.games for row in rows),
         axes=request.axes,
         defaults={name: request.defaults[name] for name in request.axes},

@@ -162,7 +162,6 @@ def make_spec(
         inherited = _inherited(setup, options.start_from, database)
     whose, mend = f"The values of {options.start_from}", "Start from others, or loosen it."
     check_holds(setup.param_set.constraints, setup.bot.values | inherited, whose, mend)
-    seed = setup.search.seed if options.seed is None else options.seed
     return StudySpec(
         setup,
         options,
@@ -171,7 +170,7 @@ def make_spec(
         field,
         checked_pool(setup, field),
         _sampler(options.sampler or setup.search.sampler, stored),
-        choose_seed(seed, stored),
+        choose_seed(options.seed, setup, stored),
     )
 
 

@@ -16,7 +16,7 @@ from tuner.store.runs import Run
 from tuner.study.runs import estimates
 from tuner.study.runs.confirmation import Confirmation, Verdict
 from tuner.study.runs.gains import OpponentGain, TagGain
-from tuner.study.runs.game_list import result_for
+from tuner.study.runs.game_list import count_results
 from tuner.study.runs.study_records import (
     StudyConclusion,
     StudyRequest,
@@ -71,6 +71,7 @@ class Study:
     stages: tuple[StageSummary, ...] = field(repr=False)
     warnings: tuple[str, ...]
     _database: Database = field(repr=False, compare=False)
+    _request: StudyRequest = field(repr=False, compare=False)
     _results: tuple[Counter[str | None], ...] = field(default=(), repr=False, compare=False)
     """The confirmation's games won, drawn and lost: by the values found, and by the defaults."""
 
@@ -91,6 +92,7 @@ def read_study(run: Run) -> Study:
     last = conclusions[-1] if run.is_finished() else None
     final = log.confirmation(len(stages) - 1) if last else None
     pool, against, by_tag = (last.pool, last.against, last.by_tag) if last else ((), (), ())
+    seatings, outcomes = (final.seatings, list(log.outcomes(final))) if final else ((), [])
     return Study(
         name=run.name,
         source=request.source,
@@ -118,18 +120,9 @@ def read_study(run: Run) -> Study:
             *_advice(run),
         ),
         _database=run.database,
-        _results=_confirmation_results(log, final),
+        _request=request,
+        _results=tuple(count_results(seatings, outcomes, player) for player in (0, 1)),
     )
-
-
-def _confirmation_results(log: Log, final: LoggedContest | None) -> tuple[Counter[str | None], ...]:
-    results: tuple[Counter[str | None], ...] = (Counter(), Counter())
-    if final is not None:
-        for ranks, _, count in log.outcomes(final):
-            for seating, game_ranks in zip(final.seatings, ranks, strict=True):
-                for player, counts in enumerate(results):
-                    counts[result_for([player], seating, game_ranks)] += count
-    return results
 
 
 def _failure_warnings(log: Log, final: LoggedContest | None) -> list[str]:
