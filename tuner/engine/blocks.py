@@ -26,6 +26,8 @@ class Contest:
     start: int
     """The index of block 0's seed in the run's sequence of seeds."""
     blocks: int
+    doubts_last_drops: bool = False
+    """Whether a streak of dropped blocks at its end raises RefereeDown, however short it is."""
 
 
 class Block(NamedTuple):

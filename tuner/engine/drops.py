@@ -13,8 +13,10 @@ DROP_STREAK = 6
 class RefereeDown(RunError):
     """Raised when too many blocks in a row are dropped in one contest."""
 
-    def __init__(self, contest: Contest, blocks: Sequence[Block]) -> None:
+    def __init__(self, contest: Contest, blocks: Sequence[Block], is_short: bool = False) -> None:
         self.blocks = blocks
+        self.is_short = is_short
+        """Whether the contest ended before the streak could show that it is more than bad seeds."""
         failure = blocks[-1].faults[-1][1]
         names = " against ".join(player.name for player in contest.players)
         attempts = sum(len(block.faults) for block in blocks)
@@ -71,7 +73,10 @@ class DroppedBlocks:
         if weight >= DROP_STREAK or len(streak) == self._contest.blocks:
             self.down = RefereeDown(self._contest, streak)
         elif self._is_finished(streak[0].number - 1) and self._is_finished(streak[-1].number + 1):
-            return [self._held.pop(block.number) for block in streak]
+            is_last = len(streak) > 1 and streak[-1].number + 1 == self._contest.blocks
+            if not (is_last and self._contest.doubts_last_drops):
+                return [self._held.pop(block.number) for block in streak]
+            self.down = RefereeDown(self._contest, streak, is_short=True)
         return []
 
     def _streak_around(self, number: int) -> list[Block]:

@@ -14,7 +14,7 @@ import random
 
 
 def play(seats, seed):
-    __import__("sys").modules["switches"].before_game()
+    __import__("sys").modules["switches"].before_game(seed)
     if any(seat["x"] >= 0.9 for seat in seats):
         raise ValueError("this game cannot handle so large an x")
     luck = random.Random(f"{seed} {seats}")
@@ -48,12 +48,14 @@ class Switches:
     """Takes the referee down once a run has begun, or presses Ctrl+C after so many games."""
 
     goes_down, is_down, games_left = False, False, float("inf")
+    goes_down_at, bad_seeds = None, ()
 
     def begin(self, total, done):
         self.is_down = self.goes_down
 
-    def before_game(self):
-        if self.is_down:
+    def before_game(self, seed):
+        self.is_down |= seed == self.goes_down_at
+        if self.is_down or seed in self.bad_seeds:
             raise OSError("the referee is down")
         self.games_left -= 1
         if self.games_left < 0:
@@ -115,3 +117,23 @@ def test_a_run_gets_past_a_failing_referee_and_ctrl_c_and_replays_its_games(hill
     for game in {game.purpose: game for game in games}.values():
         again = tuner.replay("run", game.id, db="troubled.db")
         assert (again.seats, again.scores) == (game.seats, game.scores)
+
+
+@pytest.mark.parametrize("kind", ["match", "sweep"])
+def test_an_outage_in_the_last_blocks_stops_the_run_and_loses_no_game(hill, switches, kind):
+    def start(db):
+        subject = ["high", "low"] if kind == "match" else [{"x": [0.6]}]
+        return getattr(tuner, kind)(hill, *subject, name="run", games=40, db=db, jobs=1)
+
+    calm = start("calm.db")
+    last_seeds = [seed for _, _, seed, *_ in logged_games("calm.db")[-3:]]
+    switches.goes_down_at = last_seeds[0]
+    with pytest.raises(tuner.RunError, match="the referee is down"):
+        start("troubled.db")
+    switches.goes_down_at, switches.is_down = None, False
+    assert tuner.resume("run", db="troubled.db", jobs=1).games == calm.games == 40
+    assert logged_games("troubled.db") == logged_games("calm.db")
+
+    # With a referee that works, the same streak is three bad seeds.
+    switches.bad_seeds = last_seeds
+    assert (start("bad.db").games, tuner.load("run", db="bad.db").finished) == (34, True)

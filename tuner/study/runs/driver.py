@@ -174,7 +174,8 @@ class Driver:
                 return
             except RefereeDown as down:
                 contest = self._playing[down.blocks[0].contest]
-                streaks[contest.id] += 1
+                if not down.is_short:
+                    streaks[contest.id] += 1
                 self._recover(kind, down, contest, streaks[contest.id])
             finally:
                 self._stream, self._playing = None, {}
@@ -206,7 +207,9 @@ class Driver:
         if self._order:
             done = {key: self._order.expect(key, logged) for key, logged in done.items()}
         unplayed = {
-            c.id: Contest(tuple(kind.players(c)), c.seatings, c.start, c.blocks)
+            c.id: Contest(
+                tuple(kind.players(c)), c.seatings, c.start, c.blocks, doubts_last_drops=True
+            )
             for c in contests
             if len(done[c.id]) < c.blocks
         }
@@ -256,7 +259,10 @@ class Driver:
     ) -> None:
         """Give up a contest in which the referee keeps failing. Raise if it fails in all."""
         self.log.add_failures(self._playing, down.blocks)
-        blamed = controls.players_to_blame(self.runner, kind.players(contest), kind.control())
+        suspects, control = kind.players(contest), kind.control()
+        if down.is_short:  # It blames nobody, and the only question is whether the referee works.
+            suspects, control = (), control if control.players else Control(suspects)
+        blamed = controls.players_to_blame(self.runner, suspects, control)
         if blamed is None:
             raise down
         if blamed or streaks > MAX_UNEXPLAINED_STREAKS:
