@@ -42,6 +42,10 @@ class Game(Protocol):
     """Whether its bots are engines, which get their values as UCI options."""
     player_advice: str = "Use a strategy, or a study file with a referee."
     """What to tell a user who gives it a kind of player that it does not take."""
+    cores_per_game: int = 1
+    """The most cores that one game keeps busy. `prepare` may raise it."""
+    start_seconds: float = 0.0
+    """How long a bot takes to start, in a game that keeps bots alive. `prepare` measures it."""
     record_name: str = "record.txt"
     """The name of the file for a game's own text, `GameResult.record`."""
 
@@ -65,6 +69,14 @@ class Game(Protocol):
 
     def identity(self) -> dict[str, Any]:
         """Return, as JSON, all that decides its results. A run cannot resume if this changes."""
+
+    def describe_limit(self, players: Sequence[Player] = ()) -> str:
+        """Return how long these players may think, as in "2,000 nodes a move". "" if unknown."""
+        return ""
+
+    def longer(self) -> "Game | None":
+        """Return this game with several times the thinking, if its limit is work and not time."""
+        return None
 
     def files(self) -> Sequence[Path]:
         """Return the absolute paths of the user's files that a remote worker must see too."""

@@ -36,6 +36,8 @@ class Problem:
 
     Above 0, a search may also play duels between two sets of values.
     """
+    least_blocks: int = 1
+    """The fewest blocks that a pairing should get, where new values cost an engine's start."""
 
 
 @dataclass(frozen=True)

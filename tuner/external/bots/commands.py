@@ -44,6 +44,8 @@ class Command(Bot):
     """The parameters that reach a chess engine as UCI options."""
     build_once: bool = True
     """Whether a search may play one build that reads the marked values at start."""
+    limits: tuple[tuple[str, Any], ...] = ()
+    """A chess engine's own limits, in place of the game's."""
 
     def needs_build(self, names: Iterable[str]) -> bool:
         """Return whether new values for these parameters cost a run of the build command."""
@@ -66,7 +68,8 @@ class Command(Bot):
 
     def identity(self) -> dict[str, Any]:
         options = {"options": dict(self.options)} if self.options else {}
-        return {**dict(self.templates), **options, "files": dict(self.spec.files)}
+        limits = {"limits": dict(self.limits)} if self.limits else {}
+        return {**dict(self.templates), **options, **limits, "files": dict(self.spec.files)}
 
 
 def make_command(
@@ -82,6 +85,7 @@ def make_command(
     build_once: bool = True,
     params_file: str | None = None,
     options: Mapping[str, Value] | None = None,
+    limits: Mapping[str, Any] = {},
     markers_in_source_only: bool = False,
 ) -> Command:
     """Check a study file's description of a bot, and return the bot. Raises InputError.
@@ -148,6 +152,7 @@ def make_command(
         tuple((options or {}).items()),
         tuple(as_options),
         build_once,
+        tuple(limits.items()),
     )
 
 

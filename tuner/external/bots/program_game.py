@@ -23,10 +23,11 @@ class ProgramGame(Game):
             raise InputError(
                 f'{table_heading(name)} needs the command that starts it, such as run = "./bot".'
             )
-        if not self.takes_options and keys.pop("options"):
-            raise InputError(
-                f"{name} has options, which only a chess engine takes. Use env or run."
-            )
+        for key in ("options", "limits"):
+            if not self.takes_options and keys.pop(key, None):
+                raise InputError(
+                    f"{name} has {key}, which only a chess engine takes. Use env or run."
+                )
         return make_command(name, **keys)
 
     def abort(self) -> None:

@@ -1,8 +1,10 @@
 """Talk to a running program line by line, with a deadline for each exchange."""
 
 import os
+import select
 import subprocess
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import IO, Self
 
@@ -58,6 +60,9 @@ class BotProcess:
         # Never cut: a fault is raised long before it holds this much.
         self._stdout = Capture(process.stdout, 0, MAX_LINE + MAX_DRAIN_READS * CHUNK_BYTES)
         self._stderr = Capture(process.stderr, 0, STDERR_TAIL, self._log_file)
+        self._poller = select.poll()
+        for capture in (self._stdout, self._stderr):
+            self._poller.register(capture.fd, select.POLLIN)
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -105,27 +110,66 @@ class BotProcess:
         if pipe := self._running().stdin:
             pipe.close()
 
+    def wait_for_exit(self, timeout: float) -> None:
+        """Wait until the program has ended by itself, or the time is up."""
+        if tree := self._tree:
+            with suppress(subprocess.TimeoutExpired):
+                tree.process.wait(timeout)
+
     def read_line(self, timeout: float) -> str:
         """Return the next line, without its ending. One that is already waiting is never late."""
         deadline = time.monotonic() + timeout
-        process = self._running()
+        self._running()
         pending = self._stdout.kept
         while (end := pending.find(b"\n", 0, MAX_LINE + 1)) < 0:
-            if len(pending) > MAX_LINE:
-                raise self._fault(f"wrote a line of over {MAX_LINE:,} bytes")
-            exited = process.poll() is not None
-            if self._stdout.read():
-                continue
-            if exited or not self._stdout.open:
-                raise self._exit_fault(process, "closed its output")
-            if time.monotonic() >= deadline:
-                raise self._fault(
-                    f"timed out: no answer in {max(timeout, 0):.3g} s", timed_out=True
-                )
-            self._wait_and_read([], deadline)
+            if not self._read_more(deadline):
+                reason = f"timed out: no answer in {max(timeout, 0):.3g} s"
+                raise self._fault(reason, timed_out=True)
         line = pending[:end].decode(errors="replace").rstrip("\r")
         del pending[: end + 1]
         return line
+
+    def read_lines(self, deadline: float) -> bytearray:
+        """Return all whole lines that have come, and wait for one until `time.monotonic` is due."""
+        self._running()
+        pending = self._stdout.kept
+        while not (end := pending.rfind(b"\n") + 1):
+            if not self._read_more(deadline):
+                raise self._fault("timed out", timed_out=True)
+        lines = pending[:end]
+        del pending[:end]
+        return lines
+
+    def unread_output(self) -> bytes:
+        """Return what the program has written, and no call has returned yet."""
+        if self._tree is None:
+            return b""
+        self._stdout.drain()
+        return bytes(self._stdout.kept)
+
+    def _read_more(self, deadline: float) -> bool:
+        """Wait for more of an unfinished line, and return whether it came in time."""
+        stdout, stderr = self._stdout, self._stderr
+        if len(stdout.kept) > MAX_LINE:
+            raise self._fault(f"wrote a line of over {MAX_LINE:,} bytes")
+        while True:
+            left = deadline - time.monotonic()
+            has_read = False
+            for fd, _ in self._poller.poll(1000 * min(max(left, 0), POLL_SECONDS)):
+                if fd == stdout.fd:
+                    has_read = stdout.read()
+                elif stderr and not stderr.read() and not stderr.open:
+                    self._poller.unregister(fd)
+            if has_read:
+                return True
+            process = self._running()
+            exited = process.poll() is not None
+            if stdout.read():
+                return True
+            if exited or not stdout.open:
+                raise self._exit_fault(process, "closed its output")
+            if left <= 0:
+                return False
 
     def _running(self) -> "subprocess.Popen[bytes]":
         if self._tree is None:

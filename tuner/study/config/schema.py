@@ -84,6 +84,8 @@ class BotTable(Table):
     params_file: str | None = None
     files: Annotated[tuple[str, ...] | None, BeforeValidator(_as_list)] = None
     options: dict[str, Annotated[Any, AfterValidator(_single_value)]] = {}
+    limits: dict[str, Any] = {}
+    """A chess engine's own tc, movetime, nodes or depth."""
 
 
 class ParamTable(Table):
