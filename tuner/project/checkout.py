@@ -354,9 +354,7 @@ def _copy_live(original: str, place: str) -> None:
     if os.path.lexists(place) or not os.path.exists(original):
         return
     is_folder = os.path.isdir(original)
-    is_installed = rules.name_of(original) in rules.PACKAGE_FOLDERS or rules.is_environment(
-        original
-    )
+    is_installed = rules.holds_packages(original)
     names = set(islice(names_in(original), MAX_PARENT_LINKS))
     is_large = len(names) == MAX_PARENT_LINKS or Path(original).stat().st_size > MIN_SHARED_BYTES
     if is_installed or is_large or is_held_back(original) or os.path.islink(original):

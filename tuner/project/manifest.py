@@ -14,7 +14,7 @@ from typing import Any, Literal, NamedTuple
 
 from tuner.project import rules
 from tuner.project.digests import digest_of, digest_of_file
-from tuner.project.walk import stamps_in
+from tuner.project.walk import MAX_SEARCHED_ENTRIES, is_plain_file, stamps_in
 
 MAX_HASHED_PIN_BYTES = 16_000_000
 """A larger pinned file is known by its size and time."""
@@ -62,7 +62,7 @@ class Pin(NamedTuple):
     def holds(self, path: str | Path) -> bool:
         """Return whether what lies at this path is what was pinned."""
         try:
-            now = pin_of(path)
+            now = pin_of(path, is_hashed=bool(self.digest))
         except OSError:
             return False
         if self.digest and now.digest:
@@ -70,12 +70,15 @@ class Pin(NamedTuple):
         return (self.size, self.time) == (now.size, now.time)
 
 
-def pin_of(path: str | Path) -> Pin:
-    """Pin a file or a folder as it is now. Raises OSError."""
+def pin_of(path: str | Path, *, is_hashed: bool = True) -> Pin:
+    """Pin a file or a folder as it is now. A pipe need only be there. Raises OSError."""
     status = Path(path).stat()
     if os.path.isdir(path):
-        return Pin(0, 0, _digest_of_json(stamps_in(path)))
-    digest = digest_of_file(str(path)) if status.st_size <= MAX_HASHED_PIN_BYTES else ""
+        return Pin(0, 0, _digest_of_json(stamps_in(path, MAX_SEARCHED_ENTRIES)))
+    if not is_plain_file(path):
+        return Pin(0, 0)
+    is_hashed = is_hashed and status.st_size <= MAX_HASHED_PIN_BYTES
+    digest = digest_of_file(str(path)) if is_hashed else ""
     return Pin(status.st_size, status.st_mtime_ns, digest, os.access(path, os.X_OK))
 
 

@@ -10,7 +10,14 @@ from pathlib import Path
 from tuner.core.errors import InputError
 from tuner.project import mentions, references, rules
 from tuner.project.references import Reach
-from tuner.project.walk import Tree, file_status, is_held_back, matching, with_progress
+from tuner.project.walk import (
+    Tree,
+    file_status,
+    is_held_back,
+    is_plain_file,
+    matching,
+    with_progress,
+)
 
 MAX_SEARCHED_BYTES = 4_000_000
 """How much text is searched for mentions. Past it, every file counts."""
@@ -98,15 +105,17 @@ class IdFiles:
                 yield from references.path_pieces(word)
 
     def text(self, path: str | Path) -> bytes:
-        """Return the content in which to look for references. It is read once."""
+        """Return the content in which to look for references: of large data, only the start."""
         if (path := str(path)) not in self._contents:
-            self._contents[path] = b""
-            with suppress(OSError), open(path, "rb") as file:  # noqa: PTH123
-                content = file.read()
-                is_loaded = self.needs.is_loaded
-                self._contents[path] = (
-                    references.without_tuner_imports(content) if is_loaded else content
-                )
+            content = b""
+            if is_plain_file(path):
+                with suppress(OSError), open(path, "rb") as file:  # noqa: PTH123
+                    content = file.read(min(size_of(path), MAX_SEARCHED_BYTES))
+                    if rules.is_source(path) or rules.is_native(content):
+                        content += file.read()
+            if self.needs.is_loaded:
+                content = references.without_tuner_imports(content)
+            self._contents[path] = content
         return self._contents[path]
 
     def is_searched(self, path: str) -> bool:
@@ -131,7 +140,7 @@ class IdFiles:
     def add_path(self, path: Path) -> list[str]:
         """List a file or a folder that a text names. Return the files that count for it."""
         real = self.tree.follow(path)
-        if real is None or self.folder.is_relative_to(real) or real == Path.home():
+        if real is None or self.folder.is_relative_to(real):
             return []
         if real.is_dir():
             if is_held_back(str(real)):

@@ -16,7 +16,7 @@ from typing import NamedTuple
 from tuner.core.errors import InputError
 from tuner.project import rules
 from tuner.project.digests import hash_bytes
-from tuner.project.walk import file_status
+from tuner.project.walk import file_status, is_plain_file
 
 MAX_SOURCE_BYTES = 20_000_000
 
@@ -106,6 +106,8 @@ def read_reached(
 
     def is_followed(place: str) -> bool:
         if not (status := status_of(place)) or not stat.S_ISREG(status.st_mode):
+            return False
+        if not status.st_size and not is_plain_file(place):
             return False
         return reach != Reach.MARKERS or status.st_size <= MAX_SOURCE_BYTES
 

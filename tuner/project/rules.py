@@ -68,8 +68,12 @@ BUILD_SETTINGS = frozenset({".cargo", ".mvn", ".swcrc", ".babelrc", ".tool-versi
 """Hidden files and folders that configure a build."""
 
 PACKAGE_FOLDERS = frozenset({"node_modules", "site-packages"})
-SYSTEM_FOLDERS = ("/usr/", "/bin/", "/sbin/", "/lib", "/etc/", "/nix/", "/snap/", "/System/")
-DEVICE_FOLDERS = ("/dev/", "/proc/", "/sys/")
+SYSTEM_FOLDERS = (
+    *("/usr/", "/bin/", "/sbin/", "/lib/", "/lib32/", "/lib64/", "/etc/", "/nix/", "/snap/"),
+    *("/System/", "/dev/", "/proc/", "/sys/"),
+)
+KERNEL_FILE = re.compile(r"/(proc|sys|dev(?!/shm/))(/|$)")
+"""Matches the paths that are never listed or read, since such a file may have no end."""
 _ENVIRONMENT_MARKS = (
     "pyvenv.cfg",
     "conda-meta",
@@ -147,18 +151,31 @@ def is_environment(folder: str | Path) -> bool:
     return any(os.path.lexists(f"{folder}/{mark}") for mark in _ENVIRONMENT_MARKS)
 
 
+def holds_packages(folder: str) -> bool:
+    """Return whether a folder is installed software: packages, an environment or a toolchain."""
+    return name_of(folder) in PACKAGE_FOLDERS or is_environment(folder)
+
+
+def is_system(path: str, project: Path) -> bool:
+    """Return whether a path lies in a system folder.
+
+    A project may lie there too, as in a container's /usr/src/app. That folder is then the user's.
+    """
+    if not f"{path}/".startswith(SYSTEM_FOLDERS):
+        return False
+    is_project_there = f"{project}/".startswith(SYSTEM_FOLDERS)
+    return not (is_project_there and Path(path).is_relative_to(Path(*project.parts[:4])))
+
+
 def installed_folder(path: Path, project: Path) -> Path | None:
     """Return the outermost folder of installed software that holds a path, if there is one.
 
     Such software finds its parts by where it lies. A folder that holds the project is not one.
     """
-    is_system = str(path).startswith(SYSTEM_FOLDERS + DEVICE_FOLDERS)
-    if is_system and not path.is_relative_to(project):
+    if is_system(str(path), project):
         return path
     for folder in reversed((path, *path.parents)):
-        if not project.is_relative_to(folder) and (
-            folder.name in PACKAGE_FOLDERS or is_environment(folder)
-        ):
+        if not project.is_relative_to(folder) and holds_packages(str(folder)):
             return folder
     return None
 
@@ -167,10 +184,14 @@ def is_installed(path: Path, project: Path) -> bool:
     return installed_folder(path, project) is not None
 
 
+def common_folders() -> set[Path]:
+    """Return the folders that hold all sorts of things: home, temporary ones, and those above."""
+    shared = (Path.home(), Path(tempfile.gettempdir()), Path("/tmp"), Path("/var/tmp"))
+    return {folder for path in map(Path.resolve, shared) for folder in (path, *path.parents)}
+
+
 def is_common_folder(folder: Path) -> bool:
-    """Return whether a folder holds all sorts of things, as the home folder does."""
-    shared = (Path.home(), Path(tempfile.gettempdir()), Path("/tmp"))
-    return any(path.resolve().is_relative_to(folder) for path in shared)
+    return folder in common_folders()
 
 
 def is_database(name: str, siblings: Collection[str]) -> bool:

@@ -61,9 +61,10 @@ class _Selection:
                 files[relative(path)] = file
         pinned = needed | (unstorable & used) | too_large
         pins = {relative(path): self._pin(path, path in used) for path in sorted(pinned)}
+        is_hashed = self._fits(uses.absolute)
         for path in sorted(uses.absolute):
             with suppress(OSError):
-                pins[path.removeprefix(self._needs.root)] = pin_of(path)
+                pins[path.removeprefix(self._needs.root)] = pin_of(path, is_hashed=is_hashed)
         self._contents.save_digests()
 
         entered = (f for f in self._tree.folders if self._is_whole and self._is_near(f"{f}/"))
@@ -128,9 +129,8 @@ class _Selection:
             if found.folder.is_relative_to(folder or "/") or folder in self._tree.folders:
                 return True
             parent, _, name = folder.rpartition("/")
-            is_foreign = name in rules.PACKAGE_FOLDERS or rules.is_environment(folder)
             is_left_out = rules.is_output(name) or rules.NEVER_STORED.match_file(name)
-            return not is_foreign and not is_left_out and is_entered(parent)
+            return not is_left_out and not rules.holds_packages(folder) and is_entered(parent)
 
         places = (os.path.normpath(f"{found.folder}/{path}") for path in paths)
         return {path for path in places if is_entered(path.rpartition("/")[0])}
@@ -143,8 +143,7 @@ class _Selection:
         return path.removeprefix(self._needs.root).startswith(self._near_starts)
 
     def _is_system(self, path: str) -> bool:
-        starts = rules.SYSTEM_FOLDERS + rules.DEVICE_FOLDERS
-        return f"{path}/".startswith(starts) and not self._is_near(path)
+        return rules.is_system(path, self._found.origin) and not self._is_near(path)
 
     def _near_files(self) -> set[str]:
         """Return the files of the study's folder and its workspace, less build output."""

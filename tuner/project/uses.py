@@ -1,6 +1,7 @@
 """Find what a bot uses beyond the files of its id: guesses that can only add to a manifest."""
 
 import os
+import re
 import shutil
 import sys
 from collections.abc import Iterable
@@ -14,6 +15,8 @@ from tuner.project.references import Reach
 from tuner.project.walk import is_held_back, with_progress
 
 _TUNER = Path(__file__).resolve().parents[1]
+_IN_HOME = re.compile(rb"\$\{?HOME\b\S*")
+"""A path that a shell in the command works out, so that it cannot be pointed at the copy."""
 
 
 class Uses:
@@ -105,13 +108,19 @@ class Uses:
                     self.named.add(str(real))
             elif self._found.folder.is_relative_to(real):
                 self._add_near(real)
-            elif real.is_dir() and real != Path.home():
+            elif not real.is_dir():  # A pipe or a socket, which only a link can stand for.
+                self.used.add(str(real))
+                self.unstorable.add(str(real))
+            elif not self._is_common(real):
                 self._tree.walk(real)
                 self.folders.add(str(real))
                 self.named_folders += (f"{real}/",)
                 is_output = rules.is_output(real.name)
                 (self.spare if is_output else self.used).update(self._tree.files_in(real))
         self.used |= self.named
+        for word in (word for words in self._needs.commands for word in words if "HOME" in word):
+            script = mentions.reading_part("command.sh", os.fsencode(word))
+            self._add_absolute("command.sh", b" ".join(_IN_HOME.findall(script)))
 
     def _add_program(self) -> None:
         """Store the program that is the bot, also on the PATH. Pin it if a copy would not run."""
@@ -196,19 +205,18 @@ class Uses:
                 self.used |= found.add_outside(mentioned, folder)
             self._code.append(path)
             if path in self.named or rules.is_source(path) or b"\0" not in content[:1000]:
-                self._add_absolute(path)
+                self._add_absolute(path, content)
 
-    def _add_absolute(self, path: str) -> None:
+    def _add_absolute(self, path: str, content: bytes) -> None:
         """Note the user's files and folders that a text names by their absolute paths."""
 
         def existing(content: bytes) -> list[str]:
             texts = map(os.path.expanduser, mentions.absolute_paths(content))
             return [os.path.normpath(text) for text in texts if os.path.exists(text)]
 
-        content = self._found.text(path)
         if not existing(content) or rules.name_of(path) == rules.CMAKE_SETTINGS:
             return
-        for named in map(Path, existing(self._reading(path))):
+        for named in map(Path, existing(mentions.reading_part(path, content))):
             real = named.resolve()
             if any(rules.is_installed(one, self._found.origin) for one in (named, real)):
                 continue

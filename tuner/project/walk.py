@@ -1,9 +1,11 @@
 """Walk folders: the user's, to find what could be stored, and a copy, to see what is in it."""
 
+import fnmatch
 import glob
 import logging
 import os
 import re
+import stat
 import time
 from collections import deque
 from collections.abc import Iterable, Iterator, Sized
@@ -13,6 +15,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
+from tuner.core.errors import InputError
 from tuner.core.files import LOGS_MARK, cache_root, names_in
 from tuner.project import rules
 
@@ -23,6 +26,8 @@ MAX_FOLDER_ENTRIES = 10_000
 """A subfolder with more entries is crowded, and is not entered."""
 MAX_ENTRIES = 50_000
 """Once this many entries are listed, every further subfolder counts as crowded."""
+MAX_SEARCHED_ENTRIES = 500_000
+"""A pattern that searches more entries is refused, and so is a pinned folder that holds more."""
 MAX_LINK_DEPTH = 40
 MAX_PEEKED = 100
 PROGRESS_SECONDS = 3.0
@@ -45,6 +50,8 @@ class Tree:
         self.crowded: list[str] = []
         self._builds = builds
         self._seen = 0
+        closed = (*rules.common_folders(), *map(Path, rules.SYSTEM_FOLDERS), cache_root())
+        self._closed = set(map(str, closed)) - {str(project)}
         self._installed_folder = cache(lambda path: rules.installed_folder(path, project))
 
     def follow(self, path: Path, depth: int = 0) -> Path | None:
@@ -73,11 +80,11 @@ class Tree:
         return str(real) if real and real.is_file() else None
 
     def walk(self, root: Path) -> None:
-        """Add a folder and its subfolders, the nearest first."""
+        """Add a folder and its subfolders, the nearest first, but no common or system folder."""
         waiting = deque([str(root)])
         while waiting:
             folder = waiting.popleft()
-            if folder in self.folders or folder == str(cache_root()):
+            if folder in self.folders or folder in self._closed:
                 continue
             if folder == str(root):
                 waiting += self._enter(folder, None)
@@ -159,6 +166,13 @@ def file_status(path: str) -> os.stat_result | None:
         return None
 
 
+def is_plain_file(path: str | Path) -> bool:
+    """Return whether a path leads to a file that has an end, unlike a pipe or the kernel's."""
+    if not (status := file_status(str(path))) or not stat.S_ISREG(status.st_mode):
+        return False
+    return status.st_size > 0 or not rules.KERNEL_FILE.match(os.path.realpath(path))
+
+
 def entries_of(folder: str | Path, limit: int | None = None) -> list[os.DirEntry[str]]:
     """Return a folder's entries by name. One that cannot be read has none."""
     with suppress(OSError), os.scandir(folder) as scan:
@@ -166,11 +180,15 @@ def entries_of(folder: str | Path, limit: int | None = None) -> list[os.DirEntry
     return []
 
 
-def stamps_in(folder: str | Path) -> dict[str, tuple[int, int]]:
-    """Return the size and time of each file below a folder. Links and caches are passed over."""
+def stamps_in(folder: str | Path, limit: int | None = None) -> dict[str, tuple[int, int]]:
+    """Return the size and time of each file below a folder. Links and caches are passed over.
+
+    Raises InputError past `limit` entries.
+    """
     stamps, waiting, start = {}, [str(folder)], len(f"{folder}/")
+    entries = _Lister(f"The folder {folder}", limit).entries
     while waiting:
-        for entry in entries_of(waiting.pop()):
+        for entry in entries(waiting.pop()):
             if entry.is_dir(follow_symlinks=False):
                 if not rules.NEVER_STORED.match_file(entry.name):
                     waiting.append(entry.path)
@@ -185,33 +203,79 @@ def matching(folder: Path, entry: str, *, code_only: bool = False) -> Iterator[P
     """Yield the files that a path or a pattern stands for. A folder stands for all in it.
 
     With `code_only`, a folder or a pattern that ends in `*` stands for sources only, and no
-    wildcard enters build output or installed software.
+    wildcard enters build output or installed software. Raises InputError if it is too wide.
     """
     entry = os.path.expanduser(entry)
     if os.path.isfile(path := folder / entry):
         yield path
         return
-    is_folder = os.path.isdir(path)
-    pattern = f"{glob.escape(entry)}/**" if is_folder else entry
-    fixed_parts = len(Path(entry if is_folder else pattern_folder(entry)).parts)
-
-    @cache
-    def is_entered(name: str) -> bool:
-        path = folder / name
-        if len(Path(name).parts) <= fixed_parts:
-            return True
-        is_foreign = path.name in rules.PACKAGE_FOLDERS or rules.is_environment(path)
-        is_made = rules.is_build_output(str(path), set(names_in(path.parent)))
-        return not is_foreign and not is_made and is_entered(name.rpartition("/")[0])
-
-    for name in glob.iglob(pattern, root_dir=folder, recursive=True):  # noqa: PTH207
+    if not os.path.isdir(path) and not glob.has_magic(entry):
+        return
+    start = entry if os.path.isdir(path) else pattern_folder(entry)
+    pattern = "**" if start == entry else entry.removeprefix(start)
+    real = Path(os.path.realpath(folder / start))
+    if pattern in ("**", "**/*") and rules.is_common_folder(real) and real != folder.resolve():
+        raise InputError(f"{entry!r} stands for all of {real}. Name the bot's own files in it.")
+    lister = _Lister(repr(entry), MAX_SEARCHED_ENTRIES, code_only)
+    for found in lister.files(str(folder / start), [*filter(None, pattern.split("/"))]):
         if code_only:
-            is_wanted = rules.is_source(name) or not pattern.endswith("*")
-            is_wanted = is_wanted and is_entered(name.rpartition("/")[0])
+            is_wanted = rules.is_source(found) or not pattern.endswith("*")
         else:
-            is_wanted = "__pycache__" not in name
-        if is_wanted and os.path.isfile(path := folder / name):
-            yield path
+            is_wanted = "__pycache__" not in found.removeprefix(str(folder))
+        if is_wanted:
+            yield Path(found)
+
+
+class _Lister:
+    """Lists folders, and raises InputError once they have held more than `limit` entries."""
+
+    def __init__(self, subject: str, limit: int | None, code_only: bool = False) -> None:
+        self._subject, self._limit, self._code_only = subject, limit, code_only
+        self._seen = 0
+
+    def entries(self, folder: str) -> list[os.DirEntry[str]]:
+        found = entries_of(folder, self._limit and self._limit + 1)
+        self._seen += len(found)
+        if self._limit and self._seen > self._limit:
+            raise InputError(
+                f"{self._subject} takes in over {self._limit:,} files and folders. Name fewer, "
+                "or play in your own folder with files = []."
+            )
+        return found
+
+    def files(self, folder: str, parts: list[str], above: tuple[str, ...] = ()) -> Iterator[str]:
+        """Yield the files that match a pattern's parts, as `glob` does, but follow no loop."""
+        part, *rest = parts
+        if not glob.has_magic(part):
+            if rest:
+                yield from self.files(f"{folder}/{part}", rest)
+            elif os.path.isfile(f"{folder}/{part}"):
+                yield f"{folder}/{part}"
+            return
+        real = os.path.realpath(folder)
+        if real in above or rules.KERNEL_FILE.match(real):
+            return
+        if part == "**":
+            yield from self.files(folder, rest or ["*"])
+        entries = self.entries(folder)
+        siblings = {entry.name for entry in entries}
+        for entry in entries:
+            if (entry.name[0] == "." and part[0] != ".") or not fnmatch.fnmatch(entry.name, part):
+                continue
+            if part != "**" and not rest:
+                if os.path.isfile(entry):
+                    yield entry.path
+            elif os.path.isdir(entry) and self._is_entered(entry, siblings):
+                if part == "**":
+                    yield from self.files(entry.path, parts, (*above, real))
+                else:
+                    yield from self.files(entry.path, rest)
+
+    def _is_entered(self, folder: os.DirEntry[str], siblings: set[str]) -> bool:
+        if self._code_only:
+            is_made = rules.is_build_output(folder.path, siblings)
+            return not is_made and not rules.holds_packages(folder.path)
+        return True
 
 
 def pattern_folder(entry: str) -> str:
