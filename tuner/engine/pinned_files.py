@@ -1,7 +1,7 @@
 """Watch the files that a run reads where they lie: the game's, and those that players pin."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +9,6 @@ from pathlib import Path
 from tuner.core.errors import RunError
 from tuner.core.game import Game
 from tuner.core.players import Player
-from tuner.project.digests import digest_of
 from tuner.project.manifest import Pin, pin_of
 from tuner.project.rules import is_code
 
@@ -31,8 +30,8 @@ class _Watched:
 class PinnedFiles:
     """Stops a run when a pinned file changes. A file is read again only when its times change.
 
-    A referee's command may name its log as well as its settings. A file is taken for a log if it
-    is written during the first games, or later only added to.
+    A referee's command may name its log as well as its settings. When such a file changes, the
+    latest games are played again: a log is then written again, and a user's edit is not.
     """
 
     def __init__(self, game: Game) -> None:
@@ -53,29 +52,43 @@ class PinnedFiles:
                     path = Path(code.copy.manifest.original(name))
                     self._watched.setdefault(path, _Watched(player.name, pin))
 
-    def check(self) -> None:
-        """Raise a `RunError` if a file has changed: its games would not be those of the run."""
-        self._drop_logs()
-        for path, watched in self._watched.items():
-            if (stamp := _stamp(path)) is None or stamp != watched.stamp:
-                if not watched.pin.holds(path):
-                    raise RunError(
-                        f"{watched.owner}'s file {path} has changed, so the run stops. The games "
-                        "before that are kept. Undo the change and resume, or start another run."
-                    )
-                watched.stamp = stamp
+    def ignore(self, logs: Collection[str]) -> None:
+        """Stop watching the game's files of these names, which are its logs."""
+        self._watched = {p: w for p, w in self._watched.items() if w.data_name not in logs}
 
-    def _drop_logs(self) -> None:
-        """Stop watching the files that the referee has written to."""
-        logs = []
-        for path, watched in list(self._watched.items()):
-            is_touched = watched.data_name and _stamp(path) != watched.stamp
-            if is_touched and (self._is_first_check or _has_grown(path, watched.pin)):
-                del self._watched[path]
-                logs.append(watched.data_name)
+    def check(self, repeats: Iterable[Callable[[], object]]) -> None:
+        """Raise a `RunError` if a file has changed: its games would not be those of the run.
+
+        Each of `repeats` plays some of the latest games again. They are only called if need be.
+        """
+        changed = [path for path in self._watched if self._has_changed(path)]
+        logs: list[str] = []
+        for repeat in repeats:
+            if not changed or not all(self._watched[path].data_name for path in changed):
+                break
+            before = {path: _stamp(path) for path in changed}
+            repeat()
+            changed = [path for path in changed if _stamp(path) == before[path]]
+            logs += [self._watched[path].data_name for path in before if path not in changed]
+        self.ignore(logs)
         if logs or self._is_first_check:
             self.on_logs(logs)
         self._is_first_check = False
+        if changed:
+            watched = self._watched[changed[0]]
+            advice = " If it is a log, end its name in .log." if watched.data_name else ""
+            raise RunError(
+                f"{watched.owner}'s file {changed[0]} has changed, so the run stops. The games "
+                f"before that are kept. Undo the change and resume, or start another run.{advice}"
+            )
+
+    def _has_changed(self, path: Path) -> bool:
+        watched = self._watched[path]
+        if (stamp := _stamp(path)) is None or stamp != watched.stamp:
+            if not watched.pin.holds(path):
+                return True
+            watched.stamp = stamp
+        return False
 
 
 def _stamp(path: Path) -> Stamp:
@@ -85,11 +98,3 @@ def _stamp(path: Path) -> Stamp:
             status = path.stat()
             return status.st_ino, status.st_size, status.st_ctime_ns
     return None
-
-
-def _has_grown(path: Path, pin: Pin) -> bool:
-    """Return whether a file is longer than it was, and starts as it did."""
-    with suppress(OSError), path.open("rb") as file:
-        is_same_start = not pin.digest or digest_of(file.read(pin.size)) == pin.digest
-        return is_same_start and path.stat().st_size > pin.size
-    return False

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
+from functools import partial
 from itertools import filterfalse, islice
 from queue import Empty, SimpleQueue
 
@@ -77,6 +78,8 @@ class Stream:
         """The contests with unsent blocks. Those of one group take turns."""
         self._turn_blocks = self._unsent_blocks = self._sent_batches = self._sent_games = 0
         self._returned: SimpleQueue[Future[Batch]] = SimpleQueue()
+        self._unchecked: dict[Future[Batch], list[WorkItem]] = {}
+        """The batches that may have played since the pinned files were last checked."""
         self._parts: dict[tuple[int, int], list[Block]] = {}
         self._down: RefereeDown | None = None
 
@@ -104,14 +107,18 @@ class Stream:
             self._send_next()
         ready: list[Block] = []
         rows: list[BlockRows] = []
+        taken: list[Future[Batch]] = []
         with suppress(Empty):
             while not self._down:
-                batch = self._returned.get(timeout=seconds).result()
+                taken.append(self._returned.get(timeout=seconds))
+                batch = taken[-1].result()
                 ready += self._take(batch)
                 rows += batch.rows
                 seconds = 0
         if ready or rows:
-            self._runner.pinned_files.check()
+            self._runner.pinned_files.check(self._repeats())
+        for future in taken:
+            del self._unchecked[future]
         if rows and self._take_rows:
             self._take_rows(rows)
         return ready
@@ -128,6 +135,17 @@ class Stream:
         games = max(block, (self._sent_games + block) / self._workers.count)
         return games * (self._runner.seconds_per_game or 0.0)
 
+    def _repeats(self) -> Iterator[Callable[[], object]]:
+        """Yield calls that play the latest games again, for no result: first one, then all."""
+
+        def play(batches: list[list[WorkItem]]) -> list[Batch]:
+            return [future.result() for future in list(map(self._send, batches))]
+
+        batches = list(self._unchecked.values())
+        first = batches[0][0].game_by_game()[0]
+        yield partial(play, [[first._replace(numbers=first.numbers[:1], seeds=first.seeds[:1])]])
+        yield partial(play, batches)
+
     def _send_next(self) -> None:
         items = self._next_items(self._batch_games())
         batches = [items]
@@ -136,7 +154,9 @@ class Stream:
         for batch in batches:
             self._sent_batches += 1
             self._sent_games += sum(len(item.seeds) * len(item.lineups) for item in batch)
-            self._send(batch).add_done_callback(self._returned.put)
+            future = self._send(batch)
+            self._unchecked[future] = batch
+            future.add_done_callback(self._returned.put)
 
     def _next_items(self, games: float) -> list[WorkItem]:
         """Take the next unsent blocks: up to this many games, and at least one block."""

@@ -74,11 +74,27 @@ def test_an_edit_during_a_run_stops_it(contest, name):
     assert 0 < tuner.load("m").games < 8
 
 
+@pytest.mark.parametrize("game", [3, 8])
+@pytest.mark.parametrize("edit", ["echo -1 >", "echo 0 >>"])
+def test_an_early_edit_or_an_added_line_makes_no_log_of_the_settings(contest, game, edit):
+    (contest / f"edit-{game}").write_text(f"{edit} weight.ini")
+    script(contest / "referee", REFEREE.replace("cat ", "head -1 "))
+    if game == 3:  # With no new code to try, the third line is that of the second game.
+        (contest / "games.txt").write_text("old\n" * 9)
+        match(2, "earlier")
+        (contest / "games.txt").write_text("old\n")
+    with pytest.raises(tuner.RunError, match=r"weight\.ini has changed"):
+        match(400)
+
+
 def test_a_file_that_the_referee_seldom_adds_to_stops_nothing(contest):
     (contest / "s.toml").write_text(STUDY.replace("{seed}", "{seed} errors.txt"))
     (contest / "errors.txt").write_text("old\n")
-    (contest / "edit-8").write_text("echo new >> errors.txt")
+    (contest / "edit-12").write_text('echo "$5" > odd-seed')
+    seldom = '[ "$5" = "$(cat odd-seed 2>&1)" ] && echo new >> "$6"\necho $(('
+    script(contest / "referee", REFEREE.replace("echo $((", seldom, 1))
     match(20)
+    assert "new" in (contest / "errors.txt").read_text()
     assert match(24).games == 24
 
 

@@ -127,7 +127,9 @@ def open_run(
                         "another --name, and for other games, another --seed too."
                     )
             runner = Runner(workers, Seeds(request.seed_key))
-            runner.pinned_files.on_logs = RulePins(run, request).store
+            pins = RulePins(run, request)
+            runner.pinned_files.ignore(pins.logs)
+            runner.pinned_files.on_logs = pins.store
             driver = Driver(Log(run), runner, context.monitor)
             try:
                 yield driver

@@ -25,6 +25,11 @@ class RulePins:
         self._run = run
         self._pins = _pins(request.fingerprint) | _pins(binding_fingerprint(run))
 
+    @property
+    def logs(self) -> list[str]:
+        """The files that the referee is known to write."""
+        return [name for name, state in self._pins.items() if state == LOG]
+
     def store(self, logs: Collection[str]) -> None:
         """Store the pins, given the files that the referee was seen to write."""
         self._pins |= dict.fromkeys(logs, LOG)
