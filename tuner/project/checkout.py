@@ -134,10 +134,9 @@ class Checkout:
 
     def hand_back_logs(self) -> None:
         """Move the logs that bots wrote here to the user's folder. A `.log` there is added to."""
-        inside = self.folder.relative_to(self.root)
-        for path in stamps_in(self.folder):
-            if f"{inside}/{path}" not in self._record["stamps"] and rules.is_log(path):
-                source, target = self.folder / path, self.home / path
+        for key in stamps_in(self.root).keys() - self._record["stamps"].keys():
+            if rules.is_log(path := self._relative(key)):
+                source, target = self.root / key, Path(os.path.normpath(self.home / path))
                 with suppress(OSError):
                     target.parent.mkdir(parents=True, exist_ok=True)
                     mode = "ab" if target.suffix == ".log" else "wb"

@@ -12,17 +12,16 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from tuner.project import rules
 from tuner.project.digests import digest_of, digest_of_file
 from tuner.project.walk import MAX_SEARCHED_ENTRIES, is_plain_file, stamps_in
 
 MAX_HASHED_PIN_BYTES = 16_000_000
 """A larger pinned file is known by its size and time."""
 READS_FILES = re.compile(
-    rb"""listdir|scandir|iterdir|glob\(|read_(text|bytes|csv)|\b(np|numpy|torch|joblib)\.load"""
-    rb"""|\bopen\((?!.*["'][wax]b?["'])"""
+    rb"""listdir|scandir|iterdir|glob\(|os\.walk|\bread_\w+\(|\.load(?!s\b)\w*\(|fromfile"""
+    rb"""|\bopen\((?!.*["'][wax]b?["'])|subprocess|os\.(system|popen)|run_path|sys\.path|CDLL"""
 )
-"""Python's usual ways to read a file."""
+"""Python's usual ways to read a file, or to run one that it does not import."""
 
 Role = Literal["used", "near", "far"]
 """Why a file is stored: the study or the code names it, it is in the study's folder or its
@@ -174,8 +173,8 @@ class Manifest:
 
     @property
     def has_data(self) -> bool:
-        """Whether the code may read data: it names such a file, or opens one by any name."""
-        return not all(map(rules.is_source, self.used)) or any(
+        """Whether the code may read data: it names any but Python's files, or opens one."""
+        return not all(path.endswith(".py") for path in self.used) or any(
             READS_FILES.search(self.read(file.digest))
             for file in self.files.values()
             if file.counts

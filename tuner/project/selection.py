@@ -111,7 +111,7 @@ class _Selection:
         if not needs.whole_folder or rules.is_common_folder(found.origin):
             return False
         return not needs.is_loaded or any(
-            not rules.is_source(path)
+            not path.endswith(".py")
             or b"__file__" in found.text(path)
             or READS_FILES.search(found.text(path))
             for path in self._uses.used

@@ -56,3 +56,24 @@ def test_a_resumed_run_keeps_its_editable_package(folder, tmp_path, monkeypatch)
     write(tmp_path, {"library/strategy/__init__.py": "N = 22"})
     tuner.match("s.toml", "bot:x=2", "bot", games=4, jobs=2, name="m")
     assert [game.scores for game in tuner.results("m")] == [(1, 0)] * 4
+
+
+@pytest.mark.parametrize(
+    ("start", "strength", "file", "text"),
+    [
+        (".", "int(os.popen('sh bot.sh').read())", "bot.sh", "echo {}"),
+        (".", "__import__('runpy').run_path('policy.py')['N']", "policy.py", "N = {}"),
+        (".", "int(__import__('numpy').loadtxt(chr(97)))", "a", "{}"),
+        ("..", "int(open('FOLDER/net.txt').read())", "net.txt", "{}"),
+        ("../beside", "int(open('../FOLDER/net.txt').read())", "net.txt", "{}"),
+    ],
+)
+def test_a_resumed_run_reads_no_live_file(tmp_path, monkeypatch, start, strength, file, text):
+    folder = tmp_path / "contest/bot"
+    make_study(folder, monkeypatch, strength.replace("FOLDER", folder.name))
+    write(folder, {file: text.format(1), "../beside/notes.txt": ""})
+    monkeypatch.chdir(start)
+    tuner.match(folder / "s.toml", "bot:x=2", "bot", games=2, jobs=1, name="m")
+    write(folder, {file: text.format(22)})
+    tuner.match(folder / "s.toml", "bot:x=2", "bot", games=4, jobs=1, name="m")
+    assert [game.scores for game in tuner.results("m")] == [(1, 0)] * 4

@@ -57,7 +57,7 @@ class FunctionGame(Game):
     ) -> None:
         """Make the game from the files in `folder`, or from their `frozen` copy.
 
-        A function that reads data files works in the copy, if tuner started in the study's folder.
+        A function that may read files works in the copy of the folder that tuner started in.
         """
         self._file, _, self._function = target.rpartition(":")
         if not self._file or not self._function.isidentifier():
@@ -70,10 +70,11 @@ class FunctionGame(Game):
         self.timeout = timeout
         self._lower_is_better = lower_is_better
         self._files = hash_files([self._path], self._folder, is_loaded=True)
-        self._works_in_copy = False
+        self._working_folder: str | None = None
         if frozen:
             self._files = {frozen.original(key): digest for key, digest in self._files.items()}
-            self._works_in_copy = Path.cwd().resolve() == frozen.home and frozen.manifest.has_data
+            if frozen.manifest.has_data:
+                self._working_folder = os.path.relpath(Path.cwd(), frozen.home)
 
     @property
     def _folder(self) -> Path:
@@ -109,7 +110,11 @@ class FunctionGame(Game):
             return self._play_one(function, matchup, set_alarm)
 
     def _in_folder(self) -> AbstractContextManager[None]:
-        return chdir(self._folder) if self._works_in_copy else nullcontext()
+        if self._frozen is None or self._working_folder is None:
+            return nullcontext()
+        folder = self._frozen.place(self._working_folder)
+        folder.mkdir(parents=True, exist_ok=True)
+        return chdir(folder)
 
     def _load(self) -> Callable[..., object]:
         packages = self._frozen.python_path if self._frozen else []
