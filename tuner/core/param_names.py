@@ -23,7 +23,11 @@ def array_of(name: str) -> str:
 def select_names(names: Iterable[str], wanted: str) -> list[str]:
     """Return the names that `wanted` stands for: itself, a table's members, or a pattern's matches.
 
-    `PST` stands for `PST[0]`, `PST[1]` and so on. In a pattern, only `*` and `?` are special.
+    `PST` stands for `PST[0]` and `PST.king`. In a pattern, only `*` and `?` are special.
     """
     pattern = re.compile(translate(wanted.replace("[", "[[]")))
-    return [name for name in names if pattern.match(name) or pattern.match(array_of(name))]
+    return [
+        name
+        for name in names
+        if pattern.match(name) or pattern.match(array_of(name)) or name.startswith(f"{wanted}.")
+    ]

@@ -93,7 +93,7 @@ COMMANDS = {
 }
 FILES = {name: re.sub("[«»]", "", text).encode() for name, text in PROGRAMS.items()}
 reals = st.floats(allow_nan=False, allow_infinity=False)
-wholes = st.integers(-(2**50), 2**50)
+wholes = st.integers(-(2**31), 2**31 - 1)
 
 
 @seeded

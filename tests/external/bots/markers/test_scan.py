@@ -136,7 +136,6 @@ def test_lines_that_mark_nothing(line):
         ("#define X 1 // depth, tune 0..9", "start its comment"),
         ("int X = 1; // depth // tune 0..9", "start its comment"),
         ("// tune 0..9\nint X = 1;", "line 1: A marker goes after its constant"),
-        ("int X = 1; // tune", "Write the range"),
         ("double X = 1; // tune 0,5..1,5", "Write the range"),
         ("double X = 1; // tune 0..1,5", "Write the range"),
         ("int X = 1; // tune 0..2.5", "needs whole numbers"),
@@ -178,7 +177,7 @@ def test_faulty_markers(text, message):
     ],
 )
 def test_tables(suffix, text, expected):
-    found = {param.name: param.default for param in params(text, f"bot.{suffix}")}
+    found = {marker.by_place: marker.param.default for marker in markers(text, f"bot.{suffix}")}
     assert repr(found) == repr({f"T[{index}]": value for index, value in enumerate(expected)})
 
 
@@ -218,9 +217,9 @@ def test_the_statement_round_a_number(suffix, before, statement, after, declares
 
 
 def test_a_marker_without_effect_gets_a_warning(caplog):
-    assert params('"""Like\nQ = 1  # tune 0..2\n"""\nY = 0.0  # tune +-10%\nZ = 1  # tune ZED')
+    assert params('"""Like\nQ = 1  # tune 0..2\n"""\nY = 0.0  # tune +-10%')
     assert [record.message[:14] for record in caplog.records] == [
-        f"bot.py, line {line}" for line in (2, 4, 5)
+        f"bot.py, line {line}" for line in (2, 4)
     ]
 
 

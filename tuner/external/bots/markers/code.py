@@ -17,8 +17,10 @@ _NOTHING = Token("symbol", "", 0, 0, 0)
 class SourceCode:
     """The tokens of a file, without its comments."""
 
-    def __init__(self, tokens: list[Token], language: str) -> None:
+    def __init__(self, tokens: list[Token], language: str, first_syntax: bool = False) -> None:
         self.language = language
+        self.first_syntax = first_syntax
+        """Whether its markers mean what they meant when a database of format 1 or 2 stored it."""
         self.tokens = [token for token in tokens if token.kind != "comment"]
         self.partner: dict[int, int] = {}
         """For each bracket, the one that matches it."""
@@ -88,7 +90,7 @@ class SourceCode:
     def statement(self, at: int) -> range:
         """Return the statement round a token. For `if (...) {` and the like, that is the head."""
         inner = at
-        while (opener := self.parent[at]) is not None and not self._is_block(opener):
+        while (opener := self.parent[at]) is not None and not self.is_block(opener):
             at = opener
         first = last = at
         while first > 0 and not self._ends_statement(first - 1):
@@ -118,7 +120,7 @@ class SourceCode:
             return self[at - 1].text != "." or token.text != "*"  # Not `import java.util.*`.
         return following.text == "{" and (token.kind == "word" or token.text in ("]", ">"))
 
-    def _is_block(self, opener: int) -> bool:
+    def is_block(self, opener: int) -> bool:
         """Return whether a bracket holds statements, rather than the values of a table."""
         if self.language == "go" and self[opener - 1].text in ("const", "var"):
             return True
@@ -142,7 +144,7 @@ class SourceCode:
             return True
         for bracket in (at, at + 1):
             opener = min(bracket, self.partner.get(bracket, bracket))
-            if self[opener].text in OPENERS and self._is_block(opener):
+            if self[opener].text in OPENERS and self.is_block(opener):
                 return True
         if token.line == following.line:
             return False

@@ -1,7 +1,8 @@
 """What a marker's comment says: `tune NEAR 0..1 step 0.1 How much distance counts`."""
 
 import re
-from dataclasses import dataclass
+import unicodedata
+from dataclasses import dataclass, replace
 
 from tuner.core.errors import InputError
 from tuner.external.bots.markers.literals import DIGITS, Literal
@@ -29,14 +30,26 @@ _LIKE_RANGE = rf"(?:[-+.(\[]*\d[\w.']*\s*(?:\.\.|…|\|)|{_AROUND}\s*[.\d])"
 _LIKE_NUMBERS = r"[-+.(\[]*\d[\d.]*\s*(?:[-,:\u2013]|to)\s*[-+.]*\d"
 _NAMED = re.compile(rf"(?P<name>[^\W\d]\w*)[\s:=]+(?={_LIKE_RANGE}|{_LIKE_NUMBERS}[\d.)\]]*$)")
 _NOT_NAMES = frozenset({"from", "in", "between", "within", "over", "range", "to", "log", "step"})
-_MISSPELT = re.compile(rf"(?i)\btuner?[\s:=(\[]*(?:[^\W\d]\w*[\s:=]+)?{_LIKE_RANGE}")
-_MISSPELT_START = re.compile(rf"(?i){_OPENING}\W?{_MISSPELT.pattern.removeprefix('(?i)')}")
-_TUNE_AND_NUMBER = re.compile(r"(?i)\btune\b[\s:=(\[]*(?:from\s+)?[-+.]*\d")
+_BARE = re.compile(r"(?P<name>[A-Z_][A-Z\d_]*)?(?:(?:^|\s+)(?P<log>log))?(?::\s+(?P<help>\D.*))?")
+"""A marker without a range. Its name is in capitals, unlike the words of a remark."""
+_SCALE = re.compile(r"(?:(?P<name>[^\W\d]\w*)\s+)?scale(?:[\s:=]+(?=[\W\d])|$)")
+_MISSPELT = re.compile(rf"(?i)\btuner?[^\w.]*(?:[^\W\d]\w*[^\w.]+){{0,2}}{_LIKE_RANGE}")
+_MISSPELT_START = re.compile(
+    rf"(?i){_OPENING}\W?tuner?[\s:=(\[]*(?:[^\W\d]\w*[\s:=]+)?{_LIKE_RANGE}"
+)
+_MISSPELT_NAMED = re.compile(
+    rf"{_OPENING}\W?(?:(?i:tune)\W+(?:[A-Z_][A-Z\d_]*|step)(?:\W+\d|\s*[;,]\s*[A-Z_]+\b)"
+    r"|(?:Tune|TUNE)(?:\s+[A-Z_][A-Z\d_]*)?\s*(?:\*/)?\s*$)"
+)
+_TUNE_AND_NUMBER = re.compile(r"(?i)\btune\b[^\w,]*(?:from\s+)?[-+.]*\d")
 
 
 @dataclass(frozen=True)
 class Request:
-    """The values that a marker asks for: a range, a reach round the value, or choices."""
+    """The values that a marker asks for: a range, a reach round the value, or choices.
+
+    With none of these, it asks for a range that suits the value.
+    """
 
     name: str | None = None
     ends: tuple[str, ...] = ()
@@ -46,6 +59,21 @@ class Request:
     log: bool = False
     step: str | None = None
     help: str = ""
+    is_scale: bool = False
+    """Whether the values multiply a whole table."""
+
+    @property
+    def has_range(self) -> bool:
+        return bool(self.ends or self.reach or self.choices)
+
+    @property
+    def range(self) -> tuple[object, ...]:
+        """Return what it says about the values, in a form that ignores how they are spelt."""
+        percent = self.is_percent and to_number(self.reach or "0")
+        try:
+            return (*self.numbers(), bool(self.choices), percent, self.log)
+        except InputError:  # The choices are words.
+            return self.choices
 
     def numbers(self) -> list[int | float]:
         """Return the marker's numbers that tell whether whole values are meant."""
@@ -62,27 +90,68 @@ def to_number(text: str) -> int | float:
     return -size if text.startswith("-") else size
 
 
+def plain_typing(comment: str) -> str:
+    """Return a comment with ASCII in place of typographic dashes, dots, spaces and wide signs."""
+    return re.sub(r"[^\0-~]", lambda found: _plain_character(found[0]), comment)
+
+
+def _plain_character(character: str) -> str:
+    if character in "\u2025\u2026\u22ef":
+        return ".."
+    if "\uff01" <= character <= "\uff5e":
+        return unicodedata.normalize("NFKC", character)
+    category = "Pd" if character == "\u2212" else unicodedata.category(character)
+    return {"Pd": "-", "Zs": " ", "Cf": ""}.get(category, character)
+
+
 def marker_text(comment: str) -> str | None:
     """Return what follows `tune` in a comment that starts with it, or else None."""
     found = _MARKER.match(comment)
     return found and " ".join(found["text"].strip().removesuffix("*/").splitlines()).strip()
 
 
-def is_prose(text: str) -> bool:
-    """Return whether the words after `tune` are a remark, such as "this later"."""
+def starts_with_range(text: str) -> bool:
+    """Return whether the words after `tune` are none, or start with a range or a named one."""
     is_range = re.match(rf"(?:(?:min|low)\s*[=:]\s*)?[-+.(\[]*\d|{_AROUND}|$", text)
-    return not (is_range or _CHOICES.fullmatch(text) or _NAMED.match(text))
+    return bool(is_range or _CHOICES.fullmatch(text) or _NAMED.match(text))
+
+
+def is_marker(text: str) -> bool:
+    """Return whether the words after `tune` ask for values, unlike a remark: "this later"."""
+    first = text.partition(";")[0].strip()
+    return starts_with_range(first) or bool(_BARE.fullmatch(first) or _SCALE.match(first))
 
 
 def is_near_miss(comment: str, *, after_code: bool, after_constant: bool) -> bool:
     """Return whether a comment is a misspelt marker. Code that is commented out never is."""
     if after_constant and _TUNE_AND_NUMBER.search(comment):
         return True
-    return bool(_MISSPELT.search(comment) if after_code else _MISSPELT_START.match(comment))
+    if after_code:
+        return bool(_MISSPELT.search(comment) or _MISSPELT_NAMED.match(comment))
+    return bool(_MISSPELT_START.match(comment))
+
+
+def parse_requests(text: str) -> list[Request]:
+    """Parse the words after `tune`: one marker, or several with `;` between. Raises InputError."""
+    requests: list[Request] = []
+    for part in filter(None, map(str.strip, text.split(";"))):
+        is_named = _BARE.fullmatch(part) or _NAMED.match(part)
+        if requests and requests[-1].help and not is_named:
+            requests[-1] = replace(requests[-1], help=f"{requests[-1].help}; {part}")
+        elif scale := _SCALE.match(part):
+            request = parse_request(part[scale.end() :]) if part[scale.end() :] else Request()
+            requests.append(replace(request, name=scale["name"], is_scale=True))
+        elif bare := _BARE.fullmatch(part):
+            requests.append(Request(bare["name"], log=bool(bare["log"]), help=bare["help"] or ""))
+        else:
+            requests.append(parse_request(part))
+    if any(re.match(r"\d{3}\b|[.,]\d", request.help) for request in requests):
+        raise InputError(f"A number of this range has a space in it. {HOW_TO_WRITE}")
+    return requests or [Request()]
 
 
 def parse_request(text: str) -> Request:
-    """Parse the words after `tune`. Raises InputError."""
+    """Parse one marker that has a range. Raises InputError."""
     named = _NAMED.match(text)
     name, text = (named["name"], text[named.end() :]) if named else (None, text)
     if name in _NOT_NAMES:
@@ -92,7 +161,7 @@ def parse_request(text: str) -> Request:
         if re.match(r"(?i)steps?\W*(?:\d|$)|\.\.|%|000\b", about):
             raise InputError(HOW_TO_WRITE)
         if name and re.search(_LIKE_RANGE, about):
-            raise InputError("Give each number its own marker: f(/* tune A 0..1 */ 0.3, ...).")
+            raise InputError("Give each number its own marker, with ; between: `tune A 0..1; B`.")
         return Request(
             name,
             ends=() if found["reach"] else (found["low"], found["high"]),
@@ -105,4 +174,5 @@ def parse_request(text: str) -> Request:
     if listed := _CHOICES.fullmatch(text):
         choices = tuple(dict.fromkeys(re.findall(WORD, listed["choices"])))
         return Request(name, choices=choices, help=listed["help"] or "")
-    raise InputError(HOW_TO_WRITE)
+    hint = " Write decimals with a point, as in 2.5." if re.search(r"\d,\d", text) else ""
+    raise InputError(HOW_TO_WRITE + hint)

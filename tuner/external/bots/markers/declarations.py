@@ -1,11 +1,9 @@
-"""Recognise `NAME = value` in its many spellings, and the numbers of a table."""
+"""Recognise `NAME = value` in its many spellings."""
 
 import re
 from typing import NamedTuple
 
-from tuner.core.errors import InputError
-from tuner.external.bots.markers.code import ASSIGNS, CLOSERS, OPENERS, SourceCode
-from tuner.external.bots.markers.tokens import SKIPPED
+from tuner.external.bots.markers.code import ASSIGNS, SourceCode
 
 _TYPE_FIRST = frozenset({"c", "cpp", "java", "csharp", "go"})
 """The languages in which a colon never comes between a name and its type."""
@@ -63,29 +61,6 @@ def plain_value(code: SourceCode, found: Declaration) -> range | None:
     text = "".join(code[at].text for at in value)
     is_name = re.fullmatch(r"[^\W\d][\w.:]*", text) and len(text) == last.end - first.start
     return value if is_name or re.fullmatch(r"""(["'])[^"'\\]*\1""", text) else None
-
-
-def table_members(code: SourceCode, value: range) -> list[int]:
-    """Return the numbers of a table or constructor, in order. Raises InputError for a formula."""
-    if any(code[at].text == SKIPPED for at in value):
-        raise InputError("This table is too large to tune.")
-    members = []
-    for at in value:
-        if code[at].kind != "number" or code.is_index(at):
-            continue
-        before = at - 1 - (code[at - 1].text in ("+", "-"))
-        while code[before].text == "\\":
-            before -= 1
-        opens = before < value.start or code[before].text in (*OPENERS, ",", ":", "=", "to", "=>")
-        closes = at == value[-1] or code[at + 1].text in (*CLOSERS, ",", ";", "as", "\\")
-        if not (opens and closes):
-            raise InputError(
-                f"A marker needs one constant or a table, but {code[at].text} on line "
-                f"{code[at].line} is part of a formula. Name the number: `tune NAME 0..1` after "
-                "a line's only number, or `/* tune NAME 0..1 */` before it."
-            )
-        members.append(at)
-    return members
 
 
 def _assignment(code: SourceCode, head: range, value: range) -> Declaration | None:

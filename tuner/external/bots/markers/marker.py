@@ -1,12 +1,13 @@
 """One marked value: its parameter, its place, and how another value is written there."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal as OneOf
 
 from tuner.core.errors import InputError
+from tuner.core.param_names import array_of
 from tuner.core.params import Param, Value, format_value
-from tuner.external.bots.markers.comments import WORD
+from tuner.external.bots.markers.comments import WORD, Request
 from tuner.external.bots.markers.literals import Literal
 from tuner.external.bots.markers.parameters import NumberType
 
@@ -31,6 +32,28 @@ class Marker:
     number_type: NumberType | None = None
     brackets: OneOf["never", "if negative", "unless negative"] = "never"
     """When a new number needs brackets, to leave the expression round it as it is."""
+    request: Request = field(default_factory=Request)
+    unscaled: int | float | None = None
+    """The number as it is written, if the parameter is a scale that multiplies it."""
+    table: str = ""
+    """The name of the table that it is a member of, without the file's label."""
+    by_key: str = ""
+    by_place: str = ""
+    """A member's name by its key and by its place: `W.soil` and `W[0]`. Others have one name."""
+    label: str = ""
+    """What stands before its name if another file uses that too: `eval.`."""
+
+    @property
+    def group(self) -> str:
+        """Return the name of its table, or else its own."""
+        return self.label + self.table if self.table else array_of(self.param.name)
+
+    def value_for(self, value: Value) -> Value:
+        """Return what stands in this place when the parameter has a value."""
+        if self.unscaled is None or value == 1:
+            return value if self.unscaled is None else self.unscaled
+        product = self.unscaled * float(value)
+        return float(f"{product:.6g}") if self.form == "float" else round(product)
 
     @property
     def span(self) -> tuple[int, int]:
@@ -41,7 +64,7 @@ class Marker:
         """Write a value as source code in this marker's style. Raises InputError for a misfit."""
         if self.form == "switch" and isinstance(value, bool):
             return str(value) if self.written.istitle() else format_value(value)
-        kind = self.number_type
+        kind, value = self.number_type, self.value_for(value)
         if kind and not isinstance(value, bool | str) and kind.least <= value <= kind.greatest:
             if kind.is_float:
                 return self._number(float(value), self.suffix or kind.needed_suffix)

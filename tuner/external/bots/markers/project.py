@@ -8,7 +8,6 @@ from pathlib import Path, PurePath
 
 from tuner.core.errors import InputError
 from tuner.core.files import read_limited
-from tuner.core.param_names import array_of
 from tuner.core.params import Param, Values
 from tuner.external.bots.markers.marker import Marker
 from tuner.external.bots.markers.scan import find_markers
@@ -24,17 +23,31 @@ class MarkedProject:
 
     files: Mapping[str, bytes] = field(repr=False, hash=False)
     markers: tuple[Marker, ...]
+    """One for each value. Twins share their parameter, and so do the members of a scaled table."""
+    first_syntax: bool = False
 
     @classmethod
-    def parse(cls, files: Mapping[str, bytes]) -> "MarkedProject":
-        """Find the markers in these files. Raises InputError with a fault's file and line."""
-        texts = {path: content for path, content in files.items() if _is_text(path, content)}
-        found = [marker for item in texts.items() for marker in find_markers(*item)]
-        return cls(dict(files), _with_distinct_names(found))
+    def parse(cls, files: Mapping[str, bytes], first_syntax: bool = False) -> "MarkedProject":
+        """Find the markers in these files. Raises InputError with each fault's file and line.
+
+        `first_syntax` is for code that a database of format 1 or 2 stored, whose parameters must
+        stay as they were: every marker has a range, and members are known by their place.
+        """
+        found: list[Marker] = []
+        faults = []
+        for path, content in files.items():
+            try:
+                if _is_text(path, content):
+                    found += find_markers(path, content, first_syntax)
+            except InputError as error:
+                faults.append(str(error))
+        if faults:
+            raise InputError("\n".join(faults))
+        return cls(dict(files), _with_distinct_names(found), first_syntax)
 
     @property
     def params(self) -> tuple[Param, ...]:
-        return tuple(marker.param for marker in self.markers)
+        return tuple({marker.param.name: marker.param for marker in self.markers}.values())
 
     def changed_by(self, values: Values) -> list[Marker]:
         """Return the markers whose value in the source differs from the one given."""
@@ -44,12 +57,17 @@ class MarkedProject:
 
     def with_values(self, values: Values) -> dict[str, bytes]:
         """Return every file with these values in place of the marked ones, and nothing else new."""
-        changed = self.changed_by(values)
+        changed = [m for m in self.changed_by(values) if m.unscaled != 0]
         return self.edited((m.file, (*m.span, m.as_source(values[m.param.name]))) for m in changed)
 
     def without_values(self) -> dict[str, bytes]:
-        """Return every file with its marked values removed, for a hash that ignores them."""
-        return self.edited((m.file, (m.start, m.end, "")) for m in self.markers)
+        """Return every file with its marked values removed, for a hash that ignores them.
+
+        A scaled table stays, since no parameter holds its numbers.
+        """
+        return self.edited(
+            (m.file, (m.start, m.end, "")) for m in self.markers if m.unscaled is None
+        )
 
     def edited(self, edits: Iterable[tuple[str, Edit]]) -> dict[str, bytes]:
         """Return every file after these edits. Each names its file, and none overlaps another."""
@@ -92,20 +110,20 @@ def _with_distinct_names(markers: list[Marker]) -> tuple[Marker, ...]:
     """Put the file's label before each name that several files use."""
     users: dict[str, set[str]] = defaultdict(set)
     for marker in markers:
-        users[array_of(marker.param.name)].add(marker.file)
+        users[marker.group].add(marker.file)
     named = []
     for marker in markers:
-        if others := users[array_of(marker.param.name)] - {marker.file}:
+        if others := users[marker.group] - {marker.file}:
             taken = {label for other in others for label in file_labels(other)}
             labels = file_labels(marker.file)
             whole_path = labels[len(labels) // 2 - 1]
             label = next((label for label in labels if label not in taken), whole_path)
             name = f"{label}.{marker.param.name}"
-            marker = replace(marker, param=replace(marker.param, name=name))
+            marker = replace(marker, param=replace(marker.param, name=name), label=f"{label}.")
         named.append(marker)
     seen: dict[str, Marker] = {}
     for marker in named:
-        if (first := seen.setdefault(marker.param.name, marker)) is not marker:
+        if (first := seen.setdefault(marker.param.name, marker)).file != marker.file:
             raise InputError(
                 f"{marker.file}, line {marker.line}: {marker.param.name} is marked in "
                 f"{first.file} too. Give one another name: `tune NAME 0..1`."

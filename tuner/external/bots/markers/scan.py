@@ -2,32 +2,40 @@
 
 import logging
 import re
+from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
 from itertools import accumulate
 from typing import Any
 
 from tuner.core.errors import InputError
-from tuner.core.params import SWITCH, Param
+from tuner.core.params import Param
 from tuner.core.wording import name_list
 from tuner.external.bots.markers import comments
 from tuner.external.bots.markers.code import ASSIGNS, OPENERS, SourceCode
+from tuner.external.bots.markers.comments import Request
 from tuner.external.bots.markers.coverage import (
+    Covered,
     code_before,
+    covered_in_turn,
     covered_numbers,
+    covered_table,
     plain_constant,
 )
 from tuner.external.bots.markers.declarations import Declaration
 from tuner.external.bots.markers.literals import Literal
 from tuner.external.bots.markers.marker import Marker
-from tuner.external.bots.markers.parameters import number_param, number_type, type_words
+from tuner.external.bots.markers.parameters import type_words
 from tuner.external.bots.markers.tokens import Token, read_tokens
+from tuner.external.bots.markers.twins import Place, shared_param
 from tuner.project.rules import language_of
 
 log = logging.getLogger(__name__)
 
 MAX_STATEMENT_CHARACTERS = 200_000
 """How far a file is read beyond the last place that says `tune`."""
+MAX_FAULTS = 50
 
 _SWITCHES = {"true": True, "false": False, "True": True, "False": False}
 _TUNE = re.compile(r"(?i)tune(?<![a-z_]tune)r?(?![a-z_])")
@@ -37,75 +45,117 @@ _TIGHTER_THAN_SIGN = frozenset({"**", ".", "^"})
 
 
 @lru_cache(maxsize=256)
-def find_markers(path: str, content: bytes) -> tuple[Marker, ...]:
-    """Return a file's markers in order. Decoding is lossless, so any encoding is kept."""
+def find_markers(path: str, content: bytes, first_syntax: bool = False) -> tuple[Marker, ...]:
+    """Return a file's markers in order. Raises one InputError that names all the faulty ones.
+
+    Decoding is lossless, so any encoding is kept. `first_syntax` is as for `SourceCode`.
+    """
     text = content.decode(errors="surrogateescape")
     last = max((match.end() for match in _TUNE.finditer(text)), default=0)
-    return _Scan(path, text[: last + MAX_STATEMENT_CHARACTERS]).markers() if last else ()
+    if not last:
+        return ()
+    return _Scan(path, text[: last + MAX_STATEMENT_CHARACTERS], first_syntax).markers()
 
 
 class _Scan:
     """One file's tokens, and the markers made from them."""
 
-    def __init__(self, path: str, text: str) -> None:
+    def __init__(self, path: str, text: str, first_syntax: bool) -> None:
         self.path, self.text = path, text
         self.tokens = read_tokens(text, language_of(path))
-        self.code = SourceCode(self.tokens, language_of(path))
+        self.code = SourceCode(self.tokens, language_of(path), first_syntax)
         self.lines = re.findall(r"[^\r\n]*(?:\r\n?|\n|$)", text)
         self.line_starts = [0, *accumulate(map(len, self.lines))]
         self.line_bytes = [0, *accumulate(len(_encoded(line)) for line in self.lines)]
+        self.faults: dict[int, str] = {}
+        """The first fault of each line."""
 
     def markers(self) -> tuple[Marker, ...]:
+        by_name = defaultdict(list)
+        for place in self._places():
+            by_name[place.name].append(place)
+        markers: list[Marker] = []
+        stuck = defaultdict(list)
+        for name, places in by_name.items():
+            try:
+                param, typed = shared_param(self.code, places)
+                markers += (self._marker(param, place) for place in typed)
+            except InputError as error:
+                self.faults.setdefault(places[-1].line, str(error))
+                continue
+            if places[0].request.reach and param.low == param.high:
+                stuck[places[0].line].append(name)
+        if self.faults:
+            raise InputError("\n".join(self._fault_texts()))
+        for line, names in stuck.items():
+            self._warn(line, f"The range leaves {name_list(names)} only one value. Widen it.")
+        return tuple(sorted(markers, key=lambda marker: marker.start))
+
+    def _places(self) -> list[Place]:
+        """Return each marked value in order. A row's or a number's marker wins over its table's."""
         groups = []
         for token in self.tokens:
             if _TUNE.search(token.text):
                 try:
                     groups.append(self._read(token))
                 except InputError as error:
-                    raise self._fault(token.line, str(error)) from None
-        # A row's or a number's own marker wins over that of the table round it.
-        by_place: dict[int, Marker] = {}
+                    self.faults.setdefault(token.line, str(error))
+        by_token: dict[int, Place] = {}
         for group in sorted(filter(None, groups), key=len):
-            if all(marker.start in by_place for marker in group):
-                raise self._fault(group[0].line, "This value has two markers. Remove one.")
-            by_place = {marker.start: marker for marker in group} | by_place
-        by_name: dict[str, Marker] = {}
-        for _, marker in sorted(by_place.items()):
-            if by_name.setdefault(name := marker.param.name, marker) is not marker:
-                hint = "Give one another name: `tune NAME 0..1`."
-                raise self._fault(marker.line, f"{name} is marked twice. {hint}")
-        return tuple(by_name.values())
+            if all(place.tokens[-1] in by_token for place in group):
+                self.faults.setdefault(group[0].line, "This value has two markers. Remove one.")
+            for place in group:
+                by_token.setdefault(place.tokens[-1], place)
+        return [by_token[at] for at in sorted(by_token)]
 
-    def _read(self, token: Token) -> list[Marker]:
-        """Return the markers that a token with the word `tune` makes."""
+    def _read(self, token: Token) -> list[Place]:
+        """Return the values that a token with the word `tune` marks."""
+        code = self.code
         if token.kind != "comment":
             self._check_outside_comments(token)
             return []
-        text = comments.marker_text(_printable(token.text))
-        before, plain = code_before(self.code, token), plain_constant(self.code, token)
-        value = "".join(self.code[at].text for at in plain[1]) if plain else ""
+        comment = _printable(token.text)
+        if not code.first_syntax:
+            comment = comments.plain_typing(comment)
+        text = comments.marker_text(comment)
+        before, plain = code_before(code, token), plain_constant(code, token)
+        after_code = bool(before) or code[before.stop].line == token.line
+        value = "".join(code[at].text for at in plain[1]) if plain else ""
         if plain and text is not None and value in _SWITCHES:
-            about = text if comments.is_prose(text) else ""
-            param = Param(plain[0].name, _SWITCHES[value], choices=SWITCH, help=about)
-            return [self._marker(param, plain[1], form="switch")]
-        if text is None or comments.is_prose(text):
-            if before and re.match(r"//\*\s*tune\b", token.text):
-                raise InputError("Put a space between the division's / and the marker's /*.")
-            is_inline = self.code[before.stop].line == token.line
-            after_code = bool(before) or is_inline
-            if comments.is_near_miss(token.text, after_code=after_code, after_constant=bool(plain)):
-                raise InputError(
-                    "To tune this, start its comment as in `tune 0..1`, after the constant. "
-                    "If it is not meant to be tuned, reword the comment."
-                )
-            if after_code and text and text.isidentifier() and text.isupper():
-                self._warn(token.line, f"`tune {text}` has no range, so it marks nothing.")
+            is_name = text.isidentifier() and text.isupper() and not code.first_syntax
+            about = "" if is_name or comments.starts_with_range(text) else text
+            name = text if is_name else plain[0].name
+            return [Place(name, plain[1], _SWITCHES[value], token.line, Request(help=about))]
+        is_marker = comments.starts_with_range
+        if after_code and not code.first_syntax:
+            is_marker = comments.is_marker
+        if text is None or not is_marker(text):
+            if not code.first_syntax:
+                self._check_remark(comment, after_code, bool(plain))
             return []
-        if not text and not before:
+        if not text and not after_code:
             return []
-        if plain and self.code[plain[1][-1]].kind != "number":
-            return [self._choice(*plain, text)]
-        return list(self._numbers(token, comments.parse_request(text)))
+        if plain and code[plain[1][-1]].kind != "number":
+            return [self._choice(*plain, text, token.line)]
+        if code.first_syntax:
+            requests = [comments.parse_request(text)] if text else []
+        else:
+            requests = comments.parse_requests(text)
+        return [
+            place
+            for request, covered in self._covered(token, requests)
+            for place in self._numbers(request, covered, token.line)
+        ]
+
+    def _check_remark(self, comment: str, after_code: bool, after_constant: bool) -> None:
+        """Refuse a comment that is no marker, but was probably meant as one."""
+        if after_code and re.match(r"//\*\s*tune\b", comment):
+            raise InputError("Put a space between the division's / and the marker's /*.")
+        if comments.is_near_miss(comment, after_code=after_code, after_constant=after_constant):
+            raise InputError(
+                "To tune this, start its comment as in `tune 0..1`, after the constant. "
+                "If it is not meant to be tuned, reword the comment."
+            )
 
     def _check_outside_comments(self, token: Token) -> None:
         """Refuse a marker in another language's comment, and warn of one in a long string."""
@@ -122,41 +172,45 @@ class _Scan:
             line = token.line + token.text.count("\n", 0, hit.start())
             self._warn(line, "This marker is inside a string, so it marks nothing.")
 
-    def _choice(self, found: Declaration, value: range, text: str) -> Marker:
-        """Return the marker of a constant that is a text or a name."""
+    def _choice(self, found: Declaration, value: range, text: str, line: int) -> Place:
+        """Return the place of a constant that is a text or a name."""
         request = comments.parse_request(text) if "|" in text else None
         if not request or not request.choices:
             raise InputError(f"{found.name} is no number, so list its choices: tune first|second")
         written = "".join(self.code[at].text for at in value)
-        is_text = written[0] in "\"'"
-        default = written[1:-1] if is_text else written
-        param = Param(found.name, default, choices=request.choices, help=request.help)
-        return self._marker(param, value, is_text, is_text, form="text" if is_text else "word")
+        return Place(found.name, value, written.strip("\"'"), line, request)
 
-    def _numbers(self, comment: Token, request: comments.Request) -> Iterator[Marker]:
+    def _covered(self, comment: Token, requests: list[Request]) -> list[tuple[Request, Covered]]:
+        """Return each marker of a comment, with the numbers that it covers."""
         code = self.code
-        covered = covered_numbers(code, comment, request.name)
-        words, stuck = type_words(code, covered), []
+        if len(requests) == 1 and requests[0].is_scale:
+            name = requests[0].name
+            if table := covered_table(code, comment, name):
+                return [(requests[0], table)]
+            if name:
+                raise InputError("A scale needs a table of several numbers.")
+        for index, request in enumerate(requests):
+            if request.is_scale:  # For one number, the word is a name like any other.
+                if not request.has_range:
+                    return []
+                requests[index] = replace(request, name=request.name or "scale", is_scale=False)
+        names = [request.name for request in requests]
+        if len(names) == 1 and (names != ["_"] or code.first_syntax):
+            return [(requests[0], covered_numbers(code, comment, names[0]))]
+        in_turn = covered_in_turn(code, comment, names) if names else []
+        return [(request, one) for request, one in zip(requests, in_turn, strict=True) if one]
+
+    def _numbers(self, request: Request, covered: Covered, line: int) -> Iterator[Place]:
+        code, words = self.code, type_words(self.code, covered)
         for at, name in covered.names.items():
-            literal = Literal.parse(code[at].text)
-            kind = number_type(code, at, covered, words, request)
             first = at - self._has_sign(at)
-            value = -literal.value if code[first].text == "-" else literal.value
-            param = number_param(name, value, kind, request)
-            if request.reach and param.low == param.high:
-                stuck.append(name)
-            yield self._marker(
-                param,
-                range(first, at + 1),
-                tail=len(literal.suffix),
-                form="float" if kind.is_float else "int",
-                suffix=literal.suffix,
-                number_type=kind,
-                brackets=self._brackets(first, at),
-            )
-        if stuck:
-            names = name_list(stuck)
-            self._warn(comment.line, f"The range leaves {names} only one value. Widen it.")
+            size = Literal.parse(code[at].text).value
+            if request.is_scale:
+                name = covered.table
+            elif code.first_syntax:
+                name = covered.by_place.get(at, name)
+            value = -size if code[first].text == "-" else size
+            yield Place(name, range(first, at + 1), value, line, request, covered, words)
 
     def _has_sign(self, at: int) -> bool:
         """Return whether the token before a number is its sign, unlike in `a - 3` or `-3 ** x`."""
@@ -173,12 +227,28 @@ class _Scan:
         is_free = before.text in _BEFORE_SIGN and self.code[at + 1].text not in _TIGHTER_THAN_SIGN
         return "never" if is_free else "if negative"
 
-    def _marker(
-        self, param: Param, value: range, lead: int = 0, tail: int = 0, **details: Any
-    ) -> Marker:
-        """Make a marker of these tokens, less `lead` and `tail` characters at their ends."""
-        first, last = self.code[value[0]], self.code[value[-1]]
-        start, end = first.start + lead, last.end - tail
+    def _marker(self, param: Param, place: Place) -> Marker:
+        """Make the marker of a place. Its bytes leave out quotation marks and a number's suffix."""
+        at = place.tokens[-1]
+        first, last = self.code[place.tokens[0]], self.code[at]
+        start, end = first.start, last.end
+        details: dict[str, Any] = {"by_key": param.name, "by_place": param.name}
+        if place.kind and place.covered:
+            suffix = Literal.parse(last.text).suffix
+            end -= len(suffix)
+            details |= {"form": "float" if place.kind.is_float else "int", "suffix": suffix}
+            details |= {"number_type": place.kind, "brackets": self._brackets(place.tokens[0], at)}
+            if place.request.is_scale:
+                details["unscaled"] = place.value
+            elif at in place.covered.by_place:
+                details["table"] = place.covered.table
+                details["by_key"] = place.covered.names[at]
+                details["by_place"] = place.covered.by_place[at]
+        elif first.kind == "string":
+            start, end = start + 1, end - 1
+            details["form"] = "text"
+        else:
+            details["form"] = "switch" if isinstance(place.value, bool) else "word"
         return Marker(
             param,
             self.path,
@@ -187,6 +257,7 @@ class _Scan:
             self._byte(start, first.line),
             self._byte(end, last.line),
             self.text[start:end],
+            request=place.request,
             **details,
         )
 
@@ -195,9 +266,12 @@ class _Scan:
         ahead = self.text[self.line_starts[line - 1] : offset]
         return self.line_bytes[line - 1] + len(_encoded(ahead))
 
-    def _fault(self, line: int, message: str) -> InputError:
-        shown = _printable(self.lines[line - 1].lstrip("\ufeff").strip()[:200])
-        return InputError(f"{self.path}, line {line}: {message}\n    {shown}")
+    def _fault_texts(self) -> Iterator[str]:
+        for line, message in sorted(self.faults.items())[:MAX_FAULTS]:
+            shown = _printable(self.lines[line - 1].lstrip("\ufeff").strip()[:200])
+            yield f"{self.path}, line {line}: {message}\n    {shown}"
+        if len(self.faults) > MAX_FAULTS:
+            yield f"{self.path} has {len(self.faults) - MAX_FAULTS:,} more faulty markers."
 
     def _warn(self, line: int, message: str) -> None:
         log.warning(f"{self.path}, line {line}: {message}")

@@ -48,12 +48,12 @@ def write_values(
     old = project.files
     new = {path: text for path, text in project.with_values(wanted).items() if text != old[path]}
     if not dry_run:
-        _write_all({folder / path: (old[path], text) for path, text in new.items()})
+        write_all({folder / path: (old[path], text) for path, text in new.items()})
     return SourceChange(
-        tuple(marker.param.name for marker in project.changed_by(wanted)),
+        tuple(dict.fromkeys(marker.param.name for marker in project.changed_by(wanted))),
         tuple(Path(os.path.normpath(folder / path)) for path in new),
         tuple(name for name in values if name not in names),
-        "".join(_diff(path, old[path], text) for path, text in new.items()),
+        "".join(file_diff(path, old[path], text) for path, text in new.items()),
     )
 
 
@@ -91,7 +91,7 @@ def _check_tables(
             )
 
 
-def _write_all(contents: Mapping[Path, tuple[bytes, bytes]]) -> None:
+def write_all(contents: Mapping[Path, tuple[bytes, bytes]]) -> None:
     """Replace each file's old content by its new one. After a failure, put back the old."""
     if locked := [path for path in contents if not os.access(path, os.W_OK)]:
         raise InputError(f"Cannot write {locked[0]}: it is read-only. No file was changed.")
@@ -109,7 +109,8 @@ def _write_all(contents: Mapping[Path, tuple[bytes, bytes]]) -> None:
         raise
 
 
-def _diff(path: str, old: bytes, new: bytes) -> str:
+def file_diff(path: str, old: bytes, new: bytes) -> str:
+    """Return the change of one file as a unified diff."""
     before, after = (
         [line.decode(errors="replace") for line in content.splitlines(keepends=True)]
         for content in (old, new)

@@ -8,7 +8,6 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import PurePath
 
-from tuner.core.param_names import array_of
 from tuner.external.bots.markers import MarkedProject
 
 MAX_BUILDS = 16
@@ -77,7 +76,7 @@ def _on_line(
     """Return the groups that a line holds or names. The compiler's path may start anywhere."""
     files = [file for file in project.files if PurePath(file).name == PurePath(path).name]
     files = [file for file in files if path.endswith(file)] or files
-    found = {array_of(m.param.name) for m in project.markers if m.line == line and m.file in files}
+    found = {m.group for m in project.markers if m.line == line and m.file in files}
     for file in files:
         for text in project.files[file].splitlines()[line - 1 : line]:
             for word in re.findall(r"\w+", text.partition(b"//")[0].decode(errors="replace")):

@@ -7,7 +7,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from tuner.core.param_names import array_of
 from tuner.core.params import Param
 from tuner.core.players import Player
 from tuner.external.bots import build
@@ -51,9 +50,10 @@ def one_build(player: Player, names: Collection[str]) -> OneBuild:
         return OneBuild(player, (), {})
     assert bot.spec.sources is not None
     project = bot.spec.sources.project
+    group_of = {marker.param.name: marker.group for marker in project.markers}
 
     def attempt(groups: Sequence[str]) -> tuple[str, Mapping[str, set[str]]] | None:
-        read = [param for param in params if array_of(param.name) in groups]
+        read = [param for param in params if group_of[param.name] in groups]
         try:
             build.built(_reading(bot, read).spec, player.values, player.name)
         except build.BuildFailed as failure:
@@ -61,12 +61,12 @@ def one_build(player: Player, names: Collection[str]) -> OneBuild:
         return None
 
     def choose(folder: Path) -> None:
-        groups = list(dict.fromkeys(array_of(param.name) for param in params))
+        groups = list(dict.fromkeys(group_of[param.name] for param in params))
         (folder / "refused").write_text(json.dumps(choosing.compiled_in(project, groups, attempt)))
 
     key = ("one build", bot.spec.code_key, params)
     refused = json.loads((cache.get_or_create(key, choose, is_build=True) / "refused").read_text())
-    read = [param for param in params if array_of(param.name) not in refused]
+    read = [param for param in params if group_of[param.name] not in refused]
     searched = replace(player, bot=_reading(bot, read))
     return OneBuild(searched, tuple(param.name for param in read), refused)
 

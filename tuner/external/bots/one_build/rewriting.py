@@ -32,7 +32,7 @@ def rewrite(project: MarkedProject, params: Sequence[Param], values: Values) -> 
     read = {param.name for param in params}
     compiled = {name: value for name, value in values.items() if name not in read}
     if project.changed_by(compiled):
-        project = MarkedProject.parse(project.with_values(compiled))
+        project = MarkedProject.parse(project.with_values(compiled), project.first_syntax)
     slots = defaultdict(list)
     for slot in _slots(project, params):
         slots[slot.marker.file].append(slot)
@@ -50,7 +50,7 @@ def environment(project: MarkedProject, params: Sequence[Param], values: Values)
     """Return the variable from which a rewritten project reads these values."""
     words = []
     for slot in _slots(project, params):
-        value = values[slot.param.name]
+        value = slot.marker.value_for(values[slot.param.name])
         if not slot.is_number:
             value = slot.choices.index(value)
         words.append(format_value(float(value) if slot.is_float else int(value)))

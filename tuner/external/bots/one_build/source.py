@@ -11,7 +11,6 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from tuner.core.param_names import array_of
 from tuner.core.params import Param, Value
 from tuner.external.bots.markers import Marker
 from tuner.external.bots.markers.code import SourceCode
@@ -182,7 +181,7 @@ class Dependents:
         for source in sources:
             for span, slot in source.slots.items():
                 for constant in finder(source, span[-1]):
-                    found.groups[constant].add(array_of(slot.param.name))
+                    found.groups[constant].add(slot.marker.group)
         waiting = list(found.groups)
         while waiting:
             used = waiting.pop()
