@@ -80,6 +80,14 @@ class BlockSizes:
         return blocks if blocks >= POOL_BLOCKS[0] else 0
 
 
+def usable_parameters(games: int) -> int:
+    """Return about how many parameters a study of so many games can fit.
+
+    It is a rule of thumb: 3 at 400 games, 6 at 1,000, 53 at 20,000 and 178 at 100,000.
+    """
+    return max(1, round(math.pow(games / 100, 0.75)))
+
+
 def whole_blocks(games: int, block: int, flag: str = "--games", min_blocks: int = 1) -> int:
     """Round `games` to whole blocks of `block` games, with a notice if that changes it."""
     if isinstance(games, bool) or not isinstance(games, Integral):
