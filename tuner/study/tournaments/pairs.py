@@ -79,8 +79,9 @@ def play_pairs(
 
     with open_run(name, request, setup, players, context, add_stage) as driver:
         run, stages = driver.run, TournamentStage.all(driver.run)
-        driver.monitor.begin(stages[-1].budget, driver.log.games())
-        driver.monitor.phase("Playing")
+        if not run.is_finished():
+            driver.monitor.begin(stages[-1].budget, driver.log.games())
+            driver.monitor.phase("Playing")
         for stage in range(len(Conclusion.all(run)), len(stages)):
             driver.play(_Pairs(stage, run.kind, pairs, players))
         Conclusion().conclude(run)
