@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from tuner.api.results.version import Version
     from tuner.api.resuming import finish, resume
     from tuner.api.running import league, match, sweep, tune
+    from tuner.api.starting import init
     from tuner.api.stored import load
     from tuner.api.versions import Restored, restore, save
     from tuner.core.errors import InputError, RunError, TunerError
@@ -41,6 +42,7 @@ __all__ = [
     "Version",
     "compare",
     "finish",
+    "init",
     "ladder",
     "league",
     "load",
@@ -57,6 +59,7 @@ __all__ = [
 _MODULES = (
     "core.errors",
     "external.outcome",
+    "api.starting",
     "api.results.tournaments",
     "api.results.study",
     "api.stored",

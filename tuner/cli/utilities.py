@@ -18,7 +18,7 @@ from tuner.cli.terminal import (
     print_table,
 )
 from tuner.core.errors import InputError
-from tuner.study.config.template import DEFAULT_KIND, TEMPLATES, write_template
+from tuner.study.config.template import DEFAULT_KIND, HEADING, SPSA_BOT, TEMPLATES, write_template
 
 commands = Typer()
 
@@ -31,17 +31,21 @@ def init(
     kind: Annotated[
         str | None, Option("--kind", metavar="KIND", help=KINDS_HELP, show_default=DEFAULT_KIND)
     ] = None,
+    referee: Annotated[
+        str | None, Option(metavar="COMMAND", help="The command that plays one game.")
+    ] = None,
     spsa: Annotated[
         Path | None,
         Option(metavar="FILE", help="An OpenBench or fishtest list, to write a chess study from."),
     ] = None,
     as_json: opt.Json = False,
 ) -> None:
-    """Write a commented study file that runs."""
-    written = [str(path) for path in write_template(Path(folder), kind, spsa)]
-    study = next(path for path in written if path.endswith(".toml"))
-    first = "put your engine's command under [bot], " if spsa else ""
-    advice = f"Next: {first}tuner check {study}, then tuner tune {study}"
+    """Write a study file for the folder's bot, or else an example that runs."""
+    written = [str(path) for path in write_template(Path(folder), kind, spsa, referee)]
+    study, text = written[0], Path(written[0]).read_text(errors="replace")
+    first = "put your engine's command under [bot], " if SPSA_BOT in text else ""
+    step = "mark" if text.startswith(HEADING) and not spsa else "check"
+    advice = f"Next: {first}tuner {step} {study}, then tuner tune {study}"
     print_json_or_lines(as_json, {"files": written}, f"Wrote {', '.join(written)}.", advice)
 
 

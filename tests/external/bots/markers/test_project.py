@@ -92,7 +92,7 @@ COMMANDS = {
     "bot.js": ["node bot.js"],
 }
 FILES = {name: re.sub("[«»]", "", text).encode() for name, text in PROGRAMS.items()}
-reals = st.floats(allow_nan=False, allow_infinity=False)
+reals = st.floats(-3e38, 3e38)
 wholes = st.integers(-(2**31), 2**31 - 1)
 
 
