@@ -140,6 +140,14 @@ class ReplayWriter(Protocol):
 
 
 @runtime_checkable
+class KeepsBotsAlive(Protocol):
+    """A game whose bots play one game after another in the same process."""
+
+    def remembers_games(self, player: Player) -> bool:
+        """Return whether the player's bot is seen to play otherwise than a newly started one."""
+
+
+@runtime_checkable
 class ReplayReader(Protocol):
     """A game that can show its official engine's replay files."""
 

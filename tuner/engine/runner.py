@@ -19,6 +19,8 @@ from tuner.engine.workers import Send, Workers
 MAX_BATCH_GAMES = 2000
 TURN_BLOCKS = 16
 """The fewest blocks that a contest plays before the next, where contests take turns."""
+TOGETHER_SECONDS = 10.0
+"""The longest that a worker plays one contest at a time, to spare the starts of its engines."""
 
 TakeRows = Callable[[Sequence[BlockRows]], None]
 
@@ -165,9 +167,10 @@ class Stream:
         while self._groups:
             group = self._groups[0]
             entry = group[0]
-            count = min(entry.unsent, max(int(games / len(entry.lineups)), not items))
-            if count < 1:
+            fitting, least = int(games / len(entry.lineups)), self._least_blocks(entry)
+            if items and fitting < min(least, entry.unsent):
                 break
+            count = min(entry.unsent, max(fitting, least))
             start, numbers = entry.contest.start, list(islice(entry.numbers, count))
             # As arrays, which are pickled in one piece.
             columns = array("q", numbers), array("q", seeds.at([start + n for n in numbers]))
@@ -186,6 +189,20 @@ class Stream:
                 elif not group:
                     self._groups.popleft()
         return items
+
+    def _least_blocks(self, entry: _OpenContest) -> int:
+        """Return how many of a contest's blocks one worker should play, if there are so many.
+
+        Each worker that shares a contest needs living engines of its own. So contests go to
+        different workers, as long as that leaves work for all.
+        """
+        per_game, workers = self._runner.seconds_per_game, self._workers.count
+        has_choice = workers > 1 and len(self.unfinished) > 1
+        if not (has_choice and per_game and self._runner.game.start_seconds):
+            return 1
+        share = sum(contest.unfinished for contest in self.unfinished.values()) // workers
+        in_time = int(TOGETHER_SECONDS / per_game / len(entry.lineups))
+        return max(1, min(TURN_BLOCKS, share, in_time))
 
     def _batch_games(self) -> float:
         """Return how many games to send next.

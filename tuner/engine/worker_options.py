@@ -42,7 +42,7 @@ def open_workers(
     game: Game, players: Sequence[Player], worker_options: WorkerOptions
 ) -> Iterator[Workers]:
     """Prepare the game and these players' bots, and yield local or cluster workers."""
-    count = 1 if worker_options.cluster else _local_jobs(worker_options.jobs)
+    count = 1 if worker_options.cluster else worker_options.jobs or joblib.cpu_count()
     with prepared(game, players, worker_options.jobs, count) as processes:
         if not game.seeded:
             log.warning(
@@ -51,7 +51,7 @@ def open_workers(
             )
         if worker_options.cluster is None:
             with closing(game):
-                yield Workers(game, count, processes)
+                yield Workers(game, _local_jobs(worker_options.jobs, game), processes)
             return
     try:
         from tuner.engine.cluster.client import connect
@@ -83,11 +83,13 @@ def prepared(
         yield processes
 
 
-def _local_jobs(asked: int | None) -> int:
+def _local_jobs(asked: int | None, game: Game) -> int:
+    """Return how many games to play at once: by default, as many as the cores allow."""
     cores: int = joblib.cpu_count()
-    if asked and asked > cores:
+    if (asked or 1) * game.cores_per_game > cores:
+        threads = f", with {game.cores_per_game} Threads each," if game.cores_per_game > 1 else ""
         log.warning(
-            f"--jobs {asked} exceeds the {counted(cores, 'usable core')}. "
+            f"--jobs {asked or 1}{threads} exceeds the {counted(cores, 'usable core')}. "
             "That is no faster, and bots that play against a clock may time out."
         )
-    return asked or cores
+    return asked or max(1, cores // game.cores_per_game)

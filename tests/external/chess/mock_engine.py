@@ -1,6 +1,8 @@
 """A UCI engine that plays the moves of its Script option, for both sides, and misbehaves on cue.
 
-In place of a move, the script may say crash, hang, flood or slow:MOVE. A move may end in @SCORE.
+In place of a move, the script may say crash, refuse, hang, flood or slow:MOVE. A move may end in
+@SCORE, or in @SCORE>BOUND. The score `games` is the number of games that the process has begun.
+$MOCK_OPTIONS holds more `option` lines.
 Every command is appended to the file $MOCK_COMMANDS, after the engine's process id.
 """
 
@@ -20,7 +22,10 @@ uciok"""
 FOOLS_MATE = "f2f3 e7e5 g2g4 d8h4"
 
 
-def answer(step):
+def answer(step, games):
+    if step == "refuse":
+        print("info string the network does not fit", end="")
+        sys.exit(1)
     if step == "crash":
         sys.exit("the mock crashed")
     while step == "flood":
@@ -28,21 +33,26 @@ def answer(step):
     if step == "hang" or step.startswith("slow:"):
         time.sleep(600 if step == "hang" else 0.1)
     move, _, score = step.removeprefix("slow:").partition("@")
+    score, _, bound = score.replace("games", str(games)).partition(">")
     if score:
         score = f"mate {score[1:]}" if score[0] == "M" else f"cp {score}"
         print(f"info depth 3 multipv 1 score {score}")
         print("info depth 3 multipv 2 score cp -9999\ninfo string score cp -9999")
+    if bound:
+        print(f"info depth 4 score cp {bound} lowerbound")
     print(f"bestmove {move}")
 
 
 def main():
-    script, ply = FOOLS_MATE.split(), 0
+    script, ply, games = FOOLS_MATE.split(), 0, 0
     for line in sys.stdin:
         with open(os.environ["MOCK_COMMANDS"], "a") as commands:  # noqa: PTH123
             commands.write(f"{os.getpid()} {line}")
         word = line.split()[0]
         if word == "uci":
-            print(OPTIONS)
+            print(OPTIONS.replace("uciok", f"{os.environ.get('MOCK_OPTIONS', '')}\nuciok"))
+        elif word == "ucinewgame":
+            games += 1
         elif word == "isready":
             print("readyok")
         elif line.startswith("setoption name Script value"):
@@ -50,7 +60,7 @@ def main():
         elif word == "position":
             ply = len(line.partition(" moves ")[2].split())
         elif word == "go":
-            answer(script[ply % len(script)])
+            answer(script[ply % len(script)], games)
         sys.stdout.flush()
 
 

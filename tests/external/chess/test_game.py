@@ -138,8 +138,9 @@ def test_candidates_share_engines_and_get_their_own_values(mock):
         elif command == "position startpos" or command.endswith("moves f2f3"):
             played.append(levels[pid])
     assert played == [4, 3, 5, 3, 6, 3, 7, 3, 8, 3, 9, 3]
-    assert len(alive(levels)) == len(levels) == len(mock.sent("setoption name Margin[2] value -5"))
-    assert len(levels) == 2
+    assert len(alive(levels)) == len(levels) == 2
+    # A new value comes with all the others, for an engine that takes them up with the last.
+    assert len(mock.sent("setoption name Margin")) == len(mock.sent("setoption name Skill")) > 2
     setup.game.close()
     assert not alive(levels)
 
@@ -258,7 +259,7 @@ def test_a_replay_has_the_dialogues_and_the_scores(mock, tmp_path):
     assert '[White "a \\"b\\" \\\\"]' in text
     moves = re.sub(r"\s*[\d.]+s}", "}", text.partition("\n\n")[2]).split()
     assert " ".join(moves) == (
-        "1. f3 {-0.35/3} 1... e5 {} 2. g4 {-M1/3} 2... Qh4# {+M1/3} {checkmate} 0-1"
+        "1. f3 {-0.35/3} 1... e5 {} 2. g4 {-M2/3} 2... Qh4# {+M1/3} {checkmate} 0-1"
     )
     log = (tmp_path / "black.log").read_text()
     assert log.startswith("> uci\n") and log.endswith("< bestmove d8h4\n")
@@ -269,7 +270,7 @@ def test_a_run_plays_each_opening_with_both_colours_before_any_again(mock, jobs)
     fens = [f"k7/8/1K6/8/8/8/{file}P{7 - file}/7R w - -" for file in range(1, 7)]
     study = mock.study(params=SKILL | {"Script": "h1h8"}, fen="\n".join(fens))
     tuner.match(study, "bot:Skill Level=1", "bot", games=12, jobs=jobs)
-    _trial, *played = [command.split()[2] for _, command in mock.sent("position")]
+    played = [command.split()[2] for _, command in mock.sent("position")][-12:]  # After trials.
     assert sorted(played) == sorted(2 * [fen.split()[0] for fen in fens])
     assert not alive(pid for pid, _ in mock.sent())
 
@@ -277,8 +278,10 @@ def test_a_run_plays_each_opening_with_both_colours_before_any_again(mock, jobs)
 def test_ctrl_c_ends_engines_that_are_thinking(mock):
     Path("study.toml").write_text(
         f"game.chess.depth = 1\nbot.run = {mock.run!r}\nbot.options.Script = 'hang'\n"
+        "params.'Margin[2]' = 0\n"
     )
-    command = [sys.executable, "-m", "tuner", "match", "study.toml", "bot", "bot", "--jobs", "2"]
+    words = ["match", "study.toml", "bot:Margin[2]=1", "bot", "--jobs", "2"]
+    command = [sys.executable, "-m", "tuner", *words]
     env = os.environ | {"PYTHONPATH": str(Path(tuner.__file__).parents[1])}
     with subprocess.Popen(command, env=env, stderr=subprocess.PIPE) as run:
         deadline = time.monotonic() + 60
@@ -290,6 +293,8 @@ def test_ctrl_c_ends_engines_that_are_thinking(mock):
         finally:
             run.kill()
     assert len(mock.sent("go")) == 2
+    waiting = {pid for pid, _ in mock.sent()} - {pid for pid, _ in mock.sent("go")}
+    assert {pid for pid, _ in mock.sent("quit")} == waiting
     assert not alive(pid for pid, _ in mock.sent())
 
 

@@ -23,15 +23,15 @@ def read(tmp_path):
 
 def test_both_lists_are_written_back_with_new_starts(read):
     assert as_list(read(OPENBENCH), {"Margin": 93, "LMR Base": 0.8125}, typed=True) == (
-        "Margin, int, 93, 0, 200, 12, 0.002\nLMR Base, float, 0.8125, 0, 2, 0.1, 0.001\n"
+        "Margin, int, 93, 0, 200, 12, 0.002\nLMR Base, float, 0.8125, 0, 2, 0.1, 0.001"
     )
     assert as_list(read(FISHTEST), {"Bonus[2][0]": 3}, typed=False) == (
-        "Bonus[2][0],3,-50,50,2.5,0.002\nMärz,80,0,200,10,0.002\n"
+        "Bonus[2][0],3,-50,50,2.5,0.002\nMärz,80,0,200,10,0.002"
     )
 
 
 def test_other_parameters_get_the_usual_steps_or_are_refused():
-    assert as_list([Param("A", 5, 0, 50)], {}, typed=False) == "A,5,0,50,2.5,0.002\n"
+    assert as_list([Param("A", 5, 0, 50)], {}, typed=False) == "A,5,0,50,2.5,0.002"
     with pytest.raises(InputError, match="only sends integers"):
         as_list([Param("A", 0.5, 0, 1)], {}, typed=False)
     with pytest.raises(InputError, match="takes only numbers"):
@@ -79,3 +79,8 @@ def test_export_writes_a_studys_list(hill, command):
     params = command("tune", hill, "--games", 200, "--jobs", 1, "--json").json["params"]
     lines = command("export", "hill", "--format", "openbench").out.splitlines()
     assert {line.split(", ")[0]: float(line.split(", ")[2]) for line in lines} == params
+
+
+def test_rates_of_zero_are_read_as_absent(read):
+    (param,) = read("A, int, 5, 0, 50, 0, 0\n")
+    assert as_list([param], {}, typed=False) == "A,5,0,50,2.5,0.002"

@@ -1,9 +1,11 @@
-"""How a game of chess ends: by the rules, or by adjudication on the engines' scores."""
+"""How a game of chess ends: by the rules, or by adjudication on scores or tables."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import chess
+
+from tuner.external.chess.tables import WIN, Tables
 
 SHORTEST_REPETITION = 8
 """The fewest plies in which a position can occur for the third time."""
@@ -70,16 +72,26 @@ def by_the_rules(board: chess.Board) -> GameEnd | None:
 class Adjudicator:
     """Follows the scores of one game. A move without a score breaks every streak."""
 
-    def __init__(self, rules: Adjudication) -> None:
-        self._rules = rules
+    def __init__(self, rules: Adjudication, tables: Tables | None = None) -> None:
+        self._rules, self._tables = rules, tables
         self._plies = 0
         self._level_plies = 0
         self._losing_moves = [0, 0]
         self._winning_moves = [0, 0]
 
+    def by_tables(self, board: chess.Board) -> GameEnd | None:
+        """Return the ending that the endgame tables give this position, if they have it."""
+        if not self._tables or (value := self._tables.value(board)) is None:
+            return None
+        side = side_to_move(board)
+        losers = {WIN: (1 - side,), -WIN: (side,)}.get(value, ())
+        return GameEnd(losers, "table adjudication", "adjudication")
+
     def after_move(self, board: chess.Board, score: int | None) -> GameEnd | None:
         """Judge the move just made on the board, which its engine scored from its own side."""
         self._plies += 1
+        if ending := self.by_tables(board):
+            return ending
         if self._resigns(mover := 1 - side_to_move(board), score):
             return GameEnd((mover,), "resign adjudication", "adjudication")
         if self._is_drawn(board, score):

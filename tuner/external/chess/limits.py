@@ -1,12 +1,21 @@
-"""How long an engine may think, and the clocks of one game."""
+"""How long an engine may think, and its clock in one game."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from tuner.core.errors import InputError
+from tuner.core.wording import counted
 
 MAX_SECONDS = 1e6
+LONGER_NODES, LONGER_DEPTH = 5, 3
+"""The factor on the nodes, and the further plies, of a search that is several times as long."""
+MOVETIME_MARGIN, MOVETIME_LAG = 0.05, 0.005
+"""An engine thinks for all of `movetime`, so it always answers a little late.
+
+Without a `margin`, each move is forgiven half its time, or the lag if that is more. What moves
+take beyond that adds up, and may come to the margin.
+"""
 _SECONDS = r"\d+\.?\d*|\.\d+"
 _TIME_CONTROL = re.compile(
     rf"(?:(?P<moves>\d+)/)?(?:(?P<minutes>\d+):)?(?P<base>{_SECONDS})s?(?:\+(?P<inc>{_SECONDS})s?)?"
@@ -49,8 +58,6 @@ class Limits:
     movetime: float | None = None
     nodes: int | None = None
     depth: int | None = None
-    margin: float = 0.0
-    """The seconds by which a move may overrun `tc` or `movetime`."""
 
     def __post_init__(self) -> None:
         if not (self.tc or self.movetime or self.nodes or self.depth):
@@ -60,44 +67,77 @@ class Limits:
         if self.tc and self.movetime:
             raise InputError("chess takes tc or movetime, not both.")
 
+    def __str__(self) -> str:
+        parts = [
+            self.tc and f"{self.tc} s",
+            self.movetime and f"{self.movetime:g} s a move",
+            self.nodes and f"{counted(self.nodes, 'node')} a move",
+            self.depth and f"depth {self.depth}",
+        ]
+        return " and ".join(part for part in parts if part)
 
-class Clocks:
-    """Both sides' time in one game. Side 0 is White."""
+    @property
+    def has_clock(self) -> bool:
+        return bool(self.tc or self.movetime)
 
-    def __init__(self, limits: Limits) -> None:
-        self._limits = limits
-        self._left = [limits.tc.seconds + limits.tc.increment if limits.tc else 0.0] * 2
-        self._moves = [0, 0]
+    def longer(self) -> "Limits":
+        """Return these limits with several times the nodes and depth."""
+        nodes, depth = self.nodes, self.depth
+        return replace(
+            self, nodes=nodes and nodes * LONGER_NODES, depth=depth and depth + LONGER_DEPTH
+        )
+
+
+class Clock:
+    """One side's time in one game."""
+
+    def __init__(self, limits: Limits, margin: float | None = None) -> None:
+        """`margin` is the seconds by which each move may overrun `tc` or `movetime`."""
+        self._tc, self._movetime, self._margin = limits.tc, limits.movetime, margin
+        self._left = limits.tc.seconds + limits.tc.increment if limits.tc else 0.0
+        self._overrun = 0.0
+        self._moves = 0
         movetime = limits.movetime and _milliseconds(limits.movetime)
         fixed = {"movetime": movetime, "nodes": limits.nodes, "depth": limits.depth}
         self._fixed = "".join(f" {name} {value}" for name, value in fixed.items() if value)
 
-    def go(self, side: int) -> str:
-        """Return the UCI command that starts this side's search."""
-        if not (tc := self._limits.tc):
+    def go(self, side: int, other: "Clock") -> str:
+        """Return the UCI command that starts its search. Side 0 is White.
+
+        An opponent without a clock is said to have the same time, as engines expect both.
+        """
+        if not (tc := self._tc):
             return f"go{self._fixed}"
-        text = f"go wtime {_milliseconds(self._left[0])} btime {_milliseconds(self._left[1])}"
-        if tc.increment:
-            text += f" winc {_milliseconds(tc.increment)} binc {_milliseconds(tc.increment)}"
+        sides = [(self._left, tc.increment)] * 2
+        if other._tc:
+            sides[1 - side] = other._left, other._tc.increment
+        (white, white_gain), (black, black_gain) = sides
+        text = f"go wtime {_milliseconds(white)} btime {_milliseconds(black)}"
+        if white_gain or black_gain:
+            text += f" winc {round(1000 * white_gain)} binc {round(1000 * black_gain)}"
         if tc.moves:
-            text += f" movestogo {tc.moves - self._moves[side] % tc.moves}"
+            text += f" movestogo {tc.moves - self._moves % tc.moves}"
         return text + self._fixed
 
-    def allowed(self, side: int) -> float | None:
-        """Return the seconds after which this side loses on time.
+    def allowed(self) -> float | None:
+        """Return the seconds after which this side loses on time. None without a clock."""
+        if self._tc:
+            return self._left + (self._margin or 0.0)
+        if self._movetime is None:
+            return None
+        margin = MOVETIME_MARGIN - self._overrun if self._margin is None else self._margin
+        return self._movetime + margin
 
-        None if it plays without a clock.
-        """
-        seconds = self._left[side] if self._limits.tc else self._limits.movetime
-        return None if seconds is None else seconds + self._limits.margin
-
-    def charge(self, side: int, seconds: float) -> None:
+    def charge(self, seconds: float) -> None:
         """Take a finished move's time from the clock, and add what the move earns."""
-        self._moves[side] += 1
-        if tc := self._limits.tc:
-            self._left[side] = max(self._left[side] - seconds, 0) + tc.increment
-            if tc.moves and self._moves[side] % tc.moves == 0:
-                self._left[side] += tc.seconds
+        self._moves += 1
+        if tc := self._tc:
+            self._left = max(self._left - seconds, 0) + tc.increment
+            if tc.moves and self._moves % tc.moves == 0:
+                self._left += tc.seconds
+        elif movetime := self._movetime:
+            forgiven = movetime + max(movetime / 2, MOVETIME_LAG)
+            self._overrun = min(max(self._overrun + seconds - forgiven, 0), MOVETIME_MARGIN)
 
 
 def _milliseconds(seconds: float) -> int:

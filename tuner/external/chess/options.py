@@ -1,14 +1,16 @@
 """The options that a UCI engine advertises, and the check of values against them."""
 
+import math
 import re
 from collections.abc import Mapping
-from typing import NamedTuple
+from decimal import Decimal
+from typing import Any, NamedTuple
 
 from tuner.core.errors import InputError, unknown
 from tuner.core.params import SWITCH_WORDS, Value, format_value, to_number
 
-NOT_PLAYED = {"ponder": "pondering", "uci_chess960": "Chess960"}
-"""The switches that must stay off, by their folded names, and what they would turn on."""
+PONDER, CHESS960 = "ponder", "uci_chess960"
+"""The folded names of the switches that the game sets."""
 
 _OPTION = re.compile(r"\s*option\s+name\s+(.+?)\s+type\s+(check|spin|combo|button|string)\b(.*)")
 
@@ -19,9 +21,12 @@ class Option(NamedTuple):
     name: str
     """In the engine's own spelling."""
     type: str
+    default: str = ""
     low: float = float("-inf")
     high: float = float("inf")
     choices: tuple[str, ...] = ()
+    takes_fractions: bool = False
+    """Whether it is a `spin` whose own numbers have a decimal point."""
 
     def text(self, value: Value, owner: str) -> str:
         """Return a value as it is sent.
@@ -33,17 +38,15 @@ class Option(NamedTuple):
             raise InputError(f"{what} is a button, which takes no value.")
         if self.type == "spin":
             number = to_number(value, what)
-            if not (number.is_integer() and self.low <= number <= self.high):
+            if not self.low <= number <= self.high or (number % 1 and not self.takes_fractions):
+                kind = "numbers" if self.takes_fractions else "whole numbers"
                 raise InputError(
-                    f"{what} takes whole numbers from {self.low:.0f} to {self.high:.0f}, "
-                    f"not {text}."
+                    f"{what} takes {kind} from {self.low:.15g} to {self.high:.15g}, not {text}."
                 )
-            return str(int(number))
+            return format(Decimal(repr(number)), "f").removesuffix(".0")
         if self.type == "check":
             if (is_on := SWITCH_WORDS.get(text.lower())) is None:
                 raise InputError(f"{what} takes true or false, not {text}.")
-            if is_on and (feature := NOT_PLAYED.get(self.name.casefold())):
-                raise InputError(f"{what} must stay false: tuner does not support {feature}.")
             return format_value(is_on)
         if self.type == "combo":
             for choice in self.choices:
@@ -54,17 +57,29 @@ class Option(NamedTuple):
             raise InputError(f"{what} takes one line of text, not {text!r}.")
         return text or "<empty>"
 
+    def as_entry(self) -> dict[str, Any]:
+        """Return what it says of itself, as the keys of an entry under [params]."""
+        if self.type == "spin" and self.default:
+            kind = float if self.takes_fractions else int
+            numbers = {"default": float(self.default), "low": self.low, "high": self.high}
+            return {key: kind(number) for key, number in numbers.items() if math.isfinite(number)}
+        if self.type == "check":
+            return {"default": self.default.lower() == "true"}
+        return {"default": self.default, "choices": list(self.choices)} if self.choices else {}
+
 
 def parse_option(line: str) -> Option | None:
     """Return the option that a line advertises. None for any other line."""
     if not (found := _OPTION.match(line)):
         return None
     name, kind, rest = found.groups()
-    ends = dict(re.findall(r"\b(min|max)\s+([-+]?\d+)", rest)) if kind == "spin" else {}
-    choices = tuple(choice.strip() for choice in re.split(r"\svar\s", rest)[1:])
-    return Option(
-        name, kind, float(ends.get("min", "-inf")), float(ends.get("max", "inf")), choices
-    )
+    if kind == "spin":
+        numbers = dict(re.findall(r"\b(default|min|max)\s+([-+]?(?:\d+\.?\d*|\.\d+))", rest))
+        low, high = float(numbers.get("min", "-inf")), float(numbers.get("max", "inf"))
+        has_point = "." in "".join(numbers.values())
+        return Option(name, kind, numbers.get("default", ""), low, high, takes_fractions=has_point)
+    default, *choices = (part.strip() for part in re.split(r"\svar\s", rest))
+    return Option(name, kind, default.removeprefix("default").strip(), choices=tuple(choices))
 
 
 def find_option(options: Mapping[str, Option], name: str, owner: str) -> Option:

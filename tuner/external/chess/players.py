@@ -1,19 +1,25 @@
 """Players as UCI engines: how each is started, and the check of its options."""
 
+import re
 import shutil
+from collections.abc import Mapping
 
 from tuner.core.errors import InputError
-from tuner.core.params import Param, Value
+from tuner.core.params import SWITCH_WORDS, Param, Value, format_value
 from tuner.core.players import Player
 from tuner.external.bots.commands import Command, check_program, launch
 from tuner.external.bots.scripts import shareable_command
 from tuner.external.chess.engine import Engine
-from tuner.external.chess.options import Option, find_option
+from tuner.external.chess.options import CHESS960, PONDER, Option, find_option
 from tuner.external.process.bot_process import BotFault
 from tuner.external.process.tree import Launch
 
 GAMES_FOLDER = "/usr/games"
 """Where Debian and Ubuntu install engines. It is often not on the PATH."""
+NOT_STRATEGY = re.compile(
+    r"hash|.*threads|multipv|.*overhead|syzygy.*|uci_.*|nodestime|.*cache.*", re.IGNORECASE
+)
+"""The usual options that say what an engine may use, and not how it plays."""
 
 
 def engine_launch(player: Player) -> Launch:
@@ -33,8 +39,8 @@ def option_values(player: Player) -> dict[str, Value]:
     return options | {name: values[name] for name in player.bot.option_params}
 
 
-def check_engine(player: Player, timeout: float) -> None:
-    """Start the engine once. Raise InputError unless it speaks UCI and takes all its values."""
+def advertised_options(player: Player, timeout: float) -> dict[str, Option]:
+    """Start the engine once, and return its options by folded name. Raises InputError."""
     if not _in_games_folder(launch(player)):
         check_program(player)
     command = engine_launch(player)
@@ -44,28 +50,66 @@ def check_engine(player: Player, timeout: float) -> None:
     except BotFault as fault:
         raise InputError(
             f"{player.name} does not answer as a UCI engine: it {fault.reason}.\n"
-            f"Command: {shareable_command(command)}\n{engine.stderr_tail}".rstrip()
+            f"Command: {shareable_command(command)}\n{engine.last_words()}".rstrip()
         ) from None
     finally:
         engine.close()
-    params = {param.name: param for param in player.bot.params}
+    return engine.options
+
+
+def spin_options(player: Player, timeout: float = 30) -> list[Param]:
+    """Return the engine's `spin` options that could be tuned. Raises InputError."""
+    params = []
+    for option in advertised_options(player, timeout).values():
+        entry = option.as_entry()
+        has_range = entry.keys() >= {"low", "high"} and option.low < option.high
+        if has_range and not NOT_STRATEGY.fullmatch(option.name):
+            params.append(Param(option.name, entry["default"], entry["low"], entry["high"]))
+    return params
+
+
+def check_options(player: Player, options: Mapping[str, Option], *, chess960: bool) -> None:
+    """Raise InputError unless the engine takes all the player's values, and can play the game."""
+    if chess960 and CHESS960 not in options:
+        raise InputError(f"{player.name} has no option UCI_Chess960, so it cannot play Chess960.")
+    switches = {
+        PONDER: (False, "tuner does not support pondering"),
+        CHESS960: (chess960, "it follows chess960 in [game.chess]"),
+    }
+    for name, values in _possible_values(player, options).items():
+        option = find_option(options, name, player.name)
+        texts = [option.text(value, player.name) for value in values]
+        if name.casefold() in switches:
+            due, why = switches[name.casefold()]
+            if any(SWITCH_WORDS.get(text) != due for text in texts):
+                what = f"The option {option.name!r} of {player.name}"
+                raise InputError(f"{what} must stay {format_value(due)}: {why}.")
+
+
+def most_threads(player: Player, options: Mapping[str, Option]) -> int:
+    """Return the most threads that the engine is told to use, or uses unless it is told."""
+    if (option := options.get("threads")) is None or option.type != "spin":
+        return 1
+    given = {name.casefold(): values for name, values in _possible_values(player, options).items()}
+    return max(1, *(int(float(count)) for count in given.get("threads", [option.default or 1])))
+
+
+def _possible_values(player: Player, options: Mapping[str, Option]) -> dict[str, list[Value]]:
+    """Return each option's value, and the ends or choices that a search could give it."""
     assert isinstance(player.bot, Command)
-    for name, value in option_values(player).items():
-        option = find_option(engine.options, name, player.name)
-        option.text(value, player.name)
-        if name in player.bot.option_params:
-            _check_range(params[name], option, player.name)
-
-
-def _check_range(param: Param, option: Option, owner: str) -> None:
-    """Refuse a parameter that a search could give a value which the option does not take."""
-    if option.type in ("spin", "check") and param.kind == "float" and param.low < param.high:
-        raise InputError(
-            f"The option {option.name!r} of {owner} takes no fractions. "
-            "Write its default, low and high without a decimal point."
-        )
-    for value in param.choices or map(param.coerce, (param.low, param.high)):
-        option.text(value, owner)
+    possible = {name: [value] for name, value in option_values(player).items()}
+    for param in player.bot.params:
+        if param.name not in player.bot.option_params:
+            continue
+        option = find_option(options, param.name, player.name)
+        is_whole = option.type in ("spin", "check") and not option.takes_fractions
+        if is_whole and param.kind == "float" and param.low < param.high:
+            raise InputError(
+                f"The option {option.name!r} of {player.name} takes no fractions. "
+                "Write its default, low and high without a decimal point."
+            )
+        possible[param.name] += param.choices or map(param.coerce, (param.low, param.high))
+    return possible
 
 
 def _in_games_folder(command: Launch) -> str | None:

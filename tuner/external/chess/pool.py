@@ -1,13 +1,14 @@
 """The engines that stay alive between games, since starting one can cost more than a game."""
 
 import threading
+import time
 from collections.abc import Hashable, Mapping
 from contextlib import suppress
 
 from tuner.core.params import Value
-from tuner.external.chess.engine import Engine
+from tuner.external.chess.engine import HASTY_QUIT_SECONDS, Engine
 from tuner.external.process.bot_process import BotFault
-from tuner.external.process.tree import Interrupted, Launch
+from tuner.external.process.tree import Interrupted
 
 ALIVE_PER_PLAYING = 2
 """How many engines may be alive for each of the most that have played at one time."""
@@ -24,13 +25,12 @@ class EnginePool:
         self._most_lent = 0
 
     def borrow_ready(
-        self, launch: Launch, values: Mapping[str, Value], owner: str, timeout: float
+        self, key: Hashable, values: Mapping[str, Value], owner: str, timeout: float
     ) -> Engine | None:
-        """Return an idle engine, ready for a game with these options. None if there is none.
+        """Return an idle engine with this key, ready for a game with these options, or None.
 
         One that has died while idle is dropped: that is no loss for the next player.
         """
-        key = _key(launch, values)
         with self._lock:
             fitting = [
                 engine for engine, idle_key in reversed(self._idle.items()) if idle_key == key
@@ -49,18 +49,16 @@ class EnginePool:
                 self.give_back(engine, keep=False)
         return engine if is_ready else None
 
-    def start(self, launch: Launch, values: Mapping[str, Value]) -> Engine:
-        """Start and lend an engine, ending the longest unused ones if too many are alive."""
-        engine = Engine(launch)
+    def add(self, engine: Engine, key: Hashable) -> None:
+        """Count a new engine as lent, and end the longest unused ones if too many are alive."""
         with self._lock:
-            self._lend(engine, _key(launch, values))
+            self._lend(engine, key)
             room = ALIVE_PER_PLAYING * self._most_lent - len(self._lent)
             surplus = list(self._idle)[: max(len(self._idle) - room, 0)]
             for unused in surplus:
                 del self._idle[unused]
         for unused in surplus:
             unused.close()
-        return engine
 
     def give_back(self, engine: Engine, *, keep: bool) -> None:
         """Return a lent engine. It is ended, unless it is worth keeping."""
@@ -76,13 +74,20 @@ class EnginePool:
         with self._lock:
             idle, self._idle, self._most_lent = self._idle, {}, len(self._lent)
         for engine in idle:
+            engine.quit()
+        for engine in idle:
             engine.close()
+
+    def interrupt(self) -> None:
+        """Tell all engines to quit, also those that are playing, and give them a moment for it."""
+        with self._lock:
+            engines = [*self._idle, *self._lent]
+            for engine in engines:
+                engine.quit()
+        deadline = time.monotonic() + HASTY_QUIT_SECONDS
+        for engine in engines:
+            engine.wait_for_exit(max(deadline - time.monotonic(), 0))
 
     def _lend(self, engine: Engine, key: Hashable) -> None:
         self._lent[engine] = key
         self._most_lent = max(self._most_lent, len(self._lent))
-
-
-def _key(launch: Launch, values: Mapping[str, Value]) -> Hashable:
-    """Return what tells engines apart. It has the options' names, so none is ever left over."""
-    return launch.command_line, frozenset(values)

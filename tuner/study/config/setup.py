@@ -18,6 +18,7 @@ from tuner.project.checkout import original_paths_in_errors
 from tuner.project.manifest import Manifest
 from tuner.project.needs import Needs
 from tuner.project.selection import take_manifest
+from tuner.study.config.chess_table import player_limits, with_engine_ranges
 from tuner.study.config.freezing import Freezer, Place
 from tuner.study.config.game_kinds import make_game
 from tuner.study.config.players import RESERVED_NAMES, PlayerRegistry
@@ -139,8 +140,15 @@ def _tuned_bot(file: StudyFile, registry: PlayerRegistry) -> tuple[Player, Param
     if _is_program(table, "bot") or not registry.game.strategies:
         place = registry.freezer.program("bot", table)
         marked, is_engine = _markers(table, place), registry.game.takes_options
-        param_set = merge_params(marked, file.params, owner="bot", closed=False, uci=is_engine)
-        return _program("bot", table, param_set.params, place, registry), param_set
+
+        def program(entries: Mapping[str, Any]) -> tuple[Player, ParamSet]:
+            param_set = merge_params(marked, entries, owner="bot", closed=False, uci=is_engine)
+            return _program("bot", table, param_set.params, place, registry), param_set
+
+        if not is_engine:
+            return program(file.params)
+        names = [param.name for param in marked]
+        return program(with_engine_ranges(file, names, lambda entries: program(entries)[0]))
     base = registry.parse(table.strategy or registry.game.strategies[0].name)
     declared = tuple(replace(p, default=base.values[p.name]) for p in base.bot.params)
     param_set = merge_params(declared, file.params, owner=base.bot.name, closed=True)
@@ -221,6 +229,7 @@ def _program(
 ) -> Player:
     keys = table.model_dump(exclude={"strategy", "files"})
     keys |= {"folder": place.folder, "frozen": place.copy, "params": params}
+    keys["limits"] = player_limits(table.limits, name)
     player = registry.game.make_bot(name, keys).player()
     written = table.model_dump(exclude_unset=True)
     return place.mark(player, {"name": name, "table": written, "params": [*map(asdict, params)]})

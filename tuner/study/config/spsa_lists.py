@@ -59,8 +59,8 @@ def as_list(space: Sequence[Param], values: Values, *, typed: bool) -> str:
         c_end = param.c_end or (high - low) / STEPS_IN_RANGE
         numbers = [_plain(n) for n in (value, low, high, c_end, param.r_end or USUAL_R_END)]
         fields = [param.name, param.kind, *numbers] if typed else [param.name, *numbers]
-        lines.append(f"{(', ' if typed else ',').join(fields)}\n")
-    return "".join(lines)
+        lines.append((", " if typed else ",").join(fields))
+    return "\n".join(lines)  # OpenBench takes a last line break for an empty, malformed line.
 
 
 def _plain(number: Value) -> str:
@@ -94,4 +94,5 @@ def _entry(fields: list[str]) -> tuple[str, Entry]:
             raise InputError(f"{name} has a fractional range. Write float as its second field.")
         # A list that goes on from an earlier run starts between two integers.
         entry |= {key: round(entry[key]) for key in NUMBERS[:3]}
-    return name, entry
+    # Both tools allow a rate of 0. The search uses neither rate, and an export has its own.
+    return name, {key: number for key, number in entry.items() if number or key in NUMBERS[:3]}

@@ -186,6 +186,17 @@ def as_started(setup: Setup, stored: Run | None) -> Setup:
     return _with_players(setup, stored, names)
 
 
+def under_stored_rules(setup: Setup, stored: Run | None) -> Setup:
+    """Return today's set-up and code, with its tables read as a stored run first read them."""
+    if stored is None:
+        return setup
+    file = parse_table(StudyFile, upgrade.repeated_tables(stored, _tables_of(setup)))
+    if file.game == setup.file.game:
+        return setup
+    freezer = setup.freezer
+    return build_setup(file, freezer.folder, setup.name, setup.source, freezer.snapshots)
+
+
 def _stand_in_folder(run: Run) -> Path:
     """Return the folder for a run whose own is gone: this one, where the project may be now.
 

@@ -78,7 +78,7 @@ def setup(run: Run) -> Json:
 def tables(run: Run, folder: Path) -> Json:
     """Return the study file's tables with which a run goes on. Format 1 needs the file itself."""
     if not _is_format_1(run):
-        return dict(run.description["frozen"]["tables"])
+        return _with_chess_edition(run, dict(run.description["frozen"]["tables"]))
     source = run.description["source"]
     if source in REGISTRY:
         return {"game": {"name": source}}
@@ -93,9 +93,22 @@ def tables(run: Run, folder: Path) -> Json:
 def repeated_tables(run: Run, today: Json) -> Json:
     """Return today's tables as a run reads them when its command is repeated."""
     if not _is_format_1(run):
-        return today
+        return _with_chess_edition(run, today)
     players = {name: _unfrozen(table) for name, table in today.get("players", {}).items()}
     return today | {"bot": _unfrozen(today.get("bot", {})), "players": players}
+
+
+def _with_chess_edition(run: Run, tables: Json) -> Json:
+    """Return the tables with the rules of chess under which format 2 played, if the run did.
+
+    It took any time without a unit for seconds.
+    """
+    stored, chess = run.fingerprint["game"].get("chess"), tables.get("game", {}).get("chess")
+    if stored is None or chess is None or "edition" in stored:
+        return tables
+    times = {key: str(chess[key]) for key in chess.keys() & {"movetime", "margin"}}
+    seconds = {key: f"{text}s" for key, text in times.items() if text.replace(".", "").isdigit()}
+    return tables | {"game": tables["game"] | {"chess": {"edition": 1, **chess, **seconds}}}
 
 
 def location(run: Run) -> Json:

@@ -17,7 +17,13 @@ from tuner.study.config.setup import Setup
 from tuner.study.runs import fingerprint
 from tuner.study.runs.budget import whole_blocks
 from tuner.study.runs.context import RunContext
-from tuner.study.runs.frozen import load_player, record_player, store_code, warn_of_unused_edits
+from tuner.study.runs.frozen import (
+    load_player,
+    record_player,
+    store_code,
+    under_stored_rules,
+    warn_of_unused_edits,
+)
 from tuner.study.runs.lifecycle import choose_name, choose_seed, create, open_run
 from tuner.study.runs.records import Conclusion
 from tuner.study.runs.saved_versions import versions_for
@@ -78,6 +84,7 @@ def play_ladder(setup: Setup, options: LadderOptions, context: RunContext) -> st
     """Create or update the set-up's ladder, play its games, and return its name."""
     database = context.database
     name, stored = choose_name(database, KIND, options.name, KIND, setup.name, setup.name)
+    setup = under_stored_rules(setup, stored)
     seed = choose_seed(options.seed, setup, stored)
     # With --name, a study file of another name may go on with it.
     request = _request(setup, LadderRequest.of(stored).study if stored else setup.name, seed)

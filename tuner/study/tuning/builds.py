@@ -15,6 +15,7 @@ from tuner.external.bots.commands import Command
 from tuner.external.bots.one_build.planning import one_build
 from tuner.search.interface import Search
 from tuner.search.samplers import make_search
+from tuner.study.config.setup import Setup
 from tuner.study.runs import controls
 from tuner.study.runs.driver import Driver
 from tuner.study.runs.study_records import BuildChoice
@@ -28,6 +29,11 @@ TRIALS = 3
 MUCH_SLOWER = 1.5
 LEAST_SECONDS = 0.1
 """The least difference in time that is not put down to the machine."""
+BLOCKS_PER_START = 5
+"""The fewest blocks for which a search starts two engines.
+
+It is a constant, and not taken from their speed, so that timing cannot change a result.
+"""
 REMEDY = "Set build_once = false under [bot] to search with true builds."
 
 
@@ -45,7 +51,9 @@ class SearchBuild(NamedTuple):
     """Whether tuned values still need a build each."""
 
     def new_search(self) -> Search:
-        problem = replace(self.spec.problem, costly_candidates=self.is_costly)
+        spec = self.spec
+        least = BLOCKS_PER_START if restarted_params(spec.setup, spec.space) else 1
+        problem = replace(spec.problem, costly_candidates=self.is_costly, least_blocks=least)
         return make_search(self.spec.sampler, problem)
 
 
@@ -73,6 +81,14 @@ def search_build(spec: StudySpec, driver: Driver) -> SearchBuild:
 
 def needs_builds(player: Player, names: Sequence[str]) -> bool:
     return isinstance(player.bot, Command) and player.bot.needs_build(names)
+
+
+def restarted_params(setup: Setup, space: Sequence[Param]) -> list[Param]:
+    """Return the parameters for whose new values a living engine has to be started again."""
+    bot = setup.bot.bot
+    if not (setup.game.takes_options and isinstance(bot, Command)):
+        return []
+    return [param for param in space if param.name not in bot.option_params]
 
 
 def build_seconds(spec: StudySpec, values: dict[str, Value]) -> float:

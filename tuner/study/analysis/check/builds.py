@@ -1,4 +1,4 @@
-"""The time that `tuner check` expects a study to spend on builds."""
+"""The time that `tuner check` expects a study to spend on builds, and on starting engines."""
 
 import math
 from collections.abc import Sequence
@@ -9,6 +9,7 @@ from tuner.external.bots.commands import Command
 from tuner.external.bots.one_build.planning import OneBuild
 from tuner.study.config.setup import Setup
 from tuner.study.runs.budget import CONFIRM_SHARE
+from tuner.study.tuning.builds import BLOCKS_PER_START, restarted_params
 
 
 def search_seconds(setup: Setup, searched: OneBuild, space: Sequence[Param], budget: int) -> float:
@@ -20,9 +21,19 @@ def search_seconds(setup: Setup, searched: OneBuild, space: Sequence[Param], bud
     if not built:
         return 0.0
     distinct = math.prod(map(_count_values, built))
-    search_games = max(0, budget - (setup.search.confirm or CONFIRM_SHARE * budget))
-    candidates = min(distinct, _most_candidates(setup, len(space), search_games))
+    candidates = min(distinct, _most_candidates(setup, len(space), _search_games(setup, budget)))
     return candidates * bot.build_seconds(searched.player)
+
+
+def starting_seconds(setup: Setup, space: Sequence[Param], budget: int) -> float:
+    """Return the time that one core would spend on starting an engine for each candidate."""
+    if not restarted_params(setup, space):
+        return 0.0
+    return _search_games(setup, budget) / BLOCKS_PER_START * setup.game.start_seconds
+
+
+def _search_games(setup: Setup, budget: int) -> float:
+    return max(0, budget - (setup.search.confirm or CONFIRM_SHARE * budget))
 
 
 def _most_candidates(setup: Setup, parameters: int, games: float) -> float:

@@ -8,6 +8,7 @@ from typing import Literal
 
 from tuner.core.constraints import Constraint
 from tuner.core.errors import InputError
+from tuner.core.game import KeepsBotsAlive
 from tuner.core.matchups import describe_failure
 from tuner.core.params import Param, Value, format_value
 from tuner.core.players import Player
@@ -104,6 +105,7 @@ class Questions:
     def try_the_rest(self, others: Sequence[Player], space: Sequence[Param]) -> Iterator[Finding]:
         self._clock.step("Trying the other players", 0.55)
         yield from self._try_others(others)
+        yield from self._try_living_engines([self._defaults, *others])
         self._clock.step("Trying the referee's options", 0.7)
         ignored, referee = "", self._referee
         if referee and not self._repeats:
@@ -133,6 +135,23 @@ class Questions:
                 yield Finding("players", "ok", f"{player.name} plays.")
             else:
                 yield Finding("players", "warning", f"No time was left to try {player.name}.")
+
+    def _try_living_engines(self, players: Sequence[Player]) -> Iterator[Finding]:
+        """Find out whether an engine that is used again plays as a new one does."""
+        if not isinstance(self._game, KeepsBotsAlive):
+            return
+        self._clock.step("Comparing living engines with new ones", 0.7)
+        for player in players:
+            if self._clock.step_is_over:
+                self._clock.cut_short = True
+            elif self._game.remembers_games(player):
+                yield Finding(
+                    "players",
+                    "warning",
+                    f"After ucinewgame, {player.name} plays otherwise than when newly started. So "
+                    "its games depend on the ones before. Set restart = true in [game.chess], or "
+                    "make ucinewgame clear all its tables.",
+                )
 
     def _try_parameters(self, space: Sequence[Param]) -> Iterator[Finding]:
         """Find out which parameters change the game, or break it, at the ends of their ranges."""

@@ -56,7 +56,7 @@ def check_setup(
     others = _other_players(setup)
     budget = setup.search.games or DEFAULT_GAMES
     findings: list[Finding] = []
-    rate, building = None, 0.0
+    rate, building, starting = None, 0.0, 0.0
     with CheckClock(setup.game, seconds, progress) as clock:
         try:
             with open_workers(setup.game, (setup.bot, *others), WorkerOptions(jobs)) as workers:
@@ -68,6 +68,7 @@ def check_setup(
                 if findings and _is_ok(findings):
                     rate, building = check.games_per_second(), one_core_building / workers.count
                     building += builds.fixed_seconds(setup, searched)
+                    starting = builds.starting_seconds(setup, space, budget) / workers.count
                     findings.extend(_about_builds(searched))
                     findings.extend(check.try_the_rest(others, space))
         except Interrupted:
@@ -80,7 +81,7 @@ def check_setup(
     elif clock.cut_short:
         message = f"To end within {clock.limit}, the check played fewer games than it would. "
         findings.append(Finding("time", "warning", f"{message}Give more with --time."))
-    total = rate and budget / rate + building
+    total = rate and budget / rate + building + starting
     markers = marked_values(setup.bot, space)
     return CheckReport(_is_ok(findings), tuple(findings), budget, rate, total, building, markers)
 
