@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from tuner.api.comparison import Comparison, compare
     from tuner.api.game_lists import GameList, results
     from tuner.api.ladders import ladder
+    from tuner.api.marking import MarkResult, mark
     from tuner.api.replaying import Replay, replay
     from tuner.api.results.importance import Importance
     from tuner.api.results.ladder import LadderResult
@@ -31,6 +32,7 @@ __all__ = [
     "InputError",
     "LadderResult",
     "LeagueResult",
+    "MarkResult",
     "MatchResult",
     "Outcome",
     "Replay",
@@ -46,6 +48,7 @@ __all__ = [
     "ladder",
     "league",
     "load",
+    "mark",
     "match",
     "replay",
     "restore",
@@ -69,6 +72,7 @@ _MODULES = (
     "api.versions",
     "api.resuming",
     "api.ladders",
+    "api.marking",
     "api.replaying",
 )
 """Searched in this order. The last imports the searches, which is slow."""

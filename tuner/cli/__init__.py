@@ -12,7 +12,17 @@ from typing import Annotated
 import typer
 
 from tuner import engine
-from tuner.cli import games, ladder, pages, playing, single_games, stored, utilities, versions
+from tuner.cli import (
+    games,
+    ladder,
+    marking,
+    pages,
+    playing,
+    single_games,
+    stored,
+    utilities,
+    versions,
+)
 from tuner.cli.help import CommandsByJob
 from tuner.cli.signals import INTERRUPTED, stop_on_signals
 from tuner.cli.terminal import print_notice
@@ -29,7 +39,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for module in (playing, versions, ladder, stored, single_games, pages, utilities, games):
+for module in (playing, versions, ladder, stored, single_games, pages, utilities, marking, games):
     app.add_typer(module.commands)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 from typer.core import TyperGroup
 
 JOBS = {
-    "Set up": ("init", "check"),
+    "Set up": ("init", "mark", "check"),
     "Tune": ("tune", "finish", "importance", "export", "sweep"),
     "Compare versions": ("save", "match", "ladder", "league", "restore"),
     "Look at results": ("show", "report", "compare", "results", "replay", "stats"),

@@ -73,11 +73,18 @@ class CheckGames:
         self.seconds += [batch.seconds for batch in batches]
         return sorted((batch.blocks[0] for batch in batches), key=lambda block: block.contest)
 
-    def screen(self, screen: Screen, changed: Callable[[dict[str, Value]], Player]) -> None:
+    def screen(
+        self,
+        screen: Screen,
+        changed: Callable[[dict[str, Value]], Player],
+        differs: Callable[[Block, Block], bool | None] | None = None,
+    ) -> None:
         """Play a screen's replays until it is done, or the step's time is over.
 
-        `changed` returns the bot with a replay's changes. Games must be known to repeat.
+        `changed` returns the bot with a replay's changes. Games must be known to repeat, unless
+        `differs` compares a game and its replay by something other than their results.
         """
+        differs = differs or ends_otherwise
         usual = self.played[self.defaults]
         while replays := screen.ask():
             self.play([self.defaults], 1 + max(replay.game for replay in replays))
@@ -86,7 +93,7 @@ class CheckGames:
             blocks = self.run([(changed(replay.changes), replay.game) for replay in replays])
             if len(blocks) < len(replays):
                 return
-            screen.tell([ends_otherwise(usual[block.number], block) for block in blocks])
+            screen.tell([differs(usual[block.number], block) for block in blocks])
 
     def lineup(self, player: Player, number: int) -> tuple[Player, ...]:
         """Return game `number`'s seats. The player alternates between the first two."""

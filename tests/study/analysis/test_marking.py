@@ -1,0 +1,166 @@
+import ast
+import random
+import re
+import shutil
+import sys
+
+import pytest
+
+import tuner
+from tests.external.mocks import script
+from tuner.study.analysis.marking import proposing, weeding
+
+STUDY = f"""
+[game]
+referee = "sh referee.sh {{p1}} {{p2}} {{seed}}"
+[bot]
+source = "bot.py"
+run = "{sys.executable} -S {{source}}"
+"""
+BOT = """\
+import more
+GOLD_WEIGHT = 3  # A remark; it stays.
+IDLE_BONUS = 5
+BRITTLE_BONUS = 2
+score = [1, 1, 1].pop(BRITTLE_BONUS) + 0 * IDLE_BONUS
+print(score + GOLD_WEIGHT + more.RISK)
+"""
+REFEREE = "a=$($1) || a=-1; b=$($2) || b=-1; echo $a; echo $b"
+
+
+@pytest.fixture
+def study(tmp_path):
+    script(tmp_path / "referee.sh", REFEREE)
+    for name, text in {"study.toml": STUDY, "bot.py": BOT, "more.py": "RISK = 7\n"}.items():
+        (tmp_path / name).write_text(text)
+    return tmp_path / "study.toml"
+
+
+@pytest.fixture
+def no_games(monkeypatch):
+    def pass_all(self, games, params, wanted):
+        self.passed = [param.name for param in params]
+
+    monkeypatch.setattr(weeding.Weeding, "play", pass_all)
+
+
+def test_games_weed_and_write_adds_comments(study, command):
+    found = command("mark", "study.toml", "--json", "--jobs", 1).json
+    assert [(one["name"], one["range"]) for one in found["proposed"]] == [
+        ("GOLD_WEIGHT", [1, 12]),
+        ("RISK", [1, 28]),
+    ]
+    reasons = {one["line"]: one["why"] for one in found["rejected"]}
+    assert reasons[3] == "it changed no result in 16 games"
+    assert reasons[4].startswith("a game failed with 8")
+    assert "+RISK = 7  # tune 1..28\n" in found["diff"]
+    assert found["games"] > 16
+    assert study.with_name("bot.py").read_text() == BOT
+
+    assert "Wrote markers for 2" in command("mark", "study.toml", "--write", "--limit", 2).out
+    assert "GOLD_WEIGHT = 3  # tune 1..12  # A remark" in study.with_name("bot.py").read_text()
+
+
+def test_a_bot_whose_games_do_not_repeat_loses_only_what_breaks_it(study):
+    script(study.with_name("referee.sh"), REFEREE.replace("echo $b", "echo $((b < 0 ? b : $$))"))
+    result = tuner.mark(study, jobs=1)
+    assert [one.name for one in result.proposed] == ["GOLD_WEIGHT", "IDLE_BONUS", "RISK"]
+    assert "do not repeat" in result.warnings[0]
+
+
+def test_the_time_limit_ends_a_slow_game_and_says_what_is_untried(study):
+    script(study.with_name("referee.sh"), "sleep 100")
+    result = tuner.mark(study, time="1s", jobs=1)
+    assert (len(result.proposed), result.games) == (4, 0)
+    assert "--time" in result.warnings[0]
+
+
+def test_the_budget_limits_the_parameters_with_those_that_are_marked(study, no_games, monkeypatch):
+    monkeypatch.setattr(proposing, "usable_parameters", lambda games: games // 100)
+    study.write_text(STUDY + "[search]\ngames = 200\n")
+    study.with_name("more.py").write_text("RISK = 7  # tune 0..9\n")
+    result = tuner.mark(study, write=True)
+    assert len(result.proposed) == 1
+    assert study.with_name("more.py").read_text() == "RISK = 7  # tune 0..9\n"
+
+
+def test_an_edit_during_the_games_stops_all_writing(study, monkeypatch):
+    def edit(*_):
+        study.with_name("more.py").write_text("RISK = 8\n")
+
+    monkeypatch.setattr(weeding.Weeding, "play", edit)
+    with pytest.raises(tuner.InputError, match=r"more\.py was edited"):
+        tuner.mark(study, write=True)
+    assert study.with_name("bot.py").read_text() == BOT
+
+
+@pytest.mark.skipif(not shutil.which("g++"), reason="needs g++")
+def test_a_number_that_the_compiler_needs_goes(study):
+    study.with_name("bot.cpp").write_text(
+        "#include <cstdio>\nconstexpr int BONUS = 4;\nconstexpr int RISK = 3;\n"
+        'static_assert(RISK > 0);\nint main() { int score = BONUS + RISK;\nprintf("%d", score); }\n'
+    )
+    table = 'source = "bot.cpp"\nbuild = "g++ {source} -o {program}"\nrun = "{program}"\n'
+    study.write_text(STUDY.partition("source =")[0] + table)
+    result = tuner.mark(study, jobs=1)
+    assert [one.name for one in result.proposed] == ["BONUS"]
+    assert "compiler" in result.rejected[0].why
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [(["greed"], "source ="), (["study.toml", "--limit", "0"], "--limit takes")],
+)
+def test_bad_input_is_named(study, command, arguments, message):
+    result = command("mark", *arguments)
+    assert (result.status, message in result.err) == (2, True)
+
+
+def random_source(luck, is_python):
+    """Return a bot with numbers in many places, and comments, strings and line ends."""
+    comment, end = ("#", "") if is_python else ("//", ";")
+
+    def number():
+        return luck.choice(["3", "0.25", "17", "-4.5", "1e2", "250"])
+
+    def statement(n):
+        code = luck.choice(
+            [
+                f"score += {number()} * gold{n} - {number()} * risk[2]",
+                f"score += dist < {(radius := luck.randrange(3, 9))} * {radius}",
+                f"bonus{n} = {number()}{end}\n    score += bonus{n}",
+                f"pst{n} = [{', '.join(number() for _ in range(luck.choice([3, 14])))}]{end}\n"
+                f"    score += pst{n}[gold]",
+                f"score += {number()} * size('é')",
+                f"score += {number()} * (gold{n} +\n        {number()} * risk)",
+                f"score += {number()} * gold{n} + "
+                + ('size("""a\nb""")' if is_python else "size(`a\nb`)"),
+                f"score += {number()} * gold{n} + " + ("\\\n risk" if is_python else "\n risk"),
+            ]
+        )
+        remark = luck.choice(["", "", " ", f"{comment}x", f"  {comment} 2 more; A 5; tune later"])
+        return f"    {code}{end}{remark}\n"
+
+    body = "".join(map(statement, range(luck.randrange(1, 9))))
+    text = f"def main():\n{body}" if is_python else f"function main() {{\n{body}}}"
+    return text.replace("\n", luck.choice(["\n", "\r\n"])).encode()
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_writing_adds_only_comments_and_a_second_time_nothing(study, no_games, seed):
+    luck, is_python = random.Random(seed), seed % 2
+    source = study.with_name("bot.py" if is_python else "bot.js")
+    source.write_bytes(before := random_source(luck, is_python))
+    study.write_text(STUDY.replace("bot.py", source.name))
+    limit = luck.choice([1, 3, 50])
+    result = tuner.mark(study, write=True, limit=limit, jobs=1)
+    after = source.read_bytes()
+    assert (after != before) == bool(result.proposed)
+    assert len(result.proposed) <= limit
+    if is_python:
+        assert ast.dump(ast.parse(after)) == ast.dump(ast.parse(before))
+    else:
+        bare = (re.sub(rb" *(/\*.*?\*/ *|//[^\r\n]*)| +(?=\r?\n)", b"", t) for t in (before, after))
+        assert next(bare) == next(bare)
+    assert not tuner.mark(study, write=True, limit=limit, jobs=1).proposed
+    assert source.read_bytes() == after

@@ -1,0 +1,421 @@
+"""Judge every number of a bot's sources, and rank those that seem worth tuning."""
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import NamedTuple
+
+from tuner.external.bots.candidates import objections, twins
+from tuner.external.bots.candidates import vocabulary as words
+from tuner.external.bots.candidates.outline import Function, Outline
+from tuner.external.bots.candidates.vocabulary import split_name, words_of
+from tuner.project.rules import is_source, language_of
+
+MAX_MEMBERS = 10
+"""A table with more numbers gets one scale, in place of a parameter for each."""
+ENOUGH = 3
+"""The least evidence for a candidate. A word in its line or its function's name gives 1 or 2."""
+MAX_NAME_WORDS = 4
+MAX_USES_READ = 20
+_CALLED_FROM_OUTSIDE = re.compile(
+    r"(?i)main|run|call|act|.*agent|.*bot|compare(To)?|(partial_)?cmp|less|default|init|"
+    r"constructor|operator|__.*"
+)
+_UNITS = frozenset({2, 8, 16, 32, 64, 100, 128, 180, 255, 256, 360, 512, 1000, 1024})
+"""Whole numbers that, in a formula, more often convert or pack than weigh."""
+
+Use = tuple[Outline, int]
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """A number that may be tuned, with its twins, or a table that may be scaled."""
+
+    name: str
+    value: int | float
+    file: Outline
+    places: tuple[int, ...]
+    """The tokens of the number and its twins, or those of a table's numbers."""
+    evidence: float
+    meaning: frozenset[str] = frozenset()
+    """The words of its name, or else of its line, on which its range depends."""
+    divides: bool = False
+    is_declared: bool = False
+    """Whether `name` is that of its own declaration, so that its marker needs none."""
+    table: int | None = None
+    """The opening bracket of the table to scale."""
+
+    @property
+    def line(self) -> int:
+        return self.file.code[self.places[0]].line
+
+    def rejected(self, why: str) -> "Rejected":
+        return Rejected(self.file.value(self.places[0]) or 0, self.file.path, self.line, why)
+
+
+@dataclass(frozen=True)
+class Rejected:
+    """A number that is not proposed. A table or a set of twins is known by its first number."""
+
+    value: int | float
+    file: str
+    line: int
+    why: str
+
+
+class Found(NamedTuple):
+    """The candidates, best first, and the other numbers but for a bare 0 or 1."""
+
+    candidates: list[Candidate]
+    rejected: list[Rejected]
+
+
+def find_candidates(files: Mapping[str, bytes]) -> Found:
+    """Judge the numbers in these files. Markers that are there make no difference."""
+    texts = {p: text for p, text in files.items() if is_source(p) and b"\0" not in text[:100]}
+    outlines = [Outline(path, text) for path, text in texts.items() if _takes_comments(path)]
+    judge = _Judge(outlines)
+    found = Found([], [])
+    for file in outlines:
+        for verdict in judge.numbers_of(file):
+            if isinstance(verdict, Candidate):
+                found.candidates.append(verdict)
+            else:
+                found.rejected.append(verdict)
+    ranked = sorted(_with_distinct_names(found.candidates), key=_promise, reverse=True)
+    return Found(ranked, found.rejected)
+
+
+class _Judge:
+    """Judges numbers by what all the files do with them."""
+
+    def __init__(self, files: Sequence[Outline]) -> None:
+        self.uses: dict[str, list[Use]] = defaultdict(list)
+        """Where each name stands, as a word or as a whole string."""
+        for file in files:
+            for at, token in enumerate(file.code.tokens):
+                if token.kind in ("word", "string"):
+                    self.uses[token.text.strip("\"'")].append((file, at))
+
+    def numbers_of(self, file: Outline) -> Iterator[Candidate | Rejected]:
+        tables: dict[int, list[int]] = defaultdict(list)
+        literals = []
+        for at, token in enumerate(file.code.tokens):
+            if token.kind != "number" or file.value(at) is None:
+                continue
+            name, table = file.name_of(at), file.table_round(at)
+            if name and (len(name) > 1 if table is not None else self._is_new(name, file, at)):
+                yield self._constant(file, at, name, table)
+            elif table is not None:
+                tables[table].append(at)
+            elif token.text not in ("0", "1"):
+                literals.append(at)
+        for table, members in tables.items():
+            yield from self._table(file, table, members)
+        for group in twins.groups(file, literals):
+            verdicts = [self._literal(file, at) for at in group]
+            yield from _tied(file, group, verdicts)
+
+    def _constant(
+        self, file: Outline, at: int, name: str, table: int | None
+    ) -> Candidate | Rejected:
+        """Judge a number that has a name, by that name and by its uses."""
+        value, code = _value(file, at), file.code
+        owner = (table is not None and file.table_name(table)) or ""
+        uses = self._uses_of(name, file, at)
+        if owner and not uses and not self._is_read_by_key(file, table):
+            uses = self._uses_of(owner, file, table or 0)
+        found = words_of(name) | words_of(owner)
+        evidence = 2 + self._support(found, uses, _place_hints(file, at)) + isinstance(value, float)
+        if value == 0 or (value in (1, -1) and isinstance(value, int)):
+            is_constant = name.isupper() or bool(owner) or file.function_at[at] is None
+            evidence -= 1 if is_constant else 10
+        if owner and not self._uses_of(owner, file, table or 0):
+            uses = []
+        why = (
+            self._dead(file, at)
+            or objections.to_name(name)
+            or objections.to_value(code[at].text, value)
+            or (objections.CODE if objections.is_enumerated(file, at) else None)
+            or self._misuse(uses)
+            or _too_little(evidence, file, at)
+        )
+        if why:
+            return Rejected(value, file.path, code[at].line, why)
+        is_declared = code[file.first(at) - 1].text != ":" and not any(file.brackets_round(at))
+        is_declared = is_declared and table is None
+        divides = _divides(uses)
+        if owner and len(split_name(name)) == 1:
+            name = f"{owner}_{name}"
+        name = name if is_declared else _in_capitals(name)
+        return Candidate(name, value, file, (at,), evidence, found, divides, is_declared)
+
+    def _table(
+        self, file: Outline, table: int, members: list[int]
+    ) -> Iterator[Candidate | Rejected]:
+        """Judge a table: a small one member by member, and a large one as a whole."""
+        code, values = file.code, [_value(file, at) for at in members]
+        name = file.table_name(table)
+        uses = self._uses_of(name, file, table) if name else [(file, table)]
+        label = name or _label(file, table)
+        evidence = (2 if name else 0) + self._support(
+            words_of(label), uses, _place_hints(file, table)
+        )
+        is_large = len(members) > MAX_MEMBERS
+        why = (
+            self._dead(file, table)
+            or objections.to_name(label)
+            or self._misuse(uses)
+            or _not_weights(values, words_of(label))
+            or (objections.NO_SIGN if not (name or is_large) else None)
+            or _too_little(evidence - 1, file, table)
+        )
+        if is_large:
+            extremes = (objections.to_value(code[at].text, _value(file, at)) for at in members)
+            why = why or next(filter(None, extremes), None)
+        if why:
+            yield Rejected(values[0], file.path, code[members[0]].line, why)
+            return
+        label = _in_capitals(label)
+        if is_large:
+            yield Candidate(label, 1.0, file, tuple(members), evidence, table=table)
+            return
+        divides = _divides(uses)
+        for index, (at, value) in enumerate(zip(members, values, strict=True)):
+            if why := objections.to_value(code[at].text, value):
+                yield Rejected(value, file.path, code[at].line, why)
+            elif value:
+                member = f"{label}_{(file.name_of(at) or str(index)).upper()}"
+                share = evidence - math.log10(len(members))
+                yield Candidate(member, value, file, (at,), share, words_of(label), divides)
+
+    def _literal(self, file: Outline, at: int) -> Candidate | Rejected:
+        """Judge a number in a formula, by its line and its function."""
+        code, value = file.code, _value(file, at)
+        before, after = code[file.first(at) - 1].text, code[at + 1].text
+        found = file.line_words(code[at].line)
+        is_factor = bool({before, after} & {"*", "*="}) or before in ("/", "/=")
+        is_term = before in ("+=", "-=") or bool({before, after} & {"+", "-"})
+        is_bound = bool({before, after} & {"<", ">", "<=", ">="})
+        is_limit = code[(code.parent[at] or 0) - 1].text.lower() in ("min", "max", "clamp", "clip")
+        evidence: float = _hints(found, words.TACTICS) + _place_hints(file, at)
+        evidence += 2 * isinstance(value, float) + (is_factor or before in ("+=", "-=")) - 0.5
+        if (before in ("+=", "-=") and after in (";", "")) or before == "*=":
+            evidence += 0.5
+        is_plain = value == 1 or (value == 0 and not is_factor)
+        is_unit = abs(value) in _UNITS and (before == "/" or abs(value) == 2)
+        is_half = value == 0.5 and is_term and not is_factor
+        is_code = before == "return" or not (is_factor or is_term or is_bound or is_limit)
+        if is_plain or is_half or is_code or (is_unit and before not in ("+=", "-=")):
+            evidence = 0
+        operand = words_of(twins.operand(file, at))
+        is_place = operand & (words.SIZE | {"rank", "file", "square", "x", "y", "ply", "phase"})
+        why = (
+            self._dead(file, at)
+            or objections.to_literal(file, at)
+            or objections.to_value(code[at].text, value)
+            or self._purpose(file, at)
+            or (objections.RULES if is_place and isinstance(value, int) and not is_factor else None)
+            or _too_little(evidence, file, at)
+        )
+        if why:
+            return Rejected(value, file.path, code[at].line, why)
+        role = "DIVISOR" if before in ("/", "/=") else "WEIGHT" if is_factor else "TERM"
+        role = "LIMIT" if (is_bound or is_limit) and not (is_factor or is_term) else role
+        name = f"{_in_capitals(_label(file, at))}_{role}"
+        return Candidate(name, value, file, (at,), evidence, operand, role == "DIVISOR")
+
+    def _purpose(self, file: Outline, at: int) -> str | None:
+        """Return the objection that holds for every use of the variable that a number goes into."""
+        if (target := file.target(at)) is None:
+            return None
+        name = file.code[target].text
+        uses = self._uses_of(name, file, at)
+        found = {objections.to_use(user, place, place) for user, place in uses[:MAX_USES_READ]}
+        return found.pop() if found in ({objections.TIME}, {objections.SIZE}) else None
+
+    def _uses_of(self, name: str, file: Outline, at: int) -> list[Use]:
+        """Return the uses of the name that is declared just before a token."""
+        uses = self.uses.get(name, [])
+        declared = max((p for user, p in uses if user is file and p < at), default=-1)
+        function = file.function_at[at]
+        is_field = file.code[declared - 1].text in (".", "->") or file.code[declared].kind != "word"
+        if function and not is_field and file.code[declared - 1].text != "define":
+            inside = range(function.start, function.stop)
+            uses = [(user, place) for user, place in uses if user is file and place in inside]
+        return [(user, place) for user, place in uses if (user, place) != (file, declared)]
+
+    def _is_new(self, name: str, file: Outline, at: int) -> bool:
+        """Return whether a name gets its first value here, unlike a variable that is set again."""
+        function = file.function_at[at]
+        before = range(function.start, at) if function else ()
+        return sum(file.code[place].text == name for place in before) <= 1
+
+    def _is_read_by_key(self, file: Outline, table: int | None) -> bool:
+        """Return whether most keys of a table are named elsewhere, so that the others are dead."""
+        code = file.code
+        inside = range(table or 0, code.partner[table or 0])
+        keys = [code[at - 1].text.strip("\"'") for at in inside if code[at].text in (":", "=")]
+        return 2 * sum(len(self.uses.get(key, ())) > 1 for key in keys) > len(keys)
+
+    def _support(self, name: frozenset[str], uses: Sequence[Use], declared: int) -> float:
+        """Return the evidence in a constant's name, and in its best use or its own place."""
+        in_uses = (
+            _hints(user.line_words(user.code[at].line) - name, words.TACTICS) / 2
+            + _place_hints(user, at)
+            for user, at in uses
+        )
+        return _hints(name, words.TACTICS) + max(max(in_uses, default=0), declared or -math.inf)
+
+    def _misuse(self, uses: Sequence[Use]) -> str | None:
+        """Return what the uses of a constant have against tuning it."""
+        if not uses:
+            return objections.UNUSED
+        live = [(file, at) for file, at in uses if not self._dead(file, at)]
+        for file, at in live:
+            span = file.use_at(at)
+            if span[-1] == at and objections.is_changed(file, at):
+                return objections.VARIABLE
+            why = objections.to_use(file, span[0], span[-1])
+            if why and not objections.is_message(file, at):
+                return why
+        return None if live else objections.DEAD
+
+    def _dead(self, file: Outline, at: int) -> str | None:
+        function = file.function_at[at]
+        is_aside = words_of(file.path) & words.NOT_PLAYING
+        return objections.DEAD if is_aside or (function and self._is_dead(file, function)) else None
+
+    def _is_dead(self, file: Outline, function: Function) -> bool:
+        """Return whether a function is a test, or nothing names it. Kaggle calls a file's last."""
+        if words_of(function.name) & {"test", "bench", "benchmark", "perft"}:
+            return True
+        if len(self.uses[function.name]) > 1 or _CALLED_FROM_OUTSIDE.fullmatch(function.name):
+            return False
+        above = file.code.line(file.code[function.start].line - 1)
+        is_decorated = bool(above) and file.code[above.start].text == "@"
+        is_last = all(other.start < function.stop for other in file.functions[-1:])
+        return not (is_decorated or (is_last and file.code.language == "python"))
+
+
+def _promise(candidate: Candidate) -> float:
+    """Return a candidate's rank. Among whole numbers, a larger one tends to weigh more."""
+    if isinstance(candidate.value, float):
+        return candidate.evidence + (candidate.table is not None)
+    return candidate.evidence + min(2, math.log10(1 + abs(candidate.value))) - 1
+
+
+def _takes_comments(path: str) -> bool:
+    return language_of(path) != "other"
+
+
+def _value(file: Outline, at: int) -> int | float:
+    value = file.value(at)
+    assert value is not None
+    return value
+
+
+def _divides(uses: Sequence[Use]) -> bool:
+    return any(file.code[file.use_at(at).start - 1].text in ("/", "/=") for file, at in uses)
+
+
+def _hints(found: frozenset[str], weaker: frozenset[str]) -> int:
+    return 2 if found & words.WEIGHT else 1 if found & weaker else 0
+
+
+def _place_hints(file: Outline, at: int) -> int:
+    """Return the evidence in the names of a token's function and file. It may be negative."""
+    function = file.function_at[at]
+    in_function = _name_hints(function.name if function else "")
+    in_file, in_folder = _name_hints(_stem(file)), _name_hints(file.path.rpartition("/")[0])
+    return (in_function + min(0, in_file) if in_function else in_file) + min(0, in_folder)
+
+
+@cache
+def _name_hints(name: str) -> int:
+    found = words_of(name)
+    if found & (words.TIME | words.PROTOCOL):
+        return -3
+    if found & words.DECIDING:
+        return 2 if found & (words.WEIGHT | {"evaluate"}) else 1
+    return -2 if found & words.MECHANICS else 0
+
+
+def _too_little(evidence: float, file: Outline, at: int) -> str | None:
+    """Return the likeliest reason against a number that has too little evidence."""
+    if evidence >= ENOUGH:
+        return None
+    function = file.function_at[at]
+    place = words_of(f"{_stem(file)} {function.name if function else ''}")
+    groups = (
+        (words.TIME, objections.TIME),
+        (words.PROTOCOL, objections.PROTOCOL),
+        (words.MECHANICS, objections.RULES),
+    )
+    return next((why for group, why in groups if place & group), objections.NO_SIGN)
+
+
+def _not_weights(values: Sequence[float], name: frozenset[str]) -> str | None:
+    """Refuse a table of directions, of flags, or of places such as a mirrored board's."""
+    distinct = set(values)
+    if distinct <= {-1, 0, 1}:
+        return objections.RULES
+    if name & words.WEIGHT:
+        return None
+    is_symmetric = distinct == {-value for value in distinct}
+    is_run = len(distinct) > 2 and max(distinct) - min(distinct) == len(distinct) - 1
+    is_map = name & {"mirror", "flip", "dir", "direction", "dx", "dy", "castle", "castling"}
+    return objections.RULES if is_symmetric or is_run or is_map else None
+
+
+def _tied(
+    file: Outline, group: Sequence[int], verdicts: Sequence[Candidate | Rejected]
+) -> Iterator[Candidate | Rejected]:
+    """Make one candidate of twins. A firm objection to one of them holds for all."""
+    accepted = [verdict for verdict in verdicts if isinstance(verdict, Candidate)]
+    rejected = [verdict for verdict in verdicts if isinstance(verdict, Rejected)]
+    firm = [verdict.why for verdict in rejected if verdict.why != objections.NO_SIGN]
+    if accepted and not firm:
+        best = max(accepted, key=lambda candidate: candidate.evidence)
+        yield replace(best, places=tuple(group), divides=any(one.divides for one in accepted))
+    else:
+        yield from rejected
+        yield from (candidate.rejected(f"it has a twin, and {firm[0]}") for candidate in accepted)
+
+
+def _stem(file: Outline) -> str:
+    return file.path.rpartition("/")[2].partition(".")[0]
+
+
+def _label(file: Outline, at: int) -> str:
+    """Return words for a number without a name: what it acts on, and where."""
+    code, function = file.code, file.function_at[at]
+    near = twins.operand(file, at)
+    if not near or words_of(near) <= {"score", "value", "val", "eval", "total", "result"}:
+        near = twins.condition(file, at) or near
+    target = file.target(at)
+    owner = code[target].text if target is not None else function.name if function else _stem(file)
+    parts = [*split_name(owner), *split_name(near)]
+    return "_".join(list(dict.fromkeys(parts))[-MAX_NAME_WORDS:]) or "number"
+
+
+def _in_capitals(name: str) -> str:
+    return re.sub(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", name).upper().strip("_")
+
+
+def _with_distinct_names(candidates: Sequence[Candidate]) -> Iterator[Candidate]:
+    """Number the later ones of a name, since a shared name would tie them."""
+    seen: Counter[str] = Counter()
+    taken = {candidate.name for candidate in candidates}
+    for candidate in candidates:
+        seen[candidate.name] += 1
+        if seen[candidate.name] == 1:
+            yield candidate
+            continue
+        while (name := f"{_in_capitals(candidate.name)}_{seen[candidate.name]}") in taken:
+            seen[candidate.name] += 1
+        taken.add(name)
+        yield replace(candidate, name=name, is_declared=False)

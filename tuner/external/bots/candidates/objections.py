@@ -1,0 +1,146 @@
+"""Why a number must not be tuned: by its name, by its value, or by the code round it."""
+
+import math
+
+from tuner.external.bots.candidates import vocabulary as words
+from tuner.external.bots.candidates.outline import Outline
+from tuner.external.bots.candidates.vocabulary import words_of
+from tuner.external.bots.markers.code import OPENERS
+from tuner.external.bots.markers.members import is_enum_body
+
+TIME = "it belongs to a time limit"
+EFFORT = "it sets how long the bot thinks"
+SIZE = "it is a size or an index"
+BITS = "it is a mask, a shift or a modulus"
+CODE = "it is a code, or is tested for equality"
+PROTOCOL = "it belongs to the protocol or to a message"
+RULES = "it seems to belong to the rules"
+EXTREME = "it stands for a win, for infinity or for next to nothing"
+MATHEMATICS = "it is part of a mathematical formula"
+UNUSED = "nothing reads it"
+DEAD = "it is in code that takes no part in a game"
+VARIABLE = "it is the starting value of a variable"
+NO_SIGN = "nothing shows that it is a weight or a threshold"
+
+LARGEST, SMALLEST = 9_000, 1e-6
+_MATHEMATICAL = (math.pi, math.tau, math.pi / 2, math.e, 180 / math.pi)
+_CHANGES = frozenset({"=", "+=", "-=", "*=", "/=", "|=", "&=", "^=", "%=", "++", "--"})
+_PLAIN_DEPTH = frozenset({"max", "maximum", "search", "default", "n", "num", "minimax", "limit"})
+
+
+def to_name(name: str) -> str | None:
+    """Return what a constant's name has against tuning it."""
+    found = words_of(name)
+    if found & words.TIME:
+        return TIME
+    if found & {"depth", "ply", "step", "lookahead"} and len(words.split_name(name)) <= 1 + len(
+        found & _PLAIN_DEPTH
+    ):
+        return EFFORT
+    if found & {"inf", "infinity", "infinite", "mate", "checkmate", "none"}:
+        return EXTREME
+    if found & words.WEIGHT and not found & {"offset", "index", "mask", "size", "flag"}:
+        return None
+    groups = (
+        (words.EFFORT, EFFORT),
+        (words.SIZE, SIZE),
+        (words.PROTOCOL, PROTOCOL),
+        (words.RULES, RULES),
+    )
+    return next((why for group, why in groups if found & group), None)
+
+
+def to_value(written: str, value: float) -> str | None:
+    """Return what a number's size or spelling has against tuning it."""
+    if written[:2].lower() in ("0x", "0b", "0o") or (written[0] == "0" and written[1:2].isdigit()):
+        return BITS
+    if abs(value) >= LARGEST or 0 < abs(value) <= SMALLEST:
+        return EXTREME
+    if any(math.isclose(abs(value), known, rel_tol=1e-3) for known in _MATHEMATICAL):
+        return MATHEMATICS
+    return None
+
+
+def to_use(file: Outline, first: int, last: int) -> str | None:
+    """Return what the code round a number, or round a use of its name, has against tuning it."""
+    code = file.code
+    before, after = code[first - 1].text, code[last + 1].text
+    if file.line_words(code[first].line) & words.TIME:
+        return TIME
+    if {before, after} & {"==", "!=", "case", "=>"} or (before, code[first - 2].text) == (
+        "=",
+        "==",
+    ):
+        return CODE
+    for opener in file.brackets_round(first):
+        if code[opener].text == "[" and code.is_index(opener + 1) and not _is_list(file, opener):
+            return SIZE
+    is_shift = any(
+        code[at].text == code[at + 1].text and code[at].text in ("<", ">")
+        for at in (first - 2, last + 1)
+    )
+    if is_shift or {before, after} & {"&", "|", "^", "%", "~", "&=", "|=", "^=", "%="}:
+        return BITS
+    if code[first - 1].text == "*" and code[first - 2].text == "]" and code.language == "python":
+        return SIZE if _is_list(file, code.partner.get(first - 2, 0)) else None
+    return None
+
+
+def to_literal(file: Outline, at: int) -> str | None:
+    """Return what the code round a number without a name has against tuning it."""
+    code = file.code
+    if is_message(file, at):
+        return PROTOCOL
+    if why := to_use(file, file.first(at), at):
+        return why
+    callers = [words_of(code[opener - 1].text) for opener in file.brackets_round(at)]
+    is_loop = ".." in (code[at - 1].text, code[at + 1].text) or _is_in_loop_head(file, at)
+    if is_loop or code.is_index(at) or any(caller & words.ALLOCATING for caller in callers):
+        return SIZE
+    is_power = code[at - 1].text == "**" or (callers and callers[0] & {"pow", "powi", "powf"})
+    return MATHEMATICS if is_power and file.value(at) in (0.5, 2, 3) else None
+
+
+def is_enumerated(file: Outline, at: int) -> bool:
+    """Return whether a constant is in an enum, or among three lines that count up."""
+    code, value = file.code, file.value(at)
+    if (opener := code.parent[at]) is not None and is_enum_body(code, opener):
+        return code[file.first(at) - 1].text == "="
+    if not isinstance(value, int):
+        return False
+    counts = "".join(
+        "x" if _holds(file, code[at].line + step, value + step) else " " for step in range(-2, 3)
+    )
+    return "xxx" in counts and not words_of(file.name_of(at) or "") & words.WEIGHT
+
+
+def _holds(file: Outline, line: int, value: int) -> bool:
+    numbers = [at for at in file.code.line(line) if file.code[at].kind == "number"]
+    return len(numbers) == 1 and file.value(numbers[0]) == value
+
+
+def is_message(file: Outline, at: int) -> bool:
+    """Return whether a token's line reads input, prints or asserts."""
+    found = file.line_words(file.code[at].line)
+    return bool(found & words.PROTOCOL) or "assert" in found
+
+
+def is_changed(file: Outline, at: int) -> bool:
+    """Return whether a use of a name gives it a new value."""
+    code = file.code
+    is_argument = code[code.parent[at] or 0].text == "(" and code[at - 1].text in (*OPENERS, ",")
+    is_stepped = code[at - 1].text in ("++", "--")
+    return is_stepped or (code[at + 1].text in _CHANGES and not is_argument)
+
+
+def _is_in_loop_head(file: Outline, at: int) -> bool:
+    code = file.code
+    start = code.line(code[at].line).start
+    return code[start].text == "for" and at < code.partner.get(start + 1, at + 1)
+
+
+def _is_list(file: Outline, opener: int) -> bool:
+    """Return whether a square bracket makes a list, rather than indexing one."""
+    code = file.code
+    is_type = code.language in ("go", "rust") and code[opener - 1].text != "="
+    return not code.is_operand(opener - 1) and not is_type
