@@ -44,6 +44,8 @@ def scored(moves, white, black):
         (chess.STARTING_FEN, "f2f3 e7e5 g2g4 d8h4", ("checkmate", "0-1", 4)),
         (chess.STARTING_FEN, SHUFFLE, ("repetition", "1/2-1/2", 8)),
         ("7k/8/5K2/8/8/8/8/6Q1 w - - 0 1", "g1g6", ("stalemate", "1/2-1/2", 1)),
+        ("7k/5Kp1/6P1/8/8/8/8/1B6 w - -", "b1c2", ("stalemate", "1/2-1/2", 1)),
+        ("7k/5Kp1/8/8/8/8/8/1BB5 w - -", "c1b2", ("stalemate", "1/2-1/2", 1)),  # A pinned pawn.
         ("7k/6R1/8/8/8/8/8/K7 b - - 0 60", "h8g7", ("insufficient material", "1/2-1/2", 1)),
         ("7k/8/8/8/8/8/8/KR6 w - - 98 80", "b1b2 h8h7", ("fifty moves", "1/2-1/2", 2)),
         ("7k/8/6K1/8/8/8/8/R7 w - - 99 80", "a1a8", ("checkmate", "1-0", 1)),

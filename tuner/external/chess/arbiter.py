@@ -55,8 +55,9 @@ class Arbiter:
                 return self._forfeit(side, fault, "illegal move", "rules infraction")
             self.answers[len(self.moves)] = answer
             self._position += f" {move.uci()}" if self.moves else f" moves {move.uci()}"
-            self.moves.append(board.san_and_push(move))
-            ending = by_the_rules(board) or adjudicator.after_move(board, answer.score)
+            self.moves.append(san := board.san_and_push(move))
+            ending = by_the_rules(board, may_be_check=san[-1] in "+#")
+            ending = ending or adjudicator.after_move(board, answer.score)
         return ending
 
     def _search(self, engine: Engine, side: int) -> Answer | GameEnd:

@@ -52,21 +52,34 @@ def side_to_move(board: chess.Board) -> int:
     return int(board.turn == chess.BLACK)
 
 
-def by_the_rules(board: chess.Board) -> GameEnd | None:
+def by_the_rules(board: chess.Board, *, may_be_check: bool = True) -> GameEnd | None:
     """Return the ending that the laws of chess give this position.
 
     Draws are claimed once they arise.
     """
-    if not any(board.generate_legal_moves()):
+    if (may_be_check or not _has_free_pawn(board)) and not any(board.generate_legal_moves()):
         mated = board.is_check()
         return GameEnd((side_to_move(board),), "checkmate") if mated else GameEnd((), "stalemate")
-    if board.is_insufficient_material():
+    if not board.pawns and board.is_insufficient_material():
         return GameEnd((), "insufficient material")
+    if board.halfmove_clock < SHORTEST_REPETITION:
+        return None
     if board.is_fifty_moves():
         return GameEnd((), "fifty moves")
-    if board.halfmove_clock >= SHORTEST_REPETITION and board.is_repetition(3):
+    if board.is_repetition(3):
         return GameEnd((), "repetition")
     return None
+
+
+def _has_free_pawn(board: chess.Board) -> bool:
+    """Return whether the side to move can push a pawn that cannot be pinned.
+
+    That rules out stalemate, much sooner than a search for a legal move does.
+    """
+    pieces = board.occupied_co[board.turn]
+    king = chess.msb(board.kings & pieces)
+    pawns = board.pawns & pieces & ~(chess.BB_DIAG_ATTACKS[king][0] | chess.BB_RANKS[king // 8])
+    return bool((pawns << 8 if board.turn else pawns >> 8) & ~board.occupied)
 
 
 class Adjudicator:
