@@ -21,7 +21,7 @@ def test_a_wheel_tunes_the_champion_in_another_folder(tmp_path):
         pages = {
             path
             for path in (PROJECT / "tuner").rglob("*")
-            if path.suffix in (".js", ".html", ".css")
+            if path.suffix in (".js", ".html", ".css", ".java")
         }
         assert {path.relative_to(PROJECT).as_posix() for path in pages} <= set(wheel.namelist())
     out = subprocess.check_output(

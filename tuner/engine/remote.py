@@ -48,7 +48,7 @@ def release() -> str:
     """Return the version, with a hash of the code that plays: two installs can share a version."""
     digest = hashlib.sha256()
     for layer in PLAYING_LAYERS:
-        for path in sorted((PACKAGE / layer).rglob("*.py")):
+        for path in sorted([*(PACKAGE / layer).rglob("*.py"), *(PACKAGE / layer).rglob("*.java")]):
             digest.update(path.read_bytes())
     return f"{version('tuner')}+{digest.hexdigest()[:8]}"
 

@@ -5,6 +5,7 @@ import shutil
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from tuner.core.errors import InputError
@@ -24,7 +25,7 @@ from tuner.external.process.templates import (
     require_program,
     require_scripts,
 )
-from tuner.external.process.tree import Launch
+from tuner.external.process.tree import Launch, ProcessTree
 from tuner.project import cache, rules
 from tuner.project.checkout import Checkout, checkout
 
@@ -184,7 +185,8 @@ def _build(spec: CommandSpec, values: Values, name: str, copy: Checkout) -> Fail
     try:
         for configure in cmake.move_settings(copy, spec):
             run_program(command._replace(argv=configure), BUILD_SECONDS)
-        finished = run_program(command, BUILD_SECONDS, spare_daemons=True, logs=output)
+        start = partial(ProcessTree, spare_daemons=True)
+        finished = run_program(command, BUILD_SECONDS, start=start, logs=output)
     except OSError as error:
         return describe_start_error(command, error), command.command_line, ""
     if finished.status is None:

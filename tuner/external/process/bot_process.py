@@ -17,7 +17,7 @@ from tuner.external.process.pipes import (
     wait_for,
 )
 from tuner.external.process.run import describe_exit, describe_start_error
-from tuner.external.process.tree import Interrupted, Launch, ProcessTree
+from tuner.external.process.tree import Interrupted, Launch, Process, ProcessTree, Running, Start
 
 MAX_LINE = 1 << 20
 
@@ -36,12 +36,14 @@ class BotProcess:
     A bot that cannot start raises BotFault at its first `send` or `read_line`.
     """
 
-    def __init__(self, launch: Launch, error_log: Path | None = None) -> None:
+    def __init__(
+        self, launch: Launch, error_log: Path | None = None, start: Start = ProcessTree
+    ) -> None:
         """Start the bot. The file `error_log` gets a copy of its standard error."""
         self._error_log = error_log
         self._log_file: IO[bytes] | None = None
-        self._launch = launch
-        self._tree: ProcessTree | None = None
+        self._launch, self._start = launch, start
+        self._tree: Running | None = None
         self._start_error = "is not running"
         self._stderr: Capture | None = None
         self._faulted = False
@@ -49,7 +51,7 @@ class BotProcess:
     def __enter__(self) -> Self:
         self._log_file = self._error_log.open("wb") if self._error_log else None
         try:
-            self._tree = ProcessTree(self._launch, stdin=subprocess.PIPE)
+            self._tree = self._start(self._launch, stdin=subprocess.PIPE)
         except OSError as error:
             self._start_error = describe_start_error(self._launch, error)
             return self
@@ -171,7 +173,7 @@ class BotProcess:
             if left <= 0:
                 return False
 
-    def _running(self) -> "subprocess.Popen[bytes]":
+    def _running(self) -> Process:
         if self._tree is None:
             raise BotFault(self._start_error)
         return self._tree.process
@@ -183,7 +185,7 @@ class BotProcess:
         for capture in captures:
             capture.read()
 
-    def _exit_fault(self, process: "subprocess.Popen[bytes]", otherwise: str) -> Exception:
+    def _exit_fault(self, process: Process, otherwise: str) -> Exception:
         """Return the fault for a closed pipe: how the bot exited, or `otherwise` if it runs."""
         try:
             return self._fault(describe_exit(process.wait(POLL_SECONDS)))

@@ -73,12 +73,22 @@ def kill_group(leader: int, *, is_running: bool = True) -> None:
             descendant.kill()
 
 
-def kill_by_tree_id(is_leftover: Callable[[str], bool], started_since: float = 0) -> int:
+def kill_session(leader: int) -> None:
+    """Kill every process in a session but its leader, also those whose parents have ended."""
+    for pid in psutil.pids():
+        with suppress(ProcessLookupError, PermissionError):
+            if pid != leader and os.getsid(pid) == leader:
+                os.kill(pid, signal.SIGKILL)
+
+
+def kill_by_tree_id(
+    is_leftover: Callable[[str], bool], started_since: float = 0, spared: int | None = None
+) -> int:
     """Kill each process whose tree's id passes the test, and return how many there were."""
     killed = 0
     for process in psutil.process_iter():
         with suppress(psutil.Error, OSError):
-            is_new = process.create_time() >= started_since
+            is_new = process.create_time() >= started_since and process.pid != spared
             if is_new and is_leftover(process.environ().get(TREE_ID_VARIABLE, "")):
                 process.kill()
                 killed += 1

@@ -15,7 +15,7 @@ from tuner.external.process.pipes import (
     Capture,
     wait_for,
 )
-from tuner.external.process.tree import Interrupted, Launch, ProcessTree
+from tuner.external.process.tree import Interrupted, Launch, ProcessTree, Running, Start
 
 STDOUT_HEAD = 1 << 18
 STDOUT_TAIL = 1 << 21
@@ -33,14 +33,14 @@ class Finished(NamedTuple):
 
 
 def run_program(
-    launch: Launch, timeout: float, *, spare_daemons: bool = False, logs: Path | None = None
+    launch: Launch, timeout: float, *, start: Start = ProcessTree, logs: Path | None = None
 ) -> Finished:
     """Run to the end or the deadline. Raises OSError if it cannot start, and Interrupted.
 
     The folder `logs` gets a copy of its output, as stdout.txt and stderr.txt.
     """
     deadline = time.monotonic() + timeout
-    tree = ProcessTree(launch, stdin=subprocess.DEVNULL, spare_daemons=spare_daemons)
+    tree = start(launch, stdin=subprocess.DEVNULL)
     ended_cleanly = False
     try:
         with ExitStack() as files:
@@ -50,7 +50,7 @@ def run_program(
             )
             stdout = Capture(tree.process.stdout, STDOUT_HEAD, STDOUT_TAIL, out_log)
             stderr = Capture(tree.process.stderr, 0, STDERR_TAIL, error_log)
-            status = _read_until_exit(tree.process, (stdout, stderr), deadline)
+            status = _read_until_exit(tree, (stdout, stderr), deadline)
             stdout.drain()
             stderr.drain()
         ended_cleanly = status == 0 and not (stdout.open or stderr.open)
@@ -61,14 +61,12 @@ def run_program(
     return Finished(status, stdout.whole_lines(), stderr.tail_text())
 
 
-def _read_until_exit(
-    process: "subprocess.Popen[bytes]", captures: tuple[Capture, ...], deadline: float
-) -> int | None:
+def _read_until_exit(tree: Running, captures: tuple[Capture, ...], deadline: float) -> int | None:
     """Capture output until the exit, and return the status, or None at the deadline.
 
     It does not wait for the pipes to close: a leftover bot may hold them open.
     """
-    exit_fds = _exit_fds(process.pid)
+    process, exit_fds = tree.process, tree.exit_fds()
     try:
         while process.poll() is None and (left := deadline - time.monotonic()) > 0:
             fds = [capture.fd for capture in captures if capture.open] + exit_fds
@@ -83,14 +81,6 @@ def _read_until_exit(
     finally:
         for fd in exit_fds:
             os.close(fd)
-
-
-def _exit_fds(pid: int) -> list[int]:
-    """Return a descriptor that turns readable at the exit, where the system has them (Linux)."""
-    try:
-        return [os.pidfd_open(pid)]
-    except (AttributeError, OSError):
-        return []
 
 
 def describe_exit(status: int) -> str:

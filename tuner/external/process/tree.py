@@ -11,7 +11,7 @@ import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple, Protocol
 
 import psutil
 
@@ -21,6 +21,7 @@ from tuner.external.process.leftovers import (
     Watcher,
     kill_by_tree_id,
     kill_group,
+    kill_session,
 )
 from tuner.external.process.shortages import stop_if_shortage
 
@@ -65,6 +66,40 @@ class Interrupted(RunError):
         super().__init__("The games in flight were ended.")
 
 
+class Process(Protocol):
+    """The part of `subprocess.Popen` that it takes to talk to a program and see it exit."""
+
+    stdin: IO[bytes] | None
+    stdout: IO[bytes] | None
+    stderr: IO[bytes] | None
+
+    def poll(self) -> int | None: ...
+
+    def wait(self, timeout: float) -> int: ...
+
+
+class Running(Protocol):
+    """A program that has started: a `ProcessTree`, or a game in a referee's warm host."""
+
+    @property
+    def process(self) -> Process: ...
+
+    @property
+    def interrupted(self) -> bool: ...
+
+    def exit_fds(self) -> list[int]:
+        """Open descriptors that turn readable at the exit, if there can be any."""
+
+    def close(self, *, sweep: bool) -> None:
+        """Kill what is left of it. `sweep` searches for leftovers at once."""
+
+
+class Start(Protocol):
+    """A way to start a program. The usual one is `ProcessTree`."""
+
+    def __call__(self, launch: Launch, *, stdin: int) -> Running: ...
+
+
 class ProcessTree:
     """A running program and all of its descendants, which can be ended together.
 
@@ -85,6 +120,7 @@ class ProcessTree:
         self.interrupted = False
         self._id = f"{_id_prefix()}{next(_tree_numbers)}"
         self._process: subprocess.Popen[bytes] | None = None
+        self._last_sweep = time.monotonic()
         env = {**os.environ, **launch.env, "PWD": str(launch.cwd)}
         if not spare_daemons:
             env[TREE_ID_VARIABLE] = self._id
@@ -124,6 +160,21 @@ class ProcessTree:
         """Kill the program's process group and its descendants."""
         if self._process is not None:
             kill_group(self._process.pid, is_running=self._process.poll() is None)
+
+    def kill_offspring(self) -> None:
+        """Kill what the program has started, and let the program itself live on."""
+        leader = self.process.pid
+        kill_session(leader)
+        if time.monotonic() > self._last_sweep + SWEEP_SECONDS:
+            self._last_sweep = time.monotonic()
+            kill_by_tree_id(self._id.__eq__, psutil.Process().create_time(), spared=leader)
+
+    def exit_fds(self) -> list[int]:
+        """Open a descriptor that turns readable at the exit, where the system has them (Linux)."""
+        try:
+            return [os.pidfd_open(self.process.pid)]
+        except (AttributeError, OSError):
+            return []
 
     def close(self, *, sweep: bool) -> None:
         """Kill what is left, and close the pipes. `sweep` searches for leftovers at once."""

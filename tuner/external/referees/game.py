@@ -2,9 +2,11 @@
 
 import copy
 import logging
+import subprocess
 import tempfile
 from collections.abc import Sequence
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -18,12 +20,14 @@ from tuner.external.bots.program_game import ProgramGame
 from tuner.external.process.run import Finished, describe_exit, describe_start_error, run_program
 from tuner.external.process.shortages import setup_failure, stop_if_shortage
 from tuner.external.process.templates import placeholders, require_program, require_scripts
-from tuner.external.process.tree import Launch
+from tuner.external.process.tree import Launch, ProcessTree, Start
 from tuner.external.referees.bot_arguments import bot_argument, kept_bot_name, temporary_bot_name
 from tuner.external.referees.command import RefereeCommand
 from tuner.external.referees.formats import FORMATS, RELAYED, ParsedGame, Unreadable, read_output
 from tuner.external.referees.hints import output_hint
 from tuner.external.referees.rule_files import rule_files
+from tuner.external.referees.warm.java import is_java
+from tuner.external.referees.warm.pool import HostPool, Played
 from tuner.project.references import hash_files, named_programs
 
 log = logging.getLogger(__name__)
@@ -31,6 +35,10 @@ log = logging.getLogger(__name__)
 MAX_QUOTED_OUTPUT = 800
 _NEW_FOLDER = "\0"
 """Stands for {game_dir} in a command that is only printed. No real word holds it."""
+
+_pools: dict[str, HostPool] = {}
+"""By referee, and for the whole process: a cluster's worker gets a new copy of the game with each
+batch."""
 
 
 class RefereeGame(ProgramGame):
@@ -47,8 +55,12 @@ class RefereeGame(ProgramGame):
         negative_is_failure: bool = True,
         lower_is_better: bool = False,
         bot_file: str | None = None,
+        warm: bool = True,
     ) -> None:
-        """With `bot_file`, such as "bots/{name}", the referee gets names in place of commands."""
+        """With `bot_file`, such as "bots/{name}", the referee gets names in place of commands.
+
+        With `warm`, a referee in Java keeps its JVM between games, which changes no result.
+        """
         if result not in FORMATS:
             raise unknown("result format", result, FORMATS)
         if lower_is_better and result != "scores":
@@ -66,6 +78,7 @@ class RefereeGame(ProgramGame):
         self._negative_is_failure = negative_is_failure
         self._lower_is_better = lower_is_better
         self._bot_file = bot_file
+        self._is_warm = warm and is_java(self._command)
         self._warned_of_lists = False
         self._files = hash_files(named_programs(self._command.words, self._folder), self._folder)
         found = rule_files(self._command, self._folder)
@@ -78,8 +91,9 @@ class RefereeGame(ProgramGame):
         } | ({"lower_is_better": True} if lower_is_better else {})
 
     def variant(self, command: str, timeout: float) -> Self:
-        """Return the same game with other options in its command, and at most this time-out."""
+        """Return the same game, cold, with other options and at most this time-out."""
         other = copy.copy(self)
+        other._is_warm = False
         other.command, other.timeout = command, min(timeout, self.timeout)
         other._command = RefereeCommand(command, self.seats, starts_bots=self._result != RELAYED)
         return other
@@ -110,6 +124,22 @@ class RefereeGame(ProgramGame):
         """Play the matchup, and keep the referee's two output streams and its {game_dir}."""
         return self._outcome(matchup, folder)
 
+    def close(self) -> None:
+        if self._is_warm and (pool := _pools.pop(self._pool_key, None)):
+            pool.close()
+
+    @property
+    def hosts(self) -> HostPool | None:
+        """Return this process's warm hosts for the referee, or None if it is to have none."""
+        if not self._is_warm:
+            return None
+        stdin = subprocess.PIPE if self._result == RELAYED else subprocess.DEVNULL
+        return _pools.setdefault(self._pool_key, HostPool(self._command, self._folder, stdin))
+
+    @property
+    def _pool_key(self) -> str:
+        return repr((self._folder, self._identity))
+
     def _outcome(self, matchup: Matchup, kept: Path | None) -> GameResult | RefereeFailure:
         try:
             return self._play_one(matchup, kept)
@@ -125,20 +155,25 @@ class RefereeGame(ProgramGame):
                 unbuilt.append(error.at_seat(seat))
         if unbuilt:
             return forfeit(unbuilt, len(matchup.players))
-        return self._run(bots, matchup, kept)
+        play = partial(self._run, bots, matchup, kept)
+        hosts = None if kept else self.hosts
+        return hosts.play(play) if hosts else play(ProcessTree).outcome
 
-    def _run(
-        self, bots: list[Launch], matchup: Matchup, kept: Path | None
-    ) -> GameResult | RefereeFailure:
+    def _run(self, bots: list[Launch], matchup: Matchup, kept: Path | None, start: Start) -> Played:
         """Play a matchup between bots that are built. Its logs go into the folder `kept`."""
         with ExitStack() as cleanup:
             referee = self._referee(bots, matchup.seed, cleanup, kept)
             try:
-                finished = run_program(referee, self.timeout, logs=kept)
+                finished = run_program(referee, self.timeout, start=start, logs=kept)
             except OSError as error:
                 stop_if_shortage(error)
                 reason = f"The referee {describe_start_error(referee, error)}."
-                return RefereeFailure(reason, self._replay(bots, matchup.seed))
+                return Played(RefereeFailure(reason, self._replay(bots, matchup.seed)))
+        return Played(self._result_of(finished, bots, matchup))
+
+    def _result_of(
+        self, finished: Finished, bots: list[Launch], matchup: Matchup
+    ) -> GameResult | RefereeFailure:
         try:
             parsed = self._read(finished, matchup)
         except Unreadable as problem:

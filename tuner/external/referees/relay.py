@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from tuner.external.bots.programs import Programs
 from tuner.external.process.bot_process import BotFault, BotProcess
@@ -15,6 +15,8 @@ MAX_INPUT = 1 << 24
 """The most characters that may wait for one seat."""
 
 _COMMAND = re.compile(r"###(Input|Output|Error|End)\b(.*)")
+_PIECE = re.compile(r"###.*\n|(?:(?!###).*\n)+")
+"""Matches a line that may be a command, or all the lines up to the next such."""
 _ERROR = re.compile(r"^###Error +(\d)\b *(.*)", re.MULTILINE)
 
 
@@ -57,15 +59,16 @@ class Relay:
     def _relay(self, opening: str) -> str | None:
         self._tell(opening)
         listener, errors = None, dict[int, str]()
+        pieces = self._pieces()
         while len(self._bots.failures) < len(self._inputs) - 1:
-            line = self._referee.read_line(self._seconds_left())
-            self._log(f"{line}\n")
-            command = _COMMAND.match(line)
+            text = next(pieces)
+            self._log(text)
+            command = _COMMAND.match(text)
             if command is None:
-                if listener is not None:  # Otherwise it is a log line.
-                    self._queue(listener, line)
+                if listener is not None:  # Otherwise these are log lines.
+                    self._queue(listener, text)
                 continue
-            listener = None
+            listener, line = None, command[0]
             if command[1] == "Input":
                 (listener,) = self._numbers(command, 1)
             elif command[1] == "Output":
@@ -78,8 +81,17 @@ class Relay:
                 return line
         return None
 
-    def _queue(self, seat: int, line: str) -> None:
-        self._inputs[seat] += f"{line}\n"
+    def _pieces(self) -> Iterator[str]:
+        """Yield the referee's output: each ### line alone, and the lines between them in bulk."""
+        while True:
+            self._seconds_left()
+            text = self._referee.read_lines(self._deadline).decode(errors="replace")
+            if "\r" in text:
+                text = "\n".join(line.rstrip("\r") for line in text.split("\n"))
+            yield from _PIECE.findall(text)
+
+    def _queue(self, seat: int, lines: str) -> None:
+        self._inputs[seat] += lines
         if len(self._inputs[seat]) > MAX_INPUT:
             raise Unreadable(f"printed over {MAX_INPUT:,} characters for seat {seat} in one turn")
 

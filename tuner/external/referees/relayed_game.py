@@ -1,8 +1,9 @@
 """A game whose referee speaks in ### lines, and leaves it to tuner to start the bots."""
 
+import hashlib
 import os
 import shlex
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from functools import cached_property
 from pathlib import Path
@@ -12,16 +13,17 @@ from tuner.core.matchups import GameResult, Matchup, RefereeFailure
 from tuner.core.players import Player
 from tuner.external.bots.programs import Programs
 from tuner.external.process.bot_process import BotFault, BotProcess
-from tuner.external.process.tree import Launch
+from tuner.external.process.tree import Launch, ProcessTree, Start
 from tuner.external.referees.formats import Unreadable, read_output
 from tuner.external.referees.game import RefereeGame, forfeit
 from tuner.external.referees.hints import startup_hint
 from tuner.external.referees.relay import GameTimedOut, Relay, opening_lines, takes_seed_line
+from tuner.external.referees.warm.pool import Played
 
 PROBE_SECONDS = 10.0
 """How long a referee may take to start a game, when it is asked whether it knows ###Seed."""
 EXIT_SECONDS = 2.0
-"""How long a referee may take after ###End to finish the files of a replay."""
+"""How long a referee may take after ###End to finish the files of a replay, or free its host."""
 
 
 class RelayedGame(RefereeGame):
@@ -42,16 +44,24 @@ class RelayedGame(RefereeGame):
             referee = self._referee([], 1, cleanup)
             return takes_seed_line(referee, self.seats[0], min(self.timeout, PROBE_SECONDS))
 
-    def _run(
-        self, bots: list[Launch], matchup: Matchup, kept: Path | None
+    def _run(self, bots: list[Launch], matchup: Matchup, kept: Path | None, start: Start) -> Played:
+        dialogue = hashlib.sha256()
+        with (kept / "stdout.txt" if kept else Path(os.devnull)).open("wb") as file:
+
+            def log(text: str) -> None:
+                dialogue.update(data := text.encode())
+                file.write(data)
+
+            return Played(self._relay(matchup, kept, start, log), dialogue.hexdigest())
+
+    def _relay(
+        self, matchup: Matchup, kept: Path | None, start: Start, log: Callable[[str], None]
     ) -> GameResult | RefereeFailure:
-        seats = len(bots)
+        seats = len(matchup.players)
         opening = opening_lines(seats, matchup.seed if self._takes_seed_line else None)
         with ExitStack() as cleanup:
             launch = self._referee([], matchup.seed, cleanup, kept)
-            log_path = kept / "stdout.txt" if kept else Path(os.devnull)
-            log = cleanup.enter_context(log_path.open("w", encoding="utf-8"))
-            referee = cleanup.enter_context(BotProcess(launch, kept and kept / "stderr.txt"))
+            referee = cleanup.enter_context(BotProcess(launch, kept and kept / "stderr.txt", start))
             # No shell command replays a relayed game, so a failure names the bot's own.
             programs = Programs(matchup, lambda commands, seat: commands[seat], kept)
             relay = Relay(
@@ -60,7 +70,7 @@ class RelayedGame(RefereeGame):
                 seats,
                 timeout=self.timeout,
                 turn_timeout=self.turn_timeout,
-                log=log.write,
+                log=log,
             )
             try:
                 end = relay.play(opening)
@@ -76,6 +86,8 @@ class RelayedGame(RefereeGame):
                 return RefereeFailure(reason, self._start(matchup.seed, opening), stderr, timed_out)
             if kept:
                 _let_finish(referee)
+            elif start is not ProcessTree:
+                referee.wait_for_exit(EXIT_SECONDS)
             return GameResult(parsed.ranks, parsed.scores, programs.failures)
 
     def _start(self, seed: int, opening: str) -> str:

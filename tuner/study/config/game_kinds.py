@@ -92,6 +92,7 @@ GAME_KINDS = {
             "negative_is_failure",
             "lower_is_better",
             "bot_file",
+            "warm",
         },
     ),
     "function": GameKind(_function_game, {"players", "timeout", "lower_is_better"}),

@@ -59,6 +59,7 @@ class GameTable(Table):
     negative_is_failure: bool = True
     lower_is_better: bool = False
     bot_file: str | None = None
+    warm: bool = True
     function: str | None = None
     chess: dict[str, Any] | None = None
     kaggle: str | None = None

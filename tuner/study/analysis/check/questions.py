@@ -55,6 +55,7 @@ class Questions:
         self._games, self._searched, self._constraints = games, searched, constraints
         self._defaults, self._clock, self._game = games.defaults, games.clock, games.workers.game
         self._referee = self._game if isinstance(self._game, RefereeGame) else None
+        self._hosts = self._referee.hosts if self._referee else None
         self._repeats: bool | None = None
         """Whether a seed repeats its game. None if too few games were played to tell."""
 
@@ -97,6 +98,8 @@ class Questions:
         elif len(again) >= STEPS[1]:
             self._repeats = True
         seconds = fmean(games.seconds[len(first) :] or games.seconds)
+        if hosts := self._hosts:  # Only the first games are played both warm and cold.
+            seconds = hosts.usual_seconds(warm=not hosts.why_cold) or seconds
         if seconds >= QUICK_SECONDS or self._clock.step_is_over:
             return games.workers.count / seconds
         seatings = duels([0], [1], self._game.seats)
@@ -112,13 +115,26 @@ class Questions:
             ignored, referee = ignored_seed(referee, self._games)
         if ignored:
             yield Finding("seed", "warning", ignored)
-        if referee and (faster := faster_command(referee, self._games)):
-            yield Finding("speed", "warning", faster)
+        if referee:
+            yield from self._judge_speed(referee)
         self._clock.step("Trying the parameters", 0.9)
         yield from self._try_parameters(space)
         self._clock.step("Trying the seeds", 0.95)
         if not ignored:
             yield self._judge_seed()
+
+    def _judge_speed(self, referee: RefereeGame) -> Iterator[Finding]:
+        """Give a Java referee's speeds warm and cold, or else try flags that start it sooner."""
+        if hosts := self._hosts:
+            warm, cold = hosts.usual_seconds(warm=True), hosts.usual_seconds(warm=False)
+            if hosts.why_cold:
+                yield Finding("speed", "warning", hosts.why_cold)
+            elif warm and cold:
+                message = f"Java stays warm: a game takes {warm:.2f} s, against {cold:.2f} s cold."
+                yield Finding("speed", "ok", message)
+                return
+        if faster := faster_command(referee, self._games):
+            yield Finding("speed", "warning", faster)
 
     def _try_others(self, players: Sequence[Player]) -> Iterator[Finding]:
         for games in STEPS[:2]:

@@ -10,16 +10,11 @@ from tuner.core.matchups import Matchup, RefereeFailure
 from tuner.engine.workers import Workers
 from tuner.external.referees.game import RefereeGame
 from tuner.external.referees.hints import SEED_OPTIONS, startup_hint
+from tuner.external.referees.warm.java import missing_flags
 from tuner.study.analysis.check.games import CheckGames
 
 START_SECONDS = 10.0
 """How long a Java referee runs in the search for an error at its start."""
-QUICK_START_FLAGS = {
-    "-XX:TieredStopAtLevel=1": r"TieredStopAtLevel|-Xint|-XX:-TieredCompilation",
-    "-XX:+UseSerialGC": r"-XX:\+Use\w+GC",
-    "-Xshare:auto": r"-Xshare",
-}
-"""Flags that start Java sooner. Each is left out where the command has one that matches."""
 TIMING_TURNS = 3
 MIN_SAVING = 0.1
 """The share of a game's time that flags must save to be recommended."""
@@ -39,9 +34,7 @@ def error_at_start(game: RefereeGame, games: CheckGames) -> str:
 
 def faster_command(game: RefereeGame, games: CheckGames) -> str:
     """Advise Java's quick-start flags if they save time, timing games with and without in turn."""
-    flags = [
-        flag for flag, pattern in QUICK_START_FLAGS.items() if not re.search(pattern, game.command)
-    ]
+    flags = missing_flags(game.command)
     command = _JAVA.sub(lambda java: " ".join([java[0], *flags]), game.command, count=1)
     if command == game.command:
         return ""

@@ -1,0 +1,147 @@
+package tuner;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.JarURLConnection;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.net.URLConnection;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.security.CodeSigner;
+import java.security.CodeSource;
+import java.security.SecureClassLoader;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Loads a referee's classes afresh for one game, so that their static fields start anew. */
+final class GameLoader extends SecureClassLoader {
+    private static final Map<String, ClassFile> FILES = new ConcurrentHashMap<>();
+
+    private volatile boolean needsRealExit;
+
+    GameLoader(Libraries libraries) {
+        super(libraries);
+    }
+
+    /** Returns whether the game may have left work that Java does only when it exits. */
+    boolean needsRealExit() {
+        return needsRealExit;
+    }
+
+    @Override
+    protected Class<?> findClass(String name) throws ClassNotFoundException {
+        if (name.equals(Host.class.getName())) {
+            return Host.class;
+        }
+        ClassFile file = FILES.get(name);
+        if (file == null) {
+            try {
+                file = new ClassFile(name.replace('.', '/') + ".class", getParent());
+            } catch (IOException error) {
+                throw new ClassNotFoundException(name, error);
+            }
+            FILES.put(name, file);
+        }
+        needsRealExit |= file.needsRealExit;
+        return defineClass(name, file.bytes, 0, file.bytes.length, file.source);
+    }
+
+    /** Loads the libraries that all games share, and finds the class path's other files. */
+    static final class Libraries extends URLClassLoader {
+        /** These hold nothing of a game's, and are most of what a CodinGame referee loads. */
+        private static final List<String> PACKAGES = List.of(
+                "com.google.common.", "com.google.errorprone.", "com.google.gson.",
+                "com.google.inject.", "com.google.thirdparty.", "jakarta.inject.", "javax.inject.",
+                "org.aopalliance.", "org.apache.commons.", "org.apache.log4j.",
+                "org.apache.logging.", "org.objectweb.asm.", "org.slf4j.", "ch.qos.logback.");
+
+        Libraries(String classPath) throws IOException {
+            super(new URL[0], getPlatformClassLoader());
+            for (String entry : classPath.split(":", -1)) {
+                addURL(new File(entry).getCanonicalFile().toURI().toURL());
+            }
+        }
+
+        @Override
+        protected Class<?> findClass(String name) throws ClassNotFoundException {
+            if (PACKAGES.stream().noneMatch(name::startsWith)) {
+                throw new ClassNotFoundException(name);
+            }
+            return super.findClass(name);
+        }
+    }
+
+    /** A class's bytes, in which System.exit has become Host.exit. */
+    private static final class ClassFile {
+        // The layout is in section 4.4 of the Java Virtual Machine Specification.
+        private static final int POOL_COUNT_OFFSET = 8;
+        private static final byte TEXT = 1, LONG = 5, DOUBLE = 6, CLASS = 7, METHOD = 10;
+        /** The bytes that follow the tag of a constant other than a text, by tag. */
+        private static final int[] SIZES = {
+            0, 0, 0, 4, 4, 8, 8, 2, 2, 4, 4, 4, 4, 0, 0, 3, 2, 4, 4, 2, 2};
+
+        final byte[] bytes;
+        final CodeSource source;
+        final boolean needsRealExit;
+
+        ClassFile(String path, ClassLoader finder) throws IOException {
+            URL url = finder.getResource(path);
+            if (url == null) {
+                throw new IOException("The class path has no " + path);
+            }
+            URLConnection connection = url.openConnection();
+            URL root = connection instanceof JarURLConnection
+                    ? ((JarURLConnection) connection).getJarFileURL()
+                    : new URL(url, "./" + "../".repeat(path.split("/").length - 1));
+            source = new CodeSource(root, (CodeSigner[]) null);
+            try (InputStream stream = connection.getInputStream()) {
+                bytes = withExitRedirected(stream.readAllBytes());
+            }
+            String text = new String(bytes, StandardCharsets.ISO_8859_1);
+            needsRealExit = text.contains("addShutdownHook") || text.contains("deleteOnExit");
+        }
+
+        /** Adds Host to the pool of constants, and makes it the class of the method exit. */
+        private static byte[] withExitRedirected(byte[] original) {
+            ByteBuffer file = ByteBuffer.wrap(original);
+            int count = file.getChar(POOL_COUNT_OFFSET);
+            int[] starts = new int[count];  // Of each constant, after its tag.
+            List<Integer> methods = new ArrayList<>();
+            int end = POOL_COUNT_OFFSET + 2;
+            for (int index = 1; index < count; index++) {
+                byte tag = original[end];
+                starts[index] = end + 1;
+                end += 1 + (tag == TEXT ? 2 + file.getChar(end + 1) : SIZES[tag]);
+                if (tag == METHOD) {
+                    methods.add(starts[index]);
+                } else if (tag == LONG || tag == DOUBLE) {
+                    index++;  // These take two places.
+                }
+            }
+            for (int method : methods) {
+                if (nameAt(file, starts, method).equals("java/lang/System")
+                        && nameAt(file, starts, method + 2).equals("exit")) {
+                    file.putChar(method, (char) (count + 1));
+                }
+            }
+            file.putChar(POOL_COUNT_OFFSET, (char) (count + 2));
+            byte[] host = "tuner/Host".getBytes(StandardCharsets.US_ASCII);
+            return ByteBuffer.allocate(original.length + host.length + 6)
+                    .put(original, 0, end)
+                    .put(TEXT).putChar((char) host.length).put(host)
+                    .put(CLASS).putChar((char) count)
+                    .put(original, end, original.length - end)
+                    .array();
+        }
+
+        /** Returns the name of the class or member whose index stands at this offset. */
+        private static String nameAt(ByteBuffer file, int[] starts, int offset) {
+            int text = starts[file.getChar(starts[file.getChar(offset)])];
+            return new String(file.array(), text + 2, file.getChar(text), StandardCharsets.UTF_8);
+        }
+    }
+}

@@ -1,0 +1,187 @@
+"""Decide for each game whether a warm host or a new JVM plays it, and which outcome counts."""
+
+import logging
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Hashable
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+from tuner.core.matchups import GameResult, RefereeFailure
+from tuner.external.process.tree import ProcessTree, Start
+from tuner.external.referees.command import RefereeCommand
+from tuner.external.referees.warm.host import Host, HostCommand
+from tuner.external.referees.warm.java import CannotHost
+
+log = logging.getLogger(__name__)
+
+FIRST_COMPARISONS = 3
+"""How many games on used hosts must equal their cold games, before any counts on its own."""
+COLD_REPEATS = 4
+"""How often a cold game must repeat, before a difference is put down to the host and not luck."""
+MAX_LUCKY_DIFFERENCES = 2
+"""After this many differences through luck, games are known not to repeat, and none is compared."""
+MIN_SETBACKS = 5
+"""Hosts are given up after this many setbacks, if those are most of their games."""
+SETTLING_GAMES = 3
+"""A new host may pause in this many games, while its memory grows, without that being a setback."""
+MAX_SECONDS_LOST = 3.0
+"""Hosts are given up once the compared games have taken this much longer warm than cold."""
+TIMED_GAMES = 12
+
+
+class Played(NamedTuple):
+    """One playing of a game."""
+
+    outcome: GameResult | RefereeFailure
+    dialogue: str = ""
+    """A digest of what the referee and the bots told each other, where tuner can see that."""
+    seconds: float = 0.0
+
+    def facts(self) -> set[Hashable]:
+        """Return what another playing of this game should repeat."""
+        if isinstance(self.outcome, RefereeFailure):
+            return set()
+        failed = tuple(failure.seat for failure in self.outcome.failures)
+        result = (self.outcome.ranks, self.outcome.scores, failed)
+        return {result, self.dialogue, *self.outcome.tags}
+
+
+Play = Callable[[Start], Played]
+"""Plays one certain game, starting its referee in the given way."""
+
+
+class HostPool:
+    """The hosts of one referee in this process. It is safe to use from several threads."""
+
+    def __init__(self, referee: RefereeCommand, folder: Path, stdin: int) -> None:
+        self.why_cold = ""
+        """A sentence that says why hosts were given up, if they were."""
+        self._referee, self._folder, self._stdin = referee, folder, stdin
+        self._lock = threading.Lock()
+        self._command: HostCommand | None = None
+        self._idle: list[Host] = []
+        self._is_closed = False
+        self._games = self._agreed = self._lucky_differences = self._setbacks = 0
+        self._seconds_lost = 0.0
+        self._warm_seconds = deque[float](maxlen=TIMED_GAMES)
+        self._cold_seconds = deque[float](maxlen=TIMED_GAMES)
+
+    def play(self, play: Play) -> GameResult | RefereeFailure:
+        """Play a game warm, cold or both, and return an outcome that a cold game could have had."""
+        with self._lock:
+            self._games += 1
+            number = self._games
+        if self._is_closed or number == 1:  # A single game is not worth a host.
+            return self._cold(play).outcome
+        is_due = self._agreed < FIRST_COMPARISONS or number.bit_count() == 1
+        if is_due and self._lucky_differences < MAX_LUCKY_DIFFERENCES:
+            return self._compared(play).outcome
+        warm, _ = self._warm(play)
+        return (warm if warm and warm.facts() else self._cold(play)).outcome
+
+    def usual_seconds(self, *, warm: bool) -> float | None:
+        """Return how long the latest warm or cold games took, if there were any."""
+        times = self._warm_seconds if warm else self._cold_seconds
+        return median(times) if times else None
+
+    def close(self) -> None:
+        """End the idle hosts, and the others after their games. Later games are cold."""
+        with self._lock:
+            self._is_closed = True
+            idle, self._idle = self._idle, []
+        for host in idle:
+            host.end()
+
+    def _compared(self, play: Play) -> Played:
+        """Return the cold game, and give hosts up if the warm one differs through no luck."""
+        cold = self._cold(play)
+        if not cold.facts():
+            return cold
+        warm, was_used = self._warm(play)
+        if warm is None:
+            return cold
+        missing = cold.facts() - warm.facts()
+        if not missing:
+            if was_used:
+                self._agreed += 1
+                self._seconds_lost += warm.seconds - cold.seconds
+            if self._seconds_lost > MAX_SECONDS_LOST:
+                self._give_up("its warm games are slower")
+            return cold
+        for _ in range(COLD_REPEATS):
+            missing &= self._cold(play).facts()
+            if not missing:
+                self._lucky_differences += 1
+                return cold
+        if isinstance(warm.outcome, RefereeFailure):
+            self._give_up(f"a warm game failed: {warm.outcome.reason.rstrip('.')}")
+        else:
+            self._give_up("a warm game differed from the same game played cold")
+        return cold
+
+    def _cold(self, play: Play) -> Played:
+        return _timed(play, ProcessTree, self._cold_seconds)
+
+    def _warm(self, play: Play) -> tuple[Played | None, bool]:
+        """Play on a host. Return the game, unless it is void, and whether the host was used."""
+        host = played = None
+        try:
+            host = self._borrow()
+            played = _timed(play, host.start, self._warm_seconds)
+        except CannotHost as reason:
+            self._give_up(str(reason))
+            return None, False
+        finally:
+            if host and not (played and played.facts()):
+                host.end()
+        self._note_setback(host, played)
+        game = None if host.has_paused else played, host.games > 1
+        self._give_back(host)
+        return game
+
+    def _note_setback(self, host: Host, played: Played) -> None:
+        """Give hosts up if most games end or pause them, so that they save nothing."""
+        if isinstance(played.outcome, GameResult) and played.outcome.failures:
+            return  # A failed bot may cut a game short, through no fault of the referee.
+        if not host.is_ready:
+            cause = "most of its games fail, end the JVM, or leave threads, memory or hooks behind"
+        elif host.has_paused and host.games > SETTLING_GAMES:
+            cause = "most of its games pause for long enough to cost a bot its turn"
+        else:
+            return
+        self._setbacks += 1
+        if self._setbacks >= max(MIN_SETBACKS, self._games / 2):
+            self._give_up(cause)
+
+    def _borrow(self) -> Host:
+        with self._lock:
+            while self._idle:
+                if (host := self._idle.pop()).is_ready:
+                    return host
+                host.end()
+        self._command = self._command or HostCommand(self._referee, self._folder)
+        return Host(self._command, self._stdin)
+
+    def _give_back(self, host: Host) -> None:
+        with self._lock:
+            if host.is_ready and not self._is_closed:
+                self._idle.append(host)
+                return
+        host.end()
+
+    def _give_up(self, reason: str) -> None:
+        with self._lock:
+            if not self.why_cold:
+                self.why_cold = f"The referee starts Java for every game, since {reason}."
+                log.warning(self.why_cold)
+        self.close()
+
+
+def _timed(play: Play, start: Start, times: deque[float]) -> Played:
+    started = time.perf_counter()
+    played = play(start)._replace(seconds=time.perf_counter() - started)
+    times.append(played.seconds)
+    return played
