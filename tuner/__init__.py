@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from tuner.api.results.study import StudyResult
     from tuner.api.results.tournaments import LeagueResult, MatchResult, SweepResult
     from tuner.api.results.version import Version
-    from tuner.api.resuming import finish, resume
+    from tuner.api.resuming import confirm, finish, resume
     from tuner.api.running import league, match, sweep, tune
     from tuner.api.starting import init
     from tuner.api.stored import load
@@ -43,6 +43,7 @@ __all__ = [
     "TunerError",
     "Version",
     "compare",
+    "confirm",
     "finish",
     "init",
     "ladder",

@@ -114,7 +114,7 @@ def simulate(setting: Setting, seed: int) -> dict[str, list[float]]:
     if not opponents:  # A tally holds the defaults' score too.
         confirmed = np.hstack([confirmed, 1 - confirmed])
     tally = Tally(block, Counter(map(tuple, confirmed.round(12).tolist())))
-    gain = gain_with_error(confirm(tally, 0, bool(opponents)))
+    gain = gain_with_error(confirm(tally, 0.05, bool(opponents)))
 
     blocks = setting.games // block or fewest_contests(changes)
     sizes = np.array(contest_sizes(blocks, changes, setting.is_costly))

@@ -74,12 +74,12 @@ def test_a_bot_with_a_list_of_sources_is_advised_to_write_them(command):
 
 def test_the_games_to_settle_a_verdict_follow_from_its_interval(command, hill):
     pairs = Counter({(1.0, 0.0): 84, (0.5, 0.5): 150, (0.0, 1.0): 66})  # 53% in 600 games.
-    gain, z = confirm(Tally(2, pairs), stage=0, has_arms=False), NormalDist().inv_cdf
+    gain, z = confirm(Tally(2, pairs), alpha=0.05, has_arms=False), NormalDist().inv_cdf
     assert gain.elo_low < 0 < gain.elo
     stored = tuner.tune(hill, games=1000, confirm=600, jobs=1)
     study = replace(stored, verdict="not_shown", reason=None, confirmation=gain)
     error = 400 / math.log(10) * 2 / math.sqrt(600)  # Of a coin's tosses, in Elo.
-    expected = 600 * (error * (z(1 - 0.025 / 2) + z(0.8)) / (400 * math.log10(53 / 47))) ** 2
+    expected = 600 * (error * (z(1 - 0.0125 / 2) + z(0.8)) / (400 * math.log10(53 / 47))) ** 2
     step = next_steps(study)[0]
     assert step.advice.startswith("Keep the defaults")
     follow(command, step._replace(command=f"{step.command} --jobs 1"))

@@ -20,8 +20,10 @@ from tuner.report import game_tables
 from tuner.report.document import Summary
 from tuner.report.files import PAGE_SUFFIXES, PathLike, check_output, write_output
 from tuner.store.database import Database, Db
+from tuner.study.config.cheap import cheap_setup
 from tuner.study.config.setup import Setup
 from tuner.study.runs import fingerprint
+from tuner.study.runs.confirmation import LONGER
 from tuner.study.runs.frozen import stored_setup
 from tuner.study.runs.game_list import GameFilter, StoredGame
 from tuner.study.runs.lifecycle import stored_run
@@ -108,8 +110,10 @@ def replay(name: str, game: int, path: PathLike | None = None, *, db: Db = DEFAU
         stored, contest, seating = game_reader(run, GameFilter()).find(int(game))
         setup = stored_setup(run)
         players = KINDS[run.kind].players(run, setup, contest)
-        warnings = _set_up_changes(Request.of(run), setup, players)
-    played = setup.game
+        cheap = cheap_setup(setup) if contest.purpose == "search" else None
+        warnings = _set_up_changes(Request.of(run), setup, cheap, players)
+    longer = setup.game.longer() if contest.purpose == LONGER else None
+    played = longer or (cheap or setup).game
     matchup = Matchup(stored.seed, tuple(players[sitter] for sitter in seating))
     stem = f"{file_stem(name)}-{game}"
     is_page_alone = isinstance(played, Recorder) and not isinstance(played, ReplayWriter)
@@ -156,9 +160,13 @@ def replay(name: str, game: int, path: PathLike | None = None, *, db: Db = DEFAU
     )
 
 
-def _set_up_changes(request: Request, setup: Setup, players: Sequence[Player]) -> list[str]:
+def _set_up_changes(
+    request: Request, setup: Setup, cheap: Setup | None, players: Sequence[Player]
+) -> list[str]:
     """Warn where the game, or a player that was stored without its code, has changed."""
     then, now = request.fingerprint, {"game": fingerprint.of_game(setup.game)}
+    if cheap:
+        now |= fingerprint.of_cheap(cheap)
     if "bot" in then:
         now["bot"] = fingerprint.of_player(setup.bot)
     if "players" in then:

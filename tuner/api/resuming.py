@@ -1,4 +1,4 @@
-"""The public functions that go on with a stored run: resume and finish."""
+"""The public functions that go on with a stored run: resume, finish and confirm."""
 
 import logging
 from dataclasses import replace
@@ -97,6 +97,45 @@ def finish(
             resume_study(run, _without_options(stored_setup(run)), context)
 
         name = finishing.finish(context.database, name, confirm, go_on)
+    return load_as(StudyResult, context.database, name)
+
+
+def confirm(
+    name: str,
+    *,
+    games: int | None = None,
+    db: Db = DEFAULT_DB,
+    jobs: int | None = None,
+    cluster: str | None = None,
+    progress: bool | None = None,
+) -> StudyResult:
+    """Add fresh games to a finished study's confirmation, with no more search, and judge them all.
+
+    Each call gets a wider interval, so that the chance of ever seeing a false "improved" stays
+    under 5%. It needs no study file. After an interruption, it plays only the games that are left.
+
+    Args:
+        name: The study's name.
+        games: How many games to add. Default: as many as the verdict rests on so far.
+        db: The SQLite file.
+        jobs: How many games are played at once. Default: the usable cores.
+        cluster: The address of a Dask scheduler to play on, in place of this machine.
+        progress: Whether to show a progress bar. Default: only in a terminal or a notebook.
+
+    Returns:
+        The same values, with the new verdict. The earlier ones stay in `stages`.
+
+    Raises:
+        InputError: There is no such study, it is still searching, or the referee has changed.
+        RunError: The games could not be played or stored. Those that finished are kept.
+    """
+    from tuner.study.tuning.study_play import confirm_further
+
+    with run_context(db, jobs, cluster, progress) as context:
+        with stored_run(context.database, name, "study") as run:
+            name = run.name
+        context.database.check_writable()
+        confirm_further(run, stored_setup(run), games, context)
     return load_as(StudyResult, context.database, name)
 
 

@@ -6,7 +6,7 @@ from typer.core import TyperGroup
 
 JOBS = {
     "Set up": ("init", "mark", "check"),
-    "Tune": ("tune", "finish", "importance", "export", "sweep"),
+    "Tune": ("tune", "finish", "confirm", "importance", "export", "sweep"),
     "Compare versions": ("save", "match", "ladder", "league", "restore"),
     "Look at results": ("show", "report", "compare", "results", "replay", "stats"),
     "Manage runs": ("resume", "delete"),

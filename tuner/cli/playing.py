@@ -1,4 +1,4 @@
-"""Commands that play games: tune, finish, resume, match, sweep and league."""
+"""Commands that play games: tune, finish, confirm, resume, match, sweep and league."""
 
 from typing import Annotated
 
@@ -88,6 +88,23 @@ def finish(
     The study may be running in another terminal.
     """
     study = tuner.finish(name, confirm=confirm, db=db, jobs=jobs, cluster=cluster, progress=True)
+    print_result(study, as_json)
+
+
+@commands.command()
+@resumable()
+def confirm(
+    name: opt.RunName,
+    games: Annotated[
+        int | None, Option(metavar="N", help="How many to add. Default: as many again.")
+    ] = None,
+    db: opt.Db = DEFAULT_DB,
+    jobs: opt.Jobs = None,
+    cluster: opt.Cluster = None,
+    as_json: opt.Json = False,
+) -> None:
+    """Add fresh games to a study's verdict, with no more search."""
+    study = tuner.confirm(name, games=games, db=db, jobs=jobs, cluster=cluster, progress=True)
     print_result(study, as_json)
 
 

@@ -63,6 +63,7 @@ def check(
     from tuner.study.analysis.check.report import TIME_LIMIT, check_setup
     from tuner.study.config.setup import load_setup
     from tuner.study.runs.budget import parse_duration
+    from tuner.study.runs.detectable import describe_detectable
 
     seconds = TIME_LIMIT if time is None else parse_duration(time)
     report = check_setup(load_setup(source), jobs, seconds, partial(print, file=sys.stderr))
@@ -77,10 +78,13 @@ def check(
         print_json(report)
     elif report.seconds is not None:
         rate = f"{report.games_per_second:,.1f} games a second"
+        if cheap := report.cheap_games_per_second:
+            rate += f", and {cheap:,.1f} in the search"
         total = timedelta(seconds=round(report.seconds))
         builds = timedelta(seconds=round(report.build_seconds))
         detail = f", {builds} of it in builds" if builds else ""
         print_lines(f"At {rate}, {report.games:,} games take about {total}{detail}.")
+        print_lines(describe_detectable(report.detectable, report.verdict_games))
     if not report.ok:
         raise Exit(2)
 

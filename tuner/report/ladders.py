@@ -8,7 +8,14 @@ from tuner.report import sections, tables
 from tuner.report.document import Element, Section, Summary, Table
 from tuner.report.figures.ladders import ladder_scale, meetings_plot, short_note, strength_plot
 from tuner.report.summaries import NO_GAMES
-from tuner.report.wording import elo_with_interval, games_of, interval, signed, unfinished_line
+from tuner.report.wording import (
+    elo_with_interval,
+    games_of,
+    interval,
+    signed,
+    unfinished_line,
+    with_limit,
+)
 from tuner.study.tournaments.ladders import Ladder, LadderPlayer, Meetings
 
 SURE = 0.95
@@ -26,7 +33,7 @@ def summary(ladder: Ladder) -> Summary:
     finding = _who_is_best(ladder)
     if not ladder.finished:
         finding.append(unfinished_line(ladder.name, ladder._database.label))
-    games = f"{ladder.rated_games:,} {games_of(ladder.game)}"
+    games = f"{ladder.rated_games:,} {games_of(ladder.game)}{with_limit(ladder.limit)}"
     if ladder.matches:
         names = name_list([*ladder.matches], MATCHES_NAMED)
         names = name_list([*ladder.matches], MATCHES_NAMED)

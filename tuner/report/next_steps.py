@@ -15,8 +15,9 @@ from tuner.report.wording import kept_defaults, run_command
 from tuner.stats.bounds import critical_value
 from tuner.store.log import Log
 from tuner.store.runs import Run, find_run
-from tuner.study.runs.budget import EARLY_CONFIRM_GAMES, MAX_GAMES, MIN_SEARCH_BLOCKS
+from tuner.study.runs.budget import EARLY_CONFIRM_GAMES, LONGER_EVERY, MAX_GAMES
 from tuner.study.runs.confirmation import stage_alpha
+from tuner.study.runs.detectable import POWER, standard_errors_needed
 from tuner.study.runs.lifecycle import stored_run
 from tuner.study.runs.setup_records import SetupRecord
 from tuner.study.runs.study_records import StudyRequest, StudyStage
@@ -24,12 +25,8 @@ from tuner.study.tuning.outcome.commands import NO_FILE, TuneCommand
 from tuner.study.tuning.outcome.edges import has_hard_limits, wider_ranges
 from tuner.study.tuning.outcome.studies import Study
 
-POWER = 0.8
-"""The chance with which the advised games confirm a gain of the size that was measured."""
 MAX_GROWTH = 20
 """No confirmation is advised that takes more than so many times the study's games."""
-SEARCH_SHARE = 0.25
-"""A study goes on only by searching too: for this share of the advised confirmation."""
 
 
 class Step(NamedTuple):
@@ -50,6 +47,8 @@ def next_steps(study: Study, mattering: Sequence[str] = ()) -> list[Step]:
         advisor = _Advisor(study, run)
         if study.verdict is None:
             return advisor.go_on()
+        if study.longer and study.longer.is_loss:
+            return advisor.play_longer()
         if study.reason and study.verdict != "improved" and not kept_defaults(study):
             return advisor.check()
         first = advisor.use() if study.verdict == "improved" else advisor.play_more()
@@ -65,14 +64,16 @@ class _Advisor:
         self._study, self._run = study, run
         label = study._database.label
         db = None if label == DEFAULT_DB else label
-        self._tune = TuneCommand.of(run.name, StudyRequest.of(run), StudyStage.latest(run)).changed(
-            {"db": db}
-        )
+        self._tune = TuneCommand.of(
+            run.name, StudyRequest.of(run), StudyStage.last_search(run)
+        ).changed({"db": db})
         self._is_game_name = study.source == study.game and has_hard_limits(run)
 
     def go_on(self) -> list[Step]:
         study = self._study
         advice = f"Play the other {counted(max(study.budget - study.games, 0), 'game')}."
+        if not study.stages[-1].searches:
+            return [Step(advice, self._command("resume"))]
         if self._tune.custom_sampler:
             return [Step(advice, str(self._tune))]
         return [
@@ -95,29 +96,33 @@ class _Advisor:
             return [use]
         return [use, Step("See which changes brought the gain.", self._command("importance"))]
 
+    def play_longer(self) -> list[Step]:
+        return [
+            Step(
+                "Keep the defaults. For values that hold in longer searches, start a new study "
+                "with a higher limit under [game]."
+            )
+        ]
+
     def play_more(self) -> list[Step]:
-        """Advise a confirmation large enough to settle the verdict, or else a longer search."""
+        """Advise enough further games to settle the verdict, or else a longer search."""
         study, needed = self._study, self._games_to_settle()
-        block = len(Log(self._run).confirmation(len(study.stages) - 1).seatings)
         if needed > MAX_GROWTH * study.budget:
             total = 4 * study.budget
             advice = (
                 "Keep the defaults. There is no sign of a gain that a longer confirmation could "
                 f"settle, but {total - study.budget:,} more games may find better values."
             )
-            confirm = None
+            command = str(self._tune.changed({"games": total, "confirm": None}))
         else:
-            confirm = _round_up(max(needed, EARLY_CONFIRM_GAMES), block)
-            more = confirm + _round_up(
-                max(SEARCH_SHARE * confirm, MIN_SEARCH_BLOCKS * block), block
-            )
-            total = study.budget + more
+            block = len(Log(self._run).confirmation(len(study.stages) - 1).seatings)
+            more = _round_up(max(needed, EARLY_CONFIRM_GAMES), block)
+            total, command = study.budget + more, self._command("confirm", "--games", str(more))
             advice = (
                 f"Keep the defaults for now, and play {more:,} more games to settle the verdict. "
                 f"If the gain is as large as it looks, the chance to show it is about {POWER:.0%}."
             )
-        command = self._tune.changed({"games": total, "confirm": confirm})
-        return [Step(advice, str(command) if total <= MAX_GAMES else "")]
+        return [Step(advice, command if total <= MAX_GAMES else "")]
 
     def widen(self) -> list[Step]:
         study, wider = self._study, wider_ranges(self._run)
@@ -161,13 +166,14 @@ class _Advisor:
         return [Step(advice, str(self._follow_up("fewer").changed(changes)))]
 
     def _games_to_settle(self) -> float:
-        """Return the games that would confirm the measured gain, at the next stage's level."""
+        """Return the further games that would confirm the measured gain, at the next level."""
         gain = self._study.confirmation
         if gain is None or gain.elo <= 0 or gain.elo_low is None:
             return math.inf
         error = (gain.elo - gain.elo_low) / critical_value(1 - gain.confidence)
-        level = critical_value(stage_alpha(len(self._study.stages)))
-        return gain.games * (error * (level + critical_value(2 * (1 - POWER))) / gain.elo) ** 2
+        needed = standard_errors_needed(stage_alpha(len(self._study.stages), is_pooled=True))
+        more = gain.games * ((error * needed / gain.elo) ** 2 - 1)
+        return more * LONGER_EVERY / (LONGER_EVERY - 1) if self._study.longer else more
 
     def _follow_up(self, suffix: str) -> TuneCommand:
         """Return the command for a study of this size that starts from this one's values."""

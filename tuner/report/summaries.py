@@ -24,6 +24,7 @@ from tuner.report.wording import (
     values_word,
     verdict_text,
     was_stopped,
+    with_limit,
 )
 from tuner.study.runs.game_list import DRAWN, LOST, WON
 from tuner.study.runs.stored_players import SELF
@@ -54,7 +55,8 @@ def of_sweep(sweep: Sweep) -> Summary:
     defaults = values_text(sweep.defaults, sweep_labels(sweep))
     return Summary(
         f"Sweep {sweep.name}",
-        f"{sweep.games:,} {games_of(sweep.game)}, against the defaults ({defaults}).",
+        f"{sweep.games:,} {games_of(sweep.game)}{with_limit(sweep.limit)}, "
+        f"against the defaults ({defaults}).",
         [*_sweep_finding(sweep), *_unfinished(sweep)],
         tables.sweep_cells(sweep),
         sweep.warnings,
@@ -66,7 +68,7 @@ def of_league(league: League) -> Summary:
     finding = f"Rated highest: {top.name}, at {elo_with_interval(top)}."
     return Summary(
         f"League {league.name}",
-        f"{league.games:,} {games_of(league.game)}. Ratings average 0.",
+        f"{league.games:,} {games_of(league.game)}{with_limit(league.limit)}. Ratings average 0.",
         [finding if league.games else NO_GAMES, *_unfinished(league)],
         tables.league_ratings(league),
         league.warnings,
@@ -79,12 +81,14 @@ def of_match(match: MatchRecord) -> Summary:
         f"{results_text(match.wins, match.draws, match.losses)}.",
         superiority_line(match.nelo, match.los),
     ]
+    if match.pentanomial:
+        lines.insert(2, f"Pairs with 0, 0.5, 1, 1.5 and 2 points: {list(match.pentanomial)}.")
     if match.sprt:
         lines.append(sprt_line(match.sprt))
     if was_stopped(match):
         lines.append(STOPPED_BY_TEST)
     lines = lines if match.games else [NO_GAMES]
-    about = f"{match.games:,} games, with seed {match.seed}."
+    about = f"{match.games:,} games{with_limit(match.limit)}, with seed {match.seed}."
     if match.name is not None:
         about += f" Stored as {match.name}."
         if not match.finished:
@@ -124,6 +128,7 @@ def _study_finding(study: Study) -> list[str]:
         found = elo_with_interval(gain, gain.confidence)
         lines[0] += (
             f" {found[0].upper()}{found[1:]} against the defaults, on {gain.games:,} fresh games"
+            f"{with_limit(study.limit)}"
         )
         ours, default = (results_text(r[WON], r[DRAWN], r[LOST]) for r in study._results)
         lines[0] += "." if gain.default else f": {ours}."
@@ -138,6 +143,10 @@ def _study_finding(study: Study) -> list[str]:
             for part in study.against
             if part.opponent == SELF and len(study.against) > 1
         ]
+    if longer := study.longer:
+        lines.append(f"On {longer.games:,} more with {longer.limit}: {elo_with_interval(longer)}.")
+    if study.search_limit:
+        lines.append(f"The search played with {study.search_limit}.")
     if study.verdict != "improved" and kept_defaults(study):
         lines.append("Keep the defaults. The search found nothing better, so they met themselves.")
     elif study.verdict != "improved":

@@ -35,6 +35,11 @@ def games_of(game: str) -> str:
     return "games under the referee" if game == "referee" else f"games of {game}"
 
 
+def with_limit(limit: str | None) -> str:
+    """Return the words that name the limit of some games, after a space, if there is one."""
+    return f" with {limit}" if limit else ""
+
+
 def short_value(value: Value, span: float = 0) -> str:
     """Return a value, rounded to a hundredth of `span` or finer. Exports keep every digit."""
     if not isinstance(value, float):

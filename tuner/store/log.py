@@ -96,6 +96,14 @@ class Log:
         """Return the contest that confirms a stage of a study, once that is logged."""
         return self.entries(purpose="confirm", stage=stage)[0]
 
+    def confirmations(self, stage: int, purpose: str = "confirm") -> list[LoggedContest]:
+        """Return the contests of a purpose that have tested a stage's values, up to that stage.
+
+        A confirmation that adds to earlier ones has the first one's stage as `since`.
+        """
+        since = self.confirmation(stage).subject.get("since", stage)
+        return [entry for entry in self.entries(purpose=purpose) if since <= entry.stage <= stage]
+
     def last_round(self) -> tuple[int, int]:
         """Return the stage and the number of the last logged round. Before the first, -1 twice."""
         query = f"""SELECT stage, round FROM tuner_contests WHERE {self._ours}

@@ -134,7 +134,7 @@ def test_a_ladder_stops_playing_pairs_that_only_repeat(game):
 def test_a_verdict_allows_for_the_tries_that_a_search_had_on_its_book(won, tries, verdict):
     """35 blocks to 15 is a lead of 2.8 standard errors, and 60 to 15 one of 5.2."""
     blocks = Counter({(1.0, 0.0): won, (0.0, 1.0): 15, (0.5, 0.5): 85 - won})
-    found, reason = judge(Tally(2, blocks, repeated=400, repeat_cause="book"), 0, False, tries)
+    found, reason = judge(Tally(2, blocks, repeated=400, repeat_cause="book"), 0.05, False, tries)
     assert found == verdict
     assert "leaves 200 games of 1,000" in reason
     assert ("luckiest" in reason) == (tries > 1)

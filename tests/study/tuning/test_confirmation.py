@@ -6,7 +6,7 @@ import pytest
 from tuner.core.errors import InputError
 from tuner.core.tally import Tally
 from tuner.study.runs.budget import BlockSizes, parse_duration, whole_blocks
-from tuner.study.runs.confirmation import judge
+from tuner.study.runs.confirmation import judge, stage_alpha
 
 
 def pairs(lost, level, won, dropped=0):
@@ -14,7 +14,7 @@ def pairs(lost, level, won, dropped=0):
 
 
 def verdict(tally, stage=0):
-    return judge(tally, stage, has_arms=False)[0]
+    return judge(tally, stage_alpha(stage), has_arms=False)[0]
 
 
 def test_the_verdict_follows_the_interval():
@@ -37,7 +37,7 @@ def test_a_later_stage_asks_for_more():
 
 def test_dropped_blocks_that_could_overturn_a_verdict_void_it():
     assert verdict(pairs(100, 200, 160, dropped=5)) == "improved"
-    found, reason = judge(pairs(100, 200, 160, dropped=40), 0, has_arms=False)
+    found, reason = judge(pairs(100, 200, 160, dropped=40), 0.05, has_arms=False)
     assert found == "not_shown"
     assert "dropped 40 blocks" in reason
 

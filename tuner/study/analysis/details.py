@@ -49,8 +49,8 @@ def splits(study: Study) -> tuple[Split, ...]:
     if study.confirmation is None or not study.confirmation.games:
         return ()
     with _log_of(study) as log:
-        entry = log.confirmation(len(study.stages) - 1)
-        outcomes = () if entry.is_one_game else distinct_outcomes(log, entry)
+        entry, *added = log.confirmations(len(study.stages) - 1)
+        outcomes = () if entry.is_one_game else distinct_outcomes(log, entry, *added)
         return splits_of(entry.names, entry.seatings, outcomes)
 
 

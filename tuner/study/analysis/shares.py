@@ -185,7 +185,7 @@ def why_unmeasurable(study: Study) -> str | None:
 
 def read_shares(study: Study) -> GainShares | None:
     """Return the shares of the study's latest gain. None until enough games are stored."""
-    stage = len(study.stages) - 1
+    stage = study._last_search
     with stored_run(study._database, study.name) as run:
         changes, entries = stored_changes(run, stage), stored_contests(run, stage)
         tallies = Log(run).tallies(entries)

@@ -62,7 +62,7 @@ def measure_shares(study: Study, games: int | None, context: RunContext) -> str 
     """
     if reason := why_unmeasurable(study):
         return reason
-    stage = len(study.stages) - 1
+    stage = study._last_search
     with stored_run(study._database, study.name) as run:
         confirmation = Log(run).confirmation(stage)
         repeats = repeat_warnings([distinct_tally(Log(run), confirmation)])
@@ -101,7 +101,7 @@ def measure_shares(study: Study, games: int | None, context: RunContext) -> str 
 def is_interrupted(study: Study) -> bool:
     """Return whether games for the study's shares were planned, and are not all played."""
     with stored_run(study._database, study.name) as run:
-        return bool(_missing_blocks(run, stored_contests(run, len(study.stages) - 1)))
+        return bool(_missing_blocks(run, stored_contests(run, study._last_search)))
 
 
 def mixture_players(run: Run, setup: Setup, contest: LoggedContest) -> Sequence[Player]:
@@ -114,7 +114,7 @@ def mixture_players(run: Run, setup: Setup, contest: LoggedContest) -> Sequence[
 def _stored_spec(run: Run) -> StudySpec:
     """Set the study up as it was played. Raises InputError if that is no longer possible."""
     then, spec = StudyRequest.of(run).fingerprint, stored_spec(run, stored_setup(run))
-    now = spec.fingerprint() | {"sampler": then["sampler"], "params": then["params"]}
+    now = spec.fingerprint() | {"params": then["params"]}
     if found := fingerprint.changes(then, now):
         raise InputError(f"The set-up has changed since the study: {'; '.join(found)}.")
     return spec
@@ -143,7 +143,7 @@ def _play(
     context: RunContext,
 ) -> None:
     """Log contests up to this many blocks in all, and play what they lack."""
-    stage, database, block = len(study.stages) - 1, run.database, spec.sizes.confirm
+    stage, database, block = study._last_search, run.database, spec.sizes.confirm
     players = (spec.setup.bot, *spec.opponents)
     with (
         open_workers(spec.setup.game, players, context.worker_options) as workers,

@@ -60,6 +60,13 @@ class Freezer:
         self.not_own: frozenset[str] = frozenset()
         self._copies: dict[str, Checkout] = {}
         self._said: set[str] = set()
+        self._prefix = ""
+
+    def with_prefix(self, prefix: str) -> "Freezer":
+        """Return a freezer that adds its snapshots to this one's, under keys that start so."""
+        other = Freezer(self.folder)
+        vars(other).update(vars(self), _prefix=prefix)
+        return other
 
     def exclude(self, paths: Iterable[Path]) -> None:
         """Keep these files, such as the referee's, from counting as a bot's."""
@@ -150,6 +157,7 @@ class Freezer:
         return (*files, *filter(os.path.isfile, recipes))
 
     def _place(self, key: str, needs: Callable[[], Needs]) -> Place:
+        key = self._prefix + key
         if key not in self.snapshots:
             self.snapshots[key] = take_manifest(replace(needs(), not_own=self.not_own))
         place = self.unpack(self.snapshots[key])

@@ -114,6 +114,13 @@ class SearchTable(Table):
     constraints: Annotated[tuple[str, ...], BeforeValidator(_as_list)] = ()
 
 
+class CheapTable(Table):
+    """[cheap]: keys that replace those of [game] and [bot], in a search's games only."""
+
+    game: GameTable = GameTable()
+    bot: BotTable = BotTable()
+
+
 class StudyFile(Table):
     """A whole study file."""
 
@@ -122,6 +129,7 @@ class StudyFile(Table):
     params: dict[str, Any] = {}
     players: dict[str, BotTable] = {}
     search: SearchTable = SearchTable()
+    cheap: CheapTable = CheapTable()
 
 
 _TABLES: dict[str, type[Table]] = {
@@ -129,6 +137,8 @@ _TABLES: dict[str, type[Table]] = {
     "bot": BotTable,
     "players": BotTable,
     "search": SearchTable,
+    "cheap.game": GameTable,
+    "cheap.bot": BotTable,
 }
 
 
@@ -141,7 +151,7 @@ def parse_table(model: type[Model], content: Mapping[str, Any], *within: str) ->
     *tables, key = (*within, *(part for part in fault["loc"] if isinstance(part, str)))
     where = f"in [{'.'.join(tables)}]" if tables else "at the top of the study file"
     if fault["type"] == "extra_forbidden":
-        raise _unknown_key(key, _TABLES.get(tables[0], model) if tables else model, where)
+        raise _unknown_key(key, tables, model, where)
     if fault["type"] == "missing":
         raise InputError(f"The [{key}] table is missing. `tuner init` writes a file to start from.")
     if fault["type"] in ("model_type", "dict_type"):
@@ -151,9 +161,14 @@ def parse_table(model: type[Model], content: Mapping[str, Any], *within: str) ->
     raise InputError(f"{key} = {fault['input']!r} {where}: {fault['msg']}.{hint}")
 
 
-def _unknown_key(key: str, model: type[Table], where: str) -> InputError:
+def _unknown_key(key: str, tables: list[str], model: type[Table], where: str) -> InputError:
     """Return the error for an unknown key, naming the table that takes it if there is one."""
     homes = [name for name, table in _TABLES.items() if key in table.model_fields]
+    if tables[:1] == ["cheap"]:
+        homes = [name for name in homes if name.startswith("cheap.")]
+        model = _TABLES.get(".".join(tables[:2]), CheapTable)
+    elif tables:
+        model = _TABLES.get(tables[0], model)
     if homes:
         return InputError(f"Unknown key {key!r} {where}. It belongs under [{homes[0]}].")
     return unknown("key", key, model.model_fields, where)

@@ -91,7 +91,7 @@ def build_setup(
     game = make_game(file.game, freezer)
     freezer.exclude(game.files())
     registry = PlayerRegistry(game, freezer)
-    bot, param_set = _tuned_bot(file, registry)
+    bot, param_set = tuned_bot(file, registry)
     registry.declared[bot.name] = bot
     registry.bot_at_revision = cache(partial(_bot_at_revision, file.bot, bot, registry))
     for player_name, table in file.players.items():
@@ -125,7 +125,7 @@ def remake_bot(recipe: Mapping[str, Any], snapshot: Manifest | None, setup: Setu
     return registry.built_in[recipe["built_in"]].bot
 
 
-def _tuned_bot(file: StudyFile, registry: PlayerRegistry) -> tuple[Player, ParamSet]:
+def tuned_bot(file: StudyFile, registry: PlayerRegistry) -> tuple[Player, ParamSet]:
     """Return the bot to tune, at its defaults, and its parameters."""
     table = file.bot
     if file.game.function is not None:

@@ -13,6 +13,12 @@ log = logging.getLogger(__name__)
 MAX_GAMES = 1_000_000_000
 CONFIRM_SHARE = 0.15
 """The share of a stage's games that confirm its result, unless `--confirm` is given."""
+MAX_CONFIRM_TIME = 0.5
+"""The largest share of `--time` that goes to a confirmation because its games are slower."""
+LONGER_EVERY = 4
+"""One in so many blocks of a confirmation plays a longer limit, where the game has one."""
+LONGER_SLOWDOWN = 2.0
+"""About how much longer such a confirmation takes in all."""
 MIN_SEARCH_BLOCKS = 10
 MIN_CONFIRM_BLOCKS = 2
 POOL_SHARE = 0.05
@@ -38,10 +44,13 @@ class BlockSizes:
         """The smallest budget that a stage can have."""
         return MIN_SEARCH_BLOCKS * self.search + MIN_CONFIRM_BLOCKS * self.confirm
 
-    def split(self, games: int, confirm: int | None) -> tuple[int, int, int]:
+    def split(
+        self, games: int, confirm: int | None, share: float = CONFIRM_SHARE
+    ) -> tuple[int, int, int]:
         """Divide a stage's games into search, confirmation and pool blocks.
 
         `games` is a whole number of search blocks, and all are spent. `confirm` is in games.
+        Without it, the confirmation gets this `share`.
         """
         if games < self.min_games:
             raise InputError(
@@ -49,7 +58,7 @@ class BlockSizes:
                 f"{self.min_games} more. Raise --games."
             )
         if confirm is None:
-            confirm_blocks = max(MIN_CONFIRM_BLOCKS, round(games * CONFIRM_SHARE / self.confirm))
+            confirm_blocks = max(MIN_CONFIRM_BLOCKS, round(games * share / self.confirm))
         else:
             confirm_blocks = whole_blocks(confirm, self.confirm, "--confirm", MIN_CONFIRM_BLOCKS)
         rest = games - confirm_blocks * self.confirm
@@ -78,6 +87,12 @@ class BlockSizes:
         blocks = min(int(games * POOL_SHARE / self.pool), POOL_BLOCKS[1]) if self.pool else 0
         blocks -= blocks % (self.search // math.gcd(self.search, self.pool))  # Leaves no rest.
         return blocks if blocks >= POOL_BLOCKS[0] else 0
+
+
+def confirm_time_share(slowdown: float) -> float:
+    """Return the confirmation's share of `--time`, if its games take so many times as long."""
+    cost = CONFIRM_SHARE * slowdown
+    return min(cost / (1 - CONFIRM_SHARE + cost), MAX_CONFIRM_TIME)
 
 
 def usable_parameters(games: int) -> int:

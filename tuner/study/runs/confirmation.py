@@ -1,5 +1,6 @@
 """The verdict on a recommendation, from fresh games alone."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -11,6 +12,8 @@ from tuner.study.runs import estimates
 from tuner.study.runs.repeats import distinct_tally, repeat_warnings, shares_games
 
 Verdict = Literal["improved", "not_shown", "worse"]
+LONGER = "longer"
+"""The purpose of a confirmation's games at a longer limit."""
 SEEN = (
     "The search has played the confirmation's openings too, so the interval is widened to allow "
     "for the luckiest of its {tries:,} contests."
@@ -35,29 +38,42 @@ class Confirmation:
     """With opponents: how each of the two arms did against them."""
 
 
-def stage_alpha(stage: int) -> float:
-    """Return the error rate of a stage's interval.
+@dataclass(frozen=True)
+class LongerGain(Confirmation):
+    """The same gain at a limit several times as long."""
 
-    It halves with each stage, so the chance of a false gain in any of them stays under 5%.
+    limit: str = ""
+
+    @property
+    def is_loss(self) -> bool:
+        return _by_interval(self) == "worse"
+
+
+def stage_alpha(stage: int, is_pooled: bool = False) -> float:
+    """Return the error rate of a stage's interval. `is_pooled`: it counts earlier stages' games.
+
+    It falls so that the chance of a false gain in any stage stays under 5%. A pooled stage gets
+    half, as its size may have been chosen after seeing those games. The worst such choices are
+    worked out in `experiments/statistics/repeated_confirmation.py`.
     """
-    return estimates.ALPHA / 2**stage
+    return estimates.ALPHA / (1 + stage**3) / (2 if is_pooled else 1)
 
 
-def evidence(log: Log, entry: LoggedContest) -> tuple[Tally, int]:
+def evidence(log: Log, contests: Sequence[LoggedContest]) -> tuple[Tally, int]:
     """Return a confirmation's tally without repeats, and among how many tries it is the best.
 
     That is 1 on fresh games. But where the seed picks from a small book, the search has met the
     same openings, and may have found values that are merely lucky there.
     """
-    tally = distinct_tally(log, entry)
-    searched = [e for e in log.entries(purpose="search") if e.stage <= entry.stage]
-    is_seen = tally.repeat_cause == "book" or shares_games(log, entry, searched)
+    tally = distinct_tally(log, *contests)
+    searched = [e for e in log.entries(purpose="search") if e.stage <= contests[0].stage]
+    is_seen = tally.repeat_cause == "book" or any(shares_games(log, c, searched) for c in contests)
     return tally, max(len(searched), 1) if is_seen else 1
 
 
-def confirm(tally: Tally, stage: int, has_arms: bool, tries: int = 1) -> Confirmation:
+def confirm(tally: Tally, alpha: float, has_arms: bool, tries: int = 1) -> Confirmation:
     """Estimate the gain from a confirmation's `evidence`. `has_arms`: both played opponents."""
-    alpha = stage_alpha(stage) / tries
+    alpha /= tries
     found = at_face_value(tally, alpha, has_arms)
     if not estimates.lead_could_be_luck(tally, alpha):
         return found
@@ -66,16 +82,16 @@ def confirm(tally: Tally, stage: int, has_arms: bool, tries: int = 1) -> Confirm
     return replace(found, elo_low=low and min(low, 0.0), elo_high=high and max(high, 0.0))
 
 
-def judge(tally: Tally, stage: int, has_arms: bool, tries: int = 1) -> tuple[Verdict, str | None]:
+def judge(tally: Tally, alpha: float, has_arms: bool, tries: int = 1) -> tuple[Verdict, str | None]:
     """Return the verdict, with a reason unless it simply follows from the interval."""
-    verdict = _by_interval(confirm(tally, stage, has_arms, tries))
+    verdict = _by_interval(confirm(tally, alpha, has_arms, tries))
     notes = repeat_warnings([tally])
     if tally.blocks and not tally.failures and all(a == b for a, b, *_ in tally.blocks):
         notes.append(estimates.ALL_LEVEL)
     elif tries > 1:
         notes.append(SEEN.format(tries=tries))
     if verdict == "not_shown" and tally.dropped:
-        without_drops = _by_interval(confirm(replace(tally, dropped=0), stage, has_arms, tries))
+        without_drops = _by_interval(confirm(replace(tally, dropped=0), alpha, has_arms, tries))
         if without_drops != verdict or tally.dropped > tally.blocks.total():
             notes.append(
                 f"The referee dropped {counted(tally.dropped, 'block')} of the confirmation: "

@@ -9,6 +9,7 @@ from tuner.core.params import Param
 from tuner.core.players import Player
 from tuner.games import REGISTRY
 from tuner.project.manifest import pin_of
+from tuner.study.config.setup import Setup
 
 MAX_CHANGES_LISTED = 8
 PINNED = "pinned"
@@ -34,6 +35,11 @@ def of_player(player: Player) -> dict[str, Any]:
         implied = {param.name: param.default for param in player.bot.params}
     values = {name: value for name, value in player.items if implied.get(name, _ABSENT) != value}
     return {**player.bot.identity(), "values": values}
+
+
+def of_cheap(cheap: Setup) -> dict[str, Any]:
+    """Return the keys for the game and the bot that a study's search plays in place of the real."""
+    return {"cheap": {"game": cheap.game.identity(), "bot": of_player(cheap.bot)}}
 
 
 def of_space(space: tuple[Param, ...]) -> dict[str, Any]:

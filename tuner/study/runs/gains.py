@@ -57,9 +57,9 @@ def stage_gains(log: Log, stage: int, has_values: bool) -> StageGains:
     """Measure a stage's gain by opponent, by tag and in its pool check, if it has values."""
     if not has_values:
         return StageGains((), (), ())
-    contest, checks = log.confirmation(stage), log.entries(purpose="pool", stage=stage)
-    rivals = len(contest.names[2:]) + len(checks)
-    against, by_tag = split_gains(log, contest, rivals)
+    contests, checks = log.confirmations(stage), log.confirmations(stage, "pool")
+    rivals = len(contests[0].names[2:]) + len(checks)
+    against, by_tag = split_gains(log, contests, rivals)
     pool = (opponent_gain(check.names[2], distinct_tally(log, check), rivals) for check in checks)
     return StageGains(tuple(against), tuple(by_tag), tuple(pool))
 
@@ -70,12 +70,13 @@ def opponent_gain(opponent: str, tally: Tally, opponents: int) -> OpponentGain:
 
 
 def split_gains(
-    log: Log, entry: LoggedContest, opponents: int
+    log: Log, contests: Sequence[LoggedContest], opponents: int
 ) -> tuple[list[OpponentGain], list[TagGain]]:
     """Split a confirmation by opponent and by tag. `opponents` counts the pool check's too."""
-    if not (outcomes := list(distinct_outcomes(log, entry))):
+    if not (outcomes := list(distinct_outcomes(log, *contests))):
         return [], []
-    seatings, rivals, dropped = entry.seatings, entry.names[2:], distinct_tally(log, entry).dropped
+    seatings, rivals = contests[0].seatings, contests[0].names[2:]
+    dropped = distinct_tally(log, *contests).dropped
     against = []
     for place, name in enumerate(rivals, 2):
         games = [game for game, seating in enumerate(seatings) if place in seating]

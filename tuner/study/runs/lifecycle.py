@@ -17,6 +17,7 @@ from tuner.engine.workers import Workers
 from tuner.store.database import Database
 from tuner.store.log import Log
 from tuner.store.runs import Run, all_runs, create_run, find_run, get_run
+from tuner.study.config.cheap import describe_limit
 from tuner.study.config.setup import Setup
 from tuner.study.runs.context import RunContext
 from tuner.study.runs.driver import Driver
@@ -141,6 +142,7 @@ def create(
     database: Database, name: str, request: Request, setup: Setup, players: Sequence[Player]
 ) -> Run:
     """Store a new run with its set-up and code."""
+    request = request.changed(limit=describe_limit(setup, players))
     description = request.model_dump() | describe(setup, players, database)
     run = create_run(database, name, request.kind, request.fingerprint, description)
     store_code(run, (), setup)

@@ -102,6 +102,8 @@ class Request(Record):
     seed: int
     fingerprint: dict[str, Any] = Field(exclude=True)
     """What must stay the same for the run to go on. It is only compared and shown."""
+    limit: str = ""
+    """The limit at which it plays, such as "2,000 nodes a move". It is set as it is stored."""
 
     @classmethod
     def of(cls, run: Run) -> Self:

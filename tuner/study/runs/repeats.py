@@ -92,10 +92,11 @@ class PairGames:
         self._tested = (0, NO_PATTERN)
 
     @classmethod
-    def of(cls, log: Log, contest: LoggedContest) -> "PairGames":
-        """Read one logged contest."""
-        games = cls(contest.seatings)
-        games.read(log, contest)
+    def of(cls, log: Log, *contests: LoggedContest) -> "PairGames":
+        """Read one or more logged contests of the same players."""
+        games = cls(contests[0].seatings)
+        for contest in contests:
+            games.read(log, contest)
         return games
 
     def read(self, log: Log, contest: LoggedContest) -> None:
@@ -195,14 +196,15 @@ def distinct_tallies(log: Log, contests: Iterable[tuple[Key, LoggedContest]]) ->
     return games.tallies()
 
 
-def distinct_tally(log: Log, contest: LoggedContest) -> Tally:
-    """Return a logged contest's tally without its repeats."""
-    return PairGames.of(log, contest).tally()
+def distinct_tally(log: Log, *contests: LoggedContest) -> Tally:
+    """Return the tally of one or more contests of the same players, without repeats."""
+    return PairGames.of(log, *contests).tally()
 
 
-def distinct_outcomes(log: Log, contest: LoggedContest) -> Iterable[Outcome]:
-    """Return `Log.outcomes` without the contest's repeats."""
-    return PairGames.of(log, contest).outcomes() or log.outcomes(contest)
+def distinct_outcomes(log: Log, *contests: LoggedContest) -> Iterable[Outcome]:
+    """Return the `Log.outcomes` of one or more contests of the same players, without repeats."""
+    every = (outcome for contest in contests for outcome in log.outcomes(contest))
+    return PairGames.of(log, *contests).outcomes() or every
 
 
 def shares_games(log: Log, contest: LoggedContest, others: Iterable[LoggedContest]) -> bool:

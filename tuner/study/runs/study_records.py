@@ -2,14 +2,14 @@
 
 import json
 from dataclasses import asdict
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 from pydantic import PlainSerializer, PlainValidator
 
 from tuner.core.params import Param, Value, param_from_json
 from tuner.store.runs import Run
-from tuner.study.runs.budget import BlockSizes
-from tuner.study.runs.confirmation import Confirmation, Verdict
+from tuner.study.runs.budget import LONGER_EVERY, BlockSizes
+from tuner.study.runs.confirmation import Confirmation, LongerGain, Verdict
 from tuner.study.runs.gains import OpponentGain, TagGain
 from tuner.study.runs.records import Conclusion, Note, Request, Stage
 
@@ -38,6 +38,8 @@ class StudyRequest(Request):
     opponents: tuple[str, ...]
     ladder: tuple[str, ...] | None = None
     """The opponents that came from the ladder, if the study file lists it."""
+    search_limit: str | None = None
+    """The limit at which its search plays, if it has a [cheap] table."""
 
     @property
     def seed_key(self) -> str:
@@ -73,6 +75,21 @@ class StudyStage(Stage):
     """Whether the time limit or `finish` ended the search."""
     planned_budget: int | None = None
     """The budget before `finish` cut it."""
+    searches: bool = True
+    """False for `tuner confirm`, whose games are added to the last confirmation's."""
+    has_longer: bool = False
+    """Whether a part of `confirm_blocks` plays the game's longer limit."""
+    slowdown: float = 1.0
+    """How many times as long as the search's games the later ones take, for a time limit."""
+
+    @classmethod
+    def last_search(cls, run: Run) -> Self:
+        """Return the last stage that searches, whose values any later ones confirm."""
+        return next(stage for stage in reversed(cls.all(run)) if stage.searches)
+
+    @property
+    def longer_blocks(self) -> int:
+        return self.confirm_blocks // LONGER_EVERY if self.has_longer else 0
 
     def games(self, sizes: BlockSizes) -> int:
         """Count the games of this stage alone."""
@@ -95,6 +112,7 @@ class StudyConclusion(Conclusion):
     pool: tuple[OpponentGain, ...] = ()
     against: tuple[OpponentGain, ...] = ()
     by_tag: tuple[TagGain, ...] = ()
+    longer: LongerGain | None = None
 
 
 class Progress(Note):

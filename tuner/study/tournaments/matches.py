@@ -1,10 +1,14 @@
 """A match's stored records, and its result: the first player against the others."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from itertools import islice
 from typing import Any
 
 from tuner.core.tally import Tally
+from tuner.engine.seatings import Seatings, game_score
+from tuner.stats.sample import PENTANOMIAL
 from tuner.stats.sprt import Sprt
 from tuner.store.log import Log, LoggedContest
 from tuner.store.runs import Run
@@ -12,7 +16,7 @@ from tuner.study.runs import estimates, upgrade
 from tuner.study.runs.failures import FailureReport, logged_failures
 from tuner.study.runs.game_list import DRAWN, LOST, WON, count_results
 from tuner.study.runs.records import Conclusion, Stage
-from tuner.study.runs.repeats import distinct_outcomes, distinct_tally, repeat_warnings
+from tuner.study.runs.repeats import Outcome, distinct_outcomes, distinct_tally, repeat_warnings
 from tuner.study.runs.splits import Split, splits_of
 from tuner.study.tournaments.requests import TournamentRequest
 
@@ -109,6 +113,10 @@ class MatchRecord:
     """The games in which its best seat outranked every seat of the others."""
     draws: int
     losses: int
+    pentanomial: tuple[int, ...] | None
+    """With two seats: how many pairs of games brought it 0, 0.5, 1, 1.5 and 2 points."""
+    limit: str | None
+    """The limit at which it plays, if the game or [cheap] names one."""
     finished: bool
     _request: MatchRequest = field(repr=False, compare=False)
     _command: str = field(repr=False, compare=False)
@@ -122,6 +130,7 @@ def read_match(run: Run) -> MatchRecord:
     request, stage = MatchRequest.of(run), MatchStage.latest(run)
     tally, outcomes = distinct_tally(log, contest), list(log.outcomes(contest))
     results = count_results(contest.seatings, outcomes)
+    pentanomial = _count_pairs(contest.seatings, outcomes)
     if tally.repeated:
         outcomes = [] if contest.is_one_game else list(distinct_outcomes(log, contest))
     found, test = estimates.strength(tally), request.sprt
@@ -146,6 +155,8 @@ def read_match(run: Run) -> MatchRecord:
         wins=results[WON],
         draws=results[DRAWN],
         losses=results[LOST],
+        pentanomial=pentanomial,
+        limit=request.limit or None,
         finished=False,
         _request=request,
         _command=request.command(run.name, stage.budget, stage, request.players, request.flags()),
@@ -170,6 +181,20 @@ def match_contest(run: Run) -> LoggedContest:
     """Return a match's only contest, which grows when the match is extended."""
     (contest,) = upgrade.contests(run)
     return contest
+
+
+def _count_pairs(seatings: Seatings, outcomes: Sequence[Outcome]) -> tuple[int, ...] | None:
+    """Count the first player's pairs by their half points. A block has a pair for each opponent."""
+    if any(len(seating) != 2 for seating in seatings):
+        return None
+    counts = [0] * len(PENTANOMIAL)
+    for block, _, count in outcomes:
+        half_points: Counter[int] = Counter()
+        for seating, ranks in zip(seatings, block, strict=True):
+            half_points[max(seating)] += round(2 * game_score(seating, ranks, 0))
+        for total in half_points.values():
+            counts[total] += count
+    return tuple(counts)
 
 
 def llr_of(test: Sprt, tally: Tally) -> float:

@@ -24,6 +24,8 @@ class Tournament:
     source: str
     game: str
     seed: int
+    limit: str | None
+    """The limit at which it plays, if the game or [cheap] names one."""
     games: int
     """Those that the run has played itself."""
     finished: bool
@@ -42,6 +44,7 @@ def common_fields(run: Run, request: Request, arguments: Sequence[str] = ()) -> 
         "source": request.source,
         "game": request.game,
         "seed": request.seed,
+        "limit": request.limit or None,
         "finished": run.is_finished(),
         "command": request.command(run.name, stage.games, stage, arguments),
         "versions": stage.versions,

@@ -57,6 +57,14 @@ class SearchBuild(NamedTuple):
         return make_search(self.spec.sampler, problem)
 
 
+def cheapened(spec: StudySpec) -> StudySpec:
+    """Return a study's settings with the game and the bot of [cheap], if it has that table."""
+    if spec.cheap is None:
+        return spec
+    swapped = _with_bot(spec, spec.cheap.bot.bot)
+    return replace(swapped, setup=replace(swapped.setup, game=spec.cheap.game))
+
+
 def search_build(spec: StudySpec, driver: Driver) -> SearchBuild:
     """Choose the build that a search plays. It is built and tried here."""
     true, run, searched = spec.setup.bot, driver.run, spec
@@ -107,7 +115,7 @@ def _with_bot(spec: StudySpec, bot: Bot) -> StudySpec:
     """Put this bot in the tuned one's place, for the defaults too, so that neither is faster."""
 
     def swapped(player: Player) -> Player:
-        return replace(player, bot=bot) if player.bot is spec.setup.bot.bot else player
+        return replace(player, bot=bot) if player.bot == spec.setup.bot.bot else player
 
     setup = replace(spec.setup, bot=swapped(spec.setup.bot))
     field = replace(spec.field, players=tuple(map(swapped, spec.opponents)))

@@ -1,4 +1,4 @@
-"""What follows a stage's search: the confirmation with its verdict, and the check of the pool."""
+"""What follows a stage's search: the confirmation with its verdict, and the checks after it."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -8,10 +8,12 @@ from tuner.core.players import Player
 from tuner.core.tally import Tally
 from tuner.search.unit_space import UnitSpace
 from tuner.store.log import Log, LoggedContest, PlannedContest
-from tuner.study.runs.budget import MIN_CONFIRM_BLOCKS
-from tuner.study.runs.confirmation import confirm, evidence, judge
+from tuner.study.runs.budget import LONGER_EVERY, MIN_CONFIRM_BLOCKS
+from tuner.study.runs.confirmation import LONGER, LongerGain, confirm, evidence, judge, stage_alpha
 from tuner.study.runs.controls import Control
 from tuner.study.runs.driver import Driver, Round, RunKind
+from tuner.study.runs.estimates import ALPHA
+from tuner.study.runs.repeats import distinct_tally
 from tuner.study.runs.study_records import StudyConclusion
 from tuner.study.tuning import failure_causes
 from tuner.study.tuning.players import arm_players
@@ -21,6 +23,7 @@ from tuner.study.tuning.spec import StudySpec
 ARMS = ("recommended", "default")
 CONTROL_SHARE = 1 / 3
 """The share of a confirmation's time that goes to control games, if many blocks are dropped."""
+FADES = "The values found gain at this limit, but are clearly worse at the longer one."
 
 
 class _OneRound(RunKind):
@@ -56,6 +59,9 @@ class Confirming(_OneRound):
             return ()
         spec, best = self._spec, self._values
         subject = {"params": best, "at_edge": UnitSpace(spec.space).at_edge(best)}
+        if not self._running.stage.searches:
+            subject = self._driver.log.confirmation(self.stage - 1).subject
+            subject.setdefault("since", self.stage - 1)
         names = (*ARMS, *(player.name for player in spec.opponents))
         blocks = self._running.confirmation_blocks()
         return [PlannedContest(self.purpose, names, spec.confirm_seatings, blocks, subject)]
@@ -78,20 +84,52 @@ class Confirming(_OneRound):
     def conclusion(self) -> StudyConclusion:
         """Return the verdict, and withdraw values with which the referee keeps failing."""
         (contest,) = self.contests
-        log, opponents, found = self._driver.log, self._spec.opponents, contest.subject
+        log, opponents = self._driver.log, self._spec.opponents
+        found = {key: contest.subject[key] for key in ("params", "at_edge")}
+        alpha = stage_alpha(self.stage, is_pooled=not self._running.stage.searches)
         arms, seconds = self.players(contest)[:2], self._running.seconds_to_confirm()
         failing_arm = failure_causes.arm_causing_drops(
             self._driver.runner, arms, opponents, contest, log.tally(contest), seconds
         )
-        tally, tries = evidence(log, contest)
-        verdict, reason = judge(tally, self.stage, bool(opponents), tries)
+        tally, tries = evidence(log, log.confirmations(self.stage))
+        verdict, reason = judge(tally, alpha, bool(opponents), tries)
         if failing_arm == 0:  # Their games say nothing about the defaults that replace them.
             found, tally, tries = {"params": {}, "at_edge": ()}, Tally(len(contest.seatings)), 1
             verdict, reason = "not_shown", failure_causes.WITHDRAWN
         elif failing_arm == 1:
             verdict, reason = "not_shown", failure_causes.DEFAULTS_FAIL
-        gain = confirm(tally, self.stage, bool(opponents), tries)
+        gain = confirm(tally, alpha, bool(opponents), tries)
         return StudyConclusion(**found, verdict=verdict, reason=reason, confirmation=gain)
+
+
+class CheckingLonger(_OneRound):
+    """Plays the rest of the confirmation at a longer limit, on a driver that has that game."""
+
+    purpose = LONGER
+
+    def ask(self, pending: Sequence[Round]) -> Sequence[PlannedContest]:
+        if pending or self.contests:
+            return ()
+        stage, first = self._running.stage, self._driver.log.confirmation(self.stage)
+        blocks = stage.longer_blocks
+        if first.blocks != stage.confirm_blocks - blocks:  # The clock has ended it.
+            blocks = first.blocks // (LONGER_EVERY - 1)
+        return [PlannedContest(self.purpose, first.names, first.seatings, blocks)] if blocks else []
+
+    def should_stop(self, seconds: float) -> bool:
+        return self._running.should_end(seconds)
+
+    def judged(self, conclusion: StudyConclusion) -> StudyConclusion:
+        """Add the gain at the longer limit. Values that are clearly worse there are no gain."""
+        log, spec = self._driver.log, self._spec
+        if not (conclusion.params and (contests := log.confirmations(self.stage, LONGER))):
+            return conclusion
+        gain = confirm(distinct_tally(log, *contests), ALPHA, bool(spec.opponents))
+        limit = self._driver.runner.game.describe_limit((spec.setup.bot, *spec.opponents))
+        conclusion = conclusion.changed(longer=LongerGain(**vars(gain), limit=limit))
+        if conclusion.verdict == "improved" and conclusion.longer and conclusion.longer.is_loss:
+            return conclusion.changed(verdict="not_shown", reason=FADES)
+        return conclusion
 
 
 class CheckingPool(_OneRound):

@@ -7,6 +7,7 @@ from tuner.core.players import Player
 from tuner.store.log import Log, LoggedContest
 from tuner.store.runs import Run
 from tuner.study.config.setup import Setup
+from tuner.study.tuning.builds import cheapened
 from tuner.study.tuning.history import pairing_of
 from tuner.study.tuning.spec import StudySpec, stored_spec
 
@@ -16,7 +17,7 @@ def study_players(run: Run, setup: Setup, contest: LoggedContest) -> Sequence[Pl
     spec = stored_spec(run, setup)
     if contest.purpose == "search":
         pairing = pairing_of(contest)
-        return search_players(spec, pairing.first, pairing.second)
+        return search_players(cheapened(spec), pairing.first, pairing.second)
     return arm_players(spec, Log(run).confirmation(contest.stage).subject["params"], contest)
 
 

@@ -22,6 +22,8 @@ RESERVE_MARGIN = 1.2
 """How much longer such a confirmation may take than the search's rate suggests."""
 REOPEN_SHARE = 0.1
 """The share of a stage's time that must be left for a search to go on after its last round."""
+LONGER_TIME_SHARE = 0.5
+"""The share of a confirmation's time that is kept back for its games at a longer limit."""
 ROOM_FACTOR = 1000
 """How many times its expected blocks a confirmation that plays until the limit may have."""
 
@@ -67,8 +69,9 @@ class RunningStage:
         return self.seconds_to_confirm() <= seconds
 
     def seconds_to_confirm(self) -> float:
-        """Return the time that is left before the pool check. Without a limit, it is infinite."""
-        return self._seconds_left() - self._pool_seconds()
+        """Return the time that is left before the checks. Without a limit, it is infinite."""
+        longer = LONGER_TIME_SHARE * self._confirm_seconds() if self.stage.has_longer else 0.0
+        return self._seconds_left() - self._pool_seconds() - longer
 
     def should_end(self, seconds: float) -> bool:
         """Return whether the stage's time is up within so many seconds."""
@@ -77,7 +80,7 @@ class RunningStage:
 
     def confirmation_blocks(self) -> int:
         """Return the size with which to log the confirmation: ample, if the clock is to end it."""
-        blocks = self.stage.confirm_blocks
+        blocks = self.stage.confirm_blocks - self.stage.longer_blocks
         if self.stage.duration is None or self.stage.confirm is not None:
             return blocks
         return min(blocks * ROOM_FACTOR, budget.MAX_GAMES // (2 * self._sizes.confirm))
@@ -105,7 +108,7 @@ class RunningStage:
             return
         room = min(left * self._rate, budget.MAX_GAMES / 2) / sizes.search
         blocks = asked + max(0, int(room) - unplayed)
-        expected = int(self._confirm_seconds() * self._rate / sizes.confirm)
+        expected = int(self._confirm_seconds() * self._rate / stage.slowdown / sizes.confirm)
         self.change(
             search_blocks=blocks,
             first_search_blocks=stage.first_search_blocks or stage.search_blocks,
@@ -168,12 +171,14 @@ class RunningStage:
 
     def _confirm_seconds(self) -> float:
         stage, duration = self.stage, self.stage.duration or 0.0
-        share = budget.CONFIRM_SHARE
+        share = budget.confirm_time_share(stage.slowdown)
         if stage.confirm is not None:
-            games = self._rate * duration if self._rate else stage.games(self._sizes)
-            share = min(RESERVE_MARGIN * stage.confirm / games, MAX_RESERVE)
+            cost = stage.confirm * stage.slowdown  # In games of the search.
+            planned = stage.games(self._sizes) - stage.confirm_games + cost
+            games = self._rate * duration if self._rate and duration else planned
+            share = min(RESERVE_MARGIN * cost / games, MAX_RESERVE)
         return share * duration
 
     def _pool_seconds(self) -> float:
         share = self.stage.pool_blocks * self._sizes.pool / self.stage.games(self._sizes)
-        return min(share, budget.POOL_SHARE) * (self.stage.duration or 0.0)
+        return min(share * self.stage.slowdown, budget.POOL_SHARE) * (self.stage.duration or 0.0)

@@ -14,6 +14,7 @@ from tuner.search.samplers import SAMPLER_NAMES, make_search
 from tuner.search.unit_space import UnitSpace
 from tuner.store.database import Database
 from tuner.store.runs import Run
+from tuner.study.config.cheap import cheap_setup, describe_limit
 from tuner.study.config.constraints import check_holds, restricted
 from tuner.study.config.setup import Setup
 from tuner.study.runs import fingerprint
@@ -57,6 +58,8 @@ class StudySpec:
     pool: tuple[Player, ...]
     sampler: str | SamplerFactory
     seed: int
+    cheap: Setup | None = None
+    """The game and the bot that the search plays, if they are not the real ones."""
 
     def candidate(self, values: dict[str, Value], name: str) -> Player:
         """Return the bot with these values, on top of the inherited ones."""
@@ -130,6 +133,7 @@ class StudySpec:
             "sampler": _sampler_name(self.sampler),
             "seed": self.seed,
             **({"constraints": constraints} if constraints else {}),
+            **(fingerprint.of_cheap(self.cheap) if self.cheap else {}),
         }
 
     def request(self) -> StudyRequest:
@@ -150,6 +154,7 @@ class StudySpec:
             sampler=_sampler_name(self.sampler),
             opponents=tuple(player.name for player in self.opponents),
             ladder=self.field.ladder,
+            search_limit=self.cheap and describe_limit(self.cheap, [self.cheap.bot], "cheap"),
         )
 
 
@@ -171,6 +176,7 @@ def make_spec(
         checked_pool(setup, field),
         _sampler(options.sampler or setup.search.sampler, stored),
         choose_seed(options.seed, setup, stored),
+        cheap_setup(setup),
     )
 
 
@@ -184,9 +190,9 @@ def stored_options(run: Run) -> TuneOptions:
 def stored_spec(run: Run, setup: Setup) -> StudySpec:
     """Return a stored study's specification, to play more games with its players.
 
-    It is not for searching: its sampler is the default, as one from Python may not be at hand.
+    It is not for searching: its sampler is only a name, as one from Python may not be at hand.
     """
-    options = replace(stored_options(run), sampler=SAMPLER_NAMES[0])
+    options = replace(stored_options(run), sampler=StudyRequest.of(run).sampler)
     return make_spec(setup, options, run.database, run)
 
 

@@ -6,8 +6,11 @@ from collections.abc import Sequence
 from tuner.core.errors import InputError
 from tuner.store.log import Log
 from tuner.store.runs import Run
-from tuner.study.runs import budget
+from tuner.study.config.setup import Setup
+from tuner.study.runs import budget, detectable
+from tuner.study.runs.confirmation import stage_alpha
 from tuner.study.runs.study_records import FinishRequest, StudyStage
+from tuner.study.tuning.running_stage import MAX_RESERVE
 from tuner.study.tuning.spec import StudySpec
 
 log = logging.getLogger(__name__)
@@ -67,17 +70,34 @@ def limit_running_stage(run: Run, seconds: float) -> None:
 
 
 def timed_stage(
-    spec: StudySpec, stages: Sequence[StudyStage], seconds: float, rate: float, building: float
+    spec: StudySpec,
+    stages: Sequence[StudyStage],
+    seconds: float,
+    rates: tuple[float, float],
+    building: float,
 ) -> StudyStage:
-    """Return the stage that takes the study to `seconds` in all, sized by a measured rate.
+    """Return the stage that takes the study to `seconds` in all, sized by measured rates.
 
-    `building` is the part of that time that goes on builds.
+    Those are of the search's games and of the real ones. `building` is the time for builds.
     """
     used, sizes = sum(stage.elapsed for stage in stages), spec.sizes
     spent = stages[-1].budget if stages else 0
-    games = max(0, min(int((seconds - used - building) * rate), budget.MAX_GAMES - spent))
+    rate, real_rate = rates
+    slowdown = rate / real_rate * (budget.LONGER_SLOWDOWN if has_longer(spec.setup) else 1)
+    searchable = (seconds - used - building) * rate
+    confirm = searchable * budget.confirm_time_share(slowdown) / slowdown
+    if asked := spec.options.confirm or spec.setup.search.confirm:
+        confirm = min(asked, searchable * MAX_RESERVE / slowdown)
+    games = max(0, min(int(searchable - confirm * (slowdown - 1)), budget.MAX_GAMES - spent))
     games -= games % sizes.search
-    more = " more" if used else ""
+    more, speed = " more" if used else "", f"{rate:,.1f} games a second"
+    if spec.cheap:
+        speed += f" in the search and {real_rate:,.2f} in the confirmation"
+        if 0 <= confirm < (least := budget.MIN_CONFIRM_BLOCKS * sizes.confirm) and not asked:
+            raise InputError(
+                f"--time {spec.options.time} is too short: at {speed}, it allows "
+                f"{int(confirm)} real games, and a verdict needs {least}."
+            )
     if games < sizes.min_games:
         builds = f"after {building:,.0f} s of builds, " if building >= 1 else ""
         raise InputError(
@@ -85,11 +105,50 @@ def timed_stage(
             f"it allows {games}{more} games, and this study needs {sizes.min_games}."
         )
     log.warning(
-        f"At {rate:,.1f} games a second, {spec.options.time} allows about "
-        f"{float(f'{games:.2g}'):,.0f}{more} games."
+        f"At {speed}, {spec.options.time} allows about {float(f'{games:.2g}'):,.0f}{more} games."
     )
-    stage = _new_stage(spec, stages, spent + games)
-    return stage.changed(seconds=seconds, duration=seconds - used)
+    stage = _new_stage(spec, stages, spent + games, min(confirm / games, budget.CONFIRM_SHARE))
+    return stage.changed(seconds=seconds, duration=seconds - used, slowdown=slowdown)
+
+
+def confirming_stage(spec: StudySpec, last: StudyStage, games: int) -> StudyStage:
+    """Return the stage that adds so many games to the last confirmation, and does not search."""
+    block = spec.sizes.confirm
+    blocks = budget.whole_blocks(games, block, min_blocks=budget.MIN_CONFIRM_BLOCKS)
+    if last.budget + blocks * block > budget.MAX_GAMES:
+        raise InputError(f"--games {games} takes the study past {budget.MAX_GAMES:,} games.")
+    return StudyStage(
+        source=last.source,
+        budget=last.budget + blocks * block,
+        number=last.number + 1,
+        search_blocks=0,
+        confirm_blocks=blocks,
+        pool_blocks=0,
+        confirm_games=blocks * block,
+        confirm=blocks * block,
+        search_ended=True,
+        planned_budget=last.planned_budget,
+        searches=False,
+        has_longer=has_longer(spec.setup),
+    )
+
+
+def has_longer(setup: Setup) -> bool:
+    """Return whether a part of the confirmation is to play a longer limit.
+
+    Nobody uses an engine at a limit that makes tuning affordable, unless [cheap.game] says so.
+    """
+    return not setup.file.cheap.game.model_fields_set and setup.game.longer() is not None
+
+
+def announce(spec: StudySpec, stage: StudyStage) -> None:
+    """Tell the user what gain a new stage can show, and if it has too many parameters."""
+    games = (stage.confirm_blocks - stage.longer_blocks) * spec.sizes.confirm
+    variance, alpha = detectable.game_variance(spec.setup.game.seats), stage_alpha(stage.number)
+    gain = detectable.detectable_gain(games, variance, bool(spec.opponents), alpha)
+    log.warning(detectable.describe_detectable(gain, games))
+    if advice := detectable.too_many_parameters(len(spec.space), stage.budget):
+        log.warning(advice)
 
 
 def next_stage(spec: StudySpec, name: str, stages: Sequence[StudyStage]) -> StudyStage | None:
@@ -114,10 +173,12 @@ def next_stage(spec: StudySpec, name: str, stages: Sequence[StudyStage]) -> Stud
     return _new_stage(spec, stages, total)
 
 
-def _new_stage(spec: StudySpec, stages: Sequence[StudyStage], total: int) -> StudyStage:
+def _new_stage(
+    spec: StudySpec, stages: Sequence[StudyStage], total: int, share: float = budget.CONFIRM_SHARE
+) -> StudyStage:
     games = total - (stages[-1].budget if stages else 0)
     confirm = _confirm_games(spec, games)
-    search_blocks, confirm_blocks, pool_blocks = spec.sizes.split(games, confirm)
+    search_blocks, confirm_blocks, pool_blocks = spec.sizes.split(games, confirm, share)
     return StudyStage(
         source=spec.setup.source,
         budget=total,
@@ -129,6 +190,7 @@ def _new_stage(spec: StudySpec, stages: Sequence[StudyStage], total: int) -> Stu
         only=tuple(spec.options.only),
         start_from=spec.options.start_from,
         confirm=confirm,
+        has_longer=has_longer(spec.setup),
     )
 
 
@@ -157,5 +219,5 @@ def _explain_unchanged(spec: StudySpec, name: str, last: StudyStage, total: int)
     if spec.options.confirm and abs(spec.options.confirm - planned) >= spec.sizes.confirm:
         log.warning(
             f"{name!r} keeps its confirmation of {planned:,} games. "
-            "Another one takes a new stage: raise --games."
+            "`tuner confirm` adds games to it."
         )

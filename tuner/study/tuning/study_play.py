@@ -1,30 +1,35 @@
 """Start, resume or extend a study, and take it through its stages: search, confirm, check."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from functools import partial
 
+from tuner.core.errors import InputError, RunError, TunerError
 from tuner.core.params import Value
 from tuner.engine.runner import Runner
 from tuner.engine.seatings import duels
 from tuner.engine.seeds import Seeds
+from tuner.engine.worker_options import open_workers
 from tuner.engine.workers import Workers
 from tuner.store.runs import Run, get_run
 from tuner.store.trials import OptunaTrials, check_optuna_accepts
 from tuner.study.config.setup import Setup
-from tuner.study.runs.context import RunContext, Stopwatch
-from tuner.study.runs.controls import measure_rate, seconds_for
+from tuner.study.runs.budget import MIN_CONFIRM_BLOCKS
+from tuner.study.runs.context import RunContext
+from tuner.study.runs.controls import measure_rate, players_to_blame, seconds_for
 from tuner.study.runs.driver import Driver
 from tuner.study.runs.frozen import as_started
 from tuner.study.runs.gains import stage_gains
 from tuner.study.runs.lifecycle import choose_name, open_run
-from tuner.study.runs.study_records import FinishRequest, StudyConclusion, StudyStage
+from tuner.study.runs.study_records import FinishRequest, StudyConclusion, StudyRequest, StudyStage
+from tuner.study.runs.trial_games import open_tried_workers
 from tuner.study.tuning import builds, stages
-from tuner.study.tuning.confirming import CheckingPool, Confirming
+from tuner.study.tuning.confirming import CheckingLonger, CheckingPool, Confirming
 from tuner.study.tuning.outcome import dashboard
 from tuner.study.tuning.running_stage import RunningStage
 from tuner.study.tuning.searching import Searching
-from tuner.study.tuning.spec import StudySpec, TuneOptions, make_spec, stored_options
+from tuner.study.tuning.spec import StudySpec, TuneOptions, make_spec, stored_options, stored_spec
 
 log = logging.getLogger(__name__)
 
@@ -47,50 +52,106 @@ def tune(setup: Setup, options: TuneOptions, context: RunContext) -> str:
         is_searching = stored and current and stages.is_searching(stored, current)
     if has_played := is_open or (current and seconds is not None):
         # What is left for another stage is known only once this one is over.
-        play(spec, name, lambda workers: None, seconds)
+        play(spec, name, lambda *workers: None, seconds)
         is_in_time = seconds is None or is_searching or stages.is_covered(planned, seconds)
         if options.games is None and is_in_time:
             return name
         with database.reading():
             planned = StudyStage.all(get_run(database, name))
 
-    def time_games(limit: float, workers: Workers) -> StudyStage | None:
+    def time_games(limit: float, real: Workers, cheap: Workers) -> StudyStage | None:
         if stages.is_covered(planned, limit):
             return None
-        players, runner = (spec.defaults, *spec.reference), Runner(workers, Seeds("timing"))
-        rate = measure_rate(runner, players, spec.search_seatings, limit)
+        searched = builds.cheapened(spec)
+        rate = _measure_rate(searched, cheap, limit)
+        real_rate = _measure_rate(spec, real, limit) if spec.cheap else rate
         # The defaults have been built. The search's build and the recommended values follow.
         build = builds.build_seconds(spec, {})
         building = min(build, context.stopwatch.total()) + 2 * build
-        return stages.timed_stage(spec, planned, limit, rate, building)
+        return stages.timed_stage(spec, planned, limit, (rate, real_rate), building)
 
     if seconds is None:
         stage = stages.next_stage(spec, name, planned)  # Refuses a bad budget before a slow build.
         if stage or not has_played:
-            play(spec, name, lambda workers: stage, None)
+            play(spec, name, lambda *workers: stage, None)
     else:
         play(spec, name, partial(time_games, seconds), None)
     return name
 
 
+def confirm_further(run: Run, setup: Setup, games: int | None, context: RunContext) -> None:
+    """Add games to a stored study's last confirmation, or finish those that were added before."""
+    spec, stage = stored_spec(run, setup), None
+    with run.database.reading():
+        last, conclusion = StudyStage.latest(run), StudyConclusion.of(run)
+        is_confirming = _only_confirms(run)
+    if conclusion is None and not is_confirming:
+        raise InputError(
+            f"{run.name!r} has no verdict yet. `tuner resume` goes on with it, and "
+            "`tuner finish` ends its search now."
+        )
+    if conclusion is None:
+        if games not in (None, last.confirm_games):
+            log.warning(
+                f"{run.name!r} first finishes the {last.confirm_games:,} games that were added "
+                "before. Confirm again for more."
+            )
+    elif not conclusion.params:
+        raise InputError(f"{run.name!r} has no values to confirm. {conclusion.reason}")
+    else:
+        so_far = max(conclusion.confirmation.games, MIN_CONFIRM_BLOCKS * spec.sizes.confirm)
+        stage = stages.confirming_stage(spec, last, so_far if games is None else games)
+
+    def add_stage(run: Run) -> None:
+        if stage and stage.number == len(StudyStage.all(run)):  # No other process added one.
+            stage.store(run, stage.number)
+        dashboard.publish(run)
+
+    players = (spec.setup.bot, *spec.opponents)
+    with open_run(run.name, spec.request(), spec.setup, players, context, add_stage) as driver:
+        if _only_confirms(driver.run):
+            _Tuning(spec, driver, None, context).play_stages()
+
+
 def resume_study(run: Run, setup: Setup, context: RunContext) -> None:
     """Play what an unfinished study lacks, given its stored set-up."""
-    tune(setup, stored_options(run), context)
+    with run.database.reading():
+        is_confirming = _only_confirms(run)
+    if is_confirming:
+        confirm_further(run, setup, None, context)
+    else:
+        tune(setup, stored_options(run), context)
+
+
+def _only_confirms(run: Run) -> bool:
+    """Return whether a study is unfinished, and has no search left to play."""
+    return not run.is_finished() and run.is_concluded(StudyStage.last_search(run).number)
+
+
+def _measure_rate(spec: StudySpec, workers: Workers, limit: float) -> float:
+    players, runner = (spec.defaults, *spec.reference), Runner(workers, Seeds("timing"))
+    return measure_rate(runner, players, spec.search_seatings, limit)
 
 
 def _play_study(
     context: RunContext,
     spec: StudySpec,
     name: str,
-    plan: Callable[[Workers], StudyStage | None],
+    plan: Callable[[Workers, Workers], StudyStage | None],
     new_limit: float | None,
 ) -> None:
-    """Add the stage from `plan`, if any, and play all. `new_limit` is for a running stage."""
+    """Add the stage from `plan`, if any, and play all. `new_limit` is for a running stage.
+
+    `plan` gets the workers of the real game, and those of the search's.
+    """
     stage: StudyStage | None = None
+    cheap_workers: Workers | None = None
 
     def plan_stage(workers: Workers) -> None:
-        nonlocal stage
-        stage = plan(workers)
+        nonlocal stage, cheap_workers
+        if spec.cheap:
+            cheap_workers = stack.enter_context(_cheap_workers(spec, context))
+        stage = plan(workers, cheap_workers or workers)
 
     def add_stage(run: Run) -> None:
         OptunaTrials(run).create()
@@ -98,28 +159,71 @@ def _play_study(
             stages.limit_running_stage(run, new_limit)
         if stage and stage.number == len(StudyStage.all(run)):  # No other process added one.
             stage.store(run, stage.number)
+            stages.announce(spec, stage)
         dashboard.publish(run)
 
     spec.new_search()  # Refuses a bad sampler before a slow build.
-    players = (spec.setup.bot, *spec.opponents, *spec.pool)
-    with open_run(
-        name, spec.request(), spec.setup, players, context, add_stage, before_storing=plan_stage
-    ) as driver:
-        if not (driver.run.is_finished() and OptunaTrials(driver.run).rounds()):
-            _Tuning(spec, driver).play_stages(context.stopwatch)
+    players, request = (spec.setup.bot, *spec.opponents, *spec.pool), spec.request()
+    with ExitStack() as stack:
+        driver = stack.enter_context(
+            open_run(
+                name, request, spec.setup, players, context, add_stage, before_storing=plan_stage
+            )
+        )
+        if driver.run.is_finished() and OptunaTrials(driver.run).rounds():
+            return
+        searcher = driver
+        if spec.cheap and cheap_workers:
+            driver.admitted.append(spec.cheap.bot)
+            if players_to_blame(driver.runner, (), spec.control) is None:
+                raise RunError(
+                    "The real game gives no result, so the search could get no verdict. "
+                    f"`tuner check {spec.setup.source}` shows why."
+                )
+            searcher = _driver_beside(driver, cheap_workers)
+        _Tuning(spec, driver, searcher, context).play_stages()
+
+
+@contextmanager
+def _cheap_workers(spec: StudySpec, context: RunContext) -> Iterator[Workers]:
+    """Yield the workers for a search with a [cheap] table, and name that in their refusal."""
+    cheap = builds.cheapened(spec)
+    players = (cheap.setup.bot, *cheap.opponents)
+    with ExitStack() as stack:
+        try:
+            options, database = context.worker_options, context.database
+            workers = stack.enter_context(
+                open_tried_workers(cheap.setup.game, players, options, database)
+            )
+        except TunerError as error:
+            kind = InputError if isinstance(error, InputError) else RunError
+            raise kind(f"With the keys of [cheap]: {error}") from None
+        yield workers
+
+
+def _driver_beside(driver: Driver, workers: Workers) -> Driver:
+    """Return a driver that plays the same run in the game of other workers."""
+    runner = Runner(workers, Seeds(StudyRequest.of(driver.run).seed_key))
+    runner.pinned_files.on_logs = driver.runner.pinned_files.on_logs
+    return Driver(driver.log, runner, driver.monitor)
 
 
 class _Tuning:
     """Takes one open study through its stages, reusing every round that the log holds."""
 
-    def __init__(self, spec: StudySpec, driver: Driver) -> None:
-        self._spec, self._driver = spec, driver
-        self._build = builds.search_build(spec, driver)
-        self._search = self._build.new_search()
+    def __init__(
+        self, spec: StudySpec, driver: Driver, searcher: Driver | None, context: RunContext
+    ) -> None:
+        """`driver` plays the real game, and `searcher` the search's, unless no search is left."""
+        self._spec, self._driver, self._searcher, self._context = spec, driver, searcher, context
+        self._cheap = builds.cheapened(spec)
+        if searcher:
+            self._build = builds.search_build(self._cheap, searcher)
+            self._search = self._build.new_search()
 
-    def play_stages(self, stopwatch: Stopwatch) -> None:
+    def play_stages(self) -> None:
         """Play whatever is missing, and store each stage's conclusion."""
-        driver, run = self._driver, self._driver.run
+        driver, run, stopwatch = self._driver, self._driver.run, self._context.stopwatch
         planned = StudyStage.all(run)
         driver.monitor.begin(planned[-1].budget, driver.log.games())
         build_seconds = builds.build_seconds(self._spec, {})
@@ -127,8 +231,9 @@ class _Tuning:
             running = RunningStage(stage, self._spec.sizes, driver, stopwatch, build_seconds)
             if stage.duration is not None and not running.is_over:
                 driver.has_luck(self._spec.defaults)  # There will be no time for it at the end.
-            driver.monitor.phase("Searching")
-            Searching(self._build.spec, running, self._search, driver).play()
+            if stage.searches and self._searcher:
+                driver.monitor.phase("Searching")
+                Searching(self._build.spec, running, self._search, self._searcher).play()
             if running.is_over:  # It was only told again, to rebuild the sampler.
                 continue
             conclusion = self._check_pool(running, self._confirm(running))
@@ -144,28 +249,40 @@ class _Tuning:
 
     def _confirm(self, running: RunningStage) -> StudyConclusion:
         """Play the recommended values on fresh seeds, and return the verdict."""
-        driver = self._driver
-        logged = driver.log.entries(purpose="confirm", stage=running.stage.number)
-        values = logged[0].subject["params"] if logged else self._search.recommend()
+        driver, stage = self._driver, running.stage
         driver.monitor.phase("Confirming")
-        if not logged:
-            self._prepare(running, values)
+        if logged := driver.log.entries(purpose="confirm", stage=stage.number):
+            values = logged[0].subject["params"]
+        elif not stage.searches:
+            values = driver.log.confirmation(stage.number - 1).subject["params"]
+        else:
+            self._prepare(running, values := self._search.recommend())
         confirming = Confirming(self._spec, running, values, driver)
         driver.play(confirming)
-        (contest,) = confirming.contests
-        if running.stage.confirm is not None and contest.blocks < running.stage.confirm_blocks:
-            games = contest.blocks * len(contest.seatings)
+        contests, conclusion = confirming.contests, confirming.conclusion()
+        if stage.has_longer and (game := self._spec.setup.game.longer()):
+            driver.monitor.phase("Confirming at a longer limit")
+            players = (self._spec.setup.bot, *self._spec.opponents)
+            with open_workers(game, players, self._context.worker_options) as workers:
+                beside = _driver_beside(driver, workers)
+                longer = CheckingLonger(self._spec, running, values, beside)
+                beside.play(longer)
+            contests, conclusion = (*contests, *longer.contests), longer.judged(conclusion)
+        blocks = sum(contest.blocks for contest in contests)
+        if stage.confirm is not None and blocks < stage.confirm_blocks:
+            games = blocks * self._spec.sizes.confirm
             log.warning(f"The time limit ended the confirmation after {games:,} games.")
-        running.change(confirm_blocks=contest.blocks)
-        return confirming.conclusion()
+        running.change(confirm_blocks=blocks)
+        return conclusion
 
     def _prepare(self, running: RunningStage, values: dict[str, Value]) -> None:
         """Build and try the recommended values now, as the confirmation may use all the time."""
         spec, driver = self._spec, self._driver
         builds.build_seconds(spec, values)
         games = 2 * builds.BLOCKS * len(duels([0], [1], spec.setup.game.seats))
-        if seconds_for(driver.runner, games) <= COMPARISON_SHARE * running.seconds_to_confirm():
-            builds.compare_builds(spec, self._build.spec, driver, values)
+        searcher = self._searcher or driver
+        if seconds_for(searcher.runner, games) <= COMPARISON_SHARE * running.seconds_to_confirm():
+            builds.compare_builds(self._cheap, self._build.spec, searcher, values)
         if running.stage.duration is not None and not driver.has_luck(spec.defaults):
             driver.has_luck(spec.candidate(values, "recommended"))
 

@@ -21,6 +21,7 @@ from tuner.study.analysis.check.games import CheckGames, differ
 from tuner.study.analysis.check.referee import error_at_start, faster_command, ignored_seed
 from tuner.study.config.constraints import restricted
 from tuner.study.runs.controls import measure_rate
+from tuner.study.tuning.builds import needs_builds
 
 GAMES = 12
 """The most games for one question. Twelve tosses of a coin agree once in 2,000 times."""
@@ -135,6 +136,22 @@ class Questions:
                 return
         if faster := faster_command(referee, self._games):
             yield Finding("speed", "warning", faster)
+
+    def nearby_player(self, space: Sequence[Param]) -> Player:
+        """Return the bot with each value moved a little, as a search's result may have them."""
+        changes: dict[str, Value] = {}
+        for param in space:
+            variants = self._variants(param)
+            if variants and not needs_builds(self._searched, [param.name]):
+                end = variants[0].values[param.name]
+                if not param.choices:
+                    near = param.nearest(0.8 * float(param.default) + 0.2 * float(end))
+                    end = end if near == param.default else near
+                changes[param.name] = end
+        try:
+            return self._changed(space, changes)
+        except InputError:  # No such values fit the constraints.
+            return self._searched
 
     def _try_others(self, players: Sequence[Player]) -> Iterator[Finding]:
         for games in STEPS[:2]:

@@ -1,10 +1,11 @@
-"""Run the whole check, and report its findings and the study's likely time.
+"""Run the whole check, and report its findings, the study's time and the gain it can show.
 
 Faults that need no games are found earlier, in reading the file and preparing the game.
 """
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from tuner.core.players import Player
 from tuner.core.wording import counted
@@ -16,13 +17,20 @@ from tuner.study.analysis.check.clock import CheckClock
 from tuner.study.analysis.check.games import CheckGames
 from tuner.study.analysis.check.markers import MarkedValue, marked_values
 from tuner.study.analysis.check.questions import Finding, Questions
+from tuner.study.analysis.check.variance import measure_variance
+from tuner.study.config.cheap import cheap_setup
 from tuner.study.config.setup import Setup
-from tuner.study.runs.stored_players import POOL, is_group
+from tuner.study.runs.budget import CONFIRM_SHARE, LONGER_EVERY, LONGER_SLOWDOWN
+from tuner.study.runs.context import Stopwatch
+from tuner.study.runs.detectable import detectable_gain, game_variance, too_many_parameters
+from tuner.study.runs.stored_players import POOL, SELF, is_group
 from tuner.study.tuning.field import required_pool
-from tuner.study.tuning.stages import DEFAULT_GAMES
+from tuner.study.tuning.stages import DEFAULT_GAMES, has_longer
 
 TIME_LIMIT = 180.0
 """The default, in seconds. It exceeds a game's default time-out, so that a hang is named."""
+REAL_SHARE = 0.75
+"""The most of that time that goes to the real game, if a cheap one is to be tried too."""
 
 
 @dataclass(frozen=True)
@@ -34,12 +42,31 @@ class CheckReport:
     findings: tuple[Finding, ...]
     games: int
     """The study's budget."""
-    games_per_second: float | None = None
-    seconds: float | None = None
+    games_per_second: float | None
+    cheap_games_per_second: float | None
+    """The search's rate, if the study file has a [cheap] table."""
+    seconds: float | None
     """The estimate for the whole budget, builds included. None if games cannot be played."""
-    build_seconds: float = 0.0
+    build_seconds: float
     """The part of that which goes into building candidates."""
-    markers: tuple[MarkedValue, ...] = ()
+    verdict_games: int
+    """The games on which the verdict would rest."""
+    detectable: float | None
+    """The smallest gain, in Elo, that those are likely to show. None if they are too few."""
+    markers: tuple[MarkedValue, ...]
+
+
+@dataclass
+class _Tried:
+    """What the check has learnt of one game and bot: the real ones, or those of [cheap]."""
+
+    findings: list[Finding]
+    variance: float
+    """Of a game's score, between players of about equal strength."""
+    rate: float | None = None
+    building: float = 0.0
+    starting: float = 0.0
+    """The seconds that a search would spend on builds, and on starting engines."""
 
 
 def check_setup(
@@ -48,15 +75,59 @@ def check_setup(
     seconds: float = TIME_LIMIT,
     progress: Callable[[str], object] = lambda line: None,
 ) -> CheckReport:
-    """Try the referee, the players, the seed and each parameter, and estimate the study's time.
+    """Try the referee, the players, the seed and each parameter, and say what the study can do.
 
     It ends within `seconds`, and names what it left untried. `progress` gets a line now and then.
     """
-    space = setup.param_set.space((), setup.game.seats)
-    others = _other_players(setup)
+    space, cheap = setup.param_set.space((), setup.game.seats), cheap_setup(setup)
+    others, stopwatch = _other_players(setup), Stopwatch()
     budget = setup.search.games or DEFAULT_GAMES
+    real = searched = _try(
+        setup, others, jobs, REAL_SHARE * seconds if cheap else seconds, progress
+    )
+    findings = list(real.findings)
+    if cheap and _is_ok(findings):
+        searched = _try(cheap, others, jobs, seconds - stopwatch.total(), progress)
+        findings += [
+            replace(finding, message=f"With the keys of [cheap]: {finding.message}")
+            for finding in searched.findings
+            if finding not in real.findings
+        ]
+    if advice := too_many_parameters(len(space), budget):
+        findings.append(Finding("parameters", "warning", advice))
+    confirm = min(setup.search.confirm or math.ceil(CONFIRM_SHARE * budget), budget)
+    total, slowdown, judged = None, 1.0, confirm
+    if has_longer(setup):
+        slowdown, judged = LONGER_SLOWDOWN, confirm - confirm // LONGER_EVERY
+    if real.rate and searched.rate:
+        total = (budget - confirm) / searched.rate + confirm * slowdown / real.rate
+        total += searched.building + searched.starting
+    has_opponents = any(text != SELF for text in setup.search.opponents)
+    return CheckReport(
+        ok=_is_ok(findings),
+        findings=tuple(findings),
+        games=budget,
+        games_per_second=real.rate,
+        cheap_games_per_second=searched.rate if searched is not real else None,
+        seconds=total,
+        build_seconds=searched.building,
+        verdict_games=judged,
+        detectable=detectable_gain(judged, real.variance, has_opponents),
+        markers=marked_values(setup.bot, space),
+    )
+
+
+def _try(
+    setup: Setup,
+    others: Sequence[Player],
+    jobs: int | None,
+    seconds: float,
+    progress: Callable[[str], object],
+) -> _Tried:
+    """Ask the check's questions of a set-up's game and bot, within so many seconds."""
+    space, budget = setup.param_set.space((), setup.game.seats), setup.search.games or DEFAULT_GAMES
     findings: list[Finding] = []
-    rate, building, starting = None, 0.0, 0.0
+    tried = _Tried(findings, game_variance(setup.game.seats))
     with CheckClock(setup.game, seconds, progress) as clock:
         try:
             with open_workers(setup.game, (setup.bot, *others), WorkerOptions(jobs)) as workers:
@@ -66,11 +137,14 @@ def check_setup(
                 check = Questions(games, searched.player, setup.param_set.constraints)
                 findings.extend(check.try_defaults())
                 if findings and _is_ok(findings):
-                    rate, building = check.games_per_second(), one_core_building / workers.count
-                    building += builds.fixed_seconds(setup, searched)
-                    starting = builds.starting_seconds(setup, space, budget) / workers.count
+                    tried.rate = check.games_per_second()
+                    tried.building = one_core_building / workers.count
+                    tried.building += builds.fixed_seconds(setup, searched)
+                    tried.starting = builds.starting_seconds(setup, space, budget) / workers.count
                     findings.extend(_about_builds(searched))
                     findings.extend(check.try_the_rest(others, space))
+                    probe = check.nearby_player(space)
+                    tried.variance = measure_variance(games, probe, tried.rate)
         except Interrupted:
             if not clock.is_over:
                 raise
@@ -81,9 +155,7 @@ def check_setup(
     elif clock.cut_short:
         message = f"To end within {clock.limit}, the check played fewer games than it would. "
         findings.append(Finding("time", "warning", f"{message}Give more with --time."))
-    total = rate and budget / rate + building + starting
-    markers = marked_values(setup.bot, space)
-    return CheckReport(_is_ok(findings), tuple(findings), budget, rate, total, building, markers)
+    return tried
 
 
 def _is_ok(findings: Iterable[Finding]) -> bool:

@@ -1,4 +1,4 @@
-"""Write the `tuner tune` command that plays a stage again, in a form that runs."""
+"""Write the command that plays a stage again, in a form that runs."""
 
 import shlex
 from collections.abc import Mapping
@@ -12,6 +12,13 @@ CUSTOM_PREFIX = "custom "
 NO_FILE = "STUDY_FILE"
 """The stored source of a run whose tables were given as a dict."""
 NUMBERS = ("games", "confirm", "seed")
+
+
+def stage_command(name: str, request: StudyRequest, stage: StudyStage) -> str:
+    """Return the command that plays this stage of the study `name`, of either kind."""
+    if stage.searches:
+        return str(TuneCommand.of(name, request, stage))
+    return shlex.join(["tuner", "confirm", name, "--games", str(stage.confirm_games)])
 
 
 @dataclass(frozen=True)

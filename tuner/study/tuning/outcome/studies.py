@@ -14,7 +14,7 @@ from tuner.store.database import Database
 from tuner.store.log import Log, LoggedContest
 from tuner.store.runs import Run
 from tuner.study.runs import estimates
-from tuner.study.runs.confirmation import Confirmation, Verdict
+from tuner.study.runs.confirmation import LONGER, Confirmation, LongerGain, Verdict
 from tuner.study.runs.gains import OpponentGain, TagGain
 from tuner.study.runs.game_list import count_results
 from tuner.study.runs.study_records import (
@@ -23,7 +23,7 @@ from tuner.study.runs.study_records import (
     StudyStage,
     recommended_values,
 )
-from tuner.study.tuning.outcome.commands import TuneCommand
+from tuner.study.tuning.outcome.commands import stage_command
 from tuner.study.tuning.outcome.edges import wider_ranges
 
 
@@ -37,6 +37,8 @@ class StageSummary:
     confirmation: Confirmation | None
     command: str
     versions: dict[str, str]
+    searches: bool
+    """False if it only added games to the confirmation before it."""
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,12 @@ class Study:
     """None while unfinished."""
     reason: str | None
     confirmation: Confirmation | None
+    limit: str | None
+    """The limit at which the confirmation was played, if the game or [cheap] names one."""
+    search_limit: str | None
+    """The search's, if [cheap] gave it another."""
+    longer: LongerGain | None
+    """The part of the confirmation that played a longer limit, if any did."""
     pool: tuple[OpponentGain, ...] = field(repr=False)
     against: tuple[OpponentGain, ...] = field(repr=False)
     """The confirmation's gain against each of the `opponents`."""
@@ -75,6 +83,11 @@ class Study:
     _results: tuple[Counter[str | None], ...] = field(default=(), repr=False, compare=False)
     """The confirmation's games won, drawn and lost: by the values found, and by the defaults."""
 
+    @property
+    def _last_search(self) -> int:
+        """The number of the stage that found its values."""
+        return max(number for number, stage in enumerate(self.stages) if stage.searches)
+
 
 def read_study(run: Run) -> Study:
     """Return a stored study's result as it stands."""
@@ -84,15 +97,17 @@ def read_study(run: Run) -> Study:
             stage.budget,
             conclusion.verdict if conclusion else None,
             conclusion.confirmation if conclusion else None,
-            str(TuneCommand.of(run.name, request, stage)),
+            stage_command(run.name, request, stage),
             stage.versions,
+            stage.searches,
         )
         for stage, conclusion in zip_longest(StudyStage.all(run), conclusions)
     ]
     last = conclusions[-1] if run.is_finished() else None
-    final = log.confirmation(len(stages) - 1) if last else None
+    final = log.confirmations(len(stages) - 1) if last else []
     pool, against, by_tag = (last.pool, last.against, last.by_tag) if last else ((), (), ())
-    seatings, outcomes = (final.seatings, list(log.outcomes(final))) if final else ((), [])
+    seatings = final[0].seatings if final else ()
+    outcomes = [outcome for contest in final for outcome in log.outcomes(contest)]
     return Study(
         name=run.name,
         source=request.source,
@@ -110,6 +125,9 @@ def read_study(run: Run) -> Study:
         verdict=stages[-1].verdict,
         reason=last.reason if last else None,
         confirmation=stages[-1].confirmation,
+        limit=request.limit or None,
+        search_limit=request.search_limit,
+        longer=last.longer if last else None,
         pool=pool,
         against=against,
         by_tag=by_tag,
@@ -125,7 +143,7 @@ def read_study(run: Run) -> Study:
     )
 
 
-def _failure_warnings(log: Log, final: LoggedContest | None) -> list[str]:
+def _failure_warnings(log: Log, final: Sequence[LoggedContest]) -> list[str]:
     """Describe the failures of the search, and of the `final` confirmation."""
     lines = []
     failed = log.contests_with_failures()
@@ -137,9 +155,11 @@ def _failure_warnings(log: Log, final: LoggedContest | None) -> list[str]:
             f"referee {counted(total.referee_failures, 'time')}. "
             f"`tuner show {shlex.quote(log.run.name)} --failures` lists them."
         )
-    if final is not None:
-        found = estimates.failure_warnings(final.names, log.tally(final))
-        lines += [f"Confirmation: {line}" for line in found]
+    longer = log.confirmations(final[-1].stage, LONGER) if final else []
+    for label, contests in (("Confirmation", final), ("At the longer limit", longer)):
+        if contests:
+            tally = reduce(add, log.tallies(contests))
+            lines += [f"{label}: {x}" for x in estimates.failure_warnings(contests[0].names, tally)]
     return lines
 
 
