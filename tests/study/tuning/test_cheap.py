@@ -75,7 +75,8 @@ def test_only_the_search_plays_the_cheap_referee_and_bot(command, programs):
 def test_a_match_and_a_ladder_play_and_name_the_real_limit(command, programs):
     command("save", "study.toml", "v1")
     Path("bot.sh").write_text('echo "3 $THINK_MS"\n')
-    for words in (("match", "study.toml", "bot", "@v1"), ("ladder", "study.toml")):
+    command("save", "study.toml", "v2")
+    for words in (("match", "study.toml", "@v2", "@v1"), ("ladder", "study.toml")):
         ran = command(*words, "--games", 4, "--jobs", 1)
         assert "with the real referee, THINK_MS = 100" in " ".join(ran.out.split()), ran.err
     assert programs().keys() == {"deep 100"}

@@ -31,8 +31,8 @@ def detectable_gain(
     games: int, variance: float, has_opponents: bool, alpha: float = ALPHA
 ) -> float | None:
     """Return that gain in Elo, given the variance of a game. None if even a rout may not show."""
-    continuity_correction = 4 * variance / games
-    lead = standard_errors_needed(alpha) * math.sqrt(variance / games) + continuity_correction
+    # The verdict's allowance for few games costs about one point.
+    lead = standard_errors_needed(alpha) * math.sqrt(variance / games) + 1 / games
     if lead >= EVEN_SCORE:
         return None
     # Against opponents each side has half of the games, and their two errors add up.

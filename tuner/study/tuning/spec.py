@@ -138,7 +138,7 @@ class StudySpec:
 
     def request(self) -> StudyRequest:
         """Return the record from which the study can be read without its file."""
-        setup = self.setup
+        setup, cheap = self.setup, self.cheap
         declared = {param.name: param.default for param in setup.bot.bot.params}
         moved = [name for name, value in setup.bot.items if value != declared[name]]
         return StudyRequest(
@@ -154,7 +154,7 @@ class StudySpec:
             sampler=_sampler_name(self.sampler),
             opponents=tuple(player.name for player in self.opponents),
             ladder=self.field.ladder,
-            search_limit=self.cheap and describe_limit(self.cheap, [self.cheap.bot], "cheap"),
+            search_limit=describe_limit(cheap, [cheap.bot], "cheap") if cheap else None,
         )
 
 
