@@ -115,6 +115,29 @@ def test_a_file_that_the_code_names_by_its_absolute_path_is_pinned(path):
     assert_pinned(path)
 
 
+@pytest.mark.parametrize(
+    "command", ["cat <HERE/weights.txt", "cat HERE/wei*.txt", "cd HERE; cat weights.txt"]
+)
+def test_an_absolute_path_that_a_shell_works_out_is_pinned(command):
+    Path("../plain").symlink_to(Path.cwd())  # Its name has no space.
+    here = Path("..").resolve() / "plain"
+    study(f"run = \"sh -c '{command.replace('HERE', str(here))}'\"", "")
+    assert_pinned("weights.txt")
+
+
+@pytest.mark.parametrize(("word", "choice"), [("{net}", "NETS/a"), ("NETS/{net}", "a")])
+@pytest.mark.parametrize("is_absolute", [False, True])
+def test_a_file_that_a_parameter_names_is_sealed(word, choice, is_absolute):
+    write({"../nets/a": "1", "../nets/b": "2"})
+    nets = str(Path("../nets").resolve()) if is_absolute else "../nets"
+    params = f'[params]\nnet = {{ default = "{choice}", choices = ["{choice}", "b"] }}'
+    study(f'run = "cat {word}"'.replace("NETS", nets), params.replace("NETS", nets))
+    if is_absolute:
+        assert_pinned("../nets/a")
+    else:
+        assert before_and_after({"../nets/a": "9"}) == ("1", "9")
+
+
 def test_code_in_a_folder_that_is_named_by_its_absolute_path_is_pinned(tmp_path):
     write({tmp_path / "kit/plan.py": "X = 1", tmp_path / "kit/notes.txt": ""})
     write({"b.py": f"import sys\nsys.path.append('{tmp_path}/kit')\nimport plan\nprint(plan.X)"})

@@ -36,6 +36,8 @@ class Needs:
     """Files, folders or patterns that are certainly the bot's."""
     patterns: tuple[str, ...] | None = None
     """The `files` key. It adds to what is stored, and replaces the guess in the player's id."""
+    choices: tuple[tuple[str, str], ...] = ()
+    """Each parameter's name with each text that it may be, since that may be a path."""
     builds: bool = False
     whole_folder: bool = True
     """Whether to store the rest of the project too."""

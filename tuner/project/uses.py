@@ -1,10 +1,11 @@
 """Find what a bot uses beyond the files of its id: guesses that can only add to a manifest."""
 
+import glob
 import os
 import re
 import shutil
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
@@ -12,11 +13,10 @@ from tuner.core.files import names_in
 from tuner.project import mentions, references, rules, surroundings
 from tuner.project.needs import MAX_SEARCHED_BYTES, IdFiles
 from tuner.project.references import Reach
-from tuner.project.walk import is_held_back, with_progress
+from tuner.project.walk import is_held_back, matching, with_progress
 
 _TUNER = Path(__file__).resolve().parents[1]
-_IN_HOME = re.compile(rb"\$\{?HOME\b\S*")
-"""A path that a shell in the command works out, so that it cannot be pointed at the copy."""
+_WITH_PLACEHOLDER = re.compile(r"\S*(?<!\$)\{\S*")
 
 
 class Uses:
@@ -50,6 +50,7 @@ class Uses:
         listed = set(self._tree.files)
         self._add_near(surroundings.workspace_of(found.origin))
         self._add_named()
+        self._add_unmoved()
         self._add_program()
         self._add_linked_packages()
         for path in filter(rules.is_source, sorted(found.mentioned)):
@@ -98,7 +99,8 @@ class Uses:
 
     def _add_named(self) -> None:
         """Add what the commands name, also if it is hidden, secret, in logs or above the folder."""
-        for piece in self._found.named_paths():
+        chosen = (piece for word in self._chosen() for piece in references.path_pieces(word))
+        for piece in (*self._found.named_paths(), *(p for p in chosen if p[0] not in "/~")):
             real = self._tree.follow(self._found.locate(os.path.expanduser(piece)))
             if real is None or rules.NEVER_STORED.match_file(real.name):
                 continue
@@ -118,9 +120,27 @@ class Uses:
                 is_output = rules.is_output(real.name)
                 (self.spare if is_output else self.used).update(self._tree.files_in(real))
         self.used |= self.named
-        for word in (word for words in self._needs.commands for word in words if "HOME" in word):
-            script = mentions.reading_part("command.sh", os.fsencode(word))
-            self._add_absolute("command.sh", b" ".join(_IN_HOME.findall(script)))
+
+    def _chosen(self) -> Iterator[str]:
+        """Yield the parameters' texts, alone and within the commands' words."""
+        words = [word for words in self._needs.commands for word in words]
+        for name, text in self._needs.choices:
+            yield text
+            yield from (w.replace(f"{{{name}}}", text) for w in words if f"{{{name}}}" in w)
+
+    def _add_unmoved(self) -> None:
+        """Note the absolute paths in commands and values that will not be pointed at the copy.
+
+        Those are the ones that a shell works out, and those that a parameter fills in.
+        """
+        texts = list(self._chosen())
+        for word in (word for words in self._needs.commands for word in words):
+            rest = _WITH_PLACEHOLDER.sub(" ", word)
+            for piece in sorted(references.path_pieces(word), key=len, reverse=True):
+                if piece[0] in "/~" and os.path.exists(os.path.expanduser(piece)):
+                    rest = rest.replace(piece, " ")
+            texts.append(rest)
+        self._add_absolute("command.sh", os.fsencode("\n".join(texts)))
 
     def _add_program(self) -> None:
         """Store the program that is the bot, also on the PATH. Pin it if a copy would not run."""
@@ -209,14 +229,9 @@ class Uses:
 
     def _add_absolute(self, path: str, content: bytes) -> None:
         """Note the user's files and folders that a text names by their absolute paths."""
-
-        def existing(content: bytes) -> list[str]:
-            texts = map(os.path.expanduser, mentions.absolute_paths(content))
-            return [os.path.normpath(text) for text in texts if os.path.exists(text)]
-
-        if not existing(content) or rules.name_of(path) == rules.CMAKE_SETTINGS:
+        if rules.name_of(path) == rules.CMAKE_SETTINGS or not any(self._existing(content)):
             return
-        for named in map(Path, existing(mentions.reading_part(path, content))):
+        for named in self._existing(mentions.reading_part(path, content)):
             real = named.resolve()
             if any(rules.is_installed(one, self._found.origin) for one in (named, real)):
                 continue
@@ -226,6 +241,17 @@ class Uses:
                 self.absolute.add(str(named))
             elif real.is_dir() and len(real.parents) > 1 and not rules.is_common_folder(real):
                 self._spelled_folders.add(real)
+
+    def _existing(self, content: bytes) -> Iterator[Path]:
+        """Yield what a text names by absolute paths. One may be a name's start, as in `net_%d`."""
+        for text in mentions.absolute_paths(content):
+            path = Path(os.path.normpath(os.path.expanduser(text)))
+            if os.path.exists(path):
+                yield path
+            elif os.path.isdir(path.parent) and not rules.is_native(content):
+                is_users = not rules.is_installed(path, self._found.origin)
+                if is_users and not rules.is_common_folder(path.parent):
+                    yield from matching(path.parent, f"{glob.escape(path.name)}*")
 
     def _add_held_back(self) -> None:
         """Add the hidden files, secrets and contents of log folders that the code reads."""

@@ -3,7 +3,7 @@
 import json
 import logging
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -53,11 +53,18 @@ class Place:
 class Freezer:
     """Gives each player of one set-up its frozen code: a stored run's, or else today's."""
 
-    def __init__(self, folder: Path, stored: Mapping[str, Manifest] | None = None) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        stored: Mapping[str, Manifest] | None = None,
+        params: Mapping[str, Any] = {},
+    ) -> None:
+        """`params` is the [params] table as written. A text in it may name a file."""
         self.folder = folder
         self.snapshots = dict(stored or {})
         """Each player's snapshot, by its place in the study file or its PLAYER text."""
         self.not_own: frozenset[str] = frozenset()
+        self._choices = tuple(_texts_of(params))
         self._copies: dict[str, Checkout] = {}
         self._said: set[str] = set()
         self._prefix = ""
@@ -86,11 +93,14 @@ class Freezer:
             for kind in ("run", "build")
             if (text := getattr(table, kind)) is not None
         ]
+        templates = " ".join([table.run or "", table.build or "", *table.env.values()])
+        choices = (c for c in self._choices if key == "bot" or f"{{{c[0]}}}" in templates)
         return Needs(
             self.folder,
             (*commands, ("", *table.env.values(), *_text_options(table).values())),
             self._sources(table),
             table.files,
+            choices=tuple(choices),
             builds=table.build is not None,
             not_own=self.not_own,
             search_path=table.env.get("PATH"),
@@ -110,7 +120,7 @@ class Freezer:
     def function(self, path: str, files: tuple[str, ...] | None = None) -> Place:
         """Freeze a function game's code, with `files`, or the study's folder if it reads data."""
         needs = Needs(self.folder, sources=(path,) if path else (), patterns=files, is_loaded=True)
-        return self._place("function", lambda: needs)
+        return self._place("function", lambda: replace(needs, choices=self._choices))
 
     def revision(self, revision: str, today: Checkout, code: BotTable | str) -> Place:
         """Freeze the bot at a git revision. `code` is its table, or its strategy's file."""
@@ -121,6 +131,7 @@ class Freezer:
                 needs = Needs(folder, sources=(code,), whole_folder=False, is_loaded=True)
             else:
                 needs = Freezer(folder).needs("bot", _with_relative_source(code, self.folder))
+                needs = replace(needs, choices=self._choices)
             return replace(needs, not_own=self.not_own)
 
         if key not in self.snapshots:
@@ -177,6 +188,17 @@ def _with_relative_source(table: BotTable, folder: Path) -> BotTable:
     entries = table.source
     source = relative(entries) if isinstance(entries, str) else tuple(map(relative, entries))
     return table.model_copy(update={"source": source})
+
+
+def _texts_of(params: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+    """Yield each parameter's name with each text that it may be. The table is not yet checked."""
+    for key, value in params.items():
+        name = prefix[:-1] if prefix and key in ("default", "choices") else f"{prefix}{key}"
+        if isinstance(value, Mapping):
+            yield from _texts_of(value, f"{name}.")
+        elif key != "help":
+            values = value if isinstance(value, list | tuple) else [value]
+            yield from ((name, text) for text in values if isinstance(text, str))
 
 
 def _text_options(table: BotTable) -> dict[str, str]:

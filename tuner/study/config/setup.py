@@ -84,7 +84,7 @@ def build_setup(
     stored: Mapping[str, Manifest] | None = None,
 ) -> Setup:
     """Make a study file's game and players. Those with a `stored` snapshot get that code."""
-    freezer = Freezer(folder, stored)
+    freezer = Freezer(folder, stored, file.params)
     freezer.exclude([folder / Path(source).name])
     if file.game.function is not None:  # It holds the bots' code too, so it is frozen.
         freezer.function(file.game.function.rpartition(":")[0], file.bot.files)

@@ -139,7 +139,8 @@ def _advice(player: Player, output: str) -> str:
         lacks = "the copy may lack a hidden file, build output, or a file outside the project"
         lacks += f" (it has no {name_list(beside)})" if beside else ""
         example = "../data"
+    table = "a table under [players]" if player.name.startswith("exec:") else "its table"
     return (
         f"If it works in your own folder: {lacks}. "
-        f'Add what it needs to `files` in its table, as in files = ["{example}"].'
+        f'Add what it needs to `files` in {table}, as in files = ["{example}"].'
     )
