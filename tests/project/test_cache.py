@@ -57,14 +57,25 @@ def test_a_new_process_does_not_read_the_whole_cache(tmp_path):
     assert subprocess.run([sys.executable, "-c", code], env=env, check=False).returncode == 0
 
 
-def test_pruning_removes_the_oldest_and_never_what_is_in_use(own_cache):
+def test_pruning_removes_the_oldest_and_never_what_is_in_use(own_cache, tmp_path):
     entries = [cache.get_or_create(key, lambda folder: None).parent for key in range(4)]
     for age, entry in enumerate(entries[:3]):
         os.utime(entry, (age, age))
-    cache.prune(own_cache.iterdir(), 2 * cache.MIN_ENTRY_BYTES)
+    cache.prune(own_cache.iterdir(), 2 * cache.MIN_ENTRY_BYTES, tmp_path / "sizes")
     assert set(own_cache.iterdir()) == set(entries[2:])
-    cache.prune(own_cache.iterdir(), 0)
+    cache.prune(own_cache.iterdir(), 0, tmp_path / "sizes")
     assert list(own_cache.iterdir()) == entries[3:]
+
+
+def test_pruning_measures_again_only_what_was_used_since(own_cache, tmp_path, monkeypatch):
+    entries = [cache.get_or_create(key, str).parent for key in range(3)]
+    os.utime(entries[1], (1, 1))
+    cache.prune(entries, cache.MAX_BYTES, tmp_path / "sizes")
+    cache.get_or_create(1, str)
+    measured = []
+    monkeypatch.setattr(cache, "_size", lambda entry: measured.append(entry) or 1)
+    cache.prune(entries, cache.MAX_BYTES, tmp_path / "sizes")
+    assert measured == [entries[1]]
 
 
 def test_only_the_owner_can_enter_the_cache(own_cache):

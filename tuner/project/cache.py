@@ -5,6 +5,7 @@ Each folder is made once, and never seen half made.
 
 import fcntl
 import hashlib
+import json
 import os
 import re
 import shutil
@@ -20,7 +21,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from tuner.core.errors import InputError
-from tuner.core.files import cache_root, private_temporary_folder
+from tuner.core.files import cache_root, private_temporary_folder, write_atomically
 
 MAX_BYTES = 2 << 30
 """The room for all that is quick to make again. Builds have at least as much for themselves."""
@@ -28,6 +29,8 @@ BUILDS_SHARE = 0.1
 """The share of the disk's free space that builds may fill, since each may have taken minutes."""
 MIN_ENTRY_BYTES = 1 << 17
 """The least size that an entry counts for, which bounds the number of entries."""
+MIN_FILE_BYTES = 256
+"""The least size that a file counts for, which bounds the number of hard links."""
 LOOKS_WHILE_FILLING = 16
 """The cache's size is looked at each time that runs have added one such part of its room."""
 GRACE_SECONDS = 30
@@ -96,12 +99,23 @@ def remove(owner: str) -> None:
         _remove_if_unused(entry, grace_seconds=-1)
 
 
-def prune(entries: Iterable[Path], max_bytes: int) -> None:
-    """Remove the entries that were used longest ago, and that nobody holds, until the rest fit."""
-    found = []
+def prune(entries: Iterable[Path], max_bytes: int, sizes_file: Path) -> None:
+    """Remove the entries that were used longest ago, and that nobody holds, until the rest fit.
+
+    `sizes_file` remembers the sizes, so that only the entries used since are measured again.
+    """
+    known: dict[str, int] = {}
+    with suppress(OSError, ValueError):
+        known = json.loads(sizes_file.read_bytes())
+    found, sizes = [], {}
     for entry in entries:
         with suppress(OSError):
-            found.append((entry.stat().st_mtime, entry, _size(entry)))
+            used = entry.stat().st_mtime_ns
+            key = f"{entry.name} {used}"
+            sizes[key] = known.get(key) or _size(entry)
+            found.append((used, entry, sizes[key]))
+    with suppress(OSError):
+        write_atomically(sizes_file, json.dumps(sizes).encode())
     total = sum(size for _, _, size in found)
     for _, entry, size in sorted(found):
         if total <= max_bytes:
@@ -158,7 +172,7 @@ def _count_added(entry: Path, size: int) -> None:
         if count.tell() * MIN_ENTRY_BYTES >= part:
             count.truncate(0)
             same_kind = (path for path in root.iterdir() if (path.suffix == ".build") == is_build)
-            prune(same_kind, room - part)
+            prune(same_kind, room - part, root.with_name(f"{root.name}{entry.suffix}.sizes"))
 
 
 def _remove_if_unused(entry: Path, grace_seconds: float) -> bool:
@@ -180,7 +194,7 @@ def _size(entry: Path) -> int:
         for name in names:
             with suppress(OSError):  # A build may be at work in it.
                 status = Path(folder, name).lstat()
-                size += status.st_size // max(status.st_nlink, 1)
+                size += max(status.st_size // max(status.st_nlink, 1), MIN_FILE_BYTES)
     return max(size, MIN_ENTRY_BYTES)
 
 

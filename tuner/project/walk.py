@@ -12,6 +12,7 @@ from collections.abc import Iterable, Iterator, Sized
 from contextlib import suppress
 from functools import cache
 from itertools import islice
+from operator import attrgetter
 from pathlib import Path
 from typing import TypeVar
 
@@ -176,7 +177,7 @@ def is_plain_file(path: str | Path) -> bool:
 def entries_of(folder: str | Path, limit: int | None = None) -> list[os.DirEntry[str]]:
     """Return a folder's entries by name. One that cannot be read has none."""
     with suppress(OSError), os.scandir(folder) as scan:
-        return sorted(islice(scan, limit), key=lambda entry: entry.name)
+        return sorted(islice(scan, limit), key=attrgetter("name"))
     return []
 
 
@@ -193,9 +194,11 @@ def stamps_in(folder: str | Path, limit: int | None = None) -> dict[str, tuple[i
                 if not rules.NEVER_STORED.match_file(entry.name):
                     waiting.append(entry.path)
             elif entry.is_file(follow_symlinks=False):
-                with suppress(FileNotFoundError):
+                try:
                     status = entry.stat()
-                    stamps[entry.path[start:]] = status.st_size, status.st_mtime_ns
+                except FileNotFoundError:
+                    continue
+                stamps[entry.path[start:]] = status.st_size, status.st_mtime_ns
     return stamps
 
 
