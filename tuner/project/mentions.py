@@ -164,6 +164,12 @@ def spells(content: bytes, name: str) -> bool:
     )
 
 
+def completes(content: bytes, start: str) -> bool:
+    """Return whether a text makes names from this start, as with `net*`, `net{n}` or `net_`."""
+    word = start.encode(errors="surrogateescape")
+    return start.endswith(("_", "-")) or bool(re.search(re.escape(word) + rb"[*?[{%$]", content))
+
+
 def starts(script: bytes, program: str) -> bool:
     """Return whether a shell script holds a program's name as a word that is no part of a path."""
     word = re.escape(program.encode(errors="surrogateescape"))

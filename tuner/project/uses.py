@@ -248,7 +248,7 @@ class Uses:
             path = Path(os.path.normpath(os.path.expanduser(text)))
             if os.path.exists(path):
                 yield path
-            elif os.path.isdir(path.parent) and not rules.is_native(content):
+            elif os.path.isdir(path.parent) and mentions.completes(content, path.name):
                 is_users = not rules.is_installed(path, self._found.origin)
                 if is_users and not rules.is_common_folder(path.parent):
                     yield from matching(path.parent, f"{glob.escape(path.name)}*")
