@@ -1,3 +1,5 @@
+from collections import Counter
+
 import pytest
 
 import tuner
@@ -70,3 +72,18 @@ def test_three_players_give_the_same_result_in_any_order_of_naming(hill):
         for rest in (["bot", "bot:x=0.9"], ["bot:x=0.9", "bot"])
     )
     assert (one.elo, one.elo_low, one.wins) == (two.elo, two.elo_low, two.wins)
+
+
+def test_the_pairs_of_a_match_on_two_seats_are_counted(command, hill):
+    arena = hill.with_name("arena.py")
+    drawn = "    if luck.random() < 0.3:\n        return [0] * len(seats)\n    # Racing"
+    arena.write_text(arena.read_text().replace("    # Racing", drawn))
+    words = ("match", hill, "bot", "bot:x=0.6", "bot:x=0.5", "--name", "m", "--games", 200)
+    ran, halves = command(*words, "--jobs", 1), Counter()
+    for game in tuner.results("m").games:
+        halves[game.seed, frozenset(game.seats)] += ("lost", "drawn", "won").index(game.result)
+    expected = [[*halves.values()].count(total) for total in range(5)]
+    assert all(expected) and tuner.load("m").to_dict()["pentanomial"] == expected
+    assert str(expected) in " ".join(ran.out.split())
+    hill.write_text(hill.read_text().replace("[params]", "players = 3\n[params]"))
+    assert tuner.match(hill, "bot", "bot:x=0.6", games=6, jobs=1).pentanomial is None

@@ -1,0 +1,65 @@
+"""A study at a fixed effort plays a part of its confirmation at a longer one."""
+
+from pathlib import Path
+
+import pytest
+
+import tuner
+from tuner.report.next_steps import next_steps
+
+ENGINE = """\
+import sys
+import chess
+
+risk, board = 0, chess.Board()
+for line in sys.stdin:
+    word, *rest = line.split()
+    if word == "uci":
+        print("option name Risk type spin default 0 min 0 max 1\\nuciok")
+    elif word == "isready":
+        print("readyok")
+    elif word == "setoption":
+        risk = int(rest[-1])
+    elif word == "position":
+        setting, _, moves = line.partition(" moves ")
+        board = chess.Board() if rest[0] == "startpos" else chess.Board(setting[13:])
+        for move in moves.split():
+            board.push_uci(move)
+    elif word == "go":
+        best = 1 if int(rest[-1]) <= int(sys.argv[1]) else 0
+        print(f"info depth 1 score cp {0 if risk == best else -900}")
+        print("bestmove", next(iter(board.legal_moves)))
+    sys.stdout.flush()
+"""
+
+
+def study(mock, risk_pays_up_to, **tables):
+    """An engine that resigns at once, unless it takes risks in short searches and none in long."""
+    Path("engine.py").write_text(ENGINE)
+    return {
+        "game": {"chess": {"nodes": 100, "resign": {"movecount": 1}, "maxmoves": 2}},
+        "bot": {"run": f"{mock.run.replace(' -S', '')} {risk_pays_up_to}"},
+        "params": {"Risk": {"default": 0, "low": 0, "high": 1}},
+        **tables,
+    }
+
+
+@pytest.mark.parametrize(("pays_up_to", "verdict"), [(100, "not_shown"), (10**6, "improved")])
+def test_a_gain_must_not_turn_into_a_loss_at_the_longer_limit(mock, pays_up_to, verdict):
+    found = tuner.tune(study(mock, pays_up_to), name="s", games=104, confirm=64, jobs=1)
+    assert (found.verdict, found.params, found.games) == (verdict, {"Risk": 1}, 104)
+    assert (found.confirmation.games, found.confirmation.score) == (48, 1)
+    assert (found.longer.games, found.longer.score) == (16, verdict == "improved")
+    assert "100 nodes" in found.limit and "500 nodes" in found.longer.limit
+    assert ("higher limit" in next_steps(found)[0].advice) == (verdict == "not_shown")
+    last = tuner.results("s").games[-1]
+    assert last.purpose == "longer" and tuner.replay("s", last.id, "../replayed").same
+    more = tuner.confirm("s", games=16, jobs=1)
+    assert (more.verdict, more.confirmation.games, more.longer.games) == (verdict, 60, 20)
+
+
+def test_with_a_cheap_game_the_whole_verdict_plays_the_real_limit(mock):
+    tables = study(mock, 10, cheap={"game": {"chess": {"nodes": 10}}})
+    found = tuner.tune(tables, games=60, confirm=20, jobs=1)
+    assert (found.params, found.verdict, found.longer) == ({"Risk": 1}, "worse", None)
+    assert "100 nodes" in found.limit and "10 nodes" in found.search_limit
