@@ -35,6 +35,10 @@ class Bot:
         """Return, as JSON, all but its values that decides its play. A change stops a resume."""
         return {"name": self.name}
 
+    def names_in_id(self) -> Mapping[str, str]:
+        """Return the names under which parameters go into `Player.id`, which must never change."""
+        return {}
+
     @property
     def copy(self) -> Any:
         """Return the `project.checkout.Checkout` that its files come from, or None."""
@@ -70,7 +74,8 @@ class Player:
         """
         bot = self.bot
         implied = set() if bot.code else {(param.name, param.default) for param in bot.params}
-        values = dict(item for item in self.items if item not in implied)
+        names = bot.names_in_id()
+        values = {names.get(n, n): value for n, value in self.items if (n, value) not in implied}
         content = [bot.identity(), bot.code and bot.code.digest, values]
         return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]
 

@@ -2,8 +2,9 @@
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from itertools import starmap
+from itertools import product, starmap
 from pathlib import Path
 
 from tuner.core.errors import InputError, unknown
@@ -119,7 +120,9 @@ def check_params_used(
     name: str, spec: CommandSpec, params: Mapping[str, Param], used: set[str]
 ) -> None:
     """Refuse a parameter whose value would never reach the bot, or not fit its constant."""
-    markers = {m.param.name: m for m in spec.sources.project.markers} if spec.sources else {}
+    markers = defaultdict(list)
+    for marker in spec.sources.project.markers if spec.sources else ():
+        markers[marker.param.name].append(marker)
     for key, param in params.items():
         if key in RESERVED:
             raise InputError(f"{key} is a reserved placeholder. Rename that parameter of {name}.")
@@ -127,8 +130,10 @@ def check_params_used(
             raise InputError(f"A choice of {key} holds a NUL character. Remove it.")
         if key in markers:
             fractions = (0.5,) if param.kind == "float" and param.low < param.high else ()
-            for value in param.choices or (param.default, *fractions):
-                markers[key].as_source(value)
+            fractions = () if markers[key][0].request.is_scale else fractions
+            values = param.choices or (param.default, param.low, param.high, *fractions)
+            for marker, value in product(markers[key], values):
+                marker.as_source(value)
         if key in used or "params_file" in used or spec.fixed_file:
             continue
         if key not in markers:
@@ -143,7 +148,7 @@ def check_params_used(
                 f"The parameter {key} never reaches {name}: its run command does not name the "
                 "source. Write {source} there, or add the build command that reads it."
             )
-        if markers[key].language in TYPED and not spec.build and _runs_old_build(spec):
+        if markers[key][0].language in TYPED and not spec.build and _runs_old_build(spec):
             raise InputError(
                 f"The parameter {key} never reaches {name}: its run command starts a program that "
                 'is compiled already. Add the command that compiles it, such as build = "make".'

@@ -66,6 +66,9 @@ class Command(Bot):
         home = self.spec.frozen.home if self.spec.frozen else self.spec.folder
         return [home / key for key, _ in self.spec.files]
 
+    def names_in_id(self) -> Mapping[str, str]:
+        return self.spec.sources.project.names_by_place() if self.spec.sources else {}
+
     def identity(self) -> dict[str, Any]:
         options = {"options": dict(self.options)} if self.options else {}
         limits = {"limits": dict(self.limits)} if self.limits else {}
@@ -87,13 +90,14 @@ def make_command(
     options: Mapping[str, Value] | None = None,
     limits: Mapping[str, Any] = {},
     markers_in_source_only: bool = False,
+    first_marker_syntax: bool = False,
 ) -> Command:
     """Check a study file's description of a bot, and return the bot. Raises InputError.
 
     `folder` is the study's folder in `frozen`. Without that, the bot plays in the user's own.
     `params_file` is for a bot that reads a file of that fixed name in its working folder.
     `options` makes it a chess engine, which gets as UCI options all parameters that no marker,
-    placeholder or file carries. `markers_in_source_only` is as for `read_sources`.
+    placeholder or file carries. The last two are as for `read_sources`.
     """
     folder = folder.absolute()
     run_words, settings = split_command(run, f"The run command of {name}")
@@ -103,11 +107,13 @@ def make_command(
     is_live = frozen is None
     if is_live and (source or build or params_file):
         commands = (run_words, build_words) if build else (run_words,)
-        frozen = _copy_of_live_files(folder, commands, source, build)
+        frozen = _copy_of_live_files(folder, commands, source, build, first_marker_syntax)
         folder = frozen.folder
     sources = None
     if source is not None:
-        sources = read_sources(folder, source, build, markers_in_source_only, frozen)
+        sources = read_sources(
+            folder, source, build, markers_in_source_only, frozen, first_marker_syntax
+        )
     by_name = {param.name: param for param in sources.project.params} if sources else {}
     marked_names = tuple(by_name)
     by_name |= {param.name: param for param in params}
@@ -192,12 +198,16 @@ def check_program(player: Player) -> None:
 
 
 def _copy_of_live_files(
-    folder: Path, commands: tuple[Words, ...], source: SourceKey | None, build: str | None
+    folder: Path,
+    commands: tuple[Words, ...],
+    source: SourceKey | None,
+    build: str | None,
+    first_syntax: bool,
 ) -> Checkout:
     """Copy a project that is not stored, since its candidates still need files of their own."""
     paths: tuple[str, ...] = ()
     if source is not None:
-        sources = read_sources(folder, source, build)
+        sources = read_sources(folder, source, build, first_syntax=first_syntax)
         paths = tuple(str(sources.home / file) for file in sources.project.files)
     return frozen_copy(take_manifest(Needs(folder, commands, paths, builds=bool(build))))
 

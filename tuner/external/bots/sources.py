@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice, pairwise
 from pathlib import Path
 from weakref import WeakKeyDictionary
@@ -47,38 +48,44 @@ def read_sources(
     build: str | None = None,
     in_source_only: bool = False,
     frozen: Checkout | None = None,
+    first_syntax: bool = False,
 ) -> Sources:
     """Find the markers in a bot's sources. Raises InputError.
 
     `build` may name more sources, and folders of headers. With `in_source_only`, the files that
     a single source includes are not read for markers. Absolute paths lead into `frozen`.
+    `first_syntax` is as for `MarkedProject.parse`.
     """
     words = split_command(build, "The build command")[0] if build else ()
     if frozen is None:
-        return _read(folder, source, words, in_source_only)
-    key = (folder, in_copy(source, frozen), tuple(map(frozen.resolve, words)), in_source_only)
+        return _read(folder, source, words, in_source_only, first_syntax)
+    words = tuple(map(frozen.resolve, words))
+    key = (folder, in_copy(source, frozen), words, in_source_only, first_syntax)
     known = _read_in.setdefault(frozen, {})
     if key not in known:
         known[key] = _read(*key)
     return known[key]
 
 
-def _read(folder: Path, source: SourceKey, words: Sequence[str], in_source_only: bool) -> Sources:
+def _read(
+    folder: Path, source: SourceKey, words: Sequence[str], in_source_only: bool, first_syntax: bool
+) -> Sources:
+    parse = partial(MarkedProject.parse, first_syntax=first_syntax)
     headers = [folder / name for name in _header_folders(words)]
     main = single_file(folder, source)
     if main is None:
         files = _with_includes(listed_files(folder, source), folder, headers)
-        return Sources(folder, MarkedProject.parse(files), None)
+        return Sources(folder, parse(files), None)
     files = _with_includes([main], main.parent, headers)
     if in_source_only:
-        return Sources(main.parent, MarkedProject.parse({main.name: files[main.name]}), main, True)
+        return Sources(main.parent, parse({main.name: files[main.name]}), main, True)
     named = [
         path
         for path in (folder / word for word in words[1:])
         if language_of(path.name) not in ("other", "python") and os.path.isfile(path)
     ]
     others = _with_includes(named, main.parent, headers)
-    project = MarkedProject.parse(_with_includes([main, *named], main.parent, headers))
+    project = parse(_with_includes([main, *named], main.parent, headers))
     is_alone = main.name not in others and all(m.file == main.name for m in project.markers)
     return Sources(main.parent, project, main, is_alone or not project.markers)
 

@@ -1,6 +1,7 @@
 """A study's values on their way out: cut down by `--only`, and written into the bot's source."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -9,8 +10,10 @@ from tuner.core.errors import InputError, unknown
 from tuner.core.param_names import parse_names, select_names
 from tuner.core.params import Param
 from tuner.study.config.constraints import check_holds, parse_constraints
+from tuner.study.runs.frozen import frozen_markers
 from tuner.study.runs.lifecycle import stored_run
 from tuner.study.runs.locations import folder_to_edit, moved_path
+from tuner.study.runs.records import Request
 from tuner.study.runs.setup_records import SetupRecord
 from tuner.study.tuning.outcome.studies import Study
 
@@ -42,6 +45,8 @@ def write_source(study: Study, dry_run: bool, force: bool) -> "SourceChange":
     Values that were found worse than the defaults are refused, unless `force` is set.
     """
     from tuner.external.bots.markers import write_values
+    from tuner.external.bots.markers.matching import TunedCode
+    from tuner.external.bots.markers.project import MarkerFaults
     from tuner.external.bots.sources import read_sources
 
     if study.verdict == "worse" and not (dry_run or force):
@@ -50,7 +55,8 @@ def write_source(study: Study, dry_run: bool, force: bool) -> "SourceChange":
             "To write them all the same, give --force, or force=True in Python."
         )
     with stored_run(study._database, study.name) as run:
-        table = SetupRecord.of(run).bot_table
+        record, hashes = SetupRecord.of(run), Request.of(run).fingerprint["bot"].get("files", {})
+        table, frozen = record.bot_table, frozen_markers(record.bot, study._database)
     if table.source is None:
         raise InputError(
             f"{study.name!r} has no source file to write to: --write needs source under [bot], "
@@ -61,10 +67,23 @@ def write_source(study: Study, dry_run: bool, force: bool) -> "SourceChange":
     else:
         source = tuple(moved_path(entry, run) for entry in table.source)
     folder = folder_to_edit(run)
-    sources = read_sources(folder, source, table.build, table.markers_in_source_only)
-    return write_values(
-        sources.home, sources.project, study.params, declared=study.defaults, dry_run=dry_run
-    )
+    tuned = TunedCode(study.defaults, frozen, study.space, hashes.values())
+
+    def write(first_syntax: bool, dry_run: bool) -> "SourceChange":
+        in_source_only = table.markers_in_source_only
+        sources = read_sources(folder, source, table.build, in_source_only, None, first_syntax)
+        home, project = sources.home, sources.project
+        return write_values(home, project, study.params, tuned=tuned, dry_run=dry_run)
+
+    # A comment that was a remark when an old study ran may be a marker today, or a faulty one.
+    first_syntax = record.bot.has_first_marker_syntax
+    if first_syntax:
+        with suppress(MarkerFaults):
+            first_syntax = bool(write(False, dry_run=True).unmarked)
+    try:
+        return write(first_syntax, dry_run)
+    except MarkerFaults:
+        return write(False, dry_run)
 
 
 def _constraints(study: Study) -> tuple[Constraint, ...]:

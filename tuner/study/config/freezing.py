@@ -41,7 +41,9 @@ class Place:
     def sources(self, table: BotTable) -> Sources:
         """Read the files of a table that has a `source`, and find their markers."""
         source, in_source_only = table.source or (), table.markers_in_source_only
-        return read_sources(self.folder, source, table.build, in_source_only, self.copy)
+        return read_sources(
+            self.folder, source, table.build, in_source_only, self.copy, table.first_marker_syntax
+        )
 
     def mark(self, player: Player, recipe: Mapping[str, Any]) -> Player:
         """Return the player with its `Code`. `recipe` is the JSON that makes its bot again."""

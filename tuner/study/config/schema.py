@@ -82,6 +82,8 @@ class BotTable(Table):
     build_once: bool = True
     markers_in_source_only: bool = False
     """Whether to pass over the markers in the files that a single `source` includes."""
+    first_marker_syntax: bool = False
+    """Whether its markers mean what they meant in the runs that formats 1 and 2 stored."""
     params_file: str | None = None
     files: Annotated[tuple[str, ...] | None, BeforeValidator(_as_list)] = None
     options: dict[str, Annotated[Any, AfterValidator(_single_value)]] = {}

@@ -21,6 +21,7 @@ from tuner.project.selection import take_manifest
 from tuner.study.config.chess_table import player_limits, with_engine_ranges
 from tuner.study.config.freezing import Freezer, Place
 from tuner.study.config.game_kinds import make_game
+from tuner.study.config.member_names import with_member_names
 from tuner.study.config.players import RESERVED_NAMES, PlayerRegistry
 from tuner.study.config.schema import BotTable, GameTable, SearchTable, StudyFile, parse_table
 from tuner.study.config.space import ParamSet, merge_params
@@ -91,6 +92,8 @@ def build_setup(
     game = make_game(file.game, freezer)
     freezer.exclude(game.files())
     registry = PlayerRegistry(game, freezer)
+    if file.bot.source is not None and file.game.function is None:
+        file = with_member_names(file, freezer.program("bot", file.bot).sources(file.bot).project)
     bot, param_set = tuned_bot(file, registry)
     registry.declared[bot.name] = bot
     registry.bot_at_revision = cache(partial(_bot_at_revision, file.bot, bot, registry))

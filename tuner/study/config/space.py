@@ -129,9 +129,10 @@ def _by_parameter(table: Mapping[str, Any], declared: list[str]) -> dict[str, An
     while waiting:
         key, entry = waiting.pop(0)
         is_file = key not in known and any(f"{file}.".startswith(f"{key}.") for file in files)
-        if is_file and isinstance(entry, Mapping) and entry.keys() - ParamTable.model_fields.keys():
+        inner = entry if is_file and isinstance(entry, Mapping) else {}
+        if any(name not in ParamTable.model_fields or f"{key}.{name}" in known for name in inner):
             # TOML reads an unquoted eval.GREED as a table eval with a key GREED.
-            waiting += [(f"{key}.{inner}", value) for inner, value in entry.items()]
+            waiting += [(f"{key}.{name}", value) for name, value in inner.items()]
             continue
         names = [key] if key in known else select_names(declared, key)
         if not names and re.search(r"[*?]", key):

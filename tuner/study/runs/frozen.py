@@ -14,11 +14,14 @@ from tuner.core.players import Player
 from tuner.core.wording import name_list
 from tuner.external.bots.commands import Command
 from tuner.external.bots.folders import hand_back_logs
+from tuner.external.bots.markers import MarkedProject
 from tuner.project.cache import cache_folder
+from tuner.project.checkout import frozen_copy
 from tuner.project.rules import is_source
 from tuner.store.database import Database
 from tuner.store.runs import Run
 from tuner.store.snapshots import load_snapshot, store_snapshots
+from tuner.study.config.freezing import Place
 from tuner.study.config.schema import StudyFile, parse_table
 from tuner.study.config.setup import Setup, build_setup, remake_bot
 from tuner.study.runs import upgrade
@@ -48,6 +51,7 @@ def record_player(player: Player) -> PlayerRecord:
         recipe=json.loads(code.recipe) if code else {"built_in": player.bot.name},
         snapshot=code.copy.manifest.digest if code and code.copy else None,
         used_files=code.copy.manifest.used_digest if code and code.copy else "",
+        has_first_marker_syntax=False,
     )
 
 
@@ -64,9 +68,18 @@ def load_player(record: PlayerRecord, setup: Setup, database: Database) -> Playe
             raise changed_function(name, changed)
         return setup.bot.bot.player(shared_values(record.values, setup.bot, name), name)
     try:
-        return remake_bot(record.recipe, snapshot, setup).player(record.values, name)
+        return remake_bot(record.full_recipe, snapshot, setup).player(record.values, name)
     except InputError as error:
         raise InputError(f"{name} cannot play in {setup.source}: {error}") from None
+
+
+def frozen_markers(record: PlayerRecord, database: Database) -> MarkedProject | None:
+    """Return a recorded player's marked sources, if they were frozen."""
+    table = record.table
+    if not record.snapshot or not table or table.source is None:
+        return None
+    copy = frozen_copy(stored_snapshot(database, record.snapshot))
+    return Place(copy.folder, copy).sources(table).project
 
 
 def changed_function(name: str, changes: Sequence[str]) -> InputError:
@@ -154,7 +167,7 @@ def stored_setup(run: Run) -> Setup:
     Its PLAYER texts give the run's own players.
     """
     record, folder = SetupRecord.of(run), study_folder(run) or _stand_in_folder(run)
-    file = parse_table(StudyFile, upgrade.tables(run, folder))
+    file = parse_table(StudyFile, upgrade.with_marker_syntax(run, upgrade.tables(run, folder)))
     setup = build_setup(file, folder, record.name, Request.of(run).source, _snapshots(run))
     return _with_players(setup, run, list(record.players))
 
@@ -179,7 +192,8 @@ def as_started(setup: Setup, stored: Run | None) -> Setup:
             f"The bot has changed since {stored.name!r} began ({name_list(sorted(changed))}). "
             f"{outcome} For today's code, choose another --name."
         )
-    file = parse_table(StudyFile, upgrade.repeated_tables(stored, _tables_of(setup)))
+    tables = upgrade.repeated_tables(stored, _tables_of(setup))
+    file = parse_table(StudyFile, upgrade.with_marker_syntax(stored, tables))
     if then or file != setup.file:
         setup = build_setup(file, setup.freezer.folder, setup.name, setup.source, now | then)
     names = [name for name in SetupRecord.of(stored).players if "@" in name]

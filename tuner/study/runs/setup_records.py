@@ -23,6 +23,15 @@ class PlayerRecord(Record):
     """The digest of its frozen files. A built-in strategy has none, and nor has `files = []`."""
     used_files: str = ""
     """A hash of the files that it uses, of which `id` may miss some. Empty if that is not known."""
+    has_first_marker_syntax: bool = True
+    """Whether it was recorded in format 1 or 2, so that its markers keep their first meaning."""
+
+    @property
+    def full_recipe(self) -> dict[str, Any]:
+        """Its recipe, with the syntax that its markers have."""
+        if self.has_first_marker_syntax and "table" in self.recipe:
+            return self.recipe | {"table": upgrade.with_first_marker_syntax(self.recipe["table"])}
+        return self.recipe
 
     def uses_other_files_than(self, other: "PlayerRecord") -> bool:
         return bool(self.used_files and other.used_files and self.used_files != other.used_files)
@@ -30,7 +39,8 @@ class PlayerRecord(Record):
     @property
     def table(self) -> BotTable | None:
         """Its table in the study file, if it is a program."""
-        return parse_table(BotTable, self.recipe["table"]) if "table" in self.recipe else None
+        recipe = self.full_recipe
+        return parse_table(BotTable, recipe["table"]) if "table" in recipe else None
 
 
 class SetupRecord(Record):

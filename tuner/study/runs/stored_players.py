@@ -8,12 +8,14 @@ from pathlib import Path
 from tuner.core.errors import InputError
 from tuner.core.params import Value
 from tuner.core.players import Player
+from tuner.external.bots.commands import Command
+from tuner.external.bots.markers.matching import TunedCode, carried_values
 from tuner.games import REGISTRY
 from tuner.store.database import Database
 from tuner.store.runs import Run
 from tuner.study.config.setup import Setup
 from tuner.study.runs import fingerprint
-from tuner.study.runs.frozen import changed_function, load_player, shared_values
+from tuner.study.runs.frozen import changed_function, frozen_markers, load_player, shared_values
 from tuner.study.runs.lifecycle import stored_run
 from tuner.study.runs.setup_records import PlayerRecord, SetupRecord, VersionRecord
 from tuner.study.runs.study_records import StudyRequest, recommended_values
@@ -82,7 +84,18 @@ def stored_values(name: str, player: Player, database: Database) -> dict[str, Va
         record = record_of(run)
     if record.bot not in (player.bot.name, "bot"):
         raise InputError(f"@{name} tuned {record.bot}, not {player.bot.name}.")
-    return shared_values(record.values, player, f"@{name}")
+    values = _under_todays_names(record, player, database)
+    return shared_values(values, player, f"@{name}")
+
+
+def _under_todays_names(
+    record: PlayerRecord, today: Player, database: Database
+) -> dict[str, Value]:
+    """Return a record's values, with the names that their markers have in today's player."""
+    if not isinstance(today.bot, Command) or not (sources := today.bot.spec.sources):
+        return record.values
+    tuned = TunedCode(project=frozen_markers(record, database))
+    return carried_values(sources.project, record.values, tuned)
 
 
 def record_of(run: Run) -> PlayerRecord:
@@ -130,4 +143,4 @@ def _in_todays_code(record: PlayerRecord, run: Run, setup: Setup) -> Player:
             f"{record.name} was stored without its code, so it plays its values in today's code, "
             f"which has changed: {'; '.join(changes)}."
         )
-    return today.bot.player(record.values, record.name)
+    return today.bot.player(_under_todays_names(record, today, run.database), record.name)

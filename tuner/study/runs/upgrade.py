@@ -111,6 +111,18 @@ def _with_chess_edition(run: Run, tables: Json) -> Json:
     return tables | {"game": tables["game"] | {"chess": {"edition": 1, **chess, **seconds}}}
 
 
+def with_marker_syntax(run: Run, tables: Json) -> Json:
+    """Return a run's tables, in which the markers of a run of format 1 or 2 keep their meaning."""
+    if "location" in run.description:
+        return tables
+    players = {name: with_first_marker_syntax(t) for name, t in tables.get("players", {}).items()}
+    return tables | {"bot": with_first_marker_syntax(tables.get("bot", {})), "players": players}
+
+
+def with_first_marker_syntax(table: Json) -> Json:
+    return table | {"first_marker_syntax": True} if table.get("source") else table
+
+
 def location(run: Run) -> Json:
     """Return where a study file lay. Formats 1 and 2 kept no path from the database."""
     stored = run.description

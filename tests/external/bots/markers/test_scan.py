@@ -231,7 +231,7 @@ def test_a_huge_table_is_passed_over_unless_it_is_marked():
 
 
 PIECES = [*" \"'=;|-.,(){}[]:#%\n\\é", "int ", "X", "1", "0.5", "..", "e999", "9" * 400, "true"]
-PIECES += ["log", " step ", "+-", "/* tune A 0..1 */", "define ", "0x"]
+PIECES += ["log", " step ", "+-", "/* tune A 0..1 */", "define ", "0x", "; _", " scale", "enum "]
 
 
 @seeded

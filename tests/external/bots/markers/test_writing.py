@@ -5,6 +5,7 @@ import pytest
 from tests.external.bots.projects import read_marked
 from tuner.core.errors import InputError
 from tuner.external.bots.markers import write_values, writing
+from tuner.external.bots.markers.matching import TunedCode
 
 MAIN = '#include "eval.h"\nint DEPTH = 3; // tune 1..9\n'
 HEADER = "int T[] = {1, 2}; // tune 0..9\n"
@@ -19,7 +20,8 @@ def bot(tmp_path):
 
 
 def write(source, values=VALUES, **options):
-    return write_values(source.parent, read_marked(source), values, declared=values, **options)
+    tuned = TunedCode(dict.fromkeys(values))
+    return write_values(source.parent, read_marked(source), values, tuned=tuned, **options)
 
 
 def texts(bot):

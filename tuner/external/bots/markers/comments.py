@@ -39,6 +39,7 @@ _MISSPELT_START = re.compile(
 )
 _MISSPELT_NAMED = re.compile(
     rf"{_OPENING}\W?(?:(?i:tune)\W+(?:[A-Z_][A-Z\d_]*|step)(?:\W+\d|\s*[;,]\s*[A-Z_]+\b)"
+    r"|(?i:tune)\W+(?:\w+\W+)?\d+(?:\W+|\W+to\W+)\d"
     r"|(?:Tune|TUNE)(?:\s+[A-Z_][A-Z\d_]*)?\s*(?:\*/)?\s*$)"
 )
 _TUNE_AND_NUMBER = re.compile(r"(?i)\btune\b[^\w,]*(?:from\s+)?[-+.]*\d")
@@ -120,6 +121,12 @@ def is_marker(text: str) -> bool:
     """Return whether the words after `tune` ask for values, unlike a remark: "this later"."""
     first = text.partition(";")[0].strip()
     return starts_with_range(first) or bool(_BARE.fullmatch(first) or _SCALE.match(first))
+
+
+def leading_name(text: str) -> str | None:
+    """Return the name in capitals that the words after `tune` start with, if they do."""
+    found = re.match(r"[A-Z][A-Z\d_]+\b", text)
+    return found and found[0]
 
 
 def is_near_miss(comment: str, *, after_code: bool, after_constant: bool) -> bool:

@@ -79,7 +79,7 @@ def covered_numbers(code: SourceCode, comment: Token, name: str | None) -> Cover
         return _table(code, line, None)
     values = [at for at in line if code[at].kind == "number" and not code.is_index(at)]
     try:
-        table = _table(code, line, name)
+        table: Covered | None = _table(code, line, name)
     except InputError:
         table = _unnamed_table(code, line, name) if len(values) != 1 else None
     if table and len(values) != 1:
@@ -203,7 +203,8 @@ def _unnamed_table(code: SourceCode, line: range, name: str) -> Covered | None:
 def _is_list(code: SourceCode, opener: int) -> bool:
     """Return whether a bracket holds values, rather than statements, arguments or an index."""
     if code[opener].text == "{":
-        return not code.is_block(opener)
+        is_cast = code[opener - 2].text + code[opener - 1].text == "])"  # C's (int[]){1, 2}.
+        return not code.is_block(opener) or (is_cast and code[opener + 1].kind == "number")
     is_tuple = code.language in ("python", "rust")
     return not code.is_operand(opener - 1) and (code[opener].text == "[" or is_tuple)
 

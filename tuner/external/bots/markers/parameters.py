@@ -159,7 +159,7 @@ def suitable_range(value: float, kind: NumberType) -> tuple[float, float]:
     elif 0.9 <= value < 1:  # What counts in a decay is its distance from 1.
         ends = (1 - 3 * (1 - size), 1 - (1 - size) / 4)
     else:
-        ends = (size / 2, min(2 * size, 1) if 0 < value < 1 else 2 * size)
+        ends = (size / 2, min(2 * size, Fraction(1)) if 0 < value < 1 else 2 * size)
     finite(ends[1], "The range")
     low, high = sorted(-end if value < 0 else end for end in ends)
     convert = float if kind.is_float else int

@@ -17,6 +17,10 @@ Edit = tuple[int, int, str]
 """The start and end of some bytes, and the text to put in their place."""
 
 
+class MarkerFaults(InputError):
+    """Some markers cannot be read. The message has each one's file and line."""
+
+
 @dataclass(frozen=True)
 class MarkedProject:
     """Source files by their relative paths, and their markers, file by file in reading order."""
@@ -42,12 +46,17 @@ class MarkedProject:
             except InputError as error:
                 faults.append(str(error))
         if faults:
-            raise InputError("\n".join(faults))
+            raise MarkerFaults("\n".join(faults))
         return cls(dict(files), _with_distinct_names(found), first_syntax)
 
     @property
     def params(self) -> tuple[Param, ...]:
         return tuple({marker.param.name: marker.param for marker in self.markers}.values())
+
+    def names_by_place(self) -> dict[str, str]:
+        """Return for each parameter the name that it has if tables' keys are ignored."""
+        names = {marker.param.name: marker.label + marker.by_place for marker in self.markers}
+        return names if len(set(names.values())) == len(names) else {}
 
     def changed_by(self, values: Values) -> list[Marker]:
         """Return the markers whose value in the source differs from the one given."""

@@ -21,6 +21,7 @@ from tuner.external.bots.markers.coverage import (
     covered_in_turn,
     covered_numbers,
     covered_table,
+    line_numbers,
     plain_constant,
 )
 from tuner.external.bots.markers.declarations import Declaration
@@ -132,6 +133,11 @@ class _Scan:
         if text is None or not is_marker(text):
             if not code.first_syntax:
                 self._check_remark(comment, after_code, bool(plain))
+                if line_numbers(code, before) and (word := comments.leading_name(text or "")):
+                    raise InputError(
+                        f"To tune {word}, follow it with a range, or with a colon and its help. "
+                        "If it is not meant to be tuned, reword the comment."
+                    )
             return []
         if not text and not after_code:
             return []

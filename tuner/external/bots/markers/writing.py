@@ -2,15 +2,15 @@
 
 import difflib
 import os
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from tuner.core.errors import InputError
 from tuner.core.files import write_atomically
-from tuner.core.param_names import array_of
 from tuner.core.params import Value, Values
-from tuner.external.bots.markers.project import MarkedProject, file_labels
+from tuner.external.bots.markers.matching import TunedCode, checked_project, current_names
+from tuner.external.bots.markers.project import MarkedProject
 
 
 @dataclass(frozen=True)
@@ -35,15 +35,13 @@ def write_values(
     project: MarkedProject,
     values: Values,
     *,
-    declared: Collection[str] = (),
+    tuned: TunedCode | None = None,
     dry_run: bool = False,
 ) -> SourceChange:
-    """Put values into a project that was just read from a folder. Raises InputError.
-
-    `declared` names all the parameters that the bot had when the values were found.
-    """
-    names = _current_names(project, values, declared)
-    _check_tables(project, names, values, set(declared))
+    """Put values into a project that was just read from a folder. Raises InputError."""
+    tuned = tuned or TunedCode()
+    names = current_names(project, [*values, *tuned.defaults], tuned)
+    project = checked_project(project, values, names, tuned)
     wanted: dict[str, Value] = {names[name]: values[name] for name in values if name in names}
     old = project.files
     new = {path: text for path, text in project.with_values(wanted).items() if text != old[path]}
@@ -55,40 +53,6 @@ def write_values(
         tuple(name for name in values if name not in names),
         "".join(file_diff(path, old[path], text) for path, text in new.items()),
     )
-
-
-def _current_names(
-    project: MarkedProject, values: Values, declared: Iterable[str]
-) -> dict[str, str]:
-    """Map each stored name to its marker's name today: `GREED` may have become `eval.GREED`."""
-    meanings: dict[str, list[str]] = {}
-    for marker in project.markers:
-        bare = marker.param.name.rpartition(".")[2]
-        for spelling in {bare, *(f"{label}.{bare}" for label in file_labels(marker.file))}:
-            meanings.setdefault(spelling, []).append(marker.param.name)
-    meanings |= {param.name: [param.name] for param in project.params}
-    for name in values:
-        if len(meanings.get(name, ())) > 1:
-            raise InputError(
-                f"{name} could now be {' or '.join(meanings[name])}, so nothing is written. "
-                "Give the new one another name: `tune NAME 0..1`."
-            )
-    return {name: meanings[name][0] for name in (*values, *declared) if name in meanings}
-
-
-def _check_tables(
-    project: MarkedProject, names: Mapping[str, str], values: Values, declared: set[str]
-) -> None:
-    """Refuse a table that has gained or lost members, since the others may have moved."""
-    for table in {array_of(name) for name in values if "[" in name and name in names}:
-        before = [name for name in declared if name.startswith(f"{table}[")]
-        labels = {array_of(names[name]) for name in before if name in names}
-        now = [p.name for p in project.params if array_of(p.name) in labels]
-        if {names.get(name) for name in before} != set(now):
-            raise InputError(
-                f"{table} had {len(before)} marked numbers when it was tuned, and has "
-                f"{len(now)} now or others, so nothing is written."
-            )
 
 
 def write_all(contents: Mapping[Path, tuple[bytes, bytes]]) -> None:

@@ -31,18 +31,20 @@ class MarkedValue:
 def marked_values(bot: Player, space: Sequence[Param]) -> tuple[MarkedValue, ...]:
     sources = bot.bot.spec.sources if isinstance(bot.bot, Command) else None
     markers = sources.project.markers if sources else ()
+    scales = {m.param.name: m for m in reversed(markers) if m.request.is_scale}
     tuned = {param.name: param for param in space}
     return tuple(
         MarkedValue(
             name := marker.param.name,
             marker.param.default,
-            marker.form,
+            "scale" if name in scales else marker.form,
             tuned.get(name, marker.param).describe_range(),
             name in tuned,
             marker.file,
             marker.line,
         )
         for marker in markers
+        if scales.get(marker.param.name, marker) is marker
     )
 
 
@@ -51,7 +53,7 @@ def marker_rows(values: Sequence[MarkedValue]) -> list[list[str]]:
     rows = []
     for _, group in groupby(values, lambda v: (array_of(v.name), v.type, v.tuned)):
         members = list(group)
-        is_long = len(members) > MAX_MEMBERS_LISTED
+        is_long = len(members) > MAX_MEMBERS_LISTED and "[" in members[-1].name
         rows += [_row(members)] if is_long else [_row([member]) for member in members]
     return rows
 

@@ -1,0 +1,5 @@
+WEIGHTS = {  # tune +-50%
+    "soil": 900,
+    "water": 40,
+}
+print(WEIGHTS["water"])
