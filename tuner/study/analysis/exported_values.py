@@ -76,14 +76,13 @@ def write_source(study: Study, dry_run: bool, force: bool) -> "SourceChange":
         return write_values(home, project, study.params, tuned=tuned, dry_run=dry_run)
 
     # A comment that was a remark when an old study ran may be a marker today, or a faulty one.
-    first_syntax = record.bot.has_first_marker_syntax
-    if first_syntax:
+    if record.bot.has_first_marker_syntax:
         with suppress(MarkerFaults):
-            first_syntax = bool(write(False, dry_run=True).unmarked)
-    try:
-        return write(first_syntax, dry_run)
-    except MarkerFaults:
-        return write(False, dry_run)
+            if not write(first_syntax=False, dry_run=True).unmarked:
+                return write(False, dry_run)
+        with suppress(MarkerFaults):
+            return write(True, dry_run)
+    return write(table.first_marker_syntax, dry_run)
 
 
 def _constraints(study: Study) -> tuple[Constraint, ...]:

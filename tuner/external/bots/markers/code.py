@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from functools import cached_property
 
 from tuner.external.bots.markers.tokens import Token
 
@@ -38,6 +39,19 @@ class SourceCode:
     def __getitem__(self, at: int) -> Token:
         """Return a token, or an empty one beyond either end of the file."""
         return self.tokens[at] if 0 <= at < len(self.tokens) else _NOTHING
+
+    @cached_property
+    def aliases(self) -> dict[str, list[str]]:
+        """Map each name that this file gives to a plain type to that type's words."""
+        found = {}
+        for at, token in enumerate(self.tokens):
+            if token.text in ("typedef", "using", "type"):
+                line = self.tokens[at + 1 : self.line(token.line).stop]
+                words = [part.text for part in line if part.text not in ("=", ";", "std", "::")]
+                if len(words) > 1 and all(word.isidentifier() for word in words):
+                    name = words.pop(-1 if token.text == "typedef" else 0)
+                    found[name] = words
+        return found
 
     def after(self, offset: int) -> int:
         """Return the first token that starts at or after a character."""

@@ -56,7 +56,8 @@ def type_words(code: SourceCode, covered: Covered) -> list[str]:
     types = [word for word in words if _FLOAT.fullmatch(word) or _INTEGER.fullmatch(word)]
     if code.first_syntax or code.language not in TYPED or any(map(_FLOAT.fullmatch, types)):
         return types
-    return [word for word in words if word in types or word.lower() in _NAMED_WIDTHS]
+    words = [part for word in words for part in code.aliases.get(word, [word])]
+    return [word for word in words if _INTEGER.fullmatch(word) or word.lower() in _NAMED_WIDTHS]
 
 
 def number_type(

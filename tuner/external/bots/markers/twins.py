@@ -1,6 +1,7 @@
 """Make one parameter of all the values that have one name: a constant, twins or a scaled table."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import reduce
 from typing import NamedTuple
 
@@ -68,6 +69,7 @@ def _scale(name: str, members: list[Place], request: Request) -> Param:
         if member.kind and (value := float(member.value)):
             ends = (member.kind.least / value, member.kind.greatest / value)
             limits = limits.within(NumberType(True, min(ends), max(ends)))
-    if not any(member.value for member in members):
-        raise InputError(f"{name} holds only zeros, which no scale changes.")
-    return number_param(name, 1.0, limits, request)
+    param = number_param(name, 1.0, NumberType(True), request)
+    if param.choices:
+        return number_param(name, 1.0, limits, request)
+    return replace(param, low=max(param.low, limits.least), high=min(param.high, limits.greatest))
