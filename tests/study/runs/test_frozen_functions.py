@@ -1,5 +1,7 @@
 """A function game in a large repository is its own files, and none of its neighbours."""
 
+import sys
+
 import pytest
 
 import tuner
@@ -25,7 +27,10 @@ def frozen(study):
     return load_setup(study).freezer.snapshots["function"]
 
 
-def test_code_that_reads_nothing_is_frozen_alone_even_in_a_clone_of_tuner(hill, caplog):
+def test_code_that_reads_nothing_is_frozen_alone_even_in_a_clone_of_tuner(
+    hill, caplog, monkeypatch
+):
+    monkeypatch.setattr(sys, "path", [*sys.path])  # Later tests must not import this clone.
     write({"arena.py": f"from tuner import Outcome\nimport rules\n{HILL}", "rules.py": ""})
     assert set(frozen(hill).files) == {"arena.py", "rules.py"}
     assert set(load_setup(hill).game.identity()["files"]) == {"arena.py", "rules.py"}
