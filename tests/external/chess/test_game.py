@@ -105,6 +105,12 @@ def test_a_failure_loses_the_game_and_is_named(mock, step, tag, reason):
     assert not alive([mock.sent("go")[-1][0]])
 
 
+@pytest.mark.parametrize("move", ["e2c3", "g7g8", "e1g1", "h1h1", "N@c3"])
+def test_a_move_must_be_legal_and_not_only_possible(mock, move):
+    result = mock.play(move, fen="k3rr2/6P1/8/8/8/8/4N3/4K2R w K -")
+    assert ending(result) == ("illegal move", "0-1", 0)
+
+
 @pytest.mark.parametrize("limit", [{"tc": "0.1+0.01"}, {"movetime": 0.1}])
 @pytest.mark.parametrize("step", ["hang", "flood"])
 def test_an_engine_loses_on_time_even_while_it_writes(mock, limit, step):

@@ -1,6 +1,7 @@
 """Play one game between two ready engines: ask for moves, keep the clocks, and end it."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 import chess
@@ -13,6 +14,8 @@ from tuner.external.process.bot_process import BotFault
 
 PAUSE_SECONDS = 0.25
 """An answer that is read this long after its deadline shows that tuner itself was paused."""
+
+_read_move = cache(chess.Move.from_uci)
 
 
 class Fault(NamedTuple):
@@ -46,19 +49,35 @@ class Arbiter:
             answer = self._search(engines[side], side)
             if isinstance(answer, GameEnd):
                 return answer
-            try:
-                move = board.parse_uci(answer.move.lower())
-            except ValueError:
-                move = chess.Move.null()
-            if not move:
+            if not (san := self._push(answer.move.lower())):
                 fault = f"played the illegal move {answer.move[:20]!r}"
                 return self._forfeit(side, fault, "illegal move", "rules infraction")
             self.answers[len(self.moves)] = answer
-            self._position += f" {move.uci()}" if self.moves else f" moves {move.uci()}"
-            self.moves.append(san := board.san_and_push(move))
+            self.moves.append(san)
             ending = by_the_rules(board, may_be_check=san[-1] in "+#")
             ending = ending or adjudicator.after_move(board, answer.score)
         return ending
+
+    def _push(self, text: str) -> str | None:
+        """Make a move that is written in UCI, and return it in SAN. None if it is not legal.
+
+        To look for a check after the move takes half as long as `parse_uci` does to foresee it.
+        """
+        board = self.board
+        try:
+            move = _read_move(text)
+            if board.kings & chess.BB_SQUARES[move.from_square]:  # Castling has two spellings.
+                text = (move := board.parse_uci(text)).uci()
+        except ValueError:
+            return None
+        if not board.is_pseudo_legal(move):
+            return None
+        san = board.san_and_push(move)
+        if board.was_into_check():
+            board.pop()
+            return None
+        self._position += f" {text}" if self.moves else f" moves {text}"
+        return san
 
     def _search(self, engine: Engine, side: int) -> Answer | GameEnd:
         """Return the engine's answer, with its time charged, or its loss for giving none."""

@@ -31,8 +31,8 @@ _LAST_LINES = {
     word: re.compile(rb"^[ \t]*%b(?!\S).*\n" % word, re.MULTILINE)
     for word in (b"uciok", b"readyok", b"bestmove")
 }
-_SCORE = re.compile(rb"score\s+(cp|mate)\s+([-+]?\d{1,9})")
-_SIDE_LINE = re.compile(rb"multipv\s+(?!1\b)\d")
+_SCORE = re.compile(r"score\s+(cp|mate)\s+([-+]?\d{1,9})")
+_SIDE_LINE = re.compile(r"multipv\s+(?!1\b)\d")
 _ROUTINE = re.compile(r"\s*(info\s+(?!\s|string)|option\s|id\s|uciok|readyok|bestmove|$)")
 
 
@@ -43,7 +43,7 @@ class Answer(NamedTuple):
     """The word after `bestmove`, legal or not."""
     score: int | None
     """In centipawns, from the engine's side. See MATE."""
-    info: bytes
+    info: str
     """The line that gave the score."""
     seconds: float
 
@@ -132,24 +132,24 @@ class Engine:
         started = time.monotonic()
         output = self._ask(commands, b"bestmove", timeout)
         seconds = time.monotonic() - started
-        words = output[output.rfind(b"\n", 0, -1) + 1 :].split()
-        move = words[1].decode(errors="replace") if len(words) > 1 else ""
-        return Answer(move, *self._last_score(output), seconds)
+        words = output[output.rfind(b"\n", 0, -1) + 1 :].decode("latin-1").split()
+        score, info = self._last_score(output)
+        return Answer(words[1] if len(words) > 1 else "", score, info, seconds)
 
-    def _last_score(self, output: bytearray) -> tuple[int | None, bytes]:
+    def _last_score(self, output: bytearray) -> tuple[int | None, str]:
         """Return the main line's last exact score, and the line that holds it."""
         start = len(output)
         while (place := output.rfind(b"score", 0, start)) >= 0:
             start = output.rfind(b"\n", 0, place) + 1
-            line = bytes(output[start : output.find(b"\n", place) + 1])
-            if b"string" in line or (b"bound" in line and not self._takes_bounds):
+            line = output[start : output.find(b"\n", place) + 1].decode("latin-1")
+            if "string" in line or ("bound" in line and not self._takes_bounds):
                 continue
             if (found := _SCORE.search(line)) and not _SIDE_LINE.search(line):
                 number = int(found[2])
-                if found[1] == b"cp":
+                if found[1] == "cp":
                     return number, line
                 return MATE + 1 - 2 * number if number > 0 else -MATE - 2 * number, line
-        return None, b""
+        return None, ""
 
     def _ask(self, commands: str, last_word: bytes, timeout: float) -> bytearray:
         """Send commands, and return the lines up to the one that starts with `last_word`.
@@ -176,7 +176,7 @@ class Engine:
                     self._is_answering = False
                     return answer
                 if len(answer) > MAX_ANSWER_BYTES:
-                    answer[:] = self._last_score(answer)[1]
+                    answer[:] = self._last_score(answer)[1].encode("latin-1")
                 answer += lines
                 late_reads += time.monotonic() > deadline
         except BotFault as fault:

@@ -57,7 +57,7 @@ def describe_search(answer: Answer) -> str:
         return seconds
     to_mate = MATE - abs(answer.score)
     size = f"M{to_mate}" if 0 <= to_mate < LONGEST_MATE else f"{abs(answer.score) / 100:.2f}"
-    depth = re.search(rb"\sdepth\s+(\d{1,9})", answer.info)
+    depth = re.search(r"\sdepth\s+(\d{1,9})", answer.info)
     return f"{'-' if answer.score < 0 else '+'}{size}/{int(depth[1]) if depth else 0} {seconds}"
 
 
