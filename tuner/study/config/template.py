@@ -8,7 +8,7 @@ from pathlib import Path
 from tuner.core.errors import InputError, unknown
 from tuner.core.wording import name_list
 from tuner.external.process.templates import split_command
-from tuner.project.rules import is_common_folder
+from tuner.project.rules import is_common_folder, suffix_of
 
 log = logging.getLogger(__name__)
 
@@ -105,7 +105,7 @@ def _bot_table(folder: Path, kind: str, referee_words: tuple[str, ...]) -> str |
     notice = f"The bot is taken from {bot.file}:" + "".join(f"\n  {line}" for line in lines)
     depth = bot.file.count("/")
     rivals = [other for other in bots[1:] if other.file.count("/") == depth]
-    if rivals := [other for other in rivals if bool(other.build) == bool(bot.build)]:
+    if rivals := [other for other in rivals if suffix_of(other.file) == suffix_of(bot.file)]:
         names = name_list([f"{other.name} ({other.file})" for other in rivals])
         notice += f"\nIf it is another program, edit [bot]. The folder also holds {names}."
     log.warning(notice)

@@ -51,6 +51,11 @@ def ranges(text, suffix="py"):
             'map<string, int> W{{"a", 1}, {"b", 2}}; // tune 0..9',
             {"W.a": (0, 9), "W.b": (0, 9)},
         ),
+        (
+            "c",
+            "if (g > 3) a = b; // tune A\nif (g > 4) c = true; // tune B 1..9",
+            {"A": (1, 6), "B": (1, 9)},
+        ),
         ("c", "int A = 1, B = 2; // tune 0..9; 0..5", {"A": (0, 9), "B": (0, 5)}),
         ("c", "double y = f(x, 3); // tune DEPTH 1..6", {"DEPTH": (1, 6)}),
         ("c", "y = 4 * x / 2.0; // tune A 2.0..8.0; _", {"A": (2.0, 8.0)}),

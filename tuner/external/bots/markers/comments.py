@@ -123,6 +123,13 @@ def is_marker(text: str) -> bool:
     return starts_with_range(first) or bool(_BARE.fullmatch(first) or _SCALE.match(first))
 
 
+def starts_with_name(text: str) -> bool:
+    """Return whether the words after `tune` are a marker that starts with a name or with `_`."""
+    first = text.partition(";")[0].strip()
+    found = _NAMED.match(first) or _BARE.fullmatch(first)
+    return bool(found and found["name"])
+
+
 def leading_name(text: str) -> str | None:
     """Return the name in capitals that the words after `tune` start with, if they do."""
     found = re.match(r"[A-Z][A-Z\d_]+\b", text)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from typing import NamedTuple
 
 from tuner.core.errors import InputError
@@ -155,11 +156,19 @@ def _one_number(code: SourceCode, at: int, name: str | None) -> Covered:
         raise InputError(f"{code[at].text} needs a name, as in `tune NAME 0..1`.")
     opener = code.parent[at]
     if opener is not None and _is_list(code, opener) and not code.first_syntax:
-        with suppress(InputError):
-            table = _table(code, code.line(code[at].line), name)
-            if at in table.names:
-                return Covered({at: name}, table.declaration, is_table=True)
+        table = _table_round(code, code[at].line)
+        if table and at in table.names:
+            return Covered({at: name}, table.declaration, is_table=True)
     return Covered({at: name})
+
+
+@lru_cache(maxsize=1)  # Each number of a row asks for it.
+def _table_round(code: SourceCode, line: int) -> Covered | None:
+    """Return the table that a line is part of, whose declaration gives its numbers their type."""
+    try:
+        return _table(code, code.line(line), None)
+    except InputError:
+        return None
 
 
 def _table(code: SourceCode, line: range, name: str | None) -> Covered:

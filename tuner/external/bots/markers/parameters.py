@@ -152,6 +152,8 @@ def suitable_range(value: float, kind: NumberType) -> tuple[float, float]:
     It keeps the value's sign and type, and a fraction stays at or below 1.
     """
     size = abs(as_written(value))
+    if not kind.is_float and size > 2**52:
+        raise InputError(f"{value} is too large a whole number to tune.")
     ends: tuple[Fraction | int, Fraction | int]
     if not size:
         ends = (-1, 1) if kind.is_float else (0, 2)

@@ -121,6 +121,9 @@ class _Scan:
         text = comments.marker_text(comment)
         before, plain = code_before(code, token), plain_constant(code, token)
         after_code = bool(before) or code[before.stop].line == token.line
+        names_number = line_numbers(code, before) and comments.starts_with_name(text or "")
+        if plain and code[plain[1][-1]].kind != "number" and names_number and not code.first_syntax:
+            plain = None  # As in `if (gain > 3) best = move; // tune MARGIN`.
         value = "".join(code[at].text for at in plain[1]) if plain else ""
         if plain and text is not None and value in _SWITCHES:
             is_name = text.isidentifier() and text.isupper() and not code.first_syntax
