@@ -6,7 +6,7 @@ The benchmarks draw landscapes with seeds below 120: develop on seeds from 1000 
 """
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -25,10 +25,15 @@ class Landscape:
     name: str
     default: tuple[float, ...]
     loss: Callable[[Array], float]
+    ranges: Mapping[int, tuple[float, float]] = field(default_factory=dict)
+    """The ranges that are not 0 to 1, by the parameter's number."""
 
     @property
     def space(self) -> tuple[Param, ...]:
-        return tuple(Param(f"x{i}", value, 0.0, 1.0) for i, value in enumerate(self.default))
+        return tuple(
+            Param(f"x{i}", value, *self.ranges.get(i, (0.0, 1.0)))
+            for i, value in enumerate(self.default)
+        )
 
     def regret(self, values: Mapping[str, Any]) -> float:
         return float(self.loss(np.array([values[f"x{i}"] for i in range(len(self.default))])))
@@ -178,3 +183,40 @@ def even_landscape(size: int, seed: int) -> Landscape:
         default = (optimum + rng.uniform(0.15, 0.5) * rng.normal(0, size**-0.5, size)).round(3)
         if default.min() >= 0 and default.max() <= 1 and 80 <= loss(default) <= 250:
             return Landscape(f"even-{size}-{seed}", tuple(default.tolist()), loss)
+
+
+def steep_landscape(seed: int) -> Landscape:
+    """Draw a bowl of 80 steep parameters, which levels off not far from its optimum."""
+    optimum = 0.5 + np.random.default_rng([1732, seed]).normal(0, 0.02, 80)
+    return Landscape(
+        f"steep-{seed}", (0.5,) * 80, lambda x: saturated(4000 * np.sum((x - optimum) ** 2), 900)
+    )
+
+
+def with_ranges(low: float, high: float, seed: int, count: int | None = None) -> Landscape:
+    """Draw a random landscape whose first `count` parameters, or all, have a far too wide range.
+
+    Where that range spans 0, they start at 0, so that their values give no hint of it.
+    """
+    drawn = random_landscape(seed)
+    is_wide = np.arange(len(drawn.default)) < (count or len(drawn.default))
+    shift = np.where(is_wide & (low < 0), drawn.default, 0)
+    return replace(
+        drawn,
+        default=tuple((drawn.default - shift).tolist()),
+        loss=lambda x: drawn.loss((x + shift).clip(-3, 4)),
+        ranges=dict.fromkeys(np.flatnonzero(is_wide).tolist(), (low, high)),
+    )
+
+
+def small_defaults(seed: int) -> Landscape:
+    """Draw a random landscape in which every other default is a mere 0.01, in a fitting range."""
+    drawn = random_landscape(seed)
+    default = np.array(drawn.default)
+    shift = np.where(np.arange(len(default)) % 2, 0, default - 0.01)
+    return replace(
+        drawn,
+        default=tuple((default - shift).tolist()),
+        loss=lambda x: drawn.loss(x + shift),
+        ranges={i: (-float(moved), 1 - float(moved)) for i, moved in enumerate(shift)},
+    )

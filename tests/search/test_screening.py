@@ -36,12 +36,12 @@ def test_it_finds_constants_that_act_in_few_games_or_to_one_side(seed):
 def test_inert_constants_share_their_games():
     screen, played = screened([f"c{i}" for i in range(500)], lambda _, changes: "c77" in changes)
     assert (screen.acting, screen.unchanged_games) == (["c77"], 24)
-    assert played < 50
+    assert played < 60
 
 
 def test_constants_that_act_only_together_are_not_called_inert():
-    screen, _ = screened("abcdefghijkl", lambda _, changes: {"a", "b"} <= changes.keys())
-    assert screen.acting == ["a", "b", "c"]
+    screen, _ = screened("abcdefghijklmnop", lambda _, changes: {"a", "b"} <= changes.keys())
+    assert screen.acting == ["a", "b", "c", "d"]
 
 
 def test_a_game_without_a_result_shows_nothing():

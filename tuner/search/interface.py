@@ -36,6 +36,8 @@ class Problem:
 
     Above 0, a search may also play duels between two sets of values.
     """
+    may_replay: bool = False
+    """Whether games take a seed, so that a search may ask to play one again with other values."""
     least_blocks: int = 1
     """The fewest blocks that a pairing should get, where new values cost an engine's start."""
 
@@ -50,6 +52,19 @@ class Pairing:
     blocks: int
     memo: Mapping[str, Any] = field(default_factory=dict)
     """JSON that the search wants back in `tell`. It is logged with the pairing."""
+
+    @property
+    def replayed(self) -> int | None:
+        """The place of its one seed among the study's, if it does not take a new one."""
+        return self.memo.get("replay")
+
+
+@dataclass
+class ReplayTally(Tally):
+    """The result of a `replayed` pairing."""
+
+    ending: str | None = None
+    """The ranks and scores of its games, for comparison, or None if the block was dropped."""
 
 
 Round = Sequence[Pairing]

@@ -15,7 +15,7 @@ MAX_LOGIT = 3.0
 PRIOR_BLOCKS = 20
 """The weight, in blocks, of the prior guess that games are independent and never drawn."""
 MIN_DISPERSION = 0.05
-"""The floor of `dispersion`, so that a run of draws never looks free of noise."""
+"""The floor of `dispersions`, so that a run of draws never looks free of noise."""
 
 
 class Observations(NamedTuple):
@@ -50,17 +50,22 @@ class Observations(NamedTuple):
     def elo_against_reference(self) -> float:
         """Return the Elo of all games against the reference, with a win and a loss added."""
         games = self.games * (1 - self.is_duel)
-        return elo_of((games @ self.score + 1) / (games.sum() + 2))
+        points = np.clip(games @ self.score, 0, games.sum())  # Weighed scores can lie beyond.
+        return elo_of((points + 1) / (games.sum() + 2))
 
-    def dispersion(self, expected: Array) -> float:
-        """Return the variance of scores, as a multiple of that of independent wins and losses.
+    def dispersions(self, expected: Array) -> Array:
+        """Return the variance of each row's scores, as a multiple of that of independent games.
 
-        Draws and more seats lower it, and games of a block that repeat each other raise it.
+        Draws and more seats lower it, and games of a block that repeat each other raise it. Duels
+        share one figure and the reference's games another, since a field's mean varies far less.
         """
-        seen = np.sum(self.blocks * (self.spread + (self.score - expected) ** 2))
-        independent = np.sum(self.blocks**2 / self.games * expected * (1 - expected))
+        kinds = self.is_duel.astype(np.intp)
+        seen = np.bincount(kinds, self.blocks * (self.spread + (self.score - expected) ** 2))
+        independent = np.bincount(kinds, self.blocks**2 / self.games * expected * (1 - expected))
         guess = PRIOR_BLOCKS * 0.25 * self.blocks.sum() / max(1, self.games.sum()) or 1
-        return max(MIN_DISPERSION, float((seen + guess) / (independent + guess)))
+        pooled = (seen.sum() + guess) / (independent.sum() + guess)
+        by_kind = (seen + guess * pooled) / (independent + guess)
+        return np.asarray(by_kind.clip(MIN_DISPERSION)[kinds])
 
     def linearised(self, elo: Array) -> tuple[Array, Array]:
         """Return each contest as a measurement in Elo, and its variance, around a fitted lead.
@@ -71,7 +76,7 @@ class Observations(NamedTuple):
         expected = 1 / (1 + np.exp(-logits))
         slope = expected * (1 - expected)
         measured = ELO_PER_LOGIT * (logits + (self.score - expected) / slope)
-        return measured, ELO_PER_LOGIT**2 * self.dispersion(expected) / (self.games * slope)
+        return measured, ELO_PER_LOGIT**2 * self.dispersions(expected) / (self.games * slope)
 
 
 def observations_of(

@@ -12,6 +12,8 @@ Array = NDArray[np.float64]
 
 SIGNIFICANT_DIGITS = 4
 """Floats are rounded to about this many digits of their range, so that they are easy to read."""
+RANGE_PER_VALUE = 100
+"""For that, a range counts as at most so many times the value or its default, unless that is 0."""
 MAX_DECIMALS = 300
 """The most decimal places, either way, whose power of ten is still a float."""
 
@@ -27,6 +29,7 @@ class Scales:
         self._log = np.array([p.log for p in params], dtype=bool)
         self._spans = self.high - self.low
         self._spans[self._log] = np.log(self.high[self._log] / self.low[self._log])
+        self._default_sizes = np.array([abs(float(p.default)) or np.inf for p in params])
         self._step_decimals = np.array([_step_decimals(p) for p in params], dtype=float)
 
     def units(self, values: Array) -> Array:
@@ -63,7 +66,8 @@ class Scales:
         return np.where((self.low < values) & (values < self.high), short, values) + 0.0
 
     def _decimals(self, values: Array) -> Array:
-        stretch = self.stretch(values) if self._log.any() else self._spans
+        sizes = np.maximum(np.abs(values), self._default_sizes)
+        stretch = np.minimum(self.stretch(values), RANGE_PER_VALUE * sizes)
         free = SIGNIFICANT_DIGITS - np.floor(np.log10(stretch))
         return np.where(self.steps > 0, self._step_decimals, free).clip(-MAX_DECIMALS, MAX_DECIMALS)
 

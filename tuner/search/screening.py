@@ -5,14 +5,15 @@ none of them acted in it. Otherwise the group is split, until the constants that
 The search, `tuner check` and `tuner mark` all use this test, and each plays the games its own way.
 """
 
+import math
 import random
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from tuner.core.params import Value
 
-PARTS = 4
-"""The parts into which a group is split. A group of up to twice as many is split into singles."""
+SMALL_GROUP = 12
+"""The largest group that is split into singles. A larger one is split by its square root."""
 
 
 class Replay(NamedTuple):
@@ -98,6 +99,6 @@ class Screen:
 def _split(replay: Replay) -> list[Replay]:
     """Split a replay's changes into runs of neighbours, which are often dead or alive together."""
     items = list(replay.changes.items())
-    parts = len(items) if len(items) <= 2 * PARTS else PARTS
+    parts = len(items) if len(items) <= SMALL_GROUP else math.isqrt(len(items))
     ends = [len(items) * part // parts for part in range(parts + 1)]
     return [Replay(replay.game, dict(items[ends[i] : ends[i + 1]])) for i in range(parts)]

@@ -63,7 +63,8 @@ def measured_elo(tally: Tally) -> float:
 
 def raw_counts(tally: Tally, player: int = 0) -> dict[str, Any]:
     """Return one player's games and points, as a trial's user attributes."""
-    return {"games": tally.games, "points": round(tally.score(player) * tally.games, 6)}
+    score = min(1, max(0, tally.score(player)))  # A field's weighed scores can lie beyond.
+    return {"games": tally.games, "points": round(score * tally.games, 6)}
 
 
 def _distribution(param: Param) -> BaseDistribution:

@@ -16,7 +16,10 @@ Array = NDArray[np.float64]
 Indices = NDArray[np.intp]
 
 EDGE_MARGIN = 0.005
-"""A value within this share of an end of its range counts as at the edge."""
+"""A value within this share of an end of its range counts as at the edge.
+
+In a generous range, the margin is at most a tenth of the default.
+"""
 
 
 class Points(NamedTuple):
@@ -36,15 +39,26 @@ class Points(NamedTuple):
 
 
 class UnitSpace:
-    """Encodes values as `Points` and decodes them. A one-valued parameter gets no column."""
+    """Encodes values as `Points` and decodes them.
 
-    def __init__(self, space: Sequence[Param], constraints: Sequence[Constraint] = ()) -> None:
+    A one-valued parameter gets no column, and nor does one that is `held` at a value.
+    """
+
+    def __init__(
+        self,
+        space: Sequence[Param],
+        constraints: Sequence[Constraint] = (),
+        held: Values | None = None,
+    ) -> None:
         self.space, self.constraints = tuple(space), tuple(constraints)
-        self.numbers = tuple(p for p in space if not p.choices and p.low < p.high)
-        self.choices = tuple(p for p in space if len(p.choices) > 1)
+        held = dict(held or {})
+        free = [param for param in space if param.name not in held]
+        self.numbers = tuple(p for p in free if not p.choices and p.low < p.high)
+        self.choices = tuple(p for p in free if len(p.choices) > 1)
         self._scales, self._names = Scales(self.numbers), [p.name for p in self.numbers]
         self._types = [int if p.kind == "int" else float for p in self.numbers]
         self._lowest = {p.name: p.choices[0] if p.choices else p.coerce(p.low) for p in space}
+        self._lowest |= held
         self._repair = Repair(constraints, self._names, self._scales, self._lowest)
 
     def encode(self, rows: Sequence[Values]) -> Points:
@@ -99,12 +113,23 @@ class UnitSpace:
         scales = self._scales
         return scales.steps / scales.stretch(scales.rounded(scales.values(units)))
 
+    def value_sizes(self, rows: Sequence[Values]) -> Array:
+        """Return each number's greatest size in these rows, as a share of its range.
+
+        It is 1 where a size says nothing: for 0, and on a log scale.
+        """
+        sizes = [max(abs(float(row[p.name])) for row in rows) for p in self.numbers]
+        pairs = zip(self.numbers, sizes, strict=True)
+        return np.array([size / (p.high - p.low) if size and not p.log else 1 for p, size in pairs])
+
     def at_edge(self, values: Values) -> tuple[str, ...]:
         """Return the names of the numbers that lie at an end of their range."""
         units = self.encode([values]).numbers[0]
-        pairs = zip(self.numbers, units, strict=True)
+        sizes = self.value_sizes([{param.name: param.default for param in self.numbers}])
+        margins = np.minimum(EDGE_MARGIN, sizes / 10)
+        is_inside = (margins < units) & (units < 1 - margins)
         return tuple(
-            param.name for param, unit in pairs if not EDGE_MARGIN < unit < 1 - EDGE_MARGIN
+            p.name for p, inside in zip(self.numbers, is_inside, strict=True) if not inside
         )
 
 

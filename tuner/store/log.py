@@ -242,6 +242,13 @@ class Log:
         kinds = list(self._database.rows(f"SELECT DISTINCT ranks, scores {played}", entry.id))
         return len(blocks) > len(kinds)
 
+    def first_ending(self, entry: LoggedContest) -> str | None:
+        """Return the ranks and scores of a contest's first block as text, if it has a result."""
+        query = """SELECT ranks || coalesce(scores, '') FROM tuner_blocks
+            WHERE contest = ? AND number = 0"""
+        ending: str | None = self._database.value(query, entry.id)
+        return ending
+
     def outcomes(
         self, entry: LoggedContest
     ) -> Iterator[tuple[tuple[Ranks, ...], tuple[Tags, ...], int]]:

@@ -11,6 +11,7 @@ from tests.search.duel.test_search import PLANE, tuned
 from tests.search.problems import problem_of
 from tuner.core.params import SWITCH, Param
 from tuner.search.samplers import make_search
+from tuner.search.unit_space import UnitSpace
 
 
 def numbers(count):
@@ -53,6 +54,36 @@ def test_ranges_a_hundred_times_too_wide_still_gain(highs):
 
     space = [Param(name, 30.0, 0, high) for name, high in zip("abc", highs, strict=True)]
     assert elo(tuned(space, elo, 1700).recommend()) > 80  # Of at most 120.
+
+
+@pytest.mark.parametrize("low", [0, -1e9])
+def test_a_range_of_a_billion_around_a_small_value_costs_little(low):
+    """Even the worst values lose too little for calibration to notice."""
+
+    def elo(values):
+        return -min(180, ((values["x"] - 50) / 3) ** 2)
+
+    space = [Param("x", 25.0, low, 1e9)]
+    best = tuned(space, elo, 1700).recommend()
+    assert 40 < best["x"] < 60
+    assert not UnitSpace(space).at_edge(best)
+
+
+def test_a_small_value_can_go_far_within_a_fitting_range():
+    search = tuned([Param("x", 0.01, 0, 1)], lambda v: -400 * (v["x"] - 0.6) ** 2, 1000)
+    assert search.recommend()["x"] == pytest.approx(0.6, abs=0.15)
+
+
+def test_pairings_get_the_least_blocks_that_the_problem_asks_for():
+    search = make_search("duel", replace(problem_of(PLANE), least_blocks=5))
+    history = play_stage(search, 850, lambda values: 0, 0, seed=1)
+    assert min(p.blocks for p, _ in history if "calibration" not in p.memo) >= 5
+
+
+def test_a_small_study_plays_the_defaults_in_every_round():
+    history = play_stage(make_search("duel", problem_of(PLANE)), 250, lambda values: 0, 0, seed=1)
+    plain = [pairing.second is None for pairing, _ in history if not pairing.memo]
+    assert all(any(plain[at : at + 20]) for at in range(0, len(plain) - 20, 20))
 
 
 @pytest.mark.parametrize(("low", "high"), [(0, 1), (1, 3), (1, 5)])

@@ -61,8 +61,13 @@ def test_the_verdict_gives_each_opponents_gain_and_warns_of_a_loss(command):
     games = command("results", "s", "--limit", 6000, "--json").json["games"]
     lineups = Counter(frozenset(game["seats"]) for game in games)
     assert lineups[frozenset(["probe"])] > 300
-    assert len({lineups[frozenset(["probe", name])] for name in gains}) == 1
-    for seats in (["probe", "probe"], ["self", "probe"], ["recommended", "self"]):
+    assert all(lineups[frozenset(["probe", name])] > 300 for name in gains)
+    for seats in (
+        ["probe", "probe"],
+        ["self", "probe"],
+        ["probe", "counter"],
+        ["recommended", "self"],
+    ):
         game = next(game for game in games if game["seats"] == seats)
         again = command("replay", "s", game["id"], "--json").json
         assert again["scores"] == game["scores"]

@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tuner.search.duel.checks import Checks
 from tuner.search.duel.region import Region
 from tuner.search.unit_space import Array
 
@@ -19,20 +18,7 @@ CURVATURES = 3.0 ** np.arange(-7, 9)
 """The kinds' curvatures, as multiples of the usual one."""
 DISTANCES = 0.08 * 2.5 ** np.arange(-3, 3)
 """The kinds' standard deviations of the way from the start to the top, as shares of a scale."""
-USUAL_DISTANCE = 0.09
-CURVATURE_SPREAD, DISTANCE_SPREAD = 1.6, 1.2
-"""How widely the first shares spread around the usual curvature and distance, in logarithms."""
-LIKELY_GAIN = 300.0
-"""The Elo of all axes together beyond which a kind's promised gain makes it unlikely."""
-WITHIN_KIND = 0.4
-"""The deviation of a curvature within its kind, as a share of it."""
-CUBIC = 0.045
-"""The deviation of the cubic term one width away, as a share of what curvature loses there."""
-FIRST_SHARES_WEIGHT = 10.0
-"""How many axes the first shares count as, against those that the games show."""
 SHARE_PASSES = 3
-TILTS = np.linspace(-1.5, 1.5, 41)
-"""The powers of curvature by which all axes' chances may be tilted, to agree with the checks."""
 
 _CURVATURE, _DISTANCE = (grid.ravel() for grid in np.meshgrid(CURVATURES, DISTANCES))
 
@@ -69,35 +55,31 @@ class Axes(NamedTuple):
         h = self.curvatures
         travel = (region.centre.numbers - region.start.numbers)[0]
         mean = [-2 * h * travel, h, 0 * h]
-        deviation = [2 * h * self.top_deviations, h, CUBIC * h / region.widths]
+        deviation = [2 * h * self.top_deviations, h, region.settings.cubic * h / region.widths]
         return np.stack(mean, axis=1), np.stack(deviation, axis=1)
 
 
-def infer_axes(
-    region: Region, steps: Array, evidence: Evidence, checks: Checks, shares: Array | None
-) -> Axes:
+def infer_axes(region: Region, steps: Array, evidence: Evidence, shares: Array | None) -> Axes:
     """Return the posterior. `shares` are the last ones, and `steps` the integers' spacings."""
-    scales = region.scales[:, None]
+    settings, scales = region.settings, region.scales[:, None]
     h = region.usual_curvature * _CURVATURE / scales**2
     distances = np.maximum(_DISTANCE * scales, steps[:, None])
     travel = (region.centre.numbers - region.start.numbers).T
     slope = -2 * h * travel
-    if region.allows_long_moves:
+    if settings.long_moves and region.fits_interactions:
         distances = distances + np.abs(travel)
-    cubic = CUBIC * h / np.maximum(region.widths, steps)[:, None]
+    cubic = settings.cubic * h / np.maximum(region.widths, steps)[:, None]
     terms, log_likelihood = _posteriors(
-        evidence, [slope, h, np.zeros_like(h)], [2 * h * distances, WITHIN_KIND * h, cubic]
+        evidence, [slope, h, np.zeros_like(h)], [2 * h * distances, settings.within_kind * h, cubic]
     )
     likelihood = np.exp((log_likelihood - log_likelihood.max(1, keepdims=True)).clip(-200))
-    first = _first_shares(region)
+    first, weight = _first_shares(region), settings.first_shares_weight
     shares = first if shares is None else shares
     for _ in range(SHARE_PASSES):
         counts = shares * (1 / (likelihood @ shares) @ likelihood)
-        shares = (FIRST_SHARES_WEIGHT * first + counts) / (FIRST_SHARES_WEIGHT + len(h))
+        shares = (weight * first + counts) / (weight + len(h))
     chances = likelihood * shares / (likelihood @ shares)[:, None]
     terms[1] = np.maximum(terms[1], h / 4)
-    if checks.squares.any():
-        chances = _tilted(chances, terms[1], checks)
 
     def mean(values: Array) -> Array:
         return np.asarray(np.einsum("ak,ak->a", chances, values))
@@ -110,30 +92,17 @@ def infer_axes(
     )
 
 
-def _tilted(chances: Array, curvatures: Array, checks: Checks) -> Array:
-    """Return the chances once the checks are known, which show the sum of the curvatures.
-
-    A tilt steepens or flattens all doubtful axes together, and leaves well-measured ones alone.
-    """
-    factors = _CURVATURE[:, None] ** TILTS
-    totals = chances @ factors
-    tilted = (chances * curvatures) @ factors / totals
-    losses = np.log(checks.squares @ tilted)
-    log_odds = checks.log_likelihood(tilted) - ((losses - np.median(losses)) ** 2 + TILTS**2) / 2
-    odds = np.exp(log_odds - log_odds.max())
-    return np.asarray(chances * ((odds / odds.sum() / totals) @ factors.T))
-
-
 def _first_shares(region: Region) -> Array:
     """Return the kinds' shares before any game: heavy-tailed around the usual kind."""
 
     def student(z: Array) -> Array:
         return (1 + z * z / 4) ** -2.5
 
-    shares = student(np.log(_CURVATURE) / CURVATURE_SPREAD)
-    shares *= student(np.log(_DISTANCE / USUAL_DISTANCE) / DISTANCE_SPREAD)
+    settings = region.settings
+    shares = student(np.log(_CURVATURE) / settings.curvature_spread)
+    shares *= student(np.log(_DISTANCE / settings.usual_distance) / settings.distance_spread)
     gains = len(region.widths) * region.usual_curvature * _CURVATURE * _DISTANCE**2
-    shares /= 1 + gains / LIKELY_GAIN
+    shares /= 1 + gains / settings.likely_gain
     return np.asarray(shares / shares.sum())
 
 

@@ -12,16 +12,10 @@ from scipy.special import softmax
 
 from tuner.core.params import Values
 from tuner.core.tally import Tally
+from tuner.search.duel.settings import SETTINGS, Settings
 from tuner.search.interface import Pairing
 from tuner.search.unit_space import Array, UnitSpace
 from tuner.stats.elo import ELO_PER_LOGIT
-
-MEMORY = 0.88
-"""The weight of the earlier rounds' checks, after each round."""
-MISFIT = 0.15
-"""How far the loss may differ from that of a parabola along each axis, as a share of it."""
-EXCESS_SPREAD = 0.5
-"""How far the probes' loss may be from the model's before any check, in logarithms."""
 
 
 class Checks(NamedTuple):
@@ -31,23 +25,25 @@ class Checks(NamedTuple):
     """For each axis, the probes' squared distance from the centre, summed over their games."""
     results: Array
     """The points won and lost, in a row for the probes and a row for the centres."""
+    settings: Settings = SETTINGS
 
     @classmethod
-    def none(cls, axes: int) -> "Checks":
-        return cls(np.zeros(axes), np.zeros((2, 2)))
+    def none(cls, axes: int, settings: Settings = SETTINGS) -> "Checks":
+        return cls(np.zeros(axes), np.zeros((2, 2)), settings)
 
     def after(self, unit_space: UnitSpace, contests: Sequence[tuple[Pairing, Tally]]) -> "Checks":
         """Add a round's checks, which `check_pairings` made around one centre."""
-        squares, results = MEMORY * self.squares, MEMORY * self.results
+        memory = self.settings.check_memory
+        squares, results = memory * self.squares, memory * self.results
         centres = [p.second or p.first for p, _ in contests if p.second or _is_centre(p)]
         for pairing, tally in contests if centres else ():
             won = tally.score() * tally.games
             results[int(_is_centre(pairing))] += won, tally.games - won
-            own, centre = unit_space.encode([pairing.first, centres[0]]).numbers
-            squares += tally.games * (own - centre) ** 2
-        return Checks(squares, results)
+            probe, centre = unit_space.encode([pairing.first, centres[0]]).numbers
+            squares += tally.games * (probe - centre) ** 2
+        return Checks(squares, results, self.settings)
 
-    def log_likelihood(self, curvatures: Array) -> Array:
+    def _log_likelihood(self, curvatures: Array) -> Array:
         """Return the log-likelihood of each column of curvatures."""
         (won, lost), centre = self.results[0], self.results[1] + 0.5
         if not won + lost:
@@ -58,14 +54,16 @@ class Checks(NamedTuple):
         fit = -won * np.logaddexp(0, -logits) - lost * np.logaddexp(0, logits)
         # Doubts other than the probes' own luck flatten the likelihood.
         measured = level - np.log((won + 0.5) / (lost + 0.5))
-        other = (MISFIT * measured) ** 2 + level_variance * self.results[1].any()
+        other = (self.settings.check_misfit * measured) ** 2 + level_variance * self.results[
+            1
+        ].any()
         return np.asarray(fit / (1 + other / (1 / (won + 0.5) + 1 / (lost + 0.5))))
 
     def excess(self, curvatures: Array) -> float:
         """Return the likely factor by which probes lose more than these curvatures say."""
-        z = np.linspace(-3, 3, 25)
-        log_odds = self.log_likelihood(np.outer(curvatures, np.exp(EXCESS_SPREAD * z))) - z * z / 2
-        return float(np.exp(EXCESS_SPREAD * softmax(log_odds) @ z))
+        z, spread = np.linspace(-3, 3, 25), self.settings.excess_spread
+        log_odds = self._log_likelihood(np.outer(curvatures, np.exp(spread * z))) - z * z / 2
+        return float(np.exp(spread * softmax(log_odds) @ z))
 
 
 def check_pairings(

@@ -12,19 +12,6 @@ from tuner.search.observations import Observations
 from tuner.search.posterior import Posterior, fit_posterior
 from tuner.search.unit_space import Array, Points
 
-MISFIT = 0.2
-"""The model's error at a point, as a share of the Elo that curvature alone loses there."""
-STALENESS = 0.8
-"""A duel's error, as a share of the Elo that curvature alone loses at its midpoint."""
-OTHER_CHOICE_MISFIT = 15.0
-"""The model's error in Elo for each choice that differs from the centre's."""
-REFERENCE_DEVIATION = 350.0
-"""The prior deviation of the centre's Elo against the reference."""
-MAX_PAIR_FACTOR = 60.0
-"""The most by which the pair terms' prior variance is raised, where the games show a ridge."""
-MAX_CONTESTS = 720
-"""The most contests that a fit uses. Those with the fewest games are left out."""
-
 
 @dataclass(frozen=True)
 class JointFit:
@@ -40,9 +27,9 @@ class JointFit:
     posterior: Posterior | None = None
 
     def after(self, new_round: Observations, region: Region, last: Surface) -> "JointFit":
-        observations = self.observations.joined(new_round)
+        settings, observations = region.settings, self.observations.joined(new_round)
         guesses = (1 - new_round.is_duel) * new_round.elo_against_reference()
-        kept = np.sort(np.argsort(observations.games, kind="stable")[-MAX_CONTESTS:])
+        kept = np.sort(np.argsort(observations.games, kind="stable")[-settings.max_contests :])
         observations, leads = observations.take(kept), np.append(self.leads, guesses)[kept]
         curvatures = last.axes.typical_curvatures
         measured, variance = observations.linearised(leads)
@@ -50,14 +37,16 @@ class JointFit:
 
         powers, marks = region.differences(observations)
         design = np.column_stack([powers.reshape(len(kept), -1), marks, 1 - observations.is_duel])
-        own_prior, choice_prior = last.axes.normal_prior(region), region.choice_prior()
-        mean = np.concatenate([own_prior[0].ravel(), choice_prior[0], [0]])
-        deviation = np.concatenate([own_prior[1].ravel(), choice_prior[1], [REFERENCE_DEVIATION]])
+        axis_prior, choice_prior = last.axes.normal_prior(region), region.choice_prior()
+        mean = np.concatenate([axis_prior[0].ravel(), choice_prior[0], [0]])
+        deviation = np.concatenate(
+            [axis_prior[1].ravel(), choice_prior[1], [settings.reference_deviation]]
+        )
         factor = self.findings.pair_factor
         interactions = Interactions(region, last.axes, observations, factor)
-        scaled, (of_pairs, of_higher) = design * deviation, interactions.covariances()
+        scaled, of_pairs = design * deviation, interactions.pair_covariance()
         posterior = fit_posterior(
-            scaled @ scaled.T + of_pairs + of_higher,
+            scaled @ scaled.T + of_pairs,
             measured - design @ mean,
             variance,
             interactions.circles(self.against_field),
@@ -69,9 +58,9 @@ class JointFit:
         remaining = 1 - deviation**2 * np.sum(explained**2, axis=0)
         has_pairs = len(curvatures) > 1
         if has_pairs:
-            factor = min(MAX_PAIR_FACTOR, posterior.learnt_factor(of_pairs, factor))
+            factor = min(settings.max_pair_factor, posterior.learnt_factor(of_pairs, factor))
         findings = Findings(
-            _evidence(explained[:, :split], pull[:split], weights[:split], own_prior[1]),
+            _evidence(explained[:, :split], pull[:split], weights[:split], axis_prior[1]),
             offsets=weights[split:-1],
             offset_deviations=(deviation * np.sqrt(remaining.clip(0)))[split:-1],
             level=weights[-1],
@@ -96,7 +85,7 @@ class JointFit:
 
 
 def _evidence(explained: Array, pull: Array, weights: Array, deviations: Array) -> Evidence:
-    """Return what the games say of each axis: its posterior, with its own prior divided out."""
+    """Return what the games say of each axis: its posterior, with its prior divided out."""
     columns = explained.reshape(len(explained), -1, 3).transpose(1, 0, 2) * deviations[:, None]
     shares, directions = np.linalg.eigh(columns.transpose(0, 2, 1) @ columns)
     shares, directions = shares.clip(0, 1 - 1e-9), directions / deviations[..., None]
@@ -107,16 +96,18 @@ def _evidence(explained: Array, pull: Array, weights: Array, deviations: Array) 
 
 def _misfit(region: Region, curvatures: Array, observations: Observations) -> Array:
     """Return a variance for each contest that grows with its distance from the centre."""
+    settings = region.settings
 
     def at(points: Points) -> Array:
         losses = curvatures * (points.numbers - region.centre.numbers) ** 2
         changed = points.choices != region.centre.choices
         return np.asarray(
-            MISFIT**2 * np.sum(losses**2, 1) + OTHER_CHOICE_MISFIT**2 * changed.sum(1)
+            settings.misfit**2 * np.sum(losses**2, 1)
+            + settings.other_choice_misfit**2 * changed.sum(1)
         )
 
     midpoints = (observations.first.numbers + observations.second.numbers) / 2
-    stale = (STALENESS * (midpoints - region.centre.numbers) ** 2 @ curvatures) ** 2
+    stale = (settings.staleness * (midpoints - region.centre.numbers) ** 2 @ curvatures) ** 2
     return np.asarray(
         at(observations.first) + observations.is_duel * (at(observations.second) + stale)
     )

@@ -4,16 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tuner.search.duel.settings import Settings
 from tuner.search.observations import Observations
 from tuner.search.unit_space import Array, Indices, Points
-
-TOTAL_CURVATURE, FEW_AXES = 12_000.0, 6
-"""The Elo that all numbers together are expected to lose a whole range away.
-
-Each has an equal part of it, as if there were at least `FEW_AXES`.
-"""
-CHOICE_MEAN, CHOICE_DEVIATION = -30.0, 90.0
-"""The prior, in Elo, for a choice other than the start's. It shrinks with many categoricals."""
 
 
 @dataclass(frozen=True)
@@ -28,17 +21,17 @@ class Region:
     defaults: Points
     sizes: tuple[int, ...]
     """The number of choices of each categorical."""
-    allows_long_moves: bool
-    """Whether a number that has come far from its start is expected to have further to go.
+    settings: Settings
 
-    A real bot needs long moves, since its best values shift as the others move. With hundreds of
-    numbers, this would let the inert ones drift.
-    """
+    @property
+    def fits_interactions(self) -> bool:
+        """Whether there are few enough parameters for the joint fit."""
+        return len(self.widths) + len(self.sizes) <= self.settings.max_joint_params
 
     @property
     def usual_curvature(self) -> float:
         """The Elo that a number is expected to lose at a distance of its scale."""
-        return usual_curvature(len(self.widths))
+        return self.settings.total_curvature / max(self.settings.few_axes, len(self.widths))
 
     def powers(self, points: Points) -> Array:
         """Return u, -u^2 and u^3 for u = x - centre, indexed by point, axis and power."""
@@ -67,11 +60,9 @@ class Region:
 
     def choice_prior(self) -> tuple[Array, Array]:
         """Return the mean and the deviation of each choice's Elo over the start's choice."""
-        others = np.full(sum(self.sizes), min(1, FEW_AXES / max(1, len(self.sizes))) ** 0.5)
+        settings = self.settings
+        others = np.full(
+            sum(self.sizes), min(1, settings.few_axes / max(1, len(self.sizes))) ** 0.5
+        )
         others[self.first_columns + self.start.choices[0]] = 0
-        return CHOICE_MEAN * others, CHOICE_DEVIATION * others
-
-
-def usual_curvature(axes: int) -> float:
-    """Return the Elo that one of so many numbers is expected to lose a whole range away."""
-    return TOTAL_CURVATURE / max(FEW_AXES, axes)
+        return settings.choice_mean * others, settings.choice_deviation * others

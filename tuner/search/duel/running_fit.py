@@ -10,11 +10,6 @@ from tuner.search.duel.surface import Findings, Surface
 from tuner.search.observations import Observations
 from tuner.search.unit_space import Array
 
-FORGETTING = 0.45
-"""A game weighs as this power of the games before it: the slopes that it showed have changed."""
-MISFIT_MEMORY = 0.7
-"""The weight of earlier rounds in the estimate of the model's error."""
-
 
 @dataclass(frozen=True)
 class RunningFit:
@@ -36,13 +31,13 @@ class RunningFit:
         return cls(findings, findings.evidence, np.zeros((2, len(findings.offsets))))
 
     def after(self, new_round: Observations, region: Region, last: Surface) -> "RunningFit":
-        is_duel = new_round.is_duel
+        settings, is_duel = region.settings, new_round.is_duel
         leads = last.elo(new_round.first) - is_duel * last.elo(new_round.second)
         leads += (1 - is_duel) * _surprise(new_round, leads)
         measured, variance = new_round.linearised(leads)
         misses = measured - leads
         excess = np.average(misses**2 - variance, weights=variance**-2)
-        misfit = excess + MISFIT_MEMORY * (self.misfit - excess) if self.games else excess
+        misfit = excess + settings.misfit_memory * (self.misfit - excess) if self.games else excess
         weights = 1 / (variance + max(0, misfit))
 
         powers, marks = last.region.differences(new_round)
@@ -59,7 +54,7 @@ class RunningFit:
         choice_pull = (weights * misses) @ marks + choice_precision * last.findings.offsets
 
         games = self.games + new_round.games.sum()
-        kept = (self.games / games) ** FORGETTING
+        kept = (self.games / games) ** settings.forgetting
         move = (region.centre.numbers - last.region.centre.numbers)[0]
         sums = _moved(kept * self.sums.precision + precision, kept * self.sums.pull + pull, move)
         choice_sums = kept * self.choice_sums + [choice_precision, choice_pull]
@@ -90,7 +85,7 @@ def _moved(precision: Array, pull: Array, move: Array) -> Evidence:
 
 def _findings(region: Region, sums: Evidence, choice_sums: Array, level: float) -> Findings:
     # Fading lowers the sums by more than it raises their noise.
-    boost = (1 + 2 * FORGETTING) / (1 + FORGETTING)
+    boost = 2 - 1 / (1 + region.settings.forgetting)
     (precision, pull), (mean, deviation) = boost * choice_sums, region.choice_prior()
     variance = deviation**2 / (1 + deviation**2 * precision)
     offsets = mean + variance * (pull - precision * mean)

@@ -3,6 +3,7 @@
 import copy
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from optuna import Study, Trial
@@ -60,13 +61,13 @@ class DuelSampler(BaseSampler):
         for name in start or {}:
             if name not in distributions:
                 raise unknown("parameter", name, distributions, "in start")
-        self._unit_space = UnitSpace([_param_of(*item) for item in distributions.items()])
+        space = [_param_of(*item) for item in distributions.items()]
         given = self._from_optuna(start or {})
         self._start = {
-            p.name: p.coerce(given[p.name]) if p.name in given else _default_start(p)
-            for p in self._unit_space.space
+            p.name: p.coerce(given[p.name]) if p.name in given else _default_start(p) for p in space
         }
-        self._settled = 0, DuelOptimizer(self._unit_space, self._start, self._start)
+        unit_space = UnitSpace([replace(p, default=self._start[p.name]) for p in space])
+        self._settled = 0, DuelOptimizer(unit_space, self._start, self._start)
         """A number of rounds in which no trial is still running, and the model after them."""
 
     def tell(
@@ -98,9 +99,9 @@ class DuelSampler(BaseSampler):
                 raise InputError("A duel takes two trials: ask for a pair, or give None as second.")
         for trial, _, _ in sides:
             self._check_params(trial)
-        for trial, partner, own in sides:
+        for trial, partner, won in sides:
             trial.set_user_attr("games", int(games))
-            trial.set_user_attr("points", float(own))
+            trial.set_user_attr("points", float(won))
             if partner is not None:
                 trial.set_user_attr("partner", partner.number)
             values = self._values(trial)
@@ -204,12 +205,12 @@ class DuelSampler(BaseSampler):
             return optimizer
         trials, is_settled = study.get_trials(deepcopy=False), True
         for number in range(known, rounds):
-            own = trials[number * TRIALS_PER_ROUND : (number + 1) * TRIALS_PER_ROUND]
+            batch = trials[number * TRIALS_PER_ROUND : (number + 1) * TRIALS_PER_ROUND]
             centre = optimizer.best() if optimizer.needs_checks() else None
-            contests = [found for trial in own if (found := self._contest(trial, trials, centre))]
+            contests = [found for trial in batch if (found := self._contest(trial, trials, centre))]
             optimizer = copy.copy(optimizer)
             optimizer.learn(contests, UNKNOWN_PROGRESS)
-            is_settled &= sum(trial.state.is_finished() for trial in own) == TRIALS_PER_ROUND
+            is_settled &= sum(trial.state.is_finished() for trial in batch) == TRIALS_PER_ROUND
             if is_settled:
                 self._settled = number + 1, optimizer
         return optimizer
@@ -240,7 +241,7 @@ class DuelSampler(BaseSampler):
         rival = self._values(trials[partner])
         is_last = trial.number % TRIALS_PER_ROUND == TRIALS_PER_ROUND - 1
         if is_last and values == centre:  # A check is seen from its probe.
-            turned = Counter({tuple(1 - s for s in own): n for own, n in blocks.items()})
+            turned = Counter({tuple(1 - s for s in key): n for key, n in blocks.items()})
             return Pairing(rival, values, games, {"check": "probe"}), Tally(1, +turned)
         return Pairing(values, rival, games), Tally(1, +blocks)
 

@@ -1,7 +1,6 @@
 """The `duel` search: how a stage's blocks become rounds of pairings for the duel optimizer."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 from optuna.trial import FrozenTrial
@@ -11,7 +10,9 @@ from tuner.core.tally import Tally
 from tuner.search.duel.calibration import Calibration, duels_allowed
 from tuner.search.duel.checks import check_pairings
 from tuner.search.duel.optimizer import DuelOptimizer
+from tuner.search.duel.settings import SETTINGS, Settings
 from tuner.search.duel.signs import balanced_signs, orthogonal_signs
+from tuner.search.inert import InertRounds
 from tuner.search.interface import Pairing, Problem, Round
 from tuner.search.rounds import round_rng, split_evenly
 from tuner.search.trials import distributions_of, finished_trial, measured_elo, raw_counts
@@ -19,52 +20,14 @@ from tuner.search.unit_space import UnitSpace
 from tuner.stats.elo import score_of
 
 
-class Layout(NamedTuple):
-    """The rounds in a stage besides calibration, and the most pairings in each."""
-
-    rounds: int
-    pairings: int
-
-
-FEW, MANY = Layout(32, 20), Layout(44, 46)
-"""The layouts where interactions are fitted, and where there are too many parameters for that."""
-FEW_COSTLY, MANY_COSTLY = Layout(24, 12), Layout(24, 20)
-"""The same where each candidate needs a build."""
-MIN_ROUND_BLOCKS = 10
-"""The fewest blocks in a round. A small stage has fewer rounds instead of smaller ones."""
-FIRST_ROUND_BLOCKS = 400
-"""The most blocks in the first rounds. Later ones may hold half as many as all before them."""
-CHECK_SHARE, FIRST_CHECK_SHARE, FIRST_BLOCKS = 0.03, 0.07, 500
-"""The share of pairings that check the probes' strength, and that in a study's first blocks."""
-MIN_REFERENCE_SHARE, MAX_REFERENCE_SHARE = 0.1, 0.8
-"""The share of pairings against the defaults, where duels can be trusted and where they cannot."""
-CENTRE_PAIRINGS = 2
-"""How many of a round's pairings against the reference play the centre, if others are duels.
-
-They show whether the gains that the duels promise are real.
-"""
-MIN_FIELD_SHARE = 0.5
-"""The least share of pairings against a field that holds the defaults and others."""
-REFERENCE_FROM_GAMES = 2000
-"""The budget above which some pairings play the defaults, in full from three times as much.
-
-Fewer games could not show that duels mislead.
-"""
-
-
 class DuelSearch:
-    """Calibrates the widths, and then plays probes against each other and against the reference."""
+    """Screens out inert constants, calibrates the widths, and then plays rounds of probes."""
 
-    def __init__(self, problem: Problem) -> None:
-        self._problem = problem
-        unit_space = UnitSpace(problem.space, problem.constraints)
+    def __init__(self, problem: Problem, settings: Settings = SETTINGS) -> None:
+        self._problem, self._settings = problem, settings
         self._defaults = {param.name: param.default for param in problem.space}
-        self._optimizer = optimizer = DuelOptimizer(
-            unit_space, problem.start, self._defaults, problem.against_opponents
-        )
-        self._calibration = Calibration(problem, optimizer)
-        layouts = (MANY_COSTLY, FEW_COSTLY) if problem.costly_candidates else (MANY, FEW)
-        self._layout = layouts[optimizer.fits_interactions]
+        self._screening: InertRounds | None = None
+        self._begin_without(())
         self._rounds = self._rounds_in_stage = self._duels = 0
         self._spent = self._stage_begin = self._stage_end = 0
         """In blocks, from the study's beginning."""
@@ -73,31 +36,31 @@ class DuelSearch:
     def extend(self, blocks: int) -> None:
         self._stage_begin, self._stage_end = self._spent, self._spent + blocks
         self._rounds_in_stage = 0
+        if not self._spent:
+            self._screening = InertRounds(self._problem, blocks)
 
     def resize(self, blocks: int) -> None:
         self._stage_end = self._stage_begin + blocks
 
     def ask(self, pending: Sequence[Round] = ()) -> Round:
-        asked = self._spent + sum(pairing.blocks for own in pending for pairing in own)
+        asked = self._spent + sum(pairing.blocks for pairings in pending for pairing in pairings)
         left = self._stage_end - asked
-        if left <= 0 or any(own[0].memo.get("calibration") for own in pending):
+        if left <= 0 or any({"calibration", "replay"} & set(r[0].memo) for r in pending):
             return []
         rng = round_rng(self._problem.seed, self._rounds + len(pending))
+        if not pending and self._screening and (replays := self._screening.ask(left)):
+            return replays
         if not pending and (calibration := self._calibration.ask(rng, left)):
             return calibration
-        # A short extension of a long study keeps to rounds that can tell the model something.
-        least = max(MIN_ROUND_BLOCKS, self._stage_begin // (2 * self._layout.rounds))
-        rounds_left = self._layout.rounds - self._rounds_in_stage - len(pending)
-        blocks = left // max(1, min(rounds_left, left // least))
-        blocks = min(blocks, max(FIRST_ROUND_BLOCKS, asked // 2))
-        sizes = split_evenly(blocks, min(self._layout.pairings, blocks))
+        sizes = self._sizes(asked, len(pending))
         checks = self._checks(rng, sizes, asked)
         sizes = sizes[: len(sizes) - len(checks)]
         unpaired, optimizer = self._reference_pairings(len(sizes)), self._optimizer
         signs = balanced_signs(rng, (unpaired + 1) // 2, optimizer.axes)
         alone = optimizer.probes(rng, signs)[:unpaired]
         if duels_allowed(self._problem):
-            alone[:CENTRE_PAIRINGS] = [optimizer.best()] * min(unpaired, CENTRE_PAIRINGS)
+            centres = min(unpaired, self._settings.centre_pairings)
+            alone[:centres] = [optimizer.best()] * centres
         duels = self._duels + sum(map(_count_duels, pending))
         signs = orthogonal_signs(self._problem.seed, duels, len(sizes) - unpaired, optimizer.axes)
         paired = optimizer.probes(rng, signs)
@@ -109,6 +72,11 @@ class DuelSearch:
         self._rounds += 1
         self._duels += _count_duels(pairings)
         self._spent += sum(pairing.blocks for pairing in pairings)
+        if self._screening and pairings[0].replayed is not None:
+            self._screening.tell(pairings, tallies)
+            self._begin_without(self._screening.inert)
+            return
+        self._screening = None
         if pairings[0].memo.get("calibration"):
             self._calibration.tell(pairings, tallies)
             return
@@ -141,30 +109,57 @@ class DuelSearch:
     def recommend(self) -> dict[str, Value]:
         return self._optimizer.best()
 
+    def _begin_without(self, inert: Sequence[str]) -> None:
+        """Make a new model, in which these constants keep their start values."""
+        problem, settings = self._problem, self._settings
+        held = {name: problem.start[name] for name in inert}
+        space = UnitSpace(problem.space, problem.constraints, held)
+        self._optimizer = DuelOptimizer(
+            space, problem.start, self._defaults, problem.against_opponents, settings
+        )
+        self._calibration = Calibration(problem, self._optimizer, settings)
+        parameters = len(space.numbers) + len(space.choices)
+        self._layout = settings.layout(parameters, problem.costly_candidates)
+
+    def _sizes(self, asked: int, pending: int) -> list[int]:
+        """Return the blocks of each pairing in the next round, after so many blocks and rounds."""
+        settings, layout, left = self._settings, self._layout, self._stage_end - asked
+        least_round = settings.min_round_pairings * self._problem.least_blocks
+        # A short extension of a long study keeps to rounds that can tell the model something.
+        least_round = max(least_round, self._stage_begin // (2 * layout.rounds))
+        rounds_left = layout.rounds - self._rounds_in_stage - pending
+        blocks = left // max(1, min(rounds_left, left // least_round))
+        blocks = min(blocks, max(settings.first_round_blocks, asked // 2))
+        pairings = max(1, blocks // self._problem.least_blocks)
+        return split_evenly(blocks, min(layout.pairings, pairings))
+
     def _checks(self, rng: np.random.Generator, sizes: list[int], asked: int) -> list[Pairing]:
         """Return the pairings that check the probes' strength, with the last of these sizes."""
-        by_duels = duels_allowed(self._problem)
-        if not self._optimizer.needs_checks(by_duels) or len(sizes) < MIN_ROUND_BLOCKS:
+        settings, by_duels = self._settings, duels_allowed(self._problem)
+        if not self._optimizer.needs_checks(by_duels) or len(sizes) < settings.min_round_pairings:
             return []
-        share = FIRST_CHECK_SHARE if asked < FIRST_BLOCKS else CHECK_SHARE
+        is_early = asked < settings.first_check_blocks
+        share = settings.first_check_share if is_early else settings.check_share
         count = max(1, round(share * len(sizes))) * (1 if by_duels else 2)
         probes = self._optimizer.check_probes(rng, count)
         return check_pairings(probes, self._optimizer.best(), sizes[-count:], by_duels)
 
-    def _reference_pairings(self, width: int) -> int:
+    def _reference_pairings(self, pairings: int) -> int:
         """Return how many of a round's pairings play the reference."""
-        problem, doubt = self._problem, self._optimizer.intransitivity
-        if problem.against_opponents:
-            wanted = MIN_FIELD_SHARE + (MAX_REFERENCE_SHARE - MIN_FIELD_SHARE) * doubt
-            return min(width, 2 * round(wanted * width / 2)) if problem.self_share else width
-        if not self._optimizer.fits_interactions:
+        problem, settings, optimizer = self._problem, self._settings, self._optimizer
+        if not duels_allowed(problem):
+            return pairings
+        is_field = problem.against_opponents
+        least = settings.min_field_share if is_field else settings.min_reference_share
+        share = least + (settings.max_reference_share - least) * optimizer.intransitivity
+        if is_field:
+            return min(pairings, 2 * round(share * pairings / 2))
+        if not (optimizer.fits_interactions and share):
             return 0
-        games = self._stage_end * problem.games_per_block
-        wanted = MIN_REFERENCE_SHARE + (MAX_REFERENCE_SHARE - MIN_REFERENCE_SHARE) * doubt
         # Games against the defaults say little once nearly all of them go one way.
-        score = score_of(self._optimizer.elo([self._optimizer.best()])[0])
-        wanted *= min(1, (games / REFERENCE_FROM_GAMES - 1) / 2, 6 * score * (1 - score))
-        return 2 * min(width // 2, max(games > REFERENCE_FROM_GAMES, round(wanted * width / 2)))
+        score = score_of(optimizer.elo([optimizer.best()])[0])
+        share *= min(1, 6 * score * (1 - score))
+        return 2 * min(pairings // 2, max(1, round(share * pairings / 2)))
 
 
 def _count_duels(pairings: Round) -> int:

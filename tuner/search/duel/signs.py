@@ -28,10 +28,10 @@ def orthogonal_signs(seed: int, first_row: int, rows: int, axes: int) -> Array:
     signs = np.empty((rows, axes))
     for cycle in np.unique(cycles).tolist():
         rng = np.random.default_rng(np.random.SeedSequence(seed % 2**64, spawn_key=[cycle]))
-        own_rows = rng.permutation(length)[places[cycles == cycle]]
+        wanted = rng.permutation(length)[places[cycles == cycle]]
         columns = 1 + rng.permutation(length - 1)[:axes]
-        flips = rng.choice([1, -1], (length, 1))[own_rows] * rng.choice([1, -1], axes)
-        signs[cycles == cycle] = _hadamard(length)[np.ix_(own_rows, columns)] * flips
+        flips = rng.choice([1, -1], (length, 1))[wanted] * rng.choice([1, -1], axes)
+        signs[cycles == cycle] = _hadamard(length)[np.ix_(wanted, columns)] * flips
     return signs
 
 

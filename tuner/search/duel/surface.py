@@ -10,13 +10,6 @@ from tuner.search.duel.region import Region
 from tuner.search.observations import Observations
 from tuner.search.unit_space import Array, Indices, Points
 
-MOVE_CAUTION, PROBE_CAUTION = 0.5, 0.3
-"""Standard deviations added to each curvature, to shorten steps that the games hardly support."""
-AXIS_CAUTION = 0.9
-"""The share added to each curvature for a move where no pair terms are fitted."""
-MAX_STRETCH = 2.5
-"""The most by which probes are lengthened along a ridge, or shortened across it."""
-
 
 class Findings(NamedTuple):
     """What the games so far show, around the centre at which they were last fitted."""
@@ -85,11 +78,11 @@ class Surface:
 
     def ascent(self, move: Array) -> Array:
         """Return a step from centre + `move` towards the top of the cautious quadratic part."""
-        slopes, h = self.axes.terms[:, 0], self.axes.curvatures
+        slopes, h, settings = self.axes.terms[:, 0], self.axes.curvatures, self.region.settings
         if self.ridges is None:
-            return slopes / (2 * (1 + AXIS_CAUTION) * h) - move
+            return slopes / (2 * (1 + settings.axis_caution) * h) - move
         principal, deviations, directions = self.ridges
-        cautious, scale = principal + MOVE_CAUTION * deviations, np.sqrt(h)
+        cautious, scale = principal + settings.move_caution * deviations, np.sqrt(h)
         pull = slopes / (2 * scale) - directions @ (cautious * (directions.T @ (move * scale)))
         return np.asarray(pull / (scale * cautious.max()))
 
@@ -98,8 +91,9 @@ class Surface:
         if self.ridges is None:
             return moves
         principal, deviations, directions = self.ridges
-        cautious = (principal + PROBE_CAUTION * deviations) / (1 + PROBE_CAUTION * deviations)
-        stretch = cautious.clip(MAX_STRETCH**-2, MAX_STRETCH**2) ** -0.5
+        settings = self.region.settings
+        doubt, most = settings.probe_caution * deviations, settings.max_stretch
+        stretch = ((principal + doubt) / (1 + doubt)).clip(most**-2, most**2) ** -0.5
         return np.asarray((moves @ directions * stretch) @ directions.T)
 
     def best_choices(self, noise: Array) -> Indices:

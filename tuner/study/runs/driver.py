@@ -56,6 +56,10 @@ class RunKind(Protocol):
         """Take a round that is over. Rounds come in the order in which they were planned."""
         return
 
+    def first_seed(self, contest: LoggedContest) -> int:
+        """Return the place among the run's seeds at which a contest begins: by default, unused."""
+        return contest.start
+
     def may_repeat(self, log: Log, contest: LoggedContest) -> bool:
         """Return whether to check, with control games, that a contest is not one game repeated.
 
@@ -208,7 +212,11 @@ class Driver:
             done = {key: self._order.expect(key, logged) for key, logged in done.items()}
         unplayed = {
             c.id: Contest(
-                tuple(kind.players(c)), c.seatings, c.start, c.blocks, doubts_last_drops=True
+                tuple(kind.players(c)),
+                c.seatings,
+                kind.first_seed(c),
+                c.blocks,
+                doubts_last_drops=True,
             )
             for c in contests
             if len(done[c.id]) < c.blocks

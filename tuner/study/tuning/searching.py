@@ -1,17 +1,26 @@
 """A study's search: asking the sampler for rounds, and telling it their results in order."""
 
-import math
 from collections.abc import Sequence
+from functools import partial
 
 from tuner.core.players import Player
+from tuner.core.tally import Tally
 from tuner.engine.seatings import duels
 from tuner.search.interface import MAX_PENDING, Pairing, Search
+from tuner.search.rounds import round_rng
 from tuner.store.log import Log, LoggedContest, PlannedContest
 from tuner.store.trials import OptunaTrials
 from tuner.study.runs.controls import Control
 from tuner.study.runs.driver import Driver, Round, RunKind
 from tuner.study.runs.study_records import Progress
-from tuner.study.tuning.history import pairing_of, search_tallies, subject_of
+from tuner.study.tuning.field_shares import FieldShares
+from tuner.study.tuning.history import (
+    LoggedPairing,
+    contest_tallies,
+    logged_pairings,
+    pairing_tally,
+    subject_of,
+)
 from tuner.study.tuning.players import search_players
 from tuner.study.tuning.running_stage import RunningStage
 from tuner.study.tuning.spec import StudySpec
@@ -40,14 +49,15 @@ class Searching(RunKind):
         self._spec, self._running, self._search, self._driver = spec, running, search, driver
         self._trials = OptunaTrials(driver.run)
         self._told_before = {progress.round for progress in Progress.all(driver.run)}
-        self._pairings: dict[int, Pairing] = {}
+        self._pairings: dict[int, LoggedPairing] = {}
         """Those of the pending rounds, by their contests' ids."""
         self._told_blocks = 0
-        self._reference_names = ("probe", *(player.name for player in spec.reference))
-        self._reference_seatings = spec.search_seatings
         self._duel_seatings = duels([0], [1], spec.setup.game.seats)
-        self._block = len(self._reference_seatings)
+        self._block = len(spec.search_seatings)
         """The games in a block, as the search counts them."""
+        self._shares: FieldShares | None = None
+        if spec.sampler == "duel" and len(spec.opponents) > 1:  # Others rank by plain scores.
+            self._shares = FieldShares(len(spec.opponents))
 
     def play(self) -> None:
         """Search until the stage's blocks are spent, its time is up, or it is told to finish."""
@@ -62,11 +72,19 @@ class Searching(RunKind):
     def ask(self, pending: Sequence[Round]) -> Sequence[PlannedContest]:
         # A resumed search must not be asked before it knows all that it knew when it stopped.
         is_catching_up = pending and pending[0][0].round in self._told_before
-        is_enough = has_enough_pending(len(pending), self._blocks_in(pending) * self._block)
+        blocks = self._blocks_in(pending)
+        is_enough = has_enough_pending(len(pending), blocks * self._block)
         if self._running.stage.search_ended or is_catching_up or is_enough:
             return ()
-        pairings = self._search.ask([self._pairings_of(contests) for contests in pending])
-        return list(map(self._contest, pairings))
+        asked = [[logged.pairing for logged in self._pairings_of(contests)] for contests in pending]
+        pairings = self._search.ask(asked)
+        # Neighbours are mirrored probes, whose results compare best against the same opponents.
+        offsets = round_rng(self._spec.seed, self._told_blocks + blocks).random(len(pairings))
+        return [
+            contest
+            for place, pairing in enumerate(pairings)
+            for contest in self._contests(pairing, offsets[place // 2])
+        ]
 
     def tell(self, contests: Round) -> None:
         """Tell a round, and store its trials and the best values so far unless they are stored."""
@@ -74,11 +92,11 @@ class Searching(RunKind):
         pairings = self._pairings_of(contests)
         for contest in contests:
             del self._pairings[contest.id]
-        blocks = sum(pairing.blocks for pairing in pairings)
+        blocks = sum(logged.pairing.blocks for logged in pairings)
         if not blocks:  # The search ended before this round began.
             return
         self._told_blocks += blocks
-        self._search.tell(pairings, search_tallies(driver.log, contests))
+        self._learn(pairings, contest_tallies(driver.log, contests))
         is_new, lacks_trials = number not in self._told_before, number >= self._trials.rounds()
         trials = self._search.last_trials() if lacks_trials else ()
         best = self._search.recommend() if is_new else {}
@@ -95,8 +113,12 @@ class Searching(RunKind):
                 self._search.resize(size)
 
     def players(self, contest: LoggedContest) -> Sequence[Player]:
-        (pairing,) = self._pairings_of([contest])
-        return search_players(self._spec, pairing.first, pairing.second)
+        logged = self._pairing_of(contest)
+        return search_players(self._spec, logged.pairing, logged.parts.get(contest.id))
+
+    def first_seed(self, contest: LoggedContest) -> int:
+        replayed = self._pairing_of(contest).pairing.replayed
+        return contest.start if replayed is None else replayed
 
     def control(self) -> Control:
         return self._spec.control
@@ -112,21 +134,49 @@ class Searching(RunKind):
         self._pairings.clear()
         self._running.end_search(self._told_blocks + self._blocks_in(pending))
 
-    def _contest(self, pairing: Pairing) -> PlannedContest:
-        """Plan a pairing's games. Among several opponents, a duel gets a seed for each of them."""
-        if pairing.second is None:
-            names, seatings, scale = self._reference_names, self._reference_seatings, 1
-        else:
-            names, seatings = ("probe", "probe"), self._duel_seatings
-            scale = self._block // len(seatings)
-        blocks, subject = pairing.blocks * scale, subject_of(pairing, scale)
-        return PlannedContest(self.purpose, names, seatings, blocks, subject)
+    def _learn(self, pairings: list[LoggedPairing], by_contest: dict[int, Tally]) -> None:
+        tallies = [pairing_tally(self._driver.log, logged, by_contest) for logged in pairings]
+        self._search.tell([logged.pairing for logged in pairings], tallies)
+        if self._shares is not None:
+            self._shares.learn(
+                (part.opponent, by_contest[key])
+                for logged in pairings
+                for key, part in logged.parts.items()
+            )
 
-    def _pairings_of(self, contests: Round) -> list[Pairing]:
-        """Return the pairings as the log holds them, so that a resumed search sees the same."""
-        self._pairings |= {c.id: pairing_of(c) for c in contests if c.id not in self._pairings}
-        return [self._pairings[contest.id] for contest in contests]
+    def _contests(self, pairing: Pairing, offset: float) -> list[PlannedContest]:
+        """Plan a pairing's games. Among several opponents, it gets a seed for each of them.
+
+        Pairings with a memo test the probes, and need a plain score against the whole field.
+        """
+        names = ("probe", *(player.name for player in self._spec.reference))
+        seatings, scale = self._duel_seatings, len(names) - 1
+        blocks = pairing.blocks * scale
+        plan = partial(PlannedContest, self.purpose)
+        if pairing.second is not None:
+            return [plan(("probe", "probe"), seatings, blocks, subject_of(pairing, scale))]
+        if self._shares is None or pairing.memo:
+            return [plan(names, self._spec.search_seatings, pairing.blocks, subject_of(pairing))]
+        contests: list[PlannedContest] = []
+        for part, count in self._shares.divide(blocks, offset):
+            subject = subject_of(pairing, scale, part, continues=bool(contests))
+            contests.append(plan(("probe", names[1 + part.opponent]), seatings, count, subject))
+        return contests
+
+    def _pairings_of(self, contests: Round) -> list[LoggedPairing]:
+        """Return a round's pairings as logged, so that a resumed search sees the same."""
+        if contests[0].id not in self._pairings:
+            for logged in logged_pairings(contests):
+                self._pairings |= {contest.id: logged for contest in logged.contests}
+        return [
+            self._pairings[c.id] for c in contests if c.id == self._pairings[c.id].contests[0].id
+        ]
+
+    def _pairing_of(self, contest: LoggedContest) -> LoggedPairing:
+        """Return the pairing of one contest of a pending round."""
+        if contest.id not in self._pairings:
+            self._pairings_of(self._driver.log.entries(contest.round))
+        return self._pairings[contest.id]
 
     def _blocks_in(self, rounds: Sequence[Round]) -> int:
-        games = (c.blocks * len(c.seatings) for contests in rounds for c in contests)
-        return sum(math.ceil(count / self._block) for count in games)
+        return sum(logged.pairing.blocks for r in rounds for logged in self._pairings_of(r))

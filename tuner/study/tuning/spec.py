@@ -113,6 +113,7 @@ class StudySpec:
             self.seed,
             constraints,
             self_share=1 / len(self.opponents) if self.field.has_self else 0.0,
+            may_replay=self.setup.game.seeded,
         )
 
     def new_search(self) -> Search:

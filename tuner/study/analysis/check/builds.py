@@ -38,15 +38,14 @@ def _search_games(setup: Setup, budget: int) -> float:
 
 def _most_candidates(setup: Setup, parameters: int, games: float) -> float:
     """Estimate how many sets of values the study's sampler tries in so many games."""
-    from tuner.search.duel.optimizer import MAX_JOINT_PARAMS
-    from tuner.search.duel.search import FEW_COSTLY, MANY_COSTLY
+    from tuner.search.duel.settings import SETTINGS
     from tuner.search.rounds import trial_count
 
     games_per_block = len(duels([0], [1], setup.game.seats))
     blocks = int(games) // games_per_block
     if setup.search.sampler not in (None, "duel"):
         return trial_count(blocks, games_per_block, None)
-    layout = FEW_COSTLY if parameters <= MAX_JOINT_PARAMS else MANY_COSTLY
+    layout = SETTINGS.layout(parameters, is_costly=True)
     return 2 * min(blocks, layout.rounds * layout.pairings)
 
 

@@ -1,0 +1,62 @@
+"""A study leaves out the constants that change no game, where games repeat."""
+
+from pathlib import Path
+
+import pytest
+
+import tuner
+from tuner.search.duel.search import DuelSearch
+
+ARENA = """\
+import random
+
+
+def play(seats, seed):
+    luck = random.Random(SEED)
+    # c9 acts only once c8 has left 0.5, and c20 only on some seeds.
+    worth = [
+        -8 * (v["c3"] - 0.8) ** 2 + (v["c8"] - 0.5) * v["c9"] / 9 + (seed % 3 == 0) * v["c20"] / 9
+        for v in seats
+    ]
+    return [luck.gauss(mean, 1) for mean in worth]
+"""
+ACTING = {"c3", "c8", "c9", "c20"}
+
+
+def study_of(seed="seed"):
+    Path("arena.py").write_text(ARENA.replace("SEED", seed))
+    params = {f"c{i}": {"default": 0.5, "low": 0.0, "high": 1.0} for i in range(45)}
+    search = {"games": 1200, "seed": 1}
+    return {"game": {"function": "arena.py:play"}, "params": params, "search": search}
+
+
+def moved(study):
+    return {name for name, value in study.params.items() if value != 0.5}
+
+
+def test_inert_constants_keep_their_values_whatever_interrupts(command, monkeypatch, caplog):
+    source = study_of()
+    whole, tell, told = tuner.tune(source, name="whole", jobs=1), DuelSearch.tell, []
+    assert (moved(whole), whole.games) == (ACTING, 1200)
+    assert "41 parameters changed none of" in caplog.text
+
+    def interrupt(*arguments):
+        told.append(tell(*arguments))
+        if len(told) == 3:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(DuelSearch, "tell", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        tuner.tune(source, name="cut", jobs=1)
+    assert tuner.tune(source, name="cut", jobs=2).params == whole.params
+
+    games = command("results", "whole", "--limit", 2000, "--json").json["games"]
+    replayed = [game for game in games if game["seed"] == games[0]["seed"]]
+    assert len(replayed) > 10
+    assert not any("recommended" in game["seats"] for game in replayed)
+    again = command("replay", "whole", replayed[-1]["id"], "--json").json
+    assert again["scores"] == replayed[-1]["scores"]
+
+
+def test_nothing_is_left_out_where_games_do_not_repeat(command):
+    assert len(moved(tuner.tune(study_of(seed=""), games=500, jobs=1))) > 30
