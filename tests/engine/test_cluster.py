@@ -22,6 +22,7 @@ from tuner.project.digests import digest_of_file
 from tuner.study.config.setup import load_setup
 
 distributed = pytest.importorskip("distributed")
+connect = pytest.importorskip("tuner.engine.cluster.client").connect
 
 
 class Cluster(ExitStack):
@@ -116,6 +117,35 @@ def test_a_worker_with_another_release_is_refused_before_any_game(cluster, hill,
     with pytest.raises(tuner.InputError, match="Install the same one there"):
         tuner.tune(hill, games=200, cluster=cluster.address)
     assert not Path("studies").exists()
+
+
+def test_bots_get_our_thread_settings_and_not_dasks(cluster, hill, monkeypatch):
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    monkeypatch.setenv("MKL_NUM_THREADS", "3")
+    referee = "sh -c 'echo ${{OMP_NUM_THREADS:-0}} $MKL_NUM_THREADS' {p1} {p2}"
+    source = {"game": {"referee": referee}, "bot": {"run": "true"}}
+    cluster.add_worker(OMP_NUM_THREADS="1", MKL_NUM_THREADS="1")
+    cluster.wait_for(1)
+    tuner.match(source, "bot", "bot", name="m", games=2, cluster=cluster.address)
+    assert {game.scores for game in tuner.results("m")} == {(0, 3)}
+
+    game = load_setup(source).game
+    with pytest.raises(FileNotFoundError), connect(cluster.address, game, []) as workers:  # noqa: SIM117
+        with workers.open():
+            workers._client.submit(os.stat, "/no/such/file").result()
+
+
+def test_a_worker_with_another_referee_on_its_path_is_refused(cluster, hill, tmp_path, monkeypatch):
+    for place, scores in (("here", "1 0"), ("far", "0 1")):
+        (tmp_path / place).mkdir()
+        (tmp_path / place / "umpire").write_text(f"#!/bin/sh\necho {scores}")
+        (tmp_path / place / "umpire").chmod(0o755)
+    cluster.add_worker(PATH=f"{tmp_path}/far:{os.environ['PATH']}")
+    monkeypatch.setenv("PATH", f"{tmp_path}/here:{os.environ['PATH']}")
+    cluster.wait_for(1)
+    source = {"game": {"referee": "umpire {p1} {p2}"}, "bot": {"run": "true"}}
+    with pytest.raises(tuner.InputError, match="has another umpire"):
+        tuner.match(source, "bot", "bot", games=2, cluster=cluster.address)
 
 
 def test_a_worker_must_see_the_same_files(hill):

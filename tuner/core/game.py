@@ -82,6 +82,10 @@ class Game(Protocol):
         """Return the absolute paths of the user's files that a remote worker must see too."""
         return ()
 
+    def installed(self) -> Mapping[str, str]:
+        """Return the version or hash, on this machine, of each installed thing that referees it."""
+        return {}
+
     def prepare(self, players: Sequence[Player]) -> None:
         """Compile, build or look up what these players need. Raises InputError if it cannot.
 

@@ -7,6 +7,8 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from typing import Any, TypeVar
 
+import joblib
+
 from tuner.core.errors import InputError
 from tuner.core.game import Game
 from tuner.core.matchups import GameResult, Matchup, RefereeFailure
@@ -37,9 +39,10 @@ class WorkerProcesses:
     docs/architecture.md says why these are not the processes of joblib's loky executor.
     """
 
-    def __init__(self, threads_each: int | None = None) -> None:
-        """`threads_each` limits libraries' threads in a process, unless the user has."""
-        limits = dict.fromkeys(THREAD_LIMITS if threads_each else (), str(threads_each))
+    def __init__(self, jobs: int = 1) -> None:
+        """`jobs` processes share the cores for their libraries' threads, unless those are set."""
+        threads_each = max(1, joblib.cpu_count() // jobs)
+        limits = dict.fromkeys(THREAD_LIMITS if jobs > 1 else (), str(threads_each))
         self._env = {name: limit for name, limit in limits.items() if name not in os.environ}
         self._lock = threading.Lock()
         self._idle: list[WorkerProcess] = []

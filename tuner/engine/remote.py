@@ -18,8 +18,8 @@ from tuner.engine.cluster.shipping import Payload
 from tuner.engine.isolation import WorkerProcesses
 from tuner.project.digests import digest_of_file
 
-Requirements = tuple[str, tuple[tuple[str, str], ...]]
-"""What a worker must have: a release, and each file's path and hash.
+Requirements = tuple[str, tuple[tuple[str, str], ...], tuple[tuple[str, str], ...]]
+"""What a worker must have: a release, each file's path and hash, and `Game.installed`.
 
 It is plain data, so that any release can read it.
 """
@@ -34,13 +34,15 @@ class _Run:
     """What one run has going on this worker."""
 
     game: Game
-    processes: WorkerProcesses = field(default_factory=WorkerProcesses)
+    processes: WorkerProcesses
     playing: list[object] = field(default_factory=list)
     """An entry for each call in progress."""
 
 
 _runs: dict[str, _Run] = {}
 """By the name of their shipments."""
+jobs: dict[str, int] = {}
+"""How many games each run plays at once on this machine."""
 
 
 @cache
@@ -55,7 +57,7 @@ def release() -> str:
 
 def check(requirements: Requirements) -> None:
     """Raise InputError unless this worker has the required release and files."""
-    wanted, files = requirements
+    wanted, files, *_ = requirements
     host = f"A worker on {socket.gethostname()}"
     if release() != wanted:
         raise InputError(f"{host} has tuner {release()}, not {wanted}. Install the same one there.")
@@ -68,6 +70,16 @@ def check(requirements: Requirements) -> None:
             raise InputError(f"{host} has another {path}. Copy this machine's to it.")
 
 
+def _check_referee(requirements: Requirements, game: Game) -> None:
+    found = game.installed()
+    for name, wanted in requirements[2]:
+        if found.get(name) != wanted:
+            raise InputError(
+                f"A worker on {socket.gethostname()} has another {name} "
+                f"({found.get(name, 'none')}, not {wanted}). Install the same one there."
+            )
+
+
 _check_once = lru_cache(maxsize=16)(check)
 
 
@@ -75,7 +87,7 @@ def prepare(requirements: Requirements, payload: Payload) -> None:
     """Check this worker, and prepare the game. `payload` is the pickled game and players."""
     check(requirements)
     game, players = pickle.loads(payload.pickled)
-    with _in_run(payload, game) as processes:
+    with _in_run(requirements, payload, game) as processes:
         if processes:
             processes.prepare(game, players)
         else:
@@ -86,7 +98,7 @@ def play(requirements: Requirements, payload: Payload) -> Batch:
     """Play pickled work items. Checks the requirements too, since a worker may join in mid-run."""
     _check_once(requirements)
     game, items = pickle.loads(payload.pickled)
-    with _in_run(payload, game) as processes:
+    with _in_run(requirements, payload, game) as processes:
         return (processes.play_batch if processes else play_batch)(game, items)
 
 
@@ -100,15 +112,21 @@ def abort(shipment: str) -> None:
 def finish(shipment: str) -> None:
     """End all that a run has started on this worker, idle engines and processes too."""
     abort(shipment)
+    jobs.pop(shipment, None)
     if run := _runs.pop(shipment, None):
         run.processes.close()
         run.game.close()
 
 
 @contextmanager
-def _in_run(payload: Payload, game: Game) -> Iterator[WorkerProcesses | None]:
+def _in_run(
+    requirements: Requirements, payload: Payload, game: Game
+) -> Iterator[WorkerProcesses | None]:
     """Note that the run is at work, and yield its processes if the game needs them."""
-    run = _runs.setdefault(payload.shipment, _Run(game))
+    if (run := _runs.get(payload.shipment)) is None:
+        _check_referee(requirements, game)
+        processes = WorkerProcesses(jobs.get(payload.shipment, 1))
+        run = _runs.setdefault(payload.shipment, _Run(game, processes))
     run.playing.append(payload)
     try:
         yield run.processes if game.workers == "processes" else None

@@ -76,8 +76,7 @@ def prepared(
             game.prepare(players)
         yield None
         return
-    threads_each = max(1, joblib.cpu_count() // count) if count > 1 else None
-    with closing(WorkerProcesses(threads_each)) as processes:
+    with closing(WorkerProcesses(count)) as processes:
         with original_paths_in_errors():
             processes.prepare(game, players)
         yield processes

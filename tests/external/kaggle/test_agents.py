@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from tests.external.mocks import assert_all_end
 from tuner.core.errors import InputError
 
 OWN_COLUMN = "def agent(obs): return obs.mark"
@@ -129,3 +130,39 @@ def test_an_agent_keeps_the_editable_package_that_it_was_frozen_with(study, tmp_
     (library / "tactics.py").write_text("COLUMN = 99")
     assert not study.play("bot", "bot").failures
     assert "tactics" not in sys.modules
+
+
+def test_a_game_leaves_nothing_behind(study, tmp_path):
+    agent = f"""
+        import atexit, logging, os, subprocess
+        logging.getLogger("bot").addHandler(logging.FileHandler("{tmp_path}/log"))
+        logging.getLogger("bot").error("loaded")
+        child = subprocess.Popen(["sleep", "99"])
+        pids = open("{tmp_path}/pids", "a")  # Neither flushed nor closed.
+        atexit.register(print, os.getpid(), child.pid, file=pids)
+        {OWN_COLUMN}
+    """
+    study.make("connectx", agent)
+    assert [study.play("bot", "bot").failures for _ in range(3)] == [()] * 3
+    assert (tmp_path / "log").read_text() == "loaded\n" * 6
+    assert len((tmp_path / "pids").read_text().split()) == 12
+    assert_all_end(tmp_path / "pids")
+
+
+def test_a_library_is_imported_once_with_the_agents_settings(study, tmp_path, monkeypatch):
+    library = tmp_path / "site"
+    library.mkdir()
+    (library / "heavy.py").write_text(
+        f"import os\nprint(os.environ['BACKEND'], file=open('{tmp_path}/imports', 'a'), flush=True)"
+    )
+    agent = "import os\nos.environ['BACKEND'] = 'cpu'\n__import__('hea' + 'vy')\n"
+    study.make("connectx", agent + OWN_COLUMN)
+    monkeypatch.syspath_prepend(library)
+    assert not any(study.play("bot", "random").failures for _ in range(4))
+    assert (tmp_path / "imports").read_text() == "cpu\n" * 2  # In the first game, and for the rest.
+
+
+def test_an_action_may_be_of_the_agents_own_class(study):
+    agent = "import enum\nclass Column(enum.IntEnum): A = 1; B = 2\n"
+    study.make("connectx", agent + "def agent(obs): return Column(obs.mark)")
+    assert study.play("bot", "bot").scores == (1, -1)

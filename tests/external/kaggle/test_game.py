@@ -70,6 +70,8 @@ def test_an_agent_that_reseeds_changes_nobody_elses_luck(study, tmp_path):
         ("return 1 / 0", "raised ZeroDivisionError: division by zero"),
         ("raise SystemExit(3)", "raised SystemExit: 3"),
         ("return 'left'", "was marked INVALID at step 1, after the action 'left'"),
+        ("import os; os._exit(3)", "died: its process exited with status 3"),
+        ("return 10**10**10", "took over 0.5 s for a move"),
         ("while True: pass", "took over 0.5 s for a move"),
         ("try:\n  while True: pass\n except: return 0", "took over 0.5 s for a move"),
         ("while True:\n  try:\n   while True: pass\n  except: pass", "took over 0.5 s for a move"),
@@ -92,6 +94,41 @@ def test_the_others_play_on_after_an_endless_loop(study):
     )
     assert (result.ranks, result.scores) == ((0, 3, 0, 0), (5000, 0, 5000, 5000))
     assert 'rival.py", line 2' in result.failures[0].detail
+
+
+WORDS = """
+    FAULT = 0  # tune 0..2
+    def agent(seen):
+        assert FAULT != 2
+        if seen.current_turn % 2:
+            return int(seen.clue[2:]) if seen.guesses_remaining == 2 else -1
+        role = "trap" if FAULT else ("blue", "yellow")[seen.current_turn // 2]
+        card = next(n for n, r in enumerate(seen.roles) if r == role and not seen.revealed[n])
+        return {"clue": f"qx{card}", "number": 1}
+"""
+
+
+def test_a_player_takes_all_seats_of_a_team(study, cli):
+    study.make("word_association", WORDS, "players = 4")
+    match = cli("match", study.path, "bot", "bot:FAULT=1", "--games", 4).data
+    assert (match["wins"], match["games"]) == (4, 4)
+
+
+@pytest.mark.parametrize("players", [("bot", "bot:FAULT=2"), ("bot:FAULT=2", "bot")])
+def test_only_the_crasher_fails_where_a_crash_voids_the_game(study, players):
+    result = study.make("word_association", WORDS).play(*players)
+    crasher = players.index("bot:FAULT=2")
+    assert [failure.seat for failure in result.failures] == [crasher]
+    assert result.ranks[crasher] > result.ranks[1 - crasher]
+
+
+def test_a_crash_loses_where_the_environment_trips_over_it(study, monkeypatch):
+    def interpreter(state, env):
+        return state if env.done else [seat.action + 1 for seat in state]
+
+    study.make("rps", "def agent(): return 1 / 0")
+    monkeypatch.setitem(environment.package().environments["rps"], "interpreter", interpreter)
+    assert study.play("bot", "rock").ranks == (1, 0)
 
 
 def test_a_game_past_its_time_is_nobodys_loss(study):

@@ -29,9 +29,10 @@ log = logging.getLogger(__name__)
 CONNECT_SECONDS = 10
 FIRST_WORKER_SECONDS = 30
 RECOUNT_SECONDS = 2.0
-DISCONNECTS = (OSError, CancelledError, distributed.client.ClosedClientError)
-"""The errors that mean that the connection to the scheduler was lost."""
-DASK_LOGGERS = ("distributed.client", "tornado.application")
+SURE_DISCONNECTS = (CommClosedError, CancelledError, distributed.client.ClosedClientError)
+DISCONNECTS = (OSError, *SURE_DISCONNECTS)
+"""What a lost connection to the scheduler raises. An OSError may also be a task's own, or ours."""
+DASK_LOGGERS = ("distributed", "tornado")
 
 
 class ClusterWorkers(Workers):
@@ -73,6 +74,8 @@ class ClusterWorkers(Workers):
                 "The finished games are kept."
             ) from error
         except DISCONNECTS as error:
+            if self._client.status == "running" and not isinstance(error, SURE_DISCONNECTS):
+                raise
             raise RunError(
                 "The connection to the cluster was lost. "
                 "The finished games are kept, and the same command resumes."
@@ -96,14 +99,16 @@ def connect(address: str, game: Game, players: Sequence[Player]) -> Iterator[Wor
     live = [player.bot for player in players if not (player.bot.code and player.bot.code.copy)]
     paths = {*game.files(), *(path for bot in live for path in bot.files())}
     # A pinned file that is no code may be a log, which changes once games have begun.
-    requirements = _requirements({*paths, *(p for p in game.pinned.values() if is_code(str(p)))})
+    requirements = _requirements(
+        game, {*paths, *(p for p in game.pinned.values() if is_code(str(p)))}
+    )
     with _without_connection_tracebacks(), _client(address) as client:
         shipment = Shipment(game, players)
         _watch(client, shipment.name)
-        _check_workers(client, _requirements({*paths, *game.pinned.values()}))
+        _check_workers(client, _requirements(game, {*paths, *game.pinned.values()}))
         try:
             with suppress(CommClosedError):  # A frozen worker was removed meanwhile.
-                client.register_plugin(Delivery(shipment), name=shipment.name)
+                client.register_plugin(Delivery(shipment, client.nthreads()), name=shipment.name)
             _prepare_workers(client, requirements, shipment.pack((game, players)))
             yield ClusterWorkers(client, game, requirements, shipment)
         finally:
@@ -111,10 +116,10 @@ def connect(address: str, game: Game, players: Sequence[Player]) -> Iterator[Wor
                 _wait_briefly(client.unregister_worker_plugin, shipment.name)
 
 
-def _requirements(paths: Iterable[Path]) -> remote.Requirements:
-    """Return what a worker must have to play with these files: our release, and their contents."""
+def _requirements(game: Game, paths: Iterable[Path]) -> remote.Requirements:
+    """Return what a worker must have to play this game with these files."""
     files = tuple((path, digest_of_file(path)) for path in sorted(map(str, paths)))
-    return remote.release(), files
+    return remote.release(), files, tuple(game.installed().items())
 
 
 def _watch(client: Any, name: str) -> None:
@@ -146,7 +151,10 @@ def _without_connection_tracebacks() -> Iterator[None]:
         error = record.exc_info[1] if record.exc_info else None
         return not isinstance(error, (*DISCONNECTS, asyncio.CancelledError))
 
-    loggers = [logging.getLogger(name) for name in DASK_LOGGERS]
+    names = [
+        name for name in list(logging.root.manager.loggerDict) if name.startswith(DASK_LOGGERS)
+    ]
+    loggers = list(map(logging.getLogger, names))
     for logger in loggers:
         logger.addFilter(is_about_something_else)
     try:

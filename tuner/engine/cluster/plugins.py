@@ -1,30 +1,57 @@
 """The parts of a run that live on Dask's workers and on its scheduler."""
 
 import asyncio
+import os
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
 import distributed
+import joblib
+from distributed.comm import get_address_host
 
 from tuner.engine import remote
 from tuner.engine.cluster.shipping import Shipment
 
 SILENT_SECONDS = 20
 """Workers report every few seconds at most. Dask itself gives up on one after five minutes."""
+DASK_VARIABLES = (
+    "OMP_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MALLOC_TRIM_THRESHOLD_",
+    "PYTHONHASHSEED",
+)
+"""What Dask sets for its workers. Bots would inherit it, so a run brings its own values."""
 
 
 class Delivery(distributed.WorkerPlugin):
     """Gives the frozen code to each worker, also to a later one, and cleans up after the run."""
 
-    def __init__(self, shipment: Shipment) -> None:
-        self._shipment = shipment
+    def __init__(self, shipment: Shipment, threads: Mapping[str, int]) -> None:
+        """`threads` has the number of threads of each worker, by its address."""
+        self._shipment, self._threads = shipment, dict(threads)
+        self._variables = {name: os.environ.get(name) for name in DASK_VARIABLES}
 
-    async def setup(self, worker: object) -> None:
+    async def setup(self, worker: Any) -> None:
+        host = get_address_host(worker.address)
+        here = [n for address, n in self._threads.items() if get_address_host(address) == host]
+        remote.jobs[self._shipment.name] = sum(here) or joblib.cpu_count()
+        self._usual = _swap_variables(self._variables)
         await asyncio.to_thread(self._shipment.receive)
 
     async def teardown(self, worker: object) -> None:
         await asyncio.to_thread(remote.finish, self._shipment.name)
         self._shipment.release()
+        if not remote.jobs:
+            _swap_variables(self._usual)
+
+
+def _swap_variables(variables: Mapping[str, str | None]) -> dict[str, str | None]:
+    """Set these environment variables, or remove them for None, and return what they were."""
+    usual = {name: os.environ.pop(name, None) for name in variables}
+    os.environ.update({name: value for name, value in variables.items() if value is not None})
+    return usual
 
 
 class SchedulerWatch(distributed.SchedulerPlugin):

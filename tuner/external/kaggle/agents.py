@@ -1,11 +1,12 @@
-"""Players as Kaggle agents: a user's file, or one of the environment's own. Each starts afresh."""
+"""Players as Kaggle agents. Each seat of each game gets a process, and all ends with that."""
 
 import os
 import shlex
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import chdir, contextmanager
+import sys
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from types import FunctionType
 from typing import Any
 
 from tuner.core.errors import InputError
@@ -13,11 +14,15 @@ from tuner.core.players import Player
 from tuner.external.bots.commands import Command, launch
 from tuner.external.bots.program_game import table_heading
 from tuner.external.bots.sources import in_copy, listed_files, single_file
+from tuner.external.functions.forks import ForkServer
 from tuner.external.functions.loader import user_traceback
-from tuner.external.kaggle.local_modules import LocalModules, compiled
+from tuner.external.functions.worker import WorkerProcess
+from tuner.external.kaggle.agent_process import AgentSource, prepare_server, sit_down
+from tuner.external.kaggle.local_modules import compiled
 
-Agent = Callable[[Any, Any], Any]
-"""Takes the observation and the configuration, and returns the action."""
+_servers: dict[str, ForkServer] = {}
+"""By environment."""
+_servers_lock = threading.Lock()
 
 
 def agent_command(name: str, table: Mapping[str, Any]) -> str:
@@ -48,19 +53,6 @@ def agent_command(name: str, table: Mapping[str, Any]) -> str:
     return shlex.quote("{dir}/" + main.replace("{", "{{").replace("}", "}}"))
 
 
-def new_agent(player: Player, built_in: Mapping[str, Any]) -> Agent:
-    """Return the player's agent for one seat of one game.
-
-    `built_in` holds the environment's agents.
-    """
-    if isinstance(player.bot, Command):
-        return FileAgent(player)
-    agent = _with_private_globals(built_in[player.bot.name])
-    if callable(reset := getattr(agent, "reset", None)):
-        reset()
-    return lambda observation, configuration: _call(agent, observation, configuration)
-
-
 def check_agent(player: Player) -> None:
     """Raise InputError if a player's file is not Python. It does not run the file."""
     if isinstance(player.bot, Command):
@@ -70,75 +62,57 @@ def check_agent(player: Player) -> None:
             raise InputError(f"{player.name} cannot be loaded:\n{user_traceback(error)}") from None
 
 
-class FileAgent:
-    """A user's file, run as Kaggle runs it: at the first move, its last callable being the agent.
-
-    Its modules, environment variables and working folder are in place only while it moves.
-    """
-
-    def __init__(self, player: Player) -> None:
-        self._launch = launch(player)
-        self._file = Path(self._launch.argv[0])
-        entries = self._launch.env.get("PYTHONPATH", "").split(os.pathsep)
-        packages = [str(self._launch.cwd / entry) for entry in entries if entry]
-        self._modules = LocalModules(self._file, packages)
-        self._function: Callable[..., Any] | None = None
-
-    def __call__(self, observation: Any, configuration: Any) -> Any:
-        with self._modules.in_use(), _variables(self._launch.env), chdir(self._launch.cwd):
-            if self._function is None:
-                self._function = self._load()
-            configuration["__raw_path__"] = str(self._file)
-            return _call(self._function, observation, configuration)
-
-    def _load(self) -> Callable[..., Any]:
-        namespace: dict[str, Any] = {}
-        exec(compiled(self._file), namespace)
-        callables = [value for value in namespace.values() if callable(value)]
-        if not callables:
-            raise LookupError(f"{self._file.name} defines no function. The last one is the agent")
-        return callables[-1]
+def fork_server(environment: str) -> ForkServer:
+    """Return the process that this environment's agents are forked from. Raises WorkerDied."""
+    with _servers_lock:
+        if environment in _servers and not _servers[environment].is_alive:
+            _servers.pop(environment).close()
+        if environment not in _servers:
+            # With a fixed hash seed, a set of strings has the same order in every run.
+            hashing = {"PYTHONHASHSEED": os.environ.get("PYTHONHASHSEED") or "0"}
+            _servers[environment] = ForkServer(hashing)
+            _servers[environment].call(prepare_server, environment)
+        return _servers[environment]
 
 
-def _call(agent: Callable[..., Any], observation: Any, configuration: Any) -> Any:
-    """Call an agent with as many of the two arguments as it takes."""
-    code = getattr(agent, "__code__", None)
-    return agent(*(observation, configuration)[: code.co_argcount if code else 2])
+def end_fork_server(environment: str) -> None:
+    with _servers_lock:
+        if server := _servers.pop(environment, None):
+            server.close()
 
 
 @contextmanager
-def _variables(settings: Mapping[str, str]) -> Iterator[None]:
-    usual = {name: os.environ[name] for name in settings if name in os.environ}
-    try:
-        os.environ.update(settings)
-        yield
-    finally:
-        for name in settings:
-            os.environ.pop(name, None)
-        os.environ.update(usual)
+def agent_processes(
+    server: ForkServer, environment: str, players: Sequence[Player], seed: int
+) -> Iterator[list[WorkerProcess]]:
+    """Yield a new process for each seat. Afterwards they end, with all that they have started."""
+    processes: list[WorkerProcess] = []
+    with ExitStack() as closing:
+        try:
+            for seat, player in enumerate(players):
+                source, env, cwd = _how_to_start(environment, player)
+                processes.append(process := server.fork(env, cwd))
+                closing.callback(process.close, sweep=False)
+                process.call(sit_down, source, seed, seat)
+            yield processes
+        except BaseException:
+            for process in processes:
+                process.kill()
+            raise
+        for process in processes:
+            process.dismiss()
 
 
-def _with_private_globals(agent: Any) -> Any:
-    """Copy a function with its module's variables, where built-in agents keep their memory."""
-    if not isinstance(agent, FunctionType):
-        return agent
-    shared, private = agent.__globals__, dict(agent.__globals__)
-
-    def rebound(function: FunctionType) -> FunctionType:
-        copy = FunctionType(
-            function.__code__,
-            private,
-            function.__name__,
-            function.__defaults__,
-            function.__closure__,
-        )
-        copy.__kwdefaults__ = function.__kwdefaults__
-        vars(copy).update(vars(function))
-        return copy
-
-    for name, value in shared.items():
-        if isinstance(value, FunctionType) and value.__globals__ is shared:
-            private[name] = rebound(value)
-        elif type(value) in (dict, list, set) and not name.startswith("__"):
-            private[name] = value.copy()
-    return rebound(agent)
+def _how_to_start(environment: str, player: Player) -> tuple[AgentSource, Mapping[str, str], Path]:
+    """Return where a player's agent comes from, with its variables and its working folder."""
+    folders = [str(Path(entry).absolute()) for entry in sys.path]
+    if not isinstance(player.bot, Command):
+        return AgentSource(environment, player.bot.name, folders), {}, Path.cwd()
+    started = launch(player)
+    file = Path(started.argv[0])
+    # tuner may itself run from the user's folder, whose files are not the candidate's.
+    libraries = [folder for folder in folders if not Path(folder, file.name).is_file()]
+    entries = filter(None, started.env.get("PYTHONPATH", "").split(os.pathsep))
+    packages = [path for entry in entries if (path := str(started.cwd / entry)) not in libraries]
+    source = AgentSource(environment, player.name, libraries, file, packages)
+    return source, started.env, started.cwd

@@ -1,12 +1,15 @@
 """The optional kaggle-environments package: its import, and what an environment accepts."""
 
+import hashlib
 import io
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from functools import cache
 from importlib import import_module
+from importlib.metadata import distributions
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 from tuner.core.errors import InputError, unknown
@@ -14,6 +17,8 @@ from tuner.external.functions.loader import prints_to_stderr
 
 SEED_KEYS = ("seed", "randomSeed")
 """The keys of a configuration under which environments take their seed."""
+TEAMS = {"word_art": (0, 0, 1, 1), "word_association": (0, 0, 1, 1)}
+"""Each seat's team. Only OpenSpiel's games can be asked for that."""
 INSTALL = (
     "pip install --no-deps kaggle-environments && pip install jsonschema requests\n"
     "That is enough for most games. For all of them (1.3 GB): pip install kaggle-environments"
@@ -35,6 +40,37 @@ def package() -> Any:
     return kaggle_environments
 
 
+def built_in_agents(name: str) -> Mapping[str, Any]:
+    """Return an environment's own agents, without starting it."""
+    kaggle = package()
+    if name not in kaggle.environments:
+        with _quietly():
+            kaggle.core._resolve_lazy(name)
+    return kaggle.environments[name].get("agents") or {}
+
+
+def teams_of(name: str, env: Any) -> tuple[int, ...] | None:
+    """Return each seat's team, numbered from 0, if the environment has fixed teams."""
+    if not hasattr(env, "os_game"):
+        return TEAMS.get(name)
+    team_of = getattr(env.os_game.new_initial_state(), "team_of", lambda seat: None)
+    teams = [team_of(seat) for seat in range(len(env.state))]
+    distinct = list(dict.fromkeys(teams))
+    return tuple(map(distinct.index, teams)) if 1 < len(distinct) < len(teams) else None
+
+
+def installed_rules(name: str) -> str:
+    """Return the package's version, with a hash of the code that referees this environment."""
+    if (spec := find_spec("kaggle_environments")) is None:
+        return "none"
+    root, digest = Path(spec.origin or "").parent, hashlib.sha256()
+    folder = root / "envs" / _folder_name(name)
+    for path in sorted([*root.glob("*.py"), *folder.glob("*.py"), *folder.glob("*.json")]):
+        digest.update(path.read_bytes())
+    release = next((found.version for found in distributions(name="kaggle-environments")), "dev")
+    return f"{release}+{digest.hexdigest()[:8]}"
+
+
 def checked_environment(name: str, rules: Mapping[str, Any]) -> Any:
     """Make the environment with this configuration. Raises InputError for a fault in either."""
     keys = _make(name, {}).specification.configuration if rules else {}
@@ -51,7 +87,7 @@ def checked_environment(name: str, rules: Mapping[str, Any]) -> Any:
 def _make(name: str, rules: Mapping[str, Any]) -> Any:
     kaggle = package()
     is_known = name in (known := [*kaggle.environments, *kaggle.core._lazy_environments])
-    folder = "open_spiel_env" if name.startswith("open_spiel") else name
+    folder = _folder_name(name)
     module = kaggle.utils.envs_path / folder / f"{folder}.py"
     try:
         with _quietly():
@@ -68,6 +104,10 @@ def _make(name: str, rules: Mapping[str, Any]) -> Any:
     except Exception as error:
         raise InputError(f"Kaggle's {name} does not start: {error!r}") from None
     raise unknown("Kaggle environment", name, sorted(known))
+
+
+def _folder_name(name: str) -> str:
+    return "open_spiel_env" if name.startswith("open_spiel") else name
 
 
 @contextmanager

@@ -3,10 +3,12 @@
 import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from statistics import fmean
 from typing import Any, Literal
 
 from tuner.core.errors import InputError
 from tuner.core.matchups import (
+    BotFailure,
     GameResult,
     Matchup,
     RefereeFailure,
@@ -20,16 +22,33 @@ from tuner.external.bots.folders import start_run
 from tuner.external.bots.program_game import ProgramGame
 from tuner.external.functions.alarm import OutOfTime, alarm
 from tuner.external.functions.loader import describe_raised, prints_to_stderr, user_traceback
-from tuner.external.kaggle.agents import agent_command, check_agent, new_agent
-from tuner.external.kaggle.environment import SEED_KEYS, checked_environment, package
-from tuner.external.kaggle.generators import Generators, module_generators_seeded
+from tuner.external.functions.worker import WorkerDied, WorkerProcess
+from tuner.external.kaggle.agent_process import preload
+from tuner.external.kaggle.agents import (
+    agent_command,
+    agent_processes,
+    check_agent,
+    end_fork_server,
+    fork_server,
+)
+from tuner.external.kaggle.environment import (
+    SEED_KEYS,
+    checked_environment,
+    installed_rules,
+    package,
+    teams_of,
+)
+from tuner.external.kaggle.generators import generators_seeded, module_generators_seeded
 from tuner.external.kaggle.replay_files import write_episode
-from tuner.external.kaggle.seats import Clock, Seat
+from tuner.external.kaggle.seats import Clock, Seat, note_statuses
 from tuner.external.kaggle.validation import schemas_checked_once
 
 
 class KaggleGame(ProgramGame):
-    """Plays users' agent files, and the environment's own agents, in Kaggle's real rules."""
+    """Plays users' agent files, and the environment's own agents, in Kaggle's real rules.
+
+    In a game of teams, a matchup has a player for each team, who takes all of its seats.
+    """
 
     workers: Literal["threads", "processes"] = "processes"
     hosts_programs = False
@@ -54,7 +73,8 @@ class KaggleGame(ProgramGame):
             counts = ", ".join(map(str, allowed)) or f"no number from 2 to {MAX_SEATS}"
             raise InputError(f"players in [game]: {environment} takes {counts}.")
         self.name = f"kaggle-{environment}"
-        self.seats = seats or (min(allowed),)
+        self._teams = teams_of(environment, env)
+        self.seats = (len(set(self._teams)),) if self._teams else seats or (min(allowed),)
         self.timeout: float = timeout or env.configuration.runTimeout
         self.pool = tuple(env.agents)
         self._environment, self._rules = environment, dict(rules)
@@ -72,6 +92,9 @@ class KaggleGame(ProgramGame):
     def identity(self) -> dict[str, Any]:
         return {"kaggle": self._environment, "rules": self._rules, "version": self._version}
 
+    def installed(self) -> dict[str, str]:
+        return {"kaggle-environments": installed_rules(self._environment)}
+
     def prepare(self, players: Sequence[Player]) -> None:
         start_run()
         for player in players:
@@ -84,45 +107,74 @@ class KaggleGame(ProgramGame):
         """Leave the environment's page, the episode as JSON, and what each agent printed."""
         return self._play_one(matchup, folder)
 
+    def close(self) -> None:
+        end_fork_server(self._environment)
+
     def _play_one(self, matchup: Matchup, folder: Path | None) -> GameResult | RefereeFailure:
+        sides: Sequence[int] = range(len(matchup.players))
+        if self._teams and len(sides) < len(self._teams):
+            sides = self._teams
+        players = [matchup.players[side] for side in sides]
+        try:
+            server = fork_server(self._environment)
+            with agent_processes(server, self._environment, players, matchup.seed) as processes:
+                played = self._play_episode(matchup.seed, processes)
+            if isinstance(played, RefereeFailure):
+                return played
+            env, seats = played
+            # This also raises if the server has died, which the seats would be blamed for.
+            server.call(preload, [imports for seat in seats for imports in seat.imports])
+        except WorkerDied as death:
+            return RefereeFailure(
+                f"The process that starts agents {death.reason}.", "", death.detail
+            )
+        failures = [seat.failure for seat in seats if seat.failure]
+        if folder:
+            write_episode(env, [player.name for player in players], failures, folder)
+        return _result([state.reward for state in env.state], failures, sides)
+
+    def _play_episode(
+        self, seed: int, processes: Sequence[WorkerProcess]
+    ) -> tuple[Any, list[Seat]] | RefereeFailure:
         kaggle = package()
+        seats: list[Seat] = []
         try:
             with (
                 prints_to_stderr(),
                 schemas_checked_once(),
-                Generators(matchup.seed, 0).in_use(),
+                generators_seeded(seed),
                 alarm() as set_alarm,
             ):
-                env, seats = self._run(matchup, Clock(set_alarm, self.timeout, self._turn_timeout))
+                clock = Clock(set_alarm, self.timeout, self._turn_timeout)
+                clock.time_the_game()
+                # Never reused: some environments would play the same map again.
+                configuration = self._rules | dict.fromkeys(self._seed_keys, seed)
+                env = kaggle.make(self._environment, configuration)
+                seats = [Seat(number, process, clock) for number, process in enumerate(processes)]
+                with module_generators_seeded(getattr(env.interpreter, "__globals__", {}), seed):
+                    env.run(seats)
         except (OutOfTime, kaggle.errors.DeadlineExceeded) as error:
             reason = f"A game of {self._environment} did not end in its time."
             return RefereeFailure(reason, detail=user_traceback(error), timed_out=True)
         except Exception as error:
-            reason = f"Kaggle's {self._environment} {describe_raised(error)}"
-            return RefereeFailure(reason, detail=user_traceback(error))
-        result = _result(env, seats)
-        if folder:
-            write_episode(env, [player.name for player in matchup.players], result.failures, folder)
-        return result
-
-    def _run(self, matchup: Matchup, clock: Clock) -> tuple[Any, list[Seat]]:
-        clock.time_the_game()
-        # Never reused: some environments would play the same map again.
-        configuration = self._rules | dict.fromkeys(self._seed_keys, matchup.seed)
-        env = package().make(self._environment, configuration)
-        seats = [
-            Seat(number, new_agent(player, env.agents), matchup.seed, clock)
-            for number, player in enumerate(matchup.players)
-        ]
-        with module_generators_seeded(getattr(env.interpreter, "__globals__", {}), matchup.seed):
-            env.run(seats)
+            if not any(seat.failure for seat in seats):  # Some trip over a crashed agent's action.
+                reason = f"Kaggle's {self._environment} {describe_raised(error)}"
+                return RefereeFailure(reason, detail=user_traceback(error))
+        note_statuses(seats, env.steps)
         return env, seats
 
 
-def _result(env: Any, seats: Sequence[Seat]) -> GameResult:
-    """Rank by status, and only then by reward: after a crash, the survivor's may be 0 or less."""
-    failures = tuple(failure for seat in seats if (failure := seat.failure(env.steps)))
-    rewards = [-math.inf if state.reward is None else float(state.reward) for state in env.state]
-    ranks = failed_last(ranks_from_scores(rewards), {failure.seat for failure in failures})
-    scores = tuple(int_if_whole(reward) if math.isfinite(reward) else 0 for reward in rewards)
-    return GameResult(ranks, scores, failures)
+def _result(
+    rewards: Sequence[float | None], failures: Sequence[BotFailure], sides: Sequence[int]
+) -> GameResult:
+    """Rank by failure, and only then by reward: after a crash, the survivor's may be 0 or less.
+
+    `sides` has the place in the matchup of each seat's player. A team fails with any of its seats.
+    """
+    by_side: list[list[float]] = [[] for _ in set(sides)]
+    for side, reward in zip(sides, rewards, strict=True):
+        by_side[side].append(-math.inf if reward is None else float(reward))
+    means = list(map(fmean, by_side))
+    failed = {sides[f.seat]: f._replace(seat=sides[f.seat]) for f in failures}
+    scores = tuple(int_if_whole(mean) if math.isfinite(mean) else 0 for mean in means)
+    return GameResult(failed_last(ranks_from_scores(means), failed), scores, tuple(failed.values()))

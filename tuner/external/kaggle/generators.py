@@ -1,4 +1,4 @@
-"""Private states for the global random generators, which environments and agents draw from."""
+"""Seed the global random generators, which environments and agents draw from."""
 
 import random
 from collections.abc import Iterator
@@ -10,24 +10,22 @@ import numpy as np
 _numpy_random: Any = np.random  # Its type stubs omit get_ and set_bit_generator.
 
 
-class Generators:
-    """One user's `random` and `numpy.random`. Its draws and reseeding disturb nobody else's."""
+def seed_generators(seed: int, stream: int) -> None:
+    """Seed `random` and `numpy.random`. Stream 0 is the environment's, and the seats follow."""
+    random.seed(f"{seed} {stream}")
+    _numpy_random.set_bit_generator(np.random.MT19937([seed, stream]))
 
-    def __init__(self, seed: int, stream: int) -> None:
-        self._python = random.Random(f"{seed} {stream}").getstate()
-        self._numpy: Any = np.random.MT19937([seed, stream])
 
-    @contextmanager
-    def in_use(self) -> Iterator[None]:
-        python, numpy = random.getstate(), _numpy_random.get_bit_generator()
-        try:
-            random.setstate(self._python)
-            _numpy_random.set_bit_generator(self._numpy)
-            yield
-        finally:
-            self._python, self._numpy = random.getstate(), _numpy_random.get_bit_generator()
-            random.setstate(python)
-            _numpy_random.set_bit_generator(numpy)
+@contextmanager
+def generators_seeded(seed: int) -> Iterator[None]:
+    """Seed the generators for the environment, and give the caller its own back afterwards."""
+    python, numpy = random.getstate(), _numpy_random.get_bit_generator()
+    try:
+        seed_generators(seed, 0)
+        yield
+    finally:
+        random.setstate(python)
+        _numpy_random.set_bit_generator(numpy)
 
 
 @contextmanager

@@ -1,66 +1,43 @@
-"""A private set of the modules that an agent imports from its own folders."""
+"""Tell the modules that an agent imports from its own folders from installed libraries."""
 
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from functools import lru_cache
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
 from types import CodeType, ModuleType
 
 
-class LocalModules:
-    """Imports one seat's local modules afresh, and hides them while another seat plays.
+class ImportWatcher:
+    """Notes what an agent imports, as a finder on `sys.meta_path`."""
 
-    Installed libraries are imported once, and shared.
-    """
-
-    def __init__(self, agent_file: Path, packages: Sequence[str]) -> None:
-        """`packages` are the folders of its PYTHONPATH, whose modules are local too."""
-        # tuner may itself run from the user's folder, whose files are not the candidate's.
-        users = [entry for entry in sys.path if Path(entry, agent_file.name).is_file()]
-        libraries = [entry for entry in sys.path if entry not in users]
-        packages = [entry for entry in packages if entry not in libraries]
-        self._libraries = {Path(entry).absolute() for entry in libraries if entry}
-        self._path = [*packages, *libraries, str(agent_file.parent)]  # Last, as Kaggle has it.
-        self._names = _imported_from(users)
-        self._modules: dict[str, ModuleType] = {}
-
-    @contextmanager
-    def in_use(self) -> Iterator[None]:
-        usual_path, hidden = sys.path, self._take_out()
-        try:
-            sys.modules.update(self._modules)
-            sys.path = self._path
-            sys.meta_path.insert(sys.meta_path.index(PathFinder), self)
-            yield
-        finally:
-            self._path, sys.path = sys.path, usual_path
-            sys.meta_path[:] = [finder for finder in sys.meta_path if finder is not self]
-            self._modules = self._take_out()
-            sys.modules.update(hidden)
+    def __init__(self, library_folders: Sequence[str]) -> None:
+        self.libraries: list[str] = []
+        """The names of the installed modules that it asked for."""
+        self.files: list[Path] = []
+        """The files of its local modules."""
+        self._library_folders = set(map(Path, library_folders))
+        self._local_names: set[str] = set()
+        sys.meta_path.insert(sys.meta_path.index(PathFinder), self)
 
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
-        """Take over the import of the agent's local modules, as a finder on `sys.meta_path`."""
         package = name.rpartition(".")[0]
-        if package and package not in self._names:
+        if (spec := PathFinder.find_spec(name, path)) is None:
             return None
-        spec = PathFinder.find_spec(name, path)
-        if spec is None or not (package or self._is_local(spec)):
-            return None
-        self._names.add(name)
+        if not (package in self._local_names if package else self._is_local(spec)):
+            self.libraries.append(name)
+            return spec
+        self._local_names.add(name)
         if isinstance(spec.loader, SourceFileLoader):
+            self.files.append(Path(spec.loader.path))
             spec.loader = _Loader(name, spec.loader.path)
         return spec
 
     def _is_local(self, spec: ModuleSpec) -> bool:
         places = spec.submodule_search_locations or [spec.origin or ""]
-        return self._libraries.isdisjoint(Path(place).absolute().parent for place in places)
-
-    def _take_out(self) -> dict[str, ModuleType]:
-        return {name: sys.modules.pop(name) for name in self._names if name in sys.modules}
+        return self._library_folders.isdisjoint(Path(place).absolute().parent for place in places)
 
 
 class _Loader(SourceFileLoader):
@@ -78,14 +55,3 @@ def compiled(path: Path) -> CodeType:
 @lru_cache(maxsize=256)
 def _compile(source: bytes, path: str) -> CodeType:
     return compile(source, path, "exec", dont_inherit=True)
-
-
-def _imported_from(folders: Sequence[str]) -> set[str]:
-    """Return the modules that this process has already imported from these folders."""
-    tops = set()
-    for path in (path for folder in folders for path in Path(folder).absolute().iterdir()):
-        module = sys.modules.get(path.stem)
-        places = getattr(module, "__path__", None) or [getattr(module, "__file__", None)]
-        if str(path) in places:
-            tops.add(path.stem)
-    return {name for name in list(sys.modules) if name.partition(".")[0] in tops} if tops else tops

@@ -1,86 +1,97 @@
-"""One seat of one game: its agent, on a clock, and the first thing that it did wrong."""
+"""One seat of one game: its agent's process, on a clock, and the first thing that it did wrong."""
 
 import math
 import reprlib
+import sys
 import time
+from collections.abc import Sequence
 from typing import Any
 
 from tuner.core.matchups import BotFailure
 from tuner.external.functions.alarm import OutOfTime, SetAlarm
-from tuner.external.functions.loader import describe_raised, user_traceback
-from tuner.external.kaggle.agents import Agent
+from tuner.external.functions.worker import WorkerDied, WorkerProcess
+from tuner.external.kaggle import agent_process
+from tuner.external.kaggle.agent_process import Imports, Move
 from tuner.external.kaggle.environment import package
-from tuner.external.kaggle.generators import Generators
 
-SOON = 0.001
-"""The least time for an alarm, since 0 would turn it off."""
 FAILED = ("ERROR", "INVALID", "TIMEOUT")
+SPARE_SECONDS = 30.0
+"""More than it takes to end an agent that is out of time."""
 
 
 class Clock:
-    """One alarm for two limits: the game's, and during a move the agent's."""
+    """The time limit of a game, which never interrupts a move."""
 
     def __init__(
         self, set_alarm: SetAlarm, game_seconds: float, turn_seconds: float | None
     ) -> None:
-        self.set_alarm = set_alarm
+        self._set_alarm = set_alarm
         self.turn_seconds = turn_seconds or math.inf
         self.game_ends = time.monotonic() + game_seconds
 
-    def time_the_game(self) -> None:
+    def time_the_game(self, at_least: float = 0) -> None:
         """Set the alarm to the game's limit. Raises OutOfTime if that has passed."""
         left = self.game_ends - time.monotonic()
         if left <= 0:
             raise OutOfTime
-        self.set_alarm(left)
+        self._set_alarm(max(left, at_least))
 
 
 class Seat:
     """What the environment calls for a seat's moves."""
 
-    def __init__(self, number: int, agent: Agent, seed: int, clock: Clock) -> None:
-        self._number, self._agent, self._clock = number, agent, clock
-        self._generators = Generators(seed, 1 + number)
-        self._failure: BotFailure | None = None
+    def __init__(self, number: int, process: WorkerProcess, clock: Clock) -> None:
+        self.number, self._process, self._clock = number, process, clock
+        self.failure: BotFailure | None = None
+        self.imports: list[Imports] = []
         self._last_action: object = None
 
     def __call__(self, observation: Any, configuration: Any) -> Any:
         """Return the action, or an exception, which the environment takes for a failure."""
         allowed = configuration.actTimeout + observation.remainingOverageTime
-        allowed = max(min(allowed, self._clock.turn_seconds), SOON)
-        started, error = time.monotonic(), None
-        self._clock.set_alarm(0)
-        with self._generators.in_use():
-            try:
-                try:
-                    self._clock.set_alarm(allowed)
-                    action = self._last_action = self._agent(observation, configuration)
-                finally:
-                    self._clock.set_alarm(0)
-            except KeyboardInterrupt:
-                raise
-            except BaseException as raised:
-                action = error = raised
+        allowed = min(allowed, self._clock.turn_seconds)
+        self._clock.time_the_game(at_least=allowed + SPARE_SECONDS)
+        started = time.monotonic()
+        try:
+            move = self._process.call(
+                agent_process.move, observation, configuration, seconds=allowed
+            )
+        except WorkerDied as death:
+            move = Move(error=(death.reason, death.detail))
         seconds = time.monotonic() - started
-        if isinstance(error, OutOfTime) or seconds > allowed:
-            self._fail(f"took over {allowed:.3g} s for a move", error)
+        sys.stdout.write(move.stdout)
+        sys.stderr.write(move.stderr)
+        if move.imports:
+            self.imports.append(move.imports)
+        action = self._last_action = move.action
+        if seconds > allowed:
+            self.fail(f"took over {allowed:.3g} s for a move", move.error[1] if move.error else "")
             self._clock.game_ends += seconds  # Its fault must not cost the game its result.
             action = package().errors.DeadlineExceeded()
-        elif error:
-            self._fail(describe_raised(error), error)
+        elif move.error:
+            self.fail(*move.error)
+            action = RuntimeError(move.error[0])
         self._clock.time_the_game()
         return action
 
-    def failure(self, steps: list[Any]) -> BotFailure | None:
-        """Return its failure at any step, since some games end by marking every seat as done."""
-        for number, step in enumerate(steps):
-            if (status := step[self._number].status) in FAILED:
-                action = reprlib.repr(self._last_action)
-                self._fail(f"was marked {status} at step {number}, after the action {action}")
-                break
-        return self._failure
+    def fail(self, reason: str, detail: str = "") -> None:
+        self.failure = self.failure or BotFailure(self.number, reason, detail=detail)
 
-    def _fail(self, reason: str, error: BaseException | None = None) -> None:
-        if self._failure is None:
-            detail = user_traceback(error) if error else ""
-            self._failure = BotFailure(self._number, reason, detail=detail)
+    def note_status(self, status: str, step: int) -> None:
+        action = reprlib.repr(self._last_action)
+        self.fail(f"was marked {status} at step {step}, after the action {action}")
+
+
+def note_statuses(seats: Sequence[Seat], steps: Sequence[Any]) -> None:
+    """Fail the seats that the environment marked at any step: some end by marking all as done.
+
+    Some void the game, by marking all seats as ERROR after one's failure. Only that one fails.
+    """
+    for number, step in enumerate(steps):
+        marked = [seat for seat in seats if step[seat.number].status in FAILED]
+        if len(marked) == len(seats):
+            movers = [seat for seat in seats if steps[number - 1][seat.number].status == "ACTIVE"]
+            known = [seat for seat in movers if seat.failure or step[seat.number].status != "ERROR"]
+            marked = known or movers
+        for seat in marked:
+            seat.note_status(step[seat.number].status, number)

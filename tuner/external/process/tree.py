@@ -8,10 +8,10 @@ import shlex
 import subprocess
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import IO, NamedTuple, Protocol
+from typing import IO, Any, NamedTuple, Protocol
 
 import psutil
 
@@ -115,6 +115,7 @@ class ProcessTree:
         output: int | None = subprocess.PIPE,
         pass_fds: Sequence[int] = (),
         spare_daemons: bool = False,
+        popen: Callable[..., Any] = subprocess.Popen,
     ) -> None:
         """Raises MachineFailure if the machine has no room for it, and else OSError."""
         self.interrupted = False
@@ -128,7 +129,7 @@ class ProcessTree:
         try:
             if _watcher is None:
                 _tell_watcher()
-            self._process = subprocess.Popen(
+            self._process = popen(
                 launch.argv,
                 bufsize=0,
                 stdin=stdin,

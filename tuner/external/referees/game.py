@@ -28,7 +28,9 @@ from tuner.external.referees.hints import output_hint
 from tuner.external.referees.rule_files import rule_files
 from tuner.external.referees.warm.java import is_java
 from tuner.external.referees.warm.pool import HostPool, Played
+from tuner.project.digests import digest_of_file
 from tuner.project.references import hash_files, named_programs
+from tuner.project.surroundings import program_on_path
 
 log = logging.getLogger(__name__)
 
@@ -107,6 +109,11 @@ class RefereeGame(ProgramGame):
 
     def files(self) -> list[Path]:
         return [self._folder / key for key in self._files]
+
+    def installed(self) -> dict[str, str]:
+        word = self._command.words[0]
+        program = program_on_path(word, self._command.env.get("PATH"))
+        return {word: digest_of_file(str(program))} if program else {}
 
     def prepare(self, players: Sequence[Player]) -> None:
         words = self._command.words
