@@ -122,7 +122,7 @@ def test_a_worker_with_another_release_is_refused_before_any_game(cluster, hill,
 def test_bots_get_our_thread_settings_and_not_dasks(cluster, hill, monkeypatch):
     monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
     monkeypatch.setenv("MKL_NUM_THREADS", "3")
-    referee = "sh -c 'echo ${{OMP_NUM_THREADS:-0}} $MKL_NUM_THREADS' {p1} {p2}"
+    referee = "sh -c 'echo 0$OMP_NUM_THREADS; echo $MKL_NUM_THREADS' {p1} {p2}"
     source = {"game": {"referee": referee}, "bot": {"run": "true"}}
     cluster.add_worker(OMP_NUM_THREADS="1", MKL_NUM_THREADS="1")
     cluster.wait_for(1)

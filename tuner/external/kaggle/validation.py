@@ -1,22 +1,24 @@
-"""A quicker `jsonschema.validate` for kaggle-environments, with the same answers.
+"""Spare kaggle-environments the work that it repeats on its schemas, with the same answers.
 
-The package validates every action. Each such call first checks the schema itself, which never
-changes, and in a light game that is most of the time.
+At every action, the package copies the state's schema several times, and checks the schema itself.
+It never changes, and in a light game that is most of the time.
 """
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from types import SimpleNamespace
 from typing import Any
 
 from tuner.external.kaggle.environment import package
 
+_STATE_SCHEMA = "_Environment__state_schema"
 _sound_schemas: set[str] = set()
 
 
 @contextmanager
 def schemas_checked_once() -> Iterator[None]:
-    """Within the block, the package checks each schema only the first time that it uses it."""
+    """Within the block, the package builds and checks a schema only the first time that it uses it."""
     utils = package().utils
     jsonschema = utils.jsonschema
 
@@ -28,8 +30,15 @@ def schemas_checked_once() -> Iterator[None]:
         if error := jsonschema.exceptions.best_match(validator(schema).iter_errors(instance)):
             raise error
 
+    environment = package().core.Environment
+    if usual := vars(environment).get(_STATE_SCHEMA):
+        once = cached_property(usual.fget)
+        once.__set_name__(environment, _STATE_SCHEMA)
+        setattr(environment, _STATE_SCHEMA, once)
     utils.jsonschema = SimpleNamespace(**vars(jsonschema) | {"validate": validate})
     try:
         yield
     finally:
         utils.jsonschema = jsonschema
+        if usual:
+            setattr(environment, _STATE_SCHEMA, usual)
