@@ -1,15 +1,13 @@
-"""Compare a Java referee's warm games with cold ones: their CPU time, their inputs and memory.
+"""Compare a Java referee's warm games with cold ones: their CPU time and memory, or their inputs.
 
-    python -m experiments.referees.warm cpu "java -jar referee.jar ..." BOT
+    python -m experiments.referees.warm costs "java -jar referee.jar ..." BOT --games 2000
     python -m experiments.referees.warm inputs "java -jar referee.jar ..." BOT --games 200
-    python -m experiments.referees.warm memory "java -jar referee.jar ..." BOT --games 2000
 
 A command without {p1} is taken for a ### referee's. For `inputs`, the bot must use no clock or luck
 of its own, and append all that it reads to the file that one more argument names.
 """
 
 import argparse
-import time
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -21,8 +19,7 @@ from tuner.core.players import Player
 from tuner.external.referees.warm.java import missing_flags
 from tuner.study.config.setup import load_setup
 
-WARM_GAMES_A_TURN = 20
-COLD_GAMES_A_TURN = 2
+WARM_GAMES_FOR_A_COLD = 20
 
 
 class Side:
@@ -39,13 +36,16 @@ class Side:
         self.game: Game = setup.game
         self.players: tuple[Player, ...] = tuple(setup.registry.parse(f"exec:{b}") for b in bots)
         self.game.prepare(self.players)
-        self.games, self.cpu_seconds, self.seconds = 0, 0.0, 0.0
+        self.games, self.cpu_seconds = 0, 0.0
+
+    @property
+    def cpu_ms(self) -> float:
+        return 1000 * self.cpu_seconds / self.games
 
     def play(self, seed: int) -> None:
-        cpu_before, started = cpu_seconds(), time.perf_counter()
+        cpu_before = cpu_seconds()
         (outcome,) = self.game.play([Matchup(seed, self.players)])
         assert isinstance(outcome, GameResult), outcome
-        self.seconds += time.perf_counter() - started
         self.cpu_seconds += cpu_seconds() - cpu_before
         self.games += 1
 
@@ -59,18 +59,21 @@ def cpu_seconds() -> float:
     return total
 
 
-def compare_cpu(args: argparse.Namespace) -> None:
+def compare_costs(args: argparse.Namespace) -> None:
     """Play warm and cold games in turn. The warm side pays for its start and its comparisons."""
     warm, cold = (Side(args.referee, [args.bot] * 2, warm=flag) for flag in (True, False))
     with closing(warm.game):
         for seed in range(1, args.games + 1):
             warm.play(seed)
-            if seed % WARM_GAMES_A_TURN < COLD_GAMES_A_TURN:
+            if seed % WARM_GAMES_FOR_A_COLD == 1:
                 cold.play(seed)
-    for name, side in (("warm", warm), ("cold", cold)):
-        cpu, wall = (1000 * total / side.games for total in (side.cpu_seconds, side.seconds))
-        print(f"{name}: {side.games} games, each {cpu:.0f} ms of CPU and {wall:.0f} ms in all")
-    print(f"CPU ratio: {warm.cpu_seconds / warm.games / (cold.cpu_seconds / cold.games):.3f}")
+            if seed % (args.games // 10) == 0:
+                hosts = [p for p in psutil.Process().children() if p.name() == "java"]
+                print(
+                    f"{seed} games: {warm.cpu_ms:.0f} ms of CPU each against {cold.cpu_ms:.0f}, "
+                    f"or {warm.cpu_ms / cold.cpu_ms:.3f};",
+                    *(f"host {host.pid} has {host.memory_info().rss >> 20} MB" for host in hosts),
+                )
 
 
 def compare_inputs(args: argparse.Namespace) -> None:
@@ -103,18 +106,8 @@ def compare_inputs(args: argparse.Namespace) -> None:
     print(f"Of {args.games} games, {same + twice} had the same inputs ({twice} were played twice).")
 
 
-def follow_memory(args: argparse.Namespace) -> None:
-    warm = Side(args.referee, [args.bot] * 2, warm=True)
-    with closing(warm.game):
-        for seed in range(1, args.games + 1):
-            warm.play(seed)
-            if seed % (args.games // 10) == 0:
-                for host in (p for p in psutil.Process().children() if p.name() == "java"):
-                    print(f"game {seed}: host {host.pid}, {host.memory_info().rss >> 20} MB")
-
-
 def main() -> None:
-    questions = {"cpu": compare_cpu, "inputs": compare_inputs, "memory": follow_memory}
+    questions = {"costs": compare_costs, "inputs": compare_inputs}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("question", choices=questions)
     parser.add_argument("referee")

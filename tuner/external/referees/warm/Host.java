@@ -4,6 +4,7 @@ import java.io.FileInputStream;
 import java.io.PrintStream;
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
+import java.lang.management.MemoryPoolMXBean;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.nio.charset.StandardCharsets;
@@ -33,8 +34,8 @@ public final class Host {
     private static final long POLL_MILLIS = 10;
     /** How long a game's remaining threads have to end, once they are interrupted. */
     private static final long STOP_MILLIS = 100;
-    /** Garbage is collected between games when this much has gathered, and so seldom in one. */
-    private static final long MAX_GARBAGE_BYTES = 64 << 20;
+    /** Old garbage is collected between games when this much has gathered: that takes long. */
+    private static final long MAX_GARBAGE_BYTES = 32 << 20;
     private static final long MAX_LEAKED_BYTES = 64 << 20;
 
     private static final ThreadGroup GAME_THREADS = new ThreadGroup("main");
@@ -149,9 +150,9 @@ public final class Host {
 
     /** Collects garbage if it is time to, and returns whether too much has outlived its game. */
     private static boolean hasLeaked() {
-        if (firstLiveBytes == 0 || usedBytes() > lastLiveBytes + MAX_GARBAGE_BYTES) {
+        if (firstLiveBytes == 0 || lastingBytes() > lastLiveBytes + MAX_GARBAGE_BYTES) {
             System.gc();
-            lastLiveBytes = usedBytes();
+            lastLiveBytes = lastingBytes();
             if (firstLiveBytes == 0) {
                 firstLiveBytes = lastLiveBytes;
             }
@@ -159,9 +160,10 @@ public final class Host {
         return lastLiveBytes > firstLiveBytes + MAX_LEAKED_BYTES;
     }
 
-    /** Returns the memory in use for objects, classes and compiled code. */
-    private static long usedBytes() {
+    /** Returns the memory in use for old objects, classes and compiled code. */
+    private static long lastingBytes() {
         return ManagementFactory.getMemoryPoolMXBeans().stream()
+                .filter(MemoryPoolMXBean::isUsageThresholdSupported)  // Not the young objects.
                 .mapToLong(pool -> pool.getUsage().getUsed())
                 .sum();
     }

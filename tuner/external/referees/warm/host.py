@@ -18,10 +18,12 @@ SOURCES = sorted(Path(__file__).parent.glob("*.java"))
 COMPILER = ("-m", "jdk.compiler/com.sun.tools.javac.Main", "-source", "11", "-target", "11")
 """The options with which `java` runs its own compiler, for classes that later versions run too."""
 HOST_FLAGS = (
-    "-XX:NewSize=128m",  # Room for a game's objects and classes, so that no collection
-    "-XX:MetaspaceSize=256m",  # has to pause it.
+    "-Xmn128m",  # The same room for young objects on any machine, so few collections in a game.
+    "-XX:MetaspaceSize=256m",  # New classes start no full collection in a game.
     "-XX:SoftRefLRUPolicyMSPerMB=0",  # Libraries' caches let go of earlier games.
     "-XX:-UsePerfData",  # A killed host leaves no file behind.
+    # Log4j, which CodinGame's engine uses, would set itself up for each game, and keep them all.
+    "-DLog4jContextSelector=org.apache.logging.log4j.core.selector.BasicContextSelector",
 )
 """The referee's own options come later, and so overrule these."""
 START_SECONDS = 60.0
