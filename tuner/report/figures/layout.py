@@ -10,6 +10,7 @@ from typing import Any
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
@@ -90,8 +91,20 @@ def render(plot: Plot, format: str, width: float | None = None) -> bytes:
         figure = Figure()
         _lay_out(figure, plot, width)
         dpi = min(PNG_DPI, MAX_PIXELS / figure.get_figheight())
+        if format == "svg":
+            _fix_layout(figure)
         figure.savefig(content, format=format, dpi=dpi, metadata=FIXED_METADATA[format])
     return content.getvalue()
+
+
+def _fix_layout(figure: Figure) -> None:
+    """Place the panels now. Left to saving, that would cost a whole drawing more."""
+    FigureCanvasSVG(figure)
+    figure.set_dpi(72)  # As in the file, so that texts measure the same.
+    engine = figure.get_layout_engine()
+    assert engine is not None
+    engine.execute(figure)
+    figure.set_layout_engine(None)
 
 
 def _lay_out(figure: Figure, plot: Plot, width: float | None) -> list[Axes]:
