@@ -65,8 +65,9 @@ def test_an_unfinished_study_recommends_nothing(command, hill, monkeypatch):
     assert_agree(out, tuner.load("hill"))
 
 
-def test_printing_a_result_imports_no_library_for_pages_or_plots(hill):
+def test_printing_a_result_imports_no_library_for_pages_plots_or_play(hill):
     tuner.tune(hill, games=200, jobs=1)
     code = "import sys, tuner.cli; tuner.cli.run(['show', 'hill']); print(*sys.modules)"
     words = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
-    assert "Verdict:" in words and not words & {"matplotlib", "jinja2", "pandas"}
+    assert "Verdict:" in words
+    assert not words & {"matplotlib", "jinja2", "pandas", "optuna", "joblib", "scipy"}

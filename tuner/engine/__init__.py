@@ -5,3 +5,10 @@ caller_shares_state = True
 
 The `tuner` program has set up nothing, so it plays such games in worker processes, even with one.
 """
+
+
+def usable_cores() -> int:
+    """Return how many cores this process may use, within any limit of its container."""
+    import joblib  # Only now: commands that play nothing would spend a fifth of their time on it.
+
+    return int(joblib.cpu_count())

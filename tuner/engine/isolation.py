@@ -7,12 +7,11 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from typing import Any, TypeVar
 
-import joblib
-
 from tuner.core.errors import InputError
 from tuner.core.game import Game
 from tuner.core.matchups import GameResult, Matchup, RefereeFailure
 from tuner.core.players import Player
+from tuner.engine import usable_cores
 from tuner.engine.blocks import Batch, WorkItem, play_batch
 from tuner.external.functions.worker import WorkerDied, WorkerProcess
 from tuner.external.process.shortages import stop_if_shortage
@@ -41,7 +40,7 @@ class WorkerProcesses:
 
     def __init__(self, jobs: int = 1) -> None:
         """`jobs` processes share the cores for their libraries' threads, unless those are set."""
-        threads_each = max(1, joblib.cpu_count() // jobs)
+        threads_each = max(1, usable_cores() // jobs)
         limits = dict.fromkeys(THREAD_LIMITS if jobs > 1 else (), str(threads_each))
         self._env = {name: limit for name, limit in limits.items() if name not in os.environ}
         self._lock = threading.Lock()

@@ -5,8 +5,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 
-import joblib
-
 from tuner import engine
 from tuner.core.errors import InputError
 from tuner.core.game import Game
@@ -42,7 +40,7 @@ def open_workers(
     game: Game, players: Sequence[Player], worker_options: WorkerOptions
 ) -> Iterator[Workers]:
     """Prepare the game and these players' bots, and yield local or cluster workers."""
-    count = 1 if worker_options.cluster else worker_options.jobs or joblib.cpu_count()
+    count = 1 if worker_options.cluster else worker_options.jobs or engine.usable_cores()
     with prepared(game, players, worker_options.jobs, count) as processes:
         if not game.seeded:
             log.warning(
@@ -84,7 +82,7 @@ def prepared(
 
 def _local_jobs(asked: int | None, game: Game) -> int:
     """Return how many games to play at once: by default, as many as the cores allow."""
-    cores: int = joblib.cpu_count()
+    cores = engine.usable_cores()
     if (asked or 1) * game.cores_per_game > cores:
         threads = f", with {game.cores_per_game} Threads each," if game.cores_per_game > 1 else ""
         log.warning(

@@ -2,16 +2,17 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol
-
-from optuna.samplers import BaseSampler
-from optuna.trial import FrozenTrial
+from typing import TYPE_CHECKING, Any, Protocol
 
 from tuner.core.constraints import Constraint
 from tuner.core.params import Param, Value, Values
 from tuner.core.tally import Tally
 
-SamplerFactory = Callable[[int], BaseSampler]
+if TYPE_CHECKING:  # Every run imports this module, and only a search needs Optuna.
+    from optuna.samplers import BaseSampler
+    from optuna.trial import FrozenTrial
+
+SamplerFactory = Callable[[int], "BaseSampler"]
 """A function from a seed to an Optuna sampler. Seeding each round makes resuming exact."""
 
 
@@ -108,7 +109,7 @@ class Search(Protocol):
         huge budget should begin with small rounds.
         """
 
-    def last_trials(self) -> Sequence[FrozenTrial]:
+    def last_trials(self) -> "Sequence[FrozenTrial]":
         """Return a finished trial, valued in Elo, for each set of values in the last round."""
 
     def recommend(self) -> dict[str, Value]:

@@ -7,10 +7,9 @@ from contextlib import suppress
 from typing import Any
 
 import distributed
-import joblib
 from distributed.comm import get_address_host
 
-from tuner.engine import remote
+from tuner.engine import remote, usable_cores
 from tuner.engine.cluster.shipping import Shipment
 
 SILENT_SECONDS = 20
@@ -36,7 +35,7 @@ class Delivery(distributed.WorkerPlugin):
     async def setup(self, worker: Any) -> None:
         host = get_address_host(worker.address)
         here = [n for address, n in self._threads.items() if get_address_host(address) == host]
-        remote.jobs[self._shipment.name] = sum(here) or joblib.cpu_count()
+        remote.jobs[self._shipment.name] = sum(here) or usable_cores()
         self._usual = _swap_variables(self._variables)
         await asyncio.to_thread(self._shipment.receive)
 

@@ -14,7 +14,6 @@ from tuner.external.bots.build import BuildFailed
 from tuner.external.bots.commands import Command
 from tuner.external.bots.one_build.planning import one_build
 from tuner.search.interface import Search
-from tuner.search.samplers import make_search
 from tuner.study.config.setup import Setup
 from tuner.study.runs import controls
 from tuner.study.runs.driver import Driver
@@ -54,6 +53,8 @@ class SearchBuild(NamedTuple):
         spec = self.spec
         least = BLOCKS_PER_START if restarted_params(spec.setup, spec.space) else 1
         problem = replace(spec.problem, costly_candidates=self.is_costly, least_blocks=least)
+        from tuner.search.samplers import make_search  # `check` needs no search, nor SciPy.
+
         return make_search(self.spec.sampler, problem)
 
 
