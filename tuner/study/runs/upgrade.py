@@ -16,6 +16,7 @@ from tuner.games import REGISTRY
 from tuner.store.log import Log, LoggedContest
 from tuner.store.runs import Run
 from tuner.study.config.toml_text import read_toml
+from tuner.study.runs import estimates
 from tuner.study.runs.confirmation import at_face_value
 from tuner.study.runs.gains import stage_gains
 from tuner.study.runs.repeats import distinct_tally
@@ -229,6 +230,6 @@ def _study_conclusion(run: Run, stage: int, conclusion: Json) -> Json:
         tally = Tally(len(contest.seatings))
     else:
         tally = distinct_tally(log, contest) if contest.is_one_game else log.tally(contest)
-    confirmation = at_face_value(tally, 0.05 / 2**stage, len(contest.names) > 2)
+    confirmation = at_face_value(tally, estimates.ALPHA / 2**stage, len(contest.names) > 2)
     gains = stage_gains(log, stage, has_values)
     return conclusion | gains._asdict() | {"confirmation": confirmation}

@@ -3,12 +3,12 @@
 Faults that need no games are found earlier, in reading the file and preparing the game.
 """
 
-import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from tuner.core.players import Player
 from tuner.core.wording import counted
+from tuner.engine.seatings import duels
 from tuner.engine.worker_options import WorkerOptions, open_workers
 from tuner.external.bots.one_build.planning import OneBuild, one_build
 from tuner.external.process.tree import Interrupted
@@ -95,12 +95,13 @@ def check_setup(
         ]
     if advice := too_many_parameters(len(space), budget):
         findings.append(Finding("parameters", "warning", advice))
-    confirm = min(setup.search.confirm or math.ceil(CONFIRM_SHARE * budget), budget)
+    block = len(duels([0], [1], setup.game.seats))
+    confirm = block * max(1, round((setup.search.confirm or CONFIRM_SHARE * budget) / block))
     total, slowdown, judged = None, 1.0, confirm
     if has_longer(setup):
         slowdown, judged = LONGER_SLOWDOWN, confirm - confirm // LONGER_EVERY
     if real.rate and searched.rate:
-        total = (budget - confirm) / searched.rate + confirm * slowdown / real.rate
+        total = max(0, budget - confirm) / searched.rate + confirm * slowdown / real.rate
         total += searched.building + searched.starting
     has_opponents = any(text != SELF for text in setup.search.opponents)
     return CheckReport(
