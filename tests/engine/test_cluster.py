@@ -79,6 +79,7 @@ def cluster(tmp_path_factory):
 
 
 def test_the_result_is_the_local_one_though_workers_die_and_join(cluster, hill):
+    hill.write_text(hill.read_text() + "[cheap.game]\nlower_is_better = true\n")
     doomed, _ = cluster.add_worker(), cluster.add_worker()
     local = tuner.tune(hill, games=2000, jobs=1, db="local.db")
     cluster.wait_for(2)

@@ -154,4 +154,5 @@ def _resume_shares(name: str, context: RunContext) -> bool:
 def _without_options(setup: Setup) -> Setup:
     """Drop the study file's defaults for options: the stored run says what they were."""
     unset = dict.fromkeys(("games", "confirm", "sampler", "seed"))
-    return replace(setup, search=setup.search.model_copy(update=unset))
+    search = setup.search.model_copy(update=unset)
+    return replace(setup, search=search, file=setup.file.model_copy(update={"search": search}))

@@ -47,7 +47,7 @@ def next_steps(study: Study, mattering: Sequence[str] = ()) -> list[Step]:
         advisor = _Advisor(study, run)
         if study.verdict is None:
             return advisor.go_on()
-        if study.longer and study.longer.is_loss:
+        if study.longer and study.confirmation and study.longer.overturns(study.confirmation):
             return advisor.play_longer()
         if study.reason and study.verdict != "improved" and not kept_defaults(study):
             return advisor.check()

@@ -6,7 +6,7 @@ import pytest
 from tuner.core.errors import InputError
 from tuner.core.tally import Tally
 from tuner.study.runs.budget import BlockSizes, parse_duration, whole_blocks
-from tuner.study.runs.confirmation import judge, stage_alpha
+from tuner.study.runs.confirmation import LongerGain, confirm, judge, stage_alpha
 
 
 def pairs(lost, level, won, dropped=0):
@@ -33,6 +33,20 @@ def test_the_verdict_agrees_with_the_exact_sign_test(decisive):
 
 def test_a_later_stage_asks_for_more():
     assert verdict(pairs(100, 200, 132), stage=1) == "not_shown"
+
+
+@pytest.mark.parametrize(
+    ("usual", "longer", "overturns"),
+    [
+        (pairs(100, 200, 140), pairs(40, 40, 15), True),  # Clearly below 0.
+        (pairs(100, 200, 140), pairs(22, 40, 20), False),  # Too few games to tell.
+        (pairs(2, 20, 80), pairs(22, 40, 20), True),  # No trace of a large gain.
+        (pairs(2, 20, 80), pairs(18, 40, 26), False),  # A smaller gain is still one.
+    ],
+)
+def test_what_overturns_a_gain_at_a_longer_limit(usual, longer, overturns):
+    gain, later = (confirm(tally, 0.05, has_arms=False) for tally in (usual, longer))
+    assert LongerGain(**vars(later)).overturns(gain) == overturns
 
 
 def test_dropped_blocks_that_could_overturn_a_verdict_void_it():

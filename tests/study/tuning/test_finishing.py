@@ -5,6 +5,7 @@ import pytest
 
 import tuner
 from tests.arenas import HILL_STUDY, logged_games, query, start, true_gain, wait_for_blocks
+from tests.report.test_reports import stop_after
 from tuner.study.runs.context import Monitor
 
 DB = "studies/tuner.db"
@@ -88,3 +89,11 @@ def test_a_bad_size_leaves_the_study_as_it_was(hill, confirm):
     with pytest.raises(tuner.InputError, match="--confirm"):
         tuner.finish("hill", confirm=confirm)
     assert tuner.resume("hill", jobs=1).games == 400
+
+
+def test_a_resumed_study_keeps_its_budget_whatever_its_file_says(hill, monkeypatch):
+    hill.write_text(hill.read_text() + "[search]\ngames = 400\n")
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        stop_after(patch, 0)
+        tuner.tune(hill, games=100, jobs=1)
+    assert tuner.resume("hill", jobs=1).games == 100

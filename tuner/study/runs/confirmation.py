@@ -44,9 +44,10 @@ class LongerGain(Confirmation):
 
     limit: str = ""
 
-    @property
-    def is_loss(self) -> bool:
-        return _by_interval(self) == "worse"
+    def overturns(self, gain: Confirmation) -> bool:
+        """Return whether the values lose here, and clearly lie below 0 or below that gain."""
+        floor = max(gain.elo_low or 0.0, 0.0)
+        return self.elo < 0 and self.elo_high is not None and self.elo_high < floor
 
 
 def stage_alpha(stage: int, is_pooled: bool = False) -> float:

@@ -23,7 +23,7 @@ from tuner.study.tuning.spec import StudySpec
 ARMS = ("recommended", "default")
 CONTROL_SHARE = 1 / 3
 """The share of a confirmation's time that goes to control games, if many blocks are dropped."""
-FADES = "The values found gain at this limit, but are clearly worse at the longer one."
+FADES = "The values found gain at this limit, but do clearly worse at the longer one."
 
 
 class _OneRound(RunKind):
@@ -126,10 +126,10 @@ class CheckingLonger(_OneRound):
             return conclusion
         gain = confirm(distinct_tally(log, *contests), ALPHA, bool(spec.opponents))
         limit = self._driver.runner.game.describe_limit((spec.setup.bot, *spec.opponents))
-        conclusion = conclusion.changed(longer=LongerGain(**vars(gain), limit=limit))
-        if conclusion.verdict == "improved" and conclusion.longer and conclusion.longer.is_loss:
-            return conclusion.changed(verdict="not_shown", reason=FADES)
-        return conclusion
+        longer = LongerGain(**vars(gain), limit=limit)
+        if conclusion.verdict == "improved" and longer.overturns(conclusion.confirmation):
+            conclusion = conclusion.changed(verdict="not_shown", reason=FADES)
+        return conclusion.changed(longer=longer)
 
 
 class CheckingPool(_OneRound):

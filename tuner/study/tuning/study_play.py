@@ -1,4 +1,4 @@
-"""Start, resume or extend a study, and take it through its stages: search, confirm, check."""
+"""Start, resume or extend a study: plan its next stage, and open its run and its workers."""
 
 import logging
 from collections.abc import Callable, Iterator
@@ -6,35 +6,25 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 
 from tuner.core.errors import InputError, RunError, TunerError
-from tuner.core.params import Value
 from tuner.engine.runner import Runner
-from tuner.engine.seatings import duels
 from tuner.engine.seeds import Seeds
-from tuner.engine.worker_options import open_workers
 from tuner.engine.workers import Workers
 from tuner.store.runs import Run, get_run
 from tuner.store.trials import OptunaTrials, check_optuna_accepts
 from tuner.study.config.setup import Setup
 from tuner.study.runs.budget import MIN_CONFIRM_BLOCKS
 from tuner.study.runs.context import RunContext
-from tuner.study.runs.controls import measure_rate, players_to_blame, seconds_for
-from tuner.study.runs.driver import Driver
+from tuner.study.runs.controls import measure_rate, players_to_blame
 from tuner.study.runs.frozen import as_started
-from tuner.study.runs.gains import stage_gains
 from tuner.study.runs.lifecycle import choose_name, open_run
-from tuner.study.runs.study_records import FinishRequest, StudyConclusion, StudyRequest, StudyStage
+from tuner.study.runs.study_records import StudyConclusion, StudyStage
 from tuner.study.runs.trial_games import open_tried_workers
 from tuner.study.tuning import builds, stages
-from tuner.study.tuning.confirming import CheckingLonger, CheckingPool, Confirming
 from tuner.study.tuning.outcome import dashboard
-from tuner.study.tuning.running_stage import RunningStage
-from tuner.study.tuning.searching import Searching
 from tuner.study.tuning.spec import StudySpec, TuneOptions, make_spec, stored_options, stored_spec
+from tuner.study.tuning.stage_play import StagePlayer, driver_beside
 
 log = logging.getLogger(__name__)
-
-COMPARISON_SHARE = 0.1
-"""The most of a confirmation's time that comparing the one build with a true build may take."""
 
 
 def tune(setup: Setup, options: TuneOptions, context: RunContext) -> str:
@@ -110,7 +100,7 @@ def confirm_further(run: Run, setup: Setup, games: int | None, context: RunConte
     players = (spec.setup.bot, *spec.opponents)
     with open_run(run.name, spec.request(), spec.setup, players, context, add_stage) as driver:
         if _only_confirms(driver.run):
-            _Tuning(spec, driver, None, context).play_stages()
+            StagePlayer(spec, driver, None, context).play_stages()
 
 
 def resume_study(run: Run, setup: Setup, context: RunContext) -> None:
@@ -180,8 +170,8 @@ def _play_study(
                     "The real game gives no result, so the search could get no verdict. "
                     f"`tuner check {spec.setup.source}` shows why."
                 )
-            searcher = _driver_beside(driver, cheap_workers)
-        _Tuning(spec, driver, searcher, context).play_stages()
+            searcher = driver_beside(driver, cheap_workers)
+        StagePlayer(spec, driver, searcher, context).play_stages()
 
 
 @contextmanager
@@ -199,100 +189,3 @@ def _cheap_workers(spec: StudySpec, context: RunContext) -> Iterator[Workers]:
             kind = InputError if isinstance(error, InputError) else RunError
             raise kind(f"With the keys of [cheap]: {error}") from None
         yield workers
-
-
-def _driver_beside(driver: Driver, workers: Workers) -> Driver:
-    """Return a driver that plays the same run in the game of other workers."""
-    runner = Runner(workers, Seeds(StudyRequest.of(driver.run).seed_key))
-    runner.pinned_files.on_logs = driver.runner.pinned_files.on_logs
-    return Driver(driver.log, runner, driver.monitor)
-
-
-class _Tuning:
-    """Takes one open study through its stages, reusing every round that the log holds."""
-
-    def __init__(
-        self, spec: StudySpec, driver: Driver, searcher: Driver | None, context: RunContext
-    ) -> None:
-        """`driver` plays the real game, and `searcher` the search's, unless no search is left."""
-        self._spec, self._driver, self._searcher, self._context = spec, driver, searcher, context
-        self._cheap = builds.cheapened(spec)
-        if searcher:
-            self._build = builds.search_build(self._cheap, searcher)
-            self._search = self._build.new_search()
-
-    def play_stages(self) -> None:
-        """Play whatever is missing, and store each stage's conclusion."""
-        driver, run, stopwatch = self._driver, self._driver.run, self._context.stopwatch
-        planned = StudyStage.all(run)
-        driver.monitor.begin(planned[-1].budget, driver.log.games())
-        build_seconds = builds.build_seconds(self._spec, {})
-        for stage in planned:
-            running = RunningStage(stage, self._spec.sizes, driver, stopwatch, build_seconds)
-            if stage.duration is not None and not running.is_over:
-                driver.has_luck(self._spec.defaults)  # There will be no time for it at the end.
-            if stage.searches and self._searcher:
-                driver.monitor.phase("Searching")
-                Searching(self._build.spec, running, self._search, self._searcher).play()
-            if running.is_over:  # It was only told again, to rebuild the sampler.
-                continue
-            conclusion = self._check_pool(running, self._confirm(running))
-            with run.database.transaction():
-                running.change()
-                conclusion.store(run, stage.number)
-                if is_cut_short := FinishRequest.last(run):
-                    FinishRequest.delete(run)
-                    StudyStage.delete(run, stage.number + 1)
-                dashboard.publish(run)
-            if is_cut_short:
-                return
-
-    def _confirm(self, running: RunningStage) -> StudyConclusion:
-        """Play the recommended values on fresh seeds, and return the verdict."""
-        driver, stage = self._driver, running.stage
-        driver.monitor.phase("Confirming")
-        if logged := driver.log.entries(purpose="confirm", stage=stage.number):
-            values = logged[0].subject["params"]
-        elif not stage.searches:
-            values = driver.log.confirmation(stage.number - 1).subject["params"]
-        else:
-            self._prepare(running, values := self._search.recommend())
-        confirming = Confirming(self._spec, running, values, driver)
-        driver.play(confirming)
-        contests, conclusion = confirming.contests, confirming.conclusion()
-        if stage.has_longer and (game := self._spec.setup.game.longer()):
-            driver.monitor.phase("Confirming at a longer limit")
-            players = (self._spec.setup.bot, *self._spec.opponents)
-            with open_workers(game, players, self._context.worker_options) as workers:
-                beside = _driver_beside(driver, workers)
-                longer = CheckingLonger(self._spec, running, values, beside)
-                beside.play(longer)
-            contests, conclusion = (*contests, *longer.contests), longer.judged(conclusion)
-        blocks = sum(contest.blocks for contest in contests)
-        if stage.confirm is not None and blocks < stage.confirm_blocks:
-            games = blocks * self._spec.sizes.confirm
-            log.warning(f"The time limit ended the confirmation after {games:,} games.")
-        running.change(confirm_blocks=blocks)
-        return conclusion
-
-    def _prepare(self, running: RunningStage, values: dict[str, Value]) -> None:
-        """Build and try the recommended values now, as the confirmation may use all the time."""
-        spec, driver = self._spec, self._driver
-        builds.build_seconds(spec, values)
-        games = 2 * builds.BLOCKS * len(duels([0], [1], spec.setup.game.seats))
-        searcher = self._searcher or driver
-        if seconds_for(searcher.runner, games) <= COMPARISON_SHARE * running.seconds_to_confirm():
-            builds.compare_builds(self._cheap, self._build.spec, searcher, values)
-        if running.stage.duration is not None and not driver.has_luck(spec.defaults):
-            driver.has_luck(spec.candidate(values, "recommended"))
-
-    def _check_pool(self, running: RunningStage, conclusion: StudyConclusion) -> StudyConclusion:
-        """Play any pool check, and return the conclusion with the gains by opponent and by tag."""
-        driver, values = self._driver, conclusion.params
-        if running.stage.pool_blocks and values and self._spec.pool:
-            checking = CheckingPool(self._spec, running, values, driver)
-            driver.monitor.phase("Checking the pool")
-            driver.play(checking)
-            running.change(pool_blocks=max(contest.blocks for contest in checking.contests))
-        gains = stage_gains(driver.log, running.stage.number, bool(values))
-        return conclusion.changed(**gains._asdict())
