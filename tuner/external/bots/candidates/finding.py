@@ -2,6 +2,7 @@
 
 import math
 import re
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -94,11 +95,9 @@ class _Judge:
 
     def __init__(self, files: Sequence[Outline]) -> None:
         self.uses: dict[str, list[Use]] = defaultdict(list)
-        """Where each name stands, as a word or as a whole string."""
         for file in files:
-            for at, token in enumerate(file.code.tokens):
-                if token.kind in ("word", "string"):
-                    self.uses[token.text.strip("\"'")].append((file, at))
+            for name, places in file.places.items():
+                self.uses[name] += [(file, at) for at in places]
 
     def numbers_of(self, file: Outline) -> Iterator[Candidate | Rejected]:
         tables: dict[int, list[int]] = defaultdict(list)
@@ -239,20 +238,21 @@ class _Judge:
 
     def _uses_of(self, name: str, file: Outline, at: int) -> list[Use]:
         """Return the uses of the name that is declared just before a token."""
-        uses = self.uses.get(name, [])
-        declared = max((p for user, p in uses if user is file and p < at), default=-1)
-        function = file.function_at[at]
-        is_field = file.code[declared - 1].text in (".", "->") or file.code[declared].kind != "word"
-        if function and not is_field and file.code[declared - 1].text != "define":
-            inside = range(function.start, function.stop)
-            uses = [(user, place) for user, place in uses if user is file and place in inside]
-        return [(user, place) for user, place in uses if (user, place) != (file, declared)]
+        places, function = file.places.get(name, []), file.function_at[at]
+        before = bisect_left(places, at)
+        declared = places[before - 1] if before else -1
+        is_shared = file.code[declared - 1].text in (".", "->", "define")
+        if function and not is_shared and file.code[declared].kind == "word":
+            inside = places[
+                bisect_left(places, function.start) : bisect_left(places, function.stop)
+            ]
+            return [(file, place) for place in inside if place != declared]
+        return [use for use in self.uses.get(name, ()) if use != (file, declared)]
 
     def _is_new(self, name: str, file: Outline, at: int) -> bool:
         """Return whether a name gets its first value here, unlike a variable that is set again."""
-        function = file.function_at[at]
-        before = range(function.start, at) if function else ()
-        return sum(file.code[place].text == name for place in before) <= 1
+        function, places = file.function_at[at], file.places[name]
+        return not function or bisect_left(places, at) - bisect_left(places, function.start) <= 1
 
     def _is_read_by_key(self, file: Outline, table: int | None) -> bool:
         """Return whether most keys of a table are named elsewhere, so that the others are dead."""

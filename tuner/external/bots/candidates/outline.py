@@ -1,6 +1,7 @@
 """A source file's functions, tables and named numbers. Places are tokens' indices."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
@@ -32,8 +33,12 @@ class Outline:
 
     def __init__(self, path: str, content: bytes) -> None:
         self.path, self.text = path, content.decode(errors="surrogateescape")
-        self.tokens = read_tokens(self.text, language_of(path))
-        self.code = SourceCode(self.tokens, language_of(path))
+        self.code = SourceCode(read_tokens(self.text, language_of(path)), language_of(path))
+        self.places: dict[str, list[int]] = defaultdict(list)
+        """Where each name stands, as a word or as a whole string."""
+        for at, token in enumerate(self.code.tokens):
+            if token.kind in ("word", "string"):
+                self.places[token.text.strip("\"'")].append(at)
         self.line_words = cache(self._line_words)
         self._is_data = cache(self._holds_data)
         is_indented = self.code.language == "python"
