@@ -60,7 +60,7 @@ def test_each_other_number_has_its_reason():
         *[(45, why.TIME), (0.095, why.TIME), (6, why.EFFORT), (100, why.RULES)],
         *[(40, why.SIZE), (12, why.SIZE), (9, why.SIZE), (6, why.BITS), (1.5, why.PROTOCOL)],
         *[(0.4, why.UNUSED), (0.77, why.DEAD), (100000, why.EXTREME)],
-        *[(3, why.CODE), (7, why.CODE), (5, why.CODE), (0, why.VARIABLE)],
+        *[(3, why.CODE), (7, why.CODE), (5, why.CODE)],
     }
 
 
@@ -69,6 +69,7 @@ def test_each_other_number_has_its_reason():
     [
         (["return a.gold * 0.3 + a.hp < b.gold * 0.3 + b.hp"], [2]),
         (["if a.value * 0.8 > best:", "    best = a.value * 0.8"], [2]),
+        (["value = a.gold * (70 - b.risk) / 70"], [2]),
         (["if risk > 4.5:", "    risk = 4.5"], [2]),
         (["near = a.dist < 7 * 7", "x = y = z", "far = b.range_to_enemy > 7 * 7"], [4]),
         (["if a.white_pair:", "    score += 30", "if a.black_pair:", "    score -= 30"], [2]),

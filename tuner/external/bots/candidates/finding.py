@@ -6,29 +6,24 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from typing import NamedTuple
 
 from tuner.external.bots.candidates import objections, twins
 from tuner.external.bots.candidates import vocabulary as words
-from tuner.external.bots.candidates.outline import Function, Outline
+from tuner.external.bots.candidates.evidence import for_literal, for_name, role_of, too_little
+from tuner.external.bots.candidates.naming import in_capitals, label_of
+from tuner.external.bots.candidates.outline import Function, Outline, Use
 from tuner.external.bots.candidates.vocabulary import split_name, words_of
-from tuner.project.rules import is_source, language_of
+from tuner.external.bots.markers.members import member_names
+from tuner.project.rules import language_of
 
 MAX_MEMBERS = 10
 """A table with more numbers gets one scale, in place of a parameter for each."""
-ENOUGH = 3
-"""The least evidence for a candidate. A word in its line or its function's name gives 1 or 2."""
-MAX_NAME_WORDS = 4
 MAX_USES_READ = 20
 _CALLED_FROM_OUTSIDE = re.compile(
     r"(?i)main|run|call|act|.*agent|.*bot|compare(To)?|(partial_)?cmp|less|default|init|"
     r"constructor|operator|__.*"
 )
-_UNITS = frozenset({2, 8, 16, 32, 64, 100, 128, 180, 255, 256, 360, 512, 1000, 1024})
-"""Whole numbers that, in a formula, more often convert or pack than weigh."""
-
-Use = tuple[Outline, int]
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +63,7 @@ class Rejected:
 
 
 class Found(NamedTuple):
-    """The candidates, best first, and the other numbers but for a bare 0 or 1."""
+    """The candidates, best first, and the other numbers except a 0 or 1 within a function."""
 
     candidates: list[Candidate]
     rejected: list[Rejected]
@@ -76,8 +71,8 @@ class Found(NamedTuple):
 
 def find_candidates(files: Mapping[str, bytes]) -> Found:
     """Judge the numbers in these files. Markers that are there make no difference."""
-    texts = {p: text for p, text in files.items() if is_source(p) and b"\0" not in text[:100]}
-    outlines = [Outline(path, text) for path, text in texts.items() if _takes_comments(path)]
+    texts = {path: text for path, text in files.items() if b"\0" not in text[:100]}
+    outlines = [Outline(path, text) for path, text in texts.items() if language_of(path) != "other"]
     judge = _Judge(outlines)
     found = Found([], [])
     for file in outlines:
@@ -107,8 +102,10 @@ class _Judge:
                 continue
             name, table = file.name_of(at), file.table_round(at)
             if name and (len(name) > 1 if table is not None else self._is_new(name, file, at)):
-                yield self._constant(file, at, name, table)
-            elif table is not None:
+                is_local = file.function_at[at] and table is None and not name.isupper()
+                if not (is_local and token.text in ("0", "1")):
+                    yield self._constant(file, at, name, table)
+            elif table is not None and not file.code.is_index(at):
                 tables[table].append(at)
             elif token.text not in ("0", "1"):
                 literals.append(at)
@@ -128,10 +125,9 @@ class _Judge:
         if owner and not uses and not self._is_read_by_key(file, table):
             uses = self._uses_of(owner, file, table or 0)
         found = words_of(name) | words_of(owner)
-        evidence = 2 + self._support(found, uses, _place_hints(file, at)) + isinstance(value, float)
+        evidence = 2 + for_name(found, uses, file, at) + isinstance(value, float)
         if value == 0 or (value in (1, -1) and isinstance(value, int)):
-            is_constant = name.isupper() or bool(owner) or file.function_at[at] is None
-            evidence -= 1 if is_constant else 10
+            evidence -= 1
         if owner and not self._uses_of(owner, file, table or 0):
             uses = []
         why = (
@@ -140,7 +136,7 @@ class _Judge:
             or objections.to_value(code[at].text, value)
             or (objections.CODE if objections.is_enumerated(file, at) else None)
             or self._misuse(uses)
-            or _too_little(evidence, file, at)
+            or too_little(evidence, file, at)
         )
         if why:
             return Rejected(value, file.path, code[at].line, why)
@@ -149,7 +145,7 @@ class _Judge:
         divides = _divides(uses)
         if owner and len(split_name(name)) == 1:
             name = f"{owner}_{name}"
-        name = name if is_declared else _in_capitals(name)
+        name = name if is_declared else in_capitals(name)
         return Candidate(name, value, file, (at,), evidence, found, divides, is_declared)
 
     def _table(
@@ -159,18 +155,16 @@ class _Judge:
         code, values = file.code, [_value(file, at) for at in members]
         name = file.table_name(table)
         uses = self._uses_of(name, file, table) if name else [(file, table)]
-        label = name or _label(file, table)
-        evidence = (2 if name else 0) + self._support(
-            words_of(label), uses, _place_hints(file, table)
-        )
+        label = name or label_of(file, table)
+        evidence = (2 if name else 0) + for_name(words_of(label), uses, file, table)
         is_large = len(members) > MAX_MEMBERS
         why = (
             self._dead(file, table)
             or objections.to_name(label)
             or self._misuse(uses)
-            or _not_weights(values, words_of(label))
+            or objections.to_table(values, words_of(label))
             or (objections.NO_SIGN if not (name or is_large) else None)
-            or _too_little(evidence - 1, file, table)
+            or too_little(evidence - 1, file, table)
         )
         if is_large:
             extremes = (objections.to_value(code[at].text, _value(file, at)) for at in members)
@@ -178,53 +172,37 @@ class _Judge:
         if why:
             yield Rejected(values[0], file.path, code[members[0]].line, why)
             return
-        label = _in_capitals(label)
+        label = in_capitals(label)
         if is_large:
             yield Candidate(label, 1.0, file, tuple(members), evidence, table=table)
             return
         divides = _divides(uses)
-        for index, (at, value) in enumerate(zip(members, values, strict=True)):
+        names = member_names(code, label, members, range(table, code.partner[table] + 1))
+        for at, value in zip(members, values, strict=True):
             if why := objections.to_value(code[at].text, value):
                 yield Rejected(value, file.path, code[at].line, why)
             elif value:
-                member = f"{label}_{(file.name_of(at) or str(index)).upper()}"
+                member = in_capitals(names[at])
                 share = evidence - math.log10(len(members))
                 yield Candidate(member, value, file, (at,), share, words_of(label), divides)
 
     def _literal(self, file: Outline, at: int) -> Candidate | Rejected:
         """Judge a number in a formula, by its line and its function."""
         code, value = file.code, _value(file, at)
-        before, after = code[file.first(at) - 1].text, code[at + 1].text
-        found = file.line_words(code[at].line)
-        is_factor = bool({before, after} & {"*", "*="}) or before in ("/", "/=")
-        is_term = before in ("+=", "-=") or bool({before, after} & {"+", "-"})
-        is_bound = bool({before, after} & {"<", ">", "<=", ">="})
-        is_limit = code[(code.parent[at] or 0) - 1].text.lower() in ("min", "max", "clamp", "clip")
-        evidence: float = _hints(found, words.TACTICS) + _place_hints(file, at)
-        evidence += 2 * isinstance(value, float) + (is_factor or before in ("+=", "-=")) - 0.5
-        if (before in ("+=", "-=") and after in (";", "")) or before == "*=":
-            evidence += 0.5
-        is_plain = value == 1 or (value == 0 and not is_factor)
-        is_unit = abs(value) in _UNITS and (before == "/" or abs(value) == 2)
-        is_half = value == 0.5 and is_term and not is_factor
-        is_code = before == "return" or not (is_factor or is_term or is_bound or is_limit)
-        if is_plain or is_half or is_code or (is_unit and before not in ("+=", "-=")):
-            evidence = 0
+        role, evidence = role_of(file, at), for_literal(file, at, value)
         operand = words_of(twins.operand(file, at))
-        is_place = operand & (words.SIZE | {"rank", "file", "square", "x", "y", "ply", "phase"})
+        is_place = operand & words.PLACE and isinstance(value, int) and role != "WEIGHT"
         why = (
             self._dead(file, at)
             or objections.to_literal(file, at)
             or objections.to_value(code[at].text, value)
             or self._purpose(file, at)
-            or (objections.RULES if is_place and isinstance(value, int) and not is_factor else None)
-            or _too_little(evidence, file, at)
+            or (objections.RULES if is_place else None)
+            or too_little(evidence, file, at)
         )
         if why:
             return Rejected(value, file.path, code[at].line, why)
-        role = "DIVISOR" if before in ("/", "/=") else "WEIGHT" if is_factor else "TERM"
-        role = "LIMIT" if (is_bound or is_limit) and not (is_factor or is_term) else role
-        name = f"{_in_capitals(_label(file, at))}_{role}"
+        name = f"{in_capitals(label_of(file, at))}_{role}"
         return Candidate(name, value, file, (at,), evidence, operand, role == "DIVISOR")
 
     def _purpose(self, file: Outline, at: int) -> str | None:
@@ -260,15 +238,6 @@ class _Judge:
         inside = range(table or 0, code.partner[table or 0])
         keys = [code[at - 1].text.strip("\"'") for at in inside if code[at].text in (":", "=")]
         return 2 * sum(len(self.uses.get(key, ())) > 1 for key in keys) > len(keys)
-
-    def _support(self, name: frozenset[str], uses: Sequence[Use], declared: int) -> float:
-        """Return the evidence in a constant's name, and in its best use or its own place."""
-        in_uses = (
-            _hints(user.line_words(user.code[at].line) - name, words.TACTICS) / 2
-            + _place_hints(user, at)
-            for user, at in uses
-        )
-        return _hints(name, words.TACTICS) + max(max(in_uses, default=0), declared or -math.inf)
 
     def _misuse(self, uses: Sequence[Use]) -> str | None:
         """Return what the uses of a constant have against tuning it."""
@@ -308,10 +277,6 @@ def _promise(candidate: Candidate) -> float:
     return candidate.evidence + min(2, math.log10(1 + abs(candidate.value))) - 1
 
 
-def _takes_comments(path: str) -> bool:
-    return language_of(path) != "other"
-
-
 def _value(file: Outline, at: int) -> int | float:
     value = file.value(at)
     assert value is not None
@@ -320,55 +285,6 @@ def _value(file: Outline, at: int) -> int | float:
 
 def _divides(uses: Sequence[Use]) -> bool:
     return any(file.code[file.use_at(at).start - 1].text in ("/", "/=") for file, at in uses)
-
-
-def _hints(found: frozenset[str], weaker: frozenset[str]) -> int:
-    return 2 if found & words.WEIGHT else 1 if found & weaker else 0
-
-
-def _place_hints(file: Outline, at: int) -> int:
-    """Return the evidence in the names of a token's function and file. It may be negative."""
-    function = file.function_at[at]
-    in_function = _name_hints(function.name if function else "")
-    in_file, in_folder = _name_hints(_stem(file)), _name_hints(file.path.rpartition("/")[0])
-    return (in_function + min(0, in_file) if in_function else in_file) + min(0, in_folder)
-
-
-@cache
-def _name_hints(name: str) -> int:
-    found = words_of(name)
-    if found & (words.TIME | words.PROTOCOL):
-        return -3
-    if found & words.DECIDING:
-        return 2 if found & (words.WEIGHT | {"evaluate"}) else 1
-    return -2 if found & words.MECHANICS else 0
-
-
-def _too_little(evidence: float, file: Outline, at: int) -> str | None:
-    """Return the likeliest reason against a number that has too little evidence."""
-    if evidence >= ENOUGH:
-        return None
-    function = file.function_at[at]
-    place = words_of(f"{_stem(file)} {function.name if function else ''}")
-    groups = (
-        (words.TIME, objections.TIME),
-        (words.PROTOCOL, objections.PROTOCOL),
-        (words.MECHANICS, objections.RULES),
-    )
-    return next((why for group, why in groups if place & group), objections.NO_SIGN)
-
-
-def _not_weights(values: Sequence[float], name: frozenset[str]) -> str | None:
-    """Refuse a table of directions, of flags, or of places such as a mirrored board's."""
-    distinct = set(values)
-    if distinct <= {-1, 0, 1}:
-        return objections.RULES
-    if name & words.WEIGHT:
-        return None
-    is_symmetric = distinct == {-value for value in distinct}
-    is_run = len(distinct) > 2 and max(distinct) - min(distinct) == len(distinct) - 1
-    is_map = name & {"mirror", "flip", "dir", "direction", "dx", "dy", "castle", "castling"}
-    return objections.RULES if is_symmetric or is_run or is_map else None
 
 
 def _tied(
@@ -386,26 +302,6 @@ def _tied(
         yield from (candidate.rejected(f"it has a twin, and {firm[0]}") for candidate in accepted)
 
 
-def _stem(file: Outline) -> str:
-    return file.path.rpartition("/")[2].partition(".")[0]
-
-
-def _label(file: Outline, at: int) -> str:
-    """Return words for a number without a name: what it acts on, and where."""
-    code, function = file.code, file.function_at[at]
-    near = twins.operand(file, at)
-    if not near or words_of(near) <= {"score", "value", "val", "eval", "total", "result"}:
-        near = twins.condition(file, at) or near
-    target = file.target(at)
-    owner = code[target].text if target is not None else function.name if function else _stem(file)
-    parts = [*split_name(owner), *split_name(near)]
-    return "_".join(list(dict.fromkeys(parts))[-MAX_NAME_WORDS:]) or "number"
-
-
-def _in_capitals(name: str) -> str:
-    return re.sub(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", name).upper().strip("_")
-
-
 def _with_distinct_names(candidates: Sequence[Candidate]) -> Iterator[Candidate]:
     """Number the later ones of a name, since a shared name would tie them."""
     seen: Counter[str] = Counter()
@@ -415,7 +311,7 @@ def _with_distinct_names(candidates: Sequence[Candidate]) -> Iterator[Candidate]
         if seen[candidate.name] == 1:
             yield candidate
             continue
-        while (name := f"{_in_capitals(candidate.name)}_{seen[candidate.name]}") in taken:
+        while (name := f"{in_capitals(candidate.name)}_{seen[candidate.name]}") in taken:
             seen[candidate.name] += 1
         taken.add(name)
         yield replace(candidate, name=name, is_declared=False)

@@ -1,6 +1,7 @@
 """Why a number must not be tuned: by its name, by its value, or by the code round it."""
 
 import math
+from collections.abc import Sequence
 
 from tuner.external.bots.candidates import vocabulary as words
 from tuner.external.bots.candidates.outline import Outline
@@ -59,6 +60,19 @@ def to_value(written: str, value: float) -> str | None:
     if any(math.isclose(abs(value), known, rel_tol=1e-3) for known in _MATHEMATICAL):
         return MATHEMATICS
     return None
+
+
+def to_table(values: Sequence[float], name: frozenset[str]) -> str | None:
+    """Object to a table of directions, of flags, or of places such as a mirrored board's."""
+    distinct = set(values)
+    if distinct <= {-1, 0, 1}:
+        return RULES
+    if name & words.WEIGHT:
+        return None
+    is_symmetric = distinct == {-value for value in distinct}
+    is_run = len(distinct) > 2 and max(distinct) - min(distinct) == len(distinct) - 1
+    is_map = name & {"mirror", "flip", "dir", "direction", "dx", "dy", "castle", "castling"}
+    return RULES if is_symmetric or is_run or is_map else None
 
 
 def to_use(file: Outline, first: int, last: int) -> str | None:

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
+from pathlib import PurePath
 from typing import NamedTuple
 
 from tuner.core.errors import InputError
@@ -28,11 +29,16 @@ class Function(NamedTuple):
     stop: int
 
 
+Use = tuple["Outline", int]
+"""A file, and the token at which it names something."""
+
+
 class Outline:
     """One file's tokens, and what stands round each of them."""
 
     def __init__(self, path: str, content: bytes) -> None:
         self.path, self.text = path, content.decode(errors="surrogateescape")
+        self.stem = PurePath(path).stem
         self.code = SourceCode(read_tokens(self.text, language_of(path)), language_of(path))
         self.places: dict[str, list[int]] = defaultdict(list)
         """Where each name stands, as a word or as a whole string."""

@@ -86,6 +86,10 @@ def _likenesses(file: Outline, at: int) -> Iterator[tuple[Hashable, int | None]]
             yield ("bound", function, name), NEAR_LINES
         elif _is_assigned_below(file, at):
             yield ("bound", function, name), 0
+    opener = code.parent[at] or 0
+    is_whole = before == "(" and after == "-"  # Both numbers of `(100 - share) / 100`.
+    if is_whole or (before == "/" and code[at - 2].text == ")"):
+        yield ("whole", opener if is_whole else code.partner.get(at - 2)), None
     shape = _shape(file, line)
     if len({part for part in shape if isinstance(part, tuple)}) < 3:
         shape += _shape(

@@ -49,6 +49,8 @@ SIZE = _set("""
     size len length capacity width height row column col dim dimension buffer buf byte bit mb kb
     index idx id offset mask flag seed key hash shift nb sq
 """)
+PLACE = SIZE | _set("rank file square x y ply phase fifty")
+"""A whole number that is added to such a thing, or compared with it, comes from the rules."""
 RULES = _set("""
     goal rule board grid map inarow price inf infinity infinite mate checkmate stalemate win won
     loss lose draw none null empty invalid unknown eps pi phase fifty

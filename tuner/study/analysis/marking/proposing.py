@@ -99,6 +99,7 @@ def propose_markers(
                 with open_workers(setup.game, (setup.bot,), options) as workers:
                     spins = _spin_options(setup)
                     if ranges:
+                        clock.step("Building the bot with the candidates", 1)
                         player = _trial_player(setup.bot, with_markers(project, ranges), weeding)
                         params = {param.name: param for param in player.bot.params}
                         names = [one.name for one in ranges if one.name not in weeding.dropped]
