@@ -2,6 +2,7 @@ import itertools
 import json
 import os
 import re
+import shutil
 import sys
 from pathlib import Path
 from typing import NamedTuple
@@ -86,3 +87,12 @@ def hill(tmp_path, monkeypatch):
     (tmp_path / "arena.py").write_text(HILL)
     (tmp_path / "hill.toml").write_text(HILL_STUDY)
     return tmp_path / "hill.toml"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    playwright = pytest.importorskip("playwright.sync_api")
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("there is no chromium on PATH")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=chromium)

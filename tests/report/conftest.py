@@ -1,4 +1,3 @@
-import shutil
 from types import SimpleNamespace
 
 import matplotlib
@@ -41,15 +40,6 @@ def _close_figures():
     from matplotlib import pyplot
 
     pyplot.close("all")
-
-
-@pytest.fixture(scope="module")
-def browser():
-    playwright = pytest.importorskip("playwright.sync_api")
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("there is no chromium on PATH")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture

@@ -17,6 +17,7 @@ def ladder(
     source: Source,
     *,
     games: int | None = None,
+    follow: bool = False,
     anchor: str | None = None,
     retire: str | Sequence[str] = (),
     reinstate: str | Sequence[str] = (),
@@ -35,6 +36,8 @@ def ladder(
     Args:
         source: A built-in game's name, a study file's path, or a dict of a study file's tables.
         games: How many more games to play. 0 only shows the ladder. Default: 1,000.
+        follow: Whether to play until Ctrl+C, in place of `games`, and take in each version as
+            it is saved.
         anchor: The player to rate 0, from now on. "mean" goes back to ratings that average 0.
         retire: The players that are to get no more games. They keep their ratings.
         reinstate: Retired players that are to play again.
@@ -56,7 +59,7 @@ def ladder(
     named = [*retired, *reinstated] if anchor is None else [*retired, *reinstated, anchor]
     if wrong := [each for each in named if not isinstance(each, str)]:
         raise InputError(f'Give each player by its name, such as "v1", not {wrong[0]!r}.')
-    options = LadderOptions(name, games, anchor, retired, reinstated, seed)
+    options = LadderOptions(name, games, anchor, retired, reinstated, seed, follow)
     setup = load_setup(source)
     with run_context(db, jobs, cluster, progress) as context:
         name = play_ladder(setup, options, context)

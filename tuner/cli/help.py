@@ -8,7 +8,7 @@ JOBS = {
     "Set up": ("init", "mark", "check"),
     "Tune": ("tune", "finish", "confirm", "importance", "export", "sweep"),
     "Compare versions": ("save", "match", "ladder", "league", "restore"),
-    "Look at results": ("show", "report", "compare", "results", "replay", "stats"),
+    "Look at results": ("show", "serve", "report", "compare", "results", "replay", "stats"),
     "Manage runs": ("resume", "delete"),
     "Built-in games": ("games", "watch", "bot", "verify"),
 }

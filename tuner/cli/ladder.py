@@ -25,6 +25,9 @@ def ladder(
     games: Annotated[
         int | None, Option(metavar="N", help="How many more to play. 0 only shows. Default: 1000.")
     ] = None,
+    follow: Annotated[
+        bool, Option("--follow", help="Play until Ctrl+C, and take in versions as they are saved.")
+    ] = False,
     anchor: Annotated[
         str | None,
         Option(metavar="PLAYER", help="Rate this player 0 from now on. 'mean' undoes that."),
@@ -54,6 +57,7 @@ def ladder(
     result = tuner.ladder(
         source,
         games=games,
+        follow=follow,
         anchor=anchor,
         retire=retire or (),
         reinstate=reinstate or (),

@@ -1,4 +1,4 @@
-"""Commands that write pages and figures: compare, report and watch."""
+"""Commands that write pages and figures: compare, report, serve and watch."""
 
 from typing import Annotated
 
@@ -12,6 +12,8 @@ from tuner.cli.terminal import print_json, print_json_or_lines, print_notice
 from tuner.core.errors import InputError
 from tuner.core.files import DEFAULT_DB, file_stem
 from tuner.report.files import PAGE_SUFFIXES, check_output
+
+THIS_MACHINE, DEFAULT_PORT = "127.0.0.1", 8642
 
 commands = Typer()
 
@@ -53,6 +55,30 @@ def report(
     print_notice("Saved", page)
     if as_json:
         print_json({"name": name, "page": str(path)})
+
+
+@commands.command()
+def serve(
+    db: opt.Db = DEFAULT_DB,
+    port: Annotated[
+        int, Option(metavar="N", min=0, max=65535, help="0 picks a free one.")
+    ] = DEFAULT_PORT,
+    host: Annotated[
+        str, Option("--host", metavar="HOST", help="The address to listen on.")
+    ] = THIS_MACHINE,
+) -> None:
+    """Show the database in a browser, live and read-only, until Ctrl+C."""
+    from tuner.serve import app
+
+    def announce(address: str) -> None:
+        print(address, flush=True)
+        print_notice("Note", f"Open that address to see {db}. Ctrl+C stops the server.")
+        if host not in (THIS_MACHINE, "localhost", "::1"):
+            print_notice("Warning", "Your sources and the token cross the network unencrypted.")
+
+    if not host:
+        raise InputError("--host takes an address, such as 127.0.0.1.")
+    app.serve(db, host, port, announce)
 
 
 @commands.command()

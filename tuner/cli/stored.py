@@ -195,7 +195,7 @@ def _user_agrees(question: str) -> bool:
 
 
 def _list_runs(db: str, as_json: bool) -> None:
-    from tuner.report.wording import verdict_text
+    from tuner.report import listings
     from tuner.store.database import Database
     from tuner.store.private_files import warn_of_private_files
     from tuner.study.analysis.run_list import summaries
@@ -208,26 +208,9 @@ def _list_runs(db: str, as_json: bool) -> None:
         return
     if not runs and not versions:
         print_lines(f"{db} holds no runs yet. `tuner tune` starts one.")
-    if versions:
-        print_table(
-            ["Version", "Source", ">Files", "Saved (UTC)", "Note"],
-            (
-                [v.name, v.source, f"{v.files:,}", v.created[:16].replace("T", " "), v.note]
-                for v in versions
-            ),
-        )
-    if runs:
-        print_table(
-            ["Name", "Kind", "Game", ">Games", "State", "Started (UTC)"],
-            (
-                [
-                    *(run.name, run.kind, run.game, f"{run.games:,}"),
-                    "finished" if run.finished and not run.verdict else verdict_text(run.verdict),
-                    run.created[:16].replace("T", " "),
-                ]
-                for run in runs
-            ),
-        )
+    for table in (listings.saved_versions(versions), listings.stored_runs(runs)):
+        if table.rows:
+            print_table(table.header, table.rows)
 
 
 def _report_change(change: "SourceChange", dry_run: bool) -> None:

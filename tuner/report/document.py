@@ -1,10 +1,13 @@
 """The parts of a report as plain data, and their HTML: a whole page, or a notebook's fragment."""
 
 import base64
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import Self
+from urllib.parse import parse_qsl, urlsplit
 
-from tuner.report.figures.plot_data import Plot
+from tuner.report.figures.plot_data import NARROW, WIDTH, Plot
 from tuner.report.templating import asset, render_template, security_policy
 
 TILE_WIDTH = 3.3
@@ -12,9 +15,36 @@ TILE_WIDTH = 3.3
 FRAGMENT_ROWS = 60
 
 
+class Link(str):
+    """A text that a page shows as a link."""
+
+    address: str
+    is_current: bool
+    """Whether it is the choice that is in force."""
+
+    def __new__(cls, text: str, address: str, is_current: bool = False) -> Self:
+        link = super().__new__(cls, text)
+        link.address, link.is_current = address, is_current
+        return link
+
+
+class Meter(str):
+    """A text that a page shows with a bar."""
+
+    share: float | None
+    """How much of the bar is filled. None for work that has no end."""
+    ends: tuple[str, ...]
+    """The labels of the bar's two ends, which make it a gauge."""
+
+    def __new__(cls, text: str, share: float | None, ends: tuple[str, ...] = ()) -> Self:
+        meter = super().__new__(cls, text)
+        meter.share, meter.ends = None if share is None else min(max(share, 0), 1), ends
+        return meter
+
+
 @dataclass(frozen=True)
 class Table:
-    """Rows of text under a header."""
+    """Rows of text under a header. A cell may be a `Link` or a `Meter`."""
 
     header: Sequence[str]
     """A heading that starts with > aligns its column to the right."""
@@ -30,6 +60,31 @@ class Snippet:
     label: str
     text: str
     is_folded: bool = False
+    is_diff: bool = False
+
+
+@dataclass(frozen=True)
+class Links:
+    """A row of links, after a label."""
+
+    label: str
+    links: Sequence[Link]
+
+
+@dataclass(frozen=True)
+class Field:
+    """A box whose text is added to an address, as the filter `name`."""
+
+    label: str
+    name: str
+    hint: str
+    address: str
+    value: str = ""
+
+    @property
+    def filters(self) -> list[tuple[str, str]]:
+        """Those that the address has already."""
+        return parse_qsl(urlsplit(self.address).query)
 
 
 @dataclass(frozen=True)
@@ -39,7 +94,7 @@ class Tiles:
     plots: Sequence[Plot]
 
 
-Element = str | Table | Snippet | Plot | Tiles
+Element = str | Table | Snippet | Links | Field | Plot | Tiles
 """One part of a section. A string is a paragraph."""
 
 
@@ -63,16 +118,31 @@ class Summary:
     """`improved` or `worse` colours the finding on a page."""
 
 
-def html_page(summary: Summary, sections: Sequence[Section]) -> str:
-    """Render a whole report, which needs no other file. Empty sections are left out."""
+@dataclass(frozen=True)
+class Site:
+    """What a served page has beyond a report."""
+
+    menu: Sequence[Link]
+    image: Callable[[Plot, float], str]
+    """Returns the address of a plot at a width."""
+
+
+def html_page(summary: Summary, sections: Sequence[Section], site: Site | None = None) -> str:
+    """Render a whole page. Without a `site`, it needs no other file.
+
+    Empty sections are left out.
+    """
+    image, script = (site.image, asset("live.js")) if site else (_data_url, "")
     return render_template(
         "report.html",
         summary=summary,
         sections=[section for section in sections if section.elements],
-        picture=_picture,
-        tile=_tile,
+        site=site,
+        script=script,
+        picture=partial(_picture, image),
+        tile=lambda plot: image(_bare(replace(plot, has_key=False)), TILE_WIDTH),
         style=asset("report.css"),
-        policy=security_policy(),
+        policy=security_policy(script, is_served=True) if site else security_policy(),
     )
 
 
@@ -83,20 +153,17 @@ def html_fragment(summary: Summary) -> str:
     return render_template("fragment.html", summary=replace(summary, table=table), hidden=hidden)
 
 
-def _picture(plot: Plot) -> dict[str, str]:
+def _picture(image: Callable[[Plot, float], str], plot: Plot) -> dict[str, str]:
     """Draw a plot twice: at full width, and narrower, so with larger letters, for a phone."""
-    from tuner.report.figures.layout import NARROW, WIDTH
-
-    return {"wide": _image(plot, WIDTH), "narrow": _image(plot, NARROW)}
+    return {"wide": image(_bare(plot), WIDTH), "narrow": image(_bare(plot), NARROW)}
 
 
-def _tile(plot: Plot) -> str:
-    return _image(replace(plot, has_key=False), TILE_WIDTH)
+def _bare(plot: Plot) -> Plot:
+    """Return a plot without its titles, which the page has as text."""
+    return replace(plot, title="", subtitle="", footnote="", beside=())
 
 
-def _image(plot: Plot, width: float) -> str:
-    """Draw a plot as an SVG data URL, without its titles, which the page has as text."""
+def _data_url(plot: Plot, width: float) -> str:
     from tuner.report.figures.layout import render
 
-    bare = replace(plot, title="", subtitle="", footnote="", beside=())
-    return "data:image/svg+xml;base64," + base64.b64encode(render(bare, "svg", width)).decode()
+    return "data:image/svg+xml;base64," + base64.b64encode(render(plot, "svg", width)).decode()

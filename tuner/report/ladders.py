@@ -16,6 +16,7 @@ from tuner.report.wording import (
     unfinished_line,
     with_limit,
 )
+from tuner.stats.elo import score_of
 from tuner.study.tournaments.ladders import Ladder, LadderPlayer, Meetings
 
 SURE = 0.95
@@ -30,12 +31,11 @@ TERMINAL_PLAYERS, PAGE_PLAYERS = 8, 40
 
 
 def summary(ladder: Ladder) -> Summary:
-    finding = _who_is_best(ladder)
+    finding = who_is_best(ladder)
     if not ladder.finished:
         finding.append(unfinished_line(ladder.name, ladder._database.label))
     games = f"{ladder.rated_games:,} {games_of(ladder.game)}{with_limit(ladder.limit)}"
     if ladder.matches:
-        names = name_list([*ladder.matches], MATCHES_NAMED)
         names = name_list([*ladder.matches], MATCHES_NAMED)
         games += f", {sum(ladder.matches.values()):,} of them from {names}"
     return Summary(
@@ -74,7 +74,18 @@ def report_sections(ladder: Ladder) -> list[Section]:
     ]
 
 
-def _who_is_best(ladder: Ladder) -> list[str]:
+def rivals_table(ladder: Ladder, name: str) -> Table:
+    """Return a player's record against each rival, beside what their ratings expect."""
+    elo = {player.name: player.elo for player in ladder.players}
+    rows = [
+        [rival, signed(elo[rival]), f"{met.games:,}", f"{met.score:.0%}", f"{expected:.0%}"]
+        for rival, met in ladder.meetings[name].items()
+        for expected in [score_of(elo[name] - elo[rival])]
+    ]
+    return Table(["Rival", ">Its Elo", ">Games", ">Score", ">Expected"], rows)
+
+
+def who_is_best(ladder: Ladder) -> list[str]:
     if not ladder.rated_games:
         return [NO_GAMES]
     if ladder.unplayed:

@@ -47,18 +47,19 @@ class _ProgressBar(Monitor):
             redirect_stdout=False,
             disable=not self._is_live,
         )
-        self._task = self._bar.add_task("", status="")
+        self._task = self._bar.add_task("", total=None, status="")
         self._label = ""
         self._measure: Callable[[], MatchStanding] | None = None
         self._standing: MatchStanding | None = None
         self._measured = 0.0
-        self._total = self._before = self._played = self._played_at_last_line = 0
+        self._total: int | None = 0
+        self._before = self._played = self._played_at_last_line = 0
         self._started = self._printed = time.monotonic()
 
-    def begin(self, total: int, done: int) -> None:
+    def begin(self, total: int | None, done: int) -> None:
         self._total, self._before = total, done
         self._started = self._printed = time.monotonic()
-        if done < total:
+        if total is None or done < total:
             if done:
                 self._console.print(f"Resuming after {done:,} of {total:,} games.")
             self._bar.start()
@@ -111,18 +112,21 @@ class _ProgressBar(Monitor):
         return (line, _gauge(*now.sprt, self._is_live)) if now.sprt else (line,)
 
     def _status(self) -> str:
+        rate = self._played / max(time.monotonic() - self._started, 1e-9)
+        speed = f"{rate:,.{0 if rate >= 100 else 1}f} games/s"
+        if self._total is None:
+            return f"{self._played:,} games, {speed}, until Ctrl+C"
         done = min(self._before + self._played, self._total)
         status = f"{done:,}/{self._total:,} games"
         if not self._played:
             return status
-        rate = self._played / (time.monotonic() - self._started)
         games: float = self._total - done
         likely = self._standing.games_left if self._standing else None
         about = "at most " if self._standing and self._standing.sprt else ""
         if likely is not None and likely < games:
             games, about = likely, "about "
         left = timedelta(seconds=round(games / rate))
-        return f"{status}, {rate:,.{0 if rate >= 100 else 1}f} games/s, {about}{left} left"
+        return f"{status}, {speed}, {about}{left} left"
 
 
 def _gauge(lower: float, llr: float, upper: float, is_drawn: bool) -> str:

@@ -86,7 +86,7 @@ def of_match(match: MatchRecord) -> list[Section]:
     return [
         Section("Players", [tables.match_players(match)]),
         Section("By opponent, seat and tag", [_no_subtitle(tournaments.match_plot(match)), splits]),
-        _failures(match.failures, KEPT_FAILURES),
+        failures_section(match.failures, KEPT_FAILURES),
         _set_up(match),
         reproduction([match._command], match.seed, match._versions),
     ]
@@ -163,11 +163,13 @@ def _confirmation(study: Study) -> list[Element]:
 def logged_failures(run: Study | Tournament) -> Section:
     """Return the section on the failures in a run's log."""
     found = details.failures(run, FAILURES_COUNTED)
-    return _failures(found, FAILURES_COUNTED, STUDY_PLAYERS if isinstance(run, Study) else {})
+    return failures_section(
+        found, FAILURES_COUNTED, STUDY_PLAYERS if isinstance(run, Study) else {}
+    )
 
 
-def _failures(
-    failures: Sequence[FailureReport], limit: int, names: Mapping[str, str] = {}
+def failures_section(
+    failures: Sequence[FailureReport], limit: int | None = None, names: Mapping[str, str] = {}
 ) -> Section:
     """Count the commonest kinds of failure, with an example of each. `limit` capped the list."""
     if not failures:

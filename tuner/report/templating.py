@@ -38,11 +38,15 @@ def script_source(code: str) -> str:
     return re.sub(r"<(?=/script|!--)", r"\\x3c", code, flags=re.IGNORECASE)
 
 
-def security_policy(*scripts: str) -> str:
-    """Return a Content-Security-Policy that runs only these scripts, and fetches nothing."""
+def security_policy(*scripts: str, is_served: bool = False) -> str:
+    """Return a Content-Security-Policy that runs only these scripts.
+
+    A served page may fetch from its own server, and any other from nowhere.
+    """
     digests = [base64.b64encode(hashlib.sha256(s.encode()).digest()).decode() for s in scripts]
     allowed = " ".join(f"'sha256-{digest}'" for digest in digests) or "'none'"
-    return f"default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src {allowed}"
+    sources = "connect-src 'self'; img-src 'self' data:" if is_served else "img-src data:"
+    return f"default-src 'none'; {sources}; style-src 'unsafe-inline'; script-src {allowed}"
 
 
 def _from_numpy(value: Any) -> object:

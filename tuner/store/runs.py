@@ -72,6 +72,14 @@ def all_runs(database: Database, kind: str | None = None) -> list[Run]:
     return _select(database, "WHERE kind = coalesce(?, kind) ORDER BY id", kind)
 
 
+def milestones(database: Database) -> object:
+    """Return a value that changes when a run or a version comes or goes, or a stage ends."""
+    query = """SELECT count(*), max(id), sum((SELECT count(*) FROM tuner_notes
+        WHERE run = id AND topic = 'conclusion')) FROM tuner_runs"""
+    with database.reading() as has_tables:
+        return tuple(database.rows(query)) if has_tables else ()
+
+
 def find_run(database: Database, name: str) -> Run | None:
     return next(iter(_select(database, "WHERE name = ?", name)), None)
 

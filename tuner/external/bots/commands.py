@@ -1,6 +1,7 @@
 """Bots that are commands: making one from its table, and starting it."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from tuner.core.errors import InputError
 from tuner.core.params import Param, Value
 from tuner.core.players import Bot, Player
 from tuner.external.bots import build, folders, toolchain
+from tuner.external.bots.build_output import excerpt, read_output
 from tuner.external.bots.command_checks import (
     check_files_are_used,
     check_options_differ,
@@ -185,6 +187,16 @@ def launch(player: Player) -> Launch:
     if copy and spec.in_place:
         return command._replace(cwd=copy.home)
     return command._replace(needs_cwd=spec.needs_copy)
+
+
+def build_output(player: Player) -> str | None:
+    """Return what a player's build printed, in brief. None if it has no build."""
+    if not (isinstance(player.bot, Command) and player.bot.spec.build and player.bot.spec.frozen):
+        return None
+    logs = build.built(player.bot.spec, player.values, player.name) / build.OUTPUT
+    with suppress(FileNotFoundError):
+        return excerpt(read_output(logs))
+    return None
 
 
 def check_program(player: Player) -> None:

@@ -25,11 +25,20 @@ from tuner.report.figures.drawing import (
     y_span,
 )
 from tuner.report.figures.heat_map import draw_heat_map
-from tuner.report.figures.plot_data import Curves, Forest, HeatMap, Panel, Plot, Ranges
+from tuner.report.figures.plot_data import (
+    NARROW,
+    WIDTH,
+    Curves,
+    Forest,
+    HeatMap,
+    Panel,
+    Plot,
+    Ranges,
+)
 from tuner.report.figures.style import QUIET, SMALL, font
 
 # Lengths are in inches.
-WIDTH, WIDE, NARROW = 7.2, 12.0, 5.0
+WIDE = 12.0
 MARGIN = 0.14
 ROW = 0.29
 LETTER = 0.075

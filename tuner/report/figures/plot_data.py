@@ -4,6 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+WIDTH, NARROW = 7.2, 5.0
+"""The usual width of a figure, and that for a phone, in inches."""
+
 Tone = int | Literal["good", "bad", "muted"]
 """A meaning, or a place in the palette."""
 

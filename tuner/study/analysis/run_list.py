@@ -27,10 +27,10 @@ class RunSummary:
 def summaries(database: Database) -> list[RunSummary]:
     """Return a row for each stored run that is not a version, the oldest first."""
     with database.reading():
-        return [_summary(run) for run in all_runs(database) if run.kind != saved_versions.KIND]
+        return [summary_of(run) for run in all_runs(database) if run.kind != saved_versions.KIND]
 
 
-def _summary(run: Run) -> RunSummary:
+def summary_of(run: Run) -> RunSummary:
     conclusion = StudyConclusion.of(run) if run.kind == "study" else None
     return RunSummary(
         name=run.name,

@@ -27,8 +27,8 @@ class MatchStanding(NamedTuple):
 class Monitor:
     """Receives a run's progress. This base class ignores it."""
 
-    def begin(self, total: int, done: int) -> None:
-        """Report the run's total of games, and how many were played before."""
+    def begin(self, total: int | None, done: int) -> None:
+        """Report the run's total of games, if it has one, and how many were played before."""
 
     def resize(self, total: int) -> None:
         """Report that the run's total of games has changed."""

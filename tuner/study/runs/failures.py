@@ -1,9 +1,9 @@
 """Failures as users read them: by name, with the command that replays the game."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from tuner.store.log import Log
+from tuner.store.log import Log, LoggedContest
 
 
 @dataclass(frozen=True)
@@ -18,10 +18,14 @@ class FailureReport:
     detail: str
 
 
-def logged_failures(log: Log) -> Iterator[FailureReport]:
-    """Yield every failure of a stored run, in the order of its contests."""
+def logged_failures(
+    log: Log, contests: Sequence[LoggedContest] | None = None
+) -> Iterator[FailureReport]:
+    """Yield every failure of these contests of a stored run, or else of all, in their order."""
+    if contests is None:
+        contests = (*log.entries(), *Log(log.run, follow_ups=True).entries())
     failed = log.contests_with_failures()
-    for entry in (*log.entries(), *Log(log.run, follow_ups=True).entries()):
+    for entry in contests:
         if entry.id in failed:
             for found in log.failures(entry):
                 player = None if found.player is None else entry.names[found.player]

@@ -16,6 +16,7 @@ from tuner.engine.seeds import Seeds
 from tuner.engine.workers import Workers
 from tuner.store.database import Database
 from tuner.store.log import Log
+from tuner.store.playing import marked_as_playing
 from tuner.store.runs import Run, all_runs, create_run, find_run, get_run
 from tuner.study.config.cheap import describe_limit
 from tuner.study.config.setup import Setup
@@ -133,7 +134,8 @@ def open_run(
             runner.pinned_files.on_logs = pins.store
             driver = Driver(Log(run), runner, context.monitor)
             try:
-                yield driver
+                with marked_as_playing(run):
+                    yield driver
             finally:
                 hand_back_output([*players, *driver.admitted])
 

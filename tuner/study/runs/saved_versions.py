@@ -11,16 +11,19 @@ from tuner.core.params import Value
 from tuner.core.players import Player
 from tuner.core.wording import name_list
 from tuner.engine.worker_options import WorkerOptions
+from tuner.external.bots.commands import build_output
 from tuner.project.digests import digest_of
 from tuner.project.manifest import Manifest
 from tuner.project.revisions import git_state
 from tuner.store.database import MEMORY, Database
+from tuner.store.failures import env_hider
 from tuner.store.runs import Run, all_runs, create_run, find_run
 from tuner.store.snapshots import load_snapshot
 from tuner.study.config.setup import Setup
 from tuner.study.runs.frozen import record_player, store_code
 from tuner.study.runs.lifecycle import check_name
 from tuner.study.runs.locations import location_of, study_folder
+from tuner.study.runs.records import Note
 from tuner.study.runs.setup_records import ContestRecord, PlayerRecord, VersionRecord
 from tuner.study.runs.trial_games import note_as_tried, open_tried_workers
 
@@ -52,6 +55,14 @@ class SavedVersion:
     def record(self) -> PlayerRecord:
         """What `load_player` takes. The player's name is `@NAME`."""
         return self._record
+
+
+class BuildOutput(Note):
+    """What a version's build printed when it was saved, or why the version could not play."""
+
+    topic = "build"
+
+    text: str
 
 
 def save_version(setup: Setup, name: str, note: str, database: Database) -> Player:
@@ -89,18 +100,28 @@ def check_version(player: Player, setup: Setup, database: Database) -> None:
     """Build a saved version and play a game in its copy. Raises RunError if that fails."""
     if player.bot.code is None:
         return
+    name = player.name.removeprefix("@")
     try:
         # To an empty database every snapshot is new.
         with open_tried_workers(setup.game, [player], WorkerOptions(jobs=1), Database(MEMORY)):
-            pass
+            output = build_output(player)
     except (InputError, RunError) as error:
-        name = player.name.removeprefix("@")
+        with database.writing():
+            _store_build_output(database, name, str(error))
         raise RunError(
             f"{error}\n{name} is saved all the same. To use its name again, first run "
             f"`tuner delete {shlex.quote(name)}`."
         ) from None
     with database.writing():
         note_as_tried([player], database)
+        if output is not None:
+            _store_build_output(database, name, output)
+
+
+def _store_build_output(database: Database, name: str, output: str) -> None:
+    if run := find_run(database, name):
+        text = env_hider(database, run.id)(output)
+        BuildOutput(text=text.encode(errors="replace").decode()).store(run, 0)
 
 
 def list_versions(database: Database) -> list[SavedVersion]:

@@ -2,11 +2,11 @@
 
 import logging
 import shlex
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from tuner.core.errors import InputError, RunError, unknown
+from tuner.core.errors import InputError, unknown
 from tuner.core.players import Player
 from tuner.core.wording import counted
 from tuner.store.database import Database
@@ -17,6 +17,7 @@ from tuner.study.config.setup import Setup
 from tuner.study.runs import fingerprint
 from tuner.study.runs.budget import whole_blocks
 from tuner.study.runs.context import RunContext
+from tuner.study.runs.driver import Driver
 from tuner.study.runs.frozen import (
     load_player,
     record_player,
@@ -26,6 +27,7 @@ from tuner.study.runs.frozen import (
 )
 from tuner.study.runs.lifecycle import choose_name, choose_seed, create, open_run
 from tuner.study.runs.records import Conclusion
+from tuner.study.runs.saved_versions import KIND as VERSION
 from tuner.study.runs.saved_versions import versions_for
 from tuner.study.runs.stored_players import resolve_players
 from tuner.study.tournaments.ladder_pool import Pool, ladder_duels, match_duels
@@ -36,7 +38,7 @@ from tuner.study.tournaments.ladder_records import (
     LadderStage,
     pair_of,
 )
-from tuner.study.tournaments.ladder_rounds import LadderRounds
+from tuner.study.tournaments.ladder_rounds import FollowingRounds, LadderRounds
 from tuner.study.tournaments.ladders import read_ladder
 
 log = logging.getLogger(__name__)
@@ -57,6 +59,7 @@ class LadderOptions:
     retire: Sequence[str] = ()
     reinstate: Sequence[str] = ()
     seed: int | None = None
+    follow: bool = False
 
 
 @dataclass(frozen=True)
@@ -79,6 +82,12 @@ class _Entrants:
             players.append(replace(player, name=names[place]))
         return players
 
+    def admit(self, place: int, driver: Driver) -> Player:
+        """Make the player at a place, and prepare it for the driver's workers."""
+        (player,) = self.players([place])
+        driver.admit([player])
+        return player
+
 
 def play_ladder(setup: Setup, options: LadderOptions, context: RunContext) -> str:
     """Create or update the set-up's ladder, play its games, and return its name."""
@@ -89,13 +98,17 @@ def play_ladder(setup: Setup, options: LadderOptions, context: RunContext) -> st
     # With --name, a study file of another name may go on with it.
     request = _request(setup, LadderRequest.of(stored).study if stored else setup.name, seed)
     size = len(request.seatings)
-    games = DEFAULT_GAMES if options.games is None else options.games
+    if options.follow and options.games is not None:
+        raise InputError("--follow plays until it is stopped. Leave out --games.")
+    if options.follow and context.worker_options.cluster:
+        raise InputError("--follow cannot send new versions to a cluster. Leave out --cluster.")
+    games = 0 if options.follow else DEFAULT_GAMES if options.games is None else options.games
     games = size * whole_blocks(games, size, min_blocks=0 if games == 0 else 1)
     with database.reading():
         before = EntrantList.of(stored)
     entrants = _todays_entrants(before, setup, options, database)
     listed = entrants.listed
-    if games or stored is None:
+    if games or options.follow or stored is None:
         _check_size(listed, setup)
     stage = LadderStage(source=setup.source, budget=0, games=games, playing=listed.playing())
 
@@ -106,7 +119,9 @@ def play_ladder(setup: Setup, options: LadderOptions, context: RunContext) -> st
         keep_snapshots(run, (entrant.record.snapshot for entrant in listed.entrants))
         listed.replace_stored(run)
 
-    if games:
+    if options.follow:
+        _follow(name, request, stage, entrants, context, store_entrants)
+    elif games:
         _play_stage(name, request, stage, entrants, context, store_entrants)
     elif listed != before:
         # A lock of its own, so that this works while the ladder plays in another terminal.
@@ -191,18 +206,11 @@ def _play_stage(
             is_new, stage = False, stages[-1]
         number = len(stages) if is_new else len(stages) - 1
         contests = Log(stored).entries() if stored else []
-        pool = Pool(database, seatings)
-        if stage.is_live:
-            pool.add(match_duels(database, request, entrants.listed.entrants))
-        pool.add(ladder_duels(contest for contest in contests if contest.stage < number))
+        earlier = [contest for contest in contests if contest.stage < number]
+        pool = _pool(database, request, entrants.listed if stage.is_live else None, earlier)
 
     def admit(place: int) -> Player:
-        try:
-            (player,) = entrants.players([place])
-            driver.admit([player])
-        except (InputError, RunError) as error:
-            raise RunError(f"{error}\nThe games so far are kept. To go on, --retire it.") from None
-        return player
+        return entrants.admit(place, driver)
 
     def add_stage(run: Run) -> None:
         if run.count_notes(LadderStage.topic) != len(stages):
@@ -210,10 +218,7 @@ def _play_stage(
         if store_entrants:
             store_entrants(run)
         if is_new:
-            Conclusion().conclude(run)
-            if stages:
-                stages[-1].changed(playing=()).store(run, number - 1)
-            stage.changed(budget=Log(run).games() + stage.games).store(run, number)
+            _begin_stage(run, stage)
 
     rounds = LadderRounds(number, stage, entrants.listed, seatings, pool, admit)
     begun = [contest for contest in contests if contest.stage == number]
@@ -230,9 +235,87 @@ def _play_stage(
         driver.monitor.phase("Playing")
         driver.play(rounds)
         Conclusion().conclude(driver.run)
-    if rounds.blocks_left:
+    if rounds.blocks_left > 0:
         left = counted(rounds.blocks_left * len(seatings), "game")
         log.warning(f"The ladder has left {left} unplayed, as no pair has more to show.")
+
+
+def _follow(
+    name: str,
+    request: LadderRequest,
+    stage: LadderStage,
+    entrants: _Entrants,
+    context: RunContext,
+    store_entrants: Callable[[Run], None],
+) -> None:
+    """Play a stage that has no budget and takes in new versions, until Ctrl+C concludes it."""
+    database, setup, run = context.database, entrants.setup, None
+    seen: object = None
+
+    def add_stage(run: Run) -> None:
+        store_entrants(run)
+        _begin_stage(run, stage)
+
+    def news() -> tuple[EntrantList, Pool] | None:
+        nonlocal entrants, seen
+        with database.transaction():  # Another command may retire a player at any time.
+            stored = EntrantList.of(run)
+            versions = [version.id for version in all_runs(database, VERSION)]
+            if (versions, stored) == seen:
+                return None
+            declared = [e for e in stored.entrants if e.kind == "declared" and not e.is_gone]
+            saved = _saved_entrants(setup, database, [entrant.name for entrant in declared])
+            listed = stored.with_present([*saved, *declared])
+            keep_snapshots(driver.run, (entrant.record.snapshot for entrant in listed.entrants))
+            listed.replace_stored(driver.run)
+        if len(listed.playing()) > MAX_PLAYING:
+            _check_size(listed, setup)
+        for entrant in listed.entrants[len(entrants.listed.entrants) :]:
+            log.warning(f"{entrant.name} joins the ladder.")
+        entrants, seen = replace(entrants, listed=listed), (versions, listed)
+        return listed, _pool(database, request, listed, Log(driver.run).entries())
+
+    def admit(place: int) -> Player:
+        return entrants.admit(place, driver)
+
+    try:
+        with open_run(name, request, setup, (), context, add_stage) as driver:
+            run, pool = driver.run, Pool(database, request.seatings)
+            number = run.count_notes(LadderStage.topic) - 1
+            rounds = FollowingRounds(number, stage, entrants.listed, request.seatings, pool, admit)
+            rounds.follow(news, driver.runner.workers.count)
+            driver.monitor.begin(None, 0)
+            driver.monitor.phase("Following")
+            driver.play(rounds)
+    except KeyboardInterrupt:
+        if run is None:
+            raise
+        with database.writing(name), database.transaction():
+            stage.changed(games=driver.games, budget=Log(run).games()).store(run, number)
+            Conclusion().conclude(run)
+
+
+def _begin_stage(run: Run, stage: LadderStage) -> None:
+    """Conclude a ladder's stages, and store this one after them."""
+    number = run.count_notes(LadderStage.topic)
+    Conclusion().conclude(run)
+    if number:
+        LadderStage.latest(run).changed(playing=()).store(run, number - 1)
+    stage.changed(budget=Log(run).games() + stage.games).store(run, number)
+
+
+def _pool(
+    database: Database,
+    request: LadderRequest,
+    listed: EntrantList | None,
+    contests: Sequence[LoggedContest],
+) -> Pool:
+    """Return the games of these contests of the ladder, and of any matches among the listed."""
+    pool = Pool(database, request.seatings)
+    if listed:
+        pool.add(match_duels(database, request, listed.entrants))
+    pool.add(ladder_duels(contests))
+    return pool
 
 
 def _just_changed(name: str) -> InputError:
@@ -253,10 +336,7 @@ def _todays_entrants(
         return Entrant(key, player.name.removeprefix("@"), kind, record)
 
     declared = {name: player for name, player in setup.registry.declared.items() if name != "bot"}
-    present = []
-    for version in versions_for(setup, database):
-        name = f"@{version.name}" if version.name in declared else version.name
-        present.append(Entrant(version.id, name, "version", version.record, version.note))
+    present = _saved_entrants(setup, database, declared)
     present += [entrant_of(player, "declared") for player in declared.values()]
     listed = listed.with_present(present)
     for entrant in listed.entrants:
@@ -276,6 +356,14 @@ def _todays_entrants(
         for name in names:
             listed = listed.with_retired(name, is_retired)
     return _Entrants(listed, setup, database, unstored)
+
+
+def _saved_entrants(setup: Setup, database: Database, declared: Collection[str]) -> list[Entrant]:
+    """Return an entrant for each version. One keeps its @ if a declared player has its name."""
+    return [
+        Entrant(v.id, f"@{v.name}" if v.name in declared else v.name, "version", v.record, v.note)
+        for v in versions_for(setup, database)
+    ]
 
 
 def _outsider(text: str, listed: EntrantList, setup: Setup, database: Database) -> Player:

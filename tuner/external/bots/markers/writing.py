@@ -73,12 +73,12 @@ def write_all(contents: Mapping[Path, tuple[bytes, bytes]]) -> None:
         raise
 
 
-def file_diff(path: str, old: bytes, new: bytes) -> str:
+def file_diff(path: str, old: bytes, new: bytes, context: int = 1) -> str:
     """Return the change of one file as a unified diff."""
     before, after = (
         [line.decode(errors="replace") for line in content.splitlines(keepends=True)]
         for content in (old, new)
     )
-    lines = difflib.unified_diff(before, after, path, path, n=1)
+    lines = difflib.unified_diff(before, after, path, path, n=context)
     ending = "\n\\ No newline at end of file\n"
     return "".join(line if line.endswith(("\n", "\r")) else line + ending for line in lines)

@@ -1,0 +1,137 @@
+"""Keep the parts of pages and their drawn plots, so that an open page costs a run next to nothing.
+
+A page that is opened shows the database as it is. One that polls gets each part again only after
+a rest, which is as many times longer as the part took to make.
+"""
+
+import hashlib
+import math
+import threading
+import time
+from collections.abc import Callable, Hashable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from cachetools import LRUCache
+
+from tuner.report.figures.plot_data import Plot
+from tuner.store.database import Database
+from tuner.store.playing import playing_ids
+from tuner.store.runs import milestones
+
+REST, SHORT_REST = 100, 5
+"""A part rests for so many times its cost: while games come in, and after a run began or ended."""
+SETTLING_SECONDS = 1.0
+"""Until a file's time is this old, another write may leave it as it is."""
+MAX_PARTS, MAX_PLOTS = 100, 300
+
+Made = TypeVar("Made")
+
+
+@dataclass(frozen=True)
+class _Part:
+    value: Any
+    stamp: object
+    outline: object
+    made_at: float
+    cost: float
+    rest_cost: float
+    """The lesser of its last two costs, as a single one may include imports."""
+
+
+class View:
+    """One request's view of the database, which takes what it can from the kept parts."""
+
+    def __init__(self, path: str, parts: "LRUCache[Hashable, _Part]", is_poll: bool) -> None:
+        self.database, self.is_poll = Database(path), is_poll
+        self.used: list[float] = []
+        """When each part that was asked for was made. Equal lists mean equal pages."""
+        self._parts, self._may_rest = parts, is_poll
+        self._stamp = _stamp(self.database)
+        self.playing = playing_ids(self.database)
+        """The ids of the runs that are playing."""
+        known = parts.get("milestones")
+        if known is None or known.stamp != self._stamp:
+            known = _Part(milestones(self.database), self._stamp, None, 0, 0, 0)
+            parts["milestones"] = known
+        self.outline = (known.value, self.playing)
+        """What changes when a run or a version comes or goes, or a run starts or stops."""
+
+    def part(self, key: Hashable, make: Callable[[], Made]) -> Made:
+        """Return what `make` gives, or what it gave before if that is unchanged or resting."""
+        part = self._parts.get(key)
+        if part is None or not self._will_do(part):
+            outer = self._may_rest, self.used
+            self._may_rest, self.used = False, []  # A fresh part is made only of fresh parts.
+            started = time.thread_time()
+            try:
+                value = make()
+            finally:
+                self._may_rest, self.used = outer
+            cost = time.thread_time() - started
+            rest_cost = min(cost, part.cost) if part else 0
+            part = _Part(value, self._stamp, self.outline, time.monotonic(), cost, rest_cost)
+            self._parts[key] = part
+        self.used.append(part.made_at)
+        made: Made = part.value
+        return made
+
+    def _will_do(self, part: _Part) -> bool:
+        if (part.stamp, part.outline) == (self._stamp, self.outline):
+            return True
+        rest = part.rest_cost * (REST if part.outline == self.outline else SHORT_REST)
+        return self._may_rest and time.monotonic() < part.made_at + rest
+
+
+def _stamp(database: Database) -> object:
+    """Return a value that is equal to an earlier one only if nothing was written in between."""
+    states = []
+    for path in (Path(f"{database.path}-wal"), Path(f"{database.path}")):
+        with suppress(OSError):
+            status = path.stat()
+            if status.st_size:  # A reader makes an empty journal.
+                if abs(time.time() - status.st_mtime) < SETTLING_SECONDS:
+                    return object()
+                states.append((status.st_ino, status.st_size, status.st_mtime_ns))
+    return states
+
+
+class Drawings:
+    """Gives plots keys, and draws each when a browser asks for its key."""
+
+    def __init__(self) -> None:
+        self._plots = LRUCache[str, tuple[Plot, float] | bytes](MAX_PLOTS)
+        self._keys = LRUCache[Hashable, str](MAX_PLOTS)
+        self._lock, self._drawing = threading.Lock(), threading.Lock()
+        self._rests_until = -math.inf
+
+    def is_resting(self) -> bool:
+        return time.monotonic() < self._rests_until
+
+    def key(self, place: Hashable, plot: Plot, width: float, may_be_old: bool) -> str:
+        """Return the key for the plot at a place on a page, or else the last key there."""
+        with self._lock:
+            if not (may_be_old and self._keys.get(place) in self._plots):
+                key = hashlib.sha256(ascii((plot, width)).encode()).hexdigest()[:24]
+                self._plots.setdefault(key, (plot, width))
+                self._keys[place] = key
+            return self._keys[place]
+
+    def svg(self, key: str) -> bytes | None:
+        """Return a plot's picture. Only one is drawn at a time, as that changes global state."""
+        from tuner.report.figures.layout import render
+
+        with self._drawing:
+            with self._lock:
+                found = self._plots.get(key)
+            if not isinstance(found, tuple):
+                return found
+            started = time.thread_time()
+            picture = render(found[0], "svg", found[1])
+            rest = REST * (time.thread_time() - started)
+            self._rests_until = max(self._rests_until, time.monotonic() + rest)
+            with self._lock:
+                self._plots[key] = picture
+            return picture
