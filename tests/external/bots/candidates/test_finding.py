@@ -85,11 +85,23 @@ def test_ranges_follow_from_meaning_and_unread_keys_are_left_out():
     keys = {"discount": 0.4, "mining_end": 380, "hunting_end": 300, "norm": 4, "old_bonus": 9}
     uses = 'a * P["discount"] / P["norm"] + (b > P["mining_end"]) * (b > P["hunting_end"])'
     assert ranges_of(f"P = {keys}\n" + in_function(f"return {uses}")) == {
-        "P_DISCOUNT": (0.1, 1.0),
+        "P_DISCOUNT": (0.0, 1.0),
         "MINING_END": (190, 380),
         "HUNTING_END": (150, 380),
         "P_NORM": (2, 16),
     }
+
+
+def test_tests_are_left_out_unless_they_are_all_there_is():
+    text = in_function("return 0.3 * a.value").encode()
+    files = dict.fromkeys(["src/lib.py", "src/test_lib.py", "tools/plot.py"], text)
+    assert [one.file.path for one in find_candidates(files).candidates] == ["src/lib.py"]
+    assert find_candidates({"test_bot.py": text}).candidates
+
+
+def test_a_number_never_takes_its_neighbours_name():
+    text = in_function("risk, bonus = 0.3, 0.6", "return a * risk + b * bonus")
+    assert ("bonus", 0.3) not in [(one.name, one.value) for one in found_in(text).candidates]
 
 
 def test_a_range_stays_within_its_type():

@@ -27,7 +27,7 @@ def for_name(name: frozenset[str], uses: Sequence[Use], file: Outline, at: int) 
 
 def for_literal(file: Outline, at: int, value: float) -> float:
     """Return the evidence for a number in a formula. A decimal point is worth as much as a word."""
-    code, role = file.code, role_of(file, at)
+    code, role = file.code, role_of(file, file.first(at), at)
     before = code[file.first(at) - 1].text
     is_added = before in ("+=", "-=")
     is_neutral = value == 1 or (value == 0 and role != "WEIGHT")
@@ -40,17 +40,18 @@ def for_literal(file: Outline, at: int, value: float) -> float:
     return evidence + (1 if is_added else 0.5 if role in ("WEIGHT", "DIVISOR") else -0.5)
 
 
-def role_of(file: Outline, at: int) -> str | None:
-    """Return what a number does in its formula, as the last word of its name."""
+def role_of(file: Outline, first: int, last: int) -> str | None:
+    """Return what a number or a use of its name does in a formula, as a word for a name."""
     code = file.code
-    before, after = code[file.first(at) - 1].text, code[at + 1].text
+    before, after = code[first - 1].text, code[last + 1].text
     if before in ("/", "/="):
         return "DIVISOR"
     if {before, after} & {"*", "*="}:
         return "WEIGHT"
-    if {before, after} & {"+", "-", "+=", "-="}:
+    is_branch = before == "?" or (before == ":" and code[file.first(first - 2) - 1].text == "?")
+    if is_branch or {before, after} & {"+", "-", "+=", "-="}:
         return "TERM"
-    is_clamp = code[(code.parent[at] or 0) - 1].text.lower() in ("min", "max", "clamp", "clip")
+    is_clamp = code[(code.parent[first] or 0) - 1].text.lower() in ("min", "max", "clamp", "clip")
     return "LIMIT" if is_clamp or {before, after} & {"<", ">", "<=", ">="} else None
 
 
@@ -62,7 +63,7 @@ def _place_hints(file: Outline, at: int) -> int:
     """Return the evidence in the names of a token's function and file. It may be negative."""
     function = file.function_at[at]
     in_function = _name_hints(function.name if function else "")
-    in_file, in_folder = _name_hints(file.stem), _name_hints(file.path.rpartition("/")[0])
+    in_file, in_folder = _name_hints(file.stem), _name_hints(file.folder)
     return (in_function + min(0, in_file) if in_function else in_file) + min(0, in_folder)
 
 

@@ -4,7 +4,7 @@ import math
 import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -37,8 +37,9 @@ class Candidate:
     """The tokens of the number and its twins, or those of a table's numbers."""
     evidence: float
     meaning: frozenset[str] = frozenset()
-    """The words of its name, or else of its line, on which its range depends."""
-    divides: bool = False
+    """The words of its name, or else of what it acts on, on which its range depends."""
+    role: str | None = None
+    """DIVISOR if any of its uses divides by it, and WEIGHT if all multiply by it."""
     is_declared: bool = False
     """Whether `name` is that of its own declaration, so that its marker needs none."""
     table: int | None = None
@@ -89,6 +90,13 @@ class _Judge:
     """Judges numbers by what all the files do with them."""
 
     def __init__(self, files: Sequence[Outline]) -> None:
+        aside = {
+            file
+            for file in files
+            if words_of(file.stem) & words.NOT_PLAYING or words_of(file.folder) & words.ASIDE
+        }
+        self.aside = aside if len(aside) < len(files) else set()
+        """The tests and tools. If all files seem to be, the names mislead."""
         self.uses: dict[str, list[Use]] = defaultdict(list)
         for file in files:
             for name, places in file.places.items():
@@ -142,11 +150,11 @@ class _Judge:
             return Rejected(value, file.path, code[at].line, why)
         is_declared = code[file.first(at) - 1].text != ":" and not any(file.brackets_round(at))
         is_declared = is_declared and table is None
-        divides = _divides(uses)
+        role = _role(uses)
         if owner and len(split_name(name)) == 1:
             name = f"{owner}_{name}"
         name = name if is_declared else in_capitals(name)
-        return Candidate(name, value, file, (at,), evidence, found, divides, is_declared)
+        return Candidate(name, value, file, (at,), evidence, found, role, is_declared)
 
     def _table(
         self, file: Outline, table: int, members: list[int]
@@ -176,7 +184,7 @@ class _Judge:
         if is_large:
             yield Candidate(label, 1.0, file, tuple(members), evidence, table=table)
             return
-        divides = _divides(uses)
+        role = _role(uses)
         names = member_names(code, label, members, range(table, code.partner[table] + 1))
         for at, value in zip(members, values, strict=True):
             if why := objections.to_value(code[at].text, value):
@@ -184,12 +192,12 @@ class _Judge:
             elif value:
                 member = in_capitals(names[at])
                 share = evidence - math.log10(len(members))
-                yield Candidate(member, value, file, (at,), share, words_of(label), divides)
+                yield Candidate(member, value, file, (at,), share, words_of(label), role)
 
     def _literal(self, file: Outline, at: int) -> Candidate | Rejected:
         """Judge a number in a formula, by its line and its function."""
         code, value = file.code, _value(file, at)
-        role, evidence = role_of(file, at), for_literal(file, at, value)
+        role, evidence = role_of(file, file.first(at), at), for_literal(file, at, value)
         operand = words_of(twins.operand(file, at))
         is_place = operand & words.PLACE and isinstance(value, int) and role != "WEIGHT"
         why = (
@@ -203,7 +211,7 @@ class _Judge:
         if why:
             return Rejected(value, file.path, code[at].line, why)
         name = f"{in_capitals(label_of(file, at))}_{role}"
-        return Candidate(name, value, file, (at,), evidence, operand, role == "DIVISOR")
+        return Candidate(name, value, file, (at,), evidence, operand, role)
 
     def _purpose(self, file: Outline, at: int) -> str | None:
         """Return the objection that holds for every use of the variable that a number goes into."""
@@ -255,12 +263,12 @@ class _Judge:
 
     def _dead(self, file: Outline, at: int) -> str | None:
         function = file.function_at[at]
-        is_aside = words_of(file.path) & words.NOT_PLAYING
-        return objections.DEAD if is_aside or (function and self._is_dead(file, function)) else None
+        is_dead = file in self.aside or (function and self._is_dead(file, function))
+        return objections.DEAD if is_dead else None
 
     def _is_dead(self, file: Outline, function: Function) -> bool:
         """Return whether a function is a test, or nothing names it. Kaggle calls a file's last."""
-        if words_of(function.name) & {"test", "bench", "benchmark", "perft"}:
+        if words_of(function.name) & words.NOT_PLAYING:
             return True
         if len(self.uses[function.name]) > 1 or _CALLED_FROM_OUTSIDE.fullmatch(function.name):
             return False
@@ -283,8 +291,14 @@ def _value(file: Outline, at: int) -> int | float:
     return value
 
 
-def _divides(uses: Sequence[Use]) -> bool:
-    return any(file.code[file.use_at(at).start - 1].text in ("/", "/=") for file, at in uses)
+def _role(uses: Sequence[Use]) -> str | None:
+    spans = ((file, file.use_at(at)) for file, at in uses)
+    return _common_role(role_of(file, span[0], span[-1]) for file, span in spans)
+
+
+def _common_role(roles: Iterable[str | None]) -> str | None:
+    found = set(roles)
+    return "DIVISOR" if "DIVISOR" in found else "WEIGHT" if found == {"WEIGHT"} else None
 
 
 def _tied(
@@ -296,7 +310,7 @@ def _tied(
     firm = [verdict.why for verdict in rejected if verdict.why != objections.NO_SIGN]
     if accepted and not firm:
         best = max(accepted, key=lambda candidate: candidate.evidence)
-        yield replace(best, places=tuple(group), divides=any(one.divides for one in accepted))
+        yield replace(best, places=tuple(group), role=_common_role(one.role for one in accepted))
     else:
         yield from rejected
         yield from (candidate.rejected(f"it has a twin, and {firm[0]}") for candidate in accepted)

@@ -38,7 +38,7 @@ class Outline:
 
     def __init__(self, path: str, content: bytes) -> None:
         self.path, self.text = path, content.decode(errors="surrogateescape")
-        self.stem = PurePath(path).stem
+        self.folder, self.stem = str(PurePath(path).parent), PurePath(path).stem
         self.code = SourceCode(read_tokens(self.text, language_of(path)), language_of(path))
         self.places: dict[str, list[int]] = defaultdict(list)
         """Where each name stands, as a word or as a whole string."""
@@ -87,7 +87,12 @@ class Outline:
             return key if key.isidentifier() else None
         if code[first - 1].text not in ASSIGNS or code[first - 2].text == "]":
             return None
-        found = find_declaration(code, range(self._head(first - 1), last + 1))
+        head = self._head(first - 1)
+        if code[head - 1].text == "," and not any(self.brackets_round(at)):
+            earlier = (code[place].text for place in range(code.line(code[at].line).start, head))
+            if set(ASSIGNS).isdisjoint(earlier) and not self._starts_line(head):
+                return None  # In `a, b = 1, 2`, the 1 is not b's.
+        found = find_declaration(code, range(head, last + 1))
         return found.name if found and plain_value(code, found) else None
 
     def table_round(self, at: int) -> int | None:

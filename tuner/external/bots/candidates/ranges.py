@@ -24,11 +24,13 @@ def range_for(candidate: Candidate, kind: NumberType, last_turn: float) -> Range
         low, high = WHOLE_ZERO
     elif _is_guess(value):
         low, high = sorted((value / GUESS_FACTOR, value * GUESS_FACTOR))
-        if not kind.is_float:  # A count of 1 or 2 needs room too, and must not reach 0.
+        if kind.is_float and candidate.role == "WEIGHT":  # Even its sign may be wrong.
+            low, high = sorted((-value, value * GUESS_FACTOR))
+        elif not kind.is_float:  # A count of 1 or 2 needs room too, and must not reach 0.
             size = max(1, abs(value) // GUESS_FACTOR), max(abs(value), 2) * GUESS_FACTOR
             low, high = sorted(end if value > 0 else -end for end in size)
     low, high = max(low, kind.least), min(high, kind.greatest)
-    if candidate.divides and value:
+    if candidate.role == "DIVISOR" and value:
         half = value / 2 if kind.is_float else (abs(value) + 1) // 2 * (1 if value > 0 else -1)
         low, high = (max(low, half), high) if value > 0 else (low, min(high, half))
     if meaning & words.SHARE and kind.is_float and 0 <= value <= 1:

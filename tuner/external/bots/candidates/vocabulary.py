@@ -68,11 +68,10 @@ SHARE = _set("""
 PERCENT = _set("percent percentage pct")
 TURN = _set("turn step round tick frame end start stop till until")
 SIDES = _set("white black w b my me our opp opponent enemy their us them a p left right lhs rhs")
-NOT_PLAYING = _set("""
-    test testing bench benchmark example tuner tuning texel tool vendor third external lib doc
-    script datagen
-""")
-"""The names of folders, files and functions that take no part in a game."""
+NOT_PLAYING = _set("test testing bench benchmark perft tuner texel datagen")
+"""The names of functions and files that take no part in a game."""
+ASIDE = NOT_PLAYING | _set("example tool vendor third external doc")
+"""The names of such folders."""
 KEYWORDS = _set("""
     if elif else for while switch match catch return let var const auto int float double long
     static final self this as and or not in mut std math max min abs new f i u len bool

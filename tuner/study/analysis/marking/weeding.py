@@ -10,7 +10,7 @@ from tuner.core.players import Player
 from tuner.core.wording import counted
 from tuner.engine.blocks import Block
 from tuner.search.screening import Screen
-from tuner.study.analysis.check.games import CheckGames, differ
+from tuner.study.analysis.check.games import CheckGames, differ, ends_otherwise
 
 USUAL_GAMES = 6
 """The games in which a value must not break the bot. They also show whether games repeat."""
@@ -40,7 +40,7 @@ class Weeding:
             group, waiting = waiting[:room], waiting[room:]
             trials = {param.name: _ends(param) for param in group}
             clock.step(f"Trying the ends of {counted(len(group), 'range')}", 1)
-            self._drop_breaking(games, trials)
+            self._drop_breaking(games, trials, USUAL_GAMES)
             trials = {name: ends for name, ends in trials.items() if name not in self.dropped}
             if self.repeats:
                 clock.step(f"Finding which of {counted(len(trials), 'number')} change a game", 1)
@@ -60,25 +60,33 @@ class Weeding:
         elif len(again) == USUAL_GAMES:
             self.repeats = True
 
-    def _drop_breaking(self, games: CheckGames, trials: dict[str, list[Value]]) -> None:
-        """Drop each number that makes a build or a game fail by itself."""
-        screen = Screen(trials, USUAL_GAMES)
+    def _drop_breaking(self, games: CheckGames, trials: dict[str, list[Value]], count: int) -> None:
+        """Drop each number that, by itself, makes a build or one of so many games fail."""
+        screen = Screen(trials, count)
         games.screen(screen, partial(_changed, games.defaults), _fails_anew)
         for name in screen.acting:
             for value in trials[name]:
                 player = _changed(games.defaults, {name: value})
-                games.play([player], USUAL_GAMES)
+                games.play([player], count)
                 if troubles := games.troubles(player):
                     reason = troubles[0].partition("\n")[0]
                     self.dropped[name] = f"a game failed with {format_value(value)}: {reason}"
                     break
 
     def _drop_inert(self, games: CheckGames, trials: dict[str, list[Value]]) -> None:
-        screen = Screen(trials, REPLAYED_GAMES)
+        """Drop the numbers that change no game, and those that change one by making it fail."""
+        screen, failures = Screen(trials, REPLAYED_GAMES), []
+
+        def differs(usual: Block, replay: Block) -> bool | None:
+            failures.append(_fails_anew(usual, replay))
+            return ends_otherwise(usual, replay)
+
         try:
-            games.screen(screen, partial(_changed, games.defaults))
+            games.screen(screen, partial(_changed, games.defaults), differs)
+            if any(failures):
+                self._drop_breaking(games, {n: trials[n] for n in screen.acting}, REPLAYED_GAMES)
         finally:
-            self.passed += screen.acting
+            self.passed += [name for name in screen.acting if name not in self.dropped]
             if screen.unchanged_games >= FEWEST_GAMES:
                 why = f"it changed no result in {counted(screen.unchanged_games, 'game')}"
                 self.dropped |= dict.fromkeys(screen.unseen, why)
