@@ -39,7 +39,7 @@ LANDSCAPES: dict[str, Callable[[int], Landscape]] = {
     "circles": landscapes.random_landscape,
     "wide": partial(landscapes.with_ranges, -15.0, 15.0),
     "one-wide": partial(landscapes.with_ranges, -50.0, 50.0, count=1),
-    "million": partial(landscapes.with_ranges, 0.0, 1e6),
+    "million": lambda seed: landscapes.shallow(landscapes.with_ranges(0.0, 1e6, seed)),
     "generous": partial(landscapes.with_ranges, 0.0, 100.0),
     "small": landscapes.small_defaults,
 }
@@ -69,7 +69,8 @@ MECHANISMS = {
     "forgetting": Mechanism("uneven", {"forgetting": 0}),
     "shift": Mechanism("random", {"shift": 0}),
     "cubic": Mechanism("random", {"cubic": 1e-6}),
-    "misfit": Mechanism("random", {"misfit": 0, "staleness": 0}),
+    "higher-products": Mechanism("ridges", {"triple": 0, "quadruple": 0}),
+    "misfit": Mechanism("ridges", {"misfit": 0, "staleness": 0}),
     "caution": Mechanism("random", {"move_caution": 0.01, "axis_caution": 0}),
     "sharpening": Mechanism("random", {"sharpen": 0, "loss_at_end": 1}),
     "long-moves": Mechanism("greed-all", {"long_moves": False}),

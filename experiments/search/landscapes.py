@@ -41,7 +41,7 @@ class Landscape:
 
 def skewed(z: ArrayLike, skew: ArrayLike) -> Array:
     """Return z squared near 0, growing exponentially on one side and linearly on the other."""
-    product = np.multiply(skew, z)
+    product = np.minimum(np.multiply(skew, z), 500)  # Beyond that, it would overflow.
     return 2 * (np.expm1(product) - product) / np.square(skew)
 
 
@@ -207,6 +207,12 @@ def with_ranges(low: float, high: float, seed: int, count: int | None = None) ->
         loss=lambda x: drawn.loss((x + shift).clip(-3, 4)),
         ranges=dict.fromkeys(np.flatnonzero(is_wide).tolist(), (low, high)),
     )
+
+
+def shallow(landscape: Landscape) -> Landscape:
+    """Return a landscape whose worst values lose only 50 Elo to its defaults."""
+    worst = landscape.loss(np.array(landscape.default)) + 50
+    return replace(landscape, loss=lambda x: min(landscape.loss(x), worst))
 
 
 def small_defaults(seed: int) -> Landscape:

@@ -25,9 +25,8 @@ class Calibration:
     """
 
     def __init__(self, problem: Problem, optimizer: DuelOptimizer, settings: Settings) -> None:
-        axes = optimizer.axes
-        self._problem, self._optimizer, self._axes = problem, optimizer, axes
-        self._settings = settings
+        self._problem, self._optimizer, self._settings = problem, optimizer, settings
+        self._axes = axes = optimizer.axes
         self._rounds_left = settings.calibration_rounds if axes else 0
         self._failures = 0
         self._groups = np.arange(axes) % settings.max_groups

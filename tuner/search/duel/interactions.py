@@ -1,6 +1,6 @@
 """How parameters act together, as covariances between contests.
 
-There are too many pairs of parameters to list as a regression's columns, but the covariance
+There are too many products of parameters to list as a regression's columns, but the covariance
 that they add between two contests has a closed form.
 """
 
@@ -27,13 +27,17 @@ class Interactions:
         self._second *= observations.is_duel[:, None]
         self._squares = self._first**2 - self._second**2
 
-    def pair_covariance(self) -> Array:
-        """Return the covariance that pair terms add."""
-        first, second = self._first, self._second
-        across = (first @ second.T) ** 2
-        covariance = (first @ first.T) ** 2 + (second @ second.T) ** 2
-        covariance -= across + across.T + self._squares @ self._squares.T
-        return np.asarray(self._pair_variance / 2 * covariance)
+    def covariances(self) -> tuple[Array, Array]:
+        """Return the covariance that pair terms add, and that of products of three and four."""
+        first, second, settings = self._first, self._second, self._region.settings
+        pairs, higher = -self._squares @ self._squares.T, np.zeros((len(first), len(first)))
+        for a, b, weight in ((first, first, 1), (second, second, 1), (first, second, -2)):
+            products = a @ b.T
+            squares = weight * products * products
+            pairs += squares
+            higher += squares * products * (settings.triple**2 + settings.quadruple**2 * products)
+        higher /= 2 * max(1, len(self._scale))
+        return self._pair_variance / 4 * (pairs + pairs.T), higher + higher.T
 
     def pairs(self, solution: Array) -> Array:
         """Return the posterior mean of the matrix P by which a move u loses a further u'Pu."""

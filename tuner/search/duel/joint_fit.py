@@ -44,9 +44,9 @@ class JointFit:
         )
         factor = self.findings.pair_factor
         interactions = Interactions(region, last.axes, observations, factor)
-        scaled, of_pairs = design * deviation, interactions.pair_covariance()
+        scaled, (of_pairs, of_higher) = design * deviation, interactions.covariances()
         posterior = fit_posterior(
-            scaled @ scaled.T + of_pairs,
+            scaled @ scaled.T + of_pairs + of_higher,
             measured - design @ mean,
             variance,
             interactions.circles(self.against_field),

@@ -7,14 +7,14 @@ import numpy as np
 
 from tuner.core.params import Value, Values
 from tuner.core.tally import Tally
-from tuner.search.duel.axes import infer_axes
+from tuner.search.duel.axes import Evidence, infer_axes
 from tuner.search.duel.checks import Checks
 from tuner.search.duel.joint_fit import JointFit
 from tuner.search.duel.region import Region
 from tuner.search.duel.running_fit import RunningFit
 from tuner.search.duel.settings import SETTINGS, Settings
 from tuner.search.duel.signs import balanced_signs
-from tuner.search.duel.surface import Fit, Surface, prior_findings
+from tuner.search.duel.surface import Findings, Fit, Surface
 from tuner.search.interface import Pairing
 from tuner.search.observations import observations_of
 from tuner.search.posterior import one_thread
@@ -52,7 +52,7 @@ class DuelOptimizer:
         )
         self.fits_interactions = self._region.fits_interactions
         self._checks = Checks.none(axes, settings)
-        findings = prior_findings(self._region)
+        findings = Findings(Evidence.none(axes), *self._region.choice_prior(), level=0.0)
         self._fit: Fit = (
             JointFit(findings, observations_of(unit_space, []), against_field, np.zeros(0))
             if self.fits_interactions
@@ -85,9 +85,8 @@ class DuelOptimizer:
 
     def needs_checks(self, plays_duels: bool = True) -> bool:
         """Return whether the probes' strength needs checks. Games against a reference show it."""
-        if not self._settings.check_share:
-            return False
-        return self.axes >= (2 if plays_duels else self._settings.many_axes)
+        fewest = 2 if plays_duels else self._settings.many_axes
+        return self.axes >= fewest and self._settings.check_share > 0
 
     def probes(self, rng: np.random.Generator, signs: Array) -> list[dict[str, Value]]:
         """Return two sets of values for each row of signs, on opposite sides of the centre."""
@@ -118,13 +117,11 @@ class DuelOptimizer:
     def narrow(self, factors: Array) -> None:
         """Before any round is learnt, treat each number's range as this share of what it was."""
         region, settings, steps = self._region, self._settings, self._steps()
-        least = (steps * np.sqrt(region.usual_curvature / settings.step_loss)).clip(
-            settings.min_width
-        )
+        least = steps * np.sqrt(region.usual_curvature / settings.step_loss)
         self._region = region = replace(
             region,
             widths=self._legal_widths(region.widths * factors),
-            scales=np.maximum(region.scales * factors, least),
+            scales=np.maximum(region.scales * factors, least.clip(settings.min_width)),
         )
         axes = infer_axes(region, steps, self._fit.findings.evidence, None)
         self._surface = Surface(region, axes, self._fit.findings)

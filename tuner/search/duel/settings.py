@@ -91,10 +91,12 @@ class Settings:
     # do without it, since hundreds of inert numbers would drift.
     long_moves: bool = True
 
-    # The joint fit trusts a contest less, the further it lies from the centre (random).
+    # The joint fit trusts a contest less, the further it lies from the centre (ridges).
     misfit: float = 0.2  # The error at a point, as a share of what curvature loses there.
     staleness: float = 0.8  # The same for a duel's midpoint.
     other_choice_misfit: float = 15.0  # For each choice that differs from the centre's.
+    triple: float = 0.027  # Products of three and of four count as noise. These are their
+    quadruple: float = 0.0025  # deviations where curvature loses 1 Elo.
     # Pair terms, and probes along the ridges that they show (ridges).
     pair: float = 0.3  # Their prior deviation, as a share of their axes' curvature.
     max_pair_factor: float = 60.0  # The most by which games can raise their variance.

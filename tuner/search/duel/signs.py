@@ -9,6 +9,7 @@ from tuner.search.unit_space import Array
 
 MIN_CYCLE = 16
 """The fewest rows in a cycle of orthogonal signs."""
+_hadamard = cache(hadamard)
 
 
 def balanced_signs(rng: np.random.Generator, rows: int, axes: int) -> Array:
@@ -31,10 +32,5 @@ def orthogonal_signs(seed: int, first_row: int, rows: int, axes: int) -> Array:
         wanted = rng.permutation(length)[places[cycles == cycle]]
         columns = 1 + rng.permutation(length - 1)[:axes]
         flips = rng.choice([1, -1], (length, 1))[wanted] * rng.choice([1, -1], axes)
-        signs[cycles == cycle] = _hadamard(length)[np.ix_(wanted, columns)] * flips
+        signs[cycles == cycle] = _hadamard(length, np.int8)[np.ix_(wanted, columns)] * flips
     return signs
-
-
-@cache
-def _hadamard(length: int) -> Array:
-    return np.asarray(hadamard(length, dtype=np.int8))

@@ -104,8 +104,3 @@ class Surface:
         for column, first in enumerate(region.first_columns):
             best[:, column] = offsets[:, first : first + region.sizes[column]].argmax(1)
         return best
-
-
-def prior_findings(region: Region) -> Findings:
-    """Return the findings of no games."""
-    return Findings(Evidence.none(len(region.widths)), *region.choice_prior(), level=0.0)
