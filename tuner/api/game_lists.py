@@ -1,6 +1,6 @@
 """List a stored run's games."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import TYPE_CHECKING, Any
@@ -9,14 +9,14 @@ from tuner.api.json_data import to_json_data
 from tuner.api.kinds import game_reader
 from tuner.api.output import to_frame
 from tuner.api.results.base import ShownResult
-from tuner.core.errors import InputError, unknown
+from tuner.core.errors import InputError
 from tuner.core.files import DEFAULT_DB
-from tuner.external.tags import tag_text
 from tuner.report import game_tables
 from tuner.report.document import Summary
 from tuner.store.database import Database, Db
 from tuner.study.runs.game_list import GameFilter, StoredGame
 from tuner.study.runs.lifecycle import stored_run
+from tuner.study.runs.tag_values import check_conditions, parse_conditions
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -31,7 +31,7 @@ class GameList(ShownResult):
         total: How many games pass the filters, those past `limit` included.
         games: The games, in the order of their ids. Iterating yields them too. Each has `id`,
             `seed`, `tags`, `result`, `purpose`, `failures`, `record` and `kept`, and by seat
-            `seats`, `ranks` and `scores`.
+            `seats`, `ranks`, `scores` and `stats`.
     """
 
     name: str
@@ -75,7 +75,7 @@ def results(
     lost: bool = False,
     player: str | None = None,
     against: str | None = None,
-    tag: Mapping[str, object] | None = None,
+    tag: Mapping[str, object] | str | Sequence[str] | None = None,
     limit: int | None = None,
     db: Db = DEFAULT_DB,
 ) -> GameList:
@@ -87,7 +87,8 @@ def results(
         player: The player to measure, whose games alone are listed. Default: the first of each
             pairing. A league or a ladder has no default.
         against: Only the games in which this player is an opponent.
-        tag: Only the games with these values of these tags, as in `{"width": 24}`.
+        tag: Only the games with these values of these tags, as in `{"width": 24}`, or that pass
+            one or more comparisons, as in `"cells>=60"`.
         limit: The most games to list. Default: all.
         db: The SQLite file.
 
@@ -99,15 +100,11 @@ def results(
     """
     if limit is not None and not (isinstance(limit, int) and 0 <= limit < 2**63):
         raise InputError(f"--limit takes a number of games, not {limit!r}.")
-    if not isinstance(tag or {}, Mapping):
-        raise InputError(f'tag takes a dict, such as {{"width": 24}}, not {tag!r}.')
-    tags = {str(key): tag_text(value) for key, value in (tag or {}).items()}
+    tags = parse_conditions(tag or ())
     with stored_run(Database(db), name) as run:
         reader = game_reader(run, GameFilter(lost, player, against, tags))
         games = tuple(islice(reader, limit))
         total = reader.count() if len(games) == limit else len(games)
         if tags and not total:
-            known = reader.tag_names()
-            if absent := [key for key in tags if key not in known]:
-                raise unknown("tag", absent[0], known, f"in {name!r}")
+            check_conditions(tags, reader.tag_values(), name)
         return GameList(run.name, total, games)

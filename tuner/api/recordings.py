@@ -10,6 +10,7 @@ from tuner.core.errors import InputError
 from tuner.core.game import Game, Recorder, ReplayReader, ReplayWriter
 from tuner.core.matchups import MAX_SEED, GameResult, Matchup, RefereeFailure, failed_last
 from tuner.core.recording import Recording
+from tuner.external.bots.programs import play_with_reports
 from tuner.games import REGISTRY
 from tuner.report.replay import replay_page
 from tuner.store.database import Database, Db
@@ -60,6 +61,10 @@ def read_replay(source: str, file: str) -> Recording:
 
 def write_game(game: Game, matchup: Matchup, folder: Path) -> GameResult | RefereeFailure:
     """Play a match, and leave in the folder all that its game can show of it."""
+    return play_with_reports(lambda _: [_write_game(game, matchup, folder)], [matchup])[0]
+
+
+def _write_game(game: Game, matchup: Matchup, folder: Path) -> GameResult | RefereeFailure:
     if isinstance(game, ReplayWriter):
         outcome = game.write_replay(matchup, folder)
     elif isinstance(game, Recorder):

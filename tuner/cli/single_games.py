@@ -33,7 +33,11 @@ def results(
     ] = None,
     against: Annotated[str | None, Option(metavar="PLAYER", help="Only against this one.")] = None,
     tag: Annotated[
-        list[str] | None, Option(metavar="KEY=VALUE", help="Only with this tag. Repeatable.")
+        list[str] | None,
+        Option(
+            metavar="KEY=VALUE",
+            help="Only with this tag. Also 'KEY>=N', <, <=, > and !=. Repeatable.",
+        ),
     ] = None,
     limit: Annotated[
         int | None, Option(metavar="N", help=f"Default: {TABLE_ROWS} in a table, or else all.")
@@ -54,7 +58,7 @@ def results(
         lost=lost,
         player=player,
         against=against,
-        tag=_parse_tags(tag or []),
+        tag=tag,
         limit=TABLE_ROWS if limit is None and not formats else limit,
         db=db,
     )
@@ -86,17 +90,6 @@ def replay(
     played = tuner.replay(name, game, path, db=db)
     print_result(played, as_json)
     print_notice("Saved", played.path)
-
-
-def _parse_tags(texts: list[str]) -> dict[str, str]:
-    tags: dict[str, str] = {}
-    for text in texts:
-        key, equals, value = text.partition("=")
-        if not (key and equals):
-            raise InputError(f"--tag takes KEY=VALUE, as in width=24, not {text!r}.")
-        if tags.setdefault(key, value) != value:
-            raise InputError(f"--tag gives {key} two values, and no game has both.")
-    return tags
 
 
 def _print_game_by_line(found: "GameList") -> None:

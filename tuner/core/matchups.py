@@ -11,6 +11,8 @@ MAX_EXACT = 2**53
 
 Tags = tuple[tuple[str, str], ...]
 """Names and values that describe a game, such as the map's size."""
+SeatStats = tuple[tuple[str, float], ...]
+"""Names and values of the figures that a bot reports of itself, such as its simulations."""
 FINGERPRINT = "fingerprint"
 """The tag that identifies a game: those of the same players that share it count once."""
 
@@ -59,6 +61,8 @@ class GameResult(NamedTuple):
     """The game as text in its own notation, such as PGN. It is stored, compressed."""
     files: bytes = b""
     """A ZIP archive of its replay files, which `--keep-lost` adds. Games leave it empty."""
+    stats: tuple[SeatStats, ...] = ()
+    """By seat, or empty if no bot reported any."""
 
 
 def describe_failure(failure: BotFailure | RefereeFailure) -> str:

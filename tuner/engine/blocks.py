@@ -97,7 +97,7 @@ def join_parts(parts: Sequence[Block]) -> Block:
 def are_plain(outcomes: Iterable[GameResult | RefereeFailure]) -> bool:
     """Return whether these games gave nothing to log but ranks, scores and tags."""
     return not any(
-        isinstance(outcome, RefereeFailure) or outcome.failures or outcome.record
+        isinstance(outcome, RefereeFailure) or outcome.failures or outcome.record or outcome.stats
         for outcome in outcomes
     )
 

@@ -12,6 +12,7 @@ from tuner.core.matchups import (
     describe_failure,
 )
 from tuner.external.bots.commands import Command
+from tuner.external.bots.programs import play_with_reports
 from tuner.external.process import shortages
 from tuner.external.process.pauses import pauses
 
@@ -47,7 +48,7 @@ def _play_through_events(game: Game, matchups: Sequence[Matchup]) -> Sequence[_P
     pauses_left = kills_left = EXTRA_TRIES
     while True:
         paused, killed = pauses(), shortages.memory_kills()
-        outcomes = game.play(matchups)
+        outcomes = play_with_reports(game.play, matchups)
         if killed != shortages.memory_kills() and not shortages.blames_bots():
             if not kills_left:
                 names = ", ".join(player.name for player in matchups[0].players)

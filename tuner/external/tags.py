@@ -25,9 +25,9 @@ def to_tags(facts: Iterable[tuple[object, object]]) -> Tags:
     for name, value in facts:
         if name == FINGERPRINT:
             fingerprint = _fingerprint_text(value)
-        elif isinstance(name, str) and _is_short(name) and "seed" not in name.lower():
+        elif isinstance(name, str) and is_short(name) and "seed" not in name.lower():
             text = tag_text(value)
-            if _is_short(text) and (len(tags) < MAX_TAGS or name in tags):
+            if is_short(text) and (len(tags) < MAX_TAGS or name in tags):
                 tags[name] = text
     if fingerprint:
         tags[FINGERPRINT] = fingerprint
@@ -50,5 +50,6 @@ def _fingerprint_text(value: object) -> str:
     return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()
 
 
-def _is_short(text: str) -> bool:
+def is_short(text: str) -> bool:
+    """Return whether a text is fit to be a name or a value in a table."""
     return 0 < len(text) <= MAX_LENGTH and text.isprintable()

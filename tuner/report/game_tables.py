@@ -36,16 +36,34 @@ def flat_table(
     empty = (None,) * seats
     by_seat = [f"{what}_{n + 1}" for what in ("player", "rank", "score") for n in range(seats)]
     header = ["id", "seed", "result", "purpose", *by_seat, *(f"tag:{name}" for name in tags)]
+    figures = sorted({name for game in games for seat in game.stats for name in seat})
+    stat_columns = [(name, seat) for name in figures for seat in range(seats)]
+    header += [f"stat:{name}_{seat + 1}" for name, seat in stat_columns]
 
     @lru_cache(maxsize=4096)
     def seated(names: tuple[str, ...], ranks: tuple[int, ...]) -> tuple[object, ...]:
         return (*map(text, names), *empty[len(names) :], *ranks, *empty[len(names) :])
 
     def row(game: StoredGame) -> list[object]:
-        number, seed, names, ranks, scores, tagged, result, purpose, failures, record, kept = game
+        (
+            number,
+            seed,
+            names,
+            ranks,
+            scores,
+            tagged,
+            result,
+            purpose,
+            failures,
+            record,
+            kept,
+            stats,
+        ) = game
         cells = [number, seed, result, purpose, *seated(names, ranks), *scores]
         cells += empty[len(names) :]
         cells += map(text, map(tagged.get, tags))
+        if stat_columns:
+            cells += [stats[n].get(name) if n < len(stats) else None for name, n in stat_columns]
         is_plain = not (failures or kept or record)
         cells += ("", None, None) if is_plain else map(text, ("; ".join(failures), kept, record))
         return cells

@@ -4,6 +4,7 @@ The terminal, reports and notebooks only render these, so they cannot disagree. 
 game supports is left blank.
 """
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -21,6 +22,7 @@ from tuner.report.wording import (
     verdict_text,
 )
 from tuner.study.runs.gains import OpponentGain, TagGain
+from tuner.study.runs.player_stats import Stat, Stats
 from tuner.study.runs.splits import Split
 from tuner.study.tournaments.leagues import League
 from tuner.study.tournaments.matches import MatchRecord
@@ -129,6 +131,26 @@ def split_scores(splits: Sequence[Split]) -> Table:
 def match_players(match: MatchRecord) -> Table:
     rows = [[p.name, f"{p.score:.1%}", f"{p.failures:,}"] for p in match.players]
     return Table(["Player", ">Score", ">Failures"], rows)
+
+
+def player_stats(players: Mapping[str, Stats]) -> Table:
+    """Return the figures that the players' bots report of themselves, each for all in turn."""
+    rows = [
+        [figure, name, f"{stats[figure].games:,}", *_stat_cells(stats[figure])]
+        for figure in sorted({figure for stats in players.values() for figure in stats})
+        for name, stats in players.items()
+        if figure in stats
+    ]
+    return Table(["Own figure", "Player", ">Games", ">Mean", ELO_COLUMNS[1]], rows)
+
+
+def _stat_cells(stat: Stat) -> list[str]:
+    """Return a mean and its interval, with decimals enough to show two digits of its margin."""
+    if stat.low is None or stat.high is None or math.isclose(stat.low, stat.high):
+        return [f"{stat.mean:,.10g}" if stat.mean.is_integer() else f"{stat.mean:,.6g}", ""]
+    decimals = max(0, 1 - math.floor(math.log10(stat.high - stat.mean)))
+    mean, low, high = (f"{value:,.{decimals}f}" for value in (stat.mean, stat.low, stat.high))
+    return [mean, f"{low} to {high}"]
 
 
 def sweep_cells(sweep: Sweep) -> Table:

@@ -12,6 +12,7 @@ from tuner.engine.failures import Failure, failures_of
 from tuner.engine.rows import BlockRows, decode_tags, tuples_of, tuples_text
 from tuner.engine.seatings import Ranks, Seatings, block_scores
 from tuner.store.block_writer import insert_rows, rows_of
+from tuner.store.bot_stats import add_stats
 from tuner.store.failures import made_safe
 from tuner.store.records import add_records
 from tuner.store.runs import Run, to_json
@@ -138,7 +139,9 @@ class Log:
             self.add_rows(entries, rows_of(blocks))
             if eventful := [b for b in blocks if b.faults or not are_plain(b.results)]:
                 self.add_failures(entries, eventful)
-                add_records(self._database, ((entries[b.contest].id, b) for b in eventful))
+                with_ids = [(entries[block.contest].id, block) for block in eventful]
+                add_records(self._database, with_ids)
+                add_stats(self._database, with_ids)
 
     def add_rows(self, entries: Entries, rows: Iterable[BlockRows]) -> None:
         """Log finished blocks that are already encoded."""

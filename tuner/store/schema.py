@@ -86,6 +86,12 @@ FORMAT_3 = (
     """CREATE TABLE tuner_untried_snapshots (
         snapshot TEXT PRIMARY KEY REFERENCES tuner_snapshots ON DELETE CASCADE
     )""",
+    """CREATE TABLE tuner_stats (
+        contest INTEGER NOT NULL REFERENCES tuner_contests ON DELETE CASCADE,
+        block INTEGER NOT NULL,
+        content TEXT NOT NULL,
+        PRIMARY KEY (contest, block)
+    ) WITHOUT ROWID""",
 )
 """What format 3 adds. Its JSON has more keys too: typed records, and pins and times in manifests.
 

@@ -39,7 +39,12 @@ def test_scores(output, scores, ranks, failed):
 
 
 def test_negative_scores_can_be_legal():
-    assert read("-40\n-15\n", "scores", negative_is_failure=False) == ((1, 0), (-40, -15), {}, ())
+    assert read("-40\n-15\n", "scores", negative_is_failure=False)[:4] == (
+        (1, 0),
+        (-40, -15),
+        {},
+        (),
+    )
 
 
 def test_settings_after_the_scores_are_tags():
@@ -97,7 +102,7 @@ def test_cgarena():
         {"name": "gold", "player": 0, "turn": 0, "value": "310"},
     ]
     reading = read(json.dumps({"ranks": [1, 0], "attributes": attributes}), "ranks")
-    assert reading == ((1, 0), (0, 1), {}, (("height", "12"), ("width", "24")))
+    assert reading[:4] == ((1, 0), (0, 1), {}, (("height", "12"), ("width", "24")))
 
 
 def test_the_last_value_of_the_right_shape_counts():
@@ -113,7 +118,7 @@ def halite(stats, **rest):
 
 def test_halite_2():
     stats = [{"rank": rank, "last_frame_alive": 80} for rank in (2, 1)]
-    assert halite(stats, error_logs={}) == ((1, 0), (0, 1), {}, (("map_size", "240x160"),))
+    assert halite(stats, error_logs={})[:4] == ((1, 0), (0, 1), {}, (("map_size", "240x160"),))
     assert list(halite(stats, error_logs={"0": "0-1.log"}).failed) == [0]
     forced = {"0": "0.log", "1": "1.log"}
     assert halite(stats, error_logs=forced).failed == {}

@@ -1,11 +1,14 @@
 """The result of a ladder: its ratings, who beats whom, and their plots and report."""
 
+from collections.abc import Sequence
+
 from tuner.api.results.tournaments import RatedResult
 from tuner.report import ladders
 from tuner.report.document import Section, Summary, Table
 from tuner.report.figures.ladders import meetings_plot, strength_plot
 from tuner.report.figures.plot_data import Plot
 from tuner.study.runs.lifecycle import stored_run
+from tuner.study.runs.tag_values import parse_tags
 from tuner.study.tournaments.ladders import Ladder, read_ladder
 
 
@@ -17,20 +20,24 @@ class LadderResult(Ladder, RatedResult):
 
     _kind = "ladder"
 
-    def split(self, tag: str) -> "LadderResult":
-        """Read the ladder again, with who beats whom for each value of a tag.
+    def split(self, tag: str | Sequence[str], *more: str) -> "LadderResult":
+        """Read the ladder again, split by a tag, or rated by the games that pass comparisons.
 
         Args:
-            tag: The name of a tag that the games have, such as "map".
+            tag: A tag's name, such as "map", to split who beats whom by. Or a comparison, such as
+                "cells>=60" or "map=small", to count only those games. Or a list of such texts.
+            *more: More of them. At most one is a name.
 
         Returns:
-            A result whose `meetings_by_tag` is filled, and whose report shows it.
+            A result whose `meetings_by_tag` and `only` say so, and whose report shows it.
 
         Raises:
-            InputError: No game has the tag, it has over 30 values, or the run has been deleted.
+            InputError: No game has the tag, it has over 30 values that are no numbers, play decides
+                a tag that is compared, or the run has been deleted.
         """
+        name, only = parse_tags([*(tag if isinstance(tag, list | tuple) else [tag]), *more])
         with stored_run(self._database, self.name, self._kind) as run:
-            return LadderResult(**vars(read_ladder(run, tag)))
+            return LadderResult(**vars(read_ladder(run, name, only)))
 
     def _scores(self) -> dict[str, dict[str, float]]:
         return {a: {b: met.score for b, met in row.items()} for a, row in self.meetings.items()}

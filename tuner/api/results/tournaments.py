@@ -2,7 +2,7 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from tuner.api.json_data import to_json_data
@@ -22,6 +22,16 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 
+def _players_frame(players: Sequence[object]) -> "DataFrame":
+    """Return a row for each player, with a figure's columns as `stat:sims`, `stat:sims:low`, ..."""
+    rows = to_json_data(players)
+    for row in rows:
+        for name, stat in row.pop("stats").items():
+            row[f"stat:{name}"] = stat.pop("mean")
+            row |= {f"stat:{name}:{key}": value for key, value in stat.items()}
+    return to_frame(rows)
+
+
 class MatchResult(MatchRecord, PlottedResult, ReportedResult):
     """What `match` measured: the first player's `score` and `elo`, and any `sprt` decision.
 
@@ -35,9 +45,9 @@ class MatchResult(MatchRecord, PlottedResult, ReportedResult):
         """Tabulate the players as a pandas DataFrame.
 
         Returns:
-            A row for each player, with its score and failures.
+            A row for each player, with its score, its failures and its bot's own figures.
         """
-        return to_frame(to_json_data(self.players))
+        return _players_frame(self.players)
 
     def _sections(self) -> list[Section]:
         return sections.of_match(self)
@@ -49,7 +59,10 @@ class MatchResult(MatchRecord, PlottedResult, ReportedResult):
         return summaries.of_match(self)
 
     def _extra_tables(self) -> list[Table]:
-        return [tables.split_scores(informative_splits(self.splits))]
+        return [
+            tables.split_scores(informative_splits(self.splits)),
+            tables.player_stats({p.name: p.stats for p in self.players}),
+        ]
 
 
 class SweepResult(Sweep, PlottedResult, StoredResult):
@@ -99,7 +112,7 @@ class RatedResult(PlottedResult, StoredResult):
         Returns:
             A row for each player, strongest first.
         """
-        return to_frame(to_json_data(self.players))
+        return _players_frame(self.players)
 
     def cross_frame(self) -> "DataFrame":
         """Tabulate who beats whom as a pandas DataFrame.
@@ -150,4 +163,7 @@ class LeagueResult(League, RatedResult):
         return summaries.of_league(self)
 
     def _extra_tables(self) -> list[Table]:
-        return [tables.cross_table(self, decimals=0)]
+        return [
+            tables.cross_table(self, decimals=0),
+            tables.player_stats({p.name: p.stats for p in self.players}),
+        ]

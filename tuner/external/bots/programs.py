@@ -1,12 +1,13 @@
 """The bots that tuner itself starts for a matchup: starting, asking, failing and closing them."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Self
 
-from tuner.core.matchups import BotFailure, Matchup
+from tuner.core.matchups import BotFailure, GameResult, Matchup, RefereeFailure
 from tuner.core.players import Player
 from tuner.external.bots.build import BuildFailed
 from tuner.external.bots.commands import Command, launch
@@ -14,10 +15,35 @@ from tuner.external.bots.scripts import shareable_command
 from tuner.external.process.bot_process import BotFault, BotProcess
 from tuner.external.process.shortages import stop_if_shortage
 from tuner.external.process.tree import Launch
+from tuner.external.self_reports import SelfReport, with_reports
+
+_hosted_reports: ContextVar[dict[int, list[SelfReport]] | None] = ContextVar("hosted", default=None)
+"""By the id of their matchup."""
 
 
 def is_program(player: Player) -> bool:
     return isinstance(player.bot, Command)
+
+
+def play_with_reports(
+    play: Callable[[Sequence[Matchup]], Sequence[GameResult | RefereeFailure]],
+    matchups: Sequence[Matchup],
+) -> Sequence[GameResult | RefereeFailure]:
+    """Play matchups, and add what their `Programs` have reported, so that no game has to."""
+    hosted: dict[int, list[SelfReport]] = {}
+    token = _hosted_reports.set(hosted)
+    try:
+        outcomes = play(matchups)
+    finally:
+        _hosted_reports.reset(token)
+    if not hosted:
+        return outcomes
+    return [
+        with_reports(outcome, hosted.get(id(matchup), ()))
+        if isinstance(outcome, GameResult)
+        else outcome
+        for matchup, outcome in zip(matchups, outcomes, strict=True)
+    ]
 
 
 class Programs:
@@ -45,6 +71,10 @@ class Programs:
         self._launches: dict[int, Launch] = {}
         self._failures: dict[int, BotFailure] = {}
         self._cleanup = ExitStack()
+        self.reports = [SelfReport() for _ in matchup.players]
+        """What each seat has said of itself on standard error. It is whole once they have ended."""
+        if (hosted := _hosted_reports.get()) is not None:
+            hosted[id(matchup)] = self.reports
 
     def __enter__(self) -> Self:
         for seat, player in self._players.items():  # All builds first: no bot waits through one.
@@ -58,7 +88,8 @@ class Programs:
         with ExitStack() as started:
             for seat, command in self._launches.items():
                 log = self._logs and self._logs / f"seat-{seat + 1}.stderr.txt"
-                self._running[seat] = started.enter_context(BotProcess(command, log))
+                program = BotProcess(command, log, on_stderr=self.reports[seat].read_bytes)
+                self._running[seat] = started.enter_context(program)
             self._cleanup = started.pop_all()
         return self
 

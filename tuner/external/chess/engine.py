@@ -16,6 +16,7 @@ from tuner.external.chess.options import Option, find_option, parse_option
 from tuner.external.process.bot_process import BotFault, BotProcess
 from tuner.external.process.pipes import STDERR_TAIL
 from tuner.external.process.tree import Interrupted, Launch
+from tuner.external.self_reports import SelfReport
 
 MATE = 100_000
 """The score in centipawns of mate on the board. Each ply until then takes off one."""
@@ -64,11 +65,21 @@ class Engine:
         self._takes_bounds = takes_bounds
         self._answers: deque[bytearray] = deque(maxlen=2)
         self._is_answering = self._was_told_to_quit = False
-        self._process = BotProcess(launch).__enter__()
+        self._report = SelfReport()
+        self._process = BotProcess(launch, on_stderr=self._hear).__enter__()
 
     @property
     def stderr_tail(self) -> str:
         return self._process.stderr_tail
+
+    def take_report(self) -> SelfReport:
+        """Return what it has reported of itself since the last call."""
+        _ = self.stderr_tail  # This reads what waits in the pipe.
+        report, self._report = self._report, SelfReport()
+        return report
+
+    def _hear(self, stderr: bytes) -> None:
+        self._report.read_bytes(stderr)
 
     def last_words(self) -> str:
         """Return its latest messages, which may say why it failed. UCI puts them on stdout."""

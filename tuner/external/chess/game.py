@@ -6,7 +6,7 @@ import hashlib
 import time
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -47,6 +47,7 @@ from tuner.external.chess.tables import Tables
 from tuner.external.process.bot_process import BotFault
 from tuner.external.process.shortages import setup_failure
 from tuner.external.process.tree import Launch
+from tuner.external.self_reports import SelfReport, with_reports
 
 COLOURS = ("white", "black")
 MAX_SHOWN_OPTIONS = 30
@@ -65,6 +66,7 @@ class _Seat:
     engine: Engine | None = None
     launch: Launch | None = None
     failure: BotFailure | None = None
+    report: SelfReport = field(default_factory=SelfReport)
 
     def fail(self, side: int, reason: str, detail: str) -> None:
         """Count a failure of the engine that was started here."""
@@ -239,13 +241,14 @@ class ChessGame(ProgramGame):
             comments = {ply: describe_search(answer) for ply, answer in arbiter.answers.items()}
             annotated = write_pgn(start, arbiter.moves, ending, header, comments)
             (logs / "annotated.pgn").write_text(annotated, encoding="utf-8")
-        return GameResult(
+        result = GameResult(
             ranks_from_scores(scores),
             scores,
             tuple(seat.failure for seat in seats if seat.failure),
             tuple(tags.items()),
             write_pgn(start, arbiter.moves, ending, header, {}),
         )
+        return with_reports(result, [seat.report for seat in seats])
 
     def _play_on_engines(
         self, arbiter: Arbiter, players: Sequence[Player], seats: Sequence[_Seat], logs: Path | None
@@ -276,6 +279,7 @@ class ChessGame(ProgramGame):
             with ExitStack() as returns:
                 for colour, seat in zip(COLOURS, seats, strict=True):
                     if seat.engine:
+                        seat.report = seat.engine.take_report()
                         keep = seat.engine in healthy and not (self._restart or logs)
                         returns.callback(_pool.give_back, seat.engine, keep=keep)
                         if logs:

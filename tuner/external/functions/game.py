@@ -31,6 +31,7 @@ from tuner.external.functions.loader import (
     user_traceback,
 )
 from tuner.external.outcome import Outcome
+from tuner.external.self_reports import SelfReport, with_reports
 from tuner.external.tags import to_tags
 from tuner.project.checkout import Checkout
 from tuner.project.references import hash_files
@@ -168,7 +169,8 @@ class FunctionGame(Game):
             for seat in failed
         )
         ranks = ranks_from_scores(scores, lower_is_better=self._lower_is_better)
-        return GameResult(ranks, scores, failures, to_tags(returned.tags.items()))
+        result = GameResult(ranks, scores, failures, to_tags(returned.tags.items()))
+        return with_reports(result, _reports(returned.stats, seats))
 
     def replay_command(self, matchup: Matchup) -> str:
         """Return a shell command that calls the function again with the same arguments."""
@@ -204,6 +206,16 @@ def _scores(returned: Any, seats: int, failed: Sequence[int]) -> tuple[float, ..
             score = 0.0
         scores.append(int_if_whole(score))
     return tuple(scores)
+
+
+def _reports(stats: Any, seats: int) -> list[SelfReport]:
+    is_list = isinstance(stats, list | tuple) and len(stats) in (0, seats)
+    if not (is_list and all(isinstance(figures, Mapping | None) for figures in stats)):
+        raise _WrongReturn(f"its stats must be a list of {seats} dicts, one for each seat")
+    for name, value in (figure for figures in stats for figure in (figures or {}).items()):
+        if not (isinstance(name, str) and (value is None or hasattr(value, "__float__"))):
+            raise _WrongReturn(f"its stats take names and numbers, not {name!r}: {value!r:.40}")
+    return [SelfReport((figures or {}).items()) for figures in stats]
 
 
 def _failed_seats(failed: Any, seats: int) -> list[int]:

@@ -42,6 +42,7 @@ from tuner.external.kaggle.generators import generators_seeded, module_generator
 from tuner.external.kaggle.replay_files import write_episode
 from tuner.external.kaggle.seats import Clock, Seat, note_statuses
 from tuner.external.kaggle.validation import schemas_checked_once
+from tuner.external.self_reports import SelfReport, with_reports
 
 
 class KaggleGame(ProgramGame):
@@ -115,10 +116,11 @@ class KaggleGame(ProgramGame):
         if self._teams and len(sides) < len(self._teams):
             sides = self._teams
         players = [matchup.players[side] for side in sides]
+        reports = [SelfReport() for _ in matchup.players]
         try:
             server = fork_server(self._environment)
             with agent_processes(server, self._environment, players, matchup.seed) as processes:
-                played = self._play_episode(matchup.seed, processes)
+                played = self._play_episode(matchup.seed, processes, [reports[s] for s in sides])
             if isinstance(played, RefereeFailure):
                 return played
             env, seats = played
@@ -131,10 +133,11 @@ class KaggleGame(ProgramGame):
         failures = [seat.failure for seat in seats if seat.failure]
         if folder:
             write_episode(env, [player.name for player in players], failures, folder)
-        return _result([state.reward for state in env.state], failures, sides)
+        result = _result([state.reward for state in env.state], failures, sides)
+        return with_reports(result, reports)
 
     def _play_episode(
-        self, seed: int, processes: Sequence[WorkerProcess]
+        self, seed: int, processes: Sequence[WorkerProcess], reports: Sequence[SelfReport]
     ) -> tuple[Any, list[Seat]] | RefereeFailure:
         kaggle = package()
         seats: list[Seat] = []
@@ -150,7 +153,7 @@ class KaggleGame(ProgramGame):
                 # Never reused: some environments would play the same map again.
                 configuration = self._rules | dict.fromkeys(self._seed_keys, seed)
                 env = kaggle.make(self._environment, configuration)
-                seats = [Seat(number, process, clock) for number, process in enumerate(processes)]
+                seats = [Seat(n, process, clock, reports[n]) for n, process in enumerate(processes)]
                 with module_generators_seeded(getattr(env.interpreter, "__globals__", {}), seed):
                     env.run(seats)
         except (OutOfTime, kaggle.errors.DeadlineExceeded) as error:

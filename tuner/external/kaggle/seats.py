@@ -13,6 +13,7 @@ from tuner.external.functions.worker import WorkerDied, WorkerProcess
 from tuner.external.kaggle import agent_process
 from tuner.external.kaggle.agent_process import Imports, Move
 from tuner.external.kaggle.environment import package
+from tuner.external.self_reports import SelfReport
 
 FAILED = ("ERROR", "INVALID", "TIMEOUT")
 SPARE_SECONDS = 30.0
@@ -40,8 +41,10 @@ class Clock:
 class Seat:
     """What the environment calls for a seat's moves."""
 
-    def __init__(self, number: int, process: WorkerProcess, clock: Clock) -> None:
-        self.number, self._process, self._clock = number, process, clock
+    def __init__(
+        self, number: int, process: WorkerProcess, clock: Clock, report: SelfReport
+    ) -> None:
+        self.number, self._process, self._clock, self._report = number, process, clock, report
         self.failure: BotFailure | None = None
         self.imports: list[Imports] = []
         self._last_action: object = None
@@ -61,6 +64,7 @@ class Seat:
         seconds = time.monotonic() - started
         sys.stdout.write(move.stdout)
         sys.stderr.write(move.stderr)
+        self._report.read(move.stderr)
         if move.imports:
             self.imports.append(move.imports)
         action = self._last_action = move.action

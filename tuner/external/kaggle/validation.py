@@ -18,7 +18,7 @@ _sound_schemas: set[str] = set()
 
 @contextmanager
 def schemas_checked_once() -> Iterator[None]:
-    """Within the block, the package builds and checks a schema only the first time that it uses it."""
+    """Within the block, the package builds and checks each schema only once."""
     utils = package().utils
     jsonschema = utils.jsonschema
 

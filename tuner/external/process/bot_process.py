@@ -14,6 +14,7 @@ from tuner.external.process.pipes import (
     POLL_SECONDS,
     STDERR_TAIL,
     Capture,
+    Listener,
     wait_for,
 )
 from tuner.external.process.run import describe_exit, describe_start_error
@@ -37,10 +38,14 @@ class BotProcess:
     """
 
     def __init__(
-        self, launch: Launch, error_log: Path | None = None, start: Start = ProcessTree
+        self,
+        launch: Launch,
+        error_log: Path | None = None,
+        start: Start = ProcessTree,
+        on_stderr: Listener | None = None,
     ) -> None:
         """Start the bot. The file `error_log` gets a copy of its standard error."""
-        self._error_log = error_log
+        self._error_log, self._on_stderr = error_log, on_stderr
         self._log_file: IO[bytes] | None = None
         self._launch, self._start = launch, start
         self._tree: Running | None = None
@@ -61,7 +66,7 @@ class BotProcess:
         os.set_blocking(self._stdin, False)
         # Never cut: a fault is raised long before it holds this much.
         self._stdout = Capture(process.stdout, 0, MAX_LINE + MAX_DRAIN_READS * CHUNK_BYTES)
-        self._stderr = Capture(process.stderr, 0, STDERR_TAIL, self._log_file)
+        self._stderr = Capture(process.stderr, 0, STDERR_TAIL, self._log_file, self._on_stderr)
         self._poller = select.poll()
         for capture in (self._stdout, self._stderr):
             self._poller.register(capture.fd, select.POLLIN)

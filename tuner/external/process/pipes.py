@@ -2,6 +2,7 @@
 
 import os
 import select
+from collections.abc import Callable
 from typing import IO
 
 CHUNK_BYTES = 1 << 16
@@ -15,15 +16,23 @@ POLL_SECONDS = 0.05
 MAX_DRAIN_READS = 32
 """Reads that empty the largest pipe. The limit is for a leftover process that keeps writing."""
 
+Listener = Callable[[bytes], None]
+"""Gets each piece of a stream as it is read, and an empty one at the end."""
+
 
 class Capture:
     """The first and the last bytes that came through a pipe."""
 
     def __init__(
-        self, pipe: IO[bytes] | None, head: int, tail: int, log: IO[bytes] | None = None
+        self,
+        pipe: IO[bytes] | None,
+        head: int,
+        tail: int,
+        log: IO[bytes] | None = None,
+        listener: Listener | None = None,
     ) -> None:
         assert pipe is not None
-        self._log = log
+        self._log, self._listener = log, listener
         self.fd = pipe.fileno()
         os.set_blocking(self.fd, False)
         self.open = True
@@ -41,6 +50,8 @@ class Capture:
             return False
         self.open = bool(chunk)
         self.kept += chunk
+        if self._listener:
+            self._listener(chunk)
         if self._log is not None and (room := MAX_LOG_BYTES - self._log.tell()) > 0:
             self._log.write(chunk if len(chunk) < room else chunk[:room] + GAP)
         if len(self.kept) > self._head + 2 * self._tail:

@@ -1,13 +1,14 @@
 """Parse a referee's standard output in each result format. Unclear output is refused."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from tuner.core.errors import InputError
 from tuner.core.matchups import Tags, int_if_whole, ranks_from_scores
 from tuner.core.params import Value, to_number
 from tuner.external.referees.json_values import json_values
+from tuner.external.self_reports import SelfReport
 from tuner.external.tags import to_tags
 
 RELAYED = "brutaltester-old"
@@ -37,6 +38,7 @@ class ParsedGame(NamedTuple):
     failed: dict[int, str]
     """The reason, by seat."""
     tags: Tags
+    reports: Sequence[SelfReport] = ()
 
 
 class ScoreRules(NamedTuple):
@@ -149,13 +151,24 @@ def _read_ranks(game: dict[str, Any], seats: int) -> ParsedGame:
     if flags is None:
         raise Unreadable(f'printed "errors" that are not a list of {seats} numbers')
     failed = {seat: "the referee reported an error" for seat, flag in enumerate(flags) if flag}
-    facts = list(game["test_data"].items()) if isinstance(game.get("test_data"), dict) else []
-    attributes = game["attributes"] if isinstance(game.get("attributes"), list) else []
-    for attribute in attributes:
-        # One for a player or a turn measures how the game went: no fact to split games by.
-        if isinstance(attribute, dict) and attribute.get("player") is attribute.get("turn") is None:
-            facts.append((attribute.get("name"), attribute.get("value")))
-    return _ranked(places, _numbers(game.get("scores"), seats), failed, to_tags(facts))
+    facts, reports = _read_data(game, seats)
+    ranked = _ranked(places, _numbers(game.get("scores"), seats), failed, to_tags(facts.items()))
+    return ranked._replace(reports=reports)
+
+
+def _read_data(game: dict[str, Any], seats: int) -> tuple[dict[str, Any], list[SelfReport]]:
+    """Return the facts of a game, and each seat's figures. An attribute's first value counts."""
+    facts, reports = dict(_as_dict(game.get("test_data"))), [SelfReport() for _ in range(seats)]
+    for report, figures in zip(reports, _as_list(game.get("player_data")), strict=False):
+        for figure in _as_dict(figures).items():
+            report.add(*figure)
+    for attribute in map(_as_dict, _as_list(game.get("attributes"))):
+        name, value, seat, turn = map(attribute.get, ("name", "value", "player", "turn"))
+        if seat is turn is None and isinstance(name, str):
+            facts.setdefault(name, value)
+        elif isinstance(seat, int) and 0 <= seat < seats:
+            reports[seat].add(name, value, None if turn is None else str(turn))
+    return facts, reports
 
 
 def _read_halite(game: dict[str, Any], seats: int) -> ParsedGame:
@@ -198,6 +211,10 @@ def _read_end(text: str, seats: int) -> ParsedGame:
 
 def _as_dict(raw: object) -> dict[str, Any]:
     return raw if isinstance(raw, dict) else {}
+
+
+def _as_list(raw: object) -> list[Any]:
+    return raw if isinstance(raw, list) else []
 
 
 def _ranked(

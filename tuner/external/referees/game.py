@@ -28,6 +28,7 @@ from tuner.external.referees.hints import output_hint
 from tuner.external.referees.rule_files import rule_files
 from tuner.external.referees.warm.java import is_java
 from tuner.external.referees.warm.pool import HostPool, Played
+from tuner.external.self_reports import reports_in_log, with_reports
 from tuner.project.digests import digest_of_file
 from tuner.project.references import hash_files, named_programs
 from tuner.project.surroundings import program_on_path
@@ -169,14 +170,18 @@ class RefereeGame(ProgramGame):
     def _run(self, bots: list[Launch], matchup: Matchup, kept: Path | None, start: Start) -> Played:
         """Play a matchup between bots that are built. Its logs go into the folder `kept`."""
         with ExitStack() as cleanup:
-            referee = self._referee(bots, matchup.seed, cleanup, kept)
+            game_dir = self._game_dir(cleanup, kept)
+            referee = self._referee(bots, matchup.seed, cleanup, game_dir)
             try:
                 finished = run_program(referee, self.timeout, start=start, logs=kept)
             except OSError as error:
                 stop_if_shortage(error)
                 reason = f"The referee {describe_start_error(referee, error)}."
                 return Played(RefereeFailure(reason, self._replay(bots, matchup.seed)))
-        return Played(self._result_of(finished, bots, matchup))
+            outcome = self._result_of(finished, bots, matchup)
+            if game_dir and isinstance(outcome, GameResult):
+                outcome = with_reports(outcome, reports_in_log(game_dir, len(bots)))
+        return Played(outcome)
 
     def _result_of(
         self, finished: Finished, bots: list[Launch], matchup: Matchup
@@ -192,10 +197,11 @@ class RefereeGame(ProgramGame):
             BotFailure(seat, reason, self._replay(bots, matchup.seed), finished.stderr_tail)
             for seat, reason in parsed.failed.items()
         )
-        return GameResult(parsed.ranks, parsed.scores, failures, parsed.tags)
+        result = GameResult(parsed.ranks, parsed.scores, failures, parsed.tags)
+        return with_reports(result, parsed.reports)
 
     def _referee(
-        self, bots: list[Launch], seed: int, cleanup: ExitStack | None, kept: Path | None = None
+        self, bots: list[Launch], seed: int, cleanup: ExitStack | None, game_dir: Path | None = None
     ) -> Launch:
         """Return the referee's command for one game.
 
@@ -209,14 +215,17 @@ class RefereeGame(ProgramGame):
         else:
             names = (temporary_bot_name(bot, self._folder, self._bot_file) for bot in bots)
             texts = [cleanup.enter_context(name) for name in names]
-        scratch = _NEW_FOLDER
-        if kept is not None and self._command.uses("game_dir"):
+        return self._command.launch(texts, seed, str(game_dir or _NEW_FOLDER), self._folder)
+
+    def _game_dir(self, cleanup: ExitStack, kept: Path | None = None) -> Path | None:
+        """Make the folder for {game_dir}, if the command has that."""
+        if not self._command.uses("game_dir"):
+            return None
+        if kept is not None:
             (kept / "game_dir").mkdir()
-            scratch = str(kept.absolute() / "game_dir")
-        elif cleanup is not None and self._command.uses("game_dir"):
-            folder = tempfile.TemporaryDirectory(prefix="tuner-game-", ignore_cleanup_errors=True)
-            scratch = cleanup.enter_context(folder)
-        return self._command.launch(texts, seed, scratch, self._folder)
+            return kept.absolute() / "game_dir"
+        folder = tempfile.TemporaryDirectory(prefix="tuner-game-", ignore_cleanup_errors=True)
+        return Path(cleanup.enter_context(folder))
 
     def _replay(self, bots: list[Launch], seed: int) -> str:
         """Return a shell command that plays this game again, with a new {game_dir}."""

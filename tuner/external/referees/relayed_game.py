@@ -19,6 +19,7 @@ from tuner.external.referees.game import RefereeGame, forfeit
 from tuner.external.referees.hints import startup_hint
 from tuner.external.referees.relay import GameTimedOut, Relay, opening_lines, takes_seed_line
 from tuner.external.referees.warm.pool import Played
+from tuner.external.self_reports import with_reports
 
 PROBE_SECONDS = 10.0
 """How long a referee may take to start a game, when it is asked whether it knows ###Seed."""
@@ -41,7 +42,7 @@ class RelayedGame(RefereeGame):
     @cached_property
     def _takes_seed_line(self) -> bool:
         with ExitStack() as cleanup:
-            referee = self._referee([], 1, cleanup)
+            referee = self._referee([], 1, cleanup, self._game_dir(cleanup))
             return takes_seed_line(referee, self.seats[0], min(self.timeout, PROBE_SECONDS))
 
     def _run(self, bots: list[Launch], matchup: Matchup, kept: Path | None, start: Start) -> Played:
@@ -52,18 +53,26 @@ class RelayedGame(RefereeGame):
                 dialogue.update(data := text.encode())
                 file.write(data)
 
-            return Played(self._relay(matchup, kept, start, log), dialogue.hexdigest())
+            # No shell command replays a relayed game, so a failure names the bot's own.
+            programs = Programs(matchup, lambda commands, seat: commands[seat], kept)
+            outcome = self._relay(matchup, programs, kept, start, log)
+        if isinstance(outcome, GameResult):
+            outcome = with_reports(outcome, programs.reports)
+        return Played(outcome, dialogue.hexdigest())
 
     def _relay(
-        self, matchup: Matchup, kept: Path | None, start: Start, log: Callable[[str], None]
+        self,
+        matchup: Matchup,
+        programs: Programs,
+        kept: Path | None,
+        start: Start,
+        log: Callable[[str], None],
     ) -> GameResult | RefereeFailure:
         seats = len(matchup.players)
         opening = opening_lines(seats, matchup.seed if self._takes_seed_line else None)
         with ExitStack() as cleanup:
-            launch = self._referee([], matchup.seed, cleanup, kept)
+            launch = self._referee([], matchup.seed, cleanup, self._game_dir(cleanup, kept))
             referee = cleanup.enter_context(BotProcess(launch, kept and kept / "stderr.txt", start))
-            # No shell command replays a relayed game, so a failure names the bot's own.
-            programs = Programs(matchup, lambda commands, seat: commands[seat], kept)
             relay = Relay(
                 referee,
                 cleanup.enter_context(programs),

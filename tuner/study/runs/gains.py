@@ -11,7 +11,7 @@ from tuner.engine.seatings import Ranks, Seatings, block_scores
 from tuner.store.log import Log, LoggedContest
 from tuner.study.runs import estimates
 from tuner.study.runs.repeats import Outcome, distinct_outcomes, distinct_tally
-from tuner.study.runs.splits import MAX_TAG_VALUES, natural_order
+from tuner.study.runs.tag_values import MAX_TAG_VALUES, in_ranges, natural_order
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ def split_gains(
         games = [game for game, seating in enumerate(seatings) if place in seating]
         tally = _tally(seatings, [(ranks, games, count) for ranks, _, count in outcomes], dropped)
         against.append(opponent_gain(name, tally, opponents))
-    groups = _games_by_tag(seatings, outcomes)
+    groups = _games_by_tag(seatings, in_ranges(outcomes))
     by_tag = []
     for (tag, value), parts in groups.items():
         played = sum(len(games) * count for _, games, count in parts)

@@ -3,19 +3,22 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 from tuner.core.errors import InputError, unknown
 from tuner.engine.rows import tuples_of
 from tuner.engine.seatings import Ranks, Seating, Seatings
+from tuner.store.bot_stats import has_stats, read_stats
 from tuner.store.games import BlockRow, block_rows
 from tuner.store.log import Log, LoggedContest
 from tuner.store.records import has_records, read_record
 from tuner.store.runs import Run
 from tuner.study.runs.records import Note
 from tuner.study.runs.repeats import Outcome
+from tuner.study.runs.tag_values import Condition
 
 WON, DRAWN, LOST = "won", "drawn", "lost"
 FOLLOW_UP_IDS = 2_000_000_000
@@ -52,6 +55,8 @@ class StoredGame(NamedTuple):
     """The game's own text of it, such as PGN."""
     kept: str | None
     """The folder in which `--keep-lost` left its files."""
+    stats: Sequence[Mapping[str, float]] = ()
+    """The figures that each seat's bot reported of itself. Empty if none did."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +67,7 @@ class GameFilter:
     player: str | None = None
     """The player to measure, in place of each contest's first. Only its games are listed."""
     against: str | None = None
-    tags: Mapping[str, str] = field(default_factory=dict)
+    tags: Sequence[Condition] = ()
 
 
 def result_for(players: Sequence[int], seating: Seating, ranks: Ranks) -> str | None:
@@ -131,10 +136,14 @@ class GameReader:
             if self._passes(self._result(entry, game, ranks[game]), dict(tags[game]))
         )
 
-    def tag_names(self) -> list[str]:
-        """Return the names of all tags that the run's games have."""
-        blocks = (tags for _, entry in self._contests for _, tags, _ in self._log.outcomes(entry))
-        return sorted({name for block in blocks for tags in block for name, _ in tags})
+    def tag_values(self) -> dict[str, set[str]]:
+        """Return the values of each tag that the run's games have."""
+        values = defaultdict(set)
+        for _, entry in self._contests:
+            for _, block, _ in self._log.outcomes(entry):
+                for name, value in chain(*block):
+                    values[name].add(value)
+        return values
 
     def find(self, number: int) -> tuple[StoredGame, LoggedContest, Seating]:
         """Return the game with this id, with its contest and its seating."""
@@ -155,6 +164,7 @@ class GameReader:
         database, size, seatings = self._run.database, len(entry.seatings), self._seatings(entry)
         seats = [tuple(entry.names[sitter] for sitter in seating) for seating in entry.seatings]
         failures, is_recorded = self._failures(entry), has_records(database, entry.id)
+        is_reported = has_stats(database, [entry.id])
 
         @lru_cache(maxsize=4096)  # Most blocks end like an earlier one.
         def passing(
@@ -170,6 +180,7 @@ class GameReader:
         for row in rows:
             if games := passing(row.ranks, row.tags):
                 scores = json.loads(row.scores)
+                stats = read_stats(database, entry.id, row.number) if is_reported else ()
             for game, ranks, tags, result in games:
                 number = game_id(first_id, size, row.number, game)
                 yield StoredGame(
@@ -184,6 +195,7 @@ class GameReader:
                     failures.get((row.number, game), ()),
                     read_record(database, entry.id, row.number, game) if is_recorded else None,
                     self._kept.get(number),
+                    stats[game] if stats else (),
                 )
 
     def _measured(self, entry: LoggedContest) -> list[int]:
@@ -210,7 +222,7 @@ class GameReader:
 
     def _passes(self, result: str | None, tags: Mapping[str, str]) -> bool:
         wanted = self._wanted
-        return (result == LOST or not wanted.lost) and wanted.tags.items() <= tags.items()
+        return (result == LOST or not wanted.lost) and all(c.holds(tags) for c in wanted.tags)
 
     def _failures(self, entry: LoggedContest) -> dict[tuple[int, int], tuple[str, ...]]:
         lines: dict[tuple[int, int], tuple[str, ...]] = defaultdict(tuple)

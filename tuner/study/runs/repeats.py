@@ -19,7 +19,7 @@ from tuner.store.log import Log, LoggedContest
 
 Outcome = tuple[tuple[Ranks, ...], tuple[Tags, ...], int]
 """The ranks and the tags of a block's games, and how many blocks had them."""
-Key = TypeVar("Key", int, tuple[int, int])
+Key = TypeVar("Key", int, tuple[int, int], tuple[int, ...])
 
 NO_PATTERN = Pattern()
 TESTED_BLOCKS = 2000
@@ -54,15 +54,14 @@ class DistinctGames(Generic[Key]):
         return self._pairs[key]
 
     def tallies(self) -> dict[Key, Tally]:
-        """Return each pair's tally without repeats.
-
-        A pair with too few blocks to show a book goes by the first one that another pair shows.
-        """
-        patterns = (self._pairs[key].pattern for key in sorted(self._pairs))
-        book = next(
-            (pattern for pattern in patterns if pattern and not pattern.streaks), NO_PATTERN
-        )
+        """Return each pair's tally without repeats."""
+        book = self._book()
         return {key: pair.tally(book) for key, pair in self._pairs.items()}
+
+    def distinct_seeds(self) -> dict[Key, set[int]]:
+        """Return the seeds that count, for each pair that has repeats."""
+        book = self._book()
+        return {key: found for key, pair in self._pairs.items() if (found := pair.seeds(book))}
 
     def played(self) -> dict[Key, Tally]:
         """Return each pair's tally with its repeats."""
@@ -71,6 +70,11 @@ class DistinctGames(Generic[Key]):
     def used_up(self) -> set[Key]:
         """Return the pairs that would only repeat their games."""
         return {key for key, pair in self._pairs.items() if pair.is_used_up()}
+
+    def _book(self) -> Pattern:
+        """Return the first book that any pair shows, for those with too few blocks to show it."""
+        patterns = (self._pairs[key].pattern for key in sorted(self._pairs))
+        return next((found for found in patterns if found and not found.streaks), NO_PATTERN)
 
 
 class PairGames:
@@ -141,6 +145,11 @@ class PairGames:
             repeated=played.blocks.total() - len(places),
             repeat_cause=cause,
         )
+
+    def seeds(self, book: Pattern) -> set[int]:
+        """Return the seeds of the blocks that `tally` counts. Empty if all do."""
+        places = self._places(self.pattern or self._if_it_fits(book))
+        return {self._blocks[place].seed for place in places}
 
     def outcomes(self) -> list[Outcome]:
         """Return the blocks that count, in the form of `Log.outcomes`. Empty if all do."""

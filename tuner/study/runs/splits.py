@@ -9,11 +9,7 @@ from tuner.engine.seatings import Ranks, Seating, Seatings, game_score, seat_sco
 from tuner.stats.elo import estimate
 from tuner.stats.sample import Sample
 from tuner.study.runs.repeats import Outcome
-
-MAX_TAG_VALUES = 30
-"""The most values that a tag may have to group games. One with more is a measurement."""
-FEW_VALUES, MIN_BLOCKS = 6, 3
-"""A tag with over FEW_VALUES values needs MIN_BLOCKS blocks a value to group games."""
+from tuner.study.runs.tag_values import has_too_many_values, in_ranges, natural_order
 
 Group = tuple[str, str]
 """What games are grouped by, and the value that they share: ("seat", "1")."""
@@ -23,7 +19,7 @@ BlockScores = Counter[tuple[float, ...]]
 
 @dataclass(frozen=True)
 class Split:
-    """One player's result in the games that share an opponent, a seat or a tag's value."""
+    """One player's result in the games that share an opponent, a seat or a tag's group."""
 
     by: str
     """`opponent`, `seat`, or `tag:` and a tag's name."""
@@ -49,28 +45,22 @@ def splits_of(
 ) -> tuple[Split, ...]:
     """Return player 0's splits in these blocks."""
     groups: dict[str, dict[str, BlockScores]] = defaultdict(lambda: defaultdict(Counter))
-    set_in_play: set[str] = set()
-    for ranks, tags, count in outcomes:
+    outcomes = list(outcomes)
+    set_in_play = {by for _, tags, _ in outcomes for by in _varying_tags(seatings, tags)}
+    for ranks, tags, count in in_ranges(outcomes):
         scores: dict[Group, list[float]] = defaultdict(list)
         for game in zip(seatings, ranks, tags, strict=True):
             for group, score in _scores(names, *game):
                 scores[group].append(score)
-        set_in_play |= _varying_tags(seatings, tags)
         for (by, value), in_group in scores.items():
             groups[by][value][tuple(sorted(in_group))] += count
     return tuple(
         _split(by, value, values[value], by in set_in_play)
         for by, values in sorted(groups.items())
-        if not (by.startswith("tag:") and _is_measurement(values))
+        if not by.startswith("tag:")
+        or not has_too_many_values({value: blocks.total() for value, blocks in values.items()})
         for value in sorted(values, key=natural_order)
     )
-
-
-def _is_measurement(values: dict[str, BlockScores]) -> bool:
-    """Return whether a tag has too many values, or too few blocks for each, to group games."""
-    blocks = sum(group.total() for group in values.values())
-    is_thin = len(values) > FEW_VALUES and blocks < MIN_BLOCKS * len(values)
-    return is_thin or len(values) > MAX_TAG_VALUES
 
 
 def _split(by: str, value: str, blocks: BlockScores, set_in_play: bool) -> Split:
@@ -111,8 +101,3 @@ def _scores(
         ),
         *(((f"tag:{name}", value), score) for name, value in tags if name != FINGERPRINT),
     ]
-
-
-def natural_order(value: str) -> tuple[int, str]:
-    """Return a sort key that puts whole numbers first, in numeric order."""
-    return (len(value) if value.isdigit() else 10**6, value)

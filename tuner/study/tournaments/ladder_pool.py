@@ -105,7 +105,7 @@ class Pool:
         self.games = DistinctGames[Pair]()
         self.match_games = Counter[str]()
         """How many games each other run has given."""
-        self._database, self._seatings = database, seatings
+        self._database, self.seatings = database, seatings
         self._first_contests = defaultdict[Pair, dict[int, int]](dict)
         """For each pair and each seed that another run played, the contest that counts."""
 
@@ -114,20 +114,20 @@ class Pool:
         if not duels:  # The database may not exist yet.
             return
         for duel, texts in self.new_blocks(duels):
-            games = self.games.pair(duel.pair, self._seatings)
+            games = self.games.pair(duel.pair, self.seatings)
             played = [text for text in texts if text[1] is not None]
             counts = games.played.blocks
             for _, ranks, _, _ in played:
-                scores = _scores(self._seatings, duel.games, ranks)
+                scores = _scores(self.seatings, duel.games, ranks)
                 counts[scores] = counts.get(scores, 0) + 1
             games.played.dropped += len(texts) - len(played)
             games.is_one_game |= duel.contest.is_one_game
             games.inspect(map(duel.decode, played))
             if duel.match and played:
-                self.match_games[duel.match] += len(self._seatings) * len(played)
+                self.match_games[duel.match] += len(self.seatings) * len(played)
         for duel in duels:
             if duel.contest.blamed is not None:
-                self.games.pair(duel.pair, self._seatings).played.dropped += duel.contest.blocks
+                self.games.pair(duel.pair, self.seatings).played.dropped += duel.contest.blocks
         self._add_failures(duels)
 
     def new_blocks(self, duels: Sequence[Duel]) -> Iterator[tuple[Duel, list[BlockText]]]:
@@ -149,7 +149,7 @@ class Pool:
             for duel in by_contest[contest]:
                 is_first = self._first_contests[duel.pair].get(seed, contest) == contest
                 if is_first and (duel.games is None or game in duel.games):
-                    tally = self.games.pair(duel.pair, self._seatings).played
+                    tally = self.games.pair(duel.pair, self.seatings).played
                     if player is None:
                         tally.referee_failures += 1
                         tally.timeouts += timed_out

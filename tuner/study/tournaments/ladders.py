@@ -5,20 +5,22 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import reduce
 from operator import add
+from statistics import fmean
 
-from tuner.core.errors import InputError, unknown
 from tuner.core.tally import Tally
 from tuner.core.wording import name_list
-from tuner.engine.seatings import Seatings, game_score
 from tuner.stats.elo import score_of
 from tuner.stats.pairings import Pair
 from tuner.stats.ratings import Rating, fit
+from tuner.store.bot_stats import has_stats
 from tuner.store.log import Log
 from tuner.store.runs import Run
 from tuner.study.runs import estimates
+from tuner.study.runs.player_stats import Stats, StatTotals
 from tuner.study.runs.repeats import repeat_warnings
 from tuner.study.runs.saved_versions import versions_beside
-from tuner.study.runs.splits import MAX_TAG_VALUES, natural_order
+from tuner.study.runs.tag_values import Condition
+from tuner.study.tournaments.ladder_games import LadderGames
 from tuner.study.tournaments.ladder_pool import Duel, Pool, ladder_duels, match_duels
 from tuner.study.tournaments.ladder_records import EntrantList, LadderRequest, LadderStage
 from tuner.study.tournaments.standings import (
@@ -55,6 +57,8 @@ class LadderPlayer:
     id: str
     number: int
     """Its place in the order of entry, from 0."""
+    stats: Stats = field(default_factory=dict, hash=False)
+    """The figures that its bot reports of itself."""
 
 
 @dataclass(frozen=True)
@@ -85,6 +89,8 @@ class Ladder(Tournament):
     tag: str | None
     meetings_by_tag: dict[str, Meetings] = field(repr=False)
     """The meetings for each value of `tag`, if a split was asked for."""
+    only: tuple[str, ...] = ()
+    """The conditions on tags, such as `cells>=60`, that all of these games pass."""
 
     @property
     def rated_games(self) -> int:
@@ -92,8 +98,8 @@ class Ladder(Tournament):
         return self.games + sum(self.matches.values())
 
 
-def read_ladder(run: Run, tag: str | None = None) -> Ladder:
-    """Rate a ladder's players. With a `tag`, also split their meetings by its values."""
+def read_ladder(run: Run, tag: str | None = None, only: Sequence[Condition] = ()) -> Ladder:
+    """Rate a ladder's players, by the games that pass `only`. A `tag` splits their meetings."""
     request, stage, listed = LadderRequest.of(run), LadderStage.latest(run), EntrantList.of(run)
     log, names, playing = Log(run), listed.names(), listed.playing()
     duels = match_duels(run.database, request, listed.entrants) if stage.is_live else []
@@ -101,7 +107,20 @@ def read_ladder(run: Run, tag: str | None = None) -> Ladder:
     pool = Pool(run.database, request.seatings)
     pool.add(duels)
     played, distinct = pool.games.played(), pool.games.tallies()
+    scores = {pair: _meeting(tally) for pair, tally in played.items() if tally.blocks}
+    games, matches = log.games(), dict(pool.match_games)
+    stats, by_tag = StatTotals(), {}
+    if only or tag is not None or has_stats(run.database, (duel.contest.id for duel in duels)):
+        chosen = LadderGames(run, pool, duels, only)
+        stats, by_tag = chosen.stats(), {} if tag is None else chosen.scores_by(tag)
+        if only:
+            (played, distinct), scores = chosen.tallies(), _meetings_of(chosen.scores())
+            by_run = chosen.games_by_run()
+            games, matches = by_run[None], {name: n for name, n in by_run.items() if name}
     totals = tallies_by_player(len(names), played)
+    counts: Counter[int] = Counter()
+    for pair, met in scores.items():
+        counts.update(dict.fromkeys(pair, met.games))
 
     anchor = listed.anchor
     if anchor is not None and not totals[anchor].games:  # It would leave every rating unbounded.
@@ -115,7 +134,7 @@ def read_ladder(run: Run, tag: str | None = None) -> Ladder:
     players = [
         LadderPlayer(
             names[place],
-            totals[place].games,
+            counts[place],
             **vars(ratings[place]),
             retired=not entrant.plays,
             best_chance=chances.get(place),
@@ -124,22 +143,24 @@ def read_ladder(run: Run, tag: str | None = None) -> Ladder:
             note=entrant.note,
             id=entrant.id,
             number=place,
+            stats=stats.of(place),
         )
         for place, entrant in enumerate(listed.entrants)
     ]
     players.sort(key=lambda player: (not player.games, -player.elo))
-    scores = {pair: _meeting(tally) for pair, tally in played.items() if tally.blocks}
-    by_tag = {} if tag is None else _scores_by_tag(run, request.seatings, duels, tag)
     return Ladder(
         **common_fields(run, request),
-        games=log.games(),
-        matches=dict(pool.match_games),
+        games=games,
+        matches=matches,
         unplayed=tuple(unplayed),
         anchor=None if anchor is None else names[anchor],
         players=tuple(players),
         meetings=_meetings(players, scores),
         tag=tag,
-        meetings_by_tag={value: _meetings(players, found) for value, found in by_tag.items()},
+        meetings_by_tag={
+            value: _meetings(players, _meetings_of(found)) for value, found in by_tag.items()
+        },
+        only=tuple(map(str, only)),
         warnings=(
             *_twin_warnings(listed),
             *perfect_score_warnings(names, totals),
@@ -156,6 +177,10 @@ def _meeting(tally: Tally) -> Meeting:
     return Meeting(tally.games, points / tally.blocks.total())
 
 
+def _meetings_of(scores: Mapping[Pair, Sequence[float]]) -> dict[Pair, Meeting]:
+    return {pair: Meeting(len(games), fmean(games)) for pair, games in scores.items()}
+
+
 def _meetings(players: Sequence[LadderPlayer], scores: Mapping[Pair, Meeting]) -> Meetings:
     """Return the meetings from both sides, by name and in the players' order."""
     rivals = defaultdict[int, dict[int, Meeting]](dict)
@@ -163,34 +188,6 @@ def _meetings(players: Sequence[LadderPlayer], scores: Mapping[Pair, Meeting]) -
         rivals[first][second], rivals[second][first] = met, Meeting(met.games, 1 - met.score)
     rows = ((player, rivals[player.number]) for player in players)
     return {a.name: {b.name: row[b.number] for b in players if b.number in row} for a, row in rows}
-
-
-def _scores_by_tag(
-    run: Run, seatings: Seatings, duels: Sequence[Duel], tag: str
-) -> dict[str, dict[Pair, Meeting]]:
-    """Return each pair's meeting in the games with each value of a tag."""
-    games: dict[str, Counter[Pair]] = defaultdict(Counter)
-    points: dict[tuple[str, Pair], float] = defaultdict(float)
-    known: set[str] = set()
-    for duel, texts in Pool(run.database, seatings).new_blocks(duels):
-        alike = Counter((0, ranks, scores, tags) for _, ranks, scores, tags in texts if ranks)
-        for text, count in alike.items():
-            block = duel.decode(text)
-            for seating, ranks, tags in zip(seatings, block.ranks, block.tags, strict=True):
-                known.update(dict(tags))
-                if (value := dict(tags).get(tag)) is not None:
-                    games[value][duel.pair] += count
-                    points[value, duel.pair] += count * game_score(seating, ranks, 0)
-    if not known:
-        raise InputError(f"No game of {run.name!r} has a tag, so there is none to split by.")
-    if tag not in known:
-        raise unknown("tag", tag, sorted(known), f"in {run.name!r}")
-    if len(games) > MAX_TAG_VALUES:
-        raise InputError(f"{tag} has {len(games):,} values: a split takes {MAX_TAG_VALUES}.")
-    return {
-        value: {pair: Meeting(n, points[value, pair] / n) for pair, n in games[value].items()}
-        for value in sorted(games, key=natural_order)
-    }
 
 
 def _twin_warnings(listed: EntrantList) -> Iterator[str]:

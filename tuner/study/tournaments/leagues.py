@@ -9,11 +9,13 @@ from tuner.core.errors import InputError
 from tuner.core.players import Player
 from tuner.stats.ratings import Rating, fit
 from tuner.store.database import Database
+from tuner.store.log import Log
 from tuner.store.runs import Run
 from tuner.study.config.setup import Setup
 from tuner.study.runs.context import RunContext
 from tuner.study.runs.frozen import as_started
 from tuner.study.runs.lifecycle import choose_name, choose_seed
+from tuner.study.runs.player_stats import Stats, contest_stats
 from tuner.study.runs.stored_players import named_opponents, resolve_players
 from tuner.study.tournaments.pairs import Pair, PairsRequest, play_pairs, read_pairs
 from tuner.study.tournaments.requests import MAX_PLAYERS
@@ -52,6 +54,8 @@ class Standing:
     elo_low: float | None
     elo_high: float | None
     failures: int
+    stats: Stats = field(default_factory=dict, hash=False)
+    """The figures that its bot reports of itself."""
 
 
 @dataclass(frozen=True)
@@ -114,8 +118,16 @@ def read_league(run: Run) -> League:
     rated = [at for at in range(len(names)) if totals[at].games or not run.is_finished()]
     ratings = _ratings(rated, tallies)
     unrated = Rating(0.0, None, None)
+    log = Log(run)
+    stats = contest_stats(log, ((tuple(map(names.index, c.names)), c) for c in log.entries()))
     standings = [
-        Standing(name, total.played, **vars(ratings.get(at, unrated)), failures=total.failures[0])
+        Standing(
+            name,
+            total.played,
+            **vars(ratings.get(at, unrated)),
+            failures=total.failures[0],
+            stats=stats.of(at),
+        )
         for at, (name, total) in enumerate(zip(names, totals, strict=True))
     ]
     standings.sort(key=lambda row: (names.index(row.name) not in ratings, -row.elo))

@@ -15,6 +15,7 @@ from tuner.store.runs import Run
 from tuner.study.runs import estimates, upgrade
 from tuner.study.runs.failures import FailureReport, logged_failures
 from tuner.study.runs.game_list import DRAWN, LOST, WON, count_results
+from tuner.study.runs.player_stats import Stats, contest_stats
 from tuner.study.runs.records import Conclusion, Stage
 from tuner.study.runs.repeats import Outcome, distinct_outcomes, distinct_tally, repeat_warnings
 from tuner.study.runs.splits import Split, splits_of
@@ -33,6 +34,8 @@ class PlayerScore:
     name: str
     score: float
     failures: int
+    stats: Stats = field(default_factory=dict, hash=False)
+    """The figures that its bot reports of itself."""
 
 
 @dataclass(frozen=True)
@@ -137,6 +140,7 @@ def read_match(run: Run) -> MatchRecord:
     warnings = estimates.failure_warnings(contest.names, tally)
     if found.all_level and not tally.failures:
         warnings.append(estimates.ALL_LEVEL)
+    stats = contest_stats(log, [(tuple(range(len(contest.names))), contest)])
     record = MatchRecord(
         games=tally.played,
         score=tally.score(),
@@ -144,7 +148,7 @@ def read_match(run: Run) -> MatchRecord:
         sprt=SprtResult.of(test, llr_of(test, tally)) if test else None,
         referee_failures=tally.referee_failures,
         players=tuple(
-            PlayerScore(name, tally.score(place), tally.failures[place])
+            PlayerScore(name, tally.score(place), tally.failures[place], stats.of(place))
             for place, name in enumerate(contest.names)
         ),
         seed=request.seed,
