@@ -28,7 +28,7 @@ def play(seats, seed):
 STUDY = """
 game = { function = "arena.py:play" }
 params = { depth = { default = 1, low = 1, high = 3 } }
-players = { shallow = { params = { depth = 1 } }, deep = { params = { depth = 2 } } }
+players = { shallow = { strategy = "bot:depth=1" }, deep = { strategy = "bot:depth=2" } }
 """
 
 

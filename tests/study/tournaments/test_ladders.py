@@ -273,7 +273,7 @@ def test_a_player_that_breaks_the_referee_is_named_and_the_rest_play_on(ladder):
 
 @pytest.mark.parametrize(("tag", "why"), [("cells", "a split takes 30"), ("maps", "Did you mean")])
 def test_a_tag_that_cannot_split_does_not_hide_the_games_just_played(command, tag, why):
-    write_study(ARENA.replace('tags={"map"', 'tags={"cells": seed % 80, "map"'), a=0, b=100)
+    write_study(ARENA.replace('tags={"map"', 'tags={"cells": f"c{seed % 80}", "map"'), a=0, b=100)
     ran = command("ladder", "s.toml", "--games", 100, "--jobs", 1, "--tag", tag, "--json")
     assert (ran.status, ran.json["games"], ran.json["tag"]) == (0, 100, None)
     assert why in ran.err

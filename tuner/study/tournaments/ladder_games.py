@@ -89,7 +89,7 @@ class LadderGames:
 
     def scores(self) -> dict[Pair, list[float]]:
         """Return the scores of each pair's games."""
-        scores = defaultdict(list)
+        scores: dict[Pair, list[float]] = defaultdict(list)
         for block in self.blocks:
             scores[block.duel.pair] += [game.score for game in block.games]
         return scores
