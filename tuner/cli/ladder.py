@@ -14,7 +14,12 @@ from tuner.core.files import DEFAULT_DB
 commands = Typer()
 
 SplitTag = Annotated[
-    str | None, Option("--tag", metavar="KEY", help="Split a ladder's who beats whom by this tag.")
+    list[str] | None,
+    Option(
+        "--tag",
+        metavar="KEY",
+        help="Split a ladder's who beats whom by it. 'KEY>=N' or KEY=VALUE rates only those games.",
+    ),
 ]
 
 
@@ -53,7 +58,10 @@ def ladder(
 
     The study file's [players] take part too. Every game is kept for the next time.
     """
+    from tuner.study.runs.tag_values import parse_tags
+
     check_plot_path(plot, db, source)
+    _, conditions = parse_tags(tag or [])
     result = tuner.ladder(
         source,
         games=games,
@@ -68,10 +76,12 @@ def ladder(
         cluster=cluster,
         progress=True,
     )
-    if tag is not None:
+    if tag:
         try:
             result = result.split(tag)
-        except InputError as error:  # The games are played by now, and their result must be seen.
+        except InputError as error:
+            if conditions:  # Ratings of all games could be taken for those that were asked for.
+                raise InputError(f"{error}\nAll games are kept: `--games 0` shows them.") from None
             print_notice("Warning", f"--tag is left out. {error}")
     print_result(result, as_json)
     save_plot(plot, result)

@@ -47,9 +47,9 @@ def report(
     result = tuner.load(name, db=db)
     if isinstance(result, tuner.Version):
         raise InputError(f"{name!r} is a version, which has no games. `tuner ladder` rates it.")
-    if tag is not None:
+    if tag:
         if not isinstance(result, tuner.LadderResult):
-            raise InputError(f"--tag splits a ladder's report, and {name!r} is no ladder.")
+            raise InputError(f"--tag is for a ladder's report, and {name!r} is no ladder.")
         result = result.split(tag)
     path = result.report(page)
     print_notice("Saved", page)

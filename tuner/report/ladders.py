@@ -35,6 +35,8 @@ def summary(ladder: Ladder) -> Summary:
     if not ladder.finished:
         finding.append(unfinished_line(ladder.name, ladder._database.label))
     games = f"{ladder.rated_games:,} {games_of(ladder.game)}{with_limit(ladder.limit)}"
+    if ladder.only:
+        games += f" with {' and '.join(ladder.only)}"
     if ladder.matches:
         names = name_list([*ladder.matches], MATCHES_NAMED)
         games += f", {sum(ladder.matches.values()):,} of them from {names}"
@@ -48,9 +50,11 @@ def summary(ladder: Ladder) -> Summary:
 
 
 def terminal_tables(ladder: Ladder) -> list[Table]:
-    """Return the meetings of the strongest players: over all games, and by the tag."""
+    """Return the meetings of the strongest players: in all and by the tag, and their figures."""
     top = [p.name for p in ladder.players if p.games and not p.retired][:TERMINAL_PLAYERS]
-    return [_meetings(ladder, found, games, top) for games, found in _all_meetings(ladder)]
+    meetings = [_meetings(ladder, found, games, top) for games, found in _all_meetings(ladder)]
+    stats = {player.name: player.stats for player in ladder.players if player.name in top}
+    return [*meetings, tables.player_stats(stats)]
 
 
 def report_sections(ladder: Ladder) -> list[Section]:
@@ -69,6 +73,7 @@ def report_sections(ladder: Ladder) -> list[Section]:
         Section(plot.title, [plot]),
         Section("Ratings", [_ratings(ladder, PAGE_NOTE)]),
         Section("Who beats whom", figures),
+        sections.own_figures({p.name: p.stats for p in ladder.players[:PAGE_PLAYERS]}),
         sections.logged_failures(ladder),
         sections.reproduction([ladder.command], ladder.seed, ladder.versions),
     ]
@@ -133,7 +138,7 @@ def _ratings(ladder: Ladder, note_letters: int) -> Table:
 
 def _all_meetings(ladder: Ladder) -> list[tuple[str, Meetings]]:
     split = [(f"{ladder.tag} = {value}", met) for value, met in ladder.meetings_by_tag.items()]
-    return [("All games", ladder.meetings), *split]
+    return [(" and ".join(ladder.only) or "All games", ladder.meetings), *split]
 
 
 def _meetings(

@@ -16,6 +16,7 @@ from tuner.report.next_steps import next_steps
 from tuner.report.wording import values_word
 from tuner.study.analysis import details
 from tuner.study.runs.failures import FailureReport
+from tuner.study.runs.player_stats import Stats
 from tuner.study.tournaments.leagues import League
 from tuner.study.tournaments.matches import KEPT_FAILURES, MatchRecord
 from tuner.study.tournaments.sweeps import Sweep
@@ -53,6 +54,7 @@ def of_study(study: Study) -> list[Section]:
         Section("Values", _values(study)),
         *_search(study, checkpoints, effects),
         Section("By opponent, seat and tag", _confirmation(study)),
+        own_figures({STUDY_PLAYERS[name]: stats for name, stats in details.stats(study).items()}),
         Section("Against other strategies", pool if study.pool and not study.against else []),
         Section("Stages", [tables.study_stages(study)] if len(study.stages) > 1 else []),
         logged_failures(study),
@@ -75,6 +77,7 @@ def of_league(league: League) -> list[Section]:
     return [
         Section("Ratings", [tournaments.league_plot(league), ratings]),
         Section("Cross table", [tournaments.cross_table_plot(league), _folded(scores)]),
+        own_figures({player.name: player.stats for player in league.players}),
         logged_failures(league),
         _set_up(league),
         reproduction([league.command], league.seed, league.versions),
@@ -86,6 +89,7 @@ def of_match(match: MatchRecord) -> list[Section]:
     return [
         Section("Players", [tables.match_players(match)]),
         Section("By opponent, seat and tag", [_no_subtitle(tournaments.match_plot(match)), splits]),
+        own_figures({player.name: player.stats for player in match.players}),
         failures_section(match.failures, KEPT_FAILURES),
         _set_up(match),
         reproduction([match._command], match.seed, match._versions),
@@ -158,6 +162,12 @@ def _confirmation(study: Study) -> list[Element]:
     if (by_tag := tables.tag_gains(study)).rows:
         elements.append(by_tag)
     return elements
+
+
+def own_figures(players: Mapping[str, Stats]) -> Section:
+    """Return the section on what the bots report of themselves. It is empty if none does."""
+    table = tables.player_stats(players)
+    return Section("Bots' own figures", [table] if table.rows else [])
 
 
 def logged_failures(run: Study | Tournament) -> Section:

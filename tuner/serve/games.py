@@ -57,7 +57,7 @@ def _games_page(view: View, name: str, filters: Filters) -> Page:
         lost=bool(filters.lost),
         player=filters.player,
         against=filters.against,
-        tag=dict(text.partition("=")[::2] for text in filters.tag),
+        tag=filters.tag,
         limit=first + PAGE_GAMES,
         db=view.database.label,
     )

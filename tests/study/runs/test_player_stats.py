@@ -110,3 +110,13 @@ def test_ranges_keep_the_order_of_numbers_and_a_common_value_whole():
     labels = range_labels("bias", blocks)
     assert (labels["-10.0"], labels["0.0"], "none" in labels) == ("-10.0..-0.5", "0.0", False)
     assert not range_labels("width", {"24": 50, "32": 50})
+
+
+def test_figures_and_comparisons_reach_the_terminal_and_the_report(study, command, tmp_path):
+    shown = command("ladder", study, "--games", 60, "--jobs", 1, "--tag", "cells>=60").out
+    assert "with cells>=60" in shown and "sims" in shown
+    command("report", "ladder", "--tag", "cells<60", "--tag", "cells", "-o", "page.html")
+    page = (tmp_path / "page.html").read_text()
+    assert "with cells&lt;60" in page and "own figures" in page
+    refused = command("ladder", study, "--games", 0, "--tag", "first_won=true")
+    assert refused.status == 2 and "play may decide it" in refused.err
