@@ -13,6 +13,7 @@ import os
 import resource
 import shutil
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 from statistics import median
@@ -61,7 +62,7 @@ def by_tuner(engine: str, limit: str, book: Path, games: int) -> Played:
         before = [*map(cpu_seconds, processes)]
         match = tuner.match(study, "bot:Move Overhead=20", "bot", games=games, jobs=1, db=db)
         ours, engines = (cpu_seconds(p) - at for p, at in zip(processes, before, strict=True))
-        command = ["tuner", "results", match.name, "--records", "--db", str(db)]
+        command = [sys.executable, "-m", "tuner", "results", match.name, "--records", f"--db={db}"]
         return Played(ours, engines, read_games(subprocess.check_output(command, text=True)))
 
 

@@ -16,6 +16,7 @@ from tuner.core.param_names import select_names
 from tuner.core.players import Player
 from tuner.external.chess.limits import Limits, parse_time_control
 from tuner.external.chess.options import find_option
+from tuner.external.process.templates import placeholders
 from tuner.study.config.freezing import Freezer
 from tuner.study.config.schema import GameTable, Integer, ParamTable, StudyFile, Table, parse_table
 
@@ -146,15 +147,19 @@ def with_engine_ranges(
 
     `make_bot` makes the engine from the entries that are whole. It is started only if need be.
     """
-    params = file.params
+    params, table = file.params, file.bot
+    filled_in = placeholders([table.run or "", table.build or "", *table.env.values()])
+    if table.params_file or "params_file" in filled_in:
+        return params
+    not_options = [*marked, *(placeholder.partition(":")[0] for placeholder in filled_in)]
     partial = {
         name: entry
         for name, entry in params.items()
         if isinstance(entry, Mapping) and _is_partial(entry)
-        if name not in marked and not select_names(marked, name)
+        if name not in not_options and not select_names(not_options, name)
     }
     if not partial:
-        return dict(params)
+        return params
     from tuner.external.chess.players import advertised_options
 
     bot = make_bot({name: entry for name, entry in params.items() if name not in partial})
