@@ -1,6 +1,7 @@
 import random
 import threading
 from collections import Counter
+from concurrent.futures import Future
 from contextlib import closing
 
 import pytest
@@ -157,3 +158,19 @@ def test_blocks_that_go_out_game_by_game_come_back_the_same(monkeypatch):
     monkeypatch.setattr("tuner.engine.runner.MAX_BATCH_GAMES", 1)
     assert play(Scripted(outcome), 40, jobs=3) == whole
     assert {len(block.results) for block in whole} == {0, 2}
+
+
+def test_a_small_contest_stays_on_one_worker_where_bots_are_kept_alive():
+    game = Scripted(lambda match, attempt: WIN)
+    game.start_seconds = 0.1
+    runner, sent = Runner(Workers(game, 2), SEEDS), []
+    runner.seconds_per_game = 0.15
+
+    def send(items):
+        sent.append([(item.contest, len(item.seeds)) for item in items])
+        return Future()
+
+    stream = Stream(runner, send, None)
+    stream.add({key: Contest(PLAYERS, ((0, 1), (1, 0)), 5 * key, 5) for key in range(3)}, {})
+    stream.wait(0)
+    assert sent == [[(0, 5)], [(1, 5)], [(2, 5)]]
