@@ -1,13 +1,16 @@
 """What does it cost a search to give each pairing several blocks, so that fewer engines start?
 
 python -m experiments.search.engine_starts [--landscapes N] [--games N]
+
+It compares at equal games, and at equal CPU time where a start costs as much as a game.
 """
 
 import argparse
 
 import numpy as np
+from numpy.typing import NDArray
 
-from experiments.search.landscapes import Landscape, random_landscape, uneven_landscape
+from experiments.search.landscapes import Landscape, random_landscape
 from experiments.search.results import mean_and_error
 from experiments.search.simulation import play_stage
 from tuner.search.interface import Problem
@@ -30,18 +33,18 @@ def main() -> None:
     parser.add_argument("--landscapes", type=int, default=120)
     parser.add_argument("--games", type=int, default=1500)
     args = parser.parse_args()
-    families = {"3 to 12": random_landscape, "40": lambda seed: uneven_landscape(40, seed)}
-    for size, draw in families.items():
-        usual, fewer = (
-            np.array([searched(draw(n), args.games, least, n) for n in range(args.landscapes)])
-            for least in (1, BLOCKS_PER_START)
-        )
-        extra, error = mean_and_error((fewer - usual)[:, 0].tolist())
-        print(
-            f"{size} parameters: {fewer[:, 1].mean():.0f} sets of values in place of "
-            f"{usual[:, 1].mean():.0f}. The regret of {usual[:, 0].mean():.1f} Elo changes by "
-            f"{extra:+.1f} ± {error:.1f}."
-        )
+
+    def measure(games: int, least: int) -> NDArray[np.float64]:
+        numbers = range(args.landscapes)
+        return np.array([searched(random_landscape(n), games, least, n) for n in numbers]).T
+
+    usual, starts = measure(args.games, 1)
+    print(f"{args.games} games, {starts.mean():.0f} starts: {usual.mean():.1f} Elo of regret")
+    in_equal_time = round((args.games + starts.mean()) / (1 + 1 / BLOCKS_PER_START))
+    for games in (in_equal_time, args.games):
+        regrets, starts = measure(games, BLOCKS_PER_START)
+        extra, error = mean_and_error((regrets - usual).tolist())
+        print(f"{games} games, {starts.mean():.0f} starts: {extra:+.1f} ± {error:.1f}", flush=True)
 
 
 if __name__ == "__main__":

@@ -147,6 +147,9 @@ class ReplayWriter(Protocol):
 class KeepsBotsAlive(Protocol):
     """A game whose bots play one game after another in the same process."""
 
+    def has_short_games(self, player: Player) -> bool:
+        """Return whether, by its limits, the player's game costs about as little as a start."""
+
     def remembers_games(self, player: Player) -> bool:
         """Return whether the player's bot is seen to play otherwise than a newly started one."""
 

@@ -14,6 +14,7 @@ from tuner.engine.worker_options import WorkerOptions, open_workers
 from tuner.external.chess.limits import Clock, Limits, TimeControl
 from tuner.external.chess.players import spin_options
 from tuner.study.analysis.check.report import check_setup
+from tuner.study.tuning.builds import least_blocks
 
 TABLES = Path(__file__).parents[4] / "shared" / "chess" / "syzygy"
 CHESS960 = "option name UCI_Chess960 type check default false"
@@ -171,3 +172,10 @@ def test_a_run_from_before_editions_goes_on_under_its_rules(mock):
         tuner.match(study, "bot:Skill Level=1", "bot", games=4, jobs=1, name=name, db="runs.db")
         tuner.replay(name, 4, name, db="runs.db")
         assert f"{{{expected}}}" in Path(name, "game.pgn").read_text().replace("\n", " ")
+
+
+@pytest.mark.parametrize(("depth", "marked", "blocks"), [(1, True, 5), (9, True, 1), (1, False, 1)])
+def test_a_search_spares_starts_only_where_they_are_dear(mock, depth, marked, blocks):
+    bot = {"run": f"{mock.run} {{x}}" if marked else mock.run}
+    setup = mock.setup({"depth": depth}, {"x": {"default": 1, "low": 0, "high": 9}}, bot=bot)
+    assert least_blocks(setup, setup.param_set.params) == blocks

@@ -168,6 +168,9 @@ class ChessGame(ProgramGame):
         _pool.close()
         _start.cache_clear()
 
+    def has_short_games(self, player: Player) -> bool:
+        return not self._restart and self._limits_of(player).is_short
+
     def remembers_games(self, player: Player) -> bool:
         """Return whether a living engine plays a game otherwise than a new one does.
 

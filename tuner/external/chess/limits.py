@@ -10,6 +10,8 @@ from tuner.core.wording import counted
 MAX_SECONDS = 1e6
 LONGER_NODES, LONGER_DEPTH = 5, 3
 """The factor on the nodes, and the further plies, of a search that is several times as long."""
+SHORT_NODES, SHORT_DEPTH = 2000, 6
+"""Up to these limits, a game of Stockfish costs no more than about two of its starts."""
 MOVETIME_MARGIN, MOVETIME_LAG = 0.05, 0.005
 """An engine thinks for all of `movetime`, so it always answers a little late.
 
@@ -79,6 +81,10 @@ class Limits:
     @property
     def has_clock(self) -> bool:
         return bool(self.tc or self.movetime)
+
+    @property
+    def is_short(self) -> bool:
+        return 0 < (self.nodes or 0) <= SHORT_NODES or 0 < (self.depth or 0) <= SHORT_DEPTH
 
     def longer(self) -> "Limits":
         """Return these limits with several times the nodes and depth."""

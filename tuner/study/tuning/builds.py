@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from tuner.core.game import KeepsBotsAlive
 from tuner.core.params import Param, Value
 from tuner.core.players import Bot, Player
 from tuner.core.wording import counted
@@ -31,7 +32,8 @@ LEAST_SECONDS = 0.1
 BLOCKS_PER_START = 5
 """The fewest blocks for which a search starts two engines.
 
-It is a constant, and not taken from their speed, so that timing cannot change a result.
+Fewer sets of values teach less in as many games, so this pays only where games are short. Neither
+rests on a measured speed, so that timing cannot change a result.
 """
 REMEDY = "Set build_once = false under [bot] to search with true builds."
 
@@ -51,7 +53,7 @@ class SearchBuild(NamedTuple):
 
     def new_search(self) -> Search:
         spec = self.spec
-        least = BLOCKS_PER_START if restarted_params(spec.setup, spec.space) else 1
+        least = least_blocks(spec.setup, spec.space)
         problem = replace(spec.problem, costly_candidates=self.is_costly, least_blocks=least)
         from tuner.search.samplers import make_search  # `check` needs no search, nor SciPy.
 
@@ -92,12 +94,19 @@ def needs_builds(player: Player, names: Sequence[str]) -> bool:
     return isinstance(player.bot, Command) and player.bot.needs_build(names)
 
 
-def restarted_params(setup: Setup, space: Sequence[Param]) -> list[Param]:
-    """Return the parameters for whose new values a living engine has to be started again."""
+def needs_starts(setup: Setup, space: Sequence[Param]) -> bool:
+    """Return whether a living engine has to be started again for new values of these."""
     bot = setup.bot.bot
-    if not (setup.game.takes_options and isinstance(bot, Command)):
-        return []
-    return [param for param in space if param.name not in bot.option_params]
+    if not (isinstance(setup.game, KeepsBotsAlive) and isinstance(bot, Command)):
+        return False
+    return any(param.name not in bot.option_params for param in space)
+
+
+def least_blocks(setup: Setup, space: Sequence[Param]) -> int:
+    """Return the fewest blocks that a search should give a pairing."""
+    game = setup.game
+    is_short = isinstance(game, KeepsBotsAlive) and game.has_short_games(setup.bot)
+    return BLOCKS_PER_START if is_short and needs_starts(setup, space) else 1
 
 
 def build_seconds(spec: StudySpec, values: dict[str, Value]) -> float:

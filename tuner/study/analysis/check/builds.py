@@ -9,7 +9,7 @@ from tuner.external.bots.commands import Command
 from tuner.external.bots.one_build.planning import OneBuild
 from tuner.study.config.setup import Setup
 from tuner.study.runs.budget import CONFIRM_SHARE
-from tuner.study.tuning.builds import BLOCKS_PER_START, restarted_params
+from tuner.study.tuning.builds import least_blocks, needs_starts
 
 
 def search_seconds(setup: Setup, searched: OneBuild, space: Sequence[Param], budget: int) -> float:
@@ -27,16 +27,18 @@ def search_seconds(setup: Setup, searched: OneBuild, space: Sequence[Param], bud
 
 def starting_seconds(setup: Setup, space: Sequence[Param], budget: int) -> float:
     """Return the time that one core would spend on starting an engine for each candidate."""
-    if not restarted_params(setup, space):
+    if not needs_starts(setup, space):
         return 0.0
-    return _search_games(setup, budget) / BLOCKS_PER_START * setup.game.start_seconds
+    games = _search_games(setup, budget)
+    most = _most_candidates(setup, len(space), games, is_costly=False)
+    return min(most, games / least_blocks(setup, space)) * setup.game.start_seconds
 
 
 def _search_games(setup: Setup, budget: int) -> float:
     return max(0, budget - (setup.search.confirm or CONFIRM_SHARE * budget))
 
 
-def _most_candidates(setup: Setup, parameters: int, games: float) -> float:
+def _most_candidates(setup: Setup, parameters: int, games: float, is_costly: bool = True) -> float:
     """Estimate how many sets of values the study's sampler tries in so many games."""
     from tuner.search.duel.settings import SETTINGS
     from tuner.search.rounds import trial_count
@@ -45,7 +47,7 @@ def _most_candidates(setup: Setup, parameters: int, games: float) -> float:
     blocks = int(games) // games_per_block
     if setup.search.sampler not in (None, "duel"):
         return trial_count(blocks, games_per_block, None)
-    layout = SETTINGS.layout(parameters, is_costly=True)
+    layout = SETTINGS.layout(parameters, is_costly)
     return 2 * min(blocks, layout.rounds * layout.pairings)
 
 
