@@ -38,8 +38,8 @@ def study(tmp_path):
 
 @pytest.fixture
 def no_games(monkeypatch):
-    def pass_all(self, games, params, wanted):
-        self.passed = [param.name for param in params]
+    def pass_all(self, games, names, wanted):
+        self.passed = list(names)
 
     monkeypatch.setattr(weeding.Weeding, "play", pass_all)
 
@@ -82,6 +82,12 @@ def test_the_budget_limits_the_parameters_with_those_that_are_marked(study, no_g
     result = tuner.mark(study, write=True)
     assert len(result.proposed) == 1
     assert study.with_name("more.py").read_text() == "RISK = 7  # tune 0..9\n"
+
+
+def test_a_source_in_an_unknown_language_is_named(study):
+    study.with_name("bot.rb").write_text("BONUS = 5\nputs BONUS\n")
+    study.write_text(STUDY.replace("bot.py", "bot.rb"))
+    assert "bot.rb is not known" in tuner.mark(study).warnings[0]
 
 
 def test_an_edit_during_the_games_stops_all_writing(study, monkeypatch):

@@ -46,6 +46,8 @@ def role_of(file: Outline, first: int, last: int) -> str | None:
     before, after = code[first - 1].text, code[last + 1].text
     if before in ("/", "/="):
         return "DIVISOR"
+    if after == "**":
+        return "BASE"
     if {before, after} & {"*", "*="}:
         return "WEIGHT"
     is_branch = before == "?" or (before == ":" and code[file.first(first - 2) - 1].text == "?")

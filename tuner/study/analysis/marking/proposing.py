@@ -18,6 +18,7 @@ from tuner.external.bots.markers.project import read_source
 from tuner.external.bots.markers.writing import file_diff, write_all
 from tuner.external.bots.one_build.planning import one_build
 from tuner.external.process.tree import Interrupted
+from tuner.project.rules import is_code, language_of
 from tuner.study.analysis.check.clock import CheckClock
 from tuner.study.analysis.check.games import CheckGames
 from tuner.study.analysis.marking.weeding import Weeding
@@ -101,10 +102,8 @@ def propose_markers(
                     if ranges:
                         clock.step("Building the bot with the candidates", 1)
                         player = _trial_player(setup.bot, with_markers(project, ranges), weeding)
-                        params = {param.name: param for param in player.bot.params}
-                        names = [one.name for one in ranges if one.name not in weeding.dropped]
-                        games = CheckGames(player, workers, clock)
-                        weeding.play(games, [params[name] for name in names], room)
+                        names = [one.name for one in ranges]
+                        weeding.play(CheckGames(player, workers, clock), names, room)
         except Interrupted:
             if not clock.is_over:
                 raise
@@ -128,7 +127,7 @@ def propose_markers(
         write and bool(changes),
         limit,
         tuple(spins),
-        tuple(_warnings(setup, chosen, weeding, clock)),
+        tuple(_warnings(setup, project, chosen, weeding, clock)),
     )
 
 
@@ -204,8 +203,14 @@ def _proposed(one: Candidate, ranges: Ranges) -> Proposed:
 
 
 def _warnings(
-    setup: Setup, chosen: Sequence[Candidate], weeding: Weeding, clock: CheckClock
+    setup: Setup,
+    project: MarkedProject,
+    chosen: Sequence[Candidate],
+    weeding: Weeding,
+    clock: CheckClock,
 ) -> Iterator[str]:
+    if unread := [path for path in project.files if language_of(path) == "other" and is_code(path)]:
+        yield f"The language of {name_list(unread)} is not known, so mark those constants by hand."
     if untried := [one.name for one in chosen if one.name not in weeding.passed]:
         yield (
             f"Games had not shown within {clock.limit} whether to keep {name_list(untried)}. "

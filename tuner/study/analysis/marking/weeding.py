@@ -30,12 +30,13 @@ class Weeding:
     repeats: bool | None = None
     """Whether a seed repeats its game. None if too few games were played to tell."""
 
-    def play(self, games: CheckGames, params: Sequence[Param], wanted: int) -> None:
-        """Try the parameters in order, a group at a time, until `wanted` have passed."""
+    def play(self, games: CheckGames, names: Sequence[str], wanted: int) -> None:
+        """Try the named parameters in order, a group at a time, until `wanted` have passed."""
         clock = games.clock
         clock.step("Playing with the bot's own values", 1)
         self._try_defaults(games)
-        waiting = list(params)
+        params = {param.name: param for param in games.defaults.bot.params}
+        waiting = [params[name] for name in names if name not in self.dropped]
         while waiting and (room := wanted - len(self.passed)) and not clock.cut_short:
             group, waiting = waiting[:room], waiting[room:]
             trials = {param.name: _ends(param) for param in group}
