@@ -57,8 +57,10 @@ def summary(
     title, rows = f"Importance in {study.name}", table(study, effects, shares, group)
     if shares is None:
         found = f"An effect is detected for {sum(e.detected for e in effects)} of {len(effects)}."
-        return Summary(title, ESTIMATES, [found, MEANING, _how_to_measure(study)], rows, warnings)
+        finding = [found, MEANING, *_cheap_stakes(study), _how_to_measure(study)]
+        return Summary(title, ESTIMATES, finding, rows, warnings)
     finding = [*_finding(study, shares), SHARE_MEANING, f"{MEANING} {STAKE_SOURCE}"]
+    finding += _cheap_stakes(study)
     return Summary(title, headline(study), finding, rows, warnings)
 
 
@@ -77,7 +79,14 @@ def section(study: Study, effects: "Sequence[Effect]") -> Section:
         elements.append(replace(grouped, subtitle=key, footnote=""))
     label = "As a table" if len(effects) <= MAX_ROWS else "Every parameter, as a table"
     folded = replace(table(study, effects, shares), folded=label)
-    return Section("Importance", [*elements, each, folded])
+    return Section("Importance", [*elements, *_cheap_stakes(study), each, folded])
+
+
+def _cheap_stakes(study: Study) -> list[str]:
+    """Say that the stakes are not those of the real game, if the search played a cheap one."""
+    if not study.search_limit:
+        return []
+    return [f"The stakes hold for the search's games, with {study.search_limit}."]
 
 
 def _finding(study: Study, shares: "GainShares") -> list[str]:

@@ -64,6 +64,8 @@ def test_only_the_search_plays_the_cheap_referee_and_bot(command, programs):
     assert 60 <= played["light 10"] < 70 and 20 <= played["deep 100"] < 40
     assert "20 fresh games with the real referee, THINK_MS = 100" in " ".join(ran.out.split())
     assert tuner.load("study").search_limit == "the cheap referee, THINK_MS = 10"
+    ran = command("importance", "study", "--games", 0)
+    assert "search's games, with the cheap referee" in " ".join(ran.out.split())
     Path("study.toml").unlink()
     for game, expected in ((1, "light 10"), (80, "deep 100")):
         replay = tuner.replay("study", game)
@@ -80,6 +82,20 @@ def test_a_match_and_a_ladder_play_and_name_the_real_limit(command, programs):
         ran = command(*words, "--games", 4, "--jobs", 1)
         assert "with the real referee, THINK_MS = 100" in " ".join(ran.out.split()), ran.err
     assert programs().keys() == {"deep 100"}
+
+
+def test_a_function_can_stand_in_for_a_referee_but_not_for_its_opponents(command, programs):
+    Path("model.py").write_text(
+        "def play(seats, seed):\n    return [seats[0]['power'] + seed % 7, seats[1]['power'] + 3]\n"
+    )
+    tables = PROGRAMS.partition("[cheap.game]")[0] + '[cheap.game]\nfunction = "model.py:play"\n'
+    Path("study.toml").write_text(tables)
+    study = tuner.tune("study.toml", games=200, confirm=20, jobs=1)
+    assert study.params["power"] > 4 and study.verdict == "improved"
+    assert programs().total() < 50
+    Path("study.toml").write_text(f'{tables}[search]\nopponents = ["exec:echo 5 1"]\n')
+    with pytest.raises(tuner.InputError, match="cannot seat the opponents"):
+        tuner.tune("study.toml", name="field", games=200, jobs=1)
 
 
 def test_a_gain_of_the_cheap_game_alone_is_not_improved(misled):

@@ -87,7 +87,11 @@ def _cheap_file(file: StudyFile) -> StudyFile:
     game_keys, bot_keys = _cheap_keys(file)
     game, bot = (table.model_dump(exclude_unset=True) for table in (file.game, file.bot))
     if GAME_KINDS.keys() & game_keys.keys() - game.keys():  # It is another kind of game.
+        if set(file.search.opponents) - {"self"}:
+            raise InputError("another kind of game cannot seat the opponents of [search].")
         game = {"players": file.game.players}
+        if "function" in game_keys:  # It gets the bot's values, and starts no program.
+            bot = {}
     limit = (game_keys.get("chess") or {}).keys() & LIMIT_KEYS
     if limit and "chess" in game:
         gone = LIMIT_KEYS if limit & {"tc", "movetime"} else (*LIMIT_KEYS, "margin")
