@@ -3,8 +3,12 @@ import json
 import pytest
 
 import tuner
+from tuner.core.matchups import GameResult, Matchup
+from tuner.engine.disturbances import play_undisturbed
+from tuner.external.bots.programs import Programs
 from tuner.external.referees.formats import read_output
 from tuner.external.self_reports import MAX_STATS, SelfReport
+from tuner.study.config.setup import load_setup
 
 LINES = (
     "[PDATA] depth = 3\n[PDATA] depth = 5 plies\r\n"
@@ -73,3 +77,23 @@ def test_a_relayed_bots_standard_error_is_read(folder, monkeypatch):
     bot = 'read n; echo "[PDATA] seen = $n" >&2; echo move'
     games = games_of(folder, monkeypatch, referee, "brutaltester-old", bot, arguments="")
     assert games == {('[{"seen": 7.0}, {"seen": 8.0}]', "{}")}
+
+
+def test_a_game_that_hosts_programs_needs_no_code_for_their_reports(folder, monkeypatch):
+    monkeypatch.chdir(folder)
+
+    class Hosting:
+        workers = "threads"
+
+        def play(self, matchups):
+            with Programs(matchups[0], lambda commands, seat: "") as programs:
+                programs.ask(1, "", 1, 30, "at the start")
+            return [GameResult((0, 1), (1, 0), tags=(("map", "ours"),))]
+
+    lines = "echo '[PDATA] n = 1'; echo '[TDATA] map = its'; echo '[TDATA] cells = 5'"
+    (folder / "bot.sh").write_text(f"({lines}) >&2; echo move")
+    players = {"mute": {"run": "cat"}}
+    source = {"game": {"referee": "true {p1} {p2}"}, "players": players}
+    setup = load_setup(source | {"bot": {"run": "sh bot.sh"}})
+    (result,) = play_undisturbed(Hosting(), [Matchup(1, (setup.registry.parse("mute"), setup.bot))])
+    assert (result.stats, dict(result.tags)) == (((), (("n", 1),)), {"map": "ours", "cells": "5"})

@@ -60,6 +60,8 @@ def main():
         elif word == "position":
             ply = len(line.partition(" moves ")[2].split())
         elif word == "go":
+            if "MOCK_REPORTS" in os.environ:
+                print("[PDATA+] searches = 1", file=sys.stderr)
             answer(script[ply % len(script)], games)
         sys.stdout.flush()
 

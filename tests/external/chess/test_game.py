@@ -331,3 +331,10 @@ def test_engines_that_repeat_their_moves_count_each_opening_once(mock):
     result = tuner.match(study, "bot", "bot", games=24, jobs=1)
     assert any("leaves 6 games of 24" in line for line in result.warnings)
     assert not any("fingerprint" in split.by for split in result.splits)
+
+
+def test_a_living_engines_figures_start_anew_with_each_game(mock, monkeypatch):
+    monkeypatch.setenv("MOCK_REPORTS", "1")
+    setup = mock.setup()
+    results = setup.game.play([Matchup(1, (setup.bot, setup.bot))] * 2)
+    assert [result.stats for result in results] == [((("searches", 2),),) * 2] * 2

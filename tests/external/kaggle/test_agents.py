@@ -162,7 +162,26 @@ def test_a_library_is_imported_once_with_the_agents_settings(study, tmp_path, mo
     assert (tmp_path / "imports").read_text() == "cpu\n" * 2  # In the first game, and for the rest.
 
 
+def test_players_with_other_settings_never_share_a_library(study, tmp_path, monkeypatch):
+    (library := tmp_path / "site").mkdir()
+    (library / "tactic.py").write_text("import os\nCOLUMN = int(os.environ['COLUMN'])")
+    agent = "def agent(): return __import__('tac' + 'tic').COLUMN"
+    study.write({"rival.py": f"import os\nos.environ['COLUMN'] = '9'\n{agent}"})
+    players = '[players.rival]\nsource = "rival.py"\n[players.twin]\nsource = "main.py"\n'
+    study.make("connectx", agent, rest=f'env = {{ COLUMN = "1" }}\n{players}env.COLUMN = "8"')
+    monkeypatch.syspath_prepend(library)
+    for rival, column in [("rival", 9), ("twin", 8)] * 2:
+        [failure] = study.play("bot", rival).failures
+        assert failure.reason.endswith(f"step 2, after the action {column}")
+
+
 def test_an_action_may_be_of_the_agents_own_class(study):
     agent = "import enum\nclass Column(enum.IntEnum): A = 1; B = 2\n"
     study.make("connectx", agent + "def agent(obs): return Column(obs.mark)")
     assert study.play("bot", "bot").scores == (1, -1)
+
+
+def test_an_agents_figures_are_read_from_its_standard_error(study):
+    agent = "import sys\ndef agent(obs):\n print('[PDATA+] moves = 1', file=sys.stderr)"
+    result = study.make("connectx", f"{agent}\n return obs.mark").play("bot", "bot")
+    assert result.stats == ((("moves", 4),), (("moves", 3),))

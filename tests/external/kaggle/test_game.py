@@ -114,6 +114,14 @@ def test_a_player_takes_all_seats_of_a_team(study, cli):
     assert (match["wins"], match["games"]) == (4, 4)
 
 
+@pytest.mark.parametrize(("name", "seats"), [("coin_game_arena", 4), ("tic_tac_toe", 2)])
+def test_open_spiel_is_asked_for_its_teams(study, tmp_path, name, seats):
+    pytest.importorskip("pyspiel")
+    study.make(f"open_spiel_{name}", "def agent(): return 1 / 0")
+    assert study.setup.game.seats == (2,)
+    assert len(episode(study, tmp_path / "game", "random", "random", seed=1)["rewards"]) == seats
+
+
 @pytest.mark.parametrize("players", [("bot", "bot:FAULT=2"), ("bot:FAULT=2", "bot")])
 def test_only_the_crasher_fails_where_a_crash_voids_the_game(study, players):
     result = study.make("word_association", WORDS).play(*players)

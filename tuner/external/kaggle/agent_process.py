@@ -26,6 +26,8 @@ class Imports(NamedTuple):
     library_folders: Sequence[str]
     variables: Mapping[str, str]
     """Its environment, by which many libraries configure themselves as they are imported."""
+    set_by_agent: frozenset[tuple[str, str]]
+    """The variables that its code has set or removed."""
     files: Sequence[Path]
 
 
@@ -57,6 +59,7 @@ class _Agent:
     def __init__(self, source: AgentSource, seed: int, seat: int) -> None:
         self._source = source
         self._function: Callable[..., Any] | None = None
+        self._first_variables = dict(os.environ)
         self._imports = ImportWatcher(source.library_folders)
         if source.file:
             self._imports.files.append(source.file)
@@ -97,8 +100,9 @@ class _Agent:
         if not (seen.libraries or seen.files):
             return None
         libraries = [name for name in seen.libraries if name in sys.modules]
-        variables = dict(os.environ) if libraries else {}
-        imports = Imports(libraries, self._source.library_folders, variables, seen.files)
+        variables = dict(os.environ) if libraries else self._first_variables
+        changed = frozenset(variables.items() ^ self._first_variables.items())
+        imports = Imports(libraries, self._source.library_folders, variables, changed, seen.files)
         seen.libraries, seen.files = [], []
         return imports
 
@@ -112,18 +116,17 @@ def prepare_server(environment: str) -> None:
     built_in_agents(environment)
 
 
-def preload(imported: Sequence[Imports]) -> None:
-    """Import agents' libraries and compile their files, in the server that forks later agents."""
-    for imports in imported:
-        if imports.libraries:
-            sys.path[:] = imports.library_folders
-            set_variables(imports.variables)
-        for name in imports.libraries:
-            with suppress(Exception, SystemExit):
-                import_module(name)
-        for file in imports.files:
-            with suppress(Exception):
-                compiled(file)
+def preload(imports: Imports) -> None:
+    """Import an agent's libraries and compile its files, in the server that forks later agents."""
+    if imports.libraries:
+        sys.path[:] = imports.library_folders
+        set_variables(imports.variables)
+    for name in imports.libraries:
+        with suppress(Exception, SystemExit):
+            import_module(name)
+    for file in imports.files:
+        with suppress(Exception):
+            compiled(file)
 
 
 def sit_down(source: AgentSource, seed: int, seat: int) -> None:

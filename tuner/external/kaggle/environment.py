@@ -50,10 +50,12 @@ def built_in_agents(name: str) -> Mapping[str, Any]:
 
 
 def teams_of(name: str, env: Any) -> tuple[int, ...] | None:
-    """Return each seat's team, numbered from 0, if the environment has fixed teams."""
-    if not hasattr(env, "os_game"):
+    """Return each seat's team, numbered from 0, if a new environment has fixed teams."""
+    if not name.startswith("open_spiel"):
         return TEAMS.get(name)
-    team_of = getattr(env.os_game.new_initial_state(), "team_of", lambda seat: None)
+    with _quietly():
+        env.step([{"submission": -1}] * len(env.state))  # This first step only sets the game up.
+    team_of = getattr(env.os_state, "team_of", lambda seat: None)
     teams = [team_of(seat) for seat in range(len(env.state))]
     distinct = list(dict.fromkeys(teams))
     return tuple(map(distinct.index, teams)) if 1 < len(distinct) < len(teams) else None

@@ -23,14 +23,8 @@ from tuner.external.bots.program_game import ProgramGame
 from tuner.external.functions.alarm import OutOfTime, alarm
 from tuner.external.functions.loader import describe_raised, prints_to_stderr, user_traceback
 from tuner.external.functions.worker import WorkerDied, WorkerProcess
-from tuner.external.kaggle.agent_process import preload
-from tuner.external.kaggle.agents import (
-    agent_command,
-    agent_processes,
-    check_agent,
-    end_fork_server,
-    fork_server,
-)
+from tuner.external.kaggle.agent_process import Imports
+from tuner.external.kaggle.agents import agent_command, check_agent
 from tuner.external.kaggle.environment import (
     SEED_KEYS,
     checked_environment,
@@ -41,6 +35,7 @@ from tuner.external.kaggle.environment import (
 from tuner.external.kaggle.generators import generators_seeded, module_generators_seeded
 from tuner.external.kaggle.replay_files import write_episode
 from tuner.external.kaggle.seats import Clock, Seat, note_statuses
+from tuner.external.kaggle.servers import servers_for
 from tuner.external.kaggle.validation import schemas_checked_once
 from tuner.external.self_reports import SelfReport, with_reports
 
@@ -109,7 +104,7 @@ class KaggleGame(ProgramGame):
         return self._play_one(matchup, folder)
 
     def close(self) -> None:
-        end_fork_server(self._environment)
+        servers_for(self._environment).close()
 
     def _play_one(self, matchup: Matchup, folder: Path | None) -> GameResult | RefereeFailure:
         sides: Sequence[int] = range(len(matchup.players))
@@ -118,18 +113,15 @@ class KaggleGame(ProgramGame):
         players = [matchup.players[side] for side in sides]
         reports = [SelfReport() for _ in matchup.players]
         try:
-            server = fork_server(self._environment)
-            with agent_processes(server, self._environment, players, matchup.seed) as processes:
+            with servers_for(self._environment).seats(players, matchup.seed) as processes:
                 played = self._play_episode(matchup.seed, processes, [reports[s] for s in sides])
-            if isinstance(played, RefereeFailure):
-                return played
-            env, seats = played
-            # This also raises if the server has died, which the seats would be blamed for.
-            server.call(preload, [imports for seat in seats for imports in seat.imports])
         except WorkerDied as death:
             return RefereeFailure(
                 f"The process that starts agents {death.reason}.", "", death.detail
             )
+        if isinstance(played, RefereeFailure):
+            return played
+        env, seats = played
         failures = [seat.failure for seat in seats if seat.failure]
         if folder:
             write_episode(env, [player.name for player in players], failures, folder)
@@ -137,7 +129,10 @@ class KaggleGame(ProgramGame):
         return with_reports(result, reports)
 
     def _play_episode(
-        self, seed: int, processes: Sequence[WorkerProcess], reports: Sequence[SelfReport]
+        self,
+        seed: int,
+        processes: Sequence[tuple[WorkerProcess, list[Imports]]],
+        reports: Sequence[SelfReport],
     ) -> tuple[Any, list[Seat]] | RefereeFailure:
         kaggle = package()
         seats: list[Seat] = []
@@ -153,7 +148,9 @@ class KaggleGame(ProgramGame):
                 # Never reused: some environments would play the same map again.
                 configuration = self._rules | dict.fromkeys(self._seed_keys, seed)
                 env = kaggle.make(self._environment, configuration)
-                seats = [Seat(n, process, clock, reports[n]) for n, process in enumerate(processes)]
+                seats = [
+                    Seat(n, *process, clock, reports[n]) for n, process in enumerate(processes)
+                ]
                 with module_generators_seeded(getattr(env.interpreter, "__globals__", {}), seed):
                     env.run(seats)
         except (OutOfTime, kaggle.errors.DeadlineExceeded) as error:

@@ -42,11 +42,16 @@ class Seat:
     """What the environment calls for a seat's moves."""
 
     def __init__(
-        self, number: int, process: WorkerProcess, clock: Clock, report: SelfReport
+        self,
+        number: int,
+        process: WorkerProcess,
+        imports: list[Imports],
+        clock: Clock,
+        report: SelfReport,
     ) -> None:
         self.number, self._process, self._clock, self._report = number, process, clock, report
         self.failure: BotFailure | None = None
-        self.imports: list[Imports] = []
+        self._imports = imports
         self._last_action: object = None
 
     def __call__(self, observation: Any, configuration: Any) -> Any:
@@ -66,7 +71,7 @@ class Seat:
         sys.stderr.write(move.stderr)
         self._report.read(move.stderr)
         if move.imports:
-            self.imports.append(move.imports)
+            self._imports.append(move.imports)
         action = self._last_action = move.action
         if seconds > allowed:
             self.fail(f"took over {allowed:.3g} s for a move", move.error[1] if move.error else "")
