@@ -84,7 +84,7 @@ def test_an_empty_database_says_how_to_begin_and_is_not_created(tmp_path):
 def test_a_version_has_its_diff_its_rivals_and_its_build(client, contest):
     page = client.get("/versions/v2").text
     assert '"removed">-echo 10<' in page and '"added">+echo 12<' in page
-    assert "<pre>compiled" in page
+    assert "<pre>compiled" in page and '<a href="/runs/edit">' in page
     met = tuner.load("ladder", db=database_of(contest)).meetings["v2"]["v1"]
     assert re.search(rf">v1</a>.*>{met.games}</td><td[^>]*>{met.score:.0%}<", page)
 
@@ -99,6 +99,16 @@ def test_filters_list_the_games_that_results_does(client, contest):
     lost = tuner.results("ladder", lost=True, player="v1", db=database_of(contest))
     page = client.get("/runs/ladder/games?lost=1&player=v1").text
     assert re.findall(r'/games/(\d+)"', page) == [str(game.id) for game in lost] != []
+
+
+def test_a_comparison_in_the_address_filters_games_and_ratings(client, contest):
+    db = database_of(contest)
+    small = [str(g.id) for g in tuner.results("edit", db=db) if int(g.tags["cells"]) < 60]
+    page = client.get("/runs/edit/games?tag=cells<60").text
+    assert re.findall(r'/games/(\d+)"', page) == small != []
+    games = tuner.load("ladder", db=db).split("cells<60").rated_games
+    page = client.get("/runs/ladder?tag=cells<60").text
+    assert re.search(rf">{games} games.* with cells&lt;60", page)
 
 
 def test_the_json_is_that_of_show(client, contest, command):

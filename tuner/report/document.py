@@ -79,7 +79,6 @@ class Field:
     name: str
     hint: str
     address: str
-    value: str = ""
 
     @property
     def filters(self) -> list[tuple[str, str]]:

@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 from urllib.parse import quote, urlencode
 
-from tuner.report.document import Link, Section, Table
+from tuner.report.document import Element, Field, Link, Links, Section, Table
 
 
 def address(path: str, **query: str | int | Sequence[str] | None) -> str:
@@ -36,6 +37,15 @@ def version_path(name: str) -> str:
 
 def run_link(name: str) -> Link:
     return Link(name, run_path(name))
+
+
+def tag_filter(tags: Sequence[str], hint: str, path: str, **query: Any) -> list[Element]:
+    """Return a link that takes out each of a page's tags, and a field that adds one."""
+    links = [
+        Link(f"{tag} \u00d7", address(path, **query, tag=[other for other in tags if other != tag]))
+        for tag in tags
+    ]
+    return [Links("Tags", links), Field("Add a tag", "tag", hint, address(path, **query, tag=tags))]
 
 
 def with_links(table: Table, heading: str, addresses: Mapping[str, str]) -> Table:

@@ -171,7 +171,7 @@ def make_app(db: str, guard: Guard) -> Flask:
     def refuse(status: int, title: str, reason: str) -> Response:
         if request.path.startswith("/api/"):
             return _json({"error": reason}, status)
-        summary = Summary(title, "", reason.splitlines(), overview.NO_TABLE)
+        summary = Summary(title, "", reason.splitlines(), parts.NO_TABLE)
         return Response(pages.render(Page(summary, [])), status)
 
     @app.errorhandler(HTTPException)

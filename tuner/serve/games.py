@@ -13,10 +13,10 @@ from tuner.core.errors import InputError
 from tuner.core.files import LOGS_MARK
 from tuner.core.wording import counted
 from tuner.report import game_tables
-from tuner.report.document import Element, Field, Link, Links, Section, Snippet, Summary, Table
+from tuner.report.document import Element, Link, Links, Section, Snippet, Summary, Table
 from tuner.report.wording import run_command
 from tuner.serve import parts
-from tuner.serve.addresses import address, games_path, run_link, segment, with_links
+from tuner.serve.addresses import address, games_path, run_link, segment, tag_filter, with_links
 from tuner.serve.cache import View
 from tuner.serve.parts import Page
 from tuner.store.log import Log
@@ -95,14 +95,8 @@ def _choices(view: View, name: str, filters: Filters) -> list[Element]:
                 "any", name, replace(filters, lost=0) if chosen else filters, player=None
             )
         elements.append(Links(key.capitalize(), links))
-    if filters.tag:
-        links = [
-            _link(f"{tag} \u00d7", name, filters, tag=tuple(t for t in filters.tag if t != tag))
-            for tag in filters.tag
-        ]
-        elements.append(Links("Tags", links))
-    here = address(games_path(name), **asdict(replace(filters, page=0)))
-    return [*elements, Field("Add a tag", "tag", "map=small, or cells>=60", here)]
+    others = {"lost": filters.lost, "player": filters.player, "against": filters.against}
+    return [*elements, *tag_filter(filters.tag, "map=small, cells>=60", games_path(name), **others)]
 
 
 def _link(text: str, name: str, filters: Filters, **changes: Any) -> Link:
@@ -145,6 +139,13 @@ def _game_page(view: View, name: str, number: int) -> Page:
         ended.append(
             Table(["Tag", "Value"], [[key, hide(text)] for key, text in game.tags.items()])
         )
+    stats = [
+        [figure, str(seat + 1), game.seats[seat], f"{value:,.8g}"]
+        for seat, figures in enumerate(game.stats)
+        for figure, value in figures.items()
+    ]
+    if stats:
+        ended.append(Table(["Own figure", ">Seat", "Player", ">Value"], sorted(stats)))
     logs: list[Element] = [
         Snippet(hide(failure.reason), hide(f"{failure.command}\n\n{failure.detail}".strip()))
         for failure in failures

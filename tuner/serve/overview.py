@@ -5,22 +5,21 @@ from itertools import islice
 
 from tuner.api.kinds import KINDS
 from tuner.api.results.ladder import LadderResult
-from tuner.api.results.tournaments import MatchResult
 from tuner.core.errors import unknown
 from tuner.core.wording import counted
 from tuner.report import ladders, listings
 from tuner.report.document import Element, Link, Links, Section, Snippet, Summary, Table
-from tuner.report.wording import elo_with_interval, llr_text, match_title
 from tuner.serve import parts
 from tuner.serve.addresses import address, run_link, run_path, with_links
 from tuner.serve.cache import View
-from tuner.serve.parts import VERSION, Entry, Page
+from tuner.serve.parts import NO_TABLE, VERSION, Page
 from tuner.study.analysis.run_list import summaries
 from tuner.study.runs.saved_versions import list_versions
 
 STRONGEST, NEWEST, LATEST_RUNS = 8, 3, 8
 """How many versions of each sort, and how many runs, the first page has."""
-NO_TABLE = Table([], [])
+MAX_PLOTTED = 15
+"""With more players, a ladder's plot would push the latest runs out of sight."""
 BEGINNING = (
     ("Try a built-in game, in another terminal:", "tuner tune greed"),
     ("Or write a study file for your own bot:", "tuner init"),
@@ -48,14 +47,16 @@ def first_page(view: View) -> Page:
         f"Playing: {', '.join(r.name for r in playing)}." if playing else "Nothing is playing."
     )
     about = f"{label}: {counted(len(runs), 'run')}, {counted(len(entries) - len(runs), 'version')}."
-    rows = [[run_link(r.name), parts.progress(view, r.name), _standing(view, r)] for r in playing]
+    rows = [
+        [run_link(r.name), parts.progress(view, r.name), parts.standing(view, r)] for r in playing
+    ]
     sections = [
         Section("Playing now", [Table(["Run", "Progress", "So far"], rows)] if rows else [])
     ]
     sections += [_ladder(view, ladder) for ladder in rated]
     if not rated and len(runs) < len(entries):
         sections.append(Section("Versions", _unrated_versions(view)))
-    rows = [[run_link(run.name), run.kind, _standing(view, run)] for run in latest]
+    rows = [[run_link(run.name), run.kind, parts.standing(view, run)] for run in latest]
     recent: list[Element] = [Table(["Run", "Kind", "Result"], rows), _link("All runs", "/runs")]
     sections.append(Section("Latest runs", recent if rows else []))
     return Page(Summary("Overview", about, finding, NO_TABLE), sections)
@@ -124,28 +125,11 @@ def _ladder(view: View, ladder: LadderResult) -> Section:
         if summary.warnings:
             label += f" ({counted(len(summary.warnings), 'warning')})"
         elements: list[Element] = [table, _link(label, run_path(ladder.name))]
-        if fresh.rated_games:
+        if fresh.rated_games and len(players) <= MAX_PLOTTED:
             elements.append(fresh._plot())
         return Section(summary.title, elements)
 
     return view.part(("ladder in brief", ladder.name), make)
-
-
-def _standing(view: View, run: Entry) -> str:
-    """Return a run's result in one line."""
-    result = parts.result(view, run.name)
-    if isinstance(result, LadderResult):
-        return ladders.who_is_best(result)[0]
-    if not (isinstance(result, MatchResult) and result.games):
-        return parts.finding(result, run.id in view.playing)[0]
-    line = f"{match_title(result)}: {elo_with_interval(result)}."
-    if not (result.finished or run.id in view.playing):
-        line += " Unfinished."
-    if (test := result.sprt) is None:
-        return line
-    if result.finished:
-        return f"{line} SPRT: {test.decision}."
-    return parts.gauge(f"{line} {llr_text(test.lower, test.llr, test.upper)}.", test)
 
 
 def _link(text: str, target: str) -> Links:

@@ -5,10 +5,12 @@ from typing import Any, NamedTuple
 
 from tuner.api.results.base import ReportedResult
 from tuner.api.results.ladder import LadderResult
+from tuner.api.results.tournaments import MatchResult
 from tuner.api.stored import load
 from tuner.core.errors import unknown
-from tuner.report.document import Meter, Section, Summary
-from tuner.report.wording import sprt_line
+from tuner.report.document import Meter, Section, Summary, Table
+from tuner.report.ladders import who_is_best
+from tuner.report.wording import elo_with_interval, llr_text, match_title, sprt_line
 from tuner.serve.addresses import version_path
 from tuner.serve.cache import View
 from tuner.store.failures import env_hider
@@ -17,6 +19,8 @@ from tuner.study.analysis.run_list import RunSummary, summary_of
 from tuner.study.runs.lifecycle import stored_run
 from tuner.study.runs.saved_versions import KIND as VERSION
 from tuner.study.tournaments.matches import SprtResult
+
+NO_TABLE = Table([], [])
 
 
 class Page(NamedTuple):
@@ -89,6 +93,23 @@ def finding(run: ReportedResult, is_playing: bool) -> list[str]:
     if test := getattr(run, "sprt", None):
         lines = [gauge(line, test) if line == sprt_line(test) else line for line in lines]
     return lines
+
+
+def standing(view: View, run: Entry) -> str:
+    """Return a run's result in one line."""
+    found = result(view, run.name)
+    if isinstance(found, LadderResult):
+        return who_is_best(found)[0]
+    if not (isinstance(found, MatchResult) and found.games):
+        return finding(found, run.id in view.playing)[0]
+    line = f"{match_title(found)}: {elo_with_interval(found)}."
+    if not (found.finished or run.id in view.playing):
+        line += " Unfinished."
+    if (test := found.sprt) is None:
+        return line
+    if found.finished:
+        return f"{line} SPRT: {test.decision}."
+    return gauge(f"{line} {llr_text(test.lower, test.llr, test.upper)}.", test)
 
 
 def gauge(text: str, test: SprtResult) -> Meter:

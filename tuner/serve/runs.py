@@ -7,12 +7,18 @@ from typing import Any
 from tuner.api.comparison import compare
 from tuner.api.kinds import KINDS
 from tuner.core.errors import InputError
-from tuner.report.document import Element, Field, Link, Links, Section, Summary
+from tuner.report.document import Element, Link, Links, Section, Summary
 from tuner.serve import parts
-from tuner.serve.addresses import address, games_path, run_link, run_path, with_player_links
+from tuner.serve.addresses import (
+    address,
+    games_path,
+    run_link,
+    run_path,
+    tag_filter,
+    with_player_links,
+)
 from tuner.serve.cache import View
-from tuner.serve.overview import NO_TABLE
-from tuner.serve.parts import Page
+from tuner.serve.parts import NO_TABLE, Page
 
 COMPARED_KINDS = ("match", "study", "sweep")
 MAX_OFFERED = 40
@@ -48,7 +54,7 @@ def run_page(view: View, name: str, tags: Sequence[str]) -> Page:
         links.append(Link("Compare", address("/compare", run=name)))
     tools: list[Element] = [Links("", links)]
     if run.kind == "ladder":
-        tools.append(Field("Tag", "tag", "map, or cells>=60", run_path(name), value=" ".join(tags)))
+        tools += tag_filter(tags, "map, cells>=60", run_path(name))
     return Page(summary, [Section("", tools), *view.part(("sections", name, *tags), make_sections)])
 
 

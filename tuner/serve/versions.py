@@ -4,6 +4,7 @@ import json
 import tomllib
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 from tuner.api.kinds import KINDS
@@ -11,6 +12,7 @@ from tuner.api.results.ladder import LadderResult
 from tuner.api.results.version import Version
 from tuner.core.errors import InputError
 from tuner.core.params import format_value
+from tuner.core.wording import counted
 from tuner.external.bots.markers.writing import file_diff
 from tuner.project.manifest import Manifest
 from tuner.report import ladders, sections
@@ -21,12 +23,16 @@ from tuner.serve.addresses import address, games_path, run_link, version_path, w
 from tuner.serve.cache import View
 from tuner.serve.parts import VERSION, Page
 from tuner.store.log import Log
+from tuner.store.runs import Run, all_runs
 from tuner.store.snapshots import load_snapshot
 from tuner.study.runs.failures import logged_failures
 from tuner.study.runs.lifecycle import stored_run
 from tuner.study.runs.saved_versions import BuildOutput, SavedVersion, list_versions
+from tuner.study.runs.setup_records import SetupRecord
+from tuner.study.tournaments.ladder_pool import POOLED_KINDS
 from tuner.study.tournaments.ladders import LadderPlayer
 
+MAX_MATCHES = 8
 MAX_DIFFS, MAX_DIFF_BYTES, MAX_FILES = 30, 300_000, 500
 """How many changed files are shown, the largest that is compared, and how many are listed."""
 
@@ -52,7 +58,26 @@ def version_page(view: View, name: str, against: str | None) -> Page:
         records = [Section("Against each rival", ["No ladder has played it yet."])]
     code = view.part(("code", name, against), lambda: _code(view, version, against))
     summary = replace(summary, finding=[*ratings, *summary.finding])
-    return Page(summary, [code[0], *records, *code[1:]])
+    return Page(summary, [code[0], *records, _matches(view, version), *code[1:]])
+
+
+def _matches(view: View, version: Version) -> Section:
+    """Return the latest matches and leagues in which a version's code played, under any name."""
+
+    def has_played(run: Run) -> bool:
+        players = SetupRecord.of(run).players.values() if run.kind in POOLED_KINDS else ()
+        record = version.record
+        return any(p.id == record.id and not p.uses_other_files_than(record) for p in players)
+
+    def find() -> list[str]:
+        with view.database.reading():
+            found = filter(has_played, reversed(all_runs(view.database)))
+            return [run.name for run in islice(found, MAX_MATCHES)]
+
+    known = parts.entries(view)
+    names = [name for name in view.part(("matches", version.name), find) if name in known]
+    rows = [[run_link(name), parts.standing(view, known[name])] for name in names]
+    return Section("Latest matches", [Table(["Run", "Result"], rows)] if rows else [])
 
 
 def _record(view: View, ladder: LadderResult, player: LadderPlayer) -> list[Section]:
@@ -78,7 +103,9 @@ def _record(view: View, ladder: LadderResult, player: LadderPlayer) -> list[Sect
         if elsewhere := max(player.failures - len(failures), 0):
             more = f"Failures in matches, whose own pages list them: {elsewhere:,}."
             failed = replace(failed, elements=[*(failed.elements if failures else ()), more])
-        return [Section("Against each rival", [Links("", links), table]), failed]
+        stats = {p.name: p.stats for p in fresh.players if p.name == player.name}
+        rivals = Section("Against each rival", [Links("", links), table])
+        return [rivals, sections.own_figures(stats), failed]
 
     return view.part(("record", ladder.name, player.name), make)
 
@@ -104,7 +131,7 @@ def _code(view: View, version: Version, against: str | None) -> list[Section]:
     listing = Table(["File", ">Bytes"], rows[:MAX_FILES], folded=label)
     with stored_run(view.database, version.name) as run:
         build = BuildOutput.last(run)
-    values = version._summary().table
+    values = replace(version._summary().table, folded=counted(len(version.values), "value"))
     return [
         Section(f"Change from {base.name}" if base else "Change", change),
         Section("Values", [values] if values.rows else []),

@@ -1,3 +1,5 @@
+import socket
+
 import pytest
 
 import tuner
@@ -51,7 +53,9 @@ def test_after_a_crash_resume_only_concludes_it(versions, monkeypatch):
     assert resumed.games == crashed.games > 0
 
 
-@pytest.mark.parametrize("option", [{"games": 10}, {"cluster": "tcp://127.0.0.1:1"}])
-def test_it_refuses_a_budget_or_a_cluster_by_name(versions, option):
-    with pytest.raises(InputError, match=f"Leave out --{next(iter(option))}"):
-        tuner.ladder("hill.toml", follow=True, **option)
+def test_it_refuses_a_budget_or_a_cluster_by_name(versions):
+    with socket.create_server(("127.0.0.1", 0)) as scheduler:
+        address = f"tcp://127.0.0.1:{scheduler.getsockname()[1]}"
+        for option, value in (("games", 10), ("cluster", address)):
+            with pytest.raises(InputError, match=f"Leave out --{option}"):
+                tuner.ladder("hill.toml", follow=True, **{option: value})
