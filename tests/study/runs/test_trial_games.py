@@ -67,6 +67,12 @@ def test_a_value_or_a_seed_that_fails_is_no_fault_of_the_copy(jobs):
     assert tuner.save("s.toml", "v1").name == "v1"
 
 
+def test_a_path_outside_the_copy_is_not_said_to_be_lacking(command):
+    Path("bot.sh").write_text('echo "cannot use $CALLS" >&2\n')
+    ran = command(*RUNS["match"], "--jobs", 1)
+    assert "cannot use" in ran.err and "its output names" not in ran.err
+
+
 def test_a_file_that_the_copy_lacks_is_named_and_files_adds_it(command):
     Path("../net7").write_text("1\n")
     Path("bot.sh").write_text('up=..; cat "$up/net$((3 + 4))"\n')

@@ -130,7 +130,9 @@ def _advice(player: Player, output: str) -> str:
         found = {path for path in paths if os.path.exists(copy.home / path)}
         return sorted(path for path in found if not os.path.exists(copy.folder / path))
 
-    words = _PATH.findall(output.replace(str(copy.root), ""))
+    # An absolute path outside the copy, such as a compiler's or a cache's, leads where it did.
+    words = _PATH.findall(output.replace(f"{copy.root}/", "/./"))
+    words = [word for word in words if word.startswith("/./") or not word.startswith("/")]
     named = lacking(os.path.relpath(copy.home / word, copy.home) for word in words)
     if named:
         lacks, example = f"its output names {name_list(named)}, which the copy lacks", named[0]
