@@ -273,6 +273,12 @@ def exported(tmp_path, then, now, values):
         ("A = 2 # tune 0..9", "A = 2 # tune 0..99", {"A": 7}, "A = 7 # tune 0..99"),
         ("A = 4 # tune", "A = 2 # tune", {"A": 8}, "A = 8 # tune"),
         (
+            "A * 5\nA = 4 # tune",
+            "A * 5 # tune B\nA = 2 # tune",
+            {"A": 8},
+            "A * 5 # tune B\nA = 8 # tune",
+        ),
+        (
             "W = {1: 5, 2: 6} # tune",
             "W = {3: 1, 2: 6, 1: 5} # tune",
             {"W.1": 9},
@@ -308,6 +314,9 @@ def test_values_are_written_after_a_harmless_edit(tmp_path, then, now, values, e
         ("A = 0 # tune 0..9", "A = 900 # tune 100..999", {"A": 7}, "now allows 100 to 999"),
         ("A = 2 # tune 0..99", "A = 20 # tune 0..990", {"A": 7}, "rescaled"),
         ("A = 0.5 # tune", "A = 50 # tune", {"A": 1.0}, "rescaled"),
+        ("A = 2 # tune N 0..99\nA * x", "A = 20 # tune N 0..99\nA * x / 10", {"N": 7}, "rescaled"),
+        ("A = 0 # tune 0..99\nx + A / 10", "A = 0 # tune 0..99\nx + A", {"A": 7}, "rescaled"),
+        ("f(x * 2 / 4) # tune A 0..9; _", "f(x * 4 / 8) # tune A 0..9; _", {"A": 7}, "rescaled"),
         ("A = 'x' # tune x|y", "A = 'x' # tune x|z", {"A": "y"}, "now allows x | z"),
         (
             "T = [1, 2] # tune 0..9",
@@ -333,3 +342,29 @@ def test_a_scale_that_was_written_is_not_applied_again_by_a_later_run():
     then, now = (parse(f"A = 1 # tune\nT = {table} # tune scale") for table in ([2, 4], [3, 6]))
     carried = carried_values(now, {"A": 2, "T": 1.5}, TunedCode(project=then))
     assert carried["A"] == 2 and "T" not in carried
+
+
+C_TYPES = b"""typedef unsigned char Small;
+using Tiny = Small;
+struct Pair { Small low, high; int wide; double real; };  // A comment; with, signs.
+typedef struct { signed char steps[2]; struct Pair pair; } Plan;
+"""
+
+
+@pytest.mark.parametrize(
+    ("line", "highs"),
+    [
+        ("const Tiny A = 200;", [255]),
+        ("Small A[] = {200, 3};", [255, 6]),
+        ("struct Pair A = {.wide = 200, .high = 200};", [400, 255]),
+        ("Pair A[] = {{200, 200, 200, 200}};", [255, 255, 400, 400]),
+        ("Plan A = {{100, 3}, {200, 200, 200}};", [127, 6, 255, 255, 400]),
+        ("plan->pair.low = 200;", [255]),
+        ("static Pair A{200};", [255]),
+        ("int byte = 200;", [400]),
+        ("Other A = {200, 200};", [400, 400]),
+    ],
+)
+def test_a_range_stays_within_a_field_or_an_alias_of_another_file(line, highs):
+    marked = MarkedProject.parse({"types.h": C_TYPES, "bot.cpp": f"{line} // tune".encode()})
+    assert [param.high for param in marked.params] == highs

@@ -9,6 +9,7 @@ from tuner.core.param_names import array_of
 from tuner.core.params import Param, Value, Values, format_value
 from tuner.external.bots.markers.marker import Marker
 from tuner.external.bots.markers.project import MarkedProject, file_labels
+from tuner.external.bots.markers.uses import Uses, check_uses
 from tuner.project.digests import hash_bytes
 
 _LEAVE_OUT = "Undo that edit, or leave it out with --only."
@@ -77,6 +78,8 @@ def checked_project(
     searched = {param.name: param for param in tuned.space}
     faults = _moved_members(now, then, values, names, tuned)
     markers = dict(now)
+    is_edited = tuned.project and tuned.project.without_values() != today.without_values()
+    uses = (Uses(tuned.project), Uses(today)) if tuned.project and is_edited else None
     for name, value in values.items():
         if name not in names:
             continue
@@ -88,6 +91,8 @@ def checked_project(
             elif value != found[0].param.default:
                 before = old[0].param.default if old else tuned.defaults.get(name)
                 _check_unit(found[0], old[0] if old else None, before, value, searched.get(name))
+                if uses and old and (found[0].param.default != before or before == 0):
+                    check_uses(uses[0].numbers(old[0]), uses[1].numbers(found[0]), names[name])
         except InputError as error:
             faults.append(f"{found[0].file}, line {found[0].line}: {error} {_LEAVE_OUT}")
     if faults:

@@ -2,11 +2,12 @@
 
 import math
 import re
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
 from tuner.core.errors import InputError
-from tuner.core.params import Param, as_written
+from tuner.core.params import Param, Value, as_written
 from tuner.core.params import to_number as finite
 from tuner.external.bots.markers.code import SourceCode
 from tuner.external.bots.markers.comments import Request, to_number
@@ -105,6 +106,16 @@ def number_type(
         return kind
     narrow = kind.within(_named_type(code.language, words, literal))
     return narrow if literal.value <= narrow.greatest + 1 else kind  # Else it has another type.
+
+
+def narrowed(kind: NumberType, stored_as: Sequence[str], value: Value) -> NumberType:
+    """Return a number's type, within the limits of the C integer that it is stored in."""
+    words = [word for word in stored_as if _INTEGER.fullmatch(word) or word in _NAMED_WIDTHS]
+    if not words or any(map(_FLOAT.fullmatch, stored_as)):
+        return kind
+    limits = _integer_type(words).within(_named_type("c", words, Literal("0")))
+    is_inside = limits.least <= float(value) <= limits.greatest  # Else it is meant to wrap.
+    return kind.within(limits._replace(is_float=kind.is_float)) if is_inside else kind
 
 
 def decimal_factor(code: SourceCode, at: int) -> Literal | None:

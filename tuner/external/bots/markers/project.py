@@ -9,6 +9,7 @@ from pathlib import Path, PurePath
 from tuner.core.errors import InputError
 from tuner.core.files import read_limited
 from tuner.core.params import Param, Values
+from tuner.external.bots.markers.c_types import DeclaredTypes
 from tuner.external.bots.markers.marker import Marker
 from tuner.external.bots.markers.scan import find_markers
 from tuner.project.references import MAX_SOURCE_BYTES
@@ -39,10 +40,11 @@ class MarkedProject:
         """
         found: list[Marker] = []
         faults = []
+        types = DeclaredTypes.of(files)
         for path, content in files.items():
             try:
                 if _is_text(path, content):
-                    found += find_markers(path, content, first_syntax)
+                    found += find_markers(path, content, first_syntax, types)
             except InputError as error:
                 faults.append(str(error))
         if faults:

@@ -13,6 +13,7 @@ from tuner.core.errors import InputError
 from tuner.core.params import Param
 from tuner.core.wording import name_list
 from tuner.external.bots.markers import comments
+from tuner.external.bots.markers.c_types import C_FAMILY, NO_TYPES, DeclaredTypes
 from tuner.external.bots.markers.code import ASSIGNS, OPENERS, SourceCode
 from tuner.external.bots.markers.comments import Request
 from tuner.external.bots.markers.coverage import (
@@ -46,7 +47,9 @@ _TIGHTER_THAN_SIGN = frozenset({"**", ".", "^"})
 
 
 @lru_cache(maxsize=256)
-def find_markers(path: str, content: bytes, first_syntax: bool = False) -> tuple[Marker, ...]:
+def find_markers(
+    path: str, content: bytes, first_syntax: bool = False, types: DeclaredTypes = NO_TYPES
+) -> tuple[Marker, ...]:
     """Return a file's markers in order. Raises one InputError that names all the faulty ones.
 
     Decoding is lossless, so any encoding is kept. `first_syntax` is as for `SourceCode`.
@@ -55,14 +58,14 @@ def find_markers(path: str, content: bytes, first_syntax: bool = False) -> tuple
     last = max((match.end() for match in _TUNE.finditer(text)), default=0)
     if not last:
         return ()
-    return _Scan(path, text[: last + MAX_STATEMENT_CHARACTERS], first_syntax).markers()
+    return _Scan(path, text[: last + MAX_STATEMENT_CHARACTERS], first_syntax, types).markers()
 
 
 class _Scan:
     """One file's tokens, and the markers made from them."""
 
-    def __init__(self, path: str, text: str, first_syntax: bool) -> None:
-        self.path, self.text = path, text
+    def __init__(self, path: str, text: str, first_syntax: bool, types: DeclaredTypes) -> None:
+        self.path, self.text, self.types = path, text, types
         self.tokens = read_tokens(text, language_of(path))
         self.code = SourceCode(self.tokens, language_of(path), first_syntax)
         self.lines = re.findall(r"[^\r\n]*(?:\r\n?|\n|$)", text)
@@ -219,7 +222,9 @@ class _Scan:
             elif code.first_syntax:
                 name = covered.by_place.get(at, name)
             value = -size if code[first].text == "-" else size
-            yield Place(name, range(first, at + 1), value, line, request, covered, words)
+            is_c = code.language in C_FAMILY and not code.first_syntax
+            stored_as = self.types.words_at(code, at) if is_c else []
+            yield Place(name, range(first, at + 1), value, line, request, covered, words, stored_as)
 
     def _has_sign(self, at: int) -> bool:
         """Return whether the token before a number is its sign, unlike in `a - 3` or `-3 ** x`."""

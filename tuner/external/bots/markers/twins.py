@@ -10,7 +10,7 @@ from tuner.core.params import SWITCH, Param, Value, format_value
 from tuner.external.bots.markers.code import SourceCode
 from tuner.external.bots.markers.comments import Request
 from tuner.external.bots.markers.coverage import Covered
-from tuner.external.bots.markers.parameters import NumberType, number_param, number_type
+from tuner.external.bots.markers.parameters import NumberType, narrowed, number_param, number_type
 
 _RENAME = "or give one another name: `tune NAME 0..1`."
 
@@ -27,6 +27,8 @@ class Place(NamedTuple):
     covered: Covered | None = None
     """All that its marker covers. None for a switch, a text or a name."""
     type_words: Sequence[str] = ()
+    stored_as: Sequence[str] = ()
+    """The words of its type, as far as a C or C++ project's structs and aliases tell."""
     kind: NumberType | None = None
 
 
@@ -48,7 +50,11 @@ def shared_param(code: SourceCode, places: list[Place]) -> tuple[Param, list[Pla
         return Param(first.name, first.value, choices=choices, help=request.help), places
     asked = Request() if request.is_scale else request
     kinds = [
-        number_type(code, place.tokens[-1], place.covered, list(place.type_words), asked)
+        narrowed(
+            number_type(code, place.tokens[-1], place.covered, list(place.type_words), asked),
+            place.stored_as,
+            place.value,
+        )
         for place in places
         if place.covered
     ]
