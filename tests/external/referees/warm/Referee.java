@@ -77,11 +77,15 @@ class Referee {
             case "library":
                 seed += Library.earlierGames++;
                 break;
-            case "late-library":
-                seed += Library.earlierGames++ > 10 ? 1 : 0;
-                break;
+            case "late-library":  // Its tag never repeats, which must not end the comparisons.
+                print(seed + (Library.earlierGames++ > 10 ? 1 : 0));
+                System.out.println("nanos=" + System.nanoTime());
+                return;
             case "luck":
                 seed = new Random().nextInt(1_000_000);
+                break;
+            case "rare-luck":  // It strikes the first warm game, and then a cold one.
+                seed += Files.readAllLines(Path.of("games")).size() % 10 == 3 ? 1 : 0;
                 break;
             case "parallel":
                 seed = IntStream.range(0, (int) seed).parallel().map(i -> 1).sum();

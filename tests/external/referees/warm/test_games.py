@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+import tuner
 from tests.arenas import start
 from tests.external.mocks import assert_all_end, is_gone, pids_in, script, study, wait_until
 from tuner.core.matchups import Matchup, RefereeFailure
@@ -168,9 +169,10 @@ def test_games_are_compared_later_too(referee, caplog):
     assert game.scores([16, 17]) == right([16, 17]) and "differed" in caplog.text
 
 
-def test_luck_is_no_difference(referee, caplog):
-    referee(command("luck")).scores(range(1, 9))
-    assert was_warm(8) and not caplog.text
+@pytest.mark.parametrize("habit", ["luck", "rare-luck"])
+def test_luck_is_no_difference(referee, caplog, habit):
+    referee(command(habit)).scores(range(1, 8))
+    assert was_warm(7) and not caplog.text
 
 
 @pytest.mark.parametrize(("habit", "reason"), [("halt", "end the JVM"), ("slow", "are slower")])
@@ -255,3 +257,15 @@ def test_no_host_outlives_kill_9(folder):
     assert len(set(jvms())) < len(jvms())
     wait_until(lambda: all(map(is_gone, jvms())))
     assert_all_end(Path("orphans"))
+
+
+def test_a_cluster_s_worker_keeps_a_host_for_the_length_of_a_run(folder, tmp_path):
+    from tests.engine.test_cluster import Cluster  # It skips the test without Dask.
+
+    path = study(folder, command=command("statics"))
+    with Cluster(tmp_path) as cluster:
+        cluster.add_worker()
+        cluster.wait_for(1)
+        match = tuner.match(path, "bot:power=3", "bot", games=30, cluster=cluster.address)
+        assert match.games == 30 and max(Counter(jvms()).values()) > 10
+        wait_until(lambda: all(map(is_gone, jvms())))

@@ -19,8 +19,11 @@ log = logging.getLogger(__name__)
 
 FIRST_COMPARISONS = 3
 """How many games on used hosts must equal their cold games, before any counts on its own."""
-COLD_REPEATS = 4
-"""How often a cold game must repeat, before a difference is put down to the host and not luck."""
+COLD_REPEATS = 24
+"""How often a cold game must repeat, before a difference is put down to the host and not luck.
+
+Lucky games end the repeats early. Even one that a side wins nine times in ten mostly does.
+"""
 MAX_LUCKY_DIFFERENCES = 2
 """After this many differences through luck, games are known not to repeat, and none is compared."""
 MIN_SETBACKS = 5
@@ -40,13 +43,13 @@ class Played(NamedTuple):
     """A digest of what the referee and the bots told each other, where tuner can see that."""
     seconds: float = 0.0
 
-    def facts(self) -> set[Hashable]:
+    def facts(self, *, tags: bool = True) -> set[Hashable]:
         """Return what another playing of this game should repeat."""
         if isinstance(self.outcome, RefereeFailure):
             return set()
         failed = tuple(failure.seat for failure in self.outcome.failures)
         result = (self.outcome.ranks, self.outcome.scores, failed)
-        return {result, self.dialogue, *self.outcome.tags}
+        return {result, self.dialogue, *(self.outcome.tags if tags else ())}
 
 
 Play = Callable[[Start], Played]
@@ -61,6 +64,8 @@ class HostPool:
         """A sentence that says why hosts were given up, if they were."""
         self._referee, self._folder, self._stdin = referee, folder, stdin
         self._lock = threading.Lock()
+        self._in_doubt = threading.Lock()
+        """Held while a difference is being explained. Meanwhile, all games are cold."""
         self._command: HostCommand | None = None
         self._idle: list[Host] = []
         self._is_closed = False
@@ -74,7 +79,8 @@ class HostPool:
         with self._lock:
             self._games += 1
             number = self._games
-        if self._is_closed or number == 1:  # A single game is not worth a host.
+        is_first = number == 1  # A single game is not worth a host.
+        if is_first or self._is_closed or self._in_doubt.locked():
             return self._cold(play).outcome
         is_due = self._agreed < FIRST_COMPARISONS or number.bit_count() == 1
         if is_due and self._lucky_differences < MAX_LUCKY_DIFFERENCES:
@@ -103,30 +109,44 @@ class HostPool:
         warm, was_used = self._warm(play)
         if warm is None:
             return cold
-        missing = cold.facts() - warm.facts()
-        if not missing:
-            if was_used:
-                self._agreed += 1
-                self._seconds_lost += warm.seconds - cold.seconds
-            if self._seconds_lost > MAX_SECONDS_LOST:
-                self._give_up("its warm games are slower")
-            return cold
-        for _ in range(COLD_REPEATS):
-            missing &= self._cold(play).facts()
-            if not missing:
+        if cold.facts() - warm.facts():
+            if not self._is_luck(play, cold, warm):
+                return cold
+            if cold.facts(tags=False) != warm.facts(tags=False):  # A tag alone may be a timing.
                 self._lucky_differences += 1
                 return cold
-        if isinstance(warm.outcome, RefereeFailure):
-            self._give_up(f"a warm game failed: {warm.outcome.reason.rstrip('.')}")
-        else:
-            self._give_up("a warm game differed from the same game played cold")
+        if was_used:
+            self._agreed += 1
+            self._seconds_lost += warm.seconds - cold.seconds
+        if self._seconds_lost > MAX_SECONDS_LOST:
+            self._give_up("its warm games are slower")
         return cold
+
+    def _is_luck(self, play: Play, cold: Played, warm: Played) -> bool:
+        """Return whether cold games too vary in all that `warm` lacks. Give up if they never do."""
+        if not self._in_doubt.acquire(blocking=False):
+            return False  # Another thread is finding out.
+        try:
+            missing = cold.facts() - warm.facts()
+            for _ in range(COLD_REPEATS):
+                if self._is_closed:
+                    return False
+                missing &= self._cold(play).facts()
+                if not missing:
+                    return True
+            if isinstance(warm.outcome, RefereeFailure):
+                self._give_up(f"a warm game failed: {warm.outcome.reason.rstrip('.')}")
+            else:
+                self._give_up("a warm game differed from the same game played cold")
+            return False
+        finally:
+            self._in_doubt.release()
 
     def _cold(self, play: Play) -> Played:
         return _timed(play, ProcessTree, self._cold_seconds)
 
     def _warm(self, play: Play) -> tuple[Played | None, bool]:
-        """Play on a host. Return the game, unless it is void, and whether the host was used."""
+        """Return the game on a host, unless it is void, and whether that had played before."""
         host = played = None
         try:
             host = self._borrow()
