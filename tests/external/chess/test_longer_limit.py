@@ -6,6 +6,8 @@ import pytest
 
 import tuner
 from tuner.report.next_steps import next_steps
+from tuner.study.analysis.check.report import check_setup
+from tuner.study.config.setup import load_setup
 
 ENGINE = """\
 import sys
@@ -63,3 +65,10 @@ def test_with_a_cheap_game_the_whole_verdict_plays_the_real_limit(mock):
     found = tuner.tune(tables, games=60, confirm=20, jobs=1)
     assert (found.params, found.verdict, found.longer) == ({"Risk": 1}, "worse", None)
     assert "100 nodes" in found.limit and "10 nodes" in found.search_limit
+
+
+@pytest.mark.parametrize(("limit", "games"), [({}, 2), ({"movetime": 1}, 3000)])
+def test_check_promises_no_gain_from_games_that_a_small_book_repeats(mock, limit, games):
+    tables = mock.study({"maxmoves": 1, **limit}, {"Script": {"default": "", "choices": ["", "a"]}})
+    report = check_setup(load_setup(tables), jobs=1)
+    assert (report.verdict_games, report.detectable is None) == (games, games == 2)

@@ -3,6 +3,7 @@
 import math
 from statistics import fmean
 
+from tuner.core.game import Game
 from tuner.engine.seatings import duels
 from tuner.stats.bounds import EVEN_SCORE, critical_value
 from tuner.stats.elo import elo_of
@@ -25,6 +26,16 @@ def game_variance(seats: tuple[int, ...]) -> float:
     """
     sides = [(seating.count(0), seating.count(1)) for seating in duels([0], [1], seats)]
     return fmean((ours + theirs + 1) / (12 * ours * theirs) for ours, theirs in sides)
+
+
+def distinct_games(game: Game, games: int, block: int, budget: int) -> tuple[int, int]:
+    """Return the games and the tries that a confirmation's `evidence` is likely to have.
+
+    Only a game at a fixed effort has a longer limit, and there an opening repeats its games.
+    """
+    if game.openings is None or game.longer() is None or games <= game.openings * block:
+        return games, 1
+    return game.openings * block, max(1, (budget - games) // block)
 
 
 def detectable_gain(

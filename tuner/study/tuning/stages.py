@@ -143,8 +143,12 @@ def has_longer(setup: Setup) -> bool:
 
 def announce(spec: StudySpec, stage: StudyStage) -> None:
     """Tell the user what gain a new stage can show, and if it has too many parameters."""
-    games = (stage.confirm_blocks - stage.longer_blocks) * spec.sizes.confirm
-    variance, alpha = detectable.game_variance(spec.setup.game.seats), stage_alpha(stage.number)
+    game, block = spec.setup.game, spec.sizes.confirm
+    planned = (stage.confirm_blocks - stage.longer_blocks) * block
+    games, tries = detectable.distinct_games(game, planned, block, stage.budget)
+    if games < planned:
+        log.warning(f"The book allows only {games:,} different games. More openings show more.")
+    variance, alpha = detectable.game_variance(game.seats), stage_alpha(stage.number) / tries
     gain = detectable.detectable_gain(games, variance, bool(spec.opponents), alpha)
     log.warning(detectable.describe_detectable(gain, games))
     if advice := detectable.too_many_parameters(len(spec.space), stage.budget):

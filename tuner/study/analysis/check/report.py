@@ -22,7 +22,13 @@ from tuner.study.config.cheap import cheap_setup
 from tuner.study.config.setup import Setup
 from tuner.study.runs.budget import CONFIRM_SHARE, LONGER_EVERY, LONGER_SLOWDOWN
 from tuner.study.runs.context import Stopwatch
-from tuner.study.runs.detectable import detectable_gain, game_variance, too_many_parameters
+from tuner.study.runs.detectable import (
+    detectable_gain,
+    distinct_games,
+    game_variance,
+    too_many_parameters,
+)
+from tuner.study.runs.estimates import ALPHA
 from tuner.study.runs.stored_players import POOL, SELF, is_group
 from tuner.study.tuning.field import required_pool
 from tuner.study.tuning.stages import DEFAULT_GAMES, has_longer
@@ -104,6 +110,8 @@ def check_setup(
         total = max(0, budget - confirm) / searched.rate + confirm * slowdown / real.rate
         total += searched.building + searched.starting
     has_opponents = any(text != SELF for text in setup.search.opponents)
+    arms_block = block * (2 * len(setup.search.opponents) if has_opponents else 1)
+    judged, tries = distinct_games(setup.game, judged, arms_block, budget)
     return CheckReport(
         ok=_is_ok(findings),
         findings=tuple(findings),
@@ -113,7 +121,7 @@ def check_setup(
         seconds=total,
         build_seconds=searched.building,
         verdict_games=judged,
-        detectable=detectable_gain(judged, real.variance, has_opponents),
+        detectable=detectable_gain(judged, real.variance, has_opponents, ALPHA / tries),
         markers=marked_values(setup.bot, space),
     )
 
