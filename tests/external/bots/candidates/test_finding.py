@@ -104,6 +104,11 @@ def test_a_number_never_takes_its_neighbours_name():
     assert ("bonus", 0.3) not in [(one.name, one.value) for one in found_in(text).candidates]
 
 
+def test_a_table_with_qualified_keys_gives_its_members():
+    text = "VALUE = {Kind.PAWN: 100, Kind.ROOK: 500}\n" + in_function("return VALUE[a]")
+    assert sorted(ranges_of(text).values()) == [(50, 200), (250, 1000)]
+
+
 def test_a_range_stays_within_its_type():
     text = "const int8_t BONUS = 90;\nint main() { return score + BONUS; }\n"
     assert ranges_of(text, "bot.c") == {"BONUS": (45, 127)}

@@ -18,6 +18,8 @@ from tuner.project.rules import language_of
 MAX_HEAD_TOKENS = 30
 """How far a name may stand before its function's body, or before its value."""
 _CONTROL = frozenset({"if", "else", "for", "while", "switch", "match"})
+_AFTER_KEYS = frozenset({"(", ":", "=", "]", ".", "::"})
+"""What follows a word that is a key, a type or a qualifier, and so no value."""
 _IN_TABLES = frozenset({*OPENERS, *CLOSERS, ",", ":", "-", "+", "=", ".", "::", "\\"})
 
 
@@ -159,7 +161,7 @@ class Outline:
             if token.text in ("+", "-") and code.is_operand(at - 1):
                 return False
             numbers += token.kind == "number"
-            names += token.kind == "word" and code[at + 1].text not in ("(", ":", "=", "]")
+            names += token.kind == "word" and code[at + 1].text not in _AFTER_KEYS
         is_call = code[opener].text == "(" and code.is_operand(opener - 1)
         return numbers > max(1, names) and not (is_call and names)
 
