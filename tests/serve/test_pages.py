@@ -181,6 +181,20 @@ def test_a_costly_part_rests_between_polls_but_not_for_a_reload(contest, monkeyp
     assert read(is_poll=True) is result and read(is_poll=False) is not result
 
 
+def test_a_drawn_plot_stays_between_polls_but_not_for_a_reload(hill, monkeypatch):
+    def plot(**headers):
+        return re.search(r'src="(/plots/[^"]+)"', client.get("/runs/m", headers=headers).text)[1]
+
+    monkeypatch.setattr(cache, "REST", 1e9)
+    monkeypatch.setattr(cache, "milestones", lambda database: ())
+    tuner.match("hill.toml", "bot", "bot", name="m", games=10, jobs=1)
+    client = client_of("studies/tuner.db")
+    first = plot()
+    client.get(first)
+    tuner.match("hill.toml", "bot", "bot", name="m", games=40, jobs=1)
+    assert plot(**{"X-Poll": "1"}) == first != plot()
+
+
 def test_a_run_counts_as_playing_until_its_process_dies(contest):
     database = Database(database_of(contest))
     code = f"""

@@ -1,37 +1,30 @@
-"""The server: its routes, and how a page is rendered and sent."""
+"""The server: its routes, its headers and its refusals."""
 
 import json
 import logging
 import socket
-import threading
-from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager
-from itertools import count
+from collections.abc import Callable
 from typing import Any
 from urllib.parse import unquote
 
 import waitress
-from cachetools import LRUCache
 from flask import Flask, Response, abort, redirect, request
 from werkzeug.exceptions import HTTPException
 from werkzeug.routing import BaseConverter
 
 from tuner.api.json_data import to_json_data
 from tuner.api.recordings import PAGE
-from tuner.core.errors import InputError, RunError, unknown
-from tuner.report.document import Link, Site, Summary, html_page
-from tuner.report.figures.plot_data import Plot
+from tuner.core.errors import InputError, RunError
+from tuner.report.document import Summary
 from tuner.serve import games, overview, parts, runs, versions
 from tuner.serve.addresses import version_path
-from tuner.serve.cache import MAX_PARTS, Drawings, View
 from tuner.serve.guard import Guard
+from tuner.serve.pages import Pages
 from tuner.serve.parts import VERSION, Page
 from tuner.store.database import Database
 from tuner.study.analysis.run_list import summaries
 from tuner.study.runs.saved_versions import list_versions
 
-MENU = {"Overview": "/", "Runs": "/runs", "Versions": "/versions", "Compare": "/compare"}
-MAX_PAGES = 16
 THREADS = 8
 """More than a browser's six connections, which may all wait for plots."""
 HEADERS = {
@@ -53,50 +46,6 @@ class _Name(BaseConverter):
 
     def to_python(self, value: str) -> str:
         return unquote(value)
-
-
-class Pages:
-    """Renders the pages of one database, one at a time, and keeps what it has made."""
-
-    def __init__(self, db: str) -> None:
-        self.drawings = Drawings()
-        self._db, self._lock = db, threading.Lock()
-        self._parts = LRUCache[Hashable, Any](MAX_PARTS)
-        self._rendered = LRUCache[str, tuple[object, str]](MAX_PAGES)
-
-    @contextmanager
-    def view(self, *filters: str) -> Iterator[View]:
-        """Yield this request's view, if its address has no other filters than these."""
-        for key in request.args.keys() - {"token", *filters}:
-            raise unknown("filter", key, filters, "on this page")
-        with self._lock:
-            yield View(self._db, self._parts, "X-Poll" in request.headers)
-
-    def send(self, build: Callable[[View], Page], *filters: str) -> Response:
-        """Answer with a page, or with "not modified" to a poll that has it already."""
-        with self.view(*filters) as view:
-            page, here = build(view), request.full_path
-            keeps_plots = view.is_poll and self.drawings.is_resting()
-            state = (view.used, view.outline, keeps_plots)
-            known, html = self._rendered.get(here, (None, ""))
-            if not view.is_poll or known != state:
-                html = self.render(page, (here, view.outline), keeps_plots)
-                self._rendered[here] = state, html
-        response = Response(html)
-        response.add_etag()
-        response.make_conditional(request)
-        return response
-
-    def render(self, page: Page, place: Hashable = None, keeps_plots: bool = False) -> str:
-        numbers = count()
-
-        def image(plot: Plot, width: float) -> str:
-            key = self.drawings.key((place, next(numbers)), plot, width, keeps_plots)
-            return f"/plots/{key}.svg"
-
-        top = "/" + request.path.split("/")[1]
-        menu = [Link(text, path, path == top) for text, path in MENU.items()]
-        return html_page(*page, Site(menu, image))
 
 
 def make_app(db: str, guard: Guard) -> Flask:
@@ -172,7 +121,7 @@ def make_app(db: str, guard: Guard) -> Flask:
         if request.path.startswith("/api/"):
             return _json({"error": reason}, status)
         summary = Summary(title, "", reason.splitlines(), parts.NO_TABLE)
-        return Response(pages.render(Page(summary, [])), status)
+        return Response(pages.render(Page(summary, []), {})[0], status)
 
     @app.errorhandler(HTTPException)
     def refuse_request(error: HTTPException) -> Response:

@@ -5,10 +5,9 @@ a rest, which is as many times longer as the part took to make.
 """
 
 import hashlib
-import math
 import threading
 import time
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -98,40 +97,43 @@ def _stamp(database: Database) -> object:
     return states
 
 
+@dataclass
+class _Drawing:
+    plot: Plot
+    width: float
+    svg: bytes = b""
+    cost: float = 0
+
+
 class Drawings:
-    """Gives plots keys, and draws each when a browser asks for its key."""
+    """Gives plots keys, and draws each when a browser first asks for its key."""
 
     def __init__(self) -> None:
-        self._plots = LRUCache[str, tuple[Plot, float] | bytes](MAX_PLOTS)
-        self._keys = LRUCache[Hashable, str](MAX_PLOTS)
+        self._drawings = LRUCache[str, _Drawing](MAX_PLOTS)
         self._lock, self._drawing = threading.Lock(), threading.Lock()
-        self._rests_until = -math.inf
 
-    def is_resting(self) -> bool:
-        return time.monotonic() < self._rests_until
-
-    def key(self, place: Hashable, plot: Plot, width: float, may_be_old: bool) -> str:
-        """Return the key for the plot at a place on a page, or else the last key there."""
+    def key(self, plot: Plot, width: float) -> str:
+        key = hashlib.sha256(ascii((plot, width)).encode()).hexdigest()[:24]
         with self._lock:
-            if not (may_be_old and self._keys.get(place) in self._plots):
-                key = hashlib.sha256(ascii((plot, width)).encode()).hexdigest()[:24]
-                self._plots.setdefault(key, (plot, width))
-                self._keys[place] = key
-            return self._keys[place]
+            self._drawings.setdefault(key, _Drawing(plot, width))
+        return key
+
+    def rest(self, keys: Iterable[str]) -> float:
+        """Return for how many seconds a page that polls keeps these plots."""
+        with self._lock:
+            return REST * sum(self._drawings[key].cost for key in keys if key in self._drawings)
 
     def svg(self, key: str) -> bytes | None:
         """Return a plot's picture. Only one is drawn at a time, as that changes global state."""
         from tuner.report.figures.layout import render
 
+        with self._lock:
+            found = self._drawings.get(key)
+        if found is None:
+            return None
         with self._drawing:
-            with self._lock:
-                found = self._plots.get(key)
-            if not isinstance(found, tuple):
-                return found
-            started = time.thread_time()
-            picture = render(found[0], "svg", found[1])
-            rest = REST * (time.thread_time() - started)
-            self._rests_until = max(self._rests_until, time.monotonic() + rest)
-            with self._lock:
-                self._plots[key] = picture
-            return picture
+            if not found.svg:
+                started = time.thread_time()
+                found.svg = render(found.plot, "svg", found.width)
+                found.cost = time.thread_time() - started
+        return found.svg

@@ -25,7 +25,7 @@ from tuner.study.runs.game_list import GameFilter, StoredGame
 from tuner.study.runs.lifecycle import stored_run
 
 PAGE_GAMES, MAX_PAGES = 100, 1000
-MAX_PLAYERS = 30
+MAX_PLAYERS = 10
 """How many players are offered as filters. The address may name any other."""
 MAX_FILES, SHOWN_LETTERS, MAX_FILE_BYTES = 40, 50_000, 64_000_000
 """How many kept files a game's page has, how much of each one's end, and the largest served."""
@@ -96,12 +96,12 @@ def _choices(view: View, name: str, filters: Filters) -> list[Element]:
             )
         elements.append(Links(key.capitalize(), links))
     others = {"lost": filters.lost, "player": filters.player, "against": filters.against}
-    return [*elements, *tag_filter(filters.tag, "map=small, cells>=60", games_path(name), **others)]
+    return [*elements, *tag_filter(filters.tag, "such as cells>=60", games_path(name), **others)]
 
 
 def _link(text: str, name: str, filters: Filters, **changes: Any) -> Link:
     """Return a link to the list with these filters changed, from its first page on."""
-    changed = replace(filters, **{"page": 0} | changes)
+    changed = replace(replace(filters, page=0), **changes)
     is_current = "page" not in changes and changed == replace(filters, page=0)
     return Link(text, address(games_path(name), **asdict(changed)), is_current)
 

@@ -1,11 +1,13 @@
 """The first page, and the lists of runs and of versions."""
 
+import shlex
 from dataclasses import replace
 from itertools import islice
 
 from tuner.api.kinds import KINDS
 from tuner.api.results.ladder import LadderResult
 from tuner.core.errors import unknown
+from tuner.core.files import DEFAULT_DB
 from tuner.core.wording import counted
 from tuner.report import ladders, listings
 from tuner.report.document import Element, Link, Links, Section, Snippet, Summary, Table
@@ -22,7 +24,10 @@ MAX_PLOTTED = 15
 """With more players, a ladder's plot would push the latest runs out of sight."""
 BEGINNING = (
     ("Try a built-in game, in another terminal:", "tuner tune greed"),
-    ("Or write a study file for your own bot:", "tuner init"),
+    (
+        "Or write a study file for your own bot:",
+        'tuner init --referee "python3 referee.py {p1} {p2} {seed}"',
+    ),
     (
         "Save a version after each change, and let a ladder rate them as they come:",
         "tuner save study.toml v1\ntuner ladder study.toml --follow",
@@ -35,6 +40,8 @@ def first_page(view: View) -> Page:
     entries, label = parts.entries(view), view.database.label
     if not entries:
         steps = [part for text, command in BEGINNING for part in (text, Snippet("", command))]
+        if label != DEFAULT_DB:
+            steps.append(f"Add `--db {shlex.quote(label)}` to each command that plays or saves.")
         finding = [f"{label} holds no runs yet.", "This page shows the first as soon as it starts."]
         return Page(Summary("Overview", "", finding, NO_TABLE), [Section("How to begin", steps)])
     runs = [entry for entry in entries.values() if entry.kind != VERSION]

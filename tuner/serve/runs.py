@@ -54,7 +54,7 @@ def run_page(view: View, name: str, tags: Sequence[str]) -> Page:
         links.append(Link("Compare", address("/compare", run=name)))
     tools: list[Element] = [Links("", links)]
     if run.kind == "ladder":
-        tools += tag_filter(tags, "map, cells>=60", run_path(name))
+        tools += tag_filter(tags, "such as map or cells>=60", run_path(name))
     return Page(summary, [Section("", tools), *view.part(("sections", name, *tags), make_sections)])
 
 

@@ -1,9 +1,12 @@
 import socket
+import time
+from types import SimpleNamespace
 
 import pytest
 
 import tuner
 from tuner.core.errors import InputError
+from tuner.study.tournaments import ladder_rounds
 from tuner.study.tournaments.ladder_rounds import FollowingRounds
 
 
@@ -43,6 +46,20 @@ def test_it_obeys_saves_and_retirements_from_other_commands(versions, monkeypatc
     assert after["v1"] == before["v1"] and after["v3"] > before["v3"] > 0
     assert ladder.finished and f"--games {ladder.games} " in ladder.command
     assert tuner.ladder("hill.toml", games=10, jobs=1).games == ladder.games + 10
+
+
+def test_it_waits_for_a_second_version(hill, monkeypatch):
+    tuner.save("hill.toml", "v1", check=False)
+    shown = []
+
+    def save_while_waiting(seconds):
+        shown.append([*games_by_name()])
+        assert tuner.load("ladder").report("ladder.html")
+        tuner.save("hill.toml", "v2", check=False)
+
+    clock = SimpleNamespace(sleep=save_while_waiting, monotonic=time.monotonic)
+    monkeypatch.setattr(ladder_rounds, "time", clock)
+    assert follow(monkeypatch).games > 0 and shown == [["v1"]]
 
 
 def test_after_a_crash_resume_only_concludes_it(versions, monkeypatch):

@@ -109,7 +109,7 @@ def play_ladder(setup: Setup, options: LadderOptions, context: RunContext) -> st
     entrants = _todays_entrants(before, setup, options, database)
     listed = entrants.listed
     if games or options.follow or stored is None:
-        _check_size(listed, setup)
+        _check_size(listed, setup, may_wait=options.follow)
     stage = LadderStage(source=setup.source, budget=0, games=games, playing=listed.playing())
 
     def store_entrants(run: Run) -> None:
@@ -268,8 +268,7 @@ def _follow(
             listed = stored.with_present([*saved, *declared])
             keep_snapshots(driver.run, (entrant.record.snapshot for entrant in listed.entrants))
             listed.replace_stored(driver.run)
-        if len(listed.playing()) > MAX_PLAYING:
-            _check_size(listed, setup)
+        _check_size(listed, setup, may_wait=True)
         for entrant in listed.entrants[len(entrants.listed.entrants) :]:
             log.warning(f"{entrant.name} joins the ladder.")
         entrants, seen = replace(entrants, listed=listed), (versions, listed)
@@ -375,9 +374,9 @@ def _outsider(text: str, listed: EntrantList, setup: Setup, database: Database) 
     return resolve_players(setup, [text], database)[0]
 
 
-def _check_size(listed: EntrantList, setup: Setup) -> None:
+def _check_size(listed: EntrantList, setup: Setup, may_wait: bool) -> None:
     count = len(listed.playing())
-    if count < 2:
+    if count < 2 and not (may_wait and listed.entrants):
         raise InputError(
             f"A ladder needs two players, and has {count}. Save a version with `tuner save "
             f"{shlex.quote(setup.source)} NAME`, or add [players.NAME] to the study file."

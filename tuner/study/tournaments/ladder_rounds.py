@@ -122,7 +122,7 @@ class FollowingRounds(LadderRounds):
             self._blocks = max(self._blocks // 2, self._least)
         self._take_news()
         if not (plans := self._plan_with_fit_players()):
-            log.warning("No pair has more to show. The ladder waits for a new version.")
+            log.warning("No pair has games to play. The ladder waits for a new version.")
         while not plans:
             time.sleep(IDLE_SECONDS)
             if self._take_news():
