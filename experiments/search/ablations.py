@@ -2,7 +2,7 @@
 
 python -m experiments.search.ablations [MECHANISM...] [--rows ROW...] [--games N...] [--keep FILE]
 
-Without --rows, a mechanism is tried on the row that needs it. With `--rows all` it takes hours.
+Without --rows, a mechanism is tried on the row that it is for. With `--rows all` it takes hours.
 Each cell is the Elo that is lost without the mechanism, from runs with the same seeds.
 """
 
@@ -48,7 +48,7 @@ CIRCLE_STRENGTH = 1500.0
 
 
 class Mechanism(NamedTuple):
-    """The row that needs a mechanism, and the settings or patches that switch it off."""
+    """The row on which a mechanism should help, and the settings or patches that switch it off."""
 
     row: str
     off: dict[str, Any]

@@ -1,7 +1,7 @@
 """Every constant of the duel method. Users have no say in them.
 
-Lengths are shares of a range, and losses are in Elo. A row in brackets is the one that is worse
-without the mechanism, in the benchmark `experiments.search.ablations`.
+Lengths are shares of a range, and losses are in Elo. Brackets name the row that is worse without a
+mechanism, in `experiments.search.ablations`. With a question mark, that is not shown beyond noise.
 """
 
 from dataclasses import dataclass
@@ -33,7 +33,7 @@ class Settings:
     # The first probes. With more than `few_axes` numbers, each gets less of everything.
     few_axes: int = 6
     first_width: float = 0.12
-    shift: float = 0.33  # In widths, from the centre to a duel's midpoint. It shows curvature.
+    shift: float = 0.33  # In widths, from the centre to a duel's midpoint (random?).
     shifted_share: float = 0.7  # The share of the numbers that a duel shifts.
     # A value under this share of its range shows that the range is far too wide (million).
     tiny_value: float = 0.001
@@ -86,8 +86,8 @@ class Settings:
     choice_mean: float = -30.0  # The prior of a choice other than the start's.
     choice_deviation: float = 90.0
     reference_deviation: float = 350.0  # That of the centre's Elo against the reference.
-    cubic: float = 0.045  # The cubic term one width away, as a share of curvature's loss (random).
-    # A number that has come far is expected to have further to go (greed-all). The running sums
+    cubic: float = 0.045  # The cubic term one width away, as a share of curvature's loss (random?).
+    # A number that has come far is expected to have further to go (greed-all?). The running sums
     # do without it, since hundreds of inert numbers would drift.
     long_moves: bool = True
 
@@ -96,19 +96,19 @@ class Settings:
     staleness: float = 0.8  # The same for a duel's midpoint.
     other_choice_misfit: float = 15.0  # For each choice that differs from the centre's.
     triple: float = 0.027  # Products of three and of four count as noise. These are their
-    quadruple: float = 0.0025  # deviations where curvature loses 1 Elo.
-    # Pair terms, and probes along the ridges that they show (ridges).
+    quadruple: float = 0.0025  # deviations where curvature loses 1 Elo (ridges?).
+    # Pair terms, and probes along the ridges that they show (ridges?).
     pair: float = 0.3  # Their prior deviation, as a share of their axes' curvature.
     max_pair_factor: float = 60.0  # The most by which games can raise their variance.
     max_stretch: float = 2.5  # The most by which probes are lengthened along a ridge.
     probe_caution: float = 0.3  # Deviations added to each curvature, for that stretch.
     ridge_from_factor: float = 2.0  # A pair factor above this raises `axis_loss`,
     ridge_power: float = 0.5  # by this power.
-    # In the running sums, a game weighs as this power of the games before it (uneven).
+    # In the running sums, a game weighs as this power of the games before it (uneven?).
     forgetting: float = 0.45
     misfit_memory: float = 0.7  # The weight of earlier rounds in the estimate of the model's error.
 
-    # A move is shortened where the games hardly support it (random).
+    # A move is shortened where the games hardly support it (random?).
     move_caution: float = 0.5  # Deviations added to each curvature.
     axis_caution: float = 0.9  # The share added to each curvature, where there are no pair terms.
     choice_exploration: float = 2.0  # The noise with which choices are drawn, in deviations.
