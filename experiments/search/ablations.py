@@ -63,6 +63,7 @@ MECHANISMS = {
     "calibration": Mechanism("wide", {"calibration_rounds": 0}),
     "calibration-groups": Mechanism("one-wide", {"failures_before_groups": 0}),
     "checks": Mechanism("steep", {"check_share": 0}),
+    "tilt": Mechanism("steep", {"max_tilt": 0}),
     "reference-games": Mechanism("rift", {"min_reference_share": 0, "max_reference_share": 0}),
     "circle-term": Mechanism("circles", {"circles": 0}),
     "learnt-shares": Mechanism("even", {"first_shares_weight": 1e9}),

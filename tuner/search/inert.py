@@ -28,6 +28,11 @@ SEED_SHARE, MIN_SEEDS, MAX_SEEDS = 0.01, 12, 200
 """The seeds that an inert constant leaves unchanged, as a share of the stage, and its limits."""
 COARSE_FACTOR = 4
 """How many times as many it takes where results are coarse, as wins and losses alone are."""
+RESCREEN_FACTOR = 3
+"""An extension of so many times all earlier blocks tests the constants that were left out again.
+
+The search then begins anew from its best values, since its model has no place for them.
+"""
 STEP = 0.3
 """How far a number is moved either way, as a share of its range: as far as the widest probes."""
 
@@ -40,7 +45,7 @@ class InertRounds:
     """
 
     def __init__(self, problem: Problem, blocks: int) -> None:
-        """Take the size of the study's first stage."""
+        """Take the size of the stage that the screen begins."""
         self._problem, self._blocks = problem, blocks
         bound = {name for constraint in problem.constraints for name in constraint.names}
         free = [param for param in problem.space if param.name not in bound]

@@ -13,6 +13,7 @@ from optuna.distributions import (
 )
 from optuna.trial import FrozenTrial, TrialState, create_trial
 
+from tuner.core.errors import InputError
 from tuner.core.params import Param, Values
 from tuner.core.tally import Tally
 from tuner.stats.elo import elo_of
@@ -41,6 +42,18 @@ class Candidate:
 def distributions_of(space: Sequence[Param]) -> Distributions:
     """Return each parameter's range or choices as an Optuna distribution, by name."""
     return {param.name: _distribution(param) for param in space}
+
+
+def param_of(name: str, dist: BaseDistribution) -> Param:
+    """Return the parameter that a distribution describes. Its choices become their indices."""
+    if isinstance(dist, CategoricalDistribution):
+        return Param(name, 0, choices=tuple(range(len(dist.choices))))
+    if isinstance(dist, IntDistribution):
+        step = dist.step if dist.step > 1 else None
+        return Param(name, dist.low, dist.low, dist.high, log=dist.log, step=step)
+    if isinstance(dist, FloatDistribution):
+        return Param(name, float(dist.low), dist.low, dist.high, log=dist.log, step=dist.step)
+    raise InputError(f"DuelSampler takes integers, floats and choices, and {name} is {dist!r}.")
 
 
 def finished_trial(

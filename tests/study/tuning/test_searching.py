@@ -1,11 +1,14 @@
 """A study leaves out the constants that change no game, where games repeat."""
 
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
 import tuner
+from tuner.core.params import Param
 from tuner.search.duel.search import DuelSearch
+from tuner.search.interface import Problem, ReplayTally
 
 ARENA = """\
 import random
@@ -56,6 +59,28 @@ def test_inert_constants_keep_their_values_whatever_interrupts(command, monkeypa
     assert not any("recommended" in game["seats"] for game in replayed)
     again = command("replay", "whole", replayed[-1]["id"], "--json").json
     assert again["scores"] == replayed[-1]["scores"]
+
+
+def test_a_large_extension_finds_a_constant_that_seldom_acts():
+    space = tuple(Param(f"c{i}", 0.5, 0, 1) for i in range(45))
+    start = {param.name: 0.5 for param in space}
+    search = DuelSearch(Problem(space, start, False, 2, 1, may_replay=True))
+
+    def tally(pairing):
+        seed, values = pairing.replayed, pairing.first
+        ending = f"{seed} {values['c0']} {seed == 17 and values['c1']}"
+        return ReplayTally(2, Counter({(0.5, 0.5): pairing.blocks}), ending=ending)
+
+    def first_probed(blocks):
+        search.extend(blocks)
+        while pairings := search.ask():
+            search.tell(pairings, list(map(tally, pairings)))
+            if not pairings[0].memo:
+                break
+        return {name for name in start if len({p.first[name] for p in pairings}) > 1}
+
+    assert first_probed(200) == first_probed(100) == {"c0"}
+    assert first_probed(3000) == {"c0", "c1"}
 
 
 def test_nothing_is_left_out_where_games_do_not_repeat(command):

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tuner.search.duel.checks import Checks
 from tuner.search.duel.region import Region
 from tuner.search.unit_space import Array
 
@@ -59,7 +60,9 @@ class Axes(NamedTuple):
         return np.stack(mean, axis=1), np.stack(deviation, axis=1)
 
 
-def infer_axes(region: Region, steps: Array, evidence: Evidence, shares: Array | None) -> Axes:
+def infer_axes(
+    region: Region, steps: Array, evidence: Evidence, checks: Checks, shares: Array | None
+) -> Axes:
     """Return the posterior. `shares` are the last ones, and `steps` the integers' spacings."""
     settings, scales = region.settings, region.scales[:, None]
     h = region.usual_curvature * _CURVATURE / scales**2
@@ -80,6 +83,8 @@ def infer_axes(region: Region, steps: Array, evidence: Evidence, shares: Array |
         shares = (weight * first + counts) / (weight + len(h))
     chances = likelihood * shares / (likelihood @ shares)[:, None]
     terms[1] = np.maximum(terms[1], h / 4)
+    if checks.squares.any():
+        chances = _tilted(chances, terms[1], checks)
 
     def mean(values: Array) -> Array:
         return np.asarray(np.einsum("ak,ak->a", chances, values))
@@ -90,6 +95,21 @@ def infer_axes(region: Region, steps: Array, evidence: Evidence, shares: Array |
         np.sqrt(mean(h * distances**2) / mean(h)),
         shares,
     )
+
+
+def _tilted(chances: Array, curvatures: Array, checks: Checks) -> Array:
+    """Return the chances once the checks are known, which show the sum of the curvatures.
+
+    A tilt steepens or flattens all doubtful axes together, and leaves well-measured ones alone.
+    """
+    tilts = np.linspace(-1, 1, 41) * checks.settings.max_tilt
+    factors = _CURVATURE[:, None] ** tilts
+    totals = chances @ factors
+    tilted = (chances * curvatures) @ factors / totals
+    losses = np.log(checks.squares @ tilted)
+    log_odds = checks.log_likelihood(tilted) - ((losses - np.median(losses)) ** 2 + tilts**2) / 2
+    odds = np.exp(log_odds - log_odds.max())
+    return np.asarray(chances * ((odds / odds.sum() / totals) @ factors.T))
 
 
 def _first_shares(region: Region) -> Array:

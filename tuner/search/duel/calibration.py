@@ -49,13 +49,8 @@ class Calibration:
         each = min(settings.group_blocks, blocks // max(1, 2 * len(self._suspects)))
         if self._suspects and each > 1:
             sides = np.outer([1, -1], rng.choice([1, -1], self._axes))
-            return [
-                pairing
-                for group in self._suspects
-                for pairing in self._pairings(
-                    self._optimizer.moved(sides * (self._groups == group)), each, group
-                )
-            ]
+            probes = {g: self._optimizer.moved(sides * (self._groups == g)) for g in self._suspects}
+            return [p for group in probes for p in self._pairings(probes[group], each, group)]
         count = min(most, blocks)
         if not duels_allowed(self._problem):
             memo, half = {"calibration": True}, count // 2

@@ -17,6 +17,8 @@ from tuner.search.interface import Pairing
 from tuner.search.unit_space import Array, UnitSpace
 from tuner.stats.elo import ELO_PER_LOGIT
 
+CENTRE = {"check": "centre"}
+
 
 class Checks(NamedTuple):
     """Fading sums over checks, in which a probe plays its centre, or both play a reference."""
@@ -35,15 +37,15 @@ class Checks(NamedTuple):
         """Add a round's checks, which `check_pairings` made around one centre."""
         memory = self.settings.check_memory
         squares, results = memory * self.squares, memory * self.results
-        centres = [p.second or p.first for p, _ in contests if p.second or _is_centre(p)]
+        centres = [p.second or p.first for p, _ in contests if p.second or p.memo == CENTRE]
         for pairing, tally in contests if centres else ():
             won = tally.score() * tally.games
-            results[int(_is_centre(pairing))] += won, tally.games - won
+            results[int(pairing.memo == CENTRE)] += won, tally.games - won
             probe, centre = unit_space.encode([pairing.first, centres[0]]).numbers
             squares += tally.games * (probe - centre) ** 2
         return Checks(squares, results, self.settings)
 
-    def _log_likelihood(self, curvatures: Array) -> Array:
+    def log_likelihood(self, curvatures: Array) -> Array:
         """Return the log-likelihood of each column of curvatures."""
         (won, lost), centre = self.results[0], self.results[1] + 0.5
         if not won + lost:
@@ -62,7 +64,7 @@ class Checks(NamedTuple):
     def excess(self, curvatures: Array) -> float:
         """Return the likely factor by which probes lose more than these curvatures say."""
         z, spread = np.linspace(-3, 3, 25), self.settings.excess_spread
-        log_odds = self._log_likelihood(np.outer(curvatures, np.exp(spread * z))) - z * z / 2
+        log_odds = self.log_likelihood(np.outer(curvatures, np.exp(spread * z))) - z * z / 2
         return float(np.exp(spread * softmax(log_odds) @ z))
 
 
@@ -73,10 +75,6 @@ def check_pairings(
     return [
         Pairing(probe, centre if by_duels else None, blocks, {"check": "probe"})
         if by_duels or place % 2 == 0
-        else Pairing(centre, None, blocks, {"check": "centre"})
+        else Pairing(centre, None, blocks, CENTRE)
         for place, (probe, blocks) in enumerate(zip(probes, sizes, strict=True))
     ]
-
-
-def _is_centre(pairing: Pairing) -> bool:
-    return pairing.memo.get("check") == "centre"

@@ -123,7 +123,7 @@ class DuelOptimizer:
             widths=self._legal_widths(region.widths * factors),
             scales=np.maximum(region.scales * factors, least.clip(settings.min_width)),
         )
-        axes = infer_axes(region, steps, self._fit.findings.evidence, None)
+        axes = infer_axes(region, steps, self._fit.findings.evidence, self._checks, None)
         self._surface = Surface(region, axes, self._fit.findings)
 
     def learn(self, contests: Sequence[tuple[Pairing, Tally]], progress: float) -> None:
@@ -140,7 +140,7 @@ class DuelOptimizer:
         with one_thread():
             self._fit = self._fit.after(new_round, region, last)
             evidence = self._fit.findings.evidence
-            axes = infer_axes(region, self._steps(), evidence, last.axes.shares)
+            axes = infer_axes(region, self._steps(), evidence, self._checks, last.axes.shares)
             self._surface = Surface.of(region, axes, self._fit)
             self._region = replace(region, centre=self._top())
         widest = region.widths * settings.grow

@@ -7,12 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from optuna import Study, Trial
-from optuna.distributions import (
-    BaseDistribution,
-    CategoricalDistribution,
-    FloatDistribution,
-    IntDistribution,
-)
+from optuna.distributions import BaseDistribution, CategoricalDistribution
 from optuna.samplers import BaseSampler
 from optuna.trial import FrozenTrial, TrialState
 
@@ -23,6 +18,7 @@ from tuner.search.duel.optimizer import DuelOptimizer
 from tuner.search.duel.signs import orthogonal_signs
 from tuner.search.interface import Pairing
 from tuner.search.rounds import round_rng
+from tuner.search.trials import param_of
 from tuner.search.unit_space import UnitSpace, values_at
 
 TRIALS_PER_ROUND = 40
@@ -61,7 +57,7 @@ class DuelSampler(BaseSampler):
         for name in start or {}:
             if name not in distributions:
                 raise unknown("parameter", name, distributions, "in start")
-        space = [_param_of(*item) for item in distributions.items()]
+        space = [param_of(*item) for item in distributions.items()]
         given = self._from_optuna(start or {})
         self._start = {
             p.name: p.coerce(given[p.name]) if p.name in given else _default_start(p) for p in space
@@ -276,17 +272,6 @@ def _foreign_param(name: str) -> InputError:
         f"{name} is not among this DuelSampler's distributions, or has another range. "
         "Give the sampler and ask the same distributions."
     )
-
-
-def _param_of(name: str, dist: BaseDistribution) -> Param:
-    if isinstance(dist, CategoricalDistribution):
-        return Param(name, 0, choices=tuple(range(len(dist.choices))))
-    if isinstance(dist, IntDistribution):
-        step = dist.step if dist.step > 1 else None
-        return Param(name, dist.low, dist.low, dist.high, log=dist.log, step=step)
-    if isinstance(dist, FloatDistribution):
-        return Param(name, float(dist.low), dist.low, dist.high, log=dist.log, step=dist.step)
-    raise InputError(f"DuelSampler takes integers, floats and choices, and {name} is {dist!r}.")
 
 
 def _default_start(param: Param) -> Value:

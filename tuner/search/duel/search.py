@@ -1,6 +1,7 @@
 """The `duel` search: how a stage's blocks become rounds of pairings for the duel optimizer."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from optuna.trial import FrozenTrial
@@ -12,7 +13,7 @@ from tuner.search.duel.checks import check_pairings
 from tuner.search.duel.optimizer import DuelOptimizer
 from tuner.search.duel.settings import SETTINGS, Settings
 from tuner.search.duel.signs import balanced_signs, orthogonal_signs
-from tuner.search.inert import InertRounds
+from tuner.search.inert import RESCREEN_FACTOR, InertRounds
 from tuner.search.interface import Pairing, Problem, Round
 from tuner.search.rounds import round_rng, split_evenly
 from tuner.search.trials import distributions_of, finished_trial, measured_elo, raw_counts
@@ -36,7 +37,9 @@ class DuelSearch:
     def extend(self, blocks: int) -> None:
         self._stage_begin, self._stage_end = self._spent, self._spent + blocks
         self._rounds_in_stage = 0
-        if not self._spent:
+        if not self._spent or (self._inert and blocks >= RESCREEN_FACTOR * self._spent):
+            self._problem = replace(self._problem, start=self.recommend())
+            self._begin_without(())
             self._screening = InertRounds(self._problem, blocks)
 
     def resize(self, blocks: int) -> None:
@@ -112,8 +115,8 @@ class DuelSearch:
     def _begin_without(self, inert: Sequence[str]) -> None:
         """Make a new model, in which these constants keep their start values."""
         problem, settings = self._problem, self._settings
-        held = {name: problem.start[name] for name in inert}
-        space = UnitSpace(problem.space, problem.constraints, held)
+        self._inert = {name: problem.start[name] for name in inert}
+        space = UnitSpace(problem.space, problem.constraints, self._inert)
         self._optimizer = DuelOptimizer(
             space, problem.start, self._defaults, problem.against_opponents, settings
         )
