@@ -29,7 +29,7 @@ def test_ten_thousand_games_end_near_the_optimum(landscape):
 
 def test_four_hundred_games_already_gain():
     smooth = NAMED[0]
-    searches = [tuned(smooth.space, lambda v: -smooth.regret(v), 170, seed=s) for s in range(20)]
+    searches = [tuned(smooth.space, lambda v: -smooth.regret(v), 170, seed=s) for s in range(80)]
     assert np.mean([smooth.regret(search.recommend()) for search in searches]) < 15
 
 

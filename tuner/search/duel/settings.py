@@ -63,7 +63,7 @@ class Settings:
     check_memory: float = 0.88  # The weight of earlier checks, after each round.
     check_misfit: float = 0.15  # How far the loss may be from a parabola's, as a share of it.
     excess_spread: float = 0.5  # How far it may be from the model's beforehand, in logarithms.
-    max_tilt: float = 1.5  # The power of curvature by which checks may shift the prior (steep?).
+    max_tilt: float = 1.5  # The power of curvature by which checks may shift the prior (steep).
 
     # Games against the reference, which show whether duels go in circles (rift).
     min_reference_share: float = 0.1  # Of the pairings, where duels can be trusted.
