@@ -80,6 +80,8 @@ def compare_inputs(args: argparse.Namespace) -> None:
     """Compare both bots' whole input. The cold games' inputs are kept for the next call."""
     args.keep.mkdir(exist_ok=True)
     logs = [args.keep.absolute() / f"playing-seat{seat}" for seat in (1, 2)]
+    for log in logs:
+        log.unlink(missing_ok=True)  # Or it would be frozen with the bot, which writes to its copy.
     bots = [f"{args.bot} {log}" for log in logs]
     warm, cold = (Side(args.referee, bots, warm=flag) for flag in (True, False))
 
