@@ -175,6 +175,18 @@ def test_players_with_other_settings_never_share_a_library(study, tmp_path, monk
         assert failure.reason.endswith(f"step 2, after the action {column}")
 
 
+def test_a_library_that_reads_a_tuned_value_gets_each_candidates(study, tmp_path, monkeypatch):
+    (library := tmp_path / "site").mkdir()
+    (library / "tactic.py").write_text("import os\nCOLUMN = int(os.environ['COLUMN'])")
+    agent = "def agent(): return __import__('tac' + 'tic').COLUMN"
+    rest = 'env = { COLUMN = "{column}" }\n[params]\ncolumn = { default = 1, low = 0, high = 9 }'
+    study.make("connectx", agent, rest=rest)
+    monkeypatch.syspath_prepend(library)
+    for column in (8, 9, 8, 9):
+        [failure] = study.play("bot", f"bot:column={column}").failures
+        assert failure.reason.endswith(f"step 2, after the action {column}")
+
+
 def test_an_action_may_be_of_the_agents_own_class(study):
     agent = "import enum\nclass Column(enum.IntEnum): A = 1; B = 2\n"
     study.make("connectx", agent + "def agent(obs): return Column(obs.mark)")

@@ -4,8 +4,8 @@ import io
 import os
 import reprlib
 import sys
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -116,17 +116,40 @@ def prepare_server(environment: str) -> None:
     built_in_agents(environment)
 
 
-def preload(imports: Imports) -> None:
-    """Import an agent's libraries and compile its files, in the server that forks later agents."""
+def preload(imports: Imports) -> set[str]:
+    """Import an agent's libraries and compile its files, in the server that forks later agents.
+
+    Return the names of the environment variables that the libraries have looked up.
+    """
     if imports.libraries:
         sys.path[:] = imports.library_folders
         set_variables(imports.variables)
-    for name in imports.libraries:
-        with suppress(Exception, SystemExit):
-            import_module(name)
+    with _watching_variables() as looked_up:
+        for name in imports.libraries:
+            with suppress(Exception, SystemExit):
+                import_module(name)
     for file in imports.files:
         with suppress(Exception):
             compiled(file)
+    return looked_up
+
+
+@contextmanager
+def _watching_variables() -> Iterator[set[str]]:
+    """Yield a set that gathers the names which are looked up in `os.environ`."""
+    names: set[str] = set()
+    environ_class: Any = type(os.environ)
+    look_up = environ_class.__getitem__
+
+    def noting(environ: Any, name: str) -> Any:
+        names.add(os.fsdecode(name))
+        return look_up(environ, name)
+
+    environ_class.__getitem__ = noting
+    try:
+        yield names
+    finally:
+        environ_class.__getitem__ = look_up
 
 
 def sit_down(source: AgentSource, seed: int, seat: int) -> None:

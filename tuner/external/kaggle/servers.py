@@ -29,7 +29,8 @@ class AgentServers:
     """The processes that one environment's agents are forked from. Their methods raise WorkerDied.
 
     Libraries configure themselves from environment variables as they are imported. So a bot's first
-    game forks from a server that has none, and its later ones from a server for its variables.
+    game forks from a server that has none, and its later ones from a server for its variables. A
+    candidate with another value for one that those libraries have looked up imports them itself.
     """
 
     def __init__(self, environment: str) -> None:
@@ -39,6 +40,8 @@ class AgentServers:
         """By the variables under which they import libraries, and None for the one without any."""
         self._variables: dict[Hashable, Hashable] = {}
         """Those of each bot that is known to import libraries."""
+        self._looked_up: dict[Hashable, dict[str, str | None]] = {}
+        """For each server, the variables that its libraries looked up, as the player set them."""
 
     @contextmanager
     def seats(
@@ -48,7 +51,7 @@ class AgentServers:
 
         Afterwards they end, with all that they have started.
         """
-        servers = [self._server(self._variables.get(_bot_key(player))) for player in players]
+        servers = [self._server(self._server_key(player)) for player in players]
         seats: list[tuple[WorkerProcess, list[Imports]]] = []
         with ExitStack() as closing:
             try:
@@ -72,6 +75,7 @@ class AgentServers:
     def close(self) -> None:
         with self._lock:
             self._variables.clear()
+            self._looked_up.clear()
             while self._servers:
                 self._servers.popitem()[1].close()
 
@@ -81,7 +85,20 @@ class AgentServers:
             packages = {name.partition(".")[0] for name in imports.libraries}
             if isinstance(player.bot, Command) and not packages <= sys.stdlib_module_names:
                 self._variables.setdefault(bot, (player.bot.spec.env, imports.set_by_agent))
-            self._server(self._variables.get(bot)).call(preload, imports)
+            if (key := self._server_key(player)) == self._variables.get(bot):
+                names = self._server(key).call(preload, imports)
+                if key is not None:
+                    env = launch(player).env
+                    self._looked_up.setdefault(key, {}).update({n: env.get(n) for n in names})
+
+    def _server_key(self, player: Player) -> Hashable:
+        """Return the key of the server whose libraries are as this player would import them."""
+        key = self._variables.get(_bot_key(player))
+        if looked_up := self._looked_up.get(key):
+            env = launch(player).env
+            if any(env.get(name) != value for name, value in looked_up.items()):
+                return None
+        return key
 
     def _server(self, variables: Hashable) -> ForkServer:
         with self._lock:
