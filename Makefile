@@ -4,7 +4,7 @@ BIN := .venv/bin
 OLDEST_PYTHON ?= 3.11
 NEWEST_PYTHON ?= 3.15
 TESTS ?= tests
-BENCHMARKS ?= chess freezing games greed halite2 harness kaggle marking referee
+BENCHMARKS ?= chess freezing games greed halite2 harness kaggle live_page marking referee
 
 .PHONY: help study test test-quick test-slow test-versions test-lowest test-newest check bench install
 

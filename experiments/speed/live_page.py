@@ -74,7 +74,7 @@ def measure_study(folder: Path, seconds: float) -> None:
         return sum(run.games for run in summaries(Database(folder / DB)))
 
     def processor_seconds() -> tuple[float, float]:
-        """Return those of the study, and those of the server and the browser."""
+        """Return those of the study, and those of the server and the browser together."""
         others = set(psutil.Process().children(recursive=True)) - {study}
         return sum(study.cpu_times()[:2]), sum(sum(each.cpu_times()[:2]) for each in others)
 
@@ -100,7 +100,7 @@ def measure_study(folder: Path, seconds: float) -> None:
         closed.append(rate(seconds / 2))
     print(f"Games a second: {closed[0]:,.0f} before, {opened:,.0f} open, {closed[1]:,.0f} after")
     print(f"Open over closed: {opened / statistics.mean(closed):.3f}")
-    print(f"The server and the browser use {shown / played:.1%} of the study's processor time")
+    print(f"Cores used: {played / seconds:.2f} by the study, {shown / seconds:.3f} by the page")
 
 
 def main() -> None:

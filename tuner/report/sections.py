@@ -27,6 +27,7 @@ from tuner.study.tuning.outcome.studies import Study
 if TYPE_CHECKING:
     from tuner.study.analysis.importance import Effect
 
+NEXT_STEPS = "What to do next"
 MAX_TILES = 24
 """Small plots are drawn for so many of the most important parameters."""
 MAX_VALUES = 30
@@ -49,7 +50,7 @@ def of_study(study: Study) -> list[Section]:
     checkpoints = details.checkpoints(study)
     effects = details.effects(study) if checkpoints else []
     return [
-        Section("What to do next", _steps(study, effects)),
+        Section(NEXT_STEPS, _steps(study, effects)),
         Section("Against each opponent", pool if study.against else []),
         Section("Values", _values(study)),
         *_search(study, checkpoints, effects),

@@ -8,6 +8,7 @@ from tuner.api.comparison import compare
 from tuner.api.kinds import KINDS
 from tuner.core.errors import InputError
 from tuner.report.document import Element, Link, Links, Section, Summary
+from tuner.report.sections import NEXT_STEPS
 from tuner.serve import parts
 from tuner.serve.addresses import (
     address,
@@ -45,7 +46,9 @@ def run_page(view: View, name: str, tags: Sequence[str]) -> Page:
         return [with_player_links(section, addresses) for section in read()._sections()]
 
     summary = view.part(("summary", name, *tags), make_summary)
+    sections = view.part(("sections", name, *tags), make_sections)
     if is_playing:
+        sections = [section for section in sections if section.heading != NEXT_STEPS]
         summary = replace(summary, finding=[*summary.finding, parts.progress(view, name)])
     links = [Link("All games", games_path(name))]
     if KINDS[run.kind].measures_first:
@@ -55,7 +58,7 @@ def run_page(view: View, name: str, tags: Sequence[str]) -> Page:
     tools: list[Element] = [Links("", links)]
     if run.kind == "ladder":
         tools += tag_filter(tags, "such as map or cells>=60", run_path(name))
-    return Page(summary, [Section("", tools), *view.part(("sections", name, *tags), make_sections)])
+    return Page(summary, [Section("", tools), *sections])
 
 
 def compare_page(view: View, names: Sequence[str]) -> Page:
