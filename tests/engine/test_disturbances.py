@@ -115,14 +115,14 @@ def test_a_plain_loss_while_the_system_kills_for_memory_does_not_count(monkeypat
 def test_a_refused_start_is_nobodys_failure(command, tmp_path, monkeypatch, game, number):
     path = study(tmp_path, game=game, command="./referee" if game else None)
     monkeypatch.setattr(trial_games, "try_new_code", lambda *_: None)  # So that the run begins.
-    real = subprocess.Popen
+    real = subprocess.Popen.__init__
 
-    def refusing(argv, **options):
+    def refusing(process, argv, **options):
         if argv[0] == ("./bot" if game else "./referee"):
             raise OSError(number, os.strerror(number))
-        return real(argv, **options)
+        real(process, argv, **options)
 
-    monkeypatch.setattr(subprocess, "Popen", refusing)
+    monkeypatch.setattr(subprocess.Popen, "__init__", refusing)
     ran = command("match", path, "bot", "bot:power=1", "--name", "m", "--jobs", 1)
     assert ran.status == 1 and "No bot is blamed" in ran.err and os.strerror(number) in ran.err
     assert command("show", "m", "--failures", "--json").json["failures"] == []

@@ -55,8 +55,8 @@ def test_copies_decide_no_sprt_but_a_rout_does(hill):
     assert tuner.match(hill, "bot:x=0.9", "bot", sprt=(0, 20), jobs=1).sprt.decision == "H1"
 
 
-def test_a_tag_that_differs_in_every_block_groups_nothing(hill):
-    hill.with_name("arena.py").write_text(HILL.replace("tags={", 'tags={"turns": seed % 997, '))
+def test_a_text_tag_that_differs_in_every_block_groups_nothing(hill):
+    hill.with_name("arena.py").write_text(HILL.replace("tags={", 'tags={"title": f"map {seed}", '))
     splits = tuner.match(hill, "bot:x=0.5", "bot", games=40, jobs=1).splits
     assert {split.by for split in splits} == {"opponent", "seat", "tag:map"}
 
