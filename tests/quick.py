@@ -24,7 +24,8 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
-    if not config.getoption("--quick"):
+    only_starts_workers = config.getoption("numprocesses") and not hasattr(config, "workerinput")
+    if not config.getoption("--quick") or only_starts_workers:
         return
     from numba.core.dispatcher import Dispatcher
 

@@ -1,6 +1,6 @@
 """How far from the optimum do the duel search and a tuned SPSA end, with many parameters?
 
-python -m experiments.search.many_parameters [FAMILY...] [--landscapes N] [--keep FILE]
+python -m experiments.search.many_parameters [FAMILY...] [--games N...] [--landscapes N] [--keep FILE]
 """
 
 import argparse
@@ -15,7 +15,7 @@ from tuner.search.interface import Problem
 from tuner.search.posterior import one_thread
 from tuner.search.samplers import make_search
 
-FIRST_SEED = 200
+FIRST_SEED = 700
 """Move it after a change to the search, so that no landscape has had a say in the method."""
 
 
@@ -35,17 +35,18 @@ def both_regrets(family: str, size: int, games: int, seed: int) -> tuple[float, 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("families", nargs="*", default=list(FAMILIES))
+    parser.add_argument("--games", type=int, nargs="+", choices=BUDGETS, default=BUDGETS)
     parser.add_argument("--landscapes", type=int, default=32)
     parser.add_argument("--keep", type=Path, help="a file in which to keep finished runs")
     options = parser.parse_args()
     runs, seeds = ResultCache(options.keep), range(FIRST_SEED, FIRST_SEED + options.landscapes)
     print("| Family | Parameters | Games | duel | SPSA | Ratio |")
-    for family, size, games in product(options.families, SIZES, BUDGETS):
+    for family, size, games in product(options.families, SIZES, options.games):
         cases = [(family, size, games, seed) for seed in seeds]
         results = [runs.result(str(case), partial(both_regrets, *case)) for case in cases]
-        own, rival = (mean_and_error(column) for column in zip(*results, strict=True))
-        cells = " | ".join("{:.1f} ± {:.1f}".format(*figures) for figures in (own, rival))
-        print(f"| {family} | {size} | {games:,} | {cells} | {own[0] / rival[0]:.2f} |", flush=True)
+        duel, rival = (mean_and_error(column) for column in zip(*results, strict=True))
+        cells = " | ".join("{:.1f} ± {:.1f}".format(*figures) for figures in (duel, rival))
+        print(f"| {family} | {size} | {games:,} | {cells} | {duel[0] / rival[0]:.2f} |", flush=True)
 
 
 if __name__ == "__main__":

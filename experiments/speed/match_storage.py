@@ -10,7 +10,7 @@ from unittest.mock import patch
 
 import tuner
 from tuner.cli import run
-from tuner.study.tournaments.match_play import _Match
+from tuner.study.runs.driver import Driver
 
 PLAYERS = ("greed", "gravity:falloff=2.37", "gravity")
 GAMES = 20_000
@@ -20,7 +20,7 @@ LISTINGS = ("--lost", "--lost --tag ending=base", "--lost --csv", "--csv", "--js
 
 def storing_share(db: Path) -> None:
     """Time the writes within one match, and the fixed cost as a match of two games."""
-    spent, store = [0.0], _Match._store
+    spent, store = [0.0], Driver._store
 
     def timed(*arguments: object) -> None:
         started = time.thread_time()
@@ -34,7 +34,7 @@ def storing_share(db: Path) -> None:
 
     cpu_seconds(100)
     fixed = cpu_seconds(2)
-    with patch.object(_Match, "_store", timed):
+    with patch.object(Driver, "_store", timed):
         total = cpu_seconds(GAMES)
     print(
         f"{GAMES:,} games take {total:.2f} s: {spent[0]:.3f} s to write them and {fixed:.3f} s "
@@ -57,7 +57,7 @@ def listing_times(db: Path) -> None:
     print(f"{GAMES * COPIES:,} games take {db.stat().st_size / 1e6:.0f} MB.")
     for options in LISTINGS:
         started = time.process_time()
-        with contextlib.redirect_stdout(io.StringIO()):
+        with contextlib.redirect_stdout(io.TextIOWrapper(io.BytesIO())):
             assert not run(["results", f"games-{GAMES}", "--db", str(db), *options.split()])
         print(f"results {options}: {time.process_time() - started:.1f} s")
 
