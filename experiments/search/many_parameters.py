@@ -1,6 +1,7 @@
 """How far from the optimum do the duel search and a tuned SPSA end, with many parameters?
 
-python -m experiments.search.many_parameters [FAMILY...] [--games N...] [--landscapes N] [--keep FILE]
+python -m experiments.search.many_parameters [FAMILY...] [--games N...] [--landscapes N]
+    [--keep FILE]
 """
 
 import argparse
