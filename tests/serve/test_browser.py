@@ -66,13 +66,15 @@ def test_a_running_match_changes_without_a_reload_or_a_move(page, tmp_path):
         page.get_by_text("As a table").click()
         place = """() => {
             const fold = document.querySelector("details");
-            return [window.mark, fold.open, Math.round(fold.getBoundingClientRect().top)];
+            return [window.mark, fold.open, fold.getBoundingClientRect().top];
         }"""
         page.wait_for_function("() => document.querySelector('figure img').naturalWidth")
         page.evaluate("window.mark = 1; document.querySelector('details').scrollIntoView()")
         before, figures = page.evaluate(place), page.inner_text("#verdict")
         wait_for(lambda: page.inner_text("#verdict") != figures)
-        assert page.evaluate(place) == before == [1, True, 0]
+        for mark, is_open, top in (before, page.evaluate(place)):
+            assert (mark, is_open) == (1, True)
+            assert abs(top) <= 1  # Layout has fractions of a pixel, and scrolling has none.
 
 
 def test_a_version_saved_during_follow_appears_and_gets_games(page, tmp_path):
