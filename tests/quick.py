@@ -23,7 +23,9 @@ def pytest_addoption(parser):
     parser.addoption("--quick", action="store_true", help="skip the tests that do slow things")
 
 
-def pytest_configure(config):
+def pytest_collection(session):
+    """Set the rule up only now, since pytest and its workers run programs as they start."""
+    config = session.config
     only_starts_workers = config.getoption("numprocesses") and not hasattr(config, "workerinput")
     if not config.getoption("--quick") or only_starts_workers:
         return
