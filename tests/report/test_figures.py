@@ -6,12 +6,14 @@ from xml.etree import ElementTree
 import matplotlib
 import pytest
 from matplotlib import pyplot
+from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 import tuner
 from tests.report.hostile import LONG, MATH, POLICIES
-from tuner.report.figures import style
+from tuner.report.figures import layout, style
 from tuner.report.figures.layout import render
+from tuner.report.figures.plot_data import Axis, Curves, Line, Plot, Point
 from tuner.study.runs.gains import OpponentGain
 
 PLOTS = {
@@ -54,6 +56,33 @@ def test_a_plot_fits_its_own_figure_or_goes_on_the_given_axes(runs, name):
     assert ax.has_data() and len(pyplot.get_fignums()) == 2
     assert not any(t.get_parse_math() for t in figure.findobj(Text) if "$" in t.get_text())
     assert matplotlib.rcParams == before
+
+
+@pytest.mark.parametrize(
+    "axis",
+    [
+        Axis("x", span=(0, 1)),
+        Axis(f"{LONG} and some more words", span=(-0.000123, 0.000456)),
+        Axis("wide", log=True, span=(1e-6, 1e12)),
+        Axis("narrow", span=(123456.1, 123456.2)),
+        Axis("policy", POLICIES, span=(0, len(POLICIES) - 1)),
+    ],
+    ids=lambda axis: axis.label[:6],
+)
+@pytest.mark.filterwarnings("ignore:Glyph")
+def test_a_small_plot_s_labels_fit_its_page_and_each_other(axis):
+    points = [Point(end, end, None, None) for end in axis.span]
+    plot, figure = Plot("", "", [Curves([Line("", points, "bare")], axis, axis)]), Figure()
+    (ax,) = layout._lay_out(figure, plot, 3.3)
+    layout._fix_layout(figure, plot)
+    drawn = ax.get_tightbbox(for_layout_only=True)
+    assert figure.bbox.contains(*drawn.min) and figure.bbox.contains(*drawn.max)
+    assert drawn.width > 0.8 * figure.bbox.width and drawn.height > 0.8 * figure.bbox.height
+    for each in (ax.xaxis, ax.yaxis):
+        low, high = each.get_view_interval()
+        shown = [tick for tick in each.get_major_ticks() if low <= tick.get_loc() <= high]
+        ticks = [tick.label1.get_window_extent() for tick in shown]
+        assert not each.label.get_window_extent().count_overlaps(ticks)
 
 
 def test_a_curve_runs_through_the_rows_in_order_within_their_intervals(runs):

@@ -28,8 +28,8 @@ if TYPE_CHECKING:
     from tuner.study.analysis.importance import Effect
 
 NEXT_STEPS = "What to do next"
-MAX_TILES = 24
-"""Small plots are drawn for so many of the most important parameters."""
+MAX_RESPONSES, MAX_PATHS = 24, 6
+"""These small plots are drawn for so many of the most important parameters."""
 MAX_VALUES = 30
 """With more parameters, the table of values is folded away, and its plot shows so many."""
 FAILURES_SHOWN = 10
@@ -127,24 +127,28 @@ def _search(
     if not checkpoints:
         waiting = "Importance, response curves and progress appear after the search's first round."
         return [Section("Importance", [waiting])]
-    names = [effect.name for effect in effects[:MAX_TILES]]
-    responses = studies.response_tiles(study, effects[:MAX_TILES])
-    paths = [studies.path_plot(study, checkpoints, name) for name in names]
+    responses = studies.response_tiles(study, effects[:MAX_RESPONSES])
+    paths = [studies.path_plot(study, checkpoints, effect.name) for effect in effects[:MAX_PATHS]]
     key = (
         f"{studies.RESPONSES} "
         f"The dashed line is the default, and the dotted line the {values_word(study)} value, "
         "which is 0 on this scale. A curve is grey where no effect was detected."
     )
-    if len(effects) > len(names):
+    if len(effects) > len(responses):
         key += (
-            f" These are the {len(names)} of {len(effects):,} with the most at stake. Among so "
-            "many, a few are detected by chance."
+            f" These are the {len(responses)} of {len(effects):,} with the most at stake. Among "
+            "so many, a few are detected by chance."
         )
     progress = studies.progress_plot(study, checkpoints, details.trials(study))
     settling = (
         "The value that the search favoured for each parameter, as the games went on. The default "
         "is dashed. A value that wanders has little effect, or needs more games."
     )
+    if len(effects) > len(paths):
+        settling += (
+            f" These are the {len(paths)} with the most at stake. In Python, "
+            "`plot_progress(name)` draws any other."
+        )
     return [
         importance.section(study, effects),
         Section("Response curves", [key, Tiles(responses)]),

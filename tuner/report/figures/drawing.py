@@ -3,15 +3,17 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
+from numpy.typing import ArrayLike
 
 from tuner.report.figures import style
 from tuner.report.figures.plot_data import Axis, Curves, Forest, Line, Ranges
-from tuner.report.figures.style import QUIET, RULE, SMALL, color, font
+from tuner.report.figures.style import QUIET, RULE, SMALL, TICK, color, font
 
 LegendEntries = list[tuple[str, Artist]]
 
@@ -63,18 +65,19 @@ def draw_forest(ax: Axes, forest: Forest, longest: int) -> LegendEntries:
 
 def draw_ranges(ax: Axes, ranges: Ranges, longest: int) -> LegendEntries:
     style.frame(ax, None)
-    count = len(ranges.names)
+    ys = np.arange(len(ranges.rows))
+    defaults = [row.default for row in ranges.rows]
+    ax.hlines(ys, 0, 1, color=style.GRID, linewidth=5, capstyle="round")
+    ax.plot(defaults, ys, **_tick_mark())
+    for place in range(len(ranges.names)):
+        values = np.array([row.values[place] for row in ranges.rows], dtype=float)  # None is NaN.
+        heights = ys + _dodge(place, len(ranges.names), 0.5)
+        ax.hlines(heights, defaults, values, color=color(place), linewidth=1.4)
+        _dot(ax, values, heights, color(place), style.marker(place), 6)
     for y, row in enumerate(ranges.rows):
-        ax.plot([0, 1], [y, y], color=style.GRID, linewidth=5, solid_capstyle="round")
-        ax.plot(row.default, y, **_tick_mark())
-        for place, value in enumerate(row.values):
-            if value is not None:
-                height = y + _dodge(place, count, 0.5)
-                ax.plot([row.default, value], [height] * 2, color=color(place), linewidth=1.4)
-                _dot(ax, value, height, color(place), style.marker(place), 6)
         _note(ax, y, row.note, longest)
     _label_rows(ax, [row.label for row in ranges.rows], longest)
-    ax.set_xticks([0, 0.5, 1], ["low", "middle", "high"], **font(SMALL + 0.5))
+    ax.set_xticks([0, 0.5, 1], ["low", "middle", "high"], **font(TICK))
     ax.set_xlabel("Place in the searched range", **font())
     dots = [
         (name, Line2D([], [], color=color(place), marker=style.marker(place), linestyle=""))
@@ -137,7 +140,7 @@ def label_categories(ax: Axes, which: str, names: Sequence[str], inches: float) 
     labels = style.distinct_labels(
         names, LONGEST_CATEGORY if inches >= SMALL_AXIS or which == "y" else 12
     )[::step]
-    looks = font(SMALL + 0.5)
+    looks = font(TICK)
     if which == "x" and (max(map(len, labels)) + 1) * len(labels) > 12 * inches:
         looks |= {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
     (ax.set_xticks if which == "x" else ax.set_yticks)(places, labels, **looks)
@@ -244,9 +247,14 @@ def _note(ax: Axes, y: float, text: str, longest: int, **looks: Any) -> None:
         )
 
 
-def _dot(ax: Axes, x: float, y: float, ink: str, shape: str, size: float, face: str = "") -> None:
+def _dot(
+    ax: Axes, x: ArrayLike, y: ArrayLike, ink: str, shape: str, size: float, face: str = ""
+) -> None:
+    """Draw a marker at one place, or at several."""
     looks: dict[str, Any] = {"markersize": size, "markerfacecolor": face or ink, "zorder": 3}
-    ax.plot(x, y, color=ink, marker=shape, markeredgewidth=1.2, clip_on=False, **looks)
+    ax.plot(
+        x, y, color=ink, marker=shape, linestyle="", markeredgewidth=1.2, clip_on=False, **looks
+    )
 
 
 def _tick_mark() -> dict[str, Any]:

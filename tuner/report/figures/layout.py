@@ -10,9 +10,11 @@ from typing import Any
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.transforms import Bbox
 
 from tuner.core.errors import InputError
 from tuner.report.figures import style
@@ -40,6 +42,8 @@ from tuner.report.figures.style import QUIET, SMALL, font
 # Lengths are in inches.
 WIDE = 12.0
 MARGIN = 0.14
+SIDE_PAD, TOP_PAD = 0.1, 0.08
+LABEL_GAP = 0.08
 ROW = 0.29
 LETTER = 0.075
 MIN_PLOT = 3.6
@@ -101,19 +105,63 @@ def render(plot: Plot, format: str, width: float | None = None) -> bytes:
         _lay_out(figure, plot, width)
         dpi = min(PNG_DPI, MAX_PIXELS / figure.get_figheight())
         if format == "svg":
-            _fix_layout(figure)
+            _fix_layout(figure, plot)
         figure.savefig(content, format=format, dpi=dpi, metadata=FIXED_METADATA[format])
     return content.getvalue()
 
 
-def _fix_layout(figure: Figure) -> None:
+def _fix_layout(figure: Figure, plot: Plot) -> None:
     """Place the panels now. Left to saving, that would cost a whole drawing more."""
     FigureCanvasSVG(figure)
     figure.set_dpi(72)  # As in the file, so that texts measure the same.
     engine = figure.get_layout_engine()
-    assert engine is not None
-    engine.execute(figure)
+    assert isinstance(engine, ConstrainedLayoutEngine)
+    if _has_plain_margins(figure, plot):
+        _place_by_labels(figure.axes[0], Bbox.from_bounds(*engine.get()["rect"]))
+    else:
+        engine.execute(figure)
     figure.set_layout_engine(None)
+
+
+def _has_plain_margins(figure: Figure, plot: Plot) -> bool:
+    """Return whether it is one panel of curves, with level numbers below it."""
+    panel = plot.panels[0]
+    if len(figure.axes) > 1 or not isinstance(panel, Curves) or panel.x.categories:
+        return False
+    return not figure.axes[0].xaxis.get_tick_params().get("rotation")
+
+
+def _place_by_labels(ax: Axes, room: Bbox) -> None:
+    """Fill a share of the figure with a panel, less the margins that its labels need.
+
+    The layout engine would take as long as all the drawing, and a report has dozens of these.
+    """
+
+    def widest_tick_label(axis: Axis) -> float:
+        low, high = sorted(axis.get_view_interval())
+        ticks = [tick for tick in axis.get_majorticklocs() if low <= tick <= high]
+        return style.text_width("\n".join(axis.major.formatter.format_ticks(ticks)), style.TICK)
+
+    def label_height(axis: Axis) -> float:
+        return len(axis.get_label_text().splitlines()) * _line_height(axis.label.get_fontsize())
+
+    beside = widest_tick_label(ax.yaxis) + 2 * LABEL_GAP
+    below = _line_height(style.TICK) + 1.5 * LABEL_GAP
+    inches = ax.figure.dpi_scale_trans
+    (left, bottom), (right, top) = room.get_points() * ax.figure.bbox.size / ax.figure.dpi
+    box = Bbox.from_extents(
+        left + SIDE_PAD + label_height(ax.yaxis) + beside,
+        bottom + TOP_PAD + label_height(ax.xaxis) + below,
+        right - SIDE_PAD - widest_tick_label(ax.xaxis) / 2,
+        top - TOP_PAD - _line_height(style.TICK) / 2,
+    )
+    ax.set_position(box.transformed(inches - ax.figure.transFigure))
+    ax.yaxis.set_label_coords(-beside / box.width, 0.5)
+    ax.xaxis.set_label_coords(0.5, -below / box.height)
+
+
+def _line_height(points: float) -> float:
+    return 1.15 * points / 72
 
 
 def _lay_out(figure: Figure, plot: Plot, width: float | None) -> list[Axes]:
@@ -157,7 +205,7 @@ def _add_titles_and_legend(figure: Figure, plot: Plot, key: LegendEntries) -> No
     height = head + body + legend_height + foot
     figure.set_size_inches(width, height)
     room = (0, (foot + legend_height) / height, 1, body / height)
-    figure.set_layout_engine(ConstrainedLayoutEngine(w_pad=0.1, h_pad=0.08, rect=room))
+    figure.set_layout_engine(ConstrainedLayoutEngine(w_pad=SIDE_PAD, h_pad=TOP_PAD, rect=room))
 
     def write(text: str, top: float, **looks: Any) -> None:
         if text:

@@ -21,7 +21,7 @@ PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#6
 """Mostly Okabe and Ito's, which colour-blind readers can tell apart."""
 MARKERS = "osD^vPX"
 TONES = {"good": "#00805d", "bad": "#c2410c", "muted": "#8b94a2"}
-NORMAL, SMALL = 10.0, 8.5
+NORMAL, TICK, SMALL = 10.0, 9.0, 8.5
 """Font sizes, in points."""
 LONGEST_LABEL = 36
 CJK_FONTS = ("Noto Sans CJK JP", "Noto Sans CJK SC", "WenQuanYi Zen Hei", "Arial Unicode MS")
@@ -82,7 +82,7 @@ def frame(ax: Axes, grid: str | None) -> None:
     ax.set_facecolor("white")
     ax.spines[["top", "right"]].set_visible(False)
     ax.spines[["left", "bottom"]].set_color(RULE)
-    ax.tick_params(color=RULE, labelcolor=INK, labelsize=SMALL + 0.5, length=3)
+    ax.tick_params(color=RULE, labelcolor=INK, labelsize=TICK, length=3)
     ax.set_axisbelow(True)
     ax.grid(False)
     if grid:
