@@ -6,6 +6,8 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from tuner.core.garbage import fewer_collections
+
 if TYPE_CHECKING:
     from tuner.api.comparison import Comparison, compare
     from tuner.api.game_lists import GameList, results
@@ -60,31 +62,33 @@ __all__ = [
     "tune",
 ]
 
-_MODULES = (
-    "core.errors",
-    "external.outcome",
-    "api.starting",
-    "api.results.tournaments",
-    "api.results.study",
-    "api.stored",
-    "api.comparison",
-    "api.running",
-    "api.game_lists",
-    "api.versions",
-    "api.resuming",
-    "api.ladders",
-    "api.marking",
-    "api.replaying",
-)
-"""Searched in this order. The last imports the searches, which is slow."""
+_MODULES = {
+    "api.comparison": ("Comparison", "compare"),
+    "api.game_lists": ("GameList", "results"),
+    "api.ladders": ("ladder",),
+    "api.marking": ("MarkResult", "mark"),
+    "api.replaying": ("Replay", "replay"),
+    "api.results.importance": ("Importance",),
+    "api.results.ladder": ("LadderResult",),
+    "api.results.study": ("StudyResult",),
+    "api.results.tournaments": ("LeagueResult", "MatchResult", "SweepResult"),
+    "api.results.version": ("Version",),
+    "api.resuming": ("confirm", "finish", "resume"),
+    "api.running": ("league", "match", "sweep", "tune"),
+    "api.starting": ("init",),
+    "api.stored": ("load",),
+    "api.versions": ("Restored", "restore", "save"),
+    "core.errors": ("InputError", "RunError", "TunerError"),
+    "external.outcome": ("Outcome",),
+}
+"""Where each public name is defined, so that using one imports no more than it needs."""
 
 
 def __getattr__(name: str) -> Any:
-    if name in __all__:
-        for path in _MODULES:
-            module = importlib.import_module(f"{__name__}.{path}")
-            if hasattr(module, name):
-                return getattr(module, name)
+    for path, names in _MODULES.items():
+        if name in names:
+            with fewer_collections():
+                return getattr(importlib.import_module(f"{__name__}.{path}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

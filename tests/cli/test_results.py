@@ -71,3 +71,10 @@ def test_printing_a_result_imports_no_library_for_pages_plots_or_play(hill):
     words = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
     assert "Verdict:" in words
     assert not words & {"matplotlib", "jinja2", "pandas", "optuna", "joblib", "scipy"}
+
+
+def test_a_public_name_imports_only_its_own_module():
+    code = "import sys, tuner; tuner.replay; print(*sys.modules)"
+    words = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+    assert "tuner.api.replaying" in words
+    assert not words & {"tuner.api.marking", "tuner.api.running", "optuna", "scipy"}

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tuner.core.garbage import fewer_collections
 from tuner.report.figures.plot_data import Plot
 from tuner.report.files import PAGE_SUFFIXES, PathLike, check_output, write_output
 
@@ -39,5 +40,6 @@ def draw_all(plot: Plot, ax: "Axes | Sequence[Axes] | None") -> NDArray[Any]:
 def write_page(path: PathLike, make: Callable[[], str], *inputs: str | None) -> Path:
     """Check the path, then write the HTML that `make` returns. A bad path wastes no drawing."""
     target = check_output(path, PAGE_SUFFIXES, inputs)
-    write_output(target, make().encode())
+    with fewer_collections():
+        write_output(target, make().encode())
     return target

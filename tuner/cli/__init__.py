@@ -26,6 +26,7 @@ from tuner.cli import (
 from tuner.cli.help import CommandsByJob
 from tuner.cli.signals import INTERRUPTED, stop_on_signals
 from tuner.cli.terminal import print_notice
+from tuner.core import garbage
 from tuner.core.errors import InputError, TunerError
 
 FAILED, BAD_INPUT = 1, 2
@@ -95,7 +96,7 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Importing Numba makes objects that live to the end. Scanning them again and again, and at
     # exit, would take a quarter of a short command's time.
-    gc.set_threshold(20_000)
+    gc.set_threshold(garbage.NEW_OBJECTS)
     engine.caller_shares_state = False
     stop_on_signals()
     try:
