@@ -2,8 +2,10 @@
 
 import os
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from tuner.api.kinds import KINDS, game_reader
@@ -31,6 +33,9 @@ from tuner.study.runs.records import Request
 
 COARSE_SCORE = 10
 """Where no score is larger than this, many different games end in the same scores."""
+
+_Play = Callable[[Path], GameResult | RefereeFailure]
+"""Plays one certain game, and leaves its files in the given folder."""
 
 
 @dataclass(frozen=True)
@@ -119,15 +124,14 @@ def replay(name: str, game: int, path: PathLike | None = None, *, db: Db = DEFAU
     is_page_alone = isinstance(played, Recorder) and not isinstance(played, ReplayWriter)
     if path is None and is_page_alone:
         path = f"{stem}.html"
-    with prepared(played, matchup.players):
-        pass
-    if path is not None and os.fspath(path).lower().endswith(PAGE_SUFFIXES):
-        target = check_output(path, PAGE_SUFFIXES, [db])
-        outcome = _write_page(played, matchup, target)
-    else:
-        target = _folder(path, stem)
-        outcome = _play(played, matchup, target)
-        write_output(target / LOGS_MARK, b"")
+    with _ready_to_play(played, matchup) as play:
+        if path is not None and os.fspath(path).lower().endswith(PAGE_SUFFIXES):
+            target = check_output(path, PAGE_SUFFIXES, [db])
+            outcome = _write_page(play, target)
+        else:
+            target = _folder(path, stem)
+            outcome = play(target)
+            write_output(target / LOGS_MARK, b"")
     if isinstance(outcome, RefereeFailure):
         detail = f"Its output is in {target}." if target.is_dir() else outcome.detail
         raise RunError(f"Game {game} gave no result this time. {outcome.reason}\n{detail}")
@@ -191,10 +195,10 @@ def _folder(path: PathLike | None, stem: str) -> Path:
         raise InputError(f"Cannot write {where!r}: {error.strerror}. Choose another -o.") from None
 
 
-def _write_page(game: Game, matchup: Matchup, target: Path) -> GameResult | RefereeFailure:
+def _write_page(play: _Play, target: Path) -> GameResult | RefereeFailure:
     with tempfile.TemporaryDirectory(prefix="tuner-game-", ignore_cleanup_errors=True) as scratch:
         folder = Path(scratch)
-        outcome = _play(game, matchup, folder)
+        outcome = play(folder)
         if (folder / PAGE).is_file():
             write_output(target, (folder / PAGE).read_bytes())
         elif isinstance(outcome, GameResult):
@@ -202,12 +206,15 @@ def _write_page(game: Game, matchup: Matchup, target: Path) -> GameResult | Refe
         return outcome
 
 
-def _play(game: Game, matchup: Matchup, folder: Path) -> GameResult | RefereeFailure:
+@contextmanager
+def _ready_to_play(game: Game, matchup: Matchup) -> Iterator[_Play]:
+    """Prepare the game and its players, and yield the function that plays the matchup."""
     try:
         with prepared(game, matchup.players) as processes:
             if processes:
-                return processes.outcome(write_game, game, matchup, folder)
-            return write_game(game, matchup, folder)
+                yield partial(processes.outcome, write_game, game, matchup)
+            else:
+                yield partial(write_game, game, matchup)
     except BaseException:
         game.abort()
         raise
@@ -255,7 +262,8 @@ def _unrepeated_logs(game: Game, matchup: Matchup, folder: Path) -> list[str]:
     if not logs:
         return []
     with tempfile.TemporaryDirectory(prefix="tuner-game-", ignore_cleanup_errors=True) as scratch:
-        _play(game, matchup, Path(scratch))
+        with _ready_to_play(game, matchup) as play:
+            play(Path(scratch))
         return [name for name in logs if log(folder, name) != log(Path(scratch), name)]
 
 
