@@ -8,12 +8,16 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import zip_longest
 
 from tuner.api.json_data import to_json_data
 from tuner.core.errors import InputError
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 PIPE_WIDTH = 400
+GAP = "   "
+MIN_COLUMN = 2
+"""A column is never narrowed further, since some letters take two places."""
 
 
 def print_lines(*lines: str) -> None:
@@ -65,24 +69,50 @@ def print_json_or_lines(as_json: bool, content: object, *lines: str) -> None:
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Print aligned columns. A heading that starts with > aligns its column to the right."""
-    from rich import box
+    """Print aligned columns. A heading that starts with > aligns its column to the right.
+
+    rich measures and wraps the text. Its own tables would take most of a millisecond for each row.
+    """
+    from rich.cells import cell_len
     from rich.console import Console
-    from rich.table import Table
     from rich.text import Text
 
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for heading in header:
-        title = Text(_printable(heading.removeprefix(">")))
-        table.add_column(
-            title, justify="right" if heading.startswith(">") else "left", overflow="fold"
-        )
-    for row in rows:
-        table.add_row(*(Text(_printable(str(cell))) for cell in row))
     console = Console(width=None if sys.stdout.isatty() else PIPE_WIDTH)
-    with console.capture() as captured:
-        console.print(table)
-    print("\n".join(line.rstrip() for line in captured.get().splitlines()), end="\n\n")
+    titles = [heading.removeprefix(">") for heading in header]
+    table = [[_printable(str(cell)).expandtabs() for cell in row] for row in (titles, *rows)]
+    columns = ("\n".join(cells) for cells in zip_longest(*table, fillvalue=""))
+    wanted = [max(map(cell_len, column.split("\n"))) for column in columns]
+    widths = _narrowed(wanted, console.width - len(GAP) * (len(header) - 1))
+
+    def aligned(cell: str, heading: str, width: int) -> Iterator[str]:
+        lines = [cell]
+        if "\n" in cell or cell_len(cell) > width:
+            lines = [line.plain.rstrip() for line in Text(cell).wrap(console, width)]
+        for line in lines:
+            room = " " * (width - cell_len(line))
+            yield room + line if heading.startswith(">") else line + room
+
+    def row_text(row: Sequence[str]) -> str:
+        lines = []
+        for parts in zip_longest(*map(aligned, row, header, widths), fillvalue=""):
+            filled = (part or " " * width for part, width in zip(parts, widths, strict=False))
+            lines.append(GAP.join(filled).rstrip())
+        return "\n".join(lines)
+
+    with console.capture() as head:
+        console.print(Text(row_text(table[0]), "bold"), soft_wrap=True, end="")
+    rule = ("-" if console.options.ascii_only else "\u2500") * (
+        sum(widths) + len(GAP) * (len(widths) - 1)
+    )
+    print(head.get(), rule, *map(row_text, table[1:]), sep="\n", end="\n\n")
+
+
+def _narrowed(widths: Sequence[int], room: int) -> list[int]:
+    """Return the columns' widths, of which the widest are cut until all fit the room."""
+    widest = min(max(widths), room)
+    while widest > MIN_COLUMN and sum(min(width, widest) for width in widths) > room:
+        widest -= 1
+    return [min(width, max(widest, MIN_COLUMN)) for width in widths]
 
 
 def _printable(text: str) -> str:
