@@ -20,7 +20,7 @@ from tuner.search.screening import Screen
 from tuner.study.analysis.check.games import CheckGames, differ
 from tuner.study.analysis.check.referee import error_at_start, faster_command, ignored_seed
 from tuner.study.config.constraints import restricted
-from tuner.study.runs.controls import measure_rate
+from tuner.study.runs.controls import TIMING_SHARE, measure_rate
 from tuner.study.tuning.builds import needs_builds
 
 GAMES = 12
@@ -33,6 +33,8 @@ MAX_DETAILED = 5
 MAX_LISTED = 30
 QUICK_SECONDS = 0.01
 """The duration below which games are timed in batches, as a run plays them."""
+TIMING_SECONDS = 0.3
+"""For how long those are timed, at most. An estimate needs no more."""
 Status = Literal["ok", "warning", "problem"]
 
 
@@ -104,7 +106,8 @@ class Questions:
         if seconds >= QUICK_SECONDS or self._clock.step_is_over:
             return games.workers.count / seconds
         seatings = duels([0], [1], self._game.seats)
-        return measure_rate(Runner(games.workers, games.seeds), [self._defaults] * 2, seatings)
+        runner = Runner(games.workers, games.seeds)
+        return measure_rate(runner, [self._defaults] * 2, seatings, TIMING_SECONDS / TIMING_SHARE)
 
     def try_the_rest(self, others: Sequence[Player], space: Sequence[Param]) -> Iterator[Finding]:
         self._clock.step("Trying the other players", 0.55)
