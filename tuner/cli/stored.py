@@ -88,7 +88,9 @@ def export(
     dry_run: Annotated[
         bool, Option("--dry-run", help="Print what --write would change, as a diff.")
     ] = False,
-    force: Annotated[bool, Option("--force", help="Write even values found worse.")] = False,
+    force: Annotated[
+        bool, Option("--force", help="Write even values found worse, or over edited constants.")
+    ] = False,
     db: opt.Db = DEFAULT_DB,
     as_json: opt.Json = False,
 ) -> None:

@@ -79,7 +79,7 @@ class StudyResult(Study, StoredResult):
         Args:
             dry_run: Only work out the change, and leave the files as they are.
             only: The parameters to write: names, arrays or patterns. Default: all.
-            force: Write the values even if the verdict is `worse`.
+            force: Write even if the verdict is `worse`, or over a constant that was edited since.
 
         Returns:
             The `changed` parameters, their `files`, the `diff`, and the `unmarked` parameters.

@@ -9,12 +9,14 @@ from tuner.core.constraints import Constraint
 from tuner.core.errors import InputError, unknown
 from tuner.core.param_names import parse_names, select_names
 from tuner.core.params import Param
+from tuner.store.runs import all_runs, get_run
 from tuner.study.config.constraints import check_holds, parse_constraints
 from tuner.study.runs.frozen import frozen_markers
 from tuner.study.runs.lifecycle import stored_run
 from tuner.study.runs.locations import folder_to_edit, moved_path
 from tuner.study.runs.records import Request
 from tuner.study.runs.setup_records import SetupRecord
+from tuner.study.runs.study_records import WrittenValues
 from tuner.study.tuning.outcome.studies import Study
 
 if TYPE_CHECKING:
@@ -42,7 +44,8 @@ def with_only(study: Study, only: str | Sequence[str] | None) -> Study:
 def write_source(study: Study, dry_run: bool, force: bool) -> "SourceChange":
     """Put a study's values into the tuned bot's source, as it is today.
 
-    Values that were found worse than the defaults are refused, unless `force` is set.
+    Without `force`, it refuses values that were found worse than the defaults, and constants that
+    have been edited since the study.
     """
     from tuner.external.bots.markers import write_values
     from tuner.external.bots.markers.matching import TunedCode
@@ -57,6 +60,8 @@ def write_source(study: Study, dry_run: bool, force: bool) -> "SourceChange":
     with stored_run(study._database, study.name) as run:
         record, hashes = SetupRecord.of(run), Request.of(run).fingerprint["bot"].get("files", {})
         table, frozen = record.bot_table, frozen_markers(record.bot, study._database)
+        studies = all_runs(study._database, "study")
+        written = [note.params for one in studies for note in WrittenValues.all(one)]
     if table.source is None:
         raise InputError(
             f"{study.name!r} has no source file to write to: --write needs source under [bot], "
@@ -67,13 +72,18 @@ def write_source(study: Study, dry_run: bool, force: bool) -> "SourceChange":
     else:
         source = tuple(moved_path(entry, run) for entry in table.source)
     folder = folder_to_edit(run)
-    tuned = TunedCode(study.defaults, frozen, study.space, hashes.values())
+    tuned = TunedCode(study.defaults, frozen, written, hashes.values())
 
     def write(first_syntax: bool, dry_run: bool) -> "SourceChange":
         in_source_only = table.markers_in_source_only
         sources = read_sources(folder, source, table.build, in_source_only, None, first_syntax)
         home, project = sources.home, sources.project
-        return write_values(home, project, study.params, tuned=tuned, dry_run=dry_run)
+        change = write_values(
+            home, project, study.params, tuned=tuned, dry_run=dry_run, force=force
+        )
+        if change.changed and not dry_run:
+            _note_as_written(study)
+        return change
 
     # A comment that was a remark when an old study ran may be a marker today, or a faulty one.
     if record.bot.has_first_marker_syntax:
@@ -83,6 +93,14 @@ def write_source(study: Study, dry_run: bool, force: bool) -> "SourceChange":
         with suppress(MarkerFaults):
             return write(True, dry_run)
     return write(table.first_marker_syntax, dry_run)
+
+
+def _note_as_written(study: Study) -> None:
+    """Store the values, to tell them from a user's edit. A read-only database learns nothing."""
+    database = study._database
+    with suppress(InputError), database.writing(), database.transaction():
+        run = get_run(database, study.name)
+        WrittenValues(params=study.params).store(run, run.count_notes(WrittenValues.topic))
 
 
 def _constraints(study: Study) -> tuple[Constraint, ...]:

@@ -143,6 +143,14 @@ class FinishRequest(Note):
     confirm: int | None
 
 
+class WrittenValues(Note):
+    """The values that an export put into the source, which a later export may replace."""
+
+    topic = "written"
+
+    params: dict[str, Value]
+
+
 def recommended_values(run: Run) -> dict[str, Value]:
     """Return a study's values for its tuned and fixed parameters: final, or the best so far."""
     request, conclusion = StudyRequest.of(run), StudyConclusion.of(run)

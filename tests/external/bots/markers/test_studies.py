@@ -60,6 +60,23 @@ def test_a_study_of_two_files_exports_and_writes(study, command):
     assert (study / "more.py").read_text() == f"# Edited.\n{written}"
 
 
+def test_an_export_replaces_what_another_wrote_but_no_edit(study, command):
+    more, text = study / "more.py", (study / "study.toml").read_text()
+    for name, value in {"first": 5, "second": 6}.items():
+        (study / "study.toml").write_text(text.replace('"T[5]" = 4', f'"T[5]" = {value}'))
+        tuner.tune("study.toml", name=name, games=24, jobs=1)
+    for name, value in {"first": 5, "second": 6}.items():
+        tuner.load(name).write()
+        assert f"3, {value}]" in more.read_text()
+
+    more.write_text(edited := more.read_text().replace("3, 6]", "3, 8]"))
+    refused = command("export", "first", "--write")
+    assert (refused.status, more.read_text()) == (2, edited)
+    assert "T[5] was 4 in the study and has been edited to 8" in refused.err
+    assert command("export", "first", "--write", "--force").status == 0
+    assert "3, 5]" in more.read_text()
+
+
 def test_members_and_labelled_names_work_in_players_and_sweeps(study, command):
     assert (
         command("match", "study.toml", "bot:POWER[1]=90,more.G=20", "bot", "--games", 2).status == 0

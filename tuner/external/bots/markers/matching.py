@@ -9,10 +9,11 @@ from tuner.core.param_names import array_of
 from tuner.core.params import Param, Value, Values, format_value
 from tuner.external.bots.markers.marker import Marker
 from tuner.external.bots.markers.project import MarkedProject, file_labels
-from tuner.external.bots.markers.uses import Uses, check_uses
+from tuner.external.bots.markers.uses import Uses
 from tuner.project.digests import hash_bytes
 
 _LEAVE_OUT = "Undo that edit, or leave it out with --only."
+_FORCE = "If its unit is the same, give --force. If not, leave it out with --only."
 
 
 @dataclass(frozen=True)
@@ -23,9 +24,13 @@ class TunedCode:
     """All the parameters that the bot had."""
     project: MarkedProject | None = None
     """None if its files were not frozen."""
-    space: Sequence[Param] = ()
+    written: Sequence[Values] = ()
+    """The values that exports have put into the source, from this run or from others."""
     file_hashes: Collection[str] = ()
     """The hashes of its files without their marked values."""
+
+    def written_for(self, name: str) -> list[Value]:
+        return [values[name] for values in self.written if name in values]
 
 
 def current_names(today: MarkedProject, names: Iterable[str], tuned: TunedCode) -> dict[str, str]:
@@ -68,14 +73,14 @@ def carried_values(today: MarkedProject, values: Values, tuned: TunedCode) -> di
 
 
 def checked_project(
-    today: MarkedProject, values: Values, names: Mapping[str, str], tuned: TunedCode
+    today: MarkedProject, values: Values, names: Mapping[str, str], tuned: TunedCode, force: bool
 ) -> MarkedProject:
     """Return today's project, with each scale multiplying its table as it was tuned.
 
-    Raises InputError if an edit since then puts a value's place or unit in doubt.
+    Raises InputError if an edit since then puts a value's place in doubt, or without `force`
+    its unit.
     """
     now, then = _by_name(today), _by_name(tuned.project)
-    searched = {param.name: param for param in tuned.space}
     faults = _moved_members(now, then, values, names, tuned)
     markers = dict(now)
     is_edited = tuned.project and tuned.project.without_values() != today.without_values()
@@ -84,17 +89,22 @@ def checked_project(
         if name not in names:
             continue
         found, old = now[names[name]], then.get(name)
+        place, doubt = f"{found[0].file}, line {found[0].line}", None
         try:
             if _unscaled(found) or _unscaled(old or []):
                 old = old or _if_unedited(today, found, tuned)
-                markers[names[name]] = _scaling_as_tuned(found, old, value, searched.get(name))
+                markers[names[name]] = _scaling_as_tuned(found, old, value)
+                doubt = _table_edit(found, old, [value, *tuned.written_for(name)])
             elif value != found[0].param.default:
                 before = old[0].param.default if old else tuned.defaults.get(name)
-                _check_unit(found[0], old[0] if old else None, before, value, searched.get(name))
-                if uses and old and (found[0].param.default != before or before == 0):
-                    check_uses(uses[0].numbers(old[0]), uses[1].numbers(found[0]), names[name])
+                _check_range(found[0], old[0] if old else None, before, value)
+                doubt = _value_edit(found[0].param, before, tuned.written_for(name))
+                if uses and old and found[0].param.default == before == 0:
+                    doubt = uses[1].change_since(uses[0], old[0], found[0])
         except InputError as error:
-            faults.append(f"{found[0].file}, line {found[0].line}: {error} {_LEAVE_OUT}")
+            faults.append(f"{place}: {error} {_LEAVE_OUT}")
+        if doubt and not force:
+            faults.append(f"{place}: {doubt}, so it may have been rescaled. {_FORCE}")
     if faults:
         raise InputError("\n".join([*faults[:20], "So nothing is written."]))
     return replace(today, markers=tuple(marker for one in markers.values() for marker in one))
@@ -158,26 +168,36 @@ def _sizes(values: Sequence[Value | None]) -> list[float]:
     return sorted(abs(value) for value in values if isinstance(value, int | float))
 
 
-def _check_unit(
-    marker: Marker, old: Marker | None, before: Value | None, value: Value, searched: Param | None
-) -> None:
-    """Refuse to replace a constant that is no longer on the scale on which it was tuned."""
+def _check_range(marker: Marker, old: Marker | None, before: Value | None, value: Value) -> None:
+    """Refuse a value that an edited marker rules out."""
     param = marker.param
-    has_new_range = old is not None and old.request.range != marker.request.range
-    is_edited = before is not None and param.default != before
-    if (has_new_range or (is_edited and not old)) and not _holds(param, value):
+    if old:
+        may_be_new = old.request.range != marker.request.range
+    else:
+        may_be_new = before is not None and param.default != before
+    if may_be_new and not _holds(param, value):
         raise InputError(
             f"The marker of {param.name} now allows {param.describe_range()}, "
             f"but the study's value is {format_value(value)}."
         )
-    ranges = [one for one in (searched, old and old.param) if one]
-    is_far = bool(ranges) and not any(_holds(one, param.default) for one in ranges)
-    if is_edited and before is not None and not param.choices and (has_new_range or is_far):
-        where = "with another range" if has_new_range else "outside the study's range"
-        raise InputError(
-            f"{param.name} was {format_value(before)} in the study and is "
-            f"{format_value(param.default)} now, {where}, so it may have been rescaled."
-        )
+
+
+def _value_edit(param: Param, before: Value | None, written: Sequence[Value]) -> str | None:
+    """Describe a number that neither the study began with, nor an export wrote."""
+    if before is None or isinstance(before, bool | str) or param.default in (before, *written):
+        return None
+    return (
+        f"{param.name} was {format_value(before)} in the study and has been edited to "
+        f"{format_value(param.default)}"
+    )
+
+
+def _table_edit(markers: list[Marker], old: list[Marker], scales: Sequence[Value]) -> str | None:
+    """Describe a table that is neither as it was tuned, nor multiplied by one of these scales."""
+    known = ([marker.value_for(scale) for marker in old] for scale in (1, *scales))
+    if _unscaled(markers) in known:
+        return None
+    return f"The table {markers[0].param.name} has been edited"
 
 
 def _holds(param: Param, value: Value) -> bool:
@@ -193,26 +213,12 @@ def _if_unedited(today: MarkedProject, markers: list[Marker], tuned: TunedCode) 
     return markers
 
 
-def _scaling_as_tuned(
-    markers: list[Marker], old: list[Marker], value: Value, searched: Param | None
-) -> list[Marker]:
+def _scaling_as_tuned(markers: list[Marker], old: list[Marker], value: Value) -> list[Marker]:
     """Let a scale's markers multiply the numbers that were tuned, so that none is scaled twice."""
     param, present, first = markers[0].param, _unscaled(markers), _unscaled(old)
-    changed = InputError(f"The numbers that {param.name} stands for have been edited.")
     if len(present) != len(first):
-        raise changed
+        raise InputError(f"The numbers that {param.name} stands for have been edited.")
     rebased = [replace(marker, unscaled=size) for marker, size in zip(markers, first, strict=True)]
-    # Each member, as it is rounded, bounds the scale that an earlier export may have written.
-    low, high = (searched or old[0].param).low, (searched or old[0].param).high
-    for marker, size, number in zip(rebased, first, present, strict=True):
-        error = abs(number) * 1e-5 if marker.form == "float" else 0.5
-        if size:
-            ends = ((number - error) / size, (number + error) / size)
-            low, high = max(low, min(ends)), min(high, max(ends))
-        elif number:
-            raise changed
-    if present != first and low > high:
-        raise changed
     is_written = present == [marker.value_for(value) for marker in rebased]
     scale = float(value) if is_written else float(value) + 1  # Any other value asks for writing.
     return [replace(marker, param=Param(param.name, scale, scale, scale)) for marker in rebased]

@@ -1,11 +1,10 @@
-"""Notice that a constant was rescaled, by the other numbers in the lines that use it."""
+"""Notice that a constant of 0 was rescaled, by the other numbers in the lines that use it."""
 
 import re
 from collections import Counter
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from tuner.core.errors import InputError
 from tuner.external.bots.markers.literals import DIGITS
 from tuner.external.bots.markers.marker import Marker
 from tuner.external.bots.markers.project import MarkedProject
@@ -29,6 +28,13 @@ class Uses:
         self._project = project
         self._lines = (_code_lines(project.without_values()), _code_lines(project.files))
         self._found: dict[str, Neighbours] = {}
+
+    def change_since(self, earlier: "Uses", old: Marker, marker: Marker) -> str | None:
+        """Say so if a constant's formulas have gained, lost or changed a number."""
+        then, now = earlier.numbers(old), self.numbers(marker)
+        if now.unmarked - then.every or then.unmarked - now.every:
+            return f"The numbers in the lines that use {marker.param.name} have changed"
+        return None
 
     def numbers(self, marker: Marker) -> Neighbours:
         """Return the numbers of the lines that name a marker's constant."""
@@ -60,12 +66,3 @@ def _code_lines(files: Mapping[str, bytes]) -> list[tuple[str, str]]:
         for line in content.decode(errors="replace").splitlines():
             found.append((re.sub(r"/\*.*?\*/", " ", line).partition(opening)[0], line))
     return found
-
-
-def check_uses(then: Neighbours, now: Neighbours, name: str) -> None:
-    """Raise InputError if a constant's formulas have gained, lost or changed a number."""
-    if now.unmarked - then.every or then.unmarked - now.every:
-        raise InputError(
-            f"The numbers in the lines that use {name} have changed since the study, "
-            "so it may have been rescaled."
-        )

@@ -37,11 +37,15 @@ def write_values(
     *,
     tuned: TunedCode | None = None,
     dry_run: bool = False,
+    force: bool = False,
 ) -> SourceChange:
-    """Put values into a project that was just read from a folder. Raises InputError."""
+    """Put values into a project that was just read from a folder. Raises InputError.
+
+    With `force`, a value also replaces a constant that may have been rescaled.
+    """
     tuned = tuned or TunedCode()
     names = current_names(project, [*values, *tuned.defaults], tuned)
-    project = checked_project(project, values, names, tuned)
+    project = checked_project(project, values, names, tuned, force)
     wanted: dict[str, Value] = {names[name]: values[name] for name in values if name in names}
     old = project.files
     new = {path: text for path, text in project.with_values(wanted).items() if text != old[path]}
