@@ -99,9 +99,43 @@ def test_tests_are_left_out_unless_they_are_all_there_is():
     assert find_candidates({"test_bot.py": text}).candidates
 
 
-def test_a_number_never_takes_its_neighbours_name():
-    text = in_function("risk, bonus = 0.3, 0.6", "return a * risk + b * bonus")
-    assert ("bonus", 0.3) not in [(one.name, one.value) for one in found_in(text).candidates]
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("bot.py", in_function("risk, bonus = 0.3, -0.4", "return a * risk + b * bonus")),
+        ("bot.py", "(risk, bonus) = (0.3, -0.4)\n" + in_function("return a * risk + b * bonus")),
+        ("bot.go", "func main() {\nrisk, bonus := 0.3, -0.4\nscore = a*risk + b*bonus\n}"),
+        ("bot.go", "var risk, bonus float32 = 0.3, -0.4\nfunc main() {\nx = a*risk + b*bonus\n}"),
+        ("bot.rs", "fn main() {\nlet (risk, bonus) = (0.3, -0.4);\nf(a * risk + b * bonus);\n}"),
+        ("bot.js", "const [risk, bonus] = [0.3, -0.4];\nscore = a * risk + b * bonus;"),
+    ],
+)
+def test_numbers_that_are_assigned_together_get_their_own_names(path, text):
+    assert ranges_of(text, path) == {"RISK": (-0.3, 1.2), "BONUS": (-1.6, 0.4)}
+
+
+@pytest.mark.parametrize(
+    ("path", "lines"),
+    [
+        ("bot.c", ["#if 0", "#ifdef A", "#endif", "OFF;", "#else", "ON;", "#endif"]),
+        ("bot.c", ["#if 1", "ON;", "#elif B", "OFF;", "#else", "OFF;", "#endif"]),
+        ("bot.c", ["#if A", "ON;", "#elif (0)", "OFF;", "#endif"]),
+        ("bot.java", ["if (false) {", "OFF;", "} else {", "ON;", "}"]),
+        ("bot.cpp", ["if (0)", "OFF;", "ON;"]),
+        ("bot.go", ["if false {", "OFF", "}", "ON"]),
+        ("bot.py", ["if False:", "    f(a,", "b)", "    OFF", "else:", "    ON"]),
+    ],
+)
+def test_code_that_is_switched_off_is_left_out(path, lines):
+    text = "\n".join(lines).replace("OFF", "score += 0.7 * gold").replace("ON", "score -= 2.5 * hp")
+    found = found_in(text, path)
+    assert [one.value for one in found.candidates] == [2.5]
+    assert {one.why for one in found.rejected if one.value == 0.7} == {why.DEAD}
+
+
+def test_a_constant_that_only_switched_off_code_reads_is_left_out():
+    text = "int BONUS = 5;\nint main() {\n#if 0\nscore += BONUS;\n#endif\n}"
+    assert not found_in(text, "bot.c").candidates
 
 
 def test_a_table_with_qualified_keys_gives_its_members():

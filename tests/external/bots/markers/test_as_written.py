@@ -257,12 +257,14 @@ def test_every_form_works_in_a_true_build_and_in_the_one_build(tmp_path, suffix)
         assert output(chosen.player.with_values(values)).split() == expected
 
 
-def exported(tmp_path, then, now, values):
+def exported(tmp_path, then, now, values, written=(), force=False):
     """Return the file `now` after the values that were tuned in `then` are written."""
     tuned = parse(then)
     (tmp_path / "bot.py").write_text(now)
     defaults = {param.name: param.default for param in tuned.params}
-    write_values(tmp_path, parse(now), values, tuned=TunedCode(defaults, tuned, tuned.params))
+    write_values(
+        tmp_path, parse(now), values, tuned=TunedCode(defaults, tuned, written), force=force
+    )
     return (tmp_path / "bot.py").read_text()
 
 
@@ -305,7 +307,8 @@ def exported(tmp_path, then, now, values):
     ],
 )
 def test_values_are_written_after_a_harmless_edit(tmp_path, then, now, values, expected):
-    assert exported(tmp_path, then, now, values) == expected
+    written = [{"A": 3}, {"A": 2, "T": 1.5}]
+    assert exported(tmp_path, then, now, values, written) == expected
 
 
 @pytest.mark.parametrize(
@@ -313,6 +316,9 @@ def test_values_are_written_after_a_harmless_edit(tmp_path, then, now, values, e
     [
         ("A = 0 # tune 0..9", "A = 900 # tune 100..999", {"A": 7}, "now allows 100 to 999"),
         ("A = 2 # tune 0..99", "A = 20 # tune 0..990", {"A": 7}, "rescaled"),
+        ("A = 2 # tune 0..99\nf(A)", "A = 20 # tune 0..99\nf(A)", {"A": 7}, "rescaled"),
+        ("A = 2 # tune 2|4|8", "A = 4 # tune 2|4|8", {"A": 8}, "rescaled"),
+        ("T = [10, 3] # tune scale", "T = [20, 6] # tune scale", {"T": 1.5}, "rescaled"),
         ("A = 0.5 # tune", "A = 50 # tune", {"A": 1.0}, "rescaled"),
         ("A = 2 # tune N 0..99\nA * x", "A = 20 # tune N 0..99\nA * x / 10", {"N": 7}, "rescaled"),
         ("A = 0 # tune 0..99\nx + A / 10", "A = 0 # tune 0..99\nx + A", {"A": 7}, "rescaled"),
@@ -336,6 +342,15 @@ def test_nothing_is_written_after_an_edit_that_changes_a_meaning(
     with pytest.raises(InputError, match=message):
         exported(tmp_path, then, now, values)
     assert (tmp_path / "bot.py").read_text() == now
+
+
+def test_force_writes_over_an_edit_but_not_outside_a_new_range(tmp_path):
+    then = "A = 2 # tune 0..9\nT = [10, 0] # tune scale"
+    now = "A = 3 # tune 0..9\nT = [11, 1] # tune scale"
+    written = exported(tmp_path, then, now, {"A": 7, "T": 1.5}, force=True)
+    assert written == "A = 7 # tune 0..9\nT = [15, 1] # tune scale"
+    with pytest.raises(InputError, match="now allows"):
+        exported(tmp_path, then, "A = 30 # tune 10..90", {"A": 7}, force=True)
 
 
 def test_a_scale_that_was_written_is_not_applied_again_by_a_later_run():
@@ -368,3 +383,37 @@ typedef struct { signed char steps[2]; struct Pair pair; } Plan;
 def test_a_range_stays_within_a_field_or_an_alias_of_another_file(line, highs):
     marked = MarkedProject.parse({"types.h": C_TYPES, "bot.cpp": f"{line} // tune".encode()})
     assert [param.high for param in marked.params] == highs
+
+
+C_NARROW = b"""struct Bits { public: unsigned three : 3; int signed_four : 4, whole; };
+struct Term { Term(int wide, std::uint8_t low = 0) : low(low) {} uint8_t low; };
+void add(const std::map<int, int>& table, signed char amount, double share);
+void either(char small);
+void either(long large);
+"""
+
+
+@pytest.mark.parametrize(
+    ("text", "highs"),
+    [
+        ("Bits A = {5, 6, 7}; // tune", [7, 7, 14]),
+        ("bits.three = 5; // tune", [7]),
+        ("struct B { unsigned a : 3 = 5; }; B b = {5}; // tune _; _; A", [7]),
+        ("add(table, 100, 100); // tune A; B", [127, 200]),
+        ("add(table, 100 + x, 1); // tune A; _", [200]),
+        ("Term A(200, 200); // tune", [400, 255]),
+        ("Term A[] = {Term(200, 200), {200, 200}}; // tune", [400, 255, 400, 255]),
+        ("either(100); // tune A", [200]),
+        ("const int A = 100; // tune\nint main() { add(table, A, 1); }", [127]),
+        ("#define A 5 // tune\nint main() { bits.three = A; }", [7]),
+        ("const int A = 200; // tune\nint main() { unsigned char a = A; }", [255]),
+    ],
+)
+def test_a_range_stays_within_a_bit_field_or_an_argument(text, highs):
+    marked = MarkedProject.parse({"types.h": C_NARROW, "bot.cpp": text.encode()})
+    assert [param.high for param in marked.params] == highs
+
+
+def test_numbers_that_are_assigned_together_are_known_by_their_own_names():
+    assert ranges("a, b = 1, -2 # tune 0..3; -4..0") == {"a": (0, 3), "b": (-4, 0)}
+    assert ranges("var a, b uint8 = 200, 2 // tune A; B", "go") == {"A": (100, 255), "B": (1, 4)}

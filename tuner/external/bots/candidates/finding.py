@@ -14,6 +14,7 @@ from tuner.external.bots.candidates.evidence import for_literal, for_name, role_
 from tuner.external.bots.candidates.naming import in_capitals, label_of
 from tuner.external.bots.candidates.outline import Function, Outline, Use
 from tuner.external.bots.candidates.vocabulary import split_name, words_of
+from tuner.external.bots.markers.declarations import paired_declaration
 from tuner.external.bots.markers.members import member_names
 from tuner.project.rules import language_of
 
@@ -100,7 +101,7 @@ class _Judge:
         self.uses: dict[str, list[Use]] = defaultdict(list)
         for file in files:
             for name, places in file.places.items():
-                self.uses[name] += [(file, at) for at in places]
+                self.uses[name] += [(file, at) for at in places if at not in file.switched_off]
 
     def numbers_of(self, file: Outline) -> Iterator[Candidate | Rejected]:
         tables: dict[int, list[int]] = defaultdict(list)
@@ -149,7 +150,7 @@ class _Judge:
         if why:
             return Rejected(value, file.path, code[at].line, why)
         is_declared = code[file.first(at) - 1].text != ":" and not any(file.brackets_round(at))
-        is_declared = is_declared and table is None
+        is_declared = is_declared and table is None and not paired_declaration(code, at)
         role = _role(uses)
         if owner and len(split_name(name)) == 1:
             name = f"{owner}_{name}"
@@ -263,7 +264,8 @@ class _Judge:
 
     def _dead(self, file: Outline, at: int) -> str | None:
         function = file.function_at[at]
-        is_dead = file in self.aside or (function and self._is_dead(file, function))
+        is_dead = file in self.aside or at in file.switched_off
+        is_dead = is_dead or (function is not None and self._is_dead(file, function))
         return objections.DEAD if is_dead else None
 
     def _is_dead(self, file: Outline, function: Function) -> bool:

@@ -8,9 +8,14 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from tuner.core.errors import InputError
+from tuner.external.bots.candidates.switched_off import switched_off
 from tuner.external.bots.candidates.vocabulary import KEYWORDS, words_of
 from tuner.external.bots.markers.code import ASSIGNS, CLOSERS, OPENERS, SourceCode
-from tuner.external.bots.markers.declarations import find_declaration, plain_value
+from tuner.external.bots.markers.declarations import (
+    find_declaration,
+    paired_declaration,
+    plain_value,
+)
 from tuner.external.bots.markers.literals import Literal
 from tuner.external.bots.markers.tokens import read_tokens
 from tuner.project.rules import language_of
@@ -56,6 +61,8 @@ class Outline:
         for function in self.functions:
             size = function.stop - function.start
             self.function_at[function.start : function.stop] = [function] * size
+        self.switched_off = switched_off(self.code, self.text)
+        """The tokens that can never run, as under `#if 0`."""
 
     def value(self, at: int) -> int | float | None:
         """Return a number with its sign, or None if no marker can stand for it."""
@@ -78,6 +85,8 @@ class Outline:
     def name_of(self, at: int) -> str | None:
         """Return the constant, field or key whose whole value a number is."""
         code, first, last = self.code, self.first(at), at
+        if paired := paired_declaration(code, at):
+            return paired.name if plain_value(code, paired) else None
         if code[first - 1].text == "(" and code[at + 1].text == ")":
             first, last = first - 1, at + 1
         if code[last + 1].text not in (",", ";", *CLOSERS) and code[last + 1].line == code[at].line:
@@ -93,13 +102,15 @@ class Outline:
         if code[head - 1].text == "," and not any(self.brackets_round(at)):
             earlier = (code[place].text for place in range(code.line(code[at].line).start, head))
             if set(ASSIGNS).isdisjoint(earlier) and not self._starts_line(head):
-                return None  # In `a, b = 1, 2`, the 1 is not b's.
+                return None  # In `a, b = 1, *rest`, the 1 is not b's.
         found = find_declaration(code, range(head, last + 1))
         return found.name if found and plain_value(code, found) else None
 
     def table_round(self, at: int) -> int | None:
         """Return the outermost bracket round a number that holds nothing but plain values."""
         table = None
+        if paired_declaration(self.code, at):
+            return None
         while (opener := self.code.parent[at]) is not None and self._is_data(opener):
             table = at = opener
         return table

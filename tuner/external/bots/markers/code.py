@@ -1,6 +1,7 @@
 """A file's code as tokens: its brackets, lines and statements. Places are tokens' indices."""
 
 from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -51,6 +52,18 @@ class SourceCode:
                 if len(words) > 1 and all(word.isidentifier() for word in words):
                     name = words.pop(-1 if token.text == "typedef" else 0)
                     found[name] = words
+        return found
+
+    def places_of(self, name: str) -> list[int]:
+        """Return the tokens at which a name stands."""
+        return self._places.get(name, [])
+
+    @cached_property
+    def _places(self) -> dict[str, list[int]]:
+        found = defaultdict(list)
+        for at, token in enumerate(self.tokens):
+            if token.kind == "word":
+                found[token.text].append(at)
         return found
 
     def after(self, offset: int) -> int:

@@ -8,7 +8,12 @@ from typing import NamedTuple
 from tuner.core.errors import InputError
 from tuner.core.wording import counted
 from tuner.external.bots.markers.code import ASSIGNS, OPENERS, SourceCode
-from tuner.external.bots.markers.declarations import Declaration, find_declaration, plain_value
+from tuner.external.bots.markers.declarations import (
+    Declaration,
+    find_declaration,
+    paired_declaration,
+    plain_value,
+)
 from tuner.external.bots.markers.members import is_enum_body, member_names, table_members
 from tuner.external.bots.markers.tokens import Token
 
@@ -149,7 +154,9 @@ def _one_number(code: SourceCode, at: int, name: str | None) -> Covered:
     ):
         first -= 1
     is_last = code[at + 1].text in (",", ";", ")", "}") or code[at + 1].line != code[at].line
-    found = find_declaration(code, range(first, at + 1)) if is_last else None
+    found = None if code.first_syntax else paired_declaration(code, at)
+    if is_last and not found:
+        found = find_declaration(code, range(first, at + 1))
     if found and plain_value(code, found):
         return Covered({at: name or found.name}, found)
     if name is None:

@@ -1,15 +1,20 @@
 """Recognise `NAME = value` in its many spellings."""
 
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
-from tuner.external.bots.markers.code import ASSIGNS, SourceCode
+from tuner.external.bots.markers.code import ASSIGNS, CLOSERS, SourceCode
 
 _TYPE_FIRST = frozenset({"c", "cpp", "java", "csharp", "go"})
 """The languages in which a colon never comes between a name and its type."""
 _DECLARING = frozenset({"const", "let", "var", "val", "static", "local", "define"})
 _NOT_TYPES = _DECLARING | {"auto", "constexpr", "inline", "final", "mut", "pub", "private", "#"}
 _NOT_DECLARING = frozenset({"return", "else", "new", "case", "if", "throw", "yield"})
+_BARE = frozenset({"python", "go", "lua"})
+_PAIRING = _BARE | {"rust", "javascript", "typescript"}
+"""The languages that assign several values at once. The `_BARE` ones need no brackets for it."""
+MAX_PAIRING_TOKENS = 100
 _GO_TYPE = re.compile(r"float(?:32|64)|u?int(?:8|16|32|64)")
 
 
@@ -45,6 +50,44 @@ def find_declaration(code: SourceCode, span: range) -> Declaration | None:
     if code[outer[-1]].text in ("(", "{") and code.partner.get(outer[-1]) == span[-1]:
         return _assignment(code, range(span.start, outer[-1]), range(outer[-1], span.stop))
     return None
+
+
+def paired_declaration(code: SourceCode, at: int) -> Declaration | None:
+    """Return the name that one number gets in `a, b = 1, 2` or `let (a, b) = (1, 2)`."""
+    if code[at + 1].text != "," and "," not in (code[at - 1].text, code[at - 2].text):
+        return None
+    line = code.line(code[at].line)
+    if code.language not in _PAIRING or len(line) > MAX_PAIRING_TOKENS:
+        return None
+    signs = [place for place in line if code[place].text in ASSIGNS]
+    if len(signs) != 1 or not line.start < signs[0] < at:
+        return None
+    head, tail = range(line.start, signs[0]), range(signs[0] + 1, line.stop)
+    names, values = _items(code, head), _items(code, tail)
+    is_bare = code[head[-1]].text not in CLOSERS
+    if len(names) != len(values) or len(names) < 2 or (is_bare and code.language not in _BARE):
+        return None
+    for name, value in zip(names, values, strict=True):
+        words = [code[place].text for place in name if code[place].text != "mut"]
+        if at in value and (named := re.fullmatch(r"(?:\w+ \. )*(\w+)(?: \w+)?", " ".join(words))):
+            is_typed = bool(_GO_TYPE.fullmatch(code[head[-1]].text))
+            typed_by = range(head[-1], head.stop) if is_typed else name
+            return Declaration(named[1], typed_by, value, True, not is_typed)
+    return None
+
+
+def _items(code: SourceCode, span: range) -> list[range]:
+    """Split one side of an assignment at its commas, without keywords and outer brackets."""
+    if span and code[span.start].text in _DECLARING:
+        span = span[1:]
+    if span and code[span[-1]].text == ";":
+        span = span[:-1]
+    if span and code[span.start].text in ("(", "[") and code.partner.get(span.start) == span[-1]:
+        span = span[1:-1]
+    commas = [at for at in code.outermost(span) if code[at].text == ","]
+    return [
+        range(start + 1, stop) for start, stop in pairwise([span.start - 1, *commas, span.stop])
+    ]
 
 
 def plain_value(code: SourceCode, found: Declaration) -> range | None:

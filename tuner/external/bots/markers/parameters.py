@@ -9,6 +9,7 @@ from typing import NamedTuple
 from tuner.core.errors import InputError
 from tuner.core.params import Param, Value, as_written
 from tuner.core.params import to_number as finite
+from tuner.external.bots.markers.c_types import Field
 from tuner.external.bots.markers.code import SourceCode
 from tuner.external.bots.markers.comments import Request, to_number
 from tuner.external.bots.markers.coverage import Covered
@@ -108,14 +109,18 @@ def number_type(
     return narrow if literal.value <= narrow.greatest + 1 else kind  # Else it has another type.
 
 
-def narrowed(kind: NumberType, stored_as: Sequence[str], value: Value) -> NumberType:
-    """Return a number's type, within the limits of the C integer that it is stored in."""
-    words = [word for word in stored_as if _INTEGER.fullmatch(word) or word in _NAMED_WIDTHS]
-    if not words or any(map(_FLOAT.fullmatch, stored_as)):
-        return kind
-    limits = _integer_type(words).within(_named_type("c", words, Literal("0")))
-    is_inside = limits.least <= float(value) <= limits.greatest  # Else it is meant to wrap.
-    return kind.within(limits._replace(is_float=kind.is_float)) if is_inside else kind
+def narrowed(kind: NumberType, stores: Sequence[Field], value: Value) -> NumberType:
+    """Return a number's type, within the limits of the C integers that it is stored in."""
+    for store in stores:
+        words = [word for word in store.words if _INTEGER.fullmatch(word) or word in _NAMED_WIDTHS]
+        if not words or any(map(_FLOAT.fullmatch, store.words)):
+            continue
+        limits = _integer_type(words).within(_named_type("c", words, Literal("0")))
+        if store.bits:
+            limits = _with_bits(store.bits, is_unsigned=limits.least == 0)
+        if limits.least <= float(value) <= limits.greatest:  # Else it is meant to wrap.
+            kind = kind.within(limits._replace(is_float=kind.is_float))
+    return kind
 
 
 def decimal_factor(code: SourceCode, at: int) -> Literal | None:

@@ -223,8 +223,9 @@ class _Scan:
                 name = covered.by_place.get(at, name)
             value = -size if code[first].text == "-" else size
             is_c = code.language in C_FAMILY and not code.first_syntax
-            stored_as = self.types.words_at(code, at) if is_c else []
-            yield Place(name, range(first, at + 1), value, line, request, covered, words, stored_as)
+            constant = None if covered.is_table else covered.declaration
+            stores = self.types.stores_of(code, at, constant and constant.name) if is_c else []
+            yield Place(name, range(first, at + 1), value, line, request, covered, words, stores)
 
     def _has_sign(self, at: int) -> bool:
         """Return whether the token before a number is its sign, unlike in `a - 3` or `-3 ** x`."""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from tuner.core.errors import InputError
 from tuner.core.params import SWITCH, Param, Value, format_value
+from tuner.external.bots.markers.c_types import Field
 from tuner.external.bots.markers.code import SourceCode
 from tuner.external.bots.markers.comments import Request
 from tuner.external.bots.markers.coverage import Covered
@@ -27,8 +28,8 @@ class Place(NamedTuple):
     covered: Covered | None = None
     """All that its marker covers. None for a switch, a text or a name."""
     type_words: Sequence[str] = ()
-    stored_as: Sequence[str] = ()
-    """The words of its type, as far as a C or C++ project's structs and aliases tell."""
+    stores: Sequence[Field] = ()
+    """What it is stored in, as far as a C or C++ project's declarations tell."""
     kind: NumberType | None = None
 
 
@@ -52,7 +53,7 @@ def shared_param(code: SourceCode, places: list[Place]) -> tuple[Param, list[Pla
     kinds = [
         narrowed(
             number_type(code, place.tokens[-1], place.covered, list(place.type_words), asked),
-            place.stored_as,
+            place.stores,
             place.value,
         )
         for place in places
