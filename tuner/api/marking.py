@@ -23,6 +23,7 @@ class MarkResult(Proposal, ShownResult):
         rejected: Each other number's `value`, `file` and `line`, and `why` it is left out.
         games: How many games weeded the proposals.
         diff: The new comments, as a unified diff.
+        is_writable: Whether games have tried the proposals enough for `write` to add them.
         written: Whether any file was changed.
         limit: The most parameters in all, with those that the bot has already.
         options: A UCI engine's `spin` options, each with its `name`, `value` and `range`.
@@ -45,6 +46,8 @@ class MarkResult(Proposal, ShownResult):
             finding = "Found nothing more to mark."
         elif self.written:
             finding = f"Wrote markers for {count}."
+        elif not self.is_writable:
+            finding = f"Proposes {count}, which need more games. No file was changed."
         else:
             finding = f"Proposes {count}. No file was changed: --write adds the comments."
         return Summary(
@@ -83,6 +86,7 @@ def mark(
     Args:
         source: A study file's path, or a dict of its tables. Its [bot] needs a `source`.
         write: Whether to add the markers, which are comments, to all their files or to none.
+            It adds none if the time ran out before the bot had played with them.
         limit: The most parameters in all. Default: as many as the study's `games` can use.
         time: How long games may weed the proposals, such as "10m". Default: three minutes.
         jobs: How many games to play at once. Default: the usable cores.

@@ -32,6 +32,6 @@ def mark(
 
     progress = partial(print, file=sys.stderr)
     result = marking.mark(source, write=write, limit=limit, time=time, jobs=jobs, progress=progress)
-    if result.diff and not (as_json or write):
+    if result.diff and not (as_json or result.written):
         print_lines(result.diff)
     print_result(result, as_json)

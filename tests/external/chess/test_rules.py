@@ -179,3 +179,13 @@ def test_a_search_spares_starts_only_where_they_are_dear(mock, depth, marked, bl
     bot = {"run": f"{mock.run} {{x}}" if marked else mock.run}
     setup = mock.setup({"depth": depth}, {"x": {"default": 1, "low": 0, "high": 9}}, bot=bot)
     assert least_blocks(setup, setup.param_set.params) == blocks
+
+
+def test_mark_lists_the_spin_options_that_the_study_lacks(mock, monkeypatch):
+    monkeypatch.setenv("MOCK_OPTIONS", "option name Hash type spin default 1 min 1 max 9")
+    Path("eval.c").write_text("int squares[64];\n")
+    study = mock.study(params={"Skill Level": {}})
+    study["bot"]["source"] = "eval.c"
+    result = tuner.mark(study, jobs=1)
+    listed = [(one.name, one.value, one.range) for one in result.options]
+    assert listed == [("Margin[2]", 0, (-100, 100))]

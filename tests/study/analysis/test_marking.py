@@ -3,6 +3,7 @@ import random
 import re
 import shutil
 import sys
+from typing import NamedTuple
 
 import pytest
 
@@ -39,8 +40,9 @@ def study(tmp_path):
 @pytest.fixture
 def no_games(monkeypatch):
     def pass_all(self, games, names, wanted):
-        self.passed = list(names)
+        self.tried, self.passed = set(names), list(names)
 
+    monkeypatch.setattr(proposing, "hanging_seconds", lambda games: 1000)
     monkeypatch.setattr(weeding.Weeding, "play", pass_all)
 
 
@@ -68,11 +70,49 @@ def test_a_bot_whose_games_do_not_repeat_loses_only_what_breaks_it(study):
     assert "do not repeat" in result.warnings[0]
 
 
-def test_the_time_limit_ends_a_slow_game_and_says_what_is_untried(study):
+def test_the_time_limit_ends_a_slow_game_and_nothing_untried_is_written(study):
     script(study.with_name("referee.sh"), "sleep 100")
-    result = tuner.mark(study, time="1s", jobs=1)
+    result = tuner.mark(study, time="1s", write=True, jobs=1)
     assert (len(result.proposed), result.games) == (4, 0)
     assert "--time" in result.warnings[0]
+    assert (result.written, study.with_name("bot.py").read_text()) == (False, BOT)
+
+
+@pytest.fixture
+def few_games(monkeypatch):
+    """Let the time run out once the bot has played at the ends of the ranges."""
+
+    def run_out(self, games):
+        games.clock.step("Late", 0)
+        games.play([games.defaults], weeding.USUAL_GAMES)
+
+    return lambda: monkeypatch.setattr(weeding.Weeding, "_try_repeating", run_out)
+
+
+def test_a_run_cut_short_writes_what_the_bot_has_played_with(study, few_games):
+    few_games()
+    result = tuner.mark(study, write=True, jobs=1)
+    assert [one.name for one in result.proposed] == ["GOLD_WEIGHT", "IDLE_BONUS", "RISK"]
+    assert result.written and "--time" in result.warnings[0]
+
+
+def test_a_second_run_cut_short_adds_nothing_that_the_first_weeded_out(study, few_games):
+    tuner.mark(study, write=True, jobs=1)
+    first = study.with_name("bot.py").read_text()
+    few_games()
+    assert not tuner.mark(study, write=True, jobs=1).written
+    assert study.with_name("bot.py").read_text() == first
+
+
+def test_a_value_that_hangs_the_bot_goes_and_leaves_time_for_the_rest(study, monkeypatch):
+    monkeypatch.setattr(weeding, "LEAST_TIMEOUT", 1)
+    hanging = BOT.replace("[1, 1, 1].pop(BRITTLE_BONUS)", "BRITTLE_BONUS")
+    hanging += "import time\nif BRITTLE_BONUS > len('short'):\n    time.sleep(600)\n"
+    study.with_name("bot.py").write_text(hanging)
+    result = tuner.mark(study, time="100s", jobs=1)
+    assert [one.name for one in result.proposed] == ["GOLD_WEIGHT", "RISK"]
+    assert not result.warnings
+    assert any("failed with 8" in one.why and "did not end" in one.why for one in result.rejected)
 
 
 def test_the_budget_limits_the_parameters_with_those_that_are_marked(study, no_games, monkeypatch):
@@ -91,7 +131,8 @@ def test_a_source_in_an_unknown_language_is_named(study):
 
 
 def test_an_edit_during_the_games_stops_all_writing(study, monkeypatch):
-    def edit(*_):
+    def edit(self, games, names, wanted):
+        self.tried = set(names)
         study.with_name("more.py").write_text("RISK = 8\n")
 
     monkeypatch.setattr(weeding.Weeding, "play", edit)
@@ -122,51 +163,84 @@ def test_bad_input_is_named(study, command, arguments, message):
     assert (result.status, message in result.err) == (2, True)
 
 
-def random_source(luck, is_python):
+class Syntax(NamedTuple):
+    """How a language writes a program, a constant, a table, and a text of two lines."""
+
+    program: str
+    constant: str
+    table: str
+    long_text: str
+    end: str = ";"
+    comment: str = "//"
+
+
+C_SYNTAX = Syntax("int main() {\n%s}", "double %s = %s", "double %s[] = {%s}", '"a\\\nb"')
+SYNTAXES = {
+    "c": C_SYNTAX,
+    "cpp": C_SYNTAX._replace(constant="const auto %s = %s", long_text='R"(a\nb)"'),
+    "rs": Syntax("fn main() {\n%s}", "let %s = %s", "let %s = [%s]", 'r#"a\nb"#'),
+    "java": Syntax(
+        "class B { public static void main(String[] a) {\n%s}}",
+        "final double %s = %s",
+        "double[] %s = {%s}",
+        '"""\nb"""',
+    ),
+    "go": Syntax(
+        "package main\nfunc main() {\n%s}", "%s := %s", "%s := []float64{%s}", "`a\nb`", ""
+    ),
+    "js": Syntax("function main() {\n%s}", "const %s = %s", "let %s = [%s]", "`a\nb`"),
+    "py": Syntax("def main():\n%s", "%s = %s", "%s = [%s]", '"""a\nb"""', "", "#"),
+}
+
+
+def random_source(luck, syntax):
     """Return a bot with numbers in many places, and comments, strings and line ends."""
-    comment, end = ("#", "") if is_python else ("//", ";")
+    comment, end = syntax.comment, syntax.end
 
     def number():
         return luck.choice(["3", "0.25", "17", "-4.5", "1e2", "250"])
 
     def statement(n):
+        members = ", ".join(number() for _ in range(luck.choice([3, 14])))
         code = luck.choice(
             [
                 f"score += {number()} * gold{n} - {number()} * risk[2]",
                 f"score += dist < {(radius := luck.randrange(3, 9))} * {radius}",
-                f"bonus{n} = {number()}{end}\n    score += bonus{n}",
-                f"pst{n} = [{', '.join(number() for _ in range(luck.choice([3, 14])))}]{end}\n"
-                f"    score += pst{n}[gold]",
-                f"score += {number()} * size('é')",
+                syntax.constant % (f"bonus{n}", number()) + f"{end}\n    score += bonus{n}",
+                syntax.table % (f"pst{n}", members) + f"{end}\n    score += pst{n}[gold]",
+                f'score += {number()} * size("é {comment} 1")',
                 f"score += {number()} * (gold{n} +\n        {number()} * risk)",
+                f"score += {number()} * gold{n} + size({syntax.long_text})",
                 f"score += {number()} * gold{n} + "
-                + ('size("""a\nb""")' if is_python else "size(`a\nb`)"),
-                f"score += {number()} * gold{n} + " + ("\\\n risk" if is_python else "\n risk"),
+                + ("\\\n risk" if comment == "#" else "\n risk"),
             ]
         )
         remark = luck.choice(["", "", " ", f"{comment}x", f"  {comment} 2 more; A 5; tune later"])
         return f"    {code}{end}{remark}\n"
 
-    body = "".join(map(statement, range(luck.randrange(1, 9))))
-    text = f"def main():\n{body}" if is_python else f"function main() {{\n{body}}}"
-    return text.replace("\n", luck.choice(["\n", "\r\n"])).encode()
+    body = "".join(map(statement, range(luck.randrange(9)))) + f"    score += 0.7 * food{end}\n"
+    return (syntax.program % body).replace("\n", luck.choice(["\n", "\r\n"])).encode()
 
 
-@pytest.mark.parametrize("seed", range(30))
-def test_writing_adds_only_comments_and_a_second_time_nothing(study, no_games, seed):
-    luck, is_python = random.Random(seed), seed % 2
-    source = study.with_name("bot.py" if is_python else "bot.js")
-    source.write_bytes(before := random_source(luck, is_python))
+def without_comments(source, suffix):
+    """Strip a source without the product's lexer: by Python's parser, or by keeping its strings."""
+    if suffix == "py":
+        return ast.dump(ast.parse(source))
+    pieces = rb'(?s)(""".*?"""|".*?"|`.*?`)| *(?:/\*.*?\*/ *|//[^\r\n]*)| +(?=\r?\n)'
+    return re.sub(pieces, rb"\1", source)
+
+
+@pytest.mark.parametrize("suffix", SYNTAXES)
+@pytest.mark.parametrize("seed", range(8))
+def test_writing_adds_only_comments_and_a_second_time_nothing(study, no_games, seed, suffix):
+    luck = random.Random(f"{suffix} {seed}")
+    source = study.with_name(f"bot.{suffix}")
+    source.write_bytes(before := random_source(luck, SYNTAXES[suffix]))
     study.write_text(STUDY.replace("bot.py", source.name))
     limit = luck.choice([1, 3, 50])
     result = tuner.mark(study, write=True, limit=limit, jobs=1)
     after = source.read_bytes()
-    assert (after != before) == bool(result.proposed)
-    assert len(result.proposed) <= limit
-    if is_python:
-        assert ast.dump(ast.parse(after)) == ast.dump(ast.parse(before))
-    else:
-        bare = (re.sub(rb" *(/\*.*?\*/ *|//[^\r\n]*)| +(?=\r?\n)", b"", t) for t in (before, after))
-        assert next(bare) == next(bare)
+    assert after != before and 0 < len(result.proposed) <= limit
+    assert without_comments(after, suffix) == without_comments(before, suffix)
     assert not tuner.mark(study, write=True, limit=limit, jobs=1).proposed
     assert source.read_bytes() == after

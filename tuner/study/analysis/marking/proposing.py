@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -21,7 +22,8 @@ from tuner.external.process.tree import Interrupted
 from tuner.project.rules import is_code, language_of
 from tuner.study.analysis.check.clock import CheckClock
 from tuner.study.analysis.check.games import CheckGames
-from tuner.study.analysis.marking.weeding import Weeding
+from tuner.study.analysis.marking.weeding import Weeding, hanging_seconds
+from tuner.study.config.game_kinds import make_game
 from tuner.study.config.setup import Setup
 from tuner.study.runs.budget import usable_parameters
 from tuner.study.tuning.stages import DEFAULT_GAMES
@@ -64,6 +66,7 @@ class Proposal:
     rejected: tuple[Rejected, ...]
     games: int
     diff: str
+    is_writable: bool
     written: bool
     limit: int
     """The most parameters in all, those included that the bot has."""
@@ -102,14 +105,18 @@ def propose_markers(
                     if ranges:
                         clock.step("Building the bot with the candidates", 1)
                         player = _trial_player(setup.bot, with_markers(project, ranges), weeding)
-                        names = [one.name for one in ranges]
-                        weeding.play(CheckGames(player, workers, clock), names, room)
+                        workers.prepare([player])
+                        games = CheckGames(player, workers, clock)
+                        with _timing_out(setup, games, hanging_seconds(games)):
+                            weeding.play(games, [one.name for one in ranges], room)
         except Interrupted:
             if not clock.is_over:
                 raise
     standing = [one for one in ranges if one.name not in weeding.dropped]
-    chosen = sorted(standing, key=lambda one: one.name not in weeding.passed)[:room]
-    chosen.sort(key=lambda one: (one.file.path, one.places))
+    chosen = sorted(standing[:room], key=lambda one: (one.file.path, one.places))
+    # A bot's markers may come from an earlier run, whose games weeded out the numbers now left.
+    proven = weeding.passed if project.markers else weeding.tried
+    is_writable = all(one.name in proven for one in chosen)
     rejected += [
         one.rejected(weeding.dropped.get(one.name, OUTRANKED))
         for one in ranges
@@ -117,17 +124,18 @@ def propose_markers(
     ]
     marked = with_markers(project, {one: ranges[one] for one in chosen}).files
     changes = {p: (old, marked[p]) for p, old in project.files.items() if marked[p] != old}
-    if write:
+    if write and is_writable:
         _write({home / path: change for path, change in changes.items()})
     return Proposal(
         tuple(_proposed(one, ranges) for one in chosen),
         tuple(sorted(rejected, key=lambda one: (one.file, one.line))),
         clock.games,
         "".join(file_diff(path, *change) for path, change in changes.items()),
-        write and bool(changes),
+        is_writable,
+        write and is_writable and bool(changes),
         limit,
         tuple(spins),
-        tuple(_warnings(setup, project, chosen, weeding, clock)),
+        tuple(_warnings(setup, project, chosen, weeding, clock, is_writable)),
     )
 
 
@@ -177,6 +185,20 @@ def _trial_player(player: Player, marked: MarkedProject, weeding: Weeding) -> Pl
     return built.player
 
 
+@contextmanager
+def _timing_out(setup: Setup, games: CheckGames, seconds: float) -> Iterator[None]:
+    """Let the games time out after so many seconds, if the study would wait longer."""
+    table, workers = setup.file.game, games.workers
+    if seconds >= table.timeout or table.name is not None or games.clock.cut_short:
+        yield
+        return
+    setup.game.close()
+    workers.game = make_game(table.model_copy(update={"timeout": seconds}), setup.freezer)
+    with closing(workers.game):
+        workers.prepare([games.defaults])
+        yield
+
+
 def _spin_options(setup: Setup) -> list[SpinOption]:
     if not setup.game.takes_options:
         return []
@@ -208,13 +230,15 @@ def _warnings(
     chosen: Sequence[Candidate],
     weeding: Weeding,
     clock: CheckClock,
+    is_writable: bool,
 ) -> Iterator[str]:
     if unread := [path for path in project.files if language_of(path) == "other" and is_code(path)]:
         yield f"The language of {name_list(unread)} is not known, so mark those constants by hand."
-    if untried := [one.name for one in chosen if one.name not in weeding.passed]:
+    if undecided := [one.name for one in chosen if one.name not in weeding.passed]:
+        outcome = "The bot plays with them." if is_writable else "So they cannot be written."
         yield (
-            f"Games had not shown within {clock.limit} whether to keep {name_list(untried)}. "
-            "Give more with --time."
+            f"Games had not shown within {clock.limit} whether to keep {name_list(undecided)}. "
+            f"{outcome} Give more with --time."
         )
     if chosen and weeding.repeats is False:
         yield (
