@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from functools import cache
 from typing import Any, ClassVar, Literal, NamedTuple
 
 from pygments.lexer import RegexLexer
@@ -85,7 +86,10 @@ def _pieces(text: str, language: str) -> Iterator[tuple[Kind, int, int]]:
     done = 0
     for start, category, value in lexer.get_tokens_unprocessed(text):
         end = start + len(value)
-        if kind := _quoted_kind(category, value):
+        kind = _kind_of(category)
+        if kind == "string" and category in String.Doc and value.lstrip()[:1] not in "'\"":
+            kind = "comment"
+        if kind in ("comment", "string"):
             is_whole = held and kind == "comment" and _is_whole_comment(text, *held[1:])
             if held and held[::2] == (kind, start) and not is_whole:
                 start = held[1]
@@ -96,11 +100,13 @@ def _pieces(text: str, language: str) -> Iterator[tuple[Kind, int, int]]:
         if held and value:
             yield held
             held = None
+        if value.isspace():
+            continue
         done = max(done, start)
         while done < end and (piece := _PIECE.search(text, done, end)):
             at = piece.start()
             is_point = text[at] == "." and not re.match(r"[\w)\]]", text[at - 1])
-            number = LITERAL.match(text, at) if is_point or category in Number else None
+            number = LITERAL.match(text, at) if is_point or kind == "number" else None
             if number and not (text[at - 1] == "." and text[at - 2] != "."):  # Not `pair.0`.
                 done = number.end()
                 yield "number", at, done
@@ -111,10 +117,11 @@ def _pieces(text: str, language: str) -> Iterator[tuple[Kind, int, int]]:
         yield held
 
 
-def _quoted_kind(category: Any, value: str) -> Kind | None:
-    if category in Comment or (category in String.Doc and value.lstrip()[:1] not in "'\""):
+@cache
+def _kind_of(category: Any) -> Kind | None:
+    if category in Comment:
         return "comment"
-    return "string" if category in String else None
+    return "string" if category in String else "number" if category in Number else None
 
 
 def _is_whole_comment(text: str, start: int, end: int) -> bool:
