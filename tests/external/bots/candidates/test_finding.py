@@ -92,6 +92,33 @@ def test_ranges_follow_from_meaning_and_unread_keys_are_left_out():
     }
 
 
+RULE_BASED = """\
+POD_RADIUS = 400.0
+MAX_SPEED = 650.0
+FRICTION_FACTOR = 0.85
+WALL_GAP = 12.5
+SLOW_FROM = 1300
+def bounce(pod):
+    return pod.gap < WALL_GAP
+def go(pod, goal):
+    x = goal.x - 3 * pod.vx
+    y = goal.y - 3 * pod.vy
+    pod.vx *= 0.9
+    heading = pod.angle * 180.0 / math.pi
+    if heading > 18:
+        heading = 18
+    if pod.cell < 64 and pod.lap > 2:
+        return bounce(pod), POD_RADIUS, MAX_SPEED * FRICTION_FACTOR
+    if pod.gap > 4500 or pod.left < SLOW_FROM:
+        return x, y, heading
+"""
+
+
+def test_a_bot_of_plain_rules_gives_its_thresholds_and_not_the_games_physics():
+    found = found_in(RULE_BASED).candidates
+    assert {one.value: len(one.places) for one in found} == {1300: 1, 3: 2, 4500: 1}
+
+
 def test_tests_are_left_out_unless_they_are_all_there_is():
     text = in_function("return 0.3 * a.value").encode()
     files = dict.fromkeys(["src/lib.py", "src/test_lib.py", "tools/plot.py"], text)

@@ -6,18 +6,24 @@ from functools import cache
 from tuner.external.bots.candidates import objections
 from tuner.external.bots.candidates import vocabulary as words
 from tuner.external.bots.candidates.outline import Outline, Use
+from tuner.external.bots.candidates.twins import is_assigned_below, operand
 from tuner.external.bots.candidates.vocabulary import words_of
 
 ENOUGH = 3
 """The least evidence for a candidate. A word in its line or its function's name gives 1 or 2."""
 _UNITS = frozenset({2, 8, 16, 32, 64, 100, 128, 180, 255, 256, 360, 512, 1000, 1024})
 """Whole numbers that, in a formula, more often convert or pack than weigh."""
+LEAST_MEASURE = 10
+_COMPARISONS = ("<", ">", "<=", ">=")
+_ARITHMETIC = ("+", "-", "*", "/", "%", "**")
 
 
 def for_name(name: frozenset[str], uses: Sequence[Use], file: Outline, at: int) -> float:
     """Return the evidence in a constant's words, and in its best use or its own place."""
     found = [
-        _hints(user.line_words(user.code[place].line) - name) / 2 + _place_hints(user, place)
+        _hints(user.line_words(user.code[place].line) - name) / 2
+        + _place_hints(user, place)
+        + _decides(user, user.use_at(place))
         for user, place in uses
     ]
     if declared := _place_hints(file, at):
@@ -37,6 +43,10 @@ def for_literal(file: Outline, at: int, value: float) -> float:
         return 0
     evidence = _hints(file.line_words(code[at].line)) + _place_hints(file, at)
     evidence += 2 * isinstance(value, float)
+    if role == "LIMIT" and _is_measure(value) and _decides(file, range(file.first(at), at + 1)):
+        return max(evidence - 0.5, ENOUGH + min(0, _place_hints(file, at)))
+    if role == "WEIGHT" and _weighs_a_term(file, at) and abs(value) not in _UNITS:
+        return max(evidence + 0.5, ENOUGH + min(0, _place_hints(file, at)))
     return evidence + (1 if is_added else 0.5 if role in ("WEIGHT", "DIVISOR") else -0.5)
 
 
@@ -54,7 +64,34 @@ def role_of(file: Outline, first: int, last: int) -> str | None:
     if is_branch or {before, after} & {"+", "-", "+=", "-="}:
         return "TERM"
     is_clamp = code[(code.parent[first] or 0) - 1].text.lower() in ("min", "max", "clamp", "clip")
-    return "LIMIT" if is_clamp or {before, after} & {"<", ">", "<=", ">="} else None
+    return "LIMIT" if is_clamp or {before, after} & {*_COMPARISONS} else None
+
+
+def _decides(file: Outline, span: range) -> bool:
+    """Return whether an operand is one side of a comparison in an `if`, and is no mere clamp."""
+    code = file.code
+    before, after = code[span.start - 1].text, code[span.stop].text
+    is_side = before in _COMPARISONS and after not in _ARITHMETIC
+    is_side = is_side or (after in _COMPARISONS and before not in _ARITHMETIC)
+    line = code.line(code[span.start].line)
+    if not is_side or {"if", "elif", "?"}.isdisjoint(code[at].text for at in line):
+        return False
+    return not is_assigned_below(file, span[-1])
+
+
+def _is_measure(value: float) -> bool:
+    """Return whether a number is more likely a distance or an amount than a count or a bound."""
+    size = abs(value)
+    is_bound = size >= 31 and any(near in _UNITS - {1000} for near in (size, size + 1))
+    return size >= LEAST_MEASURE and not is_bound
+
+
+def _weighs_a_term(file: Outline, at: int) -> bool:
+    """Return whether a number weighs something of tactics in a sum: `x - 3 * speed`."""
+    code = file.code
+    is_first = code[at - 1].text in ("+", "-") and code.is_operand(at - 2)
+    is_last = code[at - 1].text == "*" and code[file.use_at(at - 2).start - 1].text in ("+", "-")
+    return (is_first or is_last) and bool(words_of(operand(file, at)) & words.TACTICS)
 
 
 def _hints(found: frozenset[str]) -> int:

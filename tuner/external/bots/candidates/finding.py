@@ -142,7 +142,7 @@ class _Judge:
         why = (
             self._dead(file, at)
             or objections.to_name(name)
-            or objections.to_value(code[at].text, value)
+            or objections.to_value(code[at].text, value, found)
             or (objections.CODE if objections.is_enumerated(file, at) else None)
             or self._misuse(uses)
             or too_little(evidence, file, at)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from tuner.external.bots.candidates import vocabulary as words
 from tuner.external.bots.candidates.outline import Outline
+from tuner.external.bots.candidates.twins import operand
 from tuner.external.bots.candidates.vocabulary import words_of
 from tuner.external.bots.markers.code import OPENERS
 from tuner.external.bots.markers.members import is_enum_body
@@ -40,8 +41,13 @@ def to_name(name: str) -> str | None:
         return EFFORT
     if found & {"inf", "infinity", "infinite", "mate", "checkmate", "none"}:
         return EXTREME
+    if found & words.PHYSICS:
+        return RULES
     if found & words.WEIGHT and not found & {"offset", "index", "mask", "size", "flag"}:
         return None
+    is_maximum = found & {"max", "maximum"} and found & words.BOUNDED
+    if is_maximum or ("radius" in found and found & words.BODIES):
+        return RULES
     groups = (
         (words.EFFORT, EFFORT),
         (words.SIZE, SIZE),
@@ -51,11 +57,12 @@ def to_name(name: str) -> str | None:
     return next((why for group, why in groups if found & group), None)
 
 
-def to_value(written: str, value: float) -> str | None:
-    """Return what a number's size or spelling has against tuning it."""
+def to_value(written: str, value: float, name: frozenset[str] = frozenset()) -> str | None:
+    """Return what a number's size or spelling has against tuning it. A name may excuse its size."""
     if written[:2].lower() in ("0x", "0b", "0o") or (written[0] == "0" and written[1:2].isdigit()):
         return BITS
-    if abs(value) >= LARGEST or 0 < abs(value) <= SMALLEST:
+    is_large = abs(value) >= LARGEST and not name & {"weight", "factor", "threshold"}
+    if is_large or 0 < abs(value) <= SMALLEST:
         return EXTREME
     if any(math.isclose(abs(value), known, rel_tol=1e-3) for known in _MATHEMATICAL):
         return MATHEMATICS
@@ -81,6 +88,8 @@ def to_use(file: Outline, first: int, last: int) -> str | None:
     before, after = code[first - 1].text, code[last + 1].text
     if file.line_words(code[first].line) & words.TIME:
         return TIME
+    if (function := file.function_at[first]) and words_of(function.name) & words.PHYSICS:
+        return RULES
     if {before, after} & {"==", "!=", "case", "=>"} or (before, code[first - 2].text) == (
         "=",
         "==",
@@ -111,8 +120,14 @@ def to_literal(file: Outline, at: int) -> str | None:
     is_loop = ".." in (code[at - 1].text, code[at + 1].text) or _is_in_loop_head(file, at)
     if is_loop or code.is_index(at) or any(caller & words.ALLOCATING for caller in callers):
         return SIZE
+    line, value = file.line_words(code[at].line), file.value(at) or 0
+    if "pi" in words_of(operand(file, at)) or ("pi" in line and value in (180, 360)):
+        return MATHEMATICS
+    is_factor = {code[at - 1].text, code[at + 1].text} & {"*", "*="}
+    if is_factor and 0.5 < value < 1 and line & words.MOTION and "if" not in line:
+        return RULES  # Friction.
     is_power = code[at - 1].text == "**" or (callers and callers[0] & {"pow", "powi", "powf"})
-    return MATHEMATICS if is_power and file.value(at) in (0.5, 2, 3) else None
+    return MATHEMATICS if is_power and value in (0.5, 2, 3) else None
 
 
 def is_enumerated(file: Outline, at: int) -> bool:
@@ -143,7 +158,7 @@ def is_changed(file: Outline, at: int) -> bool:
     """Return whether a use of a name gives it a new value."""
     code = file.code
     is_argument = code[code.parent[at] or 0].text == "(" and code[at - 1].text in (*OPENERS, ",")
-    is_stepped = code[at - 1].text in ("++", "--")
+    is_stepped = code[file.use_at(at).start - 1].text in ("++", "--")
     return is_stepped or (code[at + 1].text in _CHANGES and not is_argument)
 
 

@@ -84,7 +84,7 @@ def _likenesses(file: Outline, at: int) -> Iterator[tuple[Hashable, int | None]]
     if name and not {before, after} & {*_PRODUCTS, "+", "-", "+=", "-="}:
         if before == "=":
             yield ("bound", function, name), NEAR_LINES
-        elif _is_assigned_below(file, at):
+        elif is_assigned_below(file, at):
             yield ("bound", function, name), 0
     opener = code.parent[at] or 0
     is_whole = before == "(" and after == "-"  # Both numbers of `(100 - share) / 100`.
@@ -98,12 +98,13 @@ def _likenesses(file: Outline, at: int) -> Iterator[tuple[Hashable, int | None]]
     yield (function, shape, at - code.line(line).start), None
 
 
-def _is_assigned_below(file: Outline, at: int) -> bool:
+def is_assigned_below(file: Outline, at: int) -> bool:
     """Return whether a number is assigned soon after this place, as in a clamp."""
     code = file.code
     stop = code.line(code[at].line + NEAR_LINES).stop
     return any(
-        code[place].text == code[at].text and code[file.first(place) - 1].text == "="
+        code[place].text == code[at].text
+        and code[file.first(file.use_at(place).start) - 1].text == "="
         for place in range(at + 1, stop)
     )
 

@@ -21,7 +21,7 @@ TACTICS = WEIGHT | _set("""
     attack defence defense fear distance dist radius near far enemy opponent opp rival ratio
     depth alpha beta delta window prune pruning futility razor lmr history killer passed passer
     isolated doubled open pair center centre cost gain best target advantage chance random
-    piece
+    piece angle speed velocity vel vx vy brake steer health hp
 """)
 DECIDING = WEIGHT | _set("""
     evaluate search negamax minimax alphabeta quiescence quiesce qsearch mcts uct ucb choose pick
@@ -35,6 +35,13 @@ MECHANICS = _set("""
     polyglot book terminal valid validate
 """)
 """The names of files and functions that carry out the rules, or keep the books."""
+PHYSICS = _set("friction mass impulse cooldown collide bounce rebound")
+"""A constant of such a name, or that a function of such a name uses, is a law of the game."""
+MOTION = _set("speed velocity vel vx vy")
+BOUNDED = MOTION | _set("thrust angle rotation turn health hp")
+"""The rules set the maximum of such a thing."""
+BODIES = _set("pod checkpoint ship planet unit ball base player")
+"""The rules set the radius of such a thing."""
 PROTOCOL = _set("""
     print println printf fprintf eprintln sprintf snprintf puts cout cerr cin scanf sscanf stdin
     stdout stderr input readline parse fen uci xboard argv debug logger logging console fmt
@@ -67,7 +74,10 @@ SHARE = _set("""
 """)
 PERCENT = _set("percent percentage pct")
 TURN = _set("turn step round tick frame end start stop till until")
-SIDES = _set("white black w b my me our opp opponent enemy their us them a p left right lhs rhs")
+SIDES = _set("""
+    white black w b my me our opp opponent enemy their us them a p left right lhs rhs
+    x y dx dy vx vy
+""")
 NOT_PLAYING = _set("test testing bench benchmark perft tuner texel datagen")
 """The names of functions and files that take no part in a game."""
 ASIDE = NOT_PLAYING | _set("example tool vendor third external doc")
