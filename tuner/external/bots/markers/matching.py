@@ -194,8 +194,8 @@ def _value_edit(param: Param, before: Value | None, written: Sequence[Value]) ->
 
 def _table_edit(markers: list[Marker], old: list[Marker], scales: Sequence[Value]) -> str | None:
     """Describe a table that is neither as it was tuned, nor multiplied by one of these scales."""
-    known = ([marker.value_for(scale) for marker in old] for scale in (1, *scales))
-    if _unscaled(markers) in known:
+    present = _unscaled(markers)
+    if any(present == [marker.value_for(scale) for marker in old] for scale in (1, *scales)):
         return None
     return f"The table {markers[0].param.name} has been edited"
 
