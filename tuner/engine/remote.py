@@ -4,6 +4,7 @@ import hashlib
 import os
 import pickle
 import socket
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -35,8 +36,8 @@ class _Run:
 
     game: Game
     processes: WorkerProcesses
-    playing: list[object] = field(default_factory=list)
-    """An entry for each call in progress."""
+    playing: list[int] = field(default_factory=list)
+    """The thread of each call in progress."""
 
 
 _runs: dict[str, _Run] = {}
@@ -102,6 +103,12 @@ def play(requirements: Requirements, payload: Payload) -> Batch:
         return (processes.play_batch if processes else play_batch)(game, items)
 
 
+def is_at_work(shipment: str, thread: int | None) -> bool:
+    """Return whether this thread is preparing or playing a run's games."""
+    run = _runs.get(shipment)
+    return run is not None and thread in run.playing
+
+
 def abort(shipment: str) -> None:
     """End the games that a run is playing on this worker."""
     if (run := _runs.get(shipment)) and run.playing:
@@ -127,11 +134,11 @@ def _in_run(
         _check_referee(requirements, game)
         processes = WorkerProcesses(jobs.get(payload.shipment, 1))
         run = _runs.setdefault(payload.shipment, _Run(game, processes))
-    run.playing.append(payload)
+    run.playing.append(threading.get_ident())
     try:
         yield run.processes if game.workers == "processes" else None
     finally:
-        run.playing.pop()
+        run.playing.remove(threading.get_ident())
         if payload.shipment not in _runs:  # It finished meanwhile.
             run.processes.close()
             run.game.close()

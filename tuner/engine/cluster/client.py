@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -123,8 +124,9 @@ def _requirements(game: Game, paths: Iterable[Path]) -> remote.Requirements:
 
 
 def _watch(client: Any, name: str) -> None:
-    """Have the scheduler remove frozen workers, and tell the user of each."""
-    client.subscribe_topic(name, lambda event: log.warning(event[1]))
+    """Have the scheduler remove frozen workers, and show each note from the cluster once."""
+    show_once = cache(log.warning)
+    client.subscribe_topic(name, lambda event: show_once(event[1]))
     try:
         client.register_plugin(SchedulerWatch(name, client.id), name=name)
     except ImportError as error:

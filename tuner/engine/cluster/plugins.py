@@ -1,7 +1,9 @@
 """The parts of a run that live on Dask's workers and on its scheduler."""
 
 import asyncio
+import logging
 import os
+import socket
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
@@ -37,13 +39,29 @@ class Delivery(distributed.WorkerPlugin):
         here = [n for address, n in self._threads.items() if get_address_host(address) == host]
         remote.jobs[self._shipment.name] = sum(here) or usable_cores()
         self._usual = _swap_variables(self._variables)
+        self._notes = _NotesToClient(worker, self._shipment.name)
+        logging.getLogger("tuner").addHandler(self._notes)
         await asyncio.to_thread(self._shipment.receive)
 
     async def teardown(self, worker: object) -> None:
         await asyncio.to_thread(remote.finish, self._shipment.name)
+        logging.getLogger("tuner").removeHandler(self._notes)
         self._shipment.release()
         if not remote.jobs:
             _swap_variables(self._usual)
+
+
+class _NotesToClient(logging.Handler):
+    """Sends the warnings of a run's games to its user, who does not see a worker's log."""
+
+    def __init__(self, worker: Any, shipment: str) -> None:
+        super().__init__(logging.WARNING)
+        self._worker, self._shipment = worker, shipment
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if remote.is_at_work(self._shipment, record.thread):
+            host = socket.gethostname()
+            self._worker.log_event(self._shipment, f"On {host}: {record.getMessage()}")
 
 
 def _swap_variables(variables: Mapping[str, str | None]) -> dict[str, str | None]:
