@@ -75,8 +75,13 @@ final class GameLoader extends SecureClassLoader {
         }
     }
 
-    /** A class's bytes, in which System.exit has become Host.exit. */
+    /** A class's bytes, in which some of Java's methods have become those of Host. */
     private static final class ClassFile {
+        private static final String EXIT = "java/lang/System.exit(I)V";
+        private static final String SLEEP = "java/lang/Thread.sleep(J)V";
+        /** This class waits for the referee. The one that waits for bots is left as it is. */
+        private static final String POLLER = "com/codingame/gameengine/runner/RefereeAgent.class";
+
         // The layout is in section 4.4 of the Java Virtual Machine Specification.
         private static final int POOL_COUNT_OFFSET = 8;
         private static final byte TEXT = 1, LONG = 5, DOUBLE = 6, CLASS = 7, METHOD = 10;
@@ -99,14 +104,15 @@ final class GameLoader extends SecureClassLoader {
                     : new URL(url, "./" + "../".repeat(path.split("/").length - 1));
             source = new CodeSource(root, (CodeSigner[]) null);
             try (InputStream stream = connection.getInputStream()) {
-                bytes = withExitRedirected(stream.readAllBytes());
+                List<String> replaced = path.equals(POLLER) ? List.of(EXIT, SLEEP) : List.of(EXIT);
+                bytes = redirected(stream.readAllBytes(), replaced);
             }
             String text = new String(bytes, StandardCharsets.ISO_8859_1);
             needsRealExit = text.contains("addShutdownHook") || text.contains("deleteOnExit");
         }
 
-        /** Adds Host to the pool of constants, and makes it the class of the method exit. */
-        private static byte[] withExitRedirected(byte[] original) {
+        /** Adds Host to the pool of constants, and makes it the class of these methods. */
+        private static byte[] redirected(byte[] original, List<String> replaced) {
             ByteBuffer file = ByteBuffer.wrap(original);
             int count = file.getChar(POOL_COUNT_OFFSET);
             int[] starts = new int[count];  // Of each constant, after its tag.
@@ -123,8 +129,9 @@ final class GameLoader extends SecureClassLoader {
                 }
             }
             for (int method : methods) {
-                if (nameAt(file, starts, method).equals("java/lang/System")
-                        && nameAt(file, starts, method + 2).equals("exit")) {
+                int owner = starts[file.getChar(method)], member = starts[file.getChar(method + 2)];
+                String name = textAt(file, starts, owner) + "." + textAt(file, starts, member);
+                if (replaced.contains(name + textAt(file, starts, member + 2))) {
                     file.putChar(method, (char) (count + 1));
                 }
             }
@@ -138,9 +145,9 @@ final class GameLoader extends SecureClassLoader {
                     .array();
         }
 
-        /** Returns the name of the class or member whose index stands at this offset. */
-        private static String nameAt(ByteBuffer file, int[] starts, int offset) {
-            int text = starts[file.getChar(starts[file.getChar(offset)])];
+        /** Returns the text whose index stands at this offset. */
+        private static String textAt(ByteBuffer file, int[] starts, int offset) {
+            int text = starts[file.getChar(offset)];
             return new String(file.array(), text + 2, file.getChar(text), StandardCharsets.UTF_8);
         }
     }

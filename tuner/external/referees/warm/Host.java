@@ -17,6 +17,7 @@ import java.util.Scanner;
 import java.util.TimeZone;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ForkJoinWorkerThread;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * Runs a referee's main class once for each request, as a new JVM would.
@@ -84,6 +85,17 @@ public final class Host {
             isOver = true;
         }
         throw new Error("The game has ended.");
+    }
+
+    /**
+     * Sleeps, for a tenth as long. CodinGame's engine calls this where it would sleep until its
+     * referee's thread has answered, which would leave the core idle. No bot's clock runs then.
+     */
+    public static void sleep(long millis) throws InterruptedException {
+        LockSupport.parkNanos(millis * 100_000);  // Thread.sleep rounds up to whole milliseconds.
+        if (Thread.interrupted()) {
+            throw new InterruptedException();
+        }
     }
 
     /** Runs one game, until it exits or has only daemon threads left. */
