@@ -14,6 +14,7 @@ from tuner.project import cache
 
 LOADED_SUFFIXES = frozenset({".js", ".mjs", ".rb", ".pl", ".php", ".lua", ".jar", ".so", ".wasm"})
 """A referee may load or interpret such a file itself, so no script can stand in for it."""
+START_SCRIPT, ENTERING_SCRIPT = "bot", "frozen"
 
 
 def bot_argument(launch: Launch, folder: Path, *, one_word: bool = False) -> str:
@@ -25,6 +26,27 @@ def bot_argument(launch: Launch, folder: Path, *, one_word: bool = False) -> str
     if is_frozen and is_plain and not (launch.env or launch.needs_cwd or one_word):
         return _frozen_argument(launch, folder)
     return str(_start_script(launch, ""))
+
+
+def with_input_copied(argument: str, copy: Path) -> str:
+    """Return a bot's argument, changed so that the bot's input is also added to the file `copy`.
+
+    The bot keeps its process and its output. Only an argument that starts with one of our shell
+    scripts is changed: the referee is known to run that, and might load any other file itself.
+    """
+    first, space, rest = argument.partition(" ")
+    is_ours = Path(first).is_relative_to(cache.cache_folder())
+    if not is_ours or Path(first).name not in (START_SCRIPT, ENTERING_SCRIPT):
+        return argument
+    lines = [
+        "#!/bin/sh",
+        f"copy={shlex.quote(str(copy))}",
+        'if command -v tee >/dev/null && mkfifo "$copy.$$" 2>/dev/null; then',
+        '  (tee -a "$copy" <&3 3<&- >"$copy.$$" &) 3<&0 >/dev/null 2>&1 && exec <"$copy.$$"',
+        "fi",
+        f'exec {shlex.quote(first)} "$@"',
+    ]
+    return f"{cached_script(lines, Path(first).name)}{space}{rest}"
 
 
 @contextmanager
@@ -74,7 +96,7 @@ def _start_script(launch: Launch, suffix: str) -> Path:
             *(f"export {name}={shlex.quote(value)}" for name, value in launch.env.items()),
             f'exec {shlex.join(launch.argv)} "$@"',
         ]
-    return cached_script(lines, "bot")
+    return cached_script(lines, START_SCRIPT)
 
 
 def _frozen_argument(launch: Launch, folder: Path) -> str:
@@ -109,7 +131,7 @@ def _entering_script(copy: Path, folder: Path, bot_words: int, program: str) -> 
         "fi",
         f'exec {program} "$@"',
     ]
-    return cached_script(lines, "frozen")
+    return cached_script(lines, ENTERING_SCRIPT)
 
 
 def _python_stand_in(launch: Launch, file: Path) -> Path:

@@ -5,7 +5,7 @@ import logging
 import subprocess
 import tempfile
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, Self
@@ -21,13 +21,19 @@ from tuner.external.process.run import Finished, describe_exit, describe_start_e
 from tuner.external.process.shortages import setup_failure, stop_if_shortage
 from tuner.external.process.templates import placeholders, require_program, require_scripts
 from tuner.external.process.tree import Launch, ProcessTree, Start
-from tuner.external.referees.bot_arguments import bot_argument, kept_bot_name, temporary_bot_name
+from tuner.external.referees.bot_arguments import (
+    bot_argument,
+    kept_bot_name,
+    temporary_bot_name,
+    with_input_copied,
+)
 from tuner.external.referees.command import RefereeCommand
 from tuner.external.referees.formats import FORMATS, RELAYED, ParsedGame, Unreadable, read_output
 from tuner.external.referees.hints import output_hint
 from tuner.external.referees.rule_files import rule_files
 from tuner.external.referees.warm.java import is_java
-from tuner.external.referees.warm.pool import HostPool, Played
+from tuner.external.referees.warm.playings import MAX_HEARD_BYTES, Played
+from tuner.external.referees.warm.pool import HostPool
 from tuner.external.self_reports import reports_in_log, with_reports
 from tuner.project.digests import digest_of_file
 from tuner.project.references import hash_files, named_programs
@@ -165,13 +171,25 @@ class RefereeGame(ProgramGame):
             return forfeit(unbuilt, len(matchup.players))
         play = partial(self._run, bots, matchup, kept)
         hosts = None if kept else self.hosts
-        return hosts.play(play) if hosts else play(ProcessTree).outcome
+        return hosts.play(play, partial(play, records=True)) if hosts else play(ProcessTree).outcome
 
-    def _run(self, bots: list[Launch], matchup: Matchup, kept: Path | None, start: Start) -> Played:
-        """Play a matchup between bots that are built. Its logs go into the folder `kept`."""
+    def _run(
+        self,
+        bots: list[Launch],
+        matchup: Matchup,
+        kept: Path | None,
+        start: Start,
+        *,
+        records: bool = False,
+    ) -> Played:
+        """Play a matchup between bots that are built. Its logs go into the folder `kept`.
+
+        With `records`, what the bots are told is returned too.
+        """
         with ExitStack() as cleanup:
             game_dir = self._game_dir(cleanup, kept)
-            referee = self._referee(bots, matchup.seed, cleanup, game_dir)
+            copies = [_new_folder(cleanup) / "input" for _ in bots] if records else []
+            referee = self._referee(bots, matchup.seed, cleanup, game_dir, copies)
             try:
                 finished = run_program(referee, self.timeout, start=start, logs=kept)
             except OSError as error:
@@ -181,7 +199,7 @@ class RefereeGame(ProgramGame):
             outcome = self._result_of(finished, bots, matchup)
             if game_dir and isinstance(outcome, GameResult):
                 outcome = with_reports(outcome, reports_in_log(game_dir, len(bots)))
-        return Played(outcome)
+            return Played(outcome, tuple(map(_read_copy, copies)))
 
     def _result_of(
         self, finished: Finished, bots: list[Launch], matchup: Matchup
@@ -201,15 +219,22 @@ class RefereeGame(ProgramGame):
         return with_reports(result, parsed.reports)
 
     def _referee(
-        self, bots: list[Launch], seed: int, cleanup: ExitStack | None, game_dir: Path | None = None
+        self,
+        bots: list[Launch],
+        seed: int,
+        cleanup: ExitStack | None,
+        game_dir: Path | None = None,
+        copies: Sequence[Path] = (),
     ) -> Launch:
         """Return the referee's command for one game.
 
-        Without `cleanup`, the files that it names stay.
+        Without `cleanup`, the files that it names stay. `copies` get the bots' inputs, by seat.
         """
         if self._bot_file is None:
             one_word = self._command.nests_players
             texts = [bot_argument(bot, self._folder, one_word=one_word) for bot in bots]
+            if copies:
+                texts = list(map(with_input_copied, texts, copies))
         elif cleanup is None:
             texts = [kept_bot_name(bot, self._folder, self._bot_file) for bot in bots]
         else:
@@ -224,8 +249,7 @@ class RefereeGame(ProgramGame):
         if kept is not None:
             (kept / "game_dir").mkdir()
             return kept.absolute() / "game_dir"
-        folder = tempfile.TemporaryDirectory(prefix="tuner-game-", ignore_cleanup_errors=True)
-        return Path(cleanup.enter_context(folder))
+        return _new_folder(cleanup)
 
     def _replay(self, bots: list[Launch], seed: int) -> str:
         """Return a shell command that plays this game again, with a new {game_dir}."""
@@ -261,6 +285,17 @@ def forfeit(failures: Sequence[BotFailure], seats: int) -> GameResult:
     failed = {failure.seat for failure in failures}
     scores = tuple(int(seat not in failed) for seat in range(seats))
     return GameResult(ranks_from_scores(scores), scores, tuple(failures))
+
+
+def _new_folder(cleanup: ExitStack) -> Path:
+    folder = tempfile.TemporaryDirectory(prefix="tuner-game-", ignore_cleanup_errors=True)
+    return Path(cleanup.enter_context(folder))
+
+
+def _read_copy(path: Path) -> bytes:
+    with suppress(FileNotFoundError), path.open("rb") as file:
+        return file.read(MAX_HEARD_BYTES)
+    return b""
 
 
 def _both_streams(finished: Finished) -> str:

@@ -1,6 +1,5 @@
 """A game whose referee speaks in ### lines, and leaves it to tuner to start the bots."""
 
-import hashlib
 import os
 import shlex
 from collections.abc import Callable, Sequence
@@ -18,7 +17,7 @@ from tuner.external.referees.formats import Unreadable, read_output
 from tuner.external.referees.game import RefereeGame, forfeit
 from tuner.external.referees.hints import startup_hint
 from tuner.external.referees.relay import GameTimedOut, Relay, opening_lines, takes_seed_line
-from tuner.external.referees.warm.pool import Played
+from tuner.external.referees.warm.playings import MAX_HEARD_BYTES, Played
 from tuner.external.self_reports import with_reports
 
 PROBE_SECONDS = 10.0
@@ -45,20 +44,29 @@ class RelayedGame(RefereeGame):
             referee = self._referee([], 1, cleanup, self._game_dir(cleanup))
             return takes_seed_line(referee, self.seats[0], min(self.timeout, PROBE_SECONDS))
 
-    def _run(self, bots: list[Launch], matchup: Matchup, kept: Path | None, start: Start) -> Played:
-        dialogue = hashlib.sha256()
+    def _run(
+        self,
+        bots: list[Launch],
+        matchup: Matchup,
+        kept: Path | None,
+        start: Start,
+        *,
+        records: bool = False,
+    ) -> Played:
+        dialogue = bytearray()
         with (kept / "stdout.txt" if kept else Path(os.devnull)).open("wb") as file:
 
             def log(text: str) -> None:
-                dialogue.update(data := text.encode())
-                file.write(data)
+                file.write(data := text.encode())
+                if records and len(dialogue) < MAX_HEARD_BYTES:
+                    dialogue.extend(data)
 
             # No shell command replays a relayed game, so a failure names the bot's own.
             programs = Programs(matchup, lambda commands, seat: commands[seat], kept)
             outcome = self._relay(matchup, programs, kept, start, log)
         if isinstance(outcome, GameResult):
             outcome = with_reports(outcome, programs.reports)
-        return Played(outcome, dialogue.hexdigest())
+        return Played(outcome, (bytes(dialogue),))
 
     def _relay(
         self,

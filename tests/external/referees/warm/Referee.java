@@ -1,12 +1,16 @@
+import com.codingame.gameengine.runner.RefereeAgent;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.Arrays;
 import java.util.LinkedList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Random;
 import java.util.Scanner;
+import java.util.concurrent.Callable;
+import java.util.concurrent.FutureTask;
 import java.util.stream.IntStream;
 import org.apache.commons.standin.Library;
 
@@ -28,6 +32,9 @@ class Referee {
         }
         long seed = Long.parseLong(args[1]);
         note("games", ProcessHandle.current().pid() + " " + seed);
+        if (args[0].startsWith("tells")) {
+            tell(args[3], args[0], seed);
+        }
         String[] habit = args[0].split("@");
         play(habit.length == 1 || habit[1].equals(args[1]) ? habit[0] : "", seed);
     }
@@ -116,6 +123,10 @@ class Referee {
                     took = System.nanoTime() - started;
                 }
                 break;
+            case "poll":
+                note("hastened", isHastened(() -> { RefereeAgent.sleep(); return 0; }) + " "
+                        + isHastened(() -> { Thread.sleep(60_000); return 0; }));
+                break;
             case "slow":
                 sleep(IS_WARM ? 1000 : 0);
                 break;
@@ -125,6 +136,31 @@ class Referee {
         if (habit.equals("halt")) {
             Runtime.getRuntime().halt(0);
         }
+    }
+
+    /** Starts a bot, and tells it things that have no effect on the scores. */
+    static void tell(String command, String habit, long seed) throws Exception {
+        int hint = habit.contains("library") ? Library.earlierGames++ : earlierGames++;
+        long luck = habit.contains("luck") ? System.nanoTime() : 0;
+        Process bot = new ProcessBuilder(command.split(" ")).start();
+        bot.getOutputStream().write((seed + " " + hint + " ".repeat(2000) + luck + "\n").getBytes());
+        bot.getOutputStream().flush();
+        if (new Scanner(bot.getInputStream()).nextLong() != seed || bot.waitFor() != 0) {
+            throw new IllegalStateException("The bot did not get its input.");
+        }
+    }
+
+    /** Returns whether a sleep is the host's, which is shorter. It is interrupted at once. */
+    static boolean isHastened(Callable<Integer> sleep) throws InterruptedException {
+        Thread sleeper = new Thread(new FutureTask<>(sleep));
+        sleeper.start();
+        while (sleeper.getState() != Thread.State.TIMED_WAITING) {
+            sleep(1);
+        }
+        String calls = Arrays.toString(sleeper.getStackTrace());
+        sleeper.interrupt();
+        sleeper.join();
+        return calls.contains("tuner.Host.sleep");
     }
 
     /** Plays in ### lines. Seat 0 wins if it gives back a seed above 10. Seat 1 is never heard. */

@@ -162,6 +162,20 @@ def test_a_warm_game_that_differs_never_counts_and_is_the_last(referee, caplog):
     assert not was_warm(7) and all(map(is_gone, jvms()))
 
 
+@pytest.mark.parametrize("habit", ["tells", "tells-luck", "tells-library", "tells-library-luck"])
+def test_games_differ_if_the_bots_input_does_though_the_scores_agree(folder, caplog, habit):
+    path = study(folder, command=command(habit), bot="read seed rest; echo $seed")
+    match = tuner.match(path, "bot:power=3", "bot", games=8, jobs=1, db=":memory:")
+    assert match.games == 8 and not match.failures
+    assert ("a warm game differed" in caplog.text) == ("library" in habit)
+
+
+def test_only_the_sleeps_of_codingame_s_wait_for_the_referee_are_shortened(referee):
+    assert referee(command("poll")).scores([1, 2]) == right([1, 2])
+    cold, also_cold, warm = Path("hastened").read_text().splitlines()
+    assert (cold, also_cold, warm) == ("false false", "false false", "true false")
+
+
 def test_games_are_compared_later_too(referee, caplog):
     game = referee(command("late-library"))
     game.scores(range(1, 16))
@@ -259,7 +273,7 @@ def test_no_host_outlives_kill_9(folder):
     assert_all_end(Path("orphans"))
 
 
-def test_a_cluster_s_worker_keeps_a_host_for_the_length_of_a_run(folder, tmp_path):
+def test_a_cluster_s_worker_keeps_a_host_for_the_length_of_a_run(folder, tmp_path, caplog):
     from tests.engine.test_cluster import Cluster  # It skips the test without Dask.
 
     path = study(folder, command=command("statics"))
@@ -269,3 +283,7 @@ def test_a_cluster_s_worker_keeps_a_host_for_the_length_of_a_run(folder, tmp_pat
         match = tuner.match(path, "bot:power=3", "bot", games=30, cluster=cluster.address)
         assert match.games == 30 and max(Counter(jvms()).values()) > 10
         wait_until(lambda: all(map(is_gone, jvms())))
+
+        path = study(folder, command=command("none", f"{JAVA} -esa -jar referee.jar"))
+        tuner.match(path, "bot:power=3", "bot", games=6, cluster=cluster.address, name="cold")
+        assert caplog.text.count("starts Java for every game, since its command has") == 1

@@ -4,16 +4,16 @@ import logging
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from pathlib import Path
 from statistics import median
-from typing import NamedTuple
 
 from tuner.core.matchups import GameResult, RefereeFailure
 from tuner.external.process.tree import ProcessTree, Start
 from tuner.external.referees.command import RefereeCommand
 from tuner.external.referees.warm.host import Host, HostCommand
 from tuner.external.referees.warm.java import CannotHost
+from tuner.external.referees.warm.playings import RESULT, Played
 
 log = logging.getLogger(__name__)
 
@@ -25,7 +25,7 @@ COLD_REPEATS = 24
 Lucky games end the repeats early. Even one that a side wins nine times in ten mostly does.
 """
 MAX_LUCKY_DIFFERENCES = 2
-"""After this many differences through luck, games are known not to repeat, and none is compared."""
+"""After this many results that differ by luck, games are known not to repeat: none is compared."""
 MIN_SETBACKS = 5
 """Hosts are given up after this many setbacks, if those are most of their games."""
 SETTLING_GAMES = 3
@@ -33,24 +33,6 @@ SETTLING_GAMES = 3
 MAX_SECONDS_LOST = 3.0
 """Hosts are given up once the compared games have taken this much longer warm than cold."""
 TIMED_GAMES = 12
-
-
-class Played(NamedTuple):
-    """One playing of a game."""
-
-    outcome: GameResult | RefereeFailure
-    dialogue: str = ""
-    """A digest of what the referee and the bots told each other, where tuner can see that."""
-    seconds: float = 0.0
-
-    def facts(self, *, tags: bool = True) -> set[Hashable]:
-        """Return what another playing of this game should repeat."""
-        if isinstance(self.outcome, RefereeFailure):
-            return set()
-        failed = tuple(failure.seat for failure in self.outcome.failures)
-        result = (self.outcome.ranks, self.outcome.scores, failed)
-        return {result, self.dialogue, *(self.outcome.tags if tags else ())}
-
 
 Play = Callable[[Start], Played]
 """Plays one certain game, starting its referee in the given way."""
@@ -74,8 +56,11 @@ class HostPool:
         self._warm_seconds = deque[float](maxlen=TIMED_GAMES)
         self._cold_seconds = deque[float](maxlen=TIMED_GAMES)
 
-    def play(self, play: Play) -> GameResult | RefereeFailure:
-        """Play a game warm, cold or both, and return an outcome that a cold game could have had."""
+    def play(self, play: Play, recorded: Play) -> GameResult | RefereeFailure:
+        """Play a game warm, cold or both, and return an outcome that a cold game could have had.
+
+        `recorded` plays it for a comparison, and also notes what the bots are told.
+        """
         with self._lock:
             self._games += 1
             number = self._games
@@ -84,9 +69,9 @@ class HostPool:
             return self._cold(play).outcome
         is_due = self._agreed < FIRST_COMPARISONS or number.bit_count() == 1
         if is_due and self._lucky_differences < MAX_LUCKY_DIFFERENCES:
-            return self._compared(play).outcome
+            return self._compared(recorded).outcome
         warm, _ = self._warm(play)
-        return (warm if warm and warm.facts() else self._cold(play)).outcome
+        return (warm if warm and warm.result else self._cold(play)).outcome
 
     def usual_seconds(self, *, warm: bool) -> float | None:
         """Return how long the latest warm or cold games took, if there were any."""
@@ -104,15 +89,15 @@ class HostPool:
     def _compared(self, play: Play) -> Played:
         """Return the cold game, and give hosts up if the warm one differs through no luck."""
         cold = self._cold(play)
-        if not cold.facts():
+        if not cold.result:
             return cold
         warm, was_used = self._warm(play)
         if warm is None:
             return cold
-        if cold.facts() - warm.facts():
+        if differences := cold.differences(warm):
             if not self._is_luck(play, cold, warm):
                 return cold
-            if cold.facts(tags=False) != warm.facts(tags=False):  # A tag alone may be a timing.
+            if RESULT in differences:  # A tag or an input alone may hold a timing.
                 self._lucky_differences += 1
                 return cold
         if was_used:
@@ -127,12 +112,12 @@ class HostPool:
         if not self._in_doubt.acquire(blocking=False):
             return False  # Another thread is finding out.
         try:
-            missing = cold.facts() - warm.facts()
+            unexplained = cold.differences(warm)
             for _ in range(COLD_REPEATS):
                 if self._is_closed:
                     return False
-                missing &= self._cold(play).facts()
-                if not missing:
+                unexplained -= cold.differences(self._cold(play))
+                if not unexplained:
                     return True
             if isinstance(warm.outcome, RefereeFailure):
                 self._give_up(f"a warm game failed: {warm.outcome.reason.rstrip('.')}")
@@ -155,7 +140,7 @@ class HostPool:
             self._give_up(str(reason))
             return None, False
         finally:
-            if host and not (played and played.facts()):
+            if host and not (played and played.result):
                 host.end()
         self._note_setback(host, played)
         game = None if host.has_paused else played, host.games > 1
