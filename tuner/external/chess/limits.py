@@ -11,7 +11,8 @@ MAX_SECONDS = 1e6
 LONGER_NODES, LONGER_DEPTH = 5, 3
 """The factor on the nodes, and the further plies, of a search that is several times as long."""
 SHORT_NODES, SHORT_DEPTH = 2000, 6
-"""Up to these limits, a game of Stockfish costs no more than about two of its starts."""
+"""Up to these limits, an engine's start can cost most of a game. Beyond them, none that was
+measured cost more than 0.4 of one, and trying more candidates is worth that."""
 MOVETIME_MARGIN, MOVETIME_LAG = 0.05, 0.005
 """An engine thinks for all of `movetime`, so it always answers a little late.
 
