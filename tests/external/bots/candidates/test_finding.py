@@ -170,6 +170,12 @@ def test_a_table_with_qualified_keys_gives_its_members():
     assert sorted(ranges_of(text).values()) == [(50, 200), (250, 1000)]
 
 
+def test_a_weight_of_0_can_rival_the_others_in_its_formula():
+    text = "RISK = 0.0\nBONUS = 0.0\nGREED = 30.0\n"
+    text += in_function("value = GREED * a.gold - RISK * a.threats", "return value + BONUS * b")
+    assert ranges_of(text) == {"RISK": (-120, 120), "BONUS": (-1, 1), "GREED": (-30, 120)}
+
+
 def test_a_range_stays_within_its_type():
     text = "const int8_t BONUS = 90;\nint main() { return score + BONUS; }\n"
     assert ranges_of(text, "bot.c") == {"BONUS": (45, 127)}

@@ -45,6 +45,10 @@ class Candidate:
     """Whether `name` is that of its own declaration, so that its marker needs none."""
     table: int | None = None
     """The opening bracket of the table to scale."""
+    formulas: frozenset[tuple[str, int]] = frozenset()
+    """The files and lines in which it acts."""
+    largest_beside: float = 0
+    """For a weight of 0, the size of the largest other weight in its formulas."""
 
     @property
     def line(self) -> int:
@@ -83,8 +87,8 @@ def find_candidates(files: Mapping[str, bytes]) -> Found:
                 found.candidates.append(verdict)
             else:
                 found.rejected.append(verdict)
-    ranked = sorted(_with_distinct_names(found.candidates), key=_promise, reverse=True)
-    return Found(ranked, found.rejected)
+    candidates = _with_distinct_names(_with_sizes_for_zeros(found.candidates))
+    return Found(sorted(candidates, key=_promise, reverse=True), found.rejected)
 
 
 class _Judge:
@@ -155,7 +159,8 @@ class _Judge:
         if owner and len(split_name(name)) == 1:
             name = f"{owner}_{name}"
         name = name if is_declared else in_capitals(name)
-        return Candidate(name, value, file, (at,), evidence, found, role, is_declared)
+        lines = _lines(uses)
+        return Candidate(name, value, file, (at,), evidence, found, role, is_declared, None, lines)
 
     def _table(
         self, file: Outline, table: int, members: list[int]
@@ -212,7 +217,9 @@ class _Judge:
         if why:
             return Rejected(value, file.path, code[at].line, why)
         name = f"{in_capitals(label_of(file, at))}_{role}"
-        return Candidate(name, value, file, (at,), evidence, operand, role)
+        return Candidate(
+            name, value, file, (at,), evidence, operand, role, formulas=_lines([(file, at)])
+        )
 
     def _purpose(self, file: Outline, at: int) -> str | None:
         """Return the objection that holds for every use of the variable that a number goes into."""
@@ -298,6 +305,10 @@ def _role(uses: Sequence[Use]) -> str | None:
     return _common_role(role_of(file, span[0], span[-1]) for file, span in spans)
 
 
+def _lines(uses: Sequence[Use]) -> frozenset[tuple[str, int]]:
+    return frozenset((file.path, file.code[at].line) for file, at in uses)
+
+
 def _common_role(roles: Iterable[str | None]) -> str | None:
     found = set(roles)
     return "DIVISOR" if "DIVISOR" in found else "WEIGHT" if found == {"WEIGHT"} else None
@@ -316,6 +327,20 @@ def _tied(
     else:
         yield from rejected
         yield from (candidate.rejected(f"it has a twin, and {firm[0]}") for candidate in accepted)
+
+
+def _with_sizes_for_zeros(candidates: Sequence[Candidate]) -> list[Candidate]:
+    """Tell each weight of 0 how large the others in its formulas are, which it must rival."""
+    largest: dict[tuple[str, int], float] = defaultdict(float)
+    for one in candidates:
+        if one.role == "WEIGHT":
+            largest |= {line: max(largest[line], abs(one.value)) for line in one.formulas}
+    return [
+        replace(one, largest_beside=max(largest[line] for line in one.formulas))
+        if one.role == "WEIGHT" and one.formulas and not one.value
+        else one
+        for one in candidates
+    ]
 
 
 def _with_distinct_names(candidates: Sequence[Candidate]) -> Iterator[Candidate]:

@@ -11,7 +11,7 @@ GUESS_FACTOR = 4
 """How far off a small round number may be. One with more digits has had some tuning."""
 LARGEST_GUESS = 50
 WHOLE_ZERO = (0, 20)
-"""The range of a whole number that is 0, which gives no hint of its scale."""
+"""The range of a whole number that is 0, if nothing hints at its scale."""
 
 Range = tuple[float, float]
 
@@ -20,7 +20,10 @@ def range_for(candidate: Candidate, kind: NumberType, last_turn: float) -> Range
     """Return the range to search. `last_turn` is the latest turn that the bot is known to reach."""
     value, meaning = candidate.value, candidate.meaning
     low, high = suitable_range(value, kind)
-    if not value and not kind.is_float:
+    if candidate.largest_beside:
+        high = max(high, candidate.largest_beside * GUESS_FACTOR)
+        low = -high if kind.is_float else 0
+    elif not value and not kind.is_float:
         low, high = WHOLE_ZERO
     elif _is_guess(value):
         low, high = sorted((value / GUESS_FACTOR, value * GUESS_FACTOR))
