@@ -119,6 +119,11 @@ def test_a_bot_of_plain_rules_gives_its_thresholds_and_not_the_games_physics():
     assert {one.value: len(one.places) for one in found} == {1300: 1, 3: 2, 4500: 1}
 
 
+def test_a_formula_in_the_printed_move_counts_but_not_one_in_a_message():
+    text = in_function("print(a - 3 * b.vx, 100)", "print(a - 5 * b.vy, file=sys.stderr)")
+    assert [one.value for one in found_in(text).candidates] == [3]
+
+
 def test_tests_are_left_out_unless_they_are_all_there_is():
     text = in_function("return 0.3 * a.value").encode()
     files = dict.fromkeys(["src/lib.py", "src/test_lib.py", "tools/plot.py"], text)

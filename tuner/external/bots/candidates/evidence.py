@@ -6,7 +6,7 @@ from functools import cache
 from tuner.external.bots.candidates import objections
 from tuner.external.bots.candidates import vocabulary as words
 from tuner.external.bots.candidates.outline import Outline, Use
-from tuner.external.bots.candidates.twins import is_assigned_below, operand
+from tuner.external.bots.candidates.twins import is_assigned_below
 from tuner.external.bots.candidates.vocabulary import words_of
 
 ENOUGH = 3
@@ -45,7 +45,7 @@ def for_literal(file: Outline, at: int, value: float) -> float:
     evidence += 2 * isinstance(value, float)
     if role == "LIMIT" and _is_measure(value) and _decides(file, range(file.first(at), at + 1)):
         return max(evidence - 0.5, ENOUGH + min(0, _place_hints(file, at)))
-    if role == "WEIGHT" and _weighs_a_term(file, at) and abs(value) not in _UNITS:
+    if role == "WEIGHT" and objections.weighs_a_term(file, at) and abs(value) not in _UNITS:
         return max(evidence + 0.5, ENOUGH + min(0, _place_hints(file, at)))
     return evidence + (1 if is_added else 0.5 if role in ("WEIGHT", "DIVISOR") else -0.5)
 
@@ -84,14 +84,6 @@ def _is_measure(value: float) -> bool:
     size = abs(value)
     is_bound = size >= 31 and any(near in _UNITS - {1000} for near in (size, size + 1))
     return size >= LEAST_MEASURE and not is_bound
-
-
-def _weighs_a_term(file: Outline, at: int) -> bool:
-    """Return whether a number weighs something of tactics in a sum: `x - 3 * speed`."""
-    code = file.code
-    is_first = code[at - 1].text in ("+", "-") and code.is_operand(at - 2)
-    is_last = code[at - 1].text == "*" and code[file.use_at(at - 2).start - 1].text in ("+", "-")
-    return (is_first or is_last) and bool(words_of(operand(file, at)) & words.TACTICS)
 
 
 def _hints(found: frozenset[str]) -> int:

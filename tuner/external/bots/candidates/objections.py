@@ -111,8 +111,10 @@ def to_use(file: Outline, first: int, last: int) -> str | None:
 
 def to_literal(file: Outline, at: int) -> str | None:
     """Return what the code round a number without a name has against tuning it."""
-    code = file.code
-    if is_message(file, at):
+    code, value = file.code, file.value(at) or 0
+    line = file.line_words(code[at].line)
+    is_move = weighs_a_term(file, at) and not line & words.DEBUGGING  # Worked out as it is printed.
+    if is_message(file, at) and not is_move:
         return PROTOCOL
     if why := to_use(file, file.first(at), at):
         return why
@@ -120,8 +122,7 @@ def to_literal(file: Outline, at: int) -> str | None:
     is_loop = ".." in (code[at - 1].text, code[at + 1].text) or _is_in_loop_head(file, at)
     if is_loop or code.is_index(at) or any(caller & words.ALLOCATING for caller in callers):
         return SIZE
-    line, value = file.line_words(code[at].line), file.value(at) or 0
-    if "pi" in words_of(operand(file, at)) or ("pi" in line and value in (180, 360)):
+    if "pi" in words_of(operand(file, at)) or (line & {"pi", "angle"} and value in (180, 360)):
         return MATHEMATICS
     is_factor = {code[at - 1].text, code[at + 1].text} & {"*", "*="}
     if is_factor and 0.5 < value < 1 and line & words.MOTION and "if" not in line:
@@ -152,6 +153,14 @@ def is_message(file: Outline, at: int) -> bool:
     """Return whether a token's line reads input, prints or asserts."""
     found = file.line_words(file.code[at].line)
     return bool(found & words.PROTOCOL) or "assert" in found
+
+
+def weighs_a_term(file: Outline, at: int) -> bool:
+    """Return whether a number weighs something of tactics in a sum: `x - 3 * speed`."""
+    code = file.code
+    is_first = code[at - 1].text in ("+", "-") and code.is_operand(at - 2)
+    is_last = code[at - 1].text == "*" and code[file.use_at(at - 2).start - 1].text in ("+", "-")
+    return (is_first or is_last) and bool(words_of(operand(file, at)) & words.TACTICS)
 
 
 def is_changed(file: Outline, at: int) -> bool:

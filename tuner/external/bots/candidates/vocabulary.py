@@ -47,6 +47,7 @@ PROTOCOL = _set("""
     stdout stderr input readline parse fen uci xboard argv debug logger logging console fmt
     protocol display render version port option
 """)
+DEBUGGING = _set("cerr stderr eprintln debug log logger logging assert")
 TIME = _set("""
     time timer timeout timeman elapsed deadline clock ms msec milli millisecond nano nanosecond
     micro microsecond sec duration chrono sleep movetime movestogo nps overhead delay overage
