@@ -12,11 +12,11 @@ import random
 import subprocess
 import sys
 import tempfile
-import time
 from contextlib import chdir
 from pathlib import Path
 
 import tuner
+from experiments.speed.report_scale import children_cpu
 
 ARENA = """\
 import random
@@ -80,10 +80,11 @@ def _play_runs(number: int) -> None:
 
 
 def seconds_of(words: tuple[str, ...], folder: Path) -> float:
-    start = time.perf_counter()
+    """Return the command's CPU time."""
+    before = children_cpu()
     command = [sys.executable, "-m", "tuner", *words]
     subprocess.run(command, cwd=folder, check=True, capture_output=True)
-    return time.perf_counter() - start
+    return children_cpu() - before
 
 
 def compare(small: Path, large: Path, repeats: int) -> None:
