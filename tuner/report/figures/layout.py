@@ -140,10 +140,12 @@ def _place_by_labels(ax: Axes, room: Bbox) -> None:
     def widest_tick_label(axis: Axis) -> float:
         low, high = sorted(axis.get_view_interval())
         ticks = [tick for tick in axis.get_majorticklocs() if low <= tick <= high]
-        return style.text_width("\n".join(axis.major.formatter.format_ticks(ticks)), style.TICK)
+        labels = axis.get_major_formatter().format_ticks(ticks)
+        return style.text_width("\n".join(labels), style.TICK)
 
     def label_height(axis: Axis) -> float:
-        return len(axis.get_label_text().splitlines()) * _line_height(axis.label.get_fontsize())
+        points = axis.label.get_fontproperties().get_size_in_points()
+        return len(axis.get_label_text().splitlines()) * _line_height(points)
 
     beside = widest_tick_label(ax.yaxis) + 2 * LABEL_GAP
     below = _line_height(style.TICK) + 1.5 * LABEL_GAP

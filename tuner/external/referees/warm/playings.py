@@ -36,7 +36,7 @@ class Played(NamedTuple):
 
         An input that only stops sooner is no difference, since a bot may be ended as it reads.
         """
-        found: set[Hashable] = {*self.tags} - {*other.tags}
+        found: set[Hashable] = {tag for tag in self.tags if tag not in other.tags}
         if self.result != other.result:
             found.add(RESULT)
         for seat, (ours, theirs) in enumerate(zip(self.heard, other.heard, strict=False)):
