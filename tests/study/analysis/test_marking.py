@@ -63,6 +63,12 @@ def test_games_weed_and_write_adds_comments(study, command):
     assert "GOLD_WEIGHT = 3  # tune 1..12  # A remark" in study.with_name("bot.py").read_text()
 
 
+def test_a_number_that_changes_the_moves_stays_though_the_result_is_the_same(study):
+    drawn = 'a=$($1) && b=$($2) || exit 1; echo 0; echo 0; echo "fingerprint=$a,$b"'
+    script(study.with_name("referee.sh"), drawn)
+    assert [one.name for one in tuner.mark(study, jobs=1).proposed] == ["GOLD_WEIGHT", "RISK"]
+
+
 def test_a_bot_whose_games_do_not_repeat_loses_only_what_breaks_it(study):
     script(study.with_name("referee.sh"), REFEREE.replace("echo $b", "echo $((b < 0 ? b : $$))"))
     result = tuner.mark(study, jobs=1)

@@ -7,12 +7,13 @@ from functools import partial
 from itertools import product
 
 from tuner.core.errors import RunError
+from tuner.core.matchups import FINGERPRINT
 from tuner.core.params import Param, Value, format_value
 from tuner.core.players import Player
 from tuner.core.wording import counted
 from tuner.engine.blocks import Block
 from tuner.search.screening import Screen
-from tuner.study.analysis.check.games import CheckGames, differ, ends_otherwise
+from tuner.study.analysis.check.games import CheckGames, ends_otherwise
 
 FIRST_GAMES = 2
 """One for each end of a range. No number is marked that has not come through them."""
@@ -67,7 +68,7 @@ class Weeding:
         games.play([defaults], USUAL_GAMES)
         usual = games.played[defaults]
         again = games.run([(defaults, number) for number in usual])
-        if any(differ(block, usual[block.number]) for block in again):
+        if any(block.results and _plays_otherwise(usual[block.number], block) for block in again):
             self.repeats = False
         elif len(again) >= USUAL_GAMES:
             self.repeats = True
@@ -92,7 +93,7 @@ class Weeding:
 
         def differs(usual: Block, replay: Block) -> bool | None:
             failures.append(_fails_anew(usual, replay))
-            return ends_otherwise(usual, replay)
+            return _plays_otherwise(usual, replay)
 
         games.screen(screen, partial(_changed, games.defaults), differs)
         if screen.is_done and screen.unchanged_games:
@@ -122,6 +123,17 @@ def _ends(param: Param) -> list[Value]:
 
 def _changed(defaults: Player, changes: dict[str, Value]) -> Player:
     return defaults.with_values(changes, "the bot")
+
+
+def _plays_otherwise(usual: Block, replay: Block) -> bool | None:
+    """Compare two games by their moves too, if known, since other moves often end the same way."""
+    if not usual.results:
+        return None
+    before, after = (
+        [dict(result.tags).get(FINGERPRINT) for result in block.results]
+        for block in (usual, replay)
+    )
+    return before != after or ends_otherwise(usual, replay)
 
 
 def _has_failure(block: Block) -> bool:
