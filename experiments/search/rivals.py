@@ -31,6 +31,8 @@ class Spsa:
     ROUNDS, WIDTH = 100, 10
     ALPHA, GAMMA, OFFSET = 0.602, 0.101, 0.1
 
+    left_out: tuple[str, ...] = ()
+
     def __init__(self, problem: Problem, c_end: float, r_end: float) -> None:
         self._unit_space, self._seed, self._c_end, self._r_end = (
             UnitSpace(problem.space),

@@ -28,6 +28,8 @@ class CmaesSearch:
     results rebuild it exactly. Memos are never read: those of older studies hold pickles.
     """
 
+    left_out: tuple[str, ...] = ()
+
     def __init__(
         self, problem: Problem, sigma: float = FIRST_SIGMA, games_per_trial: int | None = None
     ) -> None:

@@ -1,19 +1,15 @@
 """Spends a study's first rounds on the screen, so that the search can leave inert constants out."""
 
-import logging
 from collections.abc import Sequence
 
 import numpy as np
 
 from tuner.core.params import Param, Value
 from tuner.core.tally import Tally
-from tuner.core.wording import counted, name_list
 from tuner.search.interface import Pairing, Problem, ReplayTally, Round
 from tuner.search.rounds import round_rng
 from tuner.search.screening import Screen
 from tuner.search.unit_space import UnitSpace, values_at
-
-log = logging.getLogger(__name__)
 
 FEW_PARAMS, MANY_PARAMS = 12, 40
 SMALL_SHARE, LARGE_SHARE = 0.05, 0.25
@@ -111,12 +107,6 @@ class InertRounds:
         self._is_over = screen.is_done or few_are_left or self._rounds >= MAX_ROUNDS
         if screen.is_done and screen.acting and screen.unchanged_games >= MIN_SEEDS:
             self.inert = screen.unseen
-        if self.inert:
-            games = screen.unchanged_games * self._problem.games_per_block
-            log.warning(
-                f"{counted(len(self.inert), 'parameter')} changed none of {games:,} replayed "
-                f"games, so the search leaves out: {name_list(self.inert)}."
-            )
 
     def _pairing(self, seed: int, changes: dict[str, Value]) -> Pairing:
         values = dict(self._problem.start)

@@ -85,6 +85,9 @@ class Search(Protocol):
     because a resumed run makes those calls again from the log, without `ask`.
     """
 
+    left_out: tuple[str, ...]
+    """The parameters that it has found to do nothing, and keeps at their start."""
+
     def extend(self, blocks: int) -> None:
         """Begin a stage in which to spend exactly this many blocks. No round is pending."""
 

@@ -34,6 +34,8 @@ class OptunaSearch:
     The race plays the leaders again, because the best of many noisy scores is mostly luck.
     """
 
+    left_out: tuple[str, ...] = ()
+
     def __init__(
         self,
         problem: Problem,

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import tuner
+from tests.study.tuning.resuming import resumed_after
 from tuner.core.tally import Tally
-from tuner.search.duel.search import DuelSearch
 from tuner.study.tuning.field_shares import FieldShares
 
 
@@ -45,7 +45,7 @@ def test_weighed_results_estimate_the_mean_against_the_whole_field():
     assert np.mean(estimates) == pytest.approx(np.mean(probe), abs=0.001)
 
 
-def test_a_study_spares_the_beaten_and_resumes_exactly(command, monkeypatch):
+def test_a_study_spares_the_beaten_and_resumes_exactly(command):
     Path("arena.py").write_text(
         "import random\n\n"
         "def play(seats, seed):\n"
@@ -58,17 +58,8 @@ def test_a_study_spares_the_beaten_and_resumes_exactly(command, monkeypatch):
         "players": {"weak": {"strategy": "bot:level=-50"}, "peer": {"strategy": "bot:x=0.4"}},
         "search": {"opponents": ["weak", "peer"], "games": 1200, "seed": 1},
     }
-    whole, tell, told = tuner.tune(source, name="whole", jobs=1), DuelSearch.tell, []
-
-    def interrupt(*arguments):
-        told.append(tell(*arguments))
-        if len(told) == 7:
-            raise KeyboardInterrupt
-
-    monkeypatch.setattr(DuelSearch, "tell", interrupt)
-    with pytest.raises(KeyboardInterrupt):
-        tuner.tune(source, name="cut", jobs=1)
-    assert tuner.tune(source, name="cut", jobs=2).params == whole.params
+    whole = tuner.tune(source, name="whole", jobs=1)
+    assert resumed_after(7, source).params == whole.params
 
     games = command("results", "whole", "--limit", 2000, "--json").json["games"]
     lineups = Counter(frozenset(game["seats"]) for game in games)

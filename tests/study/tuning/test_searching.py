@@ -3,9 +3,8 @@
 from collections import Counter
 from pathlib import Path
 
-import pytest
-
 import tuner
+from tests.study.tuning.resuming import resumed_after
 from tuner.core.params import Param
 from tuner.search.duel.search import DuelSearch
 from tuner.search.interface import Problem, ReplayTally
@@ -37,21 +36,13 @@ def moved(study):
     return {name for name, value in study.params.items() if value != 0.5}
 
 
-def test_inert_constants_keep_their_values_whatever_interrupts(command, monkeypatch, caplog):
+def test_inert_constants_keep_their_values_whatever_interrupts(command):
     source = study_of()
-    whole, tell, told = tuner.tune(source, name="whole", jobs=1), DuelSearch.tell, []
+    whole = tuner.tune(source, name="whole", jobs=1)
     assert (moved(whole), whole.games) == (ACTING, 1200)
-    assert "41 parameters changed none of" in caplog.text
-
-    def interrupt(*arguments):
-        told.append(tell(*arguments))
-        if len(told) == 3:
-            raise KeyboardInterrupt
-
-    monkeypatch.setattr(DuelSearch, "tell", interrupt)
-    with pytest.raises(KeyboardInterrupt):
-        tuner.tune(source, name="cut", jobs=1)
-    assert tuner.tune(source, name="cut", jobs=2).params == whole.params
+    assert set(command("show", "whole", "--json").json["left_out"]) == set(whole.params) - ACTING
+    assert "Not tuned, for changing no replayed game: c0, c1, c2, c4," in whole.warnings[-1]
+    assert resumed_after(3, source).params == whole.params
 
     games = command("results", "whole", "--limit", 2000, "--json").json["games"]
     replayed = [game for game in games if game["seed"] == games[0]["seed"]]

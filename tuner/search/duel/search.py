@@ -37,7 +37,7 @@ class DuelSearch:
     def extend(self, blocks: int) -> None:
         self._stage_begin, self._stage_end = self._spent, self._spent + blocks
         self._rounds_in_stage = 0
-        if not self._spent or (self._inert and blocks >= RESCREEN_FACTOR * self._spent):
+        if not self._spent or (self.left_out and blocks >= RESCREEN_FACTOR * self._spent):
             self._problem = replace(self._problem, start=self.recommend())
             self._begin_without(())
             self._screening = InertRounds(self._problem, blocks)
@@ -115,8 +115,8 @@ class DuelSearch:
     def _begin_without(self, inert: Sequence[str]) -> None:
         """Make a new model, in which these constants keep their start values."""
         problem, settings = self._problem, self._settings
-        self._inert = {name: problem.start[name] for name in inert}
-        space = UnitSpace(problem.space, problem.constraints, self._inert)
+        self.left_out = tuple(inert)
+        space = UnitSpace(problem.space, problem.constraints, {n: problem.start[n] for n in inert})
         self._optimizer = DuelOptimizer(
             space, problem.start, self._defaults, problem.against_opponents, settings
         )

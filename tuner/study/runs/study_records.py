@@ -122,6 +122,8 @@ class Progress(Note):
 
     round: int
     params: dict[str, Value]
+    left_out: tuple[str, ...] = ()
+    """The parameters that changed no replayed game, and so keep their start values."""
 
 
 class BuildChoice(Note):

@@ -104,7 +104,8 @@ class Searching(RunKind):
             if lacks_trials:
                 self._trials.add_round(number, trials)
             if is_new:
-                Progress(round=number, params=best).store(driver.run, number)
+                progress = Progress(round=number, params=best, left_out=self._search.left_out)
+                progress.store(driver.run, number)
                 running.note_pace(driver.games)
                 asked = self._told_blocks + self._blocks_in(driver.pending)
                 running.fit_search_to_time(number, asked, driver.unplayed_games() // self._block)

@@ -18,6 +18,7 @@ from tuner.study.runs.confirmation import LONGER, Confirmation, LongerGain, Verd
 from tuner.study.runs.gains import OpponentGain, TagGain
 from tuner.study.runs.game_list import count_results
 from tuner.study.runs.study_records import (
+    Progress,
     StudyConclusion,
     StudyRequest,
     StudyStage,
@@ -61,6 +62,8 @@ class Study:
     params: dict[str, Value]
     """The recommended values of the tuned parameters, and those that the study fixed."""
     at_edge: tuple[str, ...]
+    left_out: tuple[str, ...]
+    """The parameters that changed no replayed game, which the search kept at their start."""
     verdict: Verdict | None
     """None while unfinished."""
     reason: str | None
@@ -108,6 +111,7 @@ def read_study(run: Run) -> Study:
     pool, against, by_tag = (last.pool, last.against, last.by_tag) if last else ((), (), ())
     seatings = final[0].seatings if final else ()
     outcomes = [outcome for contest in final for outcome in log.outcomes(contest)]
+    left_out = progress.left_out if (progress := Progress.last(run)) else ()
     return Study(
         name=run.name,
         source=request.source,
@@ -122,6 +126,7 @@ def read_study(run: Run) -> Study:
         defaults=request.defaults,
         params=recommended_values(run),
         at_edge=last.at_edge if last else (),
+        left_out=left_out,
         verdict=stages[-1].verdict,
         reason=last.reason if last else None,
         confirmation=stages[-1].confirmation,
@@ -135,7 +140,7 @@ def read_study(run: Run) -> Study:
         warnings=(
             *_failure_warnings(log, final),
             *_losses(pool, against, by_tag),
-            *_advice(run),
+            *_advice(run, left_out),
         ),
         _database=run.database,
         _request=request,
@@ -180,8 +185,14 @@ def _losses(
     ]
 
 
-def _advice(run: Run) -> list[str]:
-    """Warn of values at a range's edge."""
-    if edge := [param.name for param in wider_ranges(run)]:
-        return [f"At the edge of the range: {name_list(edge)}. Better values may lie beyond it."]
-    return []
+def _advice(run: Run, left_out: Sequence[str]) -> list[str]:
+    """Warn of values at a range's edge, and of those that were not tuned."""
+    lines = []
+    if edge := name_list([param.name for param in wider_ranges(run)]):
+        lines.append(f"At the edge of the range: {edge}. Better values may lie beyond it.")
+    if left_out:
+        lines.append(
+            f"Not tuned, for changing no replayed game: {name_list(left_out)}. "
+            "To tune one that acts in very few games, name it in --only."
+        )
+    return lines
