@@ -33,6 +33,7 @@ from tuner.stats.elo import elo_of
 LANDSCAPES: dict[str, Callable[[int], Landscape]] = {
     "random": landscapes.random_landscape,
     "ridges": landscapes.narrow_ridge,
+    "cliff": lambda _: next(named for named in landscapes.NAMED if named.name == "cliff6"),
     "uneven": partial(landscapes.uneven_landscape, 100),
     "even": partial(landscapes.even_landscape, 100),
     "steep": landscapes.steep_landscape,
@@ -43,6 +44,8 @@ LANDSCAPES: dict[str, Callable[[int], Landscape]] = {
     "generous": partial(landscapes.with_ranges, 0.0, 100.0),
     "small": landscapes.small_defaults,
 }
+RUNNING_ROW = "greed-running"
+"""Greed's 32 numbers with the fit for many parameters, which no built-in game has enough for."""
 CIRCLE_STRENGTH = 1500.0
 """The deviation, in Elo, of each term by which two numbers beat each other in a circle."""
 
@@ -56,7 +59,6 @@ class Mechanism(NamedTuple):
 
 MECHANISMS = {
     "joint-fit": Mechanism("ridges", {"max_joint_params": 0}),
-    "ridge-probes": Mechanism("ridges", {"max_stretch": 1}),
     "ridge-widths": Mechanism("ridges", {"ridge_power": 0}),
     "value-sizes": Mechanism("million", {"tiny_value": 0}),
     "small-value-test": Mechanism("generous", {"small_value": 0}),
@@ -67,14 +69,15 @@ MECHANISMS = {
     "reference-games": Mechanism("rift", {"min_reference_share": 0, "max_reference_share": 0}),
     "circle-term": Mechanism("circles", {"circles": 0}),
     "learnt-shares": Mechanism("even", {"first_shares_weight": 1e9}),
-    "forgetting": Mechanism("uneven", {"forgetting": 0}),
-    "shift": Mechanism("random", {"shift": 0}),
-    "cubic": Mechanism("random", {"cubic": 1e-6}),
-    "higher-products": Mechanism("ridges", {"triple": 0, "quadruple": 0}),
+    "forgetting": Mechanism("greed-running", {"forgetting": 0}),
+    "shift": Mechanism("uneven", {"shift": 0}),
+    "cubic": Mechanism("cliff", {"cubic": 1e-6}),
+    "higher-products": Mechanism("cliff", {"triple": 0, "quadruple": 0}),
     "misfit": Mechanism("ridges", {"misfit": 0, "staleness": 0}),
-    "caution": Mechanism("random", {"move_caution": 0.01, "axis_caution": 0}),
+    "move-caution": Mechanism("ridges", {"move_caution": 0.001}),
+    "axis-caution": Mechanism("greed-running", {"axis_caution": 0}),
     "sharpening": Mechanism("random", {"sharpen": 0, "loss_at_end": 1}),
-    "long-moves": Mechanism("greed-all", {"long_moves": False}),
+    "long-moves": Mechanism("greed-all-field", {"long_moves": False}),
     "careful-width": Mechanism("greed", {"careful_width": 0.3}),
     "screen": Mechanism("greed-inert", {"tuner.search.inert.FEW_PARAMS": math.inf}),
     "field-shares": Mechanism(
@@ -105,10 +108,12 @@ def simulated_gain(row: str, games: int, seed: int, settings: Settings) -> float
 def gain(row: str, games: int, seed: int, off: dict[str, Any]) -> float:
     """Return the Elo that one run gains. Against a field, it is that of the mean score."""
     settings = replace(Settings(), **{key: value for key, value in off.items() if "." not in key})
+    if row == RUNNING_ROW:
+        row, settings = "greed-all", replace(settings, max_joint_params=0)
     if row in LANDSCAPES:
         return simulated_gain(row, games, seed, settings)
     patches = {key: value for key, value in off.items() if "." in key}
-    patches["tuner.search.samplers.DuelSearch"] = partial(DuelSearch, settings=settings)
+    patches["tuner.search.duel.search.DuelSearch"] = partial(DuelSearch, settings=settings)
     with ExitStack() as stack:
         for target, value in patches.items():
             stack.enter_context(patch(target, value))
@@ -116,7 +121,7 @@ def gain(row: str, games: int, seed: int, off: dict[str, Any]) -> float:
 
 
 def main() -> None:
-    rows = [*LANDSCAPES, *STUDIES]
+    rows = [*LANDSCAPES, *STUDIES, RUNNING_ROW]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("mechanisms", nargs="*", default=list(MECHANISMS))
     parser.add_argument("--rows", nargs="+", choices=[*rows, "all"])

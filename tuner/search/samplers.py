@@ -1,11 +1,7 @@
 """Turns a study's `sampler` setting into a search. A new search gets its name here."""
 
-from optuna.samplers import RandomSampler, TPESampler
-
 from tuner.core.errors import InputError, unknown
-from tuner.search.duel.search import DuelSearch
 from tuner.search.interface import Problem, SamplerFactory, Search
-from tuner.search.optuna_search import OptunaSearch
 
 SAMPLER_NAMES = ("duel", "tpe", "cmaes", "random")
 """The built-in samplers. The first is the default."""
@@ -13,6 +9,12 @@ SAMPLER_NAMES = ("duel", "tpe", "cmaes", "random")
 
 def make_search(sampler: str | SamplerFactory, problem: Problem) -> Search:
     """Build the search for a sampler's name, or for a function that makes an Optuna sampler."""
+    # Imported here, because `check`, `mark` and `replay` need no search, nor Optuna and SciPy.
+    from optuna.samplers import RandomSampler, TPESampler
+
+    from tuner.search.duel.search import DuelSearch
+    from tuner.search.optuna_search import OptunaSearch
+
     if callable(sampler):
         return OptunaSearch(problem, sampler)
     if not isinstance(sampler, str):

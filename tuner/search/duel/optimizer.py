@@ -95,8 +95,7 @@ class DuelOptimizer:
         signs[1::2] *= -1
         shifts = np.repeat(self._shift * balanced_signs(rng, pairs, axes), 2, axis=0)
         shifts *= np.repeat(rng.random((pairs, axes)) < settings.shifted_share, 2, axis=0)
-        with one_thread():
-            moves = self._surface.along_ridges(signs + shifts) * region.widths
+        moves = (signs + shifts) * region.widths
         # Without this noise an integer's central value would never play.
         moves += self._steps() * rng.uniform(-0.5, 0.5, signs.shape)
         noise = settings.choice_exploration * rng.standard_normal((2 * pairs, sum(region.sizes)))
@@ -170,10 +169,7 @@ class DuelOptimizer:
         """Return the surface's best point within the probed region, by projected ascent."""
         surface, region = self._surface, self._region
         centre, move = region.centre.numbers[0], np.zeros(len(region.widths))
-        lengths = 1.0
-        if surface.ridges is not None:
-            lengths = np.linalg.norm(surface.along_ridges(np.eye(len(centre))), axis=0)
-        reach = np.maximum(lengths * region.widths, self._steps())
+        reach = np.maximum(region.widths, self._steps())
         freedom = surface.axes.curvatures**-0.5
         for _ in range(ASCENTS if surface.ridges or self._unit_space.constraints else 1):
             wanted = (move + surface.ascent(move)).clip(-reach, reach)
@@ -197,7 +193,7 @@ class DuelOptimizer:
         most, rates = widest**2 * means, means / curvatures[order]
         # With the k least sensitive at their widest, the rest share what is left.
         shared = (settings.probe_loss - (np.cumsum(most) - most)) / np.cumsum(rates[::-1])[::-1]
-        # On a ridge, an axis's curvature is mostly that of crossing it, which probes avoid.
+        # An axis's curvature is mostly that of crossing a ridge. Its slope takes wider probes.
         ridge = max(1, self._fit.findings.pair_factor / settings.ridge_from_factor)
         loss = min(fade * ridge**settings.ridge_power * settings.axis_loss, shared.max(initial=0))
         return np.asarray(np.minimum(np.sqrt(loss / curvatures), widest))

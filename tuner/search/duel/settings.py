@@ -101,8 +101,6 @@ class Settings:
     # Pair terms, and probes along the ridges that they show (ridges?).
     pair: float = 0.3  # Their prior deviation, as a share of their axes' curvature.
     max_pair_factor: float = 60.0  # The most by which games can raise their variance.
-    max_stretch: float = 2.5  # The most by which probes are lengthened along a ridge.
-    probe_caution: float = 0.3  # Deviations added to each curvature, for that stretch.
     ridge_from_factor: float = 2.0  # A pair factor above this raises `axis_loss`,
     ridge_power: float = 0.5  # by this power.
     # In the running sums, a game weighs as this power of the games before it (uneven?).

@@ -86,16 +86,6 @@ class Surface:
         pull = slopes / (2 * scale) - directions @ (cautious * (directions.T @ (move * scale)))
         return np.asarray(pull / (scale * cautious.max()))
 
-    def along_ridges(self, moves: Array) -> Array:
-        """Return rows of moves, in widths, made longer where strength falls slowly."""
-        if self.ridges is None:
-            return moves
-        principal, deviations, directions = self.ridges
-        settings = self.region.settings
-        doubt, most = settings.probe_caution * deviations, settings.max_stretch
-        stretch = ((principal + doubt) / (1 + doubt)).clip(most**-2, most**2) ** -0.5
-        return np.asarray((moves @ directions * stretch) @ directions.T)
-
     def best_choices(self, noise: Array) -> Indices:
         """For each row of noise, in posterior deviations, the choices that are then best."""
         region = self.region
