@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tuner.api.json_data import to_json_data
 from tuner.core.garbage import fewer_collections
 from tuner.report.figures.plot_data import Plot
 from tuner.report.files import PAGE_SUFFIXES, PathLike, check_output, write_output
@@ -23,6 +24,19 @@ def to_frame(rows: Sequence[Any], header: Sequence[str] | None = None) -> "DataF
     from pandas import DataFrame
 
     return DataFrame(rows, columns=header)
+
+
+def players_frame(players: Sequence[object]) -> "DataFrame":
+    return to_frame([flat_record(player) for player in players])
+
+
+def flat_record(row: object, without: tuple[str, ...] = ()) -> dict[str, Any]:
+    """Return a row's fields, with its `stats` spread out as `stat:sims`, `stat:sims:low`, ..."""
+    record: dict[str, Any] = to_json_data(row, without)
+    for name, stat in record.pop("stats").items():
+        record[f"stat:{name}"] = stat.pop("mean")
+        record |= {f"stat:{name}:{key}": value for key, value in stat.items()}
+    return record
 
 
 def draw(plot: Plot, ax: "Axes | None") -> "Axes":

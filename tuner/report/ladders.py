@@ -51,10 +51,10 @@ def summary(ladder: Ladder) -> Summary:
 
 def terminal_tables(ladder: Ladder) -> list[Table]:
     """Return the meetings of the strongest players: in all and by the tag, and their figures."""
-    top = [p.name for p in ladder.players if p.games and not p.retired][:TERMINAL_PLAYERS]
-    meetings = [_meetings(ladder, found, games, top) for games, found in _all_meetings(ladder)]
-    stats = {player.name: player.stats for player in ladder.players if player.name in top}
-    return [*meetings, tables.player_stats(stats)]
+    top = [p for p in ladder.players if p.games and not p.retired][:TERMINAL_PLAYERS]
+    names = [player.name for player in top]
+    meetings = [_meetings(ladder, found, games, names) for games, found in _all_meetings(ladder)]
+    return [*meetings, tables.player_stats(top)]
 
 
 def report_sections(ladder: Ladder) -> list[Section]:
@@ -73,7 +73,7 @@ def report_sections(ladder: Ladder) -> list[Section]:
         Section(plot.title, [plot]),
         Section("Ratings", [_ratings(ladder, PAGE_NOTE)]),
         Section("Who beats whom", figures),
-        sections.own_figures({p.name: p.stats for p in ladder.players[:PAGE_PLAYERS]}),
+        sections.own_figures(tables.player_stats(ladder.players[:PAGE_PLAYERS])),
         sections.logged_failures(ladder),
         sections.reproduction([ladder.command], ladder.seed, ladder.versions),
     ]

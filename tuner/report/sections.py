@@ -16,7 +16,6 @@ from tuner.report.next_steps import next_steps
 from tuner.report.wording import values_word
 from tuner.study.analysis import details
 from tuner.study.runs.failures import FailureReport
-from tuner.study.runs.player_stats import Stats
 from tuner.study.tournaments.leagues import League
 from tuner.study.tournaments.matches import KEPT_FAILURES, MatchRecord
 from tuner.study.tournaments.sweeps import Sweep
@@ -36,12 +35,6 @@ FAILURES_SHOWN = 10
 FAILURES_COUNTED = 100_000
 MAX_REASON = 200
 FORMATS = {"toml": "TOML", "json": "JSON", "args": "Arguments", "env": "Environment"}
-STUDY_PLAYERS = {
-    "probe": "values that the search tried",
-    "recommended": "the values found",
-    "default": "the defaults",
-}
-"""The names under which a study's log knows the bot, and what each means."""
 
 
 def of_study(study: Study) -> list[Section]:
@@ -55,7 +48,7 @@ def of_study(study: Study) -> list[Section]:
         Section("Values", _values(study)),
         *_search(study, checkpoints, effects),
         Section("By opponent, seat and tag", _confirmation(study)),
-        own_figures({STUDY_PLAYERS[name]: stats for name, stats in details.stats(study).items()}),
+        own_figures(tables.study_stats(study)),
         Section("Against other strategies", pool if study.pool and not study.against else []),
         Section("Stages", [tables.study_stages(study)] if len(study.stages) > 1 else []),
         logged_failures(study),
@@ -67,6 +60,7 @@ def of_study(study: Study) -> list[Section]:
 def of_sweep(sweep: Sweep) -> list[Section]:
     return [
         Section("Strength", [tournaments.sweep_plot(sweep), tables.sweep_cells(sweep)]),
+        own_figures(tables.sweep_stats(sweep)),
         logged_failures(sweep),
         _set_up(sweep),
         reproduction([sweep.command], sweep.seed, sweep.versions),
@@ -78,7 +72,7 @@ def of_league(league: League) -> list[Section]:
     return [
         Section("Ratings", [tournaments.league_plot(league), ratings]),
         Section("Cross table", [tournaments.cross_table_plot(league), _folded(scores)]),
-        own_figures({player.name: player.stats for player in league.players}),
+        own_figures(tables.player_stats(league.players)),
         logged_failures(league),
         _set_up(league),
         reproduction([league.command], league.seed, league.versions),
@@ -90,7 +84,7 @@ def of_match(match: MatchRecord) -> list[Section]:
     return [
         Section("Players", [tables.match_players(match)]),
         Section("By opponent, seat and tag", [_no_subtitle(tournaments.match_plot(match)), splits]),
-        own_figures({player.name: player.stats for player in match.players}),
+        own_figures(tables.player_stats(match.players)),
         failures_section(match.failures, KEPT_FAILURES),
         _set_up(match),
         reproduction([match._command], match.seed, match._versions),
@@ -169,9 +163,8 @@ def _confirmation(study: Study) -> list[Element]:
     return elements
 
 
-def own_figures(players: Mapping[str, Stats]) -> Section:
+def own_figures(table: Table) -> Section:
     """Return the section on what the bots report of themselves. It is empty if none does."""
-    table = tables.player_stats(players)
     return Section("Bots' own figures", [table] if table.rows else [])
 
 
@@ -179,7 +172,7 @@ def logged_failures(run: Study | Tournament) -> Section:
     """Return the section on the failures in a run's log."""
     found = details.failures(run, FAILURES_COUNTED)
     return failures_section(
-        found, FAILURES_COUNTED, STUDY_PLAYERS if isinstance(run, Study) else {}
+        found, FAILURES_COUNTED, tables.STUDY_PLAYERS if isinstance(run, Study) else {}
     )
 
 

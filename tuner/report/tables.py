@@ -6,7 +6,7 @@ game supports is left blank.
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 from tuner.report.document import Table
 from tuner.report.wording import (
@@ -22,7 +22,7 @@ from tuner.report.wording import (
     verdict_text,
 )
 from tuner.study.runs.gains import OpponentGain, TagGain
-from tuner.study.runs.player_stats import Stat, Stats
+from tuner.study.runs.player_stats import PlayerStats, Stat, Stats
 from tuner.study.runs.splits import Split
 from tuner.study.tournaments.leagues import League
 from tuner.study.tournaments.matches import MatchRecord
@@ -51,6 +51,12 @@ GAME_KEYS = {
 }
 BOT_KEYS = {"name": "strategy", "source": "source", "build": "build", "run": "command"}
 """What a report shows of a fingerprint. A bot's `env` is left out, as it may hold secrets."""
+STUDY_PLAYERS = {
+    "probe": "values that the search tried",
+    "recommended": "the values found",
+    "default": "the defaults",
+}
+"""The names under which a study's log knows the bot, and what each means."""
 
 
 def study_values(study: Study) -> Table:
@@ -133,15 +139,38 @@ def match_players(match: MatchRecord) -> Table:
     return Table(["Player", ">Score", ">Failures"], rows)
 
 
-def player_stats(players: Mapping[str, Stats]) -> Table:
+class HasStats(Protocol):
+    """A player, with the figures that its bot reports of itself."""
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def stats(self) -> Stats: ...
+
+
+def player_stats(players: Sequence[HasStats]) -> Table:
     """Return the figures that the players' bots report of themselves, each for all in turn."""
     rows = [
-        [figure, name, f"{stats[figure].games:,}", *_stat_cells(stats[figure])]
-        for figure in sorted({figure for stats in players.values() for figure in stats})
-        for name, stats in players.items()
-        if figure in stats
+        [figure, player.name, f"{stat.games:,}", *_stat_cells(stat)]
+        for figure in sorted({figure for player in players for figure in player.stats})
+        for player in players
+        if (stat := player.stats.get(figure))
     ]
     return Table(["Own figure", "Player", ">Games", ">Mean", ELO_COLUMNS[1]], rows)
+
+
+def study_stats(study: Study) -> Table:
+    """Return the bots' own figures in a study's confirmation."""
+    return player_stats(
+        [PlayerStats(STUDY_PLAYERS.get(p.name, p.name), p.stats) for p in study.players]
+    )
+
+
+def sweep_stats(sweep: Sweep) -> Table:
+    """Return the bot's own figures with each row's values, and with the defaults."""
+    labels = sweep_labels(sweep)
+    rows = [PlayerStats(values_text(row.params, labels), row.stats) for row in sweep.rows]
+    return player_stats([*rows, PlayerStats("the defaults", sweep.default_stats)])
 
 
 def _stat_cells(stat: Stat) -> list[str]:

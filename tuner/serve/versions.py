@@ -15,7 +15,7 @@ from tuner.core.params import format_value
 from tuner.core.wording import counted
 from tuner.external.bots.markers.writing import file_diff
 from tuner.project.manifest import Manifest
-from tuner.report import ladders, sections
+from tuner.report import ladders, sections, tables
 from tuner.report.document import Element, Link, Links, Section, Snippet, Table
 from tuner.report.wording import elo_with_interval
 from tuner.serve import parts
@@ -103,7 +103,7 @@ def _record(view: View, ladder: LadderResult, player: LadderPlayer) -> list[Sect
         if elsewhere := max(player.failures - len(failures), 0):
             more = f"Failures in matches, whose own pages list them: {elsewhere:,}."
             failed = replace(failed, elements=[*(failed.elements if failures else ()), more])
-        stats = {p.name: p.stats for p in fresh.players if p.name == player.name}
+        stats = tables.player_stats([p for p in fresh.players if p.name == player.name])
         rivals = Section("Against each rival", [Links("", links), table])
         return [rivals, sections.own_figures(stats), failed]
 

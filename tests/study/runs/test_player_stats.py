@@ -1,5 +1,6 @@
 """Bots' own figures and numeric tags, in a game where `deep` wins exactly on the large maps."""
 
+import re
 from collections import Counter, defaultdict
 from statistics import fmean
 
@@ -63,6 +64,43 @@ def test_repeated_games_count_once_in_every_kind_of_run(study, tmp_path):
         sims = {player.name: player.stats["sims"] for player in result.players}
         assert sims["deep"].games == 10
         assert sims["deep"].mean - sims["shallow"].mean == pytest.approx(100)
+
+
+def test_a_sweep_gives_the_figures_of_each_row_and_of_the_defaults(study, command, tmp_path):
+    tuner.sweep(study, {"depth": [2, 3]}, name="s", games=10, jobs=1)
+    sweep = tuner.sweep(study, {"depth": [2, 3]}, name="s", games=20, jobs=1)
+    sims = sims_by_player("s")
+    found = [*(row.stats for row in sweep.rows), sweep.default_stats]
+    for figures, name in zip(found, ("depth=2", "depth=3", "default"), strict=True):
+        assert figures["sims"].mean == pytest.approx(fmean(sims[name]))
+        assert figures["sims"].games == len(sims[name])
+    assert (
+        sweep.to_frame()["stat:sims:low"][1] == sweep.to_dict()["rows"][1]["stats"]["sims"]["low"]
+    )
+    assert re.search(r"sims +depth = 3 +\d+ +30\d", command("show", "s").out)
+    assert "own figures" in sweep.report(tmp_path / "s.html").read_text()
+
+
+@pytest.mark.parametrize("opponents", [[], ["deep"]])
+def test_a_study_gives_the_figures_of_its_confirmation(study, command, tmp_path, opponents):
+    (tmp_path / study).write_text(f"{STUDY}search = {{ opponents = {opponents} }}")
+    result = tuner.tune(study, name="t", games=200, confirm=40, jobs=1)
+    sims = sims_by_player("t", "confirm")
+    players = result.to_dict()["players"]
+    assert [player["name"] for player in players] == ["recommended", "default", *opponents]
+    means = [player["stats"]["sims"]["mean"] for player in players]
+    assert means == pytest.approx([fmean(sims[player["name"]]) for player in players])
+    assert list(result.players_frame()["stat:sims"]) == means
+    assert re.search(r"sims +the defaults +\d+ +10\d", command("show", "t").out)
+
+
+def sims_by_player(name, purpose=None):
+    sims = defaultdict(list)
+    for game in tuner.results(name):
+        if purpose in (None, game.purpose):
+            for player, figures in zip(game.seats, game.stats, strict=False):
+                sims[player].append(figures["sims"])
+    return sims
 
 
 def test_a_numeric_tag_is_cut_into_ranges_that_can_be_listed(study):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from tuner.api.json_data import to_json_data
-from tuner.api.output import draw, draw_all, to_frame
+from tuner.api.output import draw, draw_all, players_frame, to_frame
 from tuner.api.results.base import StoredResult
 from tuner.api.results.importance import Importance, read_importance
 from tuner.engine.worker_options import WorkerOptions
@@ -53,6 +53,14 @@ class StudyResult(Study, StoredResult):
         """
         header, rows = exports.trial_table(self)
         return to_frame(rows, header)
+
+    def players_frame(self) -> "DataFrame":
+        """Tabulate the bots' own figures in the confirmation as a pandas DataFrame.
+
+        Returns:
+            A row for each of `players`: the values found, the defaults, and any opponents.
+        """
+        return players_frame(self.players)
 
     def export(self, format: str = "json", *, only: str | Sequence[str] | None = None) -> str:
         """Write the recommended values, or the trials, as text for another program.
@@ -219,4 +227,9 @@ class StudyResult(Study, StoredResult):
         splits = informative_splits(self.splits)
         if self.against:  # The gains say more than the recommended values' own scores.
             splits = informative_splits([split for split in self.splits if split.by == "seat"])
-        return [tables.split_scores(splits), tables.tag_gains(self), tables.pool_checks(self)]
+        return [
+            tables.split_scores(splits),
+            tables.tag_gains(self),
+            tables.pool_checks(self),
+            tables.study_stats(self),
+        ]

@@ -2,11 +2,10 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from tuner.api.json_data import to_json_data
-from tuner.api.output import draw, to_frame
+from tuner.api.output import draw, flat_record, players_frame, to_frame
 from tuner.api.results.base import PlottedResult, ReportedResult, StoredResult
 from tuner.report import sections, summaries, tables
 from tuner.report.document import Section, Summary, Table
@@ -20,16 +19,6 @@ from tuner.study.tournaments.sweeps import Sweep
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from pandas import DataFrame
-
-
-def _players_frame(players: Sequence[object]) -> "DataFrame":
-    """Return a row for each player, with a figure's columns as `stat:sims`, `stat:sims:low`, ..."""
-    rows = to_json_data(players)
-    for row in rows:
-        for name, stat in row.pop("stats").items():
-            row[f"stat:{name}"] = stat.pop("mean")
-            row |= {f"stat:{name}:{key}": value for key, value in stat.items()}
-    return to_frame(rows)
 
 
 class MatchResult(MatchRecord, PlottedResult, ReportedResult):
@@ -47,7 +36,7 @@ class MatchResult(MatchRecord, PlottedResult, ReportedResult):
         Returns:
             A row for each player, with its score, its failures and its bot's own figures.
         """
-        return _players_frame(self.players)
+        return players_frame(self.players)
 
     def _sections(self) -> list[Section]:
         return sections.of_match(self)
@@ -61,7 +50,7 @@ class MatchResult(MatchRecord, PlottedResult, ReportedResult):
     def _extra_tables(self) -> list[Table]:
         return [
             tables.split_scores(informative_splits(self.splits)),
-            tables.player_stats({p.name: p.stats for p in self.players}),
+            tables.player_stats(self.players),
         ]
 
 
@@ -78,12 +67,15 @@ class SweepResult(Sweep, PlottedResult, StoredResult):
         """Tabulate the sweep as a pandas DataFrame.
 
         Returns:
-            A row for each cell: its values, then its figures.
+            A row for each cell: its values, its strength, and the bot's own figures.
         """
-        figures = [to_json_data(row, without=("params",)) for row in self.rows]
-        header = [*self.axes, *(f"row:{key}" if key in self.axes else key for key in figures[0])]
-        pairs = zip(self.rows, figures, strict=True)
-        return to_frame([[*row.params.values(), *cells.values()] for row, cells in pairs], header)
+        records = []
+        for row in self.rows:
+            figures = flat_record(row, without=("params",)).items()
+            records.append(
+                row.params | {f"row:{k}" if k in self.axes else k: v for k, v in figures}
+            )
+        return to_frame(records)
 
     def _sections(self) -> list[Section]:
         return sections.of_sweep(self)
@@ -93,6 +85,9 @@ class SweepResult(Sweep, PlottedResult, StoredResult):
 
     def _summary(self) -> Summary:
         return summaries.of_sweep(self)
+
+    def _extra_tables(self) -> list[Table]:
+        return [tables.sweep_stats(self)]
 
 
 class RatedResult(PlottedResult, StoredResult):
@@ -112,7 +107,7 @@ class RatedResult(PlottedResult, StoredResult):
         Returns:
             A row for each player, strongest first.
         """
-        return _players_frame(self.players)
+        return players_frame(self.players)
 
     def cross_frame(self) -> "DataFrame":
         """Tabulate who beats whom as a pandas DataFrame.
@@ -163,7 +158,4 @@ class LeagueResult(League, RatedResult):
         return summaries.of_league(self)
 
     def _extra_tables(self) -> list[Table]:
-        return [
-            tables.cross_table(self, decimals=0),
-            tables.player_stats({p.name: p.stats for p in self.players}),
-        ]
+        return [tables.cross_table(self, decimals=0), tables.player_stats(self.players)]

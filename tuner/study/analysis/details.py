@@ -11,7 +11,6 @@ from tuner.store.log import Log
 from tuner.store.trials import OptunaTrials, Trial
 from tuner.study.runs.failures import FailureReport, logged_failures
 from tuner.study.runs.lifecycle import stored_run
-from tuner.study.runs.player_stats import Stats, contest_stats
 from tuner.study.runs.repeats import distinct_outcomes
 from tuner.study.runs.splits import Split, splits_of
 from tuner.study.runs.study_records import Progress
@@ -53,16 +52,6 @@ def splits(study: Study) -> tuple[Split, ...]:
         entry, *added = log.confirmations(len(study.stages) - 1)
         outcomes = () if entry.is_one_game else distinct_outcomes(log, entry, *added)
         return splits_of(entry.names, entry.seatings, outcomes)
-
-
-def stats(study: Study) -> dict[str, Stats]:
-    """Return the bot's own figures in the latest confirmation, with each side's values."""
-    if study.confirmation is None or not study.confirmation.games:
-        return {}
-    with _log_of(study) as log:
-        contests = log.confirmations(len(study.stages) - 1)
-        totals = contest_stats(log, ((tuple(range(len(c.names))), c) for c in contests))
-    return {"recommended": totals.of(0), "default": totals.of(1)}
 
 
 def trials(study: Study) -> list[Trial]:

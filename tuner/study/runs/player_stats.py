@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from tuner.store.bot_stats import all_stats, has_stats
 from tuner.store.log import Log, LoggedContest
@@ -22,6 +22,14 @@ class Stat:
 
 
 Stats = dict[str, Stat]
+
+
+@dataclass(frozen=True)
+class PlayerStats:
+    """A player, with the figures that its bot reports of itself."""
+
+    name: str
+    stats: Stats = field(hash=False)
 
 
 class StatTotals:

@@ -10,7 +10,7 @@ from typing import Any
 from tuner.core.params import Value, format_value
 from tuner.core.players import Player
 from tuner.stats.elo import Estimate, score_of
-from tuner.store.log import LoggedContest
+from tuner.store.log import Log, LoggedContest
 from tuner.store.runs import Run
 from tuner.study.config.constraints import check_holds
 from tuner.study.config.setup import Setup
@@ -18,6 +18,7 @@ from tuner.study.runs import estimates
 from tuner.study.runs.context import RunContext
 from tuner.study.runs.frozen import as_started
 from tuner.study.runs.lifecycle import choose_name, choose_seed
+from tuner.study.runs.player_stats import Stats, contest_stats
 from tuner.study.tournaments.grid import Grid, expand_grid
 from tuner.study.tournaments.pairs import Pair, PairsRequest, play_pairs, read_pairs
 from tuner.study.tournaments.tournament import Tournament, common_fields
@@ -62,6 +63,8 @@ class SweepRow:
     elo_high: float | None
     near_best: bool
     """It has games, and they cannot tell it apart from the best row."""
+    stats: Stats = field(default_factory=dict)
+    """The figures that the bot reports of itself with these values."""
 
 
 @dataclass(frozen=True)
@@ -72,6 +75,8 @@ class Sweep(Tournament):
     defaults: dict[str, Value]
     """The defaults of the swept parameters."""
     rows: tuple[SweepRow, ...] = field(repr=False)
+    default_stats: Stats = field(repr=False)
+    """The figures that the bot reports of itself with the defaults, against all rows."""
 
 
 def play_sweep(
@@ -115,11 +120,12 @@ def read_sweep(run: Run) -> Sweep:
     request = SweepRequest.of(run)
     tallies, warnings = read_pairs(run)
     strengths = [estimates.strength(tally) for tally in tallies]
+    log, default_player = Log(run), len(tallies)
+    stats = contest_stats(log, (((int(c.subject), default_player), c) for c in log.entries()))
+    cells = zip(request.cells(), tallies, strengths, _near_best(strengths), strict=True)
     rows = [
-        SweepRow(cell, tally.played, found.score, found.elo, found.elo_low, found.elo_high, near)
-        for cell, tally, found, near in zip(
-            request.cells(), tallies, strengths, _near_best(strengths), strict=True
-        )
+        SweepRow(cell, tally.played, e.score, e.elo, e.elo_low, e.elo_high, near, stats.of(place))
+        for place, (cell, tally, e, near) in enumerate(cells)
     ]
     if len(strengths) > 1 and all(found.all_level for found in strengths):
         warnings.append(estimates.ALL_LEVEL)
@@ -132,6 +138,7 @@ def read_sweep(run: Run) -> Sweep:
         axes=request.axes,
         defaults={name: request.defaults[name] for name in request.axes},
         rows=tuple(rows),
+        default_stats=stats.of(default_player),
         warnings=tuple(warnings),
     )
 

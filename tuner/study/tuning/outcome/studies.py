@@ -17,6 +17,7 @@ from tuner.study.runs import estimates
 from tuner.study.runs.confirmation import LONGER, Confirmation, LongerGain, Verdict
 from tuner.study.runs.gains import OpponentGain, TagGain
 from tuner.study.runs.game_list import count_results
+from tuner.study.runs.player_stats import PlayerStats, contest_stats
 from tuner.study.runs.study_records import (
     Progress,
     StudyConclusion,
@@ -79,6 +80,8 @@ class Study:
     """The confirmation's gain against each of the `opponents`."""
     by_tag: tuple[TagGain, ...] = field(repr=False)
     """Its gain on the maps of each tag's value."""
+    players: tuple[PlayerStats, ...] = field(repr=False)
+    """Its players: "recommended", "default" and any opponents, with their bots' own figures."""
     stages: tuple[StageSummary, ...] = field(repr=False)
     warnings: tuple[str, ...]
     _database: Database = field(repr=False, compare=False)
@@ -136,6 +139,7 @@ def read_study(run: Run) -> Study:
         pool=pool,
         against=against,
         by_tag=by_tag,
+        players=_players(log, final),
         stages=tuple(stages),
         warnings=(
             *_failure_warnings(log, final),
@@ -146,6 +150,13 @@ def read_study(run: Run) -> Study:
         _request=request,
         _results=tuple(count_results(seatings, outcomes, player) for player in (0, 1)),
     )
+
+
+def _players(log: Log, final: Sequence[LoggedContest]) -> tuple[PlayerStats, ...]:
+    """Return the players of the `final` confirmation, with their figures in it."""
+    names = final[0].names if final else ()
+    totals = contest_stats(log, ((tuple(range(len(names))), contest) for contest in final))
+    return tuple(PlayerStats(name, totals.of(number)) for number, name in enumerate(names))
 
 
 def _failure_warnings(log: Log, final: Sequence[LoggedContest]) -> list[str]:
