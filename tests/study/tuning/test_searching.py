@@ -8,6 +8,7 @@ from tests.study.tuning.resuming import resumed_after
 from tuner.core.params import Param
 from tuner.search.duel.search import DuelSearch
 from tuner.search.interface import Problem, ReplayTally
+from tuner.study.analysis import details
 
 ARENA = """\
 import random
@@ -28,6 +29,7 @@ ACTING = {"c3", "c8", "c9", "c20"}
 def study_of(seed="seed"):
     Path("arena.py").write_text(ARENA.replace("SEED", seed))
     params = {f"c{i}": {"default": 0.5, "low": 0.0, "high": 1.0} for i in range(45)}
+    params["c1"]["low"] = 0.5
     search = {"games": 1200, "seed": 1}
     return {"game": {"function": "arena.py:play"}, "params": params, "search": search}
 
@@ -42,6 +44,9 @@ def test_inert_constants_keep_their_values_whatever_interrupts(command):
     assert (moved(whole), whole.games) == (ACTING, 1200)
     assert set(command("show", "whole", "--json").json["left_out"]) == set(whole.params) - ACTING
     assert "Not tuned, for changing no replayed game: c0, c1, c2, c4," in whole.warnings[-1]
+    assert "c1" not in whole.at_edge
+    effects = {effect.name: effect for effect in details.effects(whole)}
+    assert {name for name, effect in effects.items() if effect.elo_high} == ACTING
     assert resumed_after(3, source).params == whole.params
 
     games = command("results", "whole", "--limit", 2000, "--json").json["games"]

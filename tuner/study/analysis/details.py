@@ -41,7 +41,8 @@ def effects(study: Study) -> "list[Effect]":
         history = search_history(log)
     centre = {param.name: study.params[param.name] for param in study.space}
     defaults = {name: study.defaults[name] for name in centre}
-    return fit_importance(study.space, centre, None if study.opponents else defaults, history)
+    reference = None if study.opponents else defaults
+    return fit_importance(study.space, centre, reference, history, study.left_out)
 
 
 def splits(study: Study) -> tuple[Split, ...]:

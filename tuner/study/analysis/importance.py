@@ -33,8 +33,6 @@ OFFSET_DEVIATION = 1000.0
 CURVE_POINTS = 41
 UNEXPLORED = 0.02
 """The share of games at each end that a curve leaves out."""
-SIDES_THAT_VARY = 100
-"""Among so many sets of values, a parameter that is being searched has varied."""
 REFITS = 6
 """How many times the regression is reweighted and solved."""
 CONTESTS_PER_COEFFICIENT, JOINT_COEFFICIENTS = 5, 100
@@ -79,13 +77,14 @@ def fit_importance(
     centre: Values,
     reference: Values | None,
     history: Sequence[tuple[Pairing, Tally]],
+    left_out: Sequence[str] = (),
 ) -> list[Effect]:
     """Return every parameter's effect around `centre`, most important first.
 
     `reference` is the defaults where a pairing without a second played them, and None where it
-    played opponents.
+    played opponents. The parameters that the search `left_out` have no effect.
     """
-    unit_space = UnitSpace(space, held=_never_varied(centre, history))
+    unit_space = UnitSpace(space, held={name: centre[name] for name in left_out})
     history = [*history, *_level_with_itself(unit_space, reference, history)]
     with one_thread():
         fit = _Fit(unit_space, centre, observations_of(unit_space, history))
@@ -99,14 +98,6 @@ def fit_importance(
 def no_effect(name: str, value: Value) -> Effect:
     """Return the effect of a parameter that the search kept at one value."""
     return Effect(name, 0.0, 0.0, 0.0, False, Curve((value,), (0.0,), (0.0,), (0.0,)))
-
-
-def _never_varied(centre: Values, history: Sequence[tuple[Pairing, Tally]]) -> Values:
-    """Return the values that the search left out, as it does with those that changed no game."""
-    sides = [side for pairing, _ in history for side in (pairing.first, pairing.second) if side]
-    if len(sides) < SIDES_THAT_VARY:
-        return {}
-    return {n: value for n, value in centre.items() if all(side[n] == value for side in sides)}
 
 
 def _level_with_itself(

@@ -14,7 +14,7 @@ from tuner.study.runs.controls import Control
 from tuner.study.runs.driver import Driver, Round, RunKind
 from tuner.study.runs.estimates import ALPHA
 from tuner.study.runs.repeats import distinct_tally
-from tuner.study.runs.study_records import StudyConclusion
+from tuner.study.runs.study_records import Progress, StudyConclusion
 from tuner.study.tuning import failure_causes
 from tuner.study.tuning.players import arm_players
 from tuner.study.tuning.running_stage import RunningStage
@@ -58,7 +58,9 @@ class Confirming(_OneRound):
         if pending or self.contests:
             return ()
         spec, best = self._spec, self._values
-        subject = {"params": best, "at_edge": UnitSpace(spec.space).at_edge(best)}
+        left_out = progress.left_out if (progress := Progress.last(self._driver.run)) else ()
+        tuned = UnitSpace([param for param in spec.space if param.name not in left_out])
+        subject = {"params": best, "at_edge": tuned.at_edge(best)}
         if not self._running.stage.searches:
             subject = self._driver.log.confirmation(self.stage - 1).subject
             subject.setdefault("since", self.stage - 1)
