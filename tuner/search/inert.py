@@ -1,6 +1,7 @@
 """Spends a study's first rounds on the screen, so that the search can leave inert constants out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 
 import numpy as np
 
@@ -59,13 +60,13 @@ class InertRounds:
 
     def ask(self, blocks_left: int) -> Round:
         """Return the next round, or nothing if the screen is over or cannot be afforded."""
-        pairings = self._next_round()
+        pairings = list(self._next_round())
         allowed = min(blocks_left, MAX_SHARE * self._blocks - self._spent)
         return pairings if len(pairings) <= allowed else []
 
     def tell(self, pairings: Round, tallies: Sequence[Tally]) -> None:
         """Learn a round's results. Any but a whole round from `ask` ends the screen."""
-        if list(pairings) != self._next_round():
+        if any(told != asked for told, asked in zip_longest(pairings, self._next_round())):
             self._is_over = True
             return
         self._rounds += 1
@@ -84,14 +85,15 @@ class InertRounds:
             self._screen.tell(differs)
             self._judge(self._screen)
 
-    def _next_round(self) -> list[Pairing]:
+    def _next_round(self) -> Iterator[Pairing]:
         if self._is_over:
-            return []
+            return
         if self._screen is None:
-            return [self._pairing(seed, {}) for seed in range(FIRST_SEEDS)] * 2
+            yield from [self._pairing(seed, {}) for seed in range(FIRST_SEEDS)] * 2
+            return
         replays = self._screen.ask()
-        usual = [self._pairing(seed, {}) for seed, _ in replays if seed not in self._usual]
-        return usual + [self._pairing(*replay) for replay in replays]
+        yield from (self._pairing(seed, {}) for seed, _ in replays if seed not in self._usual)
+        yield from (self._pairing(*replay) for replay in replays)
 
     def _begin(self, games_repeat: bool) -> None:
         endings = len(set(self._usual.values()))

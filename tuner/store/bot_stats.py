@@ -7,11 +7,10 @@ from pydantic_core import from_json
 from tuner.engine.blocks import Block
 from tuner.engine.rows import to_json
 from tuner.store.database import Database
+from tuner.store.games import IN_CONTESTS
 
 BlockStats = list[list[dict[str, float]]]
 """The figures by game and by seat. A game without any has no seats."""
-
-_IN_CONTESTS = "contest IN (SELECT value FROM json_each(?))"
 
 
 def add_stats(database: Database, blocks: Iterable[tuple[int, Block]]) -> None:
@@ -26,7 +25,7 @@ def add_stats(database: Database, blocks: Iterable[tuple[int, Block]]) -> None:
 
 
 def has_stats(database: Database, contests: Iterable[int]) -> bool:
-    query = f"SELECT 1 FROM tuner_stats WHERE {_IN_CONTESTS} LIMIT 1"
+    query = f"SELECT 1 FROM tuner_stats WHERE {IN_CONTESTS} LIMIT 1"
     return bool(database.value(query, to_json([*contests])))
 
 
@@ -40,6 +39,6 @@ def read_stats(database: Database, contest: int, block: int) -> BlockStats:
 def all_stats(database: Database, contests: Iterable[int]) -> Iterator[tuple[int, int, BlockStats]]:
     """Yield the contest, the seed and the figures of each block that has any, in order."""
     query = f"""SELECT contest, seed, content FROM tuner_stats JOIN tuner_blocks USING (contest)
-        WHERE number = block AND {_IN_CONTESTS} ORDER BY contest, block"""
+        WHERE number = block AND {IN_CONTESTS} ORDER BY contest, block"""
     for contest, seed, content in database.rows(query, to_json([*contests])):
         yield contest, seed, from_json(content)

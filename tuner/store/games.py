@@ -37,7 +37,8 @@ BlockText = tuple[int, Any, Any, str | None]
 """A block's seed, and its ranks, scores and tags as JSON. A dropped block has only its seed."""
 
 BATCH_BLOCKS = 10_000
-_IN_CONTESTS = "contest IN (SELECT value FROM json_each(?))"
+IN_CONTESTS = "contest IN (SELECT value FROM json_each(?))"
+"""A condition that takes the contests' ids as a JSON list."""
 _ROWS = """SELECT number, seed, ranks, scores, content FROM tuner_blocks
     LEFT JOIN tuner_tags ON tuner_tags.id = tags WHERE contest = ? AND ranks IS NOT NULL"""
 
@@ -74,7 +75,7 @@ def block_texts(
     """Yield all blocks of many contests from one query: in order, in batches, with the contest."""
     query = f"""SELECT contest, seed, ranks, scores, content FROM tuner_blocks
         LEFT JOIN tuner_tags ON tuner_tags.id = tags
-        WHERE {_IN_CONTESTS} ORDER BY contest, number"""
+        WHERE {IN_CONTESTS} ORDER BY contest, number"""
     for contest, rows in groupby(database.rows(query, to_json([*contests])), itemgetter(0)):
         while batch := [row[1:] for row in islice(rows, BATCH_BLOCKS)]:
             yield contest, batch
@@ -84,7 +85,5 @@ def failure_rows(
     database: Database, contests: Iterable[int]
 ) -> Iterator[tuple[int, int, int, int | None, int]]:
     """Yield each failure of these contests: its contest, seed, game, player and any time-out."""
-    query = (
-        f"SELECT contest, seed, game, player, timed_out FROM tuner_failures WHERE {_IN_CONTESTS}"
-    )
+    query = f"SELECT contest, seed, game, player, timed_out FROM tuner_failures WHERE {IN_CONTESTS}"
     return database.rows(query, to_json([*contests]))

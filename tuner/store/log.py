@@ -1,9 +1,10 @@
 """The log of one run: its contests, their blocks and their failures."""
 
-import json
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
+
+from pydantic_core import from_json
 
 from tuner.core.matchups import Tags
 from tuner.core.tally import Tally
@@ -14,6 +15,7 @@ from tuner.engine.seatings import Ranks, Seatings, block_scores
 from tuner.store.block_writer import insert_rows, rows_of
 from tuner.store.bot_stats import add_stats
 from tuner.store.failures import made_safe
+from tuner.store.games import IN_CONTESTS
 from tuner.store.records import add_records
 from tuner.store.runs import Run, to_json
 
@@ -56,7 +58,7 @@ class LoggedContest(NamedTuple):
     @property
     def subject(self) -> Any:
         """Its plan's subject. It is parsed each time: a large study's would fill the memory."""
-        return json.loads(self.subject_json)
+        return from_json(self.subject_json)  # Unlike `json`, it shares names among subjects.
 
 
 Entries = Mapping[int, LoggedContest]
@@ -216,7 +218,7 @@ class Log:
         """Return the `tally` of each of these contests, from two queries for all."""
         by_id = {entry.id: (entry, Tally(len(entry.seatings))) for entry in entries}
         ids = to_json(list(by_id))
-        ours = "WHERE contest IN (SELECT value FROM json_each(?))"
+        ours = f"WHERE {IN_CONTESTS}"
         query = f"SELECT contest, ranks, count(*) FROM tuner_blocks {ours} GROUP BY contest, ranks"
         for contest, ranks, count in self._database.rows(query, ids):
             entry, tally = by_id[contest]

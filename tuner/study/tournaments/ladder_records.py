@@ -5,8 +5,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Self
 
-from pydantic_core import from_json
-
 from tuner.core.errors import InputError, unknown
 from tuner.engine.seatings import Seatings, duels
 from tuner.store.log import Log, LoggedContest
@@ -148,7 +146,7 @@ class EntrantList(Note):
 
 def pair_of(contest: LoggedContest) -> tuple[int, int]:
     """Return the places of the two players of a ladder's contest."""
-    first, second = from_json(contest.subject_json)
+    first, second = contest.subject
     return first, second
 
 
