@@ -42,15 +42,15 @@ def record_player(player: Player) -> PlayerRecord:
 
     The record only names the frozen files. `store_code` stores them.
     """
-    code = player.bot.code
+    code, copy = player.bot.code, player.bot.copy
     return PlayerRecord(
         name=player.name,
         id=player.id,
         bot=player.bot.name,
         values=player.values,
         recipe=json.loads(code.recipe) if code else {"built_in": player.bot.name},
-        snapshot=code.copy.manifest.digest if code and code.copy else None,
-        used_files=code.copy.manifest.used_digest if code and code.copy else "",
+        snapshot=copy.manifest.digest if copy else None,
+        used_files=copy.manifest.used_digest if copy else "",
         has_first_marker_syntax=False,
     )
 
@@ -101,8 +101,8 @@ def warn_of_unused_edits(
     record: PlayerRecord, today: Player, setup: Setup, database: Database
 ) -> None:
     """Name the edited data files that no player seems to read, in case the recorded one does."""
-    assert today.bot.code is not None and record.snapshot is not None
-    then, now = load_snapshot(database, record.snapshot), today.bot.code.copy.manifest
+    assert record.snapshot is not None
+    then, now = load_snapshot(database, record.snapshot), today.bot.copy.manifest
     if data := _edited_data(then, now, setup):
         log.warning(
             f"{today.name} does not seem to read {name_list(data)}, so it plays on with its files "
@@ -140,7 +140,7 @@ def describe(setup: Setup, players: Sequence[Player], database: Database) -> dic
 
 def store_code(run: Run, players: Sequence[Player], setup: Setup | None = None) -> None:
     """Store the frozen files of these players and of a set-up, for as long as the run is stored."""
-    copies = [player.bot.code.copy for player in players if player.bot.code]
+    copies = [player.bot.copy for player in players]
     declared = setup.freezer.snapshots.values() if setup else ()
     store_snapshots(run, [*declared, *(copy.manifest for copy in copies if copy)])
 

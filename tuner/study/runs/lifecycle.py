@@ -1,4 +1,4 @@
-"""Naming, starting, resuming, finding and deleting stored runs."""
+"""Naming, starting, resuming and finding stored runs."""
 
 import logging
 import re

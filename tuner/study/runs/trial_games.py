@@ -111,8 +111,8 @@ class _Trial:
 def _by_snapshot(players: Sequence[Player]) -> dict[str, list[Player]]:
     groups: dict[str, list[Player]] = {}
     for player in players:
-        if (code := player.bot.code) and code.copy:
-            groups.setdefault(code.copy.manifest.digest, []).append(player)
+        if copy := player.bot.copy:
+            groups.setdefault(copy.manifest.digest, []).append(player)
     return groups
 
 
@@ -123,8 +123,7 @@ def _untried(players: Sequence[Player], database: Database) -> dict[str, list[Pl
 
 def _advice(player: Player, output: str) -> str:
     """Return what a player's copy lacks, and how to add it. What its output names comes first."""
-    assert player.bot.code is not None
-    copy = player.bot.code.copy
+    copy = player.bot.copy
 
     def lacking(paths: Iterator[str]) -> list[str]:
         found = {path for path in paths if os.path.exists(copy.home / path)}

@@ -4,11 +4,11 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import product
-from statistics import NormalDist
 from typing import Any
 
 from tuner.core.params import Value, format_value
 from tuner.core.players import Player
+from tuner.stats.bounds import critical_value
 from tuner.stats.elo import Estimate, score_of
 from tuner.store.log import Log, LoggedContest
 from tuner.store.runs import Run
@@ -176,9 +176,8 @@ def _near_best(rows: list[Estimate]) -> list[bool]:
     is then ruled out at most 5% of the time (Gupta's subset selection).
     """
     best = max(rows, key=lambda row: (row.games > 0, row.score))
-    normal = NormalDist()
-    strictness = normal.inv_cdf(1 - estimates.ALPHA / max(len(rows) - 1, 2))
-    scale = strictness / normal.inv_cdf(1 - estimates.ALPHA / 2)
+    strictness = critical_value(2 * estimates.ALPHA / max(len(rows) - 1, 2))
+    scale = strictness / critical_value(estimates.ALPHA)
     down = best.score - (0.0 if best.elo_low is None else score_of(best.elo_low))
     ups = [(1.0 if row.elo_high is None else score_of(row.elo_high)) - row.score for row in rows]
     return [

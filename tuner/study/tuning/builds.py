@@ -15,6 +15,7 @@ from tuner.external.bots.build import BuildFailed
 from tuner.external.bots.commands import Command
 from tuner.external.bots.one_build.planning import one_build
 from tuner.search.interface import Search
+from tuner.search.samplers import make_search
 from tuner.study.config.setup import Setup
 from tuner.study.runs import controls
 from tuner.study.runs.driver import Driver
@@ -55,9 +56,7 @@ class SearchBuild(NamedTuple):
         spec = self.spec
         least = least_blocks(spec.setup, spec.space)
         problem = replace(spec.problem, costly_candidates=self.is_costly, least_blocks=least)
-        from tuner.search.samplers import make_search  # `check` needs no search, nor SciPy.
-
-        return make_search(self.spec.sampler, problem)
+        return make_search(spec.sampler, problem)
 
 
 def cheapened(spec: StudySpec) -> StudySpec:

@@ -9,8 +9,8 @@ from tuner.core.errors import InputError
 from tuner.core.params import Param, Value, format_value
 from tuner.core.players import Player
 from tuner.engine.seatings import Seatings, duels
-from tuner.search.interface import Problem, SamplerFactory, Search
-from tuner.search.samplers import SAMPLER_NAMES, make_search
+from tuner.search.interface import Problem, SamplerFactory
+from tuner.search.samplers import SAMPLER_NAMES
 from tuner.search.unit_space import UnitSpace
 from tuner.store.database import Database
 from tuner.store.runs import Run
@@ -115,9 +115,6 @@ class StudySpec:
             self_share=1 / len(self.opponents) if self.field.has_self else 0.0,
             may_replay=self.setup.game.seeded,
         )
-
-    def new_search(self) -> Search:
-        return make_search(self.sampler, self.problem)
 
     def fingerprint(self) -> dict[str, Any]:
         """Return what must stay the same for the study to resume."""

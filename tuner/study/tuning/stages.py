@@ -20,9 +20,7 @@ DEFAULT_GAMES = 20_000
 
 def unfinished_stage(run: Run) -> StudyStage | None:
     """Return the first stage that has no verdict, if any."""
-    return next(
-        iter(stage for stage in StudyStage.all(run) if not run.is_concluded(stage.number)), None
-    )
+    return next((s for s in StudyStage.all(run) if not run.is_concluded(s.number)), None)
 
 
 def is_searching(run: Run, stage: StudyStage) -> bool:

@@ -9,6 +9,7 @@ from tuner.core.errors import InputError, RunError, TunerError
 from tuner.engine.runner import Runner
 from tuner.engine.seeds import Seeds
 from tuner.engine.workers import Workers
+from tuner.search.samplers import make_search
 from tuner.store.runs import Run, get_run
 from tuner.store.trials import OptunaTrials, check_optuna_accepts
 from tuner.study.config.setup import Setup
@@ -152,7 +153,7 @@ def _play_study(
             stages.announce(spec, stage)
         dashboard.publish(run)
 
-    spec.new_search()  # Refuses a bad sampler before a slow build.
+    make_search(spec.sampler, spec.problem)  # Refuses a bad sampler before a slow build.
     players, request = (spec.setup.bot, *spec.opponents, *spec.pool), spec.request()
     with ExitStack() as stack:
         driver = stack.enter_context(
