@@ -14,18 +14,20 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from http.client import HTTPConnection, HTTPResponse
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import psutil
 
+from experiments.search.results import mean_and_error
 from experiments.speed.ladder_scale import DB, build_contest
 from tuner.store.database import Database
 from tuner.study.analysis.run_list import summaries
 
 VERSIONS, POLLS = 200, 10_000
+SPAN_SECONDS = 4
 
 
 @contextmanager
@@ -67,40 +69,49 @@ def measure_contest(folder: Path) -> None:
 
 
 def measure_study(folder: Path, seconds: float) -> None:
-    """Count a study's games a second before, while and after its page is open in Chromium."""
+    """Count a study's games a second in short spans, with and without its page in Chromium.
+
+    The machine's speed drifts by more than the page costs, so the two take turns. In every other
+    span, the server and the browser are suspended.
+    """
     from playwright.sync_api import sync_playwright
 
     def games() -> int:
         return sum(run.games for run in summaries(Database(folder / DB)))
 
-    def processor_seconds() -> tuple[float, float]:
-        """Return those of the study, and those of the server and the browser together."""
-        others = set(psutil.Process().children(recursive=True)) - {study}
-        return sum(study.cpu_times()[:2]), sum(sum(each.cpu_times()[:2]) for each in others)
-
-    def rate(span: float) -> float:
+    def rate() -> float:
         start, before = time.perf_counter(), games()
-        time.sleep(span)
+        time.sleep(SPAN_SECONDS)
         return (games() - before) / (time.perf_counter() - start)
+
+    def rate_without(processes: list[psutil.Process]) -> float:
+        with ExitStack() as stack:
+            for process in processes:
+                process.suspend()
+                stack.callback(process.resume)
+            return rate()
 
     with (
         running(folder, "serve", "--port", "0") as server,
-        running(folder, "tune", "greed", "--games", "2000000") as study,
+        running(folder, "tune", "greed", "--games", "4000000") as study,
         sync_playwright() as driver,
     ):
         page = driver.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         address = server.stdout.readline().strip().replace("/?", "/runs/greed?")
         while games() < 5000 and study.poll() is None:
             time.sleep(1)
-        closed = [rate(seconds / 2)]
         page.goto(address, wait_until="networkidle", timeout=120_000)
-        before, opened = processor_seconds(), rate(seconds)
-        played, shown = (now - then for now, then in zip(processor_seconds(), before, strict=True))
-        page.close()
-        closed.append(rate(seconds / 2))
-    print(f"Games a second: {closed[0]:,.0f} before, {opened:,.0f} open, {closed[1]:,.0f} after")
-    print(f"Open over closed: {opened / statistics.mean(closed):.3f}")
-    print(f"Cores used: {played / seconds:.2f} by the study, {shown / seconds:.3f} by the page")
+        showing = list(set(psutil.Process().children(recursive=True)) - {study})
+        used = -sum(sum(each.cpu_times()[:2]) for each in showing)
+        closed, opened = [rate_without(showing)], []
+        for _ in range(round(seconds / SPAN_SECONDS)):
+            opened.append(rate())
+            closed.append(rate_without(showing))
+        used += sum(sum(each.cpu_times()[:2]) for each in showing)
+    ratios = [speed / statistics.mean(closed[n : n + 2]) for n, speed in enumerate(opened)]
+    print(f"Games a second without the page: {statistics.mean(closed):,.0f}")
+    print("Open over closed: {:.3f} ± {:.3f}".format(*mean_and_error(ratios)))
+    print(f"Cores used by the server and the browser: {used / seconds:.3f}")
 
 
 def main() -> None:
