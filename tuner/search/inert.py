@@ -26,9 +26,9 @@ SEED_SHARE, MIN_SEEDS, MAX_SEEDS = 0.01, 12, 200
 COARSE_FACTOR = 4
 """How many times as many it takes where results are coarse, as wins and losses alone are."""
 RESCREEN_FACTOR = 3
-"""An extension of so many times all earlier blocks tests the constants that were left out again.
+"""An extension of so many times all earlier blocks plays the screen again, around the best values.
 
-The search then begins anew from its best values, since its model has no place for them.
+Unless it leaves out none, before or after, the search then begins anew from there.
 """
 STEP = 0.3
 """How far a number is moved either way, as a share of its range: as far as the widest probes."""

@@ -37,9 +37,8 @@ class DuelSearch:
     def extend(self, blocks: int) -> None:
         self._stage_begin, self._stage_end = self._spent, self._spent + blocks
         self._rounds_in_stage = 0
-        if not self._spent or (self.left_out and blocks >= RESCREEN_FACTOR * self._spent):
+        if blocks >= RESCREEN_FACTOR * self._spent:
             self._problem = replace(self._problem, start=self.recommend())
-            self._begin_without(())
             self._screening = InertRounds(self._problem, blocks)
 
     def resize(self, blocks: int) -> None:
@@ -77,7 +76,8 @@ class DuelSearch:
         self._spent += sum(pairing.blocks for pairing in pairings)
         if self._screening and pairings[0].replayed is not None:
             self._screening.tell(pairings, tallies)
-            self._begin_without(self._screening.inert)
+            if tuple(self._screening.inert) != self.left_out:
+                self._begin_without(self._screening.inert)
             return
         self._screening = None
         if pairings[0].memo.get("calibration"):
