@@ -8,6 +8,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option, Typer
 
+import tuner
 from tuner.api.json_data import to_json_data
 from tuner.cli import options as opt
 from tuner.cli.terminal import (
@@ -18,7 +19,7 @@ from tuner.cli.terminal import (
     print_table,
 )
 from tuner.core.errors import InputError
-from tuner.study.config.template import DEFAULT_KIND, HEADING, SPSA_BOT, TEMPLATES, write_template
+from tuner.study.config.template import DEFAULT_KIND, HEADING, SPSA_BOT, TEMPLATES
 
 commands = Typer()
 
@@ -41,7 +42,7 @@ def init(
     as_json: opt.Json = False,
 ) -> None:
     """Write a study file for the folder's bot, or else an example that runs."""
-    written = [str(path) for path in write_template(Path(folder), kind, spsa, referee)]
+    written = [str(path) for path in tuner.init(folder, kind=kind, referee=referee, spsa=spsa)]
     study, text = written[0], Path(written[0]).read_text(errors="replace")
     first = "put your engine's command under [bot], " if SPSA_BOT in text else ""
     step = "mark" if text.startswith(HEADING) and not spsa else "check"

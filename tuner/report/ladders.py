@@ -144,13 +144,12 @@ def _all_meetings(ladder: Ladder) -> list[tuple[str, Meetings]]:
 def _meetings(
     ladder: Ladder, meetings: Meetings, games: str, names: Sequence[str], has_counts: bool = False
 ) -> Table:
-    """Tabulate each row's score against each column. Columns go by rank, as names are too wide."""
-    ranks = {player.name: str(rank) for rank, player in enumerate(ladder.players, 1)}
+    """Tabulate each row's score against each column."""
+    ranks = {p.name: rank for rank, p in enumerate(ladder.players, 1) if p.name in names}
 
     def cell(name: str, rival: str) -> str:
         if (met := meetings[name].get(rival)) is None:
             return ""
         return f"{100 * met.score:.0f} ({met.games:,})" if has_counts else f"{100 * met.score:.0f}"
 
-    rows = [[ranks[name], name, *(cell(name, rival) for rival in names)] for name in names]
-    return Table([">#", f"{games}: % against", *(f">{ranks[name]}" for name in names)], rows)
+    return tables.by_rival(f"{games}: % against", ranks, cell)

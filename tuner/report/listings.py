@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from tuner.report.document import Table
-from tuner.report.wording import verdict_text
+from tuner.report.wording import to_minute, verdict_text
 from tuner.study.analysis.run_list import RunSummary
 from tuner.study.runs.saved_versions import SavedVersion
 
@@ -16,14 +16,10 @@ def stored_runs(runs: Sequence[RunSummary], playing: Collection[str] = ()) -> Ta
             return "playing"
         return "finished" if run.finished and not run.verdict else verdict_text(run.verdict)
 
-    rows = [[r.name, r.kind, r.game, f"{r.games:,}", state(r), _minute(r.created)] for r in runs]
+    rows = [[r.name, r.kind, r.game, f"{r.games:,}", state(r), to_minute(r.created)] for r in runs]
     return Table(["Name", "Kind", "Game", ">Games", "State", "Started (UTC)"], rows)
 
 
 def saved_versions(versions: Sequence[SavedVersion]) -> Table:
-    rows = [[v.name, v.source, f"{v.files:,}", _minute(v.created), v.note] for v in versions]
+    rows = [[v.name, v.source, f"{v.files:,}", to_minute(v.created), v.note] for v in versions]
     return Table(["Version", "Source", ">Files", "Saved (UTC)", "Note"], rows)
-
-
-def _minute(time: str) -> str:
-    return time[:16].replace("T", " ")

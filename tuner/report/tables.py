@@ -5,7 +5,7 @@ game supports is left blank.
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Protocol
 
 from tuner.report.document import Table
@@ -204,20 +204,20 @@ def league_ratings(league: League) -> Table:
 
 
 def cross_table(league: League, decimals: int) -> Table:
-    """Return each row's score against each column.
+    """Return each row's score against each column."""
 
-    Columns go by rank, as names would be too wide.
-    """
-    ranked = {player.name: str(rank) for rank, player in enumerate(league.players, 1)}
-
-    def cell(score: float | None) -> str:
+    def cell(name: str, rival: str) -> str:
+        score = league.cross_table[name].get(rival)
         return "" if score is None else f"{100 * score:.{decimals}f}"
 
-    rows = [
-        [rank, name, *(cell(league.cross_table[name].get(rival)) for rival in ranked)]
-        for name, rank in ranked.items()
-    ]
-    return Table([">#", "Score in % against", *(f">{rank}" for rank in ranked.values())], rows)
+    ranks = {player.name: rank for rank, player in enumerate(league.players, 1)}
+    return by_rival("Score in % against", ranks, cell)
+
+
+def by_rival(title: str, ranks: Mapping[str, int], cell: Callable[[str, str], str]) -> Table:
+    """Return a row and a column for each player. Columns go by rank, as names would be too wide."""
+    rows = [[str(ranks[name]), name, *(cell(name, rival) for rival in ranks)] for name in ranks]
+    return Table([">#", title, *(f">{rank}" for rank in ranks.values())], rows)
 
 
 def compared_studies(studies: Sequence[Study]) -> Table:

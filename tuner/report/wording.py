@@ -79,6 +79,11 @@ def values_text(values: Values, labels: dict[str, dict[Value, str]]) -> str:
     )
 
 
+def to_minute(time: str) -> str:
+    """Return a stored time as its date, hour and minute."""
+    return time[:16].replace("T", " ")
+
+
 def verdict_text(verdict: str | None) -> str:
     return VERDICTS.get(verdict) or str(verdict)
 

@@ -7,6 +7,7 @@ from tuner.api.results.base import ShownResult
 from tuner.core.params import format_value
 from tuner.core.wording import counted
 from tuner.report.document import Summary, Table
+from tuner.report.wording import to_minute
 from tuner.study.runs.saved_versions import KIND, SavedVersion
 
 
@@ -39,7 +40,7 @@ class Version(SavedVersion, ShownResult):
         files = f"{counted(self.files, 'file')}, {self.bytes:,} bytes"
         about = f"{self.source}, {files if self.files else 'a built-in strategy'}"
         rows = [[name, format_value(value)] for name, value in self.values.items()]
-        when = self.created[:16].replace("T", " ")
+        when = to_minute(self.created)
         finding = [*filter(None, [self.note]), f"Saved {when} UTC. It plays as @{self.name}."]
         if self.git:
             branch = f" of {self.git['branch']}" if self.git["branch"] else ""

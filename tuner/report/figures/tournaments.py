@@ -110,7 +110,7 @@ def score_map(scores: Mapping[str, Mapping[str, tuple[float, str]]], title: str 
 def match_plot(match: MatchRecord) -> Plot:
     rows = [elo_row("All games", match, 1)._replace(is_heading=True), *split_rows(match.splits)]
     subtitle = f"{elo_with_interval(match)} in {match.games:,} games."
-    footnote = STOPPED_BY_TEST * was_stopped(match)
+    footnote = STOPPED_BY_TEST if was_stopped(match) else ""
     return Plot(match_title(match), subtitle, [Forest(rows, "Elo of the first player")], footnote)
 
 
@@ -121,7 +121,7 @@ def matches_plot(matches: Sequence[MatchRecord]) -> Plot:
         for label, match in zip(labels, matches, strict=True)
     ]
     subtitle = "Each match's first player against its opponents, with 95% intervals."
-    footnote = STOPPED_BY_TEST * any(map(was_stopped, matches))
+    footnote = STOPPED_BY_TEST if any(map(was_stopped, matches)) else ""
     return Plot("Matches", subtitle, [Forest(rows, "Elo of the first player")], footnote)
 
 
