@@ -89,6 +89,14 @@ def test_a_version_has_its_diff_its_rivals_and_its_build(client, contest):
     assert re.search(rf">v1</a>.*>{met.games}</td><td[^>]*>{met.score:.0%}<", page)
 
 
+def test_a_file_beside_the_bot_does_not_bury_its_change(tmp_path):
+    save(tmp_path, "v1", 1)
+    (tmp_path / "a-report.html").write_text("<p>A line of a report</p>\n" * 200)
+    save(tmp_path, "v2", 2)
+    page = client_of(database_of(tmp_path)).get("/versions/v2").text
+    assert page.index("<details open><summary>bot.sh") < page.index("<details><summary>a-report")
+
+
 def test_a_failed_build_is_on_its_versions_page(tmp_path):
     with pytest.raises(RunError):
         save(tmp_path, "broken", 1, build="echo missing semicolon; exit 1")

@@ -175,8 +175,13 @@ def _sweep_finding(sweep: Sweep) -> list[str]:
     others = [row for row in sweep.rows if row.games and row is not best]
     near = sum(row.near_best for row in others)
     values = values_text(best.params, sweep_labels(sweep))
-    return [
-        f"Highest score: {values}, at {elo_with_interval(best)}.",
-        f"{near} of the other {len(others)} rows cannot be told apart from it. The best of "
-        "many is flattered by luck: confirm it on fresh games with tuner match.",
-    ]
+    lines = [f"Highest score: {values}, at {elo_with_interval(best)}."]
+    if others:
+        rivals = "Every other row is clearly weaker."
+        if near:
+            rivals = f"{counted(near, 'other row')} cannot be told apart from it."
+        lines.append(
+            f"{rivals} The best of many is flattered by luck: confirm it on fresh games with "
+            "tuner match."
+        )
+    return lines

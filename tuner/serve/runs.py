@@ -7,8 +7,9 @@ from typing import Any
 from tuner.api.comparison import compare
 from tuner.api.kinds import KINDS
 from tuner.core.errors import InputError
-from tuner.report.document import Element, Link, Links, Section, Summary
+from tuner.report.document import Element, Link, Links, Section, Snippet, Summary
 from tuner.report.sections import NEXT_STEPS
+from tuner.report.wording import run_command
 from tuner.serve import parts
 from tuner.serve.addresses import (
     address,
@@ -56,6 +57,9 @@ def run_page(view: View, name: str, tags: Sequence[str]) -> Page:
     if run.kind in COMPARED_KINDS:
         links.append(Link("Compare", address("/compare", run=name)))
     tools: list[Element] = [Links("", links)]
+    if is_playing and run.kind == "study":
+        command = run_command("finish", name, view.database.label)
+        tools.append(Snippet("To end the search now, and confirm what it has found", command, True))
     if run.kind == "ladder":
         tools += tag_filter(tags, "such as map or cells>=60", run_path(name))
     return Page(summary, [Section("", tools), *sections])

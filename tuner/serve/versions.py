@@ -35,6 +35,8 @@ from tuner.study.tournaments.ladders import LadderPlayer
 MAX_MATCHES = 8
 MAX_DIFFS, MAX_DIFF_BYTES, MAX_FILES = 30, 300_000, 500
 """How many changed files are shown, the largest that is compared, and how many are listed."""
+LONG_DIFF = 2000
+"""From so many letters, the diff of a file that the bot does not seem to use is folded away."""
 
 
 def version_page(view: View, name: str, against: str | None) -> Page:
@@ -155,13 +157,16 @@ def _changed_values(old: SavedVersion, new: SavedVersion) -> list[Element]:
 
 
 def _diffs(old: Manifest, new: Manifest, hide: Callable[[str], str]) -> Iterator[Element]:
-    paths = new.differences(old)
+    """Yield each changed file's diff: first those that make the player, and then the others."""
+    counted_paths = {path for m in (old, new) for path, file in m.files.items() if file.counts}
+    paths = sorted(new.differences(old), key=lambda path: path not in counted_paths)
     for path in paths[:MAX_DIFFS]:
         before, after = _text(old, path), _text(new, path)
         if before is None or after is None:
             yield Snippet(path, "It changed, but is not stored, too large, or not text.", True)
         elif diff := file_diff(path, before, after, context=3):
-            yield Snippet(path, hide(diff.split("\n", 2)[2]), is_diff=True)
+            is_folded = path not in counted_paths and len(diff) > LONG_DIFF
+            yield Snippet(path, hide(diff.split("\n", 2)[2]), is_folded, is_diff=True)
         else:
             yield Snippet(path, "It changed, but not in any text that is shown.", True)
     if len(paths) > MAX_DIFFS:

@@ -229,7 +229,10 @@ def _label_rows(ax: Axes, labels: Sequence[str], longest: int) -> None:
 
 
 def _note(ax: Axes, y: float, text: str, longest: int, **looks: Any) -> None:
-    """Write a note to the right of a row."""
+    """Write a note to the right of a row. If it is too long, it loses what follows two spaces."""
+    letters = max(longest + 4, 26)
+    if len(text) > letters:
+        text = text.rsplit("  ", 1)[0]
     if text:
         where: dict[str, Any] = {
             "xycoords": ax.get_yaxis_transform(),
@@ -238,7 +241,7 @@ def _note(ax: Axes, y: float, text: str, longest: int, **looks: Any) -> None:
             **looks,
         }
         ax.annotate(
-            style.shorten(text, max(longest + 4, 26)),
+            style.shorten(text, letters),
             (1, y),
             (8, 0),
             va="center",
