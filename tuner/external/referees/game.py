@@ -14,7 +14,7 @@ from tuner.core.errors import InputError, unknown
 from tuner.core.matchups import BotFailure, GameResult, Matchup, RefereeFailure, ranks_from_scores
 from tuner.core.players import Player
 from tuner.external.bots.build import BuildFailed
-from tuner.external.bots.commands import check_program, launch
+from tuner.external.bots.commands import Command, check_program, launch
 from tuner.external.bots.folders import start_run
 from tuner.external.bots.program_game import ProgramGame
 from tuner.external.process.run import Finished, describe_exit, describe_start_error, run_program
@@ -170,17 +170,13 @@ class RefereeGame(ProgramGame):
         if unbuilt:
             return forfeit(unbuilt, len(matchup.players))
         play = partial(self._run, bots, matchup, kept)
-        hosts = None if kept else self.hosts
-        return hosts.play(play, partial(play, records=True)) if hosts else play(ProcessTree).outcome
+        if kept or not (hosts := self.hosts):
+            return play(False, ProcessTree).outcome
+        commands = {p.bot.spec.run for p in matchup.players if isinstance(p.bot, Command)}
+        return hosts.play(partial(play, False), partial(play, True), commands)
 
     def _run(
-        self,
-        bots: list[Launch],
-        matchup: Matchup,
-        kept: Path | None,
-        start: Start,
-        *,
-        records: bool = False,
+        self, bots: list[Launch], matchup: Matchup, kept: Path | None, records: bool, start: Start
     ) -> Played:
         """Play a matchup between bots that are built. Its logs go into the folder `kept`.
 

@@ -45,13 +45,7 @@ class RelayedGame(RefereeGame):
             return takes_seed_line(referee, self.seats[0], min(self.timeout, PROBE_SECONDS))
 
     def _run(
-        self,
-        bots: list[Launch],
-        matchup: Matchup,
-        kept: Path | None,
-        start: Start,
-        *,
-        records: bool = False,
+        self, bots: list[Launch], matchup: Matchup, kept: Path | None, records: bool, start: Start
     ) -> Played:
         dialogue = bytearray()
         with (kept / "stdout.txt" if kept else Path(os.devnull)).open("wb") as file:

@@ -94,6 +94,17 @@ class Referee {
             case "rare-luck":  // It strikes the first warm game, and then a cold one.
                 seed += Files.readAllLines(Path.of("games")).size() % 10 == 3 ? 1 : 0;
                 break;
+            case "late-bot":  // In a host, the first seat misses its first turn.
+                seed = IS_WARM ? -1 : seed;
+                break;
+            case "crashing-bot":
+                seed = -1;
+                break;
+            case "flaky-bot":  // Only the seed's first playing fails.
+                String ending = " " + seed;
+                List<String> games = Files.readAllLines(Path.of("games"));
+                seed = games.stream().filter(game -> game.endsWith(ending)).count() == 1 ? -1 : seed;
+                break;
             case "parallel":
                 seed = IntStream.range(0, (int) seed).parallel().map(i -> 1).sum();
                 break;

@@ -189,6 +189,15 @@ def test_luck_is_no_difference(referee, caplog, habit):
     assert was_warm(7) and not caplog.text
 
 
+@pytest.mark.parametrize(
+    ("habit", "score"), [("late-bot", 7), ("crashing-bot", -1), ("flaky-bot", -1)]
+)
+def test_a_bot_s_failure_counts_unless_it_is_the_host_s(referee, caplog, habit, score):
+    scores = referee(command(f"{habit}@7")).scores([1, 2, 3, 4, 5, 7, 9])
+    assert scores[-2:] == [(score, 10), (9, 10)]
+    assert ("failed in warm games alone" in caplog.text) == (habit == "late-bot")
+
+
 @pytest.mark.parametrize(("habit", "reason"), [("halt", "end the JVM"), ("slow", "are slower")])
 def test_hosts_that_save_nothing_are_given_up(referee, caplog, monkeypatch, habit, reason):
     monkeypatch.setattr(pool, "MAX_SECONDS_LOST", 0.2 if habit == "slow" else 60)

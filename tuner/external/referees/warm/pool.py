@@ -4,16 +4,17 @@ import logging
 import threading
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from pathlib import Path
 from statistics import median
 
 from tuner.core.matchups import GameResult, RefereeFailure
+from tuner.external.process.templates import Words
 from tuner.external.process.tree import ProcessTree, Start
 from tuner.external.referees.command import RefereeCommand
 from tuner.external.referees.warm.host import Host, HostCommand
 from tuner.external.referees.warm.java import CannotHost
-from tuner.external.referees.warm.playings import RESULT, Played
+from tuner.external.referees.warm.playings import RESULT, WHOLE_INPUT, Played
 
 log = logging.getLogger(__name__)
 
@@ -24,8 +25,8 @@ COLD_REPEATS = 24
 
 Lucky games end the repeats early. Even one that a side wins nine times in ten mostly does.
 """
-MAX_LUCKY_DIFFERENCES = 2
-"""After this many results that differ by luck, games are known not to repeat: none is compared."""
+MAX_LUCKY_RESULTS = 2
+"""After this many results that differ by luck, results and whole inputs are not compared."""
 MIN_SETBACKS = 5
 """Hosts are given up after this many setbacks, if those are most of their games."""
 SETTLING_GAMES = 3
@@ -33,6 +34,7 @@ SETTLING_GAMES = 3
 MAX_SECONDS_LOST = 3.0
 """Hosts are given up once the compared games have taken this much longer warm than cold."""
 TIMED_GAMES = 12
+FAILS_ONLY_WARM = "a bot failed in warm games alone, which leave it less time to start"
 
 Play = Callable[[Start], Played]
 """Plays one certain game, starting its referee in the given way."""
@@ -50,16 +52,18 @@ class HostPool:
         """Held while a difference is being explained. Meanwhile, all games are cold."""
         self._command: HostCommand | None = None
         self._idle: list[Host] = []
+        self._agreed_bots: set[Words] = set()
         self._is_closed = False
-        self._games = self._agreed = self._lucky_differences = self._setbacks = 0
+        self._games = self._agreed = self._lucky_results = self._setbacks = 0
         self._seconds_lost = 0.0
         self._warm_seconds = deque[float](maxlen=TIMED_GAMES)
         self._cold_seconds = deque[float](maxlen=TIMED_GAMES)
 
-    def play(self, play: Play, recorded: Play) -> GameResult | RefereeFailure:
+    def play(self, play: Play, recorded: Play, bots: set[Words]) -> GameResult | RefereeFailure:
         """Play a game warm, cold or both, and return an outcome that a cold game could have had.
 
-        `recorded` plays it for a comparison, and also notes what the bots are told.
+        `recorded` plays it for a comparison, and also notes what the bots are told. `bots` has
+        their `run` commands. Each new one is compared, since it may be slow to start.
         """
         with self._lock:
             self._games += 1
@@ -68,10 +72,12 @@ class HostPool:
         if is_first or self._is_closed or self._in_doubt.locked():
             return self._cold(play).outcome
         is_due = self._agreed < FIRST_COMPARISONS or number.bit_count() == 1
-        if is_due and self._lucky_differences < MAX_LUCKY_DIFFERENCES:
-            return self._compared(recorded).outcome
+        if is_due or not bots <= self._agreed_bots:
+            return self._compared(recorded, bots).outcome
         warm, _ = self._warm(play)
-        return (warm if warm and warm.result else self._cold(play)).outcome
+        if not (warm and warm.result):
+            return self._cold(play).outcome
+        return (self._after_failure(play, warm) if warm.failed else warm).outcome
 
     def usual_seconds(self, *, warm: bool) -> float | None:
         """Return how long the latest warm or cold games took, if there were any."""
@@ -86,7 +92,7 @@ class HostPool:
         for host in idle:
             host.end()
 
-    def _compared(self, play: Play) -> Played:
+    def _compared(self, play: Play, bots: set[Words]) -> Played:
         """Return the cold game, and give hosts up if the warm one differs through no luck."""
         cold = self._cold(play)
         if not cold.result:
@@ -94,25 +100,41 @@ class HostPool:
         warm, was_used = self._warm(play)
         if warm is None:
             return cold
-        if differences := cold.differences(warm):
-            if not self._is_luck(play, cold, warm):
-                return cold
-            if RESULT in differences:  # A tag or an input alone may hold a timing.
-                self._lucky_differences += 1
-                return cold
+        differences = cold.differences(warm)
+        if self._lucky_results >= MAX_LUCKY_RESULTS:
+            differences -= {RESULT, WHOLE_INPUT}
+        if differences and not self._is_luck(play, cold, warm, differences):
+            return cold
+        if RESULT in differences:
+            self._lucky_results += 1
         if was_used:
             self._agreed += 1
+            self._agreed_bots |= bots
             self._seconds_lost += warm.seconds - cold.seconds
         if self._seconds_lost > MAX_SECONDS_LOST:
             self._give_up("its warm games are slower")
         return cold
 
-    def _is_luck(self, play: Play, cold: Played, warm: Played) -> bool:
-        """Return whether cold games too vary in all that `warm` lacks. Give up if they never do."""
+    def _after_failure(self, play: Play, warm: Played) -> Played:
+        """Return the game that counts after a bot failed warm, and give up if it fails only so.
+
+        A bot starts while its referee does, so a host leaves it less time before its first turn.
+        A failure that does not repeat counts: dropping those would flatter a bot that has them.
+        """
+        cold = self._cold(play)
+        if cold.result and (only_warm := warm.failed - cold.failed):
+            again, _ = self._warm(play)
+            if again and only_warm & again.failed:
+                self._give_up(FAILS_ONLY_WARM)
+                return cold
+        return warm
+
+    def _is_luck(self, play: Play, cold: Played, warm: Played, differences: set[Hashable]) -> bool:
+        """Return whether cold games too have all these differences. Give up if they never do."""
         if not self._in_doubt.acquire(blocking=False):
             return False  # Another thread is finding out.
         try:
-            unexplained = cold.differences(warm)
+            unexplained = set(differences)
             for _ in range(COLD_REPEATS):
                 if self._is_closed:
                     return False
@@ -121,6 +143,8 @@ class HostPool:
                     return True
             if isinstance(warm.outcome, RefereeFailure):
                 self._give_up(f"a warm game failed: {warm.outcome.reason.rstrip('.')}")
+            elif warm.failed - cold.failed:
+                self._give_up(FAILS_ONLY_WARM)
             else:
                 self._give_up("a warm game differed from the same game played cold")
             return False
@@ -149,7 +173,7 @@ class HostPool:
 
     def _note_setback(self, host: Host, played: Played) -> None:
         """Give hosts up if most games end or pause them, so that they save nothing."""
-        if isinstance(played.outcome, GameResult) and played.outcome.failures:
+        if played.result and played.failed:
             return  # A failed bot may cut a game short, through no fault of the referee.
         if not host.is_ready:
             cause = "most of its games fail, end the JVM, or leave threads, memory or hooks behind"
