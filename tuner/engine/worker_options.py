@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass
 
 from tuner import engine
@@ -12,7 +12,6 @@ from tuner.core.players import Player
 from tuner.core.wording import counted
 from tuner.engine.isolation import WorkerProcesses
 from tuner.engine.workers import Workers
-from tuner.project.checkout import original_paths_in_errors
 
 log = logging.getLogger(__name__)
 
@@ -69,14 +68,9 @@ def prepared(
 
     A script that asks for `jobs=1` keeps a game in Python in its own process.
     """
-    if game.workers == "threads" or (jobs == 1 and engine.caller_shares_state):
-        with original_paths_in_errors():
-            game.prepare(players)
-        yield None
-        return
-    with closing(WorkerProcesses(count)) as processes:
-        with original_paths_in_errors():
-            processes.prepare(game, players)
+    is_played_here = game.workers == "threads" or (jobs == 1 and engine.caller_shares_state)
+    with nullcontext() if is_played_here else closing(WorkerProcesses(count)) as processes:
+        Workers(game, count, processes).prepare(players)
         yield processes
 
 

@@ -9,7 +9,7 @@ import os
 import re
 import shutil
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cached_property, partial
@@ -197,7 +197,7 @@ def checkout(
     places = {path: _absolute(manifest, path) for path in files}
     for path in before.keys() - {place[1:] for place in places.values()}:
         (root / path).unlink(missing_ok=True)
-    folders = _folders(manifest, [*places.values(), *(_absolute(manifest, path) for path in edits)])
+    folders = _folders(manifest, [*files, *edits])
     for folder in folders:
         Path(f"{root}{folder}").mkdir(exist_ok=True)
 
@@ -252,7 +252,7 @@ def frozen_copy(manifest: Manifest) -> Checkout:
                 break
         copy.lease = cache.Lease(folder)
         if not made:
-            _link(manifest, copy.root, _folders(manifest, _places_of(manifest)), {})
+            _link(manifest, copy.root, _folders(manifest, manifest.files), {})
     return copy
 
 
@@ -284,19 +284,15 @@ def _absolute(manifest: Manifest, path: str) -> str:
     return os.path.normpath(f"{manifest.origin.rstrip('/')}/{path}")
 
 
-def _places_of(manifest: Manifest) -> list[str]:
-    return [*map(partial(_absolute, manifest), manifest.files)]
-
-
 def _linked(manifest: Manifest) -> list[str]:
     """Return the paths that are links to the originals."""
     return [*manifest.installed, *(path for path in manifest.pins if not path.startswith("/"))]
 
 
-def _folders(manifest: Manifest, files: Sequence[str]) -> list[str]:
-    """Return the copy's real folders, each before its subfolders."""
-    links = (_absolute(manifest, path) for path in (*manifest.links, *_linked(manifest)))
-    parents = {place.rpartition("/")[0] for place in (*files, *links)}
+def _folders(manifest: Manifest, files: Iterable[str]) -> list[str]:
+    """Return the real folders of a copy with these files, each before its subfolders."""
+    paths = (*files, *manifest.links, *_linked(manifest))
+    parents = {_absolute(manifest, path).rpartition("/")[0] for path in paths}
     listed = (_absolute(manifest, path) for path in (".", *manifest.folders))
     return sorted(with_parents([*parents, *listed]))
 
