@@ -1,16 +1,20 @@
 """Find and kill the processes that our programs leave behind, also after we were killed."""
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 
 TREE_ID_VARIABLE = "TUNER_PROCESS_TREE"
 """The environment variable that identifies a tree's processes, even outside its group."""
+FOLDER_PREFIX = "tuner-game-"
 MAX_SWEEPS = 10
 """A process can start another just before it is killed, so the watcher searches again."""
 DISMISS_SECONDS = 5.0
@@ -26,7 +30,10 @@ class Watcher:
     """
 
     def __init__(self, id_prefix: str) -> None:
-        """It also kills each process whose tree's id starts with `id_prefix`."""
+        """It also kills each process whose tree's id starts with `id_prefix`.
+
+        Then it removes the temporary folders that are named with FOLDER_PREFIX and `id_prefix`.
+        """
         env = os.environ | {"PYTHON": sys.executable, "MODULE": __name__}
         env["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, sys.path))
         env["PATH"] = os.pathsep.join([os.defpath, *os.get_exec_path()])
@@ -100,7 +107,9 @@ def _kill_all(id_prefix: str, *groups: str) -> None:
         kill_group(int(group))
     for _ in range(MAX_SWEEPS):
         if not kill_by_tree_id(lambda tree_id: tree_id.startswith(id_prefix)):
-            return
+            break
+    for folder in Path(tempfile.gettempdir()).glob(f"{FOLDER_PREFIX}{id_prefix}*"):
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 if __name__ == "__main__":

@@ -6,10 +6,11 @@ import os
 import secrets
 import shlex
 import subprocess
+import tempfile
 import threading
 import time
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, NamedTuple, Protocol
 
@@ -17,6 +18,7 @@ import psutil
 
 from tuner.core.errors import RunError
 from tuner.external.process.leftovers import (
+    FOLDER_PREFIX,
     TREE_ID_VARIABLE,
     Watcher,
     kill_by_tree_id,
@@ -189,6 +191,14 @@ class ProcessTree:
             self.process.wait(REAP_SECONDS)
         if sweep or time.monotonic() > _last_sweep + SWEEP_SECONDS:
             _end_strays()
+
+
+@contextmanager
+def temporary_folder() -> Iterator[Path]:
+    """Yield an empty folder for a game's programs. It is removed afterwards, also after kill -9."""
+    prefix = FOLDER_PREFIX + _id_prefix()
+    with tempfile.TemporaryDirectory(prefix=prefix, ignore_cleanup_errors=True) as folder:
+        yield Path(folder)
 
 
 def end_all() -> None:

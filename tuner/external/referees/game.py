@@ -3,7 +3,6 @@
 import copy
 import logging
 import subprocess
-import tempfile
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from functools import partial
@@ -20,7 +19,7 @@ from tuner.external.bots.program_game import ProgramGame
 from tuner.external.process.run import Finished, describe_exit, describe_start_error, run_program
 from tuner.external.process.shortages import setup_failure, stop_if_shortage
 from tuner.external.process.templates import placeholders, require_program, require_scripts
-from tuner.external.process.tree import Launch, ProcessTree, Start
+from tuner.external.process.tree import Launch, ProcessTree, Start, temporary_folder
 from tuner.external.referees.bot_arguments import (
     bot_argument,
     kept_bot_name,
@@ -184,7 +183,10 @@ class RefereeGame(ProgramGame):
         """
         with ExitStack() as cleanup:
             game_dir = self._game_dir(cleanup, kept)
-            copies = [_new_folder(cleanup) / "input" for _ in bots] if records else []
+            copies = []
+            if records:
+                folder = cleanup.enter_context(temporary_folder())
+                copies = [folder / f"input-{seat}" for seat in range(len(bots))]
             referee = self._referee(bots, matchup.seed, cleanup, game_dir, copies)
             try:
                 finished = run_program(referee, self.timeout, start=start, logs=kept)
@@ -245,7 +247,7 @@ class RefereeGame(ProgramGame):
         if kept is not None:
             (kept / "game_dir").mkdir()
             return kept.absolute() / "game_dir"
-        return _new_folder(cleanup)
+        return cleanup.enter_context(temporary_folder())
 
     def _replay(self, bots: list[Launch], seed: int) -> str:
         """Return a shell command that plays this game again, with a new {game_dir}."""
@@ -281,11 +283,6 @@ def forfeit(failures: Sequence[BotFailure], seats: int) -> GameResult:
     failed = {failure.seat for failure in failures}
     scores = tuple(int(seat not in failed) for seat in range(seats))
     return GameResult(ranks_from_scores(scores), scores, tuple(failures))
-
-
-def _new_folder(cleanup: ExitStack) -> Path:
-    folder = tempfile.TemporaryDirectory(prefix="tuner-game-", ignore_cleanup_errors=True)
-    return Path(cleanup.enter_context(folder))
 
 
 def _read_copy(path: Path) -> bytes:

@@ -282,6 +282,17 @@ def test_no_host_outlives_kill_9(folder):
     assert_all_end(Path("orphans"))
 
 
+def test_no_copy_of_a_bot_s_input_outlives_kill_9(folder, tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(scratch := tmp_path_factory.mktemp("scratch")))
+    bot = f"read seed rest; [ -d {scratch}/tuner-game-* ] && sleep 99; echo $seed"
+    path = study(folder, command=command("tells"), bot=bot)
+    run = start("match", path, "bot:power=3", "bot", "--games", 100, "--jobs", 1)
+    wait_until(lambda: any(file.is_fifo() for file in scratch.glob("*/*")), 60)
+    run.kill()
+    run.communicate()
+    wait_until(lambda: not any(scratch.glob("tuner-game-*")))
+
+
 def test_a_cluster_s_worker_keeps_a_host_for_the_length_of_a_run(folder, tmp_path, caplog):
     from tests.engine.test_cluster import Cluster  # It skips the test without Dask.
 
