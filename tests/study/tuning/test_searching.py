@@ -79,7 +79,7 @@ def test_a_large_extension_finds_a_constant_that_seldom_acts():
     assert first_probed(3000) == {"c0", "c1"}
 
 
-def test_an_extension_leaves_out_what_a_short_trial_had_no_games_to_test():
+def test_an_extension_leaves_out_what_a_short_trial_had_no_games_to_test(command):
     assert tuner.tune(study_of(), name="trial", games=100, jobs=1).left_out == ()
     study = tuner.tune(study_of(), name="trial", games=1200, jobs=1)
     assert set(study.params) - set(study.left_out) == ACTING
