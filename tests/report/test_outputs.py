@@ -19,10 +19,11 @@ def files():
     ("name", "start"), [("a.png", b"\x89PNG"), ("a.SVG", b"<?xml"), ("new/a.pdf", b"%PDF")]
 )
 def test_a_plot_is_saved_in_the_format_of_its_suffix(command, hill, name, start):
+    open_figures = pyplot.get_fignums()
     ran = command(*SWEEP, "-o", name, "--json")
     assert len(ran.json["rows"]) == 2 and f"Saved: {name}" in ran.err
     assert Path(name).read_bytes().startswith(start)
-    assert not pyplot.get_fignums()
+    assert pyplot.get_fignums() == open_figures
 
 
 @pytest.mark.parametrize(
