@@ -1,7 +1,6 @@
 """Play one game of a stored run again, and keep its logs or its page."""
 
 import os
-import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -18,6 +17,7 @@ from tuner.core.matchups import FINGERPRINT, GameResult, Matchup, RefereeFailure
 from tuner.core.players import Player
 from tuner.core.wording import name_list
 from tuner.engine.worker_options import prepared
+from tuner.external.process.tree import temporary_folder
 from tuner.report import game_tables
 from tuner.report.document import Summary
 from tuner.report.files import PAGE_SUFFIXES, PathLike, check_output, write_output
@@ -196,8 +196,7 @@ def _folder(path: PathLike | None, stem: str) -> Path:
 
 
 def _write_page(play: _Play, target: Path) -> GameResult | RefereeFailure:
-    with tempfile.TemporaryDirectory(prefix="tuner-game-", ignore_cleanup_errors=True) as scratch:
-        folder = Path(scratch)
+    with temporary_folder() as folder:
         outcome = play(folder)
         if (folder / PAGE).is_file():
             write_output(target, (folder / PAGE).read_bytes())
@@ -261,10 +260,10 @@ def _unrepeated_logs(game: Game, matchup: Matchup, folder: Path) -> list[str]:
     logs = [name for name in _files(folder) if name not in pages and log(folder, name)]
     if not logs:
         return []
-    with tempfile.TemporaryDirectory(prefix="tuner-game-", ignore_cleanup_errors=True) as scratch:
+    with temporary_folder() as scratch:
         with _ready_to_play(game, matchup) as play:
-            play(Path(scratch))
-        return [name for name in logs if log(folder, name) != log(Path(scratch), name)]
+            play(scratch)
+        return [name for name in logs if log(folder, name) != log(scratch, name)]
 
 
 def _files(folder: Path) -> list[str]:

@@ -3,7 +3,6 @@
 import io
 import logging
 import shutil
-import tempfile
 import zipfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ from tuner.core.game import Game
 from tuner.core.matchups import GameResult, Matchup, RefereeFailure
 from tuner.engine.blocks import Block
 from tuner.engine.seatings import Seatings
+from tuner.external.process.tree import temporary_folder
 from tuner.store.runs import Run
 from tuner.study.runs.game_list import LOST, KeptGame, game_id, result_for
 
@@ -46,8 +46,8 @@ class KeepingGame:
         return [*map(self._with_files, matchups)] if self.is_keeping else self.game.play(matchups)
 
     def _with_files(self, matchup: Matchup) -> GameResult | RefereeFailure:
-        with tempfile.TemporaryDirectory(prefix="tuner-game-", ignore_cleanup_errors=True) as top:
-            folder = Path(top, "files")
+        with temporary_folder() as top:
+            folder = top / "files"
             folder.mkdir()
             outcome = self.write(self.game, matchup, folder)
             if isinstance(outcome, RefereeFailure) or not self._may_be_lost(matchup, outcome):

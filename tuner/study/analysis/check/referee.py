@@ -2,12 +2,11 @@
 
 import json
 import re
-import tempfile
-from pathlib import Path
 from statistics import fmean
 
 from tuner.core.matchups import Matchup, RefereeFailure
 from tuner.engine.workers import Workers
+from tuner.external.process.tree import temporary_folder
 from tuner.external.referees.game import RefereeGame
 from tuner.external.referees.hints import SEED_OPTIONS, startup_hint
 from tuner.external.referees.warm.java import missing_flags
@@ -81,10 +80,10 @@ def ignored_seed(game: RefereeGame, games: CheckGames) -> tuple[str, RefereeGame
 
 
 def _printed_seeds(game: RefereeGame, matchup: Matchup) -> list[int]:
-    with tempfile.TemporaryDirectory(prefix="tuner-check-") as folder:
-        if isinstance(game.write_replay(matchup, Path(folder)), RefereeFailure):
+    with temporary_folder() as folder:
+        if isinstance(game.write_replay(matchup, folder), RefereeFailure):
             return []
-        output = Path(folder, "stdout.txt")
+        output = folder / "stdout.txt"
         text = output.read_text(errors="replace") if output.exists() else ""
     return list(map(int, _PRINTED_SEED.findall(text)))
 
