@@ -4,7 +4,9 @@ import re
 import shutil
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -187,6 +189,27 @@ def test_a_costly_part_rests_between_polls_but_not_for_a_reload(contest, monkeyp
     read(is_poll=False)
     result = read(is_poll=False)
     assert read(is_poll=True) is result and read(is_poll=False) is not result
+
+
+@pytest.mark.parametrize("costs", [[0.05], [0.05] * 12, [0.4, 0.02, 0.02, 0.005]])
+def test_a_page_takes_a_hundredth_of_a_core_however_many_parts_it_has(contest, monkeypatch, costs):
+    clock = SimpleNamespace(now=0.0, work=0.0)
+    clock.monotonic, clock.thread_time = lambda: clock.now, lambda: clock.work
+    monkeypatch.setattr(cache, "time", clock)
+    monkeypatch.setattr(cache, "_stamp", lambda database: object())
+    monkeypatch.setattr(cache, "milestones", lambda database: ())
+    kept, keys = {}, ()
+
+    def work(seconds):
+        clock.work += seconds
+
+    for poll in range(1500):
+        clock.now = 2.0 * poll
+        view = cache.View(database_of(contest), kept, True, keys)
+        for key, cost in enumerate(costs):
+            view.part(key, partial(work, cost))
+        keys = view.used
+    assert 0.008 < clock.work / clock.now < 0.011
 
 
 def test_a_drawn_plot_stays_between_polls_but_not_for_a_reload(hill, monkeypatch):

@@ -1,10 +1,11 @@
 """Keep the parts of pages and their drawn plots, so that an open page costs a run next to nothing.
 
 A page that is opened shows the database as it is. One that polls gets each part again only after
-a rest, which is as many times longer as the part took to make.
+a rest. The rests are so long that all the parts of a page take a hundredth of a core together.
 """
 
 import hashlib
+import math
 import threading
 import time
 from collections.abc import Callable, Hashable, Iterable
@@ -21,7 +22,7 @@ from tuner.store.playing import playing_ids
 from tuner.store.runs import milestones
 
 REST, SHORT_REST = 100, 5
-"""A part rests for so many times its cost: while games come in, and after a run began or ended."""
+"""The rest for each second of work: while games come in, and after a run began or ended."""
 SETTLING_SECONDS = 1.0
 """Until a file's time is this old, another write may leave it as it is."""
 MAX_PARTS, MAX_PLOTS = 100, 300
@@ -39,15 +40,28 @@ class _Part:
     rest_cost: float
     """The lesser of its last two costs, as a single one may include imports."""
 
+    @property
+    def weight(self) -> float:
+        """Return its claim on a page's CPU time. The square root makes the mean lag the least."""
+        return math.sqrt(self.rest_cost)
+
 
 class View:
     """One request's view of the database, which takes what it can from the kept parts."""
 
-    def __init__(self, path: str, parts: "LRUCache[Hashable, _Part]", is_poll: bool) -> None:
+    def __init__(
+        self,
+        path: str,
+        parts: "LRUCache[Hashable, _Part]",
+        is_poll: bool,
+        page_keys: Iterable[Hashable] = (),
+    ) -> None:
+        """Open the view. `page_keys` are those of the parts that the page had last time."""
         self.database, self.is_poll = Database(path), is_poll
-        self.used: list[float] = []
-        """When each part that was asked for was made. Equal lists mean equal pages."""
+        self.used: dict[Hashable, float] = {}
+        """When each part that was asked for was made. If these are equal, so are the pages."""
         self._parts, self._may_rest = parts, is_poll
+        self._page_weight = sum(parts[key].weight for key in page_keys if key in parts)
         self._stamp = _stamp(self.database)
         self.playing = playing_ids(self.database)
         """The ids of the runs that are playing."""
@@ -63,7 +77,7 @@ class View:
         part = self._parts.get(key)
         if part is None or not self._will_do(part):
             outer = self._may_rest, self.used
-            self._may_rest, self.used = False, []  # A fresh part is made only of fresh parts.
+            self._may_rest, self.used = False, {}  # A fresh part is made only of fresh parts.
             started = time.thread_time()
             try:
                 value = make()
@@ -73,14 +87,17 @@ class View:
             rest_cost = min(cost, part.cost) if part else 0
             part = _Part(value, self._stamp, self.outline, time.monotonic(), cost, rest_cost)
             self._parts[key] = part
-        self.used.append(part.made_at)
+        self.used[key] = part.made_at
         made: Made = part.value
         return made
 
     def _will_do(self, part: _Part) -> bool:
         if (part.stamp, part.outline) == (self._stamp, self.outline):
             return True
-        rest = part.rest_cost * (REST if part.outline == self.outline else SHORT_REST)
+        if part.outline == self.outline:
+            rest = REST * part.weight * max(part.weight, self._page_weight)
+        else:
+            rest = SHORT_REST * part.rest_cost
         return self._may_rest and time.monotonic() < part.made_at + rest
 
 

@@ -25,6 +25,7 @@ MAX_PAGES = 16
 class _Rendered:
     html: str = ""
     state: object = None
+    part_keys: tuple[Hashable, ...] = ()
     outline: object = None
     plots: dict[Hashable, str] = field(default_factory=dict)
     """The key of each plot, by what it is a plot of."""
@@ -46,7 +47,8 @@ class Pages:
         if others := request.args.keys() - {"token", *filters}:
             raise unknown("filter", min(others), filters, "on this page")
         with self._lock:
-            yield View(self._db, self._parts, "X-Poll" in request.headers)
+            part_keys = self._rendered.get(request.full_path, _Rendered()).part_keys
+            yield View(self._db, self._parts, "X-Poll" in request.headers, part_keys)
 
     def send(self, build: Callable[[View], Page], *filters: str) -> Response:
         """Answer with a page, or with "not modified" to a poll that has it already."""
@@ -59,7 +61,7 @@ class Pages:
             if not view.is_poll or state != last.state:
                 html, plots = self.render(page, last.plots if keeps_plots else {})
                 changed = last.plots_changed if plots == last.plots else now
-                last = _Rendered(html, state, view.outline, plots, changed)
+                last = _Rendered(html, state, tuple(view.used), view.outline, plots, changed)
                 self._rendered[request.full_path] = last
         response = Response(last.html)
         response.add_etag()
