@@ -15,6 +15,10 @@ SeatStats = tuple[tuple[str, float], ...]
 """Names and values of the figures that a bot reports of itself, such as its simulations."""
 FINGERPRINT = "fingerprint"
 """The tag that identifies a game: those of the same players that share it count once."""
+OPENING_ID = "opening_id"
+"""The tag that identifies where a game starts. The seed alone decides it."""
+IDENTIFIERS = (FINGERPRINT, OPENING_ID)
+"""The tags by which no result is split."""
 
 
 class Matchup(NamedTuple):

@@ -140,6 +140,12 @@ def test_a_verdict_allows_for_the_tries_that_a_search_had_on_its_book(won, tries
     assert ("luckiest" in reason) == (tries > 1)
 
 
+def test_a_few_chance_repeats_are_no_reason_to_distrust_a_verdict():
+    blocks = Counter({(1.0, 0.0): 500, (0.0, 1.0): 500})
+    tally = Tally(2, blocks, repeated=3, repeat_cause="book")
+    assert judge(tally, 0.05, False) == ("not_shown", None)
+
+
 def test_a_study_finds_out_that_its_search_has_seen_the_book(game):
     path = game("book", high=30)
     path.write_text(path.read_text().replace("low = 1, high = 30", "choices = [1, 30]"))

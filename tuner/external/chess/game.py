@@ -14,6 +14,7 @@ from typing import Any
 from tuner.core.errors import InputError
 from tuner.core.matchups import (
     FINGERPRINT,
+    OPENING_ID,
     BotFailure,
     GameResult,
     Matchup,
@@ -240,6 +241,7 @@ class ChessGame(ProgramGame):
             header |= {"WhiteTimeControl": white, "BlackTimeControl": black}
         if start.line is not None:
             tags["opening"] = header["BookLine"] = str(start.line)
+        tags[OPENING_ID] = _digest([start.position])
         if logs:
             comments = {ply: describe_search(answer) for ply, answer in arbiter.answers.items()}
             annotated = write_pgn(start, arbiter.moves, ending, header, comments)

@@ -9,11 +9,18 @@ from tuner.core.wording import counted
 from tuner.stats.elo import Estimate
 from tuner.store.log import Log, LoggedContest
 from tuner.study.runs import estimates
-from tuner.study.runs.repeats import distinct_tally, repeat_warnings, shares_games
+from tuner.study.runs.repeats import (
+    distinct_tally,
+    repeat_warnings,
+    shares_games,
+    tally_of_other_openings,
+)
 
 Verdict = Literal["improved", "not_shown", "worse"]
 LONGER = "longer"
 """The purpose of a confirmation's games at a longer limit."""
+FRESH_SHARE = 0.5
+"""The share of a confirmation that must have new openings, for a verdict on those alone."""
 SEEN = (
     "The search has played the confirmation's openings too, so the interval is widened to allow "
     "for the luckiest of its {tries:,} contests."
@@ -63,13 +70,19 @@ def stage_alpha(stage: int, is_pooled: bool = False) -> float:
 def evidence(log: Log, contests: Sequence[LoggedContest]) -> tuple[Tally, int]:
     """Return a confirmation's tally without repeats, and among how many tries it is the best.
 
-    That is 1 on fresh games. But where the seed picks from a small book, the search has met the
-    same openings, and may have found values that are merely lucky there.
+    That is 1 on fresh games. But the search may have met the same openings, and found values that
+    are merely lucky there. Those openings are left out, which the seeds decide and no result. If
+    they are unknown or too many, as in a small book, every contest of the search counts as a try.
     """
     tally = distinct_tally(log, *contests)
     searched = [e for e in log.entries(purpose="search") if e.stage <= contests[0].stage]
     is_seen = tally.repeat_cause == "book" or any(shares_games(log, c, searched) for c in contests)
-    return tally, max(len(searched), 1) if is_seen else 1
+    if not is_seen:
+        return tally, 1
+    fresh = tally_of_other_openings(log, contests, searched)
+    if fresh and fresh.games >= FRESH_SHARE * tally.games:
+        return fresh, 1
+    return tally, max(len(searched), 1)
 
 
 def confirm(tally: Tally, alpha: float, has_arms: bool, tries: int = 1) -> Confirmation:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from tuner.core.matchups import FINGERPRINT
+from tuner.core.matchups import IDENTIFIERS
 from tuner.core.tally import Tally
 from tuner.engine.seatings import Ranks, Seatings, block_scores
 from tuner.store.log import Log, LoggedContest
@@ -104,7 +104,7 @@ def _games_by_tag(
     groups would show losses that are none.
     """
     parts: dict[str, dict[str, list[_Part]]] = defaultdict(lambda: defaultdict(list))
-    of_play = {FINGERPRINT}
+    of_play = set(IDENTIFIERS)
     tables = Counter(map(len, seatings))
     for ranks, tags, count in outcomes:
         places: dict[tuple[str, str], list[int]] = defaultdict(list)

@@ -4,11 +4,11 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, reduce
 from operator import add
 from typing import Generic, TypeVar
 
-from tuner.core.matchups import FINGERPRINT, Tags
+from tuner.core.matchups import FINGERPRINT, OPENING_ID, Tags
 from tuner.core.tally import Tally
 from tuner.core.wording import counted
 from tuner.engine.seatings import Ranks, Seatings, block_scores
@@ -24,6 +24,8 @@ Key = TypeVar("Key", int, tuple[int, int], tuple[int, ...])
 NO_PATTERN = Pattern()
 TESTED_BLOCKS = 2000
 """How many blocks are searched for a pattern. If they show none, no later block is looked at."""
+CHANCE_SHARE = 0.05
+"""The share of games that may repeat without a warning. Random openings meet now and then."""
 ADVICE = {
     "one game": (
         "Every block gave the very same result, and so does a bot against itself. "
@@ -218,25 +220,52 @@ def distinct_outcomes(log: Log, *contests: LoggedContest) -> Iterable[Outcome]:
 
 def shares_games(log: Log, contest: LoggedContest, others: Iterable[LoggedContest]) -> bool:
     """Whether a fingerprint of one of the contest's games occurs in any of the others."""
+    ours = _tag_values(log, contest, FINGERPRINT) - {None}
+    return bool(ours) and any(ours & _tag_values(log, other, FINGERPRINT) for other in others)
 
-    def fingerprints(entry: LoggedContest) -> set[str | None]:
-        games = (tags for _, block, _ in log.outcomes(entry) for tags in block)
-        return {dict(tags).get(FINGERPRINT) for tags in games} - {None}
 
-    ours = fingerprints(contest)
-    return bool(ours) and any(ours & fingerprints(other) for other in others)
+def tally_of_other_openings(
+    log: Log, contests: Sequence[LoggedContest], others: Iterable[LoggedContest]
+) -> Tally | None:
+    """Return the contests' tally without repeats, and without the openings that the others played.
+
+    It is None unless all games name their opening, and different openings give different games.
+    """
+    seen = {opening for other in others for opening in _tag_values(log, other, OPENING_ID)}
+    if None in seen or any(c.is_one_game or c.blamed is not None for c in contests):
+        return None
+    blocks, openings = [], set()
+    for contest in contests:
+        for block in played_blocks(log.run.database, contest.id):
+            if (opening := dict(block.tags[0]).get(OPENING_ID)) not in seen:
+                blocks.append(block)
+                openings.add(opening)
+    seatings = contests[0].seatings
+    scores = Counter(block_scores(seatings, block.ranks) for block in blocks)
+    games = PairGames(seatings)
+    games.played = replace(reduce(add, log.tallies(contests)), blocks=scores)
+    games.inspect(blocks)
+    tally = games.tally()
+    return None if None in openings or tally.blocks.total() < len(openings) else tally
 
 
 def repeat_warnings(tallies: Iterable[Tally]) -> list[str]:
-    """Return a sentence on what these tallies are left with and what to do, if any had repeats."""
+    """Return a sentence on what these tallies are left with and what to do, if many repeat."""
     tallies = list(tallies)
     if not (cause := next((tally.repeat_cause for tally in tallies if tally.repeated), None)):
         return []
     played, left = sum(tally.played for tally in tallies), sum(tally.games for tally in tallies)
+    if played - left < CHANCE_SHARE * played:
+        return []
     return [
         f"Games repeat each other, and each counts once: that leaves {counted(left, 'game')} "
         f"of {played:,}. {ADVICE[cause]}"
     ]
+
+
+def _tag_values(log: Log, contest: LoggedContest, tag: str) -> set[str | None]:
+    """Return the values of a tag in a contest's games, with None if a game lacks it."""
+    return {dict(tags).get(tag) for _, block, _ in log.outcomes(contest) for tags in block}
 
 
 @lru_cache(maxsize=4096)

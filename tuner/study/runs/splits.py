@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from tuner.core.matchups import FINGERPRINT, Tags
+from tuner.core.matchups import IDENTIFIERS, Tags
 from tuner.engine.seatings import Ranks, Seating, Seatings, game_score, seat_score
 from tuner.stats.elo import estimate
 from tuner.stats.sample import Sample
@@ -99,5 +99,5 @@ def _scores(
             for seat, sitter in enumerate(seating)
             if sitter == 0
         ),
-        *(((f"tag:{name}", value), score) for name, value in tags if name != FINGERPRINT),
+        *(((f"tag:{name}", value), score) for name, value in tags if name not in IDENTIFIERS),
     ]

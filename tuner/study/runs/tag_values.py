@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from tuner.core.errors import InputError, unknown
-from tuner.core.matchups import FINGERPRINT
+from tuner.core.matchups import IDENTIFIERS
 from tuner.external.tags import tag_text
 from tuner.study.runs.repeats import Outcome
 
@@ -18,7 +18,7 @@ MAX_TAG_VALUES = 30
 FEW_VALUES, MIN_BLOCKS = 6, 3
 """A tag with over FEW_VALUES values needs MIN_BLOCKS blocks a value to group games."""
 RANGES = 4
-SERIAL_NUMBERS = (FINGERPRINT, "opening")
+SERIAL_NUMBERS = (*IDENTIFIERS, "opening")
 """The tags whose numbers only name something, so that a range of them means nothing."""
 
 _ORDERS: dict[str, Callable[[float, float], bool]] = {
