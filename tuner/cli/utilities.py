@@ -81,6 +81,8 @@ def check(
         rate = f"{report.games_per_second:,.1f} games a second"
         if cheap := report.cheap_games_per_second:
             rate += f", and {cheap:,.1f} in the search"
+        if longer := report.longer_games_per_second:
+            rate += f", and {longer:,.3g} at the confirmation's longer limit"
         total = timedelta(seconds=round(report.seconds))
         builds = timedelta(seconds=round(report.build_seconds))
         detail = f", {builds} of it in builds" if builds else ""

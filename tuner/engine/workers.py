@@ -26,6 +26,9 @@ class Workers:
     batch_seconds = (0.01, 0.2)
     """A batch's shortest and longest time: worth sending, yet cheap to lose at Ctrl+C."""
 
+    may_block = True
+    """Whether a lone worker plays on the caller's thread, which then cannot end a game."""
+
     def __init__(self, game: Game, count: int, processes: WorkerProcesses | None = None) -> None:
         """With `processes`, the games are played in those."""
         self.game = game
@@ -51,7 +54,7 @@ class Workers:
 
     def open(self) -> AbstractContextManager[Send]:
         """Yield the function that sends batches. An exception ends the running games."""
-        return self._this_thread() if self.count == 1 else self._threads()
+        return self._this_thread() if self.count == 1 and self.may_block else self._threads()
 
     def _play(self, items: Sequence[WorkItem]) -> Batch:
         return (self._processes.play_batch if self._processes else play_batch)(self.game, items)

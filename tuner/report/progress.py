@@ -7,13 +7,14 @@ from contextlib import contextmanager
 from datetime import timedelta
 from functools import partial
 from importlib.util import find_spec
+from operator import truediv
 
 from rich.console import Console, RenderableType
 from rich.progress import BarColumn, Progress, TextColumn
 from rich.text import Text
 
 from tuner.report.wording import elo_with_interval, llr_text, results_text
-from tuner.study.runs.context import MatchStanding, Monitor
+from tuner.study.runs.context import Forecast, MatchStanding, Monitor
 
 LINE_SECONDS = 15.0
 """The time between lines of progress, where standard error is a file or a pipe."""
@@ -35,6 +36,8 @@ class _Display(Progress):
 class _ProgressBar(Monitor):
     """Shows progress: as a live bar in a terminal or a notebook, and elsewhere as lines."""
 
+    is_shown = True
+
     def __init__(self, console: Console) -> None:
         self._console = console
         self._is_live = console.is_terminal or console.is_jupyter
@@ -51,6 +54,7 @@ class _ProgressBar(Monitor):
         self._label = ""
         self._measure: Callable[[], MatchStanding] | None = None
         self._standing: MatchStanding | None = None
+        self._forecast: Forecast = truediv
         self._measured = 0.0
         self._total: int | None = 0
         self._before = self._played = self._played_at_last_line = 0
@@ -74,6 +78,11 @@ class _ProgressBar(Monitor):
     def follow(self, standing: Callable[[], MatchStanding]) -> None:
         self._measure = standing
         self._bar.live.transient = True  # The match's result takes its place.
+
+    def foresee(self, forecast: Forecast) -> None:
+        self._forecast = forecast
+        if not self._played:  # The games that were timed for it are no part of the pace.
+            self._started = time.monotonic()
 
     def advance(self, games: int) -> None:
         self._played += games
@@ -125,7 +134,7 @@ class _ProgressBar(Monitor):
         about = "at most " if self._standing and self._standing.sprt else ""
         if likely is not None and likely < games:
             games, about = likely, "about "
-        left = timedelta(seconds=round(games / rate))
+        left = timedelta(seconds=round(self._forecast(games, rate)))
         return f"{status}, {speed}, {about}{left} left"
 
 

@@ -1,16 +1,22 @@
 """A study at a fixed effort plays a part of its confirmation at a longer one."""
 
+import re
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
 import tuner
+from tuner.report import progress
 from tuner.report.next_steps import next_steps
 from tuner.study.analysis.check.report import check_setup
 from tuner.study.config.setup import load_setup
+from tuner.study.tuning.searching import Searching
 
 ENGINE = """\
+import os
 import sys
+import time
 import chess
 
 risk, board = 0, chess.Board()
@@ -28,6 +34,8 @@ for line in sys.stdin:
         for move in moves.split():
             board.push_uci(move)
     elif word == "go":
+        if int(rest[-1]) > 100:
+            time.sleep(float(os.environ.get("LONG_MOVE", 0)))
         best = 1 if int(rest[-1]) <= int(sys.argv[1]) else 0
         print(f"info depth 1 score cp {0 if risk == best else -900}")
         print("bestmove", next(iter(board.legal_moves)))
@@ -72,3 +80,46 @@ def test_check_promises_no_gain_from_games_that_a_small_book_repeats(mock, limit
     tables = mock.study({"maxmoves": 1, **limit}, {"Script": {"default": "", "choices": ["", "a"]}})
     report = check_setup(load_setup(tables), jobs=1)
     assert (report.verdict_games, report.detectable is None) == (games, games == 2)
+
+
+def seconds_in(text, pattern):
+    hours, minutes, seconds = re.search(pattern.format(r"(\d+):(\d+):(\d+)"), text).groups()
+    return 3600 * int(hours) + 60 * int(minutes) + int(seconds)
+
+
+def test_check_counts_the_time_of_the_longer_games(mock, monkeypatch):
+    """Each of the 10 longer games has four moves, and sleeps a quarter of a second in each."""
+    monkeypatch.setenv("LONG_MOVE", "0.25")
+    report = check_setup(load_setup(study(mock, 10, search={"games": 60, "confirm": 40})), jobs=1)
+    assert report.longer_games_per_second <= 1 and report.seconds >= 10
+
+
+def test_check_says_when_it_could_not_time_them(mock, monkeypatch):
+    monkeypatch.setenv("LONG_MOVE", "600")
+    report = check_setup(load_setup(study(mock, 10)), jobs=1, seconds=8)
+    assert report.ok and "750 games with 500 nodes" in report.findings[-1].message
+    assert report.seconds >= 750
+
+
+@pytest.mark.parametrize("is_cheap", [False, True])
+def test_the_time_left_includes_slower_games_from_the_start(mock, monkeypatch, capsys, is_cheap):
+    """Either way 20 games sleep a second each."""
+    monkeypatch.setenv("LONG_MOVE", "0.25")
+    monkeypatch.setattr(progress, "LINE_SECONDS", 0)
+    monkeypatch.setattr(Searching, "tell", Mock(side_effect=KeyboardInterrupt))
+    tables = study(mock, 10, cheap={"game": {"chess": {"nodes": 10}}} if is_cheap else {})
+    tables["game"]["chess"]["nodes"] = 500 if is_cheap else 100
+    with pytest.raises(KeyboardInterrupt):
+        tuner.tune(tables, games=120, confirm=20 if is_cheap else 80, jobs=1, progress=True)
+    assert seconds_in(capsys.readouterr().err, "{} left") >= 20
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_a_time_limit_ends_longer_games_that_are_in_play(mock, monkeypatch, caplog, jobs):
+    monkeypatch.setenv("LONG_MOVE", "600")
+    found = tuner.tune(study(mock, 10**6), name="s", time="8s", confirm=40, jobs=jobs)
+    assert found.verdict is not None and found.longer is None
+    assert "No game with 500 nodes a move ended in time" in caplog.text
+    assert found.games == found.budget == len(tuner.results("s").games)
+    monkeypatch.setenv("LONG_MOVE", "0")
+    assert tuner.confirm("s", games=16, jobs=1).longer.games == 4

@@ -18,7 +18,7 @@ MAX_CONFIRM_TIME = 0.5
 LONGER_EVERY = 4
 """One in so many blocks of a confirmation plays a longer limit, where the game has one."""
 LONGER_SLOWDOWN = 2.0
-"""About how much longer such a confirmation takes in all."""
+"""How much longer such a confirmation takes under `--time`, whose clock ends those games."""
 MIN_SEARCH_BLOCKS = 10
 MIN_CONFIRM_BLOCKS = 2
 POOL_SHARE = 0.05

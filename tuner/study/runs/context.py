@@ -8,6 +8,9 @@ from typing import NamedTuple
 from tuner.engine.worker_options import WorkerOptions
 from tuner.store.database import Database
 
+Forecast = Callable[[float, float], float]
+"""Returns the seconds left, given the games left and the games a second so far."""
+
 
 class MatchStanding(NamedTuple):
     """How a match stands for its first player, while it plays."""
@@ -27,6 +30,9 @@ class MatchStanding(NamedTuple):
 class Monitor:
     """Receives a run's progress. This base class ignores it."""
 
+    is_shown = False
+    """Whether anyone sees it, so that a forecast is worth some games."""
+
     def begin(self, total: int | None, done: int) -> None:
         """Report the run's total of games, if it has one, and how many were played before."""
 
@@ -38,6 +44,9 @@ class Monitor:
 
     def follow(self, standing: Callable[[], MatchStanding]) -> None:
         """Take a function that says how the match stands. It may be called within `advance`."""
+
+    def foresee(self, forecast: Forecast) -> None:
+        """Take a better forecast than that all games keep the pace so far."""
 
     def advance(self, games: int) -> None:
         """Report that this many more games are over."""

@@ -11,6 +11,8 @@ from tuner.engine.blocks import Block, Contest
 from tuner.engine.drops import DROP_STREAK, RefereeDown
 from tuner.engine.runner import Runner
 from tuner.engine.seatings import Seatings, duels
+from tuner.engine.seeds import Seeds
+from tuner.engine.workers import Workers
 
 MAX_CONTROL_BLOCKS = 200
 SPARE_SEEDS = MAX_SEED - MAX_CONTROL_BLOCKS
@@ -20,9 +22,13 @@ VARIATION_BLOCKS = 8
 TIMING_SECONDS = 2.0
 """How long a batch of games should last when the game rate is measured."""
 TIMING_SHARE = 0.02
-"""The share of `--time` that such a batch should last, if that is less."""
+"""The share of `--time`, or of the games foretold, that such a batch takes at most."""
+TIMING_SEEDS = MAX_SEED - 2**29
+"""The first seed position of timed games, which like control games do not use up a book."""
 START_SECONDS = 30.0
 """A first batch that takes longer than this was not merely starting the workers."""
+FORECAST_SECONDS = 15.0
+"""How long a batch may last where the games' rate foretells a study's length."""
 
 
 class Control(NamedTuple):
@@ -99,25 +105,45 @@ def play(
 
 
 def measure_rate(
-    runner: Runner, players: Sequence[Player], seatings: Seatings, limit: float = math.inf
+    runner: Runner,
+    players: Sequence[Player],
+    seatings: Seatings,
+    seconds: float = TIMING_SECONDS,
+    games: float = math.inf,
 ) -> float:
-    """Measure games a second on all workers, in a small share of a time `limit`.
+    """Measure games a second on all workers, in a batch of about so many seconds or games.
 
     The first batch starts them, and is not used. Nor is one that a few bad seeds have ended.
     """
-    wanted = min(TIMING_SECONDS, TIMING_SHARE * limit)
-    blocks, seconds, dropped = runner.workers.count, 0.0, 0
+    blocks, taken, dropped = runner.workers.count, 0.0, 0
     for attempt in range(64):
         started = time.perf_counter()
         try:
-            runner.play(Contest(tuple(players), seatings, dropped, blocks))
+            runner.play(Contest(tuple(players), seatings, TIMING_SEEDS + dropped, blocks))
         except RefereeDown as down:
             dropped += len(down.blocks)
             if dropped >= DROP_STREAK:
                 raise
             continue
-        seconds = time.perf_counter() - started
-        if seconds >= (wanted / 2 if attempt else START_SECONDS):
+        taken = time.perf_counter() - started
+        growth = min(seconds / taken, games / (blocks * len(seatings)))
+        if (growth <= 2) if attempt else (taken >= START_SECONDS):
             break
-        blocks *= max(1, min(8, int(wanted / seconds)))
-    return blocks * len(seatings) / seconds
+        blocks *= max(1, int(min(8, growth)))
+    return blocks * len(seatings) / taken
+
+
+def forecast_rate(
+    workers: Workers,
+    player: Player,
+    opponents: Sequence[Player],
+    games: int,
+    seconds: float = FORECAST_SECONDS,
+) -> float:
+    """Measure the rate at which so many games will be played, on a small share of their number."""
+    players = (player, *(opponents or (player,)))
+    seatings = duels([0], range(1, len(players)), workers.game.seats)
+    if not opponents and len(workers.game.seats) == 1:  # The other seatings repeat its game.
+        seatings = seatings[:1]
+    runner = Runner(workers, Seeds("timing"))
+    return measure_rate(runner, players, seatings, seconds, TIMING_SHARE * games)

@@ -1,5 +1,6 @@
 """What follows a stage's search: the confirmation with its verdict, and the checks after it."""
 
+import logging
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -19,6 +20,8 @@ from tuner.study.tuning import failure_causes
 from tuner.study.tuning.players import arm_players
 from tuner.study.tuning.running_stage import RunningStage
 from tuner.study.tuning.spec import StudySpec
+
+logger = logging.getLogger(__name__)
 
 ARMS = ("recommended", "default")
 CONTROL_SHARE = 1 / 3
@@ -105,7 +108,11 @@ class Confirming(_OneRound):
 
 
 class CheckingLonger(_OneRound):
-    """Plays the rest of the confirmation at a longer limit, on a driver that has that game."""
+    """Plays the rest of the confirmation at a longer limit, on a driver that has that game.
+
+    Such a game may take hundreds of times as long, so a time limit ends those in play. That could
+    favour short games, so blocks count in seed order. They can only withhold a gain in any case.
+    """
 
     purpose = LONGER
 
@@ -118,16 +125,23 @@ class CheckingLonger(_OneRound):
             blocks = first.blocks // (LONGER_EVERY - 1)
         return [PlannedContest(self.purpose, first.names, first.seatings, blocks)] if blocks else []
 
-    def should_stop(self, seconds: float) -> bool:
-        return self._running.should_end(seconds)
+    def is_decided(self) -> bool:
+        return self._running.should_end(0.0)
+
+    def tell(self, contests: Round) -> None:
+        self._driver.log.shorten(contests, 0)
+        self.contests = self._driver.log.entries(contests[0].round)
 
     def judged(self, conclusion: StudyConclusion) -> StudyConclusion:
         """Add the gain at the longer limit. Values that are clearly worse there are no gain."""
         log, spec = self._driver.log, self._spec
         if not (conclusion.params and (contests := log.confirmations(self.stage, LONGER))):
             return conclusion
-        gain = confirm(distinct_tally(log, *contests), ALPHA, bool(spec.opponents))
         limit = self._driver.runner.game.describe_limit((spec.setup.bot, *spec.opponents))
+        if not any(contest.blocks for contest in contests):
+            logger.warning(f"No game with {limit} ended in time, so the verdict is without them.")
+            return conclusion
+        gain = confirm(distinct_tally(log, *contests), ALPHA, bool(spec.opponents))
         longer = LongerGain(**vars(gain), limit=limit)
         if conclusion.verdict == "improved" and longer.overturns(conclusion.confirmation):
             conclusion = conclusion.changed(verdict="not_shown", reason=FADES)

@@ -78,6 +78,21 @@ class RunningStage:
         self._look()
         return self._seconds_left() <= seconds
 
+    def seconds_to_end(
+        self, games: float, rate: float, *, real_rate: float | None, longer_rate: float | None
+    ) -> float:
+        """Foretell how long the stage's last so many games take, if the search plays at `rate`.
+
+        The other rates are those of the games after the search, where they differ.
+        """
+        stage, sizes = self.stage, self._sizes
+        if stage.duration is not None:
+            return max(self._seconds_left(), 0.0)
+        real = min(games, stage.games(sizes) - stage.search_blocks * sizes.search)
+        longer = min(real, stage.longer_blocks * sizes.confirm)
+        seconds = (games - real) / rate + (real - longer) / (real_rate or rate)
+        return seconds + longer / (longer_rate or rate)
+
     def confirmation_blocks(self) -> int:
         """Return the size with which to log the confirmation: ample, if the clock is to end it."""
         blocks = self.stage.confirm_blocks - self.stage.longer_blocks

@@ -1,15 +1,20 @@
 """Take an open study through its stages: search, confirm, check."""
 
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+from functools import partial
 
 from tuner.core.params import Value
+from tuner.engine.drops import RefereeDown
 from tuner.engine.runner import Runner
 from tuner.engine.seatings import duels
 from tuner.engine.seeds import Seeds
 from tuner.engine.worker_options import open_workers
 from tuner.engine.workers import Workers
 from tuner.study.runs.context import RunContext
-from tuner.study.runs.controls import seconds_for
+from tuner.study.runs.controls import forecast_rate, seconds_for
 from tuner.study.runs.driver import Driver
 from tuner.study.runs.gains import stage_gains
 from tuner.study.runs.study_records import FinishRequest, StudyConclusion, StudyRequest, StudyStage
@@ -56,6 +61,9 @@ class StagePlayer:
             running = RunningStage(stage, self._spec.sizes, driver, stopwatch, build_seconds)
             if stage.duration is not None and not running.is_over:
                 driver.has_luck(self._spec.defaults)  # There will be no time for it at the end.
+            if stage is planned[-1] and driver.monitor.is_shown and not running.is_over:
+                with suppress(RefereeDown):  # The games that count will find its cause.
+                    self._foresee(running)
             if stage.searches and self._searcher:
                 driver.monitor.phase("Searching")
                 Searching(self._build.spec, running, self._search, self._searcher).play()
@@ -72,6 +80,40 @@ class StagePlayer:
             if is_cut_short:
                 return
 
+    def _foresee(self, running: RunningStage) -> None:
+        """Time the games that are slower than the search's, so that the time left includes them."""
+        stage, workers = running.stage, self._driver.runner.workers
+        longer = stage.longer_blocks * self._spec.sizes.confirm
+        real_rate = longer_rate = None
+        if stage.duration is None and self._spec.cheap:
+            real_rate = self._time(workers, stage.confirm_games - longer)
+        if stage.duration is None and longer:
+            with self._longer_workers() as workers:
+                longer_rate = self._time(workers, longer)
+        forecast = partial(running.seconds_to_end, real_rate=real_rate, longer_rate=longer_rate)
+        self._driver.monitor.foresee(forecast)
+
+    def _time(self, workers: Workers, games: int) -> float:
+        """Return the rate of so many of the confirmation's games, and say how long they take."""
+        spec = self._spec
+        self._driver.monitor.phase("Timing the confirmation")
+        rate = forecast_rate(workers, spec.defaults, spec.opponents, games)
+        limit = workers.game.describe_limit((spec.setup.bot, *spec.opponents))
+        log.warning(
+            f"After the search, {games:,} games {f'with {limit}' if limit else 'without [cheap]'} "
+            f"will take about {timedelta(seconds=round(games / rate))}."
+        )
+        return rate
+
+    @contextmanager
+    def _longer_workers(self) -> Iterator[Workers]:
+        setup, options = self._spec.setup, self._context.worker_options
+        game = setup.game.longer()
+        assert game is not None
+        with open_workers(game, (setup.bot, *self._spec.opponents), options) as workers:
+            workers.may_block = False
+            yield workers
+
     def _confirm(self, running: RunningStage) -> StudyConclusion:
         """Play the recommended values on fresh seeds, and return the verdict."""
         driver, stage = self._driver, running.stage
@@ -85,13 +127,12 @@ class StagePlayer:
         confirming = Confirming(self._spec, running, values, driver)
         driver.play(confirming)
         contests, conclusion = confirming.contests, confirming.conclusion()
-        if stage.has_longer and (game := self._spec.setup.game.longer()):
+        if stage.has_longer:
             driver.monitor.phase("Confirming at a longer limit")
-            players = (self._spec.setup.bot, *self._spec.opponents)
-            with open_workers(game, players, self._context.worker_options) as workers:
+            with self._longer_workers() as workers:
                 beside = driver_beside(driver, workers)
                 longer = CheckingLonger(self._spec, running, values, beside)
-                beside.play(longer)
+                beside.play(longer, in_seed_order=True)
             contests, conclusion = (*contests, *longer.contests), longer.judged(conclusion)
         blocks = sum(contest.blocks for contest in contests)
         if stage.confirm is not None and blocks < stage.confirm_blocks:

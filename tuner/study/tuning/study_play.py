@@ -15,7 +15,7 @@ from tuner.store.trials import OptunaTrials, check_optuna_accepts
 from tuner.study.config.setup import Setup
 from tuner.study.runs.budget import MIN_CONFIRM_BLOCKS
 from tuner.study.runs.context import RunContext
-from tuner.study.runs.controls import measure_rate, players_to_blame
+from tuner.study.runs.controls import TIMING_SECONDS, TIMING_SHARE, measure_rate, players_to_blame
 from tuner.study.runs.frozen import as_started
 from tuner.study.runs.lifecycle import choose_name, open_run
 from tuner.study.runs.study_records import StudyConclusion, StudyStage
@@ -121,7 +121,8 @@ def _only_confirms(run: Run) -> bool:
 
 def _measure_rate(spec: StudySpec, workers: Workers, limit: float) -> float:
     players, runner = (spec.defaults, *spec.reference), Runner(workers, Seeds("timing"))
-    return measure_rate(runner, players, spec.search_seatings, limit)
+    seconds = min(TIMING_SECONDS, TIMING_SHARE * limit)
+    return measure_rate(runner, players, spec.search_seatings, seconds)
 
 
 def _play_study(

@@ -20,7 +20,7 @@ from tuner.search.screening import Screen
 from tuner.study.analysis.check.games import CheckGames, differ
 from tuner.study.analysis.check.referee import error_at_start, faster_command, ignored_seed
 from tuner.study.config.constraints import restricted
-from tuner.study.runs.controls import TIMING_SHARE, measure_rate
+from tuner.study.runs.controls import measure_rate
 from tuner.study.tuning.builds import needs_builds
 
 GAMES = 12
@@ -107,7 +107,7 @@ class Questions:
             return games.workers.count / seconds
         seatings = duels([0], [1], self._game.seats)
         runner = Runner(games.workers, games.seeds)
-        return measure_rate(runner, [self._defaults] * 2, seatings, TIMING_SECONDS / TIMING_SHARE)
+        return measure_rate(runner, [self._defaults] * 2, seatings, TIMING_SECONDS)
 
     def try_the_rest(self, others: Sequence[Player], space: Sequence[Param]) -> Iterator[Finding]:
         self._clock.step("Trying the other players", 0.55)

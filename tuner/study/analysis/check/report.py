@@ -6,6 +6,7 @@ Faults that need no games are found earlier, in reading the file and preparing t
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from tuner.core.game import Game
 from tuner.core.players import Player
 from tuner.core.wording import counted
 from tuner.engine.seatings import duels
@@ -20,8 +21,9 @@ from tuner.study.analysis.check.questions import Finding, Questions
 from tuner.study.analysis.check.variance import measure_variance
 from tuner.study.config.cheap import cheap_setup
 from tuner.study.config.setup import Setup
-from tuner.study.runs.budget import CONFIRM_SHARE, LONGER_EVERY, LONGER_SLOWDOWN
+from tuner.study.runs.budget import CONFIRM_SHARE, LONGER_EVERY
 from tuner.study.runs.context import Stopwatch
+from tuner.study.runs.controls import FORECAST_SECONDS, forecast_rate
 from tuner.study.runs.detectable import (
     detectable_gain,
     distinct_games,
@@ -36,7 +38,7 @@ from tuner.study.tuning.stages import DEFAULT_GAMES, has_longer
 TIME_LIMIT = 180.0
 """The default, in seconds. It exceeds a game's default time-out, so that a hang is named."""
 REAL_SHARE = 0.75
-"""The most of that time that goes to the real game, if a cheap one is to be tried too."""
+"""The most of that time that goes to the real game, if a cheap or longer one follows."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,8 @@ class CheckReport:
     games_per_second: float | None
     cheap_games_per_second: float | None
     """The search's rate, if the study file has a [cheap] table."""
+    longer_games_per_second: float | None
+    """The rate of the confirmation's games at a longer limit, if it has any."""
     seconds: float | None
     """The estimate for the whole budget, builds included. None if games cannot be played."""
     build_seconds: float
@@ -88,9 +92,8 @@ def check_setup(
     space, cheap = setup.param_set.space((), setup.game.seats), cheap_setup(setup)
     others, stopwatch = _other_players(setup), Stopwatch()
     budget = setup.search.games or DEFAULT_GAMES
-    real = searched = _try(
-        setup, others, jobs, REAL_SHARE * seconds if cheap else seconds, progress
-    )
+    share = REAL_SHARE if cheap or has_longer(setup) else 1
+    real = searched = _try(setup, others, jobs, share * seconds, progress)
     findings = list(real.findings)
     if cheap and _is_ok(findings):
         searched = _try(cheap, others, jobs, seconds - stopwatch.total(), progress)
@@ -103,12 +106,15 @@ def check_setup(
         findings.append(Finding("parameters", "warning", advice))
     block = len(duels([0], [1], setup.game.seats))
     confirm = block * max(1, round((setup.search.confirm or CONFIRM_SHARE * budget) / block))
-    total, slowdown, judged = None, 1.0, confirm
-    if has_longer(setup):
-        slowdown, judged = LONGER_SLOWDOWN, confirm - confirm // LONGER_EVERY
+    longer = confirm // block // LONGER_EVERY * block if has_longer(setup) else 0
+    total, longer_rate, judged = None, None, confirm - longer
     if real.rate and searched.rate:
-        total = max(0, budget - confirm) / searched.rate + confirm * slowdown / real.rate
+        total = max(0, budget - confirm) / searched.rate + judged / real.rate
         total += searched.building + searched.starting
+        if longer and (game := setup.game.longer()):
+            with CheckClock(game, max(seconds - stopwatch.total(), 0), progress) as clock:
+                longer_rate = _time_longer(game, setup.bot, longer, jobs, clock, findings)
+            total += longer / min(longer_rate or real.rate, real.rate)
     has_opponents = any(text != SELF for text in setup.search.opponents)
     arms_block = block * (2 * len(setup.search.opponents) if has_opponents else 1)
     judged, tries = distinct_games(setup.game, judged, arms_block, budget)
@@ -118,6 +124,7 @@ def check_setup(
         games=budget,
         games_per_second=real.rate,
         cheap_games_per_second=searched.rate if searched is not real else None,
+        longer_games_per_second=longer_rate,
         seconds=total,
         build_seconds=searched.building,
         verdict_games=judged,
@@ -165,6 +172,32 @@ def _try(
         message = f"To end within {clock.limit}, the check played fewer games than it would. "
         findings.append(Finding("time", "warning", f"{message}Give more with --time."))
     return tried
+
+
+def _time_longer(
+    game: Game,
+    bot: Player,
+    games: int,
+    jobs: int | None,
+    clock: CheckClock,
+    findings: list[Finding],
+) -> float | None:
+    """Return the rate of so many games at the longer limit, or the most that it can be."""
+    limit, seconds, most = game.describe_limit([bot]), clock.seconds_left, None
+    clock.step(f"Timing games with {limit}", 1)
+    try:
+        with open_workers(game, [bot], WorkerOptions(jobs)) as workers:
+            most = 2 * workers.count / seconds if seconds else None  # It times the second batch.
+            return forecast_rate(workers, bot, (), games, min(FORECAST_SECONDS, seconds / 4))
+    except Interrupted:
+        if not clock.is_over:
+            raise
+    message = (
+        f"The confirmation plays {games:,} games with {limit}, which are too slow to be timed "
+        "here. So the study takes longer than estimated. Give the check more with --time."
+    )
+    findings.append(Finding("time", "warning", message))
+    return most
 
 
 def _is_ok(findings: Iterable[Finding]) -> bool:
