@@ -1,6 +1,6 @@
 """How many studies end `improved` although their parameter does nothing? Through the real loop.
 
-python -m experiments.statistics.null_studies plain|book|finish [STUDIES]
+python -m experiments.statistics.null_studies plain|book|named|finish [STUDIES]
 """
 
 import logging
@@ -16,10 +16,11 @@ from unittest.mock import patch
 import tuner
 
 STUDIES = 10_000
-GAMES = {"plain": (190, 150), "book": (700, 300), "finish": (400, 150)}
+GAMES = {"plain": (190, 150), "book": (700, 300), "named": (700, 300), "finish": (400, 150)}
 """The budget and the confirmation of each kind of study. A book needs a search that can fit it."""
 ARENA = '''
 from random import Random
+from tuner import Outcome
 
 def endless(seats, seed):
     """All styles are equally strong, but the deal and the styles decide the whole game."""
@@ -28,6 +29,12 @@ def endless(seats, seed):
 
 def book(seats, seed):
     return endless(seats, seed % 100)
+
+def named(seats, seed):
+    """The search meets about two in five of these openings, and the verdict leaves those out."""
+    opening = seed % 400
+    game = f"{opening} {seats[0]['style']} {seats[1]['style']}"
+    return Outcome(endless(seats, opening), tags={"opening_id": opening, "fingerprint": game})
 '''
 SMOOTH = {"default": 0.5, "low": 0.0, "high": 1.0}
 FEW = {"default": 0, "choices": [0, 1, 2, 3, 4]}
@@ -36,7 +43,7 @@ FEW = {"default": 0, "choices": [0, 1, 2, 3, 4]}
 
 def study(kind: str, seed: int, folder: Path) -> tuner.StudyResult:
     """Run one study. Each has a world of its own, so that no two share their book's luck."""
-    function, style = ("book", FEW) if kind == "book" else ("endless", SMOOTH)
+    function, style = (kind, FEW) if kind in ("book", "named") else ("endless", SMOOTH)
     game = {"function": f"{folder / 'arena.py'}:{function}"}
     source = {"game": game, "params": {"world": seed, "style": style}}
     games, confirm = GAMES[kind]
@@ -69,6 +76,8 @@ def main(kind: str, studies: int = STUDIES) -> None:
             result = study(kind, seed, Path(folder))
             verdicts[result.verdict] += 1
             verdicts["kept the defaults"] += result.params["style"] == result.defaults["style"]
+            gain = result.confirmation
+            verdicts["widened"] += bool(gain and gain.confidence > 0.95)
             if seed % 50 == 0 or seed == studies:
                 print(f"{kind}, {seed:,} studies: {dict(verdicts)}", flush=True)
 

@@ -55,6 +55,8 @@ def print_exactly(text: str, encoding: str | None = None) -> None:
         ) from None
     sys.stdout.flush()
     sys.stdout.buffer.write(content)
+    if sys.stdout.isatty() and text and not text.endswith("\n"):  # Or the prompt would join it.
+        print()
 
 
 def print_json(content: object) -> None:

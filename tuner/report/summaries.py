@@ -138,6 +138,11 @@ def _study_finding(study: Study) -> list[str]:
                 f"{gain.recommended.score:.1%} ({ours}) and the defaults "
                 f"{gain.default.score:.1%} ({default})."
             )
+        if seen := study._results[0].total() - gain.games:
+            lines.append(
+                f"Those results include {seen:,} more games, which the interval leaves out, as "
+                "the search had played their openings."
+            )
         lines += [
             f"Against self alone, they gain {elo_with_interval(part)}."
             for part in study.against

@@ -24,7 +24,7 @@ def starts(name, purpose, plies):
             yield board.epd()
 
 
-def test_random_openings_that_meet_by_chance_do_not_widen_the_interval(mock, monkeypatch):
+def test_random_openings_that_meet_by_chance_do_not_widen_the_interval(mock, monkeypatch, command):
     """Openings of 3 plies meet in a small study as those of 8 do in a large one."""
     monkeypatch.setattr(openings, "RANDOM_PLIES", 3)
     found = tuner.tune(study(mock, 10**6), name="s", games=900, confirm=400, jobs=1)
@@ -33,6 +33,7 @@ def test_random_openings_that_meet_by_chance_do_not_widen_the_interval(mock, mon
     assert len(confirmed) / 2 < len(fresh) < len(confirmed)
     assert (found.verdict, found.confirmation.confidence) == ("improved", 0.95)
     assert found.confirmation.games == len(fresh)
+    assert f"include {len(confirmed) - len(fresh)} more games" in command("show", "s").out
     assert not [gain for gain in found.by_tag if "opening" in gain.tag]
 
 

@@ -93,7 +93,8 @@ def test_an_old_study_plays_its_own_code_and_repeats_as_a_stored_result(caplog):
     assert "changed" not in caplog.text  # The referee's game files are not the bot's.
     write({"weights.txt": "9"})
     assert tuner.tune("s.toml", name="v6", jobs=1) == first
-    assert "changed since 'v6' began (weights.txt). This is its stored result" in caplog.text
+    assert "changed since 'v6' began (weights.txt). That run keeps" in caplog.text
+    assert "this is its stored result" in caplog.text
     assert strengths("bot", "@v6") == {"9", "1"}
     assert strengths("bot", "bot:@v6") == {"9"}
 
@@ -115,7 +116,7 @@ def test_each_kind_of_run_resumes_its_code_with_or_without_its_files(kind, monke
     shutil.copy(DB, "second.db")
     write({"weights.txt": "9"})
     RUNS[kind](name="r", jobs=1)
-    assert "It goes on with its frozen code" in caplog.text
+    assert "That run keeps its frozen code" in caplog.text
     for name in ("s.toml", "bot.sh", "weights.txt"):
         Path(name).unlink()
     tuner.resume("r", jobs=1, db="second.db")

@@ -181,16 +181,9 @@ def as_started(setup: Setup, stored: Run | None) -> Setup:
         return setup
     then, now = _snapshots(stored), setup.freezer.snapshots
     if changed := {path for key in then.keys() & now for path in then[key].changes(now[key])}:
-        with stored.database.reading():
-            is_finished = stored.is_finished()
-        outcome = (
-            "This is its stored result, and any further games play its frozen code."
-            if is_finished
-            else "It goes on with its frozen code."
-        )
         log.warning(
             f"The bot has changed since {stored.name!r} began ({name_list(sorted(changed))}). "
-            f"{outcome} For today's code, choose another --name."
+            "That run keeps its frozen code. For today's code, choose another --name."
         )
     tables = upgrade.repeated_tables(stored, _tables_of(setup))
     file = parse_table(StudyFile, upgrade.with_marker_syntax(stored, tables))

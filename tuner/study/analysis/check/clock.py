@@ -26,6 +26,8 @@ class CheckClock:
         self.limit = str(timedelta(seconds=round(seconds)))
         self.games = 0
         """The games played so far."""
+        self.is_counting = True
+        """Whether the step adds its games to those."""
         self.cut_short = False
         """A step had to leave games unplayed."""
         self._game, self._seconds, self._report = game, seconds, report
@@ -70,5 +72,5 @@ class CheckClock:
             if self._elapsed() >= next_line:
                 next_line = self._elapsed() + LINE_SECONDS
                 spent = timedelta(seconds=round(self._elapsed()))
-                played = counted(self.games, "game")
-                self._report(f"{self._label}: {played} in {spent} of {self.limit}")
+                played = f"{counted(self.games, 'game')} in " if self.is_counting else ""
+                self._report(f"{self._label}: {played}{spent} of {self.limit}")

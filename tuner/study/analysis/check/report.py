@@ -184,6 +184,7 @@ def _time_longer(
 ) -> float | None:
     """Return the rate of so many games at the longer limit, or the most that it can be."""
     limit, seconds, most = game.describe_limit([bot]), clock.seconds_left, None
+    clock.is_counting = False
     clock.step(f"Timing games with {limit}", 1)
     try:
         with open_workers(game, [bot], WorkerOptions(jobs)) as workers:
