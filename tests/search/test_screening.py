@@ -7,9 +7,9 @@ import pytest
 from tuner.search.screening import Screen
 
 
-def screened(names, differs, games=24):
+def screened(names, differs, games=24, **options):
     """Return the finished screen and the number of replays that it asked for."""
-    screen, played = Screen(dict.fromkeys(names, (-1, 1)), games), 0
+    screen, played = Screen(dict.fromkeys(names, (-1, 1)), games, **options), 0
     while replays := screen.ask():
         screen.tell([differs(*replay) for replay in replays])
         played += len(replays)
@@ -39,9 +39,31 @@ def test_inert_constants_share_their_games():
     assert played < 60
 
 
-def test_constants_that_act_only_together_are_not_called_inert():
-    screen, _ = screened("abcdefghijklmnop", lambda _, changes: {"a", "b"} <= changes.keys())
-    assert screen.acting == ["a", "b", "c", "d"]
+@pytest.mark.parametrize("sets", [["ab"], ["ap"], ["cgo"], ["ae", "ko"]])
+def test_constants_that_act_only_together_are_not_called_inert(sets):
+    def differs(_, changes):
+        return any(set(together) <= changes.keys() for together in sets)
+
+    exact, _ = screened("abcdefghijklmnop", differs)
+    quick, _ = screened("abcdefghijklmnop", differs, is_quick=True)
+    assert set(quick.acting) >= set(exact.acting) == set("".join(sets))
+
+
+@pytest.mark.parametrize("acting", [5, 45])
+def test_wins_and_losses_alone_tell_the_acting_from_the_inert(acting):
+    names, lost = [f"c{i}" for i in range(50)], 0
+    for seed in range(10):
+        acts = set(random.Random(seed).sample(names, acting))
+
+        def differs(game, changes, acts=acts):
+            """Any change that acts makes another game of it, whose winner is a coin's toss."""
+            felt = [change for change in changes.items() if change[0] in acts]
+            return bool(felt) and random.Random(f"{game} {felt}").random() < 0.5
+
+        screen, _ = screened(names, differs, games=16)
+        assert set(screen.acting) <= acts
+        lost += len(acts) - len(screen.acting)
+    assert lost == 0
 
 
 def test_a_game_without_a_result_shows_nothing():

@@ -100,7 +100,7 @@ class InertRounds:
         seeds = int(np.clip(SEED_SHARE * self._blocks, MIN_SEEDS, MAX_SEEDS))
         if endings < FIRST_SEEDS - 1:
             seeds *= COARSE_FACTOR
-        self._screen = Screen(self._trials, seeds)
+        self._screen = Screen(self._trials, seeds, is_quick=True)
         self._is_over = not games_repeat or endings == 1
 
     def _judge(self, screen: Screen) -> None:
