@@ -64,7 +64,7 @@ def test_the_day_runs_as_the_page_says(command):
     assert study.verdict is not None and study.confirmation.games >= 200
     assert [player.name for player in tuner.load("ladder").players] == ["v8", "v7"]
     assert "tuned constants" in Path("ladder.html").read_text()
-    submitted = Path("submit/src/bot.cpp").read_text()
+    submitted = Path("../submit/src/bot.cpp").read_text()
     assert submitted == Path("src/bot.cpp").read_text()
     assert "195" in submitted
     written = float(re.search(r"GREED = ([\d.]+);", submitted)[1])

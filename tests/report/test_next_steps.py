@@ -100,7 +100,7 @@ def test_values_that_lost_are_never_called_recommended(command, hill):
 
 def test_a_range_is_widened_and_idle_parameters_are_frozen(command, hill):
     hill.write_text(hill.read_text().replace("high = 1.0", "high = 0.5", 1))
-    study = tuner.tune(hill, games=1500, jobs=1)
+    study = tuner.tune(hill, games=1900, confirm=600, jobs=1)
     assert study.verdict == "improved" and "x" in study.at_edge
     use, _shares, widen, freeze = next_steps(study, ["x"])
     assert follow(command, use).json == study.params

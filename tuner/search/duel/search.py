@@ -60,9 +60,6 @@ class DuelSearch:
         unpaired, optimizer = self._reference_pairings(len(sizes)), self._optimizer
         signs = balanced_signs(rng, (unpaired + 1) // 2, optimizer.axes)
         alone = optimizer.probes(rng, signs)[:unpaired]
-        if duels_allowed(self._problem):
-            centres = min(unpaired, self._settings.centre_pairings)
-            alone[:centres] = [optimizer.best()] * centres
         duels = self._duels + sum(map(_count_duels, pending))
         signs = orthogonal_signs(self._problem.seed, duels, len(sizes) - unpaired, optimizer.axes)
         paired = optimizer.probes(rng, signs)

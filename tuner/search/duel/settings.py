@@ -1,7 +1,7 @@
 """Every constant of the duel method. Users have no say in them.
 
 Lengths are shares of a range, and losses are in Elo. Brackets name the row that is worse without a
-mechanism, in `experiments.search.ablations`. With a question mark, that is not shown beyond noise.
+mechanism, in `experiments.search.ablations`.
 """
 
 from dataclasses import dataclass
@@ -33,7 +33,7 @@ class Settings:
     # The first probes. With more than `few_axes` numbers, each gets less of everything.
     few_axes: int = 6
     first_width: float = 0.12
-    shift: float = 0.33  # In widths, from the centre to a duel's midpoint (random?).
+    shift: float = 0.33  # In widths, from the centre to a duel's midpoint (uneven).
     shifted_share: float = 0.7  # The share of the numbers that a duel shifts.
     # A value under this share of its range shows that the range is far too wide (million).
     tiny_value: float = 0.001
@@ -69,7 +69,6 @@ class Settings:
     min_reference_share: float = 0.1  # Of the pairings, where duels can be trusted.
     min_field_share: float = 0.5  # The same against a field that holds the defaults and others.
     max_reference_share: float = 0.8  # Where duels cannot be trusted.
-    centre_pairings: int = 2  # So many of them play the centre, to see whether its gain is real.
     # The model's term for circles (circles).
     circles: float = 0.25  # Its strength, if there are any, as a share of the curvatures.
     field_distance: float = 0.3  # How far a field's players count as lying from the defaults.
@@ -87,9 +86,9 @@ class Settings:
     choice_mean: float = -30.0  # The prior of a choice other than the start's.
     choice_deviation: float = 90.0
     reference_deviation: float = 350.0  # That of the centre's Elo against the reference.
-    cubic: float = 0.045  # The cubic term one width away, as a share of curvature's loss (random?).
-    # A number that has come far is expected to have further to go (greed-all?). The running sums
-    # do without it, since hundreds of inert numbers would drift.
+    cubic: float = 0.045  # The cubic term one width away, as a share of curvature's loss (cliff).
+    # A number that has come far is expected to have further to go (greed-all-field). The running
+    # sums do without it, since hundreds of inert numbers would drift.
     long_moves: bool = True
 
     # The joint fit trusts a contest less, the further it lies from the centre (ridges).
@@ -97,17 +96,17 @@ class Settings:
     staleness: float = 0.8  # The same for a duel's midpoint.
     other_choice_misfit: float = 15.0  # For each choice that differs from the centre's.
     triple: float = 0.027  # Products of three and of four count as noise. These are their
-    quadruple: float = 0.0025  # deviations where curvature loses 1 Elo (ridges?).
-    # Pair terms, and probes along the ridges that they show (ridges?).
+    quadruple: float = 0.0025  # deviations where curvature loses 1 Elo (cliff).
+    # Pair terms, and wider probes where they show a ridge (ridges).
     pair: float = 0.3  # Their prior deviation, as a share of their axes' curvature.
     max_pair_factor: float = 60.0  # The most by which games can raise their variance.
     ridge_from_factor: float = 2.0  # A pair factor above this raises `axis_loss`,
     ridge_power: float = 0.5  # by this power.
-    # In the running sums, a game weighs as this power of the games before it (uneven?).
+    # In the running sums, a game weighs as this power of the games before it (greed-running).
     forgetting: float = 0.45
     misfit_memory: float = 0.7  # The weight of earlier rounds in the estimate of the model's error.
 
-    # A move is shortened where the games hardly support it (random?).
+    # A move is shortened where the games hardly support it (ridges, and greed-running).
     move_caution: float = 0.5  # Deviations added to each curvature.
     axis_caution: float = 0.9  # The share added to each curvature, where there are no pair terms.
     choice_exploration: float = 2.0  # The noise with which choices are drawn, in deviations.
