@@ -60,6 +60,14 @@ class Rating:
     elo_high: float | None
 
 
+def strongest_first(elo: float) -> float:
+    """Return a sort key for a rating, which leaves level players in the order of their entry.
+
+    The last digits of a rating depend on the processor, so they must not decide a tie.
+    """
+    return -round(elo, 6)
+
+
 @dataclass(frozen=True)
 class Fit:
     """Every player's fitted strength, in logits, and how well the games determine it."""

@@ -11,7 +11,7 @@ from tuner.core.tally import Tally
 from tuner.core.wording import name_list
 from tuner.stats.elo import score_of
 from tuner.stats.pairings import Pair
-from tuner.stats.ratings import Rating, fit
+from tuner.stats.ratings import Rating, fit, strongest_first
 from tuner.store.bot_stats import has_stats
 from tuner.store.log import Log
 from tuner.store.runs import Run
@@ -147,7 +147,7 @@ def read_ladder(run: Run, tag: str | None = None, only: Sequence[Condition] = ()
         )
         for place, entrant in enumerate(listed.entrants)
     ]
-    players.sort(key=lambda player: (not player.games, -player.elo))
+    players.sort(key=lambda player: (not player.games, strongest_first(player.elo)))
     return Ladder(
         **common_fields(run, request),
         games=games,

@@ -7,7 +7,7 @@ from typing import Any
 
 from tuner.core.errors import InputError
 from tuner.core.players import Player
-from tuner.stats.ratings import Rating, fit
+from tuner.stats.ratings import Rating, fit, strongest_first
 from tuner.store.database import Database
 from tuner.store.log import Log
 from tuner.store.runs import Run
@@ -130,7 +130,7 @@ def read_league(run: Run) -> League:
         )
         for at, (name, total) in enumerate(zip(names, totals, strict=True))
     ]
-    standings.sort(key=lambda row: (names.index(row.name) not in ratings, -row.elo))
+    standings.sort(key=lambda row: (names.index(row.name) not in ratings, strongest_first(row.elo)))
     order = [standing.name for standing in standings]
     return League(
         **common_fields(run, request, names),
