@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from tuner.stats.elo import estimate, score_of
-from tuner.stats.ratings import fit
+from tuner.stats.ratings import fit, strongest_first
 from tuner.stats.sample import Sample
 
 
@@ -20,6 +20,14 @@ def test_two_players_share_their_match_result():
     assert first.elo == pytest.approx(-second.elo)
     assert 2 * first.elo == pytest.approx(match.elo, abs=0.05)
     assert 2 * first.elo_low == pytest.approx(match.elo_low, abs=0.1)
+
+
+@pytest.mark.parametrize("wins", range(51, 60))
+def test_level_players_stay_in_their_order_of_entry(wins):
+    even, ahead = Sample.from_counts([50, 0, 50]), Sample.from_counts([100 - wins, 0, wins])
+    results = {(a, b): ahead if b == 4 else even for a, b in combinations(range(5), 2)}
+    ratings = rate(5, results)
+    assert sorted(range(5), key=lambda at: strongest_first(ratings[at].elo)) == [0, 1, 2, 3, 4]
 
 
 def test_intervals_cover_the_truth_when_a_blocks_games_are_copies():

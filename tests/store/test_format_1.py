@@ -7,6 +7,7 @@ release showed after it had resumed each run to its end.
 
 import json
 import shutil
+from itertools import groupby
 from pathlib import Path
 
 import optuna
@@ -34,13 +35,21 @@ def unfinished_db(db):
     return db
 
 
+def with_ties_by_name(rows):
+    """Releases ordered level players by rounding errors, which vary with the processor."""
+    if not all(isinstance(row, dict) and {"name", "elo"} <= set(row) for row in rows):
+        return rows
+    levels = groupby(rows, key=lambda row: pytest.approx(row["elo"], rel=0, abs=1e-9))
+    return [row for _, level in levels for row in sorted(level, key=lambda row: row["name"])]
+
+
 def assert_holds(now, then):
     """A release may add keys."""
     if isinstance(then, dict):
         for key, value in then.items():
             assert_holds(now[key], value)
     elif isinstance(then, list):
-        for pair in zip(now, then, strict=True):
+        for pair in zip(with_ties_by_name(now), with_ties_by_name(then), strict=True):
             assert_holds(*pair)
     else:
         assert now == (pytest.approx(then) if isinstance(then, float) else then)

@@ -94,12 +94,6 @@ def figures(command, name):
     return {key: result[key] for key in FIGURES if key in result}
 
 
-def with_ties_in_order_of_entry(ladder):
-    """The release ordered level players by rounding errors, which vary with the processor."""
-    players = sorted(ladder["players"], key=lambda row: (-round(row["elo"], 3), row["number"]))
-    return ladder | {"players": players}
-
-
 @pytest.mark.parametrize("kind", SEEDED_RUNS)
 def test_each_game_keeps_its_id_and_its_seed(command, kind):
     assert seeds_by_game_id(command, kind) == PINNED["seeds"][kind]
@@ -112,7 +106,4 @@ def test_each_kind_of_player_keeps_its_id(command, kind):
 
 @pytest.mark.parametrize("name", BUILT_IN_RUNS)
 def test_a_built_in_game_keeps_its_seeded_results(command, name):
-    pinned = PINNED["results"][name]
-    if name == "greed ladder":
-        pinned = with_ties_in_order_of_entry(pinned)
-    assert_holds(figures(command, name), pinned)
+    assert_holds(figures(command, name), PINNED["results"][name])
