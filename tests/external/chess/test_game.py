@@ -105,6 +105,12 @@ def test_a_failure_loses_the_game_and_is_named(mock, step, tag, reason):
     assert not alive([mock.sent("go")[-1][0]])
 
 
+@pytest.mark.parametrize("depth", [None, 3])
+def test_a_hang_under_a_node_limit_alone_names_that_limit(mock, depth):
+    result = mock.play("hang", {"nodes": 500, "depth": depth}, timeout=1.5)
+    assert ("ignores `nodes`" in result.failures[0].reason) == (depth is None)
+
+
 @pytest.mark.parametrize("move", ["e2c3", "g7g8", "e1g1", "h1h1", "N@c3"])
 def test_a_move_must_be_legal_and_not_only_possible(mock, move):
     result = mock.play(move, fen="k3rr2/6P1/8/8/8/8/4N3/4K2R w K -")

@@ -14,6 +14,7 @@ from tuner.external.process.bot_process import BotFault
 
 PAUSE_SECONDS = 0.25
 """An answer that is read this long after its deadline shows that tuner itself was paused."""
+NODES_ADVICE = " (if it ignores `nodes`, as some engines do, set `depth` in its place)"
 
 _read_move = cache(chess.Move.from_uci)
 
@@ -92,12 +93,15 @@ class Arbiter:
             if not fault.timed_out:
                 return self._forfeit(side, fault.reason, "crash", "abandoned")
             if allowed is None:
-                return self._forfeit(side, fault.reason, "hang", "abandoned")
+                advice = NODES_ADVICE if clock.has_only_nodes else ""
+                return self._forfeit(side, fault.reason, "hang", "abandoned", advice)
             return self._forfeit(side, "lost on time", "time loss", "time forfeit")
         if allowed is not None:
             clock.charge(0.0 if answer.seconds > allowed + PAUSE_SECONDS else answer.seconds)
         return answer
 
-    def _forfeit(self, side: int, fault: str, reason: str, termination: str) -> GameEnd:
-        self.fault = Fault(side, f"{fault} on move {self.board.fullmove_number}")
+    def _forfeit(
+        self, side: int, fault: str, reason: str, termination: str, advice: str = ""
+    ) -> GameEnd:
+        self.fault = Fault(side, f"{fault} on move {self.board.fullmove_number}{advice}")
         return GameEnd((side,), reason, termination)

@@ -107,6 +107,7 @@ class Clock:
         movetime = limits.movetime and _milliseconds(limits.movetime)
         fixed = {"movetime": movetime, "nodes": limits.nodes, "depth": limits.depth}
         self._fixed = "".join(f" {name} {value}" for name, value in fixed.items() if value)
+        self.has_only_nodes = not (limits.tc or movetime or limits.depth)
 
     def go(self, side: int, other: "Clock") -> str:
         """Return the UCI command that starts its search. Side 0 is White.
