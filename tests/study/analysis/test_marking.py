@@ -132,8 +132,11 @@ def test_the_budget_limits_the_parameters_with_those_that_are_marked(study, no_g
 
 def test_a_source_in_an_unknown_language_is_named(study):
     study.with_name("bot.rb").write_text("BONUS = 5\nputs BONUS\n")
-    study.write_text(STUDY.replace("bot.py", "bot.rb"))
-    assert "bot.rb is not known" in tuner.mark(study).warnings[0]
+    study.with_name("Makefile").write_text("all:\n")
+    study.write_text(
+        STUDY.replace('"bot.py"', '["bot.rb", "Makefile"]').replace("{source}", "bot.rb")
+    )
+    assert "of bot.rb is not known" in tuner.mark(study).warnings[0]
 
 
 def test_an_edit_during_the_games_stops_all_writing(study, monkeypatch):

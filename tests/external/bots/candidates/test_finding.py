@@ -119,6 +119,11 @@ def test_a_bot_of_plain_rules_gives_its_thresholds_and_not_the_games_physics():
     assert {one.value: len(one.places) for one in found} == {1300: 1, 3: 2, 4500: 1}
 
 
+def test_a_full_turn_is_no_weight_in_a_function_about_angles():
+    text = "def angle_diff(score):\n    score -= 360.0\n    score -= 35.0\n    return score\n"
+    assert [one.value for one in found_in(text + "angle_diff(a)\n").candidates] == [35]
+
+
 def test_a_formula_in_the_printed_move_counts_but_not_one_in_a_message():
     text = in_function("print(a - 3 * b.vx, 100)", "print(a - 5 * b.vy, file=sys.stderr)")
     assert [one.value for one in found_in(text).candidates] == [3]

@@ -122,7 +122,9 @@ def to_literal(file: Outline, at: int) -> str | None:
     is_loop = ".." in (code[at - 1].text, code[at + 1].text) or _is_in_loop_head(file, at)
     if is_loop or code.is_index(at) or any(caller & words.ALLOCATING for caller in callers):
         return SIZE
-    if "pi" in words_of(operand(file, at)) or (line & {"pi", "angle"} and value in (180, 360)):
+    function = file.function_at[at]
+    context = line | words_of(function.name if function else "")
+    if "pi" in words_of(operand(file, at)) or (context & {"pi", "angle"} and value in (180, 360)):
         return MATHEMATICS
     is_factor = {code[at - 1].text, code[at + 1].text} & {"*", "*="}
     if is_factor and 0.5 < value < 1 and line & words.MOTION and "if" not in line:

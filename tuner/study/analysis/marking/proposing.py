@@ -19,7 +19,7 @@ from tuner.external.bots.markers.project import read_source
 from tuner.external.bots.markers.writing import file_diff, write_all
 from tuner.external.bots.one_build.planning import one_build
 from tuner.external.process.tree import Interrupted
-from tuner.project.rules import is_code, language_of
+from tuner.project.rules import BUILD_FILES, is_code, language_of, name_of
 from tuner.study.analysis.check.clock import CheckClock
 from tuner.study.analysis.check.games import CheckGames
 from tuner.study.analysis.marking.weeding import Weeding, hanging_seconds
@@ -232,7 +232,8 @@ def _warnings(
     clock: CheckClock,
     is_writable: bool,
 ) -> Iterator[str]:
-    if unread := [path for path in project.files if language_of(path) == "other" and is_code(path)]:
+    code = [path for path in project.files if is_code(path) and name_of(path) not in BUILD_FILES]
+    if unread := [path for path in code if language_of(path) == "other"]:
         yield f"The language of {name_list(unread)} is not known, so mark those constants by hand."
     if undecided := [one.name for one in chosen if one.name not in weeding.passed]:
         outcome = "The bot plays with them." if is_writable else "So they cannot be written."
