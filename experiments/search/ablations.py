@@ -73,9 +73,13 @@ MECHANISMS = {
     "shift": Mechanism("uneven", {"shift": 0}),
     "cubic": Mechanism("cliff", {"cubic": 1e-6}),
     "higher-products": Mechanism("cliff", {"triple": 0, "quadruple": 0}),
-    "misfit": Mechanism("ridges", {"misfit": 0, "staleness": 0}),
+    "misfit": Mechanism("greed-all-field", {"misfit": 0, "staleness": 0}),
     "move-caution": Mechanism("ridges", {"move_caution": 0.001}),
     "axis-caution": Mechanism("greed-running", {"axis_caution": 0}),
+    "misfit+move-caution": Mechanism(
+        "ridges", {"misfit": 0, "staleness": 0, "move_caution": 0.001}
+    ),
+    "forgetting+axis-caution": Mechanism("greed-running", {"forgetting": 0, "axis_caution": 0}),
     "sharpening": Mechanism("random", {"sharpen": 0, "loss_at_end": 1}),
     "long-moves": Mechanism("greed-all-field", {"long_moves": False}),
     "careful-width": Mechanism("greed", {"careful_width": 0.3}),

@@ -91,7 +91,7 @@ class Settings:
     # sums do without it, since hundreds of inert numbers would drift.
     long_moves: bool = True
 
-    # The joint fit trusts a contest less, the further it lies from the centre (ridges).
+    # The joint fit trusts a contest less, the further it lies from the centre (greed-all-field).
     misfit: float = 0.2  # The error at a point, as a share of what curvature loses there.
     staleness: float = 0.8  # The same for a duel's midpoint.
     other_choice_misfit: float = 15.0  # For each choice that differs from the centre's.
