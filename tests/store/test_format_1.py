@@ -7,7 +7,6 @@ release showed after it had resumed each run to its end.
 
 import json
 import shutil
-from itertools import groupby
 from pathlib import Path
 
 import optuna
@@ -35,12 +34,13 @@ def unfinished_db(db):
     return db
 
 
-def with_ties_by_name(rows):
-    """Releases ordered level players by rounding errors, which vary with the processor."""
-    if not all(isinstance(row, dict) and {"name", "elo"} <= set(row) for row in rows):
-        return rows
-    levels = groupby(rows, key=lambda row: pytest.approx(row["elo"], rel=0, abs=1e-9))
-    return [row for _, level in levels for row in sorted(level, key=lambda row: row["name"])]
+def swap_level_players(result, first, second):
+    """Put two players in their order of entry, where a release let rounding errors decide."""
+    rows = result["players"]
+    at = [row["name"] for row in rows].index(second)
+    assert rows[at + 1]["name"] == first
+    assert rows[at]["elo"] == pytest.approx(rows[at + 1]["elo"], rel=0, abs=1e-9)
+    rows[at], rows[at + 1] = rows[at + 1], rows[at]
 
 
 def assert_holds(now, then):
@@ -49,7 +49,7 @@ def assert_holds(now, then):
         for key, value in then.items():
             assert_holds(now[key], value)
     elif isinstance(then, list):
-        for pair in zip(with_ties_by_name(now), with_ties_by_name(then), strict=True):
+        for pair in zip(now, then, strict=True):
             assert_holds(*pair)
     else:
         assert now == (pytest.approx(then) if isinstance(then, float) else then)

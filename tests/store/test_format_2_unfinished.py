@@ -12,11 +12,12 @@ from pathlib import Path
 import pytest
 
 from tests.arenas import logged_games, query
-from tests.store.test_format_1 import DB, assert_holds
+from tests.store.test_format_1 import DB, assert_holds, swap_level_players
 
 FIXTURE = Path(__file__).with_name("format_2_unfinished")
 SHOWN = json.loads((FIXTURE / "shown.json").read_text())
 ENDED = json.loads((FIXTURE / "ended.json").read_text())
+swap_level_players(ENDED["league"], "bot", "veteran")
 COMMANDS = {
     "sprt": ["match", "curling.toml", "@v2", "@v1", "--sprt", "0,60"],
     "sweep": ["sweep", "curling.toml", "WEIGHT=20,50,80"],

@@ -10,9 +10,10 @@ from pathlib import Path
 import pytest
 
 from tests.arenas import HILL, HILL_STUDY
-from tests.store.test_format_1 import assert_holds
+from tests.store.test_format_1 import assert_holds, swap_level_players
 
 PINNED = json.loads(Path(__file__).with_name("pinned.json").read_text())
+swap_level_players(PINNED["results"]["greed ladder"], "thief", "gravity_tuned")
 PLAY = ("--jobs", 1, "--name", "run", "--json")
 
 SEEDED_RUNS = {
