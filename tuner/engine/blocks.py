@@ -28,6 +28,8 @@ class Contest:
     blocks: int
     doubts_last_drops: bool = False
     """Whether a streak of dropped blocks at its end raises RefereeDown, however short it is."""
+    stops_on_streak: bool = True
+    """If False, every block is played however many are dropped, so that they can be counted."""
 
 
 class Block(NamedTuple):

@@ -70,7 +70,8 @@ class DroppedBlocks:
     def _release(self, streak: list[Block]) -> list[Block]:
         """Return a streak's blocks if it can grow no longer. Set `down` if it is too long."""
         weight = sum(1 + block.faults[-1][1].timed_out for block in streak)
-        if weight >= DROP_STREAK or len(streak) == self._contest.blocks:
+        is_too_long = weight >= DROP_STREAK or len(streak) == self._contest.blocks
+        if is_too_long and self._contest.stops_on_streak:
             self.down = RefereeDown(self._contest, streak)
         elif self._is_finished(streak[0].number - 1) and self._is_finished(streak[-1].number + 1):
             is_last = len(streak) > 1 and streak[-1].number + 1 == self._contest.blocks

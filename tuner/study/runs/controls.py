@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from tuner.core.matchups import MAX_SEED
@@ -47,8 +48,7 @@ def players_to_blame(
 
     def fails_always(player: Player) -> bool:
         """Return whether it drops a whole streak of blocks, and not a few bad seeds."""
-        sizes = (1, DROP_STREAK)
-        return all(dropped_blocks(runner, player, control.opponents, n) == n for n in sizes)
+        return not any(play(runner, player, control.opponents, n) for n in (1, DROP_STREAK))
 
     working = next((player for player in control.players if not fails_always(player)), None)
     if working is None:
@@ -80,10 +80,12 @@ def seconds_for(runner: Runner, games: int) -> float:
     return math.ceil(games / runner.workers.count) * (runner.seconds_per_game or 0.0)
 
 
-def dropped_blocks(runner: Runner, player: Player, opponents: Sequence[Player], blocks: int) -> int:
+def dropped_blocks(
+    runner: Runner, player: Player, opponents: Sequence[Player], blocks: int, start: int
+) -> int:
     """Count the blocks that the referee drops with this player, against the opponents or itself."""
-    blocks = min(blocks, MAX_CONTROL_BLOCKS)
-    return blocks - len(play(runner, player, opponents, blocks))
+    contest = replace(_contest(runner, player, opponents, blocks, start), stops_on_streak=False)
+    return sum(not block.results for block in runner.play(contest))
 
 
 def ranks_and_scores(block: Block) -> tuple[object, ...]:
@@ -95,13 +97,19 @@ def play(
     runner: Runner, player: Player, opponents: Sequence[Player], blocks: int, start: int = 0
 ) -> list[Block]:
     """Play control blocks, and return those with a result: none if the referee went down."""
-    players = (player, *(opponents or (player,)))
-    seatings = duels([0], range(1, len(players)), runner.game.seats)
     try:
-        played = runner.play(Contest(players, seatings, SPARE_SEEDS + start, blocks))
+        played = runner.play(_contest(runner, player, opponents, blocks, start))
     except RefereeDown:
         return []
     return [block for block in played if block.results]
+
+
+def _contest(
+    runner: Runner, player: Player, opponents: Sequence[Player], blocks: int, start: int
+) -> Contest:
+    players = (player, *(opponents or (player,)))
+    seatings = duels([0], range(1, len(players)), runner.game.seats)
+    return Contest(players, seatings, SPARE_SEEDS + start, blocks)
 
 
 def measure_rate(
