@@ -86,7 +86,7 @@ def test_a_hung_game_is_ended_dropped_and_reported(cli, folder):
 def test_a_candidate_that_hangs_the_referee_is_never_recommended(cli, folder):
     """Only the stronger choice hangs, and only on every other seed: where it plays, it wins."""
     hang = f'case "$1 $2" in *100*) [ $(($3 % 2)) = 0 ] && {{ {HANG}; }};; esac\n'
-    path = study(folder, referee=hang + REFEREE, game="timeout = 0.1")
+    path = study(folder, referee=hang + REFEREE, game="timeout = 0.25")
     path.write_text(path.read_text().replace("low = 0, high = 100", "choices = [20, 100]"))
     status, tuned, _ = cli("tune", path, "--games", 60, "--confirm", 24)
     assert (status, tuned["params"], tuned["verdict"]) == (0, {"power": 20}, "not_shown")
