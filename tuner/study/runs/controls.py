@@ -3,9 +3,9 @@
 import math
 import time
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
+from tuner.core.game import Game
 from tuner.core.matchups import MAX_SEED
 from tuner.core.players import Player
 from tuner.engine.blocks import Block, Contest
@@ -84,7 +84,8 @@ def dropped_blocks(
     runner: Runner, player: Player, opponents: Sequence[Player], blocks: int, start: int
 ) -> int:
     """Count the blocks that the referee drops with this player, against the opponents or itself."""
-    contest = replace(_contest(runner, player, opponents, blocks, start), stops_on_streak=False)
+    players, seatings = _players_and_seatings(runner.game, player, opponents)
+    contest = Contest(players, seatings, SPARE_SEEDS + start, blocks, stops_on_streak=False)
     return sum(not block.results for block in runner.play(contest))
 
 
@@ -97,19 +98,12 @@ def play(
     runner: Runner, player: Player, opponents: Sequence[Player], blocks: int, start: int = 0
 ) -> list[Block]:
     """Play control blocks, and return those with a result: none if the referee went down."""
+    players, seatings = _players_and_seatings(runner.game, player, opponents)
     try:
-        played = runner.play(_contest(runner, player, opponents, blocks, start))
+        played = runner.play(Contest(players, seatings, SPARE_SEEDS + start, blocks))
     except RefereeDown:
         return []
     return [block for block in played if block.results]
-
-
-def _contest(
-    runner: Runner, player: Player, opponents: Sequence[Player], blocks: int, start: int
-) -> Contest:
-    players = (player, *(opponents or (player,)))
-    seatings = duels([0], range(1, len(players)), runner.game.seats)
-    return Contest(players, seatings, SPARE_SEEDS + start, blocks)
 
 
 def measure_rate(
@@ -149,9 +143,16 @@ def forecast_rate(
     seconds: float = FORECAST_SECONDS,
 ) -> float:
     """Measure the rate at which so many games will be played, on a small share of their number."""
-    players = (player, *(opponents or (player,)))
-    seatings = duels([0], range(1, len(players)), workers.game.seats)
+    players, seatings = _players_and_seatings(workers.game, player, opponents)
     if not opponents and len(workers.game.seats) == 1:  # The other seatings repeat its game.
         seatings = seatings[:1]
     runner = Runner(workers, Seeds("timing"))
     return measure_rate(runner, players, seatings, seconds, TIMING_SHARE * games)
+
+
+def _players_and_seatings(
+    game: Game, player: Player, opponents: Sequence[Player]
+) -> tuple[tuple[Player, ...], Seatings]:
+    """Seat a player against each of the opponents, or against itself if there are none."""
+    players = (player, *(opponents or (player,)))
+    return players, duels([0], range(1, len(players)), game.seats)
